@@ -1,0 +1,58 @@
+# `make grade` and `make test` each set up .venv first, if need be. README.md has the rest.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+ASSIGNMENT ?=
+SUBMISSION ?= assignments
+# Values reach the shell through the environment, so spaces and quotes in a path stay text.
+export ASSIGNMENT SUBMISSION MIN DATA HTML JSON JUNIT
+WITH_DATA = $(if $(DATA),--data "$$DATA")
+NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
+
+.PHONY: grade test lint verify stubs data demo
+
+grade: $(VENV)/.grade
+	@$(BIN)/autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) \
+		$(if $(MIN),--min "$$MIN") $(if $(HTML),--html "$$HTML") \
+		$(if $(JSON),--json "$$JSON") $(if $(JUNIT),--junit "$$JUNIT") \
+		$(if $(PUBLIC),--public) $(if $(PUBLISHED),--published) \
+		$(if $(VERBOSE),--verbose) $(if $(TRUST),--trust)
+
+test: lint
+	$(BIN)/autograder stubs --check
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy autograder $(wildcard data/*.py benchmarks/*.py solutions/*/*.py)
+
+verify: $(VENV)/.grade
+	@$(BIN)/autograder verify $(NAMED) $(WITH_DATA)
+
+stubs: $(VENV)/.grade
+	@$(BIN)/autograder stubs $(NAMED)
+
+data: $(VENV)/.grade
+	@$(BIN)/autograder data
+
+demo: $(VENV)/.grade
+	@$(BIN)/autograder demo $(NAMED) --out build/demo
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Python 3.11 or newer is needed. Name one: make PYTHON=python3.12"; exit 2; }
+	@$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 2; }
+
+$(VENV)/.grade: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Setting up $(VENV). This takes a minute, once."
+	@$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Setting up $(VENV) with the test tools. This takes a few minutes, once."
+	@$(INSTALL) -e '.[test]'
+	@touch $@ $(VENV)/.grade

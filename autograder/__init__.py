@@ -1,0 +1,1 @@
+"""An autograder for courses whose checks are pytest tests."""

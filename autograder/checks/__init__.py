@@ -1,0 +1,34 @@
+"""What the author of a check imports. docs/checks.md is the reference."""
+
+import pytest
+
+from autograder.checks.calls import Call, show
+from autograder.checks.chance import Labelled, frequency_table
+from autograder.checks.compare import as_array, as_list, as_number, difference
+from autograder.errors import Refused
+from autograder.sandbox.values import File
+
+__all__ = [
+    "Call",
+    "File",
+    "Labelled",
+    "Refused",
+    "as_array",
+    "as_list",
+    "as_number",
+    "check",
+    "difference",
+    "frequency_table",
+    "show",
+]
+
+
+def check(
+    target: str, *, points: float, problem: int, after: str | None = None
+) -> pytest.MarkDecorator:
+    """Make a test a check of one function or file. Its docstring is its title.
+
+    `after` names a test that has to pass first. With parameters, each case is worth `points`, and
+    `{name}` in the target or the title stands for that parameter.
+    """
+    return pytest.mark.check(target, points=points, problem=problem, after=after)

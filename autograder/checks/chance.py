@@ -1,0 +1,242 @@
+"""The `chance` fixture: a check states a distribution, and the engine sets the tolerance."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from autograder.checks import evidence
+from autograder.checks.calls import show
+from autograder.checks.evidence import Codes, Floats
+from autograder.checks.verdicts import Wrong
+from autograder.result import Distribution
+from autograder.text import counted
+
+BUDGET = 1e-9  # the chance of failing right work, for a whole assignment
+ORDERED_DRAWS = 20_000  # the tests of order need far fewer than those of frequency
+FIT_LEVEL = 1e-3  # a sample fits a mistaken distribution unless it is rejected even at this
+
+Table = Mapping[Any, Any]  # outcome -> probability; with `given`, context -> such a mapping
+
+
+@dataclass
+class Labelled:
+    """A column of whole numbers that stand for `labels`. It is far faster than one of strings."""
+
+    codes: Any
+    labels: Sequence[Hashable]
+
+    @classmethod
+    def of_text(cls, text: str, letters: Sequence[str]) -> "Labelled":
+        """`letters` has every character of `text`."""
+        numbered = text.translate({ord(letter): index for index, letter in enumerate(letters)})
+        if len(letters) < 256:
+            return cls(np.frombuffer(numbered.encode("latin-1"), np.uint8), letters)
+        return cls(np.array(list(map(ord, numbered))), letters)
+
+    def __getitem__(self, index: Any) -> "Labelled":
+        return Labelled(self.codes[index], self.labels)
+
+
+@dataclass
+class Finding:
+    evidence: float  # less the logarithm of its share of the level
+    where: str
+    names: list[Hashable]
+    counts: Any
+    probabilities: Floats
+    remark: str = ""
+
+
+class Chance:
+    def __init__(self, budget: float) -> None:
+        self.budget, self.comparisons = budget, 0
+
+    def threshold(self) -> float:
+        """The i-th comparison gets 1/(i(i + 1)) of the budget, and these shares sum to 1."""
+        self.comparisons += 1
+        return math.log(self.comparisons * (self.comparisons + 1) / self.budget)
+
+    def draws(
+        self,
+        label: str,
+        outcomes: Any,
+        table: Table,
+        given: tuple[str, Any] | None = None,
+        regardless_of: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Each outcome is a fresh draw from `table`, whatever came before it.
+
+        `given` is the name of a context and its value at each draw, which picks the table's row.
+        `regardless_of` has more such columns, which must make no difference. Every column has to
+        be settled before its draw is made.
+        """
+        threshold = self.threshold()
+        findings = _findings(outcomes, table, given, regardless_of or {})
+        worst = max(findings, key=lambda finding: finding.evidence, default=None)
+        if worst and worst.evidence >= threshold:
+            raise _rejection(label, worst)
+
+    def fits(self, outcomes: Any, table: Table, given: tuple[str, Any] | None = None) -> bool:
+        """Whether a sample agrees with a mistaken distribution. For hints; it never fails."""
+        findings = _findings(outcomes, table, given, {})
+        return all(finding.evidence < -math.log(FIT_LEVEL) for finding in findings)
+
+    def normal(self, label: str, sample: Any, mean: float, variance: float) -> None:
+        """The values are independent draws from one normal distribution."""
+        threshold = self.threshold() + math.log(3)
+        values = np.asarray(sample, float).ravel()
+        standardised = np.nan_to_num((values - mean) / math.sqrt(variance)).clip(-1e100, 1e100)
+        for test, complaint in (
+            (evidence.against_mean, "the mean is off"),
+            (evidence.against_variance, "the variance is off"),
+            (evidence.against_shape, "the shape is not a normal distribution's"),
+        ):
+            if test(standardised) >= threshold:
+                with np.errstate(all="ignore"):
+                    yours = f"mean {values.mean():.4g}, variance {values.var():.4g}"
+                raise Wrong(
+                    f"{label}: {complaint}, by more than chance allows in {len(values):,} values."
+                    f"\n  yours: {yours}\n  true:  mean {mean:.4g}, variance {variance:.4g}",
+                    _histogram(label, standardised, mean, variance),
+                )
+
+    def better_predictor(self, truth: Any, rivals: Mapping[str, Any]) -> str | None:
+        """The name of a rival that predicted the draws better than chance allows, if any.
+
+        `truth` and each rival hold the probability that they gave, beforehand, to each draw.
+        """
+        threshold = self.threshold() + math.log(len(rivals))
+        scores = {
+            name: evidence.against_predictions(np.asarray(truth), np.asarray(rival))
+            for name, rival in rivals.items()
+        }
+        best = max(scores, key=lambda name: scores[name])
+        return best if scores[best] >= threshold else None
+
+
+def _findings(
+    outcomes: Any, table: Table, given: tuple[str, Any] | None, splits: Mapping[str, Any]
+) -> Iterator[Finding]:
+    codes, seen = _factorise(outcomes)
+    contexts, context_names = _factorise(given[1]) if given else (np.zeros_like(codes), [None])
+    columns = {name: _factorise(column) for name, column in splits.items()}
+    # One pass over the draws counts every combination; each test then sums what it needs.
+    cells, shape = contexts.astype(np.intp), [len(context_names)]
+    for column, labels in ((codes, seen), *columns.values()):
+        cells *= len(labels)
+        cells += column
+        shape.append(len(labels))
+    tally = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+    rows = table if given else {None: table}
+    for index, context in enumerate(context_names):
+        where = f" when {given[0]} is {show(context)}" if given else ""
+        row = {name: p for name, p in rows.get(context, {}).items() if p > 0}
+        if row and not math.isclose(sum(row.values()), 1, abs_tol=1e-5):
+            raise ValueError(f"the probabilities{where} do not sum to 1")
+        names = [*row, *(name for name in seen if name not in row)]
+        places = np.array([names.index(name) for name in seen], np.intp)
+        own = np.zeros((len(names), *shape[2:]), np.intp)
+        own[places] = tally[index]
+        counts = own.sum(axis=tuple(range(1, own.ndim)))
+        probabilities = np.array(list(row.values()), float) / (sum(row.values()) or 1)
+        if (impossible := np.flatnonzero(counts[len(row) :])).size:
+            shown = [*range(len(row)), *(len(row) + impossible[:3])]
+            padded = np.append(probabilities, np.zeros(len(shown) - len(row)))
+            remark = f"{show(names[shown[len(row)]], 40)} has probability 0, yet it was drawn"
+            yield Finding(math.inf, where, [names[i] for i in shown], counts[shown], padded, remark)
+        elif len(row) > 1 and counts.any():
+            groups = {
+                name: (
+                    np.moveaxis(own, axis, 0).reshape(len(labels), len(names), -1).sum(2),
+                    labels,
+                )
+                for axis, (name, (_, labels)) in enumerate(columns.items(), start=1)
+            }
+            in_order = places[codes[:ORDERED_DRAWS][contexts[:ORDERED_DRAWS] == index]]
+            whole = Finding(0, where, list(row), counts[: len(row)], probabilities)
+            for finding in _examine(whole, groups, in_order):
+                finding.evidence -= math.log(len(rows))
+                yield finding
+
+
+def _examine(
+    whole: Finding, splits: dict[str, tuple[Any, list[Any]]], in_order: Codes
+) -> Iterator[Finding]:
+    """One context's draws. Half of the level goes to the frequencies; the others share the rest."""
+    size, probabilities = len(whole.names), whole.probabilities
+    overall = evidence.against_frequencies(whole.counts, probabilities)
+    yield replace(whole, evidence=overall - math.log(2))
+
+    pairs = np.bincount(in_order[:-1] * size + in_order[1:], minlength=size**2)
+    splits = {**splits, "the draw before": (pairs.reshape(size, size), whole.names)}
+    share = math.log(2 * (len(splits) + 1))
+    for split, (groups, labels) in splits.items():
+        scores = [evidence.against_frequencies(group[:size], probabilities) for group in groups]
+        finding = replace(whole, evidence=evidence.against_split(scores) - share)
+        # Wrong frequencies show in every group too; that is no sign of dependence.
+        if finding.evidence > overall + 5 * size:
+            worst = int(np.argmax(scores))
+            finding.where += f" {'and' if whole.where else 'when'} {split} is {show(labels[worst])}"
+            finding.counts = groups[worst, :size]
+            finding.remark = f"the draws depend on {split}, which should make no difference"
+        yield finding
+
+    if len(in_order):
+        regular = evidence.against_regularity(in_order, probabilities) - share
+        remark = "the draws are too regular: an outcome that is behind its share tends to come next"
+        yield replace(whole, evidence=regular, remark=remark)
+
+
+def _factorise(values: Any) -> tuple[Codes, list[Any]]:
+    """Each value's number, and the values in that numbering."""
+    if isinstance(values, Labelled):
+        return np.ravel(values.codes), list(values.labels)
+    if isinstance(values, str):
+        return _factorise(Labelled.of_text(values, sorted(set(values))))
+    if isinstance(values, np.ndarray):
+        names, inverse = np.unique(values, return_inverse=True)
+        return inverse.ravel(), names.tolist()
+    numbering: dict[Any, int] = {}
+    codes = [numbering.setdefault(value, len(numbering)) for value in values]
+    return np.array(codes, np.intp), list(numbering)
+
+
+def _rejection(label: str, finding: Finding) -> Wrong:
+    remark = finding.remark or "the frequencies are further from the true ones than chance allows"
+    rows = dict(
+        zip(finding.names, zip(finding.counts, finding.probabilities, strict=True), strict=True)
+    )
+    return frequency_table(
+        f"{label}: {remark}.", finding.where.strip(), rows, int(finding.counts.sum())
+    )
+
+
+def frequency_table(
+    message: str, where: str, rows: Mapping[Any, tuple[int, float]], draws: int
+) -> Wrong:
+    """A failure to raise, with each outcome's count as a share beside its true probability."""
+    shown = Distribution(
+        label=f"{counted(draws, 'draw')} {where}".strip(),
+        outcomes=[show(name, 20) for name in rows],
+        observed=[count / max(draws, 1) for count, _ in rows.values()],
+        expected=[true for _, true in rows.values()],
+    )
+    lines = [message, f"In {shown.label}:", f"  {'':>8}  {'yours':>8}  {'true':>8}"]
+    for name, yours, true in zip(shown.outcomes, shown.observed, shown.expected, strict=True):
+        lines.append(f"  {name:>8}  {yours:8.4f}  {true:8.4f}")
+    return Wrong("\n".join(lines), shown)
+
+
+def _histogram(label: str, standardised: Floats, mean: float, variance: float) -> Distribution:
+    cuts = np.arange(-2.5, 2.6, 0.5)
+    counts = np.bincount(np.searchsorted(cuts, standardised), minlength=len(cuts) + 1)
+    edges = [f"{mean + cut * math.sqrt(variance):.2g}" for cut in cuts]
+    return Distribution(
+        label=f"{label}: {len(standardised):,} values",
+        outcomes=[*(f"<{edge}" for edge in edges), f"≥{edges[-1]}"],
+        observed=(counts / len(standardised)).tolist(),
+        expected=np.diff(evidence.normal_cdf(cuts), prepend=0, append=1).tolist(),
+    )

@@ -1,0 +1,93 @@
+"""Making a failing call smaller, step by step, for as long as it still fails."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+Values = tuple[Any, ...]
+Axis = tuple[int, int]  # which argument, and which of its dimensions
+
+MAX_CANDIDATES = 3000
+MAX_CALLS = 120
+
+
+def shrink(
+    values: Values, allowed: Callable[[Values], bool], fails: Callable[[Values], bool]
+) -> Values:
+    """The steps are bounded and never random, so the same work gets the same example."""
+    candidates = calls = 0
+    improved = True
+    while improved:
+        improved = False
+        for smaller in _smaller(values):
+            candidates += 1
+            if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
+                return values
+            if allowed(smaller):
+                calls += 1
+                if fails(smaller):
+                    values, improved = smaller, True
+                    break
+    return values
+
+
+def _smaller(values: Values) -> Iterator[Values]:
+    groups = _axis_groups(values)
+    for pieces in (2, 4, 8, 16):
+        for length, axes in groups:
+            if pieces < 2 * length or pieces == 2:
+                step = -(-length // pieces)
+                for start in reversed(range(0, length, step)):
+                    yield _without(values, axes, start, start + step)
+    for index, value in enumerate(values):
+        for simpler in _simpler(value):
+            yield (*values[:index], simpler, *values[index + 1 :])
+
+
+def _axis_groups(values: Values) -> list[tuple[int, list[Axis]]]:
+    """Dimensions of equal length usually belong together, as rows and their labels do."""
+    by_length: dict[int, list[Axis]] = {}
+    for index, value in enumerate(values):
+        if isinstance(value, np.ndarray | str | list | tuple):
+            shape = value.shape if isinstance(value, np.ndarray) else (len(value),)
+            for dimension, length in enumerate(shape):
+                if length:
+                    by_length.setdefault(length, []).append((index, dimension))
+    groups = []
+    for length, axes in sorted(by_length.items(), reverse=True):
+        groups.append((length, axes))
+        if len(axes) > 1:
+            groups += [(length, [axis]) for axis in axes]
+        if len(axes) > 2:
+            groups += [(length, [other for other in axes if other != axis]) for axis in axes]
+    return groups
+
+
+def _without(values: Values, axes: list[Axis], start: int, stop: int) -> Values:
+    result = list(values)
+    for index, dimension in axes:
+        value = result[index]
+        if isinstance(value, np.ndarray):
+            result[index] = np.delete(value, slice(start, stop), dimension)
+        else:
+            result[index] = value[:start] + value[stop:]
+    return tuple(result)
+
+
+def _simpler(value: Any) -> Iterator[Any]:
+    if isinstance(value, int) and not isinstance(value, bool):
+        yield from (n for n in dict.fromkeys((1, 2, value // 2, value - 1)) if 0 < n < value)
+    elif isinstance(value, float):
+        yield from (round(value, digits) for digits in (0, 1, 2) if round(value, digits) != value)
+    elif isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        for rounded in (value.round(digits) for digits in (0, 1, 2)):
+            if not np.array_equal(rounded, value, equal_nan=True):
+                yield rounded
+    elif isinstance(value, dict):
+        yield from ({k: v for k, v in value.items() if k != key} for key in value)
+    elif isinstance(value, list) and 0 < len(value) <= 3 and isinstance(value[0], str):
+        for index, word in enumerate(value):
+            for shorter in (word[: len(word) // 2], word[len(word) // 2 :], word[1:], word[:-1]):
+                if 0 < len(shorter) < len(word):
+                    yield [*value[:index], shorter, *value[index + 1 :]]

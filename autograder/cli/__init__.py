@@ -1,0 +1,41 @@
+"""The `autograder` command. Each subcommand imports what it needs when it runs, to start fast."""
+
+import io
+import os
+import sys
+import traceback
+
+import typer
+
+from autograder.cli import grade, run, stubs, verify
+from autograder.errors import GraderFault, Refused
+from autograder.text import printable
+
+app = typer.Typer(
+    help="Grade, verify and hand out the course's assignments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("grade")(grade.grade)
+app.command("verify")(verify.verify)
+app.command("stubs")(stubs.stubs)
+app.command("run")(run.run)
+
+
+def main() -> None:
+    # The reference then adds up numbers in the same order as the children, on any machine.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except (Refused, OSError) as error:
+        print(printable(f"autograder: {error}"), file=sys.stderr)
+    except GraderFault as error:
+        print(printable(f"autograder: a fault of the grader: {error}"), file=sys.stderr)
+    except Exception:
+        print(printable(traceback.format_exc()), file=sys.stderr)
+        print("autograder: that is a fault of the grader, not of any submission.", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,27 @@
+"""Arguments and options that several subcommands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment.")]
+AnyName = Annotated[
+    str | None, typer.Argument(metavar="[NAME]", help="The assignment. Default: all of them.")
+]
+CourseFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--course",
+        metavar="DIR",
+        envvar="AUTOGRADER_COURSE",
+        help="Use the course in DIR, not the one that came with this program.",
+    ),
+]
+DataFolder = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="Use the data in DIR/NAME, where that exists."),
+]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Run the code even where it cannot be confined.")
+]

@@ -1,0 +1,36 @@
+"""`autograder run`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import CourseFolder, DataFolder, Name
+from autograder.course.layout import Course
+from autograder.errors import GraderFault, Refused
+from autograder.files import write_tree
+
+
+def run(
+    name: Name,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
+) -> None:
+    """Run the reference's scripts. DIR becomes a complete submission, with its figures."""
+    import shlex
+    import subprocess
+    import sys
+
+    from autograder.course.assignment import Assignment
+
+    assignment = Assignment(Course.find(course_folder), name, data)
+    if out.exists() and any(out.iterdir()):
+        raise Refused(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
+    write_tree(out, assignment.reference_files | assignment.provided_files | assignment.data.files)
+    print(f"Data: {assignment.data.in_use.description}")
+    for command in assignment.manifest.scripts:
+        print(f"\n$ python {command}", flush=True)
+        if subprocess.run([sys.executable, "-B", *shlex.split(command)], cwd=out).returncode:
+            raise GraderFault(f"`python {command}` failed.")
+    print(f"\nThe files are in {out}.")

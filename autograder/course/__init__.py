@@ -1,0 +1,1 @@
+"""What an assignment consists of, read from its folder."""

@@ -1,0 +1,143 @@
+"""The schemas of `assignment.toml`, which is public, and `rubric.toml`, which is not."""
+
+import tomllib
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Self, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from autograder.errors import GraderFault
+from autograder.text import decode
+
+ANSWERS_FILE = "answers.toml"
+FLAG_FILE = "FLAG.txt"
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Limits(Strict):
+    call_seconds: PositiveFloat = 10
+    script_seconds: PositiveFloat = 60
+    total_seconds: PositiveFloat = 300
+    memory_mb: PositiveInt = 512
+    processes: PositiveInt = 16
+    reply_mb: PositiveInt = 16
+    scratch_mb: PositiveInt = 64
+    submission_mb: PositiveInt = 100
+    submission_files: PositiveInt = 2000
+
+
+class Problem(Strict):
+    number: int
+    title: str
+    points: float  # autograded and written together
+
+
+class Written(Strict):
+    id: str  # as the handout numbers it: "1a", "3.4"
+    problem: int
+    points: PositiveFloat
+    prompt: str
+
+
+class Answer(Strict):
+    ask: str
+    choices: list[str] = []  # a number is expected where there are none
+
+
+class Data(Strict):
+    description: str = "no data"  # of the shipped files
+    practice: bool = False  # whether they stand in for a set that cannot be shipped
+    files: list[str] = []  # another data set has to hold all of these,
+    optional: list[str] = []  # and may replace these
+
+
+class Manifest(Strict):
+    title: str
+    order: int  # place in the teaching order
+    points: float
+    problems: list[Problem]
+    modules: dict[str, list[str]]  # file to hand in -> its graded functions
+    builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
+    provided: list[str] = []  # finished modules that students are given
+    scripts: list[str] = []  # command lines, less `python`, that run the whole assignment
+    outputs: list[str] = []  # files that the scripts make and that students hand in
+    flag: bool = False  # whether FLAG.txt is asked for
+    data: Data = Data()
+    answers: dict[str, Answer] = {}
+    written: list[Written] = []
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _parts_are_graded_and_acyclic(self) -> Self:
+        # With a cycle, two functions could each earn marks by calling the other.
+        unknown = set(TopologicalSorter(self.builds_on).static_order()) - set(self.module_of)
+        unknown -= set(self.modules) & set(self.builds_on)
+        if unknown:
+            raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
+        return self
+
+    def parts_of(self, function: str) -> list[str]:
+        """Every function that `function` builds on, directly or not."""
+        direct = self.builds_on.get(function, [])
+        return sorted({*direct, *(part for name in direct for part in self.parts_of(name))})
+
+    @property
+    def module_of(self) -> dict[str, str]:
+        return {name: file for file, names in self.modules.items() for name in names}
+
+    @property
+    def write_ups(self) -> dict[int, str]:
+        """Problem number -> the name of its write-up's template."""
+        return {item.problem: f"README.problem{item.problem}.txt" for item in self.written}
+
+    @property
+    def hand_in(self) -> list[str]:
+        return [
+            *self.modules,
+            *self.outputs,
+            *([ANSWERS_FILE] if self.answers else []),
+            *self.write_ups.values(),
+            *([FLAG_FILE] if self.flag else []),
+        ]
+
+    @property
+    def autograded_points(self) -> float:
+        return self.points - sum(item.points for item in self.written)
+
+
+class Criterion(Strict):
+    points: PositiveFloat
+    text: str
+
+
+class Marking(Strict):
+    criteria: list[Criterion]
+    model_answer: str
+
+
+class Rubric(Strict):
+    questions: dict[str, Marking] = {}  # by the id of a written question
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(tomllib.loads(decode(path.read_bytes())))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise GraderFault(f"{path}: {error}") from error
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise GraderFault(f"{path}: {'; '.join(causes)}") from error

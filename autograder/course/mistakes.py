@@ -1,0 +1,58 @@
+"""Known mistakes: each is a small edit to one function or file of the reference, with a hint."""
+
+import ast
+import re
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import model_validator
+
+from autograder.course.manifest import ANSWERS_FILE, Strict
+from autograder.errors import GraderFault
+
+
+class Mistake(Strict):
+    name: str
+    target: str  # the function or file that must lose marks
+    hint: str
+    edits: list[tuple[str, str]]  # (old, new); each old text occurs exactly once
+    inside: str = ""  # the function to edit, where that is not the target
+    symptom: re.Pattern[str] | None = None  # recognises it in a check's message
+
+
+class Mistakes(Strict):
+    mistake: tuple[Mistake, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [mistake.name for mistake in self.mistake]
+        if repeated := sorted(name for name in names if names.count(name) > 1):
+            raise ValueError(f"two mistakes are named {repeated[0]}")
+        return self
+
+
+def apply_mistake(mistake: Mistake, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`files`, the reference's modules and answers, with the mistake made in them."""
+    file, start, end = _place(mistake, files)
+    lines = files[file].decode().splitlines(keepends=True)
+    part = "".join(lines[start:end])
+    for old, new in mistake.edits:
+        if part.count(old) != 1:
+            raise GraderFault(
+                f"Mistake {mistake.name}: {old!r} occurs {part.count(old)} times in "
+                f"{mistake.inside or mistake.target}, and must occur once."
+            )
+        part = part.replace(old, new)
+    return {**files, file: "".join([*lines[:start], part, *lines[end:]]).encode()}
+
+
+def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]:
+    name = mistake.inside or mistake.target
+    if name in files:
+        return name, 0, len(files[name])
+    for file, source in files.items():
+        if file != ANSWERS_FILE and f"def {name}(".encode() in source:
+            for node in ast.parse(source).body:
+                if isinstance(node, ast.FunctionDef) and node.name == name:
+                    return file, node.lineno - 1, node.end_lineno or node.lineno
+    raise GraderFault(f"Mistake {mistake.name}: the reference has no {name}.")

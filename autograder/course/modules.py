@@ -1,0 +1,70 @@
+"""Loading the course's own code into the grader. Never used for a student's."""
+
+import builtins
+import contextlib
+import io
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from autograder.sandbox.values import File, save_files
+
+
+class NoDrawing(ModuleType):
+    """Stands for matplotlib, which is slow to import and which the grader never draws with."""
+
+    def __getattr__(self, name: str) -> "NoDrawing":
+        return self
+
+    def __or__(self, other: object) -> "NoDrawing":  # in an annotation
+        return self
+
+
+class Modules:
+    """Modules that import each other by name, kept apart from any others of those names.
+
+    A name that any of them defines is an attribute: `reference.build_dict`.
+    """
+
+    def __init__(self, sources: Mapping[str, bytes]) -> None:
+        self._sources = {file.removesuffix(".py"): source for file, source in sources.items()}
+        self._loaded: dict[str, ModuleType] = {}
+
+    def module(self, name: str) -> ModuleType:
+        if name not in self._loaded:
+            module = self._loaded[name] = ModuleType(f"course_{id(self)}_{name}")
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+            sys.modules[module.__name__] = module  # dataclasses look their module up here
+            try:
+                exec(compile(self._sources[name], f"{name}.py", "exec"), vars(module))
+            finally:
+                del sys.modules[module.__name__]
+        return self._loaded[name]
+
+    def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
+        if name in self._sources:
+            return self.module(name)
+        if name.partition(".")[0] in ("matplotlib", "mpl_toolkits"):
+            return NoDrawing(name)
+        return builtins.__import__(name, *arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            for stem, source in self._sources.items():
+                if name.encode() in source and hasattr(self.module(stem), name):
+                    return getattr(self.module(stem), name)
+        raise AttributeError(name)
+
+
+def call_quietly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """Call course code as a child would: files saved, and prints and warnings out of sight."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        if any(isinstance(value, File) for value in arguments):
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            stack.enter_context(contextlib.chdir(folder))
+        return function(*save_files(arguments))

@@ -1,0 +1,51 @@
+"""The blank forms that a student fills in, made from the manifest alone."""
+
+import textwrap
+
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Manifest
+from autograder.text import points
+
+ANSWERS_HEADER = """\
+# Put each answer between the quotes on its line.
+# A number may read 0.125, 1.25e-1, 12.5% or 1/8. Three significant figures are enough.
+"""
+FLAG = """\
+Name:
+ID:
+Hours spent (a whole number):
+I pledge that this work is my own (yes or no):
+"""
+
+
+def make_templates(manifest: Manifest) -> dict[str, str]:
+    templates = {file: _write_up(manifest, number) for number, file in manifest.write_ups.items()}
+    if manifest.answers:
+        templates[ANSWERS_FILE] = _answers(manifest)
+    if manifest.flag:
+        templates[FLAG_FILE] = FLAG
+    return templates
+
+
+def _answers(manifest: Manifest) -> str:
+    text, previous = ANSWERS_HEADER, None
+    for key, answer in manifest.answers.items():
+        if answer != previous:
+            choices = f" One of: {', '.join(answer.choices)}." if answer.choices else ""
+            text += f"\n{_wrap(answer.ask + choices, '# ')}\n"
+        text += f'{key} = ""\n'
+        previous = answer
+    return text
+
+
+def _write_up(manifest: Manifest, number: int) -> str:
+    title = next(problem.title for problem in manifest.problems if problem.number == number)
+    text = f"# Problem {number}: {title}\n\n> Write each answer under its question. "
+    text += "Keep the lines that start with ##.\n"
+    for item in manifest.written:
+        if item.problem == number:
+            text += f"\n## {item.id} ({points(item.points)})\n{_wrap(item.prompt, '> ')}\n\n\n"
+    return text
+
+
+def _wrap(text: str, prefix: str) -> str:
+    return textwrap.fill(text, 92, initial_indent=prefix, subsequent_indent=prefix)

@@ -1,0 +1,1 @@
+"""From a submission to a result: run the code, judge it, and add hints."""

@@ -1,0 +1,202 @@
+"""One submission on its way through the checks: each check's ending becomes a row."""
+
+import re
+import traceback
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
+from autograder.course.manifest import FLAG_FILE
+from autograder.course.stubs import PLACEHOLDER
+from autograder.errors import Refused
+from autograder.grading.hints import Clues, add_hints
+from autograder.grading.oracle import Oracle
+from autograder.grading.program import Program
+from autograder.grading.student import Student
+from autograder.result import Result, Row, Status, WrittenRow
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import Submission, locate
+from autograder.submission.pledge import pledge_problem
+from autograder.text import shorten
+
+MAX_MESSAGE, MAX_PRINTED = 3000, 600
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str  # the test's, with its parameters
+    title: str
+    target: str
+    problem: int
+    points: float
+    hidden: bool
+    after: str | None
+
+    @property
+    def seed(self) -> int:
+        return zlib.crc32(self.name.encode())
+
+    def row(self, status: Status, message: str = "") -> Row:
+        return Row(
+            title=self.title,
+            target=self.target,
+            problem=self.problem,
+            hidden=self.hidden,
+            max_score=self.points,
+            score=self.points if status is Status.PASSED else 0,
+            status=status,
+            message=shorten(message, MAX_MESSAGE),
+        )
+
+
+class Attempt:
+    def __init__(
+        self, launcher: Launcher, oracle: Oracle, submission: Submission, pictures: bool = False
+    ) -> None:
+        self.launcher, self.oracle, self.assignment = launcher, oracle, oracle.assignment
+        self.submission, self.pictures = submission, pictures
+        self.manifest = self.assignment.manifest
+        self.program = Program(launcher, self.assignment, submission)
+        self.texts: dict[str, str] = {}
+        self.rows: dict[str, Row] = {}
+        self.clues: dict[str, Clues] = {}
+
+    def reference_program(
+        self, lender: Program | None = None, borrowed: Sequence[str] = ()
+    ) -> Program:
+        reference = locate(self.assignment, self.assignment.reference_files)
+        return Program(self.launcher, self.assignment, reference, None, lender, borrowed)
+
+    def has_begun(self, target: str) -> bool:
+        """A script with every stub still in it is not started, although its driver runs."""
+        source = self.submission.content(target) if target in self.manifest.modules else None
+        stubs = (source or b"").count(PLACEHOLDER.encode())
+        return source is None or stubs < len(self.manifest.modules[target])
+
+    def judge(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
+        """`run` is the test. It may be run a second time, with right parts lent to the student."""
+        try:
+            row = self.blocked(check) or self.decide(check, student, run)
+        except Refused:
+            raise
+        except Exception as error:
+            row = self.fault(check, error)
+        self.rows[check.name], self.clues[check.name] = row, student.clues
+        return row
+
+    def blocked(self, check: Check) -> Row | None:
+        earlier = self.rows[check.after] if check.after else None
+        if earlier is None or earlier.status is Status.PASSED:
+            return None
+        if earlier.status in (Status.NOT_STARTED, Status.FAULT):
+            return check.row(earlier.status, earlier.message)
+        return check.row(Status.WAITING, f"This is checked once “{earlier.name}” passes.")
+
+    def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
+        parts = self.manifest.parts_of(check.target)
+        error, preface = _outcome(run), ""
+        with ExitStack() as stack:
+            if error and parts and check.hidden and not isinstance(error, Unloadable):
+                lender = stack.enter_context(closing(self.reference_program()))
+                student.begin(stack.enter_context(closing(self.program.afresh(lender, parts))))
+                first, error = error, _outcome(run)
+                if str(error) != str(first):
+                    preface = f"With a right {', '.join(parts)} in place of yours:\n"
+            row = self.row_for(check, student, error, preface)
+        unsound = (r.target for r in self.rows.values() if r.status is not Status.PASSED)
+        broken = [target for target in unsound if target in parts]
+        if row.status is Status.FAILED and broken and not check.hidden:
+            row.status = Status.WAITING
+            row.message = (
+                f"This builds on {broken[0]}, so mend that first. The marks for {check.target} "
+                f"come from checks that give it a right {broken[0]}."
+            )
+        return row
+
+    def row_for(
+        self, check: Check, student: Student, error: AssertionError | None, preface: str
+    ) -> Row:
+        if error is None:
+            row = check.row(Status.PASSED)
+        elif isinstance(error, NotStarted):
+            row = check.row(Status.NOT_STARTED, str(error))
+        else:
+            message = str(error) or f"This does not hold: {check.title}."
+            if student.diagnose:
+                message = student.diagnose()
+            elif student.last_call and not isinstance(error, Explained):
+                message = f"{student.last_call()}\n{message[0].upper()}{message[1:]}"
+            row = check.row(Status.FAILED, preface + message + self.definition(check, message))
+            row.printed = shorten(student.printed, MAX_PRINTED)
+            row.distribution = error.distribution if isinstance(error, Wrong) else None
+        row.pictures = student.pictures
+        return row
+
+    def definition(self, check: Check, message: str) -> str:
+        module = self.manifest.module_of.get(check.target)
+        source = self.submission.content(module) if module else None
+        found = re.search(rb"^def +%s\b" % check.target.encode(), source or b"", re.MULTILINE)
+        if not found or not source or f"{module}, line" in message:
+            return ""
+        line = source[: found.start()].count(b"\n") + 1
+        return f"\nYour {check.target} starts in {module}, line {line}."
+
+    def fault(self, check: Check, error: BaseException) -> Row:
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = [frame for frame in frames if Path(frame.filename).parent == self.assignment.checks]
+        place = "".join(f" ({Path(f.filename).name}, line {f.lineno})" for f in ours[-1:])
+        return check.row(
+            Status.FAULT,
+            f"This is a fault of the grader, not of the submission. Please tell the course staff."
+            f"\n{type(error).__name__}{place}: {shorten(str(error), 300)}",
+        )
+
+    def result(self, unchecked_points: float) -> Result:
+        add_hints(self.oracle, [(row, self.clues[name]) for name, row in self.rows.items()])
+        manifest, submission = self.manifest, self.submission
+        flags = [
+            f"{' and '.join(paths[:5])} could each be {name}, so neither was graded."
+            for name, paths in submission.ambiguous.items()
+        ]
+        if manifest.flag and (problem := pledge_problem(submission.content(FLAG_FILE))):
+            flags.append(problem)
+        # Each target's rows stand together, in the order in which the checks first name it.
+        places = list(dict.fromkeys((row.problem, row.target) for row in self.rows.values()))
+        rows = sorted(
+            self.rows.values(), key=lambda r: (r.problem, places.index((r.problem, r.target)))
+        )
+        return Result(
+            assignment=self.assignment.name,
+            title=manifest.title,
+            problems={problem.number: problem.title for problem in manifest.problems},
+            data=self.assignment.data.in_use,
+            confinement=self.launcher.confinement,
+            rows=rows,
+            written=[
+                WrittenRow(
+                    id=item.id,
+                    problem=item.problem,
+                    max_score=item.points,
+                    files=submission.write_ups[item.problem],
+                )
+                for item in manifest.written
+            ],
+            unchecked_points=unchecked_points,
+            notes=submission.notes,
+            staff_flags=flags,
+            student_seconds=self.program.ledger.seconds,
+        )
+
+    def close(self) -> None:
+        self.program.close()
+
+
+def _outcome(run: Callable[[], None]) -> AssertionError | None:
+    try:
+        run()
+    except AssertionError as error:
+        return error
+    return None

@@ -1,0 +1,131 @@
+"""Judging a function on calls whose right values are known."""
+
+import numbers
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.calls import Call, show
+from autograder.checks.shrinking import shrink
+from autograder.grading.failures import explain
+from autograder.grading.hints import Compare
+from autograder.grading.oracle import evaluate
+from autograder.grading.program import Program
+from autograder.sandbox.child import Failure, Reply
+from autograder.sandbox.values import Handle
+
+
+@dataclass
+class Trial:
+    call: Call
+    reply: Reply
+    expected: Any
+    complaint: str | None
+
+    def describe(self, function: str) -> str:
+        lines = [self.call.written(function)]
+        if self.reply.failure is None:
+            lines.append(f"  returned: {show(self.reply.value)}")
+        lines.append(f"  expected: {show(self.expected)}")
+        complaint = self.complaint or ""
+        return "\n".join(
+            [*lines, complaint if self.reply.failure else f"First difference: {complaint}"]
+        )
+
+
+def perform(program: Program, function: str, call: Call) -> Reply:
+    reply = program.call(function, call.arguments)
+    if reply.failure or call.then is None:
+        return reply
+    if not isinstance(reply.value, Handle):
+        cause = f"it returned {show(reply.value, 60)} where a function is needed"
+        return Reply(printed=reply.printed, failure=Failure("TypeError", cause))
+    return program.call(function, call.then, handle=reply.value)
+
+
+@dataclass
+class Exact:
+    function: str
+    compare: Compare
+    accepted: Callable[[Call], Iterator[Any]]  # the right value, then any others that count
+
+    def attempt(self, program: Program, call: Call) -> Trial:
+        reply, accepted = perform(program, self.function, call), self.accepted(call)
+        expected = next(accepted)
+        if reply.failure:
+            files = program.files_for(program.manifest.module_of[self.function])
+            return Trial(call, reply, expected, explain(reply.failure, program.limits, files))
+        complaint = self.complain(reply.value, expected)
+        if complaint and any(not self.complain(reply.value, other) for other in accepted):
+            complaint = None
+        return Trial(call, reply, expected, complaint)
+
+    def complain(self, value: Any, expected: Any) -> str | None:
+        try:
+            return self.compare(value, expected)
+        except AssertionError as error:
+            return str(error)
+
+    def follows_from_own_parts(self, reference: Program, trials: Sequence[Trial]) -> bool:
+        """Whether `reference`, which borrows the student's parts, returns what the student did."""
+        # Parts that return a constant would otherwise make a constant right.
+        if any(t.reply.failure for t in trials) or not _varies([t.reply.value for t in trials]):
+            return False
+        for trial in trials:
+            reply = perform(reference, self.function, trial.call)
+            try:
+                if reply.failure or self.compare(trial.reply.value, reply.value):
+                    return False
+            except Exception:  # a comparison is written for right values on its second side
+                return False
+        return True
+
+    def smallest(self, program: Program, failed: Trial) -> str:
+        """The failure in words, for the smallest call that the handout allows and that fails."""
+        assignment = program.assignment
+        domain = getattr(assignment.domains, self.function, None)
+        is_costly = failed.reply.failure is not None and failed.reply.failure.fatal
+        if not assignment.has_reference or domain is None or is_costly:
+            return failed.describe(self.function)
+        best, stopped = failed, False
+
+        def allowed(values: tuple[Any, ...]) -> bool:
+            try:
+                return not stopped and bool(evaluate(domain, Call(values)))
+            except Exception:
+                return False
+
+        def fails(values: tuple[Any, ...]) -> bool:
+            nonlocal best, stopped
+            trial = self.attempt(fresh, failed.call.with_values(values))
+            stopped = trial.reply.failure is not None and trial.reply.failure.fatal
+            if trial.complaint and not stopped:
+                best = trial
+            return best is trial
+
+        with closing(program.for_diagnosis()) as fresh:
+            if not fails(failed.call.values) and not stopped:
+                return (
+                    f"{failed.describe(self.function)}\nThe same call is right in a fresh Python. "
+                    f"Does a global variable or a default argument keep values between calls?"
+                )
+            shrink(failed.call.values, allowed, fails)
+        return best.describe(self.function)
+
+
+def _varies(values: list[Any]) -> bool:
+    """Whether the calls gave different values, and these hold two different numbers."""
+    return len(set(map(show, values))) > 1 and len(set(_numbers(values))) > 1
+
+
+def _numbers(value: Any) -> Iterator[Any]:
+    if isinstance(value, np.ndarray):
+        yield from np.unique(value[np.isfinite(value)])[:2].tolist()
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _numbers(item)
+    elif isinstance(value, numbers.Real) and value == value:
+        yield value

@@ -1,0 +1,88 @@
+"""Putting into words why student code stopped."""
+
+import signal
+from collections.abc import Mapping
+
+from autograder.course.manifest import Limits
+from autograder.sandbox.child import Failure, Line
+from autograder.text import decode, shorten
+
+MAIN_GUARD = 'if __name__ == "__main__":'
+NOT_FROM_TOP_LEVEL_CODE = {"SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError"}
+
+
+def explain(failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
+    lines = [line for line in dict.fromkeys(failure.lines) if line[0] in files]
+    if lines and failure.kind == "SyntaxError" and (wrong := _not_utf8(lines[-1][0], files)):
+        return wrong
+    return "\n".join([_cause(failure, limits), *(_quote(line, files) for line in lines[-3:])])
+
+
+def explain_loading(file: str, failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
+    text = f"{file} could not be loaded. {explain(failure, limits, files)}"
+    top_level = [line for line in failure.lines if line[2] == "<module>" and line[0] in files]
+    if top_level and failure.kind not in NOT_FROM_TOP_LEVEL_CODE:
+        name, number, _ = top_level[-1]
+        text += (
+            f"\nLine {number} of {name} runs whenever the file is imported. If it is there to try "
+            f"your code out, move it, indented, under `{MAIN_GUARD}`."
+        )
+    elif failure.fatal:
+        text += f"\nMove code that tries your functions out under `{MAIN_GUARD}`."
+    return text
+
+
+def _cause(failure: Failure, limits: Limits) -> str:
+    kind, text = failure.kind, shorten(failure.text, 300)
+    if failure.fatal and kind.startswith("exit "):
+        return f"It ended Python itself ({kind}), as os._exit() does. Use `return`."
+    if failure.fatal and kind.startswith("signal "):
+        number = int(kind.split()[1])
+        return f"It crashed Python itself ({signal.strsignal(number)}, {kind})."
+    if kind.endswith("MemoryError"):
+        kind = "memory"
+    elif kind == "OSError" and "File too large" in text:
+        kind = "scratch"
+    return {
+        "time": f"It ran past the time limit of {text} seconds. Is there a loop that never ends?",
+        "time again": f"It ran past the time limit of {text} seconds in an "
+        "earlier call, so this call had a tenth of that, and it did not finish.",
+        "total time": f"The submission used up its total time limit of {limits.total_seconds:g} "
+        "seconds.",
+        "memory": f"It went past the memory limit of {limits.memory_mb} MB.",
+        "processes": f"It went past the limit of {limits.processes} processes.",
+        "scratch": f"It went past the limit on files written: {limits.scratch_mb} MB in all, and "
+        f"{2 * limits.submission_files:,} files in the folder.",
+        "TooLarge": f"What it returned or wrote is too large or too deeply nested: the size limit "
+        f"is {limits.reply_mb} MB.",
+        "Garbled": "It wrote to the grader's own channel, so its reply could not be read.",
+        "SystemExit": f"It called sys.exit({text}) or exit(), which ends Python. Use `return`.",
+        "InputRequested": "It waits for the keyboard, as input() does. Nobody is there to type.",
+        "RecursionError": "It raised RecursionError: a function calls itself without end. "
+        "Which case should stop it?",
+        "MissingFunction": f"The file has no function named {text}. Check the spelling, and that "
+        "its `def` is not indented.",
+        "ModuleNotFoundError": f"It imports {text}, which is not available (ModuleNotFoundError). "
+        "You may import numpy, matplotlib, the standard library and files that you hand in.",
+        "PermissionError": f"It raised PermissionError: {text}. During grading, code can use only "
+        "files in its own folder, by relative paths, and no network or process pool.",
+    }.get(kind, f"It raised {kind}{': ' if text else ''}{text}")
+
+
+def _quote(line: Line, files: Mapping[str, bytes]) -> str:
+    name, number, _ = line
+    source = decode(files[name]).split("\n")
+    quoted = source[number - 1].strip() if 0 < number <= len(source) else ""
+    return f"  {name}, line {number}: {shorten(quoted, 120)}"
+
+
+def _not_utf8(name: str, files: Mapping[str, bytes]) -> str | None:
+    try:
+        files[name].decode()
+    except UnicodeDecodeError as error:
+        line = files[name][: error.start].count(b"\n") + 1
+        return (
+            f"{name}, line {line} has a character that is not saved as UTF-8, the encoding that "
+            f"Python reads. Save the file again, and choose the encoding UTF-8."
+        )
+    return None

@@ -1,0 +1,66 @@
+"""What has to hold before a submission meets the checks."""
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.layout import MANIFEST
+from autograder.errors import Refused
+from autograder.grading.failures import explain
+from autograder.grading.program import Program
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import Submission, locate, open_submission
+from autograder.submission.stamp import refuse_other_data
+
+
+def require_confinement(launcher: Launcher) -> None:
+    if launcher.confinement == "none" and not launcher.trusted:
+        raise Refused(
+            "This machine cannot confine student code (that takes Linux with libseccomp, and "
+            "Landlock or root), so the code could read the hidden checks and your files. "
+            "Add --public (make: PUBLIC=1) to run the public checks only, or --trust (make: "
+            "TRUST=1) if you trust the code."
+        )
+
+
+def prepare(launcher: Launcher, assignment: Assignment, path: Path) -> Submission:
+    submission = open_submission(assignment, path)
+    refuse_other_data(assignment, submission.files)
+    if MANIFEST not in submission.files:
+        return submission
+    # An assignment's source folder holds no output files: they come from running its scripts.
+    own = {name: content for name, content in submission.files.items() if "/" not in name}
+    submission = with_outputs(launcher, assignment, own)
+    submission.origin = path
+    return submission
+
+
+def with_outputs(launcher: Launcher, assignment: Assignment, files: dict[str, bytes]) -> Submission:
+    """The submission of `files`, and of the output files that it lacks and its scripts make."""
+    submission = locate(assignment, files)
+    wanted = set(assignment.manifest.outputs) - {*submission.found, *submission.ambiguous}
+    if not wanted:
+        return submission
+    made, _, failures = run_scripts(launcher, assignment, submission)
+    submission = locate(assignment, files | {name: made[name] for name in wanted & set(made)})
+    submission.notes += failures
+    return submission
+
+
+def run_scripts(
+    launcher: Launcher, assignment: Assignment, submission: Submission
+) -> tuple[dict[str, bytes], str, list[str]]:
+    """The files that the assignment's scripts write, what they print, and how any failed."""
+    made: dict[str, bytes] = {}
+    printed, failures = "", []
+    with closing(Program(launcher, assignment, submission)) as program:
+        for command in assignment.manifest.scripts:
+            module, *arguments = shlex.split(command)
+            reply = program.script(module, tuple(arguments), made)
+            made |= reply.files
+            printed += f"$ python {command}\n{reply.printed}\n"
+            if reply.failure:
+                cause = explain(reply.failure, program.limits, program.files_for(module))
+                failures.append(f"`python {command}` failed. {cause}")
+    return made, printed, failures

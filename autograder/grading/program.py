@@ -1,0 +1,185 @@
+"""A set of modules to call, each in a child of its own that starts when it is first needed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from autograder.course.assignment import Assignment
+from autograder.sandbox.child import Child, Failure, Reply
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.values import File, Handle
+from autograder.submission.locating import Submission
+from autograder.submission.reading import MB
+
+SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
+DIAGNOSIS_SECONDS = 2
+BORROWING = "borrowing: "
+PLACEHOLDER = """
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    def unavailable(*arguments, **options):
+        raise ImportError("{file} is missing or could not be loaded")
+    return unavailable
+for _name in {functions}:
+    globals()[_name] = __getattr__(_name)
+"""
+
+
+@dataclass
+class Ledger:
+    """What all the children of one submission have cost, so that nothing is paid twice."""
+
+    seconds: float = 0
+    timed_out: set[str] = field(default_factory=set)
+    unloadable: dict[str, Reply] = field(default_factory=dict)
+
+
+class Program:
+    """With a `lender`, calls of the `borrowed` functions are answered by that other program."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        assignment: Assignment,
+        submission: Submission,
+        ledger: Ledger | None = None,
+        lender: "Program | None" = None,
+        borrowed: Sequence[str] = (),
+    ) -> None:
+        self.launcher, self.assignment, self.submission = launcher, assignment, submission
+        self.manifest, self.limits = assignment.manifest, assignment.manifest.limits
+        self.ledger, self.lender = ledger or Ledger(), lender
+        self.borrowed = {name: Path(self.manifest.module_of[name]).stem for name in borrowed}
+        self.children: dict[str, Child] = {}
+        self.loading: set[str] = set()
+        self.seed: int | None = None
+
+    def afresh(self, lender: "Program | None" = None, borrowed: Sequence[str] = ()) -> "Program":
+        """The same code in new children."""
+        return Program(
+            self.launcher, self.assignment, self.submission, self.ledger, lender, borrowed
+        )
+
+    def for_diagnosis(self) -> "Program":
+        """New children, whose time and failures count towards no mark."""
+        fresh = self.afresh(self.lender, list(self.borrowed))
+        fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable))
+        fresh.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
+        return fresh
+
+    def files_for(self, module: str) -> dict[str, bytes]:
+        """The folder that holds `module`, with the right names and our own copy of the data."""
+        submission = self.submission
+        parent = str(PurePosixPath(submission.found.get(module, module)).parent)
+        prefix = "" if parent == "." else f"{parent}/"
+        own = {p[len(prefix) :]: c for p, c in submission.files.items() if p.startswith(prefix)}
+        fixed = {name: submission.files[path] for name, path in submission.found.items()}
+        fixed |= {n: c for n, c in self.assignment.provided_files.items() if n not in own}
+        fixed |= self.assignment.data.files
+        for file, functions in self.manifest.modules.items():
+            if file != module and (file not in fixed or file in self.ledger.unloadable):
+                fixed[file] = PLACEHOLDER.format(file=file, functions=functions).encode()
+        return {path: c for path, c in own.items() if path.partition("/")[0] not in fixed} | fixed
+
+    def load(self, module: str) -> Reply | None:
+        """Have a live child for `module`; or else give the reply that says why there is none."""
+        if module in self.ledger.unloadable:
+            return self.ledger.unloadable[module]
+        if module in self.children and self.children[module].alive:
+            return None
+        self.probe_imports_of(module)
+        child = self.children[module] = self.start(module)
+        details = {"file": module, "borrowed": self.borrowed}
+        reply = self.ask(child, f"import {module}", {"action": "load", "with": details, "seed": 0})
+        if reply.failure is None:
+            return None
+        child.close()
+        self.ledger.unloadable[module] = reply
+        return reply
+
+    def probe_imports_of(self, module: str) -> None:
+        """Find broken modules first, so that one which imports them gets a placeholder."""
+        source = self.submission.content(module) or b""
+        self.loading.add(module)
+        for other in self.manifest.modules:
+            imported = re.search(rb"(import|from)\b.*\b%s\b" % Path(other).stem.encode(), source)
+            if imported and other in self.submission.found and other not in self.loading:
+                self.load(other)
+        self.loading.discard(module)
+
+    def start(self, module: str, extra: Mapping[str, bytes] | None = None) -> Child:
+        origin = [self.submission.origin] if self.submission.origin else []
+        files = {**self.files_for(module), **(extra or {})}
+        process = self.launcher.start(files, self.limits.model_dump(), origin)
+        return Child(process, self.limits.reply_mb * MB, self.borrow if self.lender else None)
+
+    def call(
+        self,
+        function: str,
+        arguments: tuple[Any, ...],
+        *,
+        handle: Handle | None = None,
+        times: int | None = None,
+        **options: Any,
+    ) -> Reply:
+        """Call `function`, or the `handle` that it returned, once or `times` times."""
+        module = self.manifest.module_of[function]
+        if failed := self.load(module):
+            return failed
+        details = {"function": handle or function, "arguments": arguments, "times": times}
+        request = {"action": "call", "with": details, "seed": self.seed, **options}
+        self.seed = None
+        return self.ask(self.children[module], function, request)
+
+    def script(self, module: str, arguments: tuple[Any, ...], extra: Mapping[str, bytes]) -> Reply:
+        """Run `python module arguments` in a child of its own, and collect what it writes."""
+        if module in self.ledger.unloadable:
+            return self.ledger.unloadable[module]
+        self.probe_imports_of(module)
+        child = self.start(module, extra)
+        details = {"file": module, "arguments": arguments, "borrowed": self.borrowed}
+        try:
+            request = {"action": "script", "with": details, "seed": 0, "collect": True}
+            return self.ask(child, module, request)
+        finally:
+            child.close()
+
+    def ask(self, child: Child, what: str, request: dict[str, Any]) -> Reply:
+        left = self.limits.total_seconds - self.ledger.seconds
+        if left <= 0:
+            return Reply(failure=Failure("total time", fatal=True))
+        key = BORROWING + what if self.lender else what
+        parts = [] if self.lender else self.manifest.parts_of(what)
+        again = not self.ledger.timed_out.isdisjoint([key, *parts])
+        is_script = request["action"] == "script"
+        seconds = self.limits.script_seconds if is_script else self.limits.call_seconds
+        allowed = seconds * (SECOND_CHANCE if again else 1)
+        reply = child.ask(request, min(allowed, left))
+        self.ledger.seconds += reply.seconds
+        failure = reply.failure
+        if failure and failure.fatal and failure.kind == "time":
+            self.ledger.timed_out.add(key)
+            # Borrowed parts cannot help a function whose own loop is the one that never ends.
+            if not again and {line[2] for line in failure.lines}.isdisjoint(parts):
+                self.ledger.timed_out.add(BORROWING + what)
+            failure.kind = "total time" if left < allowed else "time again" if again else "time"
+            failure.text = f"{seconds:g}"
+        return reply
+
+    def borrow(self, request: dict[str, Any]) -> dict[str, Any]:
+        assert self.lender
+        name, arguments, handle = request["borrow"], request.get("arguments"), request.get("handle")
+        if not (isinstance(name, str) and name in self.borrowed and isinstance(arguments, tuple)):
+            return {}
+        if any(isinstance(a, File) and Path(a.name).name != a.name for a in arguments):
+            return {}
+        handle = handle if isinstance(handle, Handle) else None
+        reply = self.lender.call(name, arguments, handle=handle, lending=True)
+        return {} if reply.failure else {"value": reply.value, "printed": reply.printed}
+
+    def close(self) -> None:
+        for child in self.children.values():
+            child.close()

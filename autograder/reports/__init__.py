@@ -1,0 +1,1 @@
+"""One result, rendered: terminal, JSON, JUnit and HTML."""

@@ -1,0 +1,107 @@
+"""The one result of grading a submission, from which every report is rendered."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_STARTED = "not started"
+    WAITING = "waiting"  # for a check that has to pass first
+    FAULT = "grader fault"
+
+
+class Distribution(BaseModel):
+    """Observed against expected shares, from a statistical comparison that failed."""
+
+    label: str
+    outcomes: list[str]
+    observed: list[float]
+    expected: list[float]
+
+
+class Row(BaseModel):
+    """One check. Every text in it may come from the student: escape it on the way out."""
+
+    title: str
+    target: str
+    problem: int
+    hidden: bool
+    max_score: float
+    score: float = 0
+    status: Status
+    message: str = ""
+    printed: str = ""
+    hint: str = ""
+    mistake: str = ""  # the name of the known mistake behind the hint
+    distribution: Distribution | None = None
+    pictures: list[str] = []  # PNG files in base64
+
+    @property
+    def name(self) -> str:
+        return f"{self.target}: {self.title}"
+
+    def concealed(self) -> "Row":
+        """The row as it may be shown before grades are published."""
+        if not self.hidden:
+            return self
+        shown = {"title", "target", "problem", "hidden", "max_score", "score", "status"}
+        return Row(**self.model_dump(include=shown))
+
+
+class WrittenRow(BaseModel):
+    """A question that staff mark."""
+
+    id: str
+    problem: int
+    max_score: float
+    files: list[str]  # the write-ups for its problem, less untouched templates
+
+
+class DataInUse(BaseModel):
+    description: str
+    practice: bool
+    fingerprint: str
+
+
+class Result(BaseModel):
+    format_version: Literal[1] = 1
+    assignment: str
+    title: str
+    problems: dict[int, str]
+    data: DataInUse
+    confinement: str
+    rows: list[Row]
+    written: list[WrittenRow]
+    unchecked_points: float = 0  # held by hidden checks that were not run
+    notes: list[str] = []  # for the student: which file was used, and the like
+    staff_flags: list[str] = []
+    student_seconds: float = 0
+
+    @property
+    def score(self) -> float:
+        return round(sum(row.score for row in self.rows), 4)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(row.max_score for row in self.rows), 4)
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.score / self.max_score if self.max_score else 0
+
+    @property
+    def faulty(self) -> bool:
+        """Whether a check itself broke, so that `score` is not a mark."""
+        return any(row.status is Status.FAULT for row in self.rows)
+
+    @property
+    def started(self) -> bool:
+        return any(row.status in (Status.PASSED, Status.FAILED, Status.FAULT) for row in self.rows)
+
+    def concealed(self) -> "Result":
+        """The result as it may be shown before grades are published."""
+        return self.model_copy(update={"rows": [row.concealed() for row in self.rows]})

@@ -1,0 +1,181 @@
+"""The warm process that forks each child, watches what it takes, and clears up after it.
+
+It is a new interpreter that has only ever loaded numpy, matplotlib and this package, so a child
+inherits nothing hidden. When the grader goes, however it goes, the warden ends every child.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import Refused
+from autograder.sandbox import confinement, surroundings, usage, wire
+from autograder.sandbox.confinement import MB
+from autograder.sandbox.worker import Worker, silence_standard_streams
+
+POLL_SECONDS = 0.02
+
+
+@dataclass
+class Ward:
+    pid: int
+    limits: dict[str, Any]
+    initial_bytes: int
+    cause: str = ""  # why it ended: a limit's name, "exit N" or "signal N"
+
+
+class Warden:
+    def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
+        self.control = control
+        self.wards: dict[str, Ward] = {}  # by scratch folder
+        private = list(map(Path, settings["private"]))
+        self.confinement = confinement.strongest(private, settings["landlock"], settings["user"])
+        self.settle()
+
+    def settle(self) -> None:
+        gc.freeze()  # or each child's first collection would copy every page
+        self.shared_bytes = usage.resident_bytes(os.getpid())
+
+    def serve(self) -> None:
+        self.control.send(self.confinement.name.encode())
+        last_patrol = time.monotonic()
+        while True:
+            if select.select([self.control], [], [], POLL_SECONDS if self.wards else None)[0]:
+                message, descriptors, _, _ = socket.recv_fds(self.control, 2**16, 2)
+                if not message:
+                    return
+                self.obey(json.loads(message), descriptors)
+            if time.monotonic() - last_patrol >= POLL_SECONDS:
+                self.patrol()
+                last_patrol = time.monotonic()
+
+    def obey(self, order: dict[str, Any], descriptors: list[int]) -> None:
+        folder = order.get("folder", "")
+        if order["do"] == "load plotting":
+            surroundings.preload_plotting()
+            self.settle()
+        elif order["do"] == "start":
+            pid = os.fork()
+            if pid == 0:
+                try:
+                    self.become_child(order, *descriptors)
+                finally:
+                    os._exit(1)
+            with contextlib.suppress(OSError):
+                os.setpgid(pid, pid)
+            for descriptor in descriptors:
+                os.close(descriptor)
+            self.wards[folder] = Ward(pid, order["limits"], order["bytes"])
+        elif order["do"] == "explain":
+            self.control.send(self.end(folder).encode())
+        else:
+            self.end(folder)
+
+    def become_child(self, order: dict[str, Any], requests: int, replies: int) -> None:
+        self.control.close()
+        self.wards.clear()
+        os.setpgid(0, 0)
+        silence_standard_streams()
+        os.chdir(order["folder"])
+        os.environ.clear()
+        tempfile.tempdir = order["folder"]
+        channel = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+        try:
+            confinement.apply_limits(order["limits"])
+            self.confinement.enter(Path(order["folder"]), list(map(Path, order["private"])))
+        except Refused as refusal:
+            wire.send(channel[1], wire.encode({"refused": str(refusal)}))
+        except Exception as error:
+            cause = f"Student code could not be confined on this machine: {error!r}"
+            wire.send(channel[1], wire.encode({"refused": cause}))
+        else:
+            order.clear()
+            Worker(*channel).serve()
+
+    def patrol(self) -> None:
+        groups = usage.process_groups()
+        for folder, ward in self.wards.items():
+            if not ward.cause:
+                ward.cause = _ending(ward.pid) or self.excess(
+                    folder, ward, groups.get(ward.pid, [])
+                )
+                if ward.cause:
+                    _kill_group(ward.pid)
+
+    def excess(self, folder: str, ward: Ward, pids: list[int]) -> str:
+        limits = ward.limits
+        if len(pids) > limits["processes"]:
+            return "processes"
+        # The kernel limits each process; this limits their sum.
+        memory = sum(max(0, usage.resident_bytes(pid) - self.shared_bytes) for pid in pids)
+        if memory > limits["memory_mb"] * MB:
+            return "memory"
+        room = ward.initial_bytes + limits["scratch_mb"] * MB
+        return (
+            "scratch" if usage.folder_exceeds(folder, room, 2 * limits["submission_files"]) else ""
+        )
+
+    def end(self, folder: str) -> str:
+        ward = self.wards.pop(folder)
+        # The leader is reaped only after this kill, so its number cannot have gone to another.
+        _kill_group(ward.pid)
+        cause = ward.cause or _ending(ward.pid, wait=True)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.waitpid(-ward.pid, 0)
+        self.confinement.clean_up_after(ward.pid)
+        remove_tree(folder)
+        return cause
+
+
+def _ending(pid: int, wait: bool = False) -> str:
+    state = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | (0 if wait else os.WNOHANG))
+    if state is None:
+        return ""
+    return f"{'exit' if state.si_code == os.CLD_EXITED else 'signal'} {state.si_status}"
+
+
+def _kill_group(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def remove_tree(folder: str) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):  # a child can make folders too deep or too closed for Python
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    settings = json.loads(control.recv(2**16))
+    surroundings.preload()
+    confinement.adopt_orphans()
+    warden = Warden(control, settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with contextlib.suppress(ConnectionError, KeyboardInterrupt):
+            warden.serve()
+    finally:
+        for folder in list(warden.wards):
+            warden.end(folder)
+        remove_tree(settings["root"])
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

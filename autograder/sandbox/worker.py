@@ -1,0 +1,198 @@
+"""The child's side: load one student module, and answer calls to it.
+
+Student code can change anything in this process. Nothing here is trusted by the parent.
+"""
+
+import ast
+import contextlib
+import importlib
+import inspect
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import IO, Any
+
+from autograder.sandbox import surroundings, wire
+from autograder.sandbox.borrowing import Borrower
+from autograder.sandbox.figures import close_figures, describe_figure
+from autograder.sandbox.values import Handle, Opaque, save_files
+
+MAX_COLLECTED_FILES = 50
+
+
+class MissingFunction(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self.requests, self.replies = requests, replies
+        self.folder = os.getcwd()
+        self.prints, self.errors = surroundings.Prints(), surroundings.Prints()
+        self.module = ModuleType("nothing")
+        self.handles: list[Callable[..., Any]] = []
+        self.request: dict[str, Any] = {}
+        self.pid = os.getpid()
+        self.borrower = Borrower(self.folder, self.ask_parent)
+
+    def serve(self) -> None:
+        sys.dont_write_bytecode = True
+        surroundings.Imports(self.folder).install()
+        if sys.platform != "win32":
+            signal.signal(signal.SIGUSR1, self.say_where)
+        wire.send(self.replies, wire.encode({"pid": self.pid}))
+        with contextlib.suppress(EOFError):
+            while True:
+                self.request = wire.receive(self.requests)
+                frame = self.answer()
+                if os.getpid() != self.pid:  # a fork by student code has come back here
+                    os._exit(0)
+                wire.send(self.replies, frame)
+
+    def answer(self) -> bytes:
+        os.chdir(self.folder)
+        sys.stdin = surroundings.NoKeyboard()
+        sys.stdout, sys.stderr = self.prints.stream(), self.errors.stream()
+        if self.request.get("seed") is not None:
+            surroundings.seed_everything(self.request["seed"])
+        before = self.list_files() if self.request.get("collect") else None
+        started = time.perf_counter()
+        try:
+            reply = {"value": getattr(self, self.request["action"])(**self.request["with"])}
+            reply["seconds"] = time.perf_counter() - started
+            if before is not None:
+                reply["files"] = self.files_changed_since(before)
+            return self.frame(reply)
+        except BaseException as error:
+            failure = self.describe(error)
+            seconds = time.perf_counter() - started
+        finally:
+            close_figures()
+        return self.frame({"error": failure, "seconds": seconds})
+
+    def frame(self, reply: dict[str, Any]) -> bytes:
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+        self.errors.take()
+        printed = self.prints.take().replace(self.folder + os.sep, "")
+        frame = wire.encode({**reply, "id": self.request["id"], "printed": printed}, self.convert)
+        if len(frame) > self.request["reply_bytes"]:
+            raise wire.TooLarge
+        return frame
+
+    def convert(self, value: Any) -> Any:
+        if (drawn := describe_figure(value, self.request.get("pictures", False))) is not None:
+            self.request["pictures"] = False  # of (figure, axes), one picture is enough
+            return drawn
+        if callable(value):
+            self.handles.append(value)
+            return Handle(len(self.handles) - 1)
+        return Opaque(type(value).__name__)
+
+    def load(self, file: str, borrowed: dict[str, str]) -> None:
+        sys.argv = [file]
+        # A module that the grader has loaded under this name must not stand in for the student's.
+        sys.modules.pop(Path(file).stem, None)
+        self.module = importlib.import_module(Path(file).stem)
+        self.borrower.replace(borrowed, self.module)
+
+    def call(self, function: str | Handle, arguments: tuple[Any, ...], times: int | None) -> Any:
+        if isinstance(function, Handle):
+            target = self.handles[function.number]
+        else:
+            target = getattr(self.module, function, None)  # type: ignore[assignment]
+            if not callable(target):
+                raise MissingFunction(function)
+        values = save_files(arguments)
+        if self.request.get("lending"):  # the borrower's version may take extra parameters
+            values = values[: _most_arguments(target)]
+        return target(*values) if times is None else [target(*values) for _ in range(times)]
+
+    def script(self, file: str, arguments: tuple[Any, ...], borrowed: dict[str, str]) -> None:
+        sys.argv = [file, *save_files(arguments)]
+        script = sys.modules["__main__"] = ModuleType("__main__")
+        script.__file__ = os.path.join(self.folder, file)
+        tree = ast.parse(Path(file).read_bytes(), script.__file__)
+        self.borrower.prepare_script(script, tree, borrowed)
+        try:
+            exec(compile(tree, script.__file__, "exec", dont_inherit=True), vars(script))
+        except SystemExit as stop:
+            if stop.code:
+                raise
+
+    def ask_parent(self, message: dict[str, Any]) -> dict[str, Any]:
+        wire.send(self.replies, wire.encode(message))
+        return wire.receive(self.requests)
+
+    def list_files(self) -> dict[str, int]:
+        files = (path for path in Path(self.folder).rglob("*") if path.is_file())
+        return {p.relative_to(self.folder).as_posix(): p.stat().st_mtime_ns for p in files}
+
+    def files_changed_since(self, before: dict[str, int]) -> dict[str, bytes]:
+        changed = [name for name, time in self.list_files().items() if before.get(name) != time]
+        return {
+            name: Path(self.folder, name).read_bytes()
+            for name in sorted(changed)[:MAX_COLLECTED_FILES]
+        }
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        places = list(traceback.walk_tb(error.__traceback__))
+        lines = self.student_lines(places)
+        places.clear()
+        traceback.clear_frames(error.__traceback__)  # frees whatever used up the memory
+        try:
+            text = str(error)
+        except Exception:
+            text = ""
+        if isinstance(error, SyntaxError) and str(error.filename).startswith(self.folder):
+            lines.append((os.path.relpath(str(error.filename), self.folder), error.lineno or 1, ""))
+            text = error.msg
+        elif isinstance(error, ModuleNotFoundError):
+            text = error.name or text
+        text = text.replace(self.folder + os.sep, "")[:2000]
+        return {"type": type(error).__name__, "text": text, "lines": lines}
+
+    def student_lines(self, places: list[tuple[FrameType, int]]) -> list[tuple[str, int, str]]:
+        """(file, line, function) of the outermost and the innermost frames in student code."""
+        lines = [
+            (os.path.relpath(frame.f_code.co_filename, self.folder), line, frame.f_code.co_name)
+            for frame, line in places
+            if frame.f_code.co_filename.startswith(self.folder)
+        ]
+        return lines[:5] + lines[5:][-5:]
+
+    def say_where(self, signal_number: int, frame: FrameType | None) -> None:
+        """The parent's time limit has passed: tell it which line was running, and leave."""
+        lines = self.student_lines(list(traceback.walk_stack(frame))[::-1])
+        failure = {"type": "Interrupted", "text": "", "lines": lines}
+        with contextlib.suppress(Exception):
+            reply = {"id": self.request["id"], "error": failure, "printed": ""}
+            wire.send(self.replies, wire.encode(reply))
+        os._exit(0)
+
+
+def _most_arguments(function: Callable[..., Any]) -> int | None:
+    described = inspect.getfullargspec(function)
+    return None if described.varargs else len(described.args)
+
+
+def silence_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for number in (0, 1, 2):
+        os.dup2(null, number)
+    os.close(null)
+
+
+if __name__ == "__main__":
+    # Without fork, each child is a new interpreter that talks over its standard streams.
+    channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence_standard_streams()
+    surroundings.preload()
+    if "plotting" in sys.argv:
+        surroundings.preload_plotting()
+    Worker(*channel).serve()

@@ -1,0 +1,1 @@
+"""What a student handed in: read safely, and matched to the files that were asked for."""

@@ -1,0 +1,142 @@
+"""Reading a folder or a zip into memory, within the limits. Nothing is unpacked to disk."""
+
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from autograder.course.manifest import Limits
+from autograder.errors import Refused
+
+MB = 2**20
+CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db"}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+ARCHIVE_FACTOR = 10  # an archive may be this much larger than the limit, for its clutter
+MAX_NAME_BYTES, MAX_PATH_BYTES = 255, 1000
+
+Files = dict[str, bytes]
+
+
+class Allowance:
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.files, self.bytes = limits, 0, 0
+
+    def take(self, name: str, size: int) -> None:
+        self.files += 1
+        self.bytes += size
+        if self.files > self.limits.submission_files:
+            raise Refused(
+                f"The submission has more than {self.limits.submission_files:,} files, which is "
+                f"the limit. Hand in only the files that the handout lists."
+            )
+        if self.bytes > self.limits.submission_mb * MB:
+            raise Refused(
+                f"The submission is larger than the limit of {self.limits.submission_mb} MB "
+                f"({name} has {size / MB:,.0f} MB). Hand in only the files that the handout lists."
+            )
+        parts = os.fsencode(name).split(b"/")
+        if max(map(len, parts)) > MAX_NAME_BYTES or len(os.fsencode(name)) > MAX_PATH_BYTES:
+            raise Refused(f"The submission has a path that is too long: {name[:60]}…")
+
+
+def read_upload(path: Path, allowance: Allowance) -> Files:
+    try:
+        if path.is_dir():
+            return _read_folder(path.resolve(), allowance)
+        if not path.is_file():
+            raise Refused(f"There is no folder or zip file at {path}.")
+        limit = ARCHIVE_FACTOR * allowance.limits.submission_mb
+        if path.stat().st_size > limit * MB:
+            raise Refused(f"{path.name} is larger than the limit for a zip file, {limit:,} MB.")
+        return read_zip(path, path.name, allowance)
+    except OSError as error:
+        raise Refused(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+
+
+def _is_clutter(name: str) -> bool:
+    return name in CLUTTER or name.startswith(".")
+
+
+def _read_folder(root: Path, allowance: Allowance) -> Files:
+    found: dict[str, Path] = {}
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        names = sorted(os.listdir(folder))
+        if folder != root and ENVIRONMENT_MARKS.intersection(names):
+            continue
+        for path in (folder / name for name in names if not _is_clutter(name)):
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                raise Refused(f"{name} is a link that points outside the submission.")
+            if path.is_file():
+                allowance.take(name, path.stat().st_size)
+                found[name] = path
+            elif path.is_dir() and not path.is_symlink():
+                allowance.take(name, 0)
+                pending.append(path)
+    return {name: path.read_bytes() for name, path in found.items()}
+
+
+def read_zip(source: Path | bytes, label: str, allowance: Allowance) -> Files:
+    try:
+        with zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source)) as archive:
+            return _read_entries(archive, label, allowance)
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise Refused(
+            f"{label} is not a zip file, or it is damaged or truncated ({error}). "
+            f"Make the zip again, or give the folder."
+        ) from error
+
+
+def _read_entries(archive: zipfile.ZipFile, label: str, allowance: Allowance) -> Files:
+    entries = {_entry_path(entry, label): entry for entry in archive.infolist()}
+    environments = {path.parent for path in entries if path.name in ENVIRONMENT_MARKS}
+    environments.discard(PurePosixPath())
+    kept = {}
+    for path, entry in entries.items():
+        if entry.filename.endswith(("/", "\\")) or any(map(_is_clutter, path.parts)):
+            continue
+        if environments and not environments.isdisjoint(path.parents):
+            continue
+        allowance.take(str(path), entry.file_size)
+        if entry.flag_bits & 1:
+            raise Refused(f"{label} needs a password. Make the zip again without one.")
+        # Python unpacks the other methods without a bound on their size.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refused(f"{label} uses an unusual compression method. Make an ordinary zip.")
+        kept[path] = entry
+    _refuse_clashes(kept, label)
+    files, links = {}, {}
+    for path, entry in kept.items():
+        with archive.open(entry) as stream:
+            content = stream.read(entry.file_size + 1)
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            links[str(path)] = os.path.normpath(path.parent / content.decode()).replace("\\", "/")
+        else:
+            files[str(path)] = content
+    for name, target in links.items():
+        if target.startswith(("/", "..")):
+            raise Refused(f"{name} in {label} is a link that points outside the submission.")
+        if target in files:
+            allowance.take(name, len(files[target]))
+            files[name] = files[target]
+    return files
+
+
+def _entry_path(entry: zipfile.ZipInfo, label: str) -> PurePosixPath:
+    path = PurePosixPath(entry.filename.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or re.search("(^|/)[A-Za-z]:/", f"{path}/"):
+        raise Refused(f"{label} holds a path that leads outside it: {entry.filename[:100]}")
+    return path
+
+
+def _refuse_clashes(paths: Iterable[PurePosixPath], label: str) -> None:
+    files = set(paths)
+    for path in files:
+        if not path.name or not files.isdisjoint(path.parents):
+            raise Refused(f"{label} uses one name for both a file and a folder: {path}")

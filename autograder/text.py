@@ -1,0 +1,35 @@
+"""Bytes to text on the way in, and text that stays text on the way out."""
+
+import re
+
+from charset_normalizer import from_bytes
+
+# Controls other than tab and newline, marks that reorder a line, and what XML or UTF-8 cannot hold.
+UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def decode(raw: bytes) -> str:
+    """The text of a file as editors and shells save it, with `\\n` line ends; "" if it has none."""
+    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    return re.sub(r"\r+\n|\r", "\n", str(match or ""))
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}… ({len(text) - limit:,} more characters)"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def points(number: float) -> str:
+    return f"{number:g} point{'' if number == 1 else 's'}"

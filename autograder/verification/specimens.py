@@ -1,0 +1,62 @@
+"""The submissions that an assignment's own folder describes, built in memory."""
+
+from collections.abc import Iterator
+
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.errors import GraderFault
+from autograder.grading.policy import run_scripts, with_outputs
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import locate
+from autograder.submission.reading import Allowance, Files, read_upload
+
+# Values that no function should get a mark for, and that no check should break on.
+NONSENSE = {
+    "None": "None",
+    "0": "0",
+    "NaN": 'float("nan")',
+    "text": '"text"',
+    "an empty list": "[]",
+    "an empty dict": "{}",
+    "a ragged pair": '([1, "a", [None], {}], {(1, 2): []})',
+    "a pair of arrays": '(__import__("numpy").zeros(2), __import__("numpy").zeros((2, 2)))',
+    "a function": "lambda *more: None",
+    "equal to anything": 'type("Anything", (), {"__eq__": lambda self, other: True})()',
+}
+
+
+class Specimens:
+    def __init__(self, launcher: Launcher, assignment: Assignment) -> None:
+        self.launcher, self.assignment, self.manifest = launcher, assignment, assignment.manifest
+        self.reference = with_outputs(launcher, assignment, assignment.reference_files).files
+
+    def correct_solutions(self) -> Iterator[tuple[str, Files]]:
+        """Each folder under `correct/`, with the reference's answers unless it has its own."""
+        answers = {n: c for n, c in self.assignment.reference_files.items() if n == ANSWERS_FILE}
+        for folder in sorted(self.assignment.source.glob("correct/*/")):
+            files = answers | read_upload(folder, Allowance(self.manifest.limits))
+            yield folder.name, with_outputs(self.launcher, self.assignment, files).files
+
+    def mistaken(self, mistake: Mistake) -> Files:
+        """The reference, wrong in the mistake's target and nowhere else."""
+        edited = apply_mistake(mistake, self.assignment.reference_files)
+        if mistake.target not in self.manifest.outputs:
+            return self.reference | edited
+        made, _, failures = run_scripts(
+            self.launcher, self.assignment, locate(self.assignment, edited)
+        )
+        if mistake.target not in made:
+            raise GraderFault(
+                f"Mistake {mistake.name} made no {mistake.target}. {' '.join(failures)}"
+            )
+        return self.reference | {mistake.target: made[mistake.target]}
+
+    def nonsense(self) -> Iterator[tuple[str, Files]]:
+        for name, value in NONSENSE.items():
+            files = dict.fromkeys([*self.manifest.outputs, ANSWERS_FILE], value)
+            for module, functions in self.manifest.modules.items():
+                files[module] = "".join(
+                    f"def {f}(*given):\n    return {value}\n" for f in functions
+                )
+            yield name, {file: text.encode() for file, text in files.items()}
