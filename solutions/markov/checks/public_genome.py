@@ -1,0 +1,126 @@
+"""Reading a sequence of states and symbols, and testing it against a hidden Markov model."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+
+from autograder.checks import Labelled, as_list, show
+from autograder.text import counted, decode
+
+LENGTH = 100_000
+RUN_CUTS = (1, 2, 4, 8, 16, 32, 64)
+RUN_LABELS = ("1", "2", "3-4", "5-8", "9-16", "17-32", "33-64", "over 64")
+
+
+def handout_hmm(data, provided):
+    return data.load(provided.read_hmm, "HMM.parameters.txt")
+
+
+def as_sequences(value, length, hmm):
+    """What generate_HMM_sequence returned, as two strings."""
+    states, symbols = as_list(value, 2)
+    return _joined(states, length, "states", hmm.states), _joined(
+        symbols, length, "symbols", hmm.symbols
+    )
+
+
+def _joined(part, length, what, names):
+    items = as_list(part, length, f"the list of {what}")
+    with suppress(TypeError):
+        if set(items) <= set(names):
+            return "".join(items)
+    at = next(i for i, item in enumerate(items) if not isinstance(item, str) or item not in names)
+    raise AssertionError(
+        f"item {at} of the {what} is {show(items[at], 40)}, "
+        f"but this model's {what} are {show(names)}."
+    )
+
+
+def read_sequence_file(text, name, hmm):
+    lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if len(lines) != 2:
+        size = f" of {counted(len(lines[0][1]), 'character')}" if len(lines) == 1 else ""
+        raise AssertionError(
+            f"{name} has {counted(len(lines), 'line')}{size}. It should have 2: the states, "
+            f"then the symbols."
+        )
+    for (number, line), what, names in zip(
+        lines, ("states", "symbols"), (hmm.states, hmm.symbols), strict=True
+    ):
+        if stray := re.search(f"[^{re.escape(''.join(names))}]", line):
+            raise AssertionError(
+                f"In {name}, line {number} has {show(stray[0])} at character {stray.end():,}. That "
+                f"line should hold only the {what} {', '.join(names)}, with nothing between them."
+            )
+        assert len(line) == LENGTH, (
+            f"In {name}, line {number} has {counted(len(line), 'character')}. "
+            f"It should have {LENGTH:,}."
+        )
+    return lines[0][1], lines[1][1]
+
+
+def written_sequences(run, name, hmm):
+    others = f" It wrote {', '.join(run.files)} instead." if run.files else ""
+    assert name in run.files, f"it wrote no file at the path that it was given.{others}"
+    return read_sequence_file(decode(run.files[name]), name, hmm)
+
+
+def require_drawn_from(chance, hmm, sequences):
+    """`sequences` are independent pairs of equally long strings: states, then symbols."""
+    states, symbols = (
+        Labelled.of_text("".join(pair[index] for pair in sequences), names)
+        for index, names in enumerate((hmm.states, hmm.symbols))
+    )
+    for column in (states, symbols):
+        column.codes = column.codes.reshape(len(sequences), -1)
+    chance.draws("The first state", states[:, 0], hmm.initial)
+    chance.draws(
+        "The next state",
+        states[:, 1:],
+        hmm.transition,
+        given=("the state", states[:, :-1]),
+        regardless_of={
+            "the length of the run so far": _run_so_far(states.codes)[:, :-1],
+            "the symbol just emitted": symbols[:, :-1],
+        },
+    )
+    # Given the whole path the symbols are independent, so the next state is a fair column too.
+    before, after = (Labelled(np.roll(states.codes, by, axis=1), hmm.states) for by in (1, -1))
+    chance.draws(
+        "The emitted symbol",
+        symbols,
+        hmm.emission,
+        given=("the state", states),
+        regardless_of={"the state before": before, "the state after": after},
+    )
+
+
+def _run_so_far(states):
+    columns = np.arange(states.shape[1], dtype=np.int32)
+    starts = columns * (states != np.roll(states, 1, axis=1))
+    earlier = np.minimum(columns - np.maximum.accumulate(starts, axis=1), RUN_CUTS[-1])
+    bins = np.searchsorted(RUN_CUTS, np.arange(1, RUN_CUTS[-1] + 2)).astype(np.uint8)
+    return Labelled(bins.take(earlier), RUN_LABELS)
+
+
+def require_report(printed, states, symbols):
+    """The commonest path's count (or its share) and both means are among the printed numbers."""
+    found = re.findall(r"\d+\.?\d*(?:e-?\d+)?", printed)
+    numbers = np.array([float(number) for number in found])
+    paths = Counter(states[m.start() : m.end()] for m in re.finditer("TCGA", symbols))
+    for path, count in paths.most_common(1):
+        share = count / paths.total()
+        forms = ((count, 0.01), (share, 0.006), (100 * share, 0.6), (count / LENGTH, 6e-6))
+        assert any((abs(numbers - value) < slack).any() for value, slack in forms), (
+            f"in the file that it wrote, the path {path} lies behind TCGA {count} times, "
+            f"but what it printed does not say so."
+        )
+    for state in sorted(set(states[:10_000])):
+        mean = np.mean(list(map(len, re.findall(f"{re.escape(state)}+", states))))
+        is_whole = numbers == np.round(numbers)
+        assert (abs(numbers - mean) < np.where(is_whole, 0.51, 0.06)).any(), (
+            f"in the file that it wrote, the mean run of {state} has length {mean:.2f}, "
+            f"but what it printed does not say so."
+        )

@@ -1,0 +1,192 @@
+"""Telling whether a text came from a book's Markov model of a given order."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+
+from autograder.checks import Refused, frequency_table, show
+
+BOOKS = ("heart.of.darkness", "paradise.lost")
+ALPHABET = " abcdefghijklmnopqrstuvwxyz"
+BASE = len(ALPHABET)
+# 1,000 characters, give or take the seed at the start and spaces lost at either end.
+LENGTHS = range(995, 1011)
+
+
+def encode(text, width):
+    """Each stretch of `width` characters as one number, in base 27."""
+    digits = np.maximum(np.frombuffer(text.encode(), np.uint8).astype(np.int32) - 96, 0)
+    codes = np.zeros(max(len(text) - width + 1, 0), np.int32)
+    for offset in range(width):
+        codes = codes * BASE + digits[offset : offset + len(codes)]
+    return codes
+
+
+class Book:
+    def __init__(self, text):
+        self.text, self.tallies = text, {}
+
+    def tally(self, width, low, high):
+        """How many stretches, and how many different ones, have a number in [low, high)."""
+        if width not in self.tallies:
+            codes, counts = np.unique(encode(self.text, width), return_counts=True)
+            self.tallies[width] = codes, np.append(0, np.cumsum(counts))
+        codes, totals = self.tallies[width]
+        first, last = np.searchsorted(codes, low), np.searchsorted(codes, high)
+        return totals[last] - totals[first], last - first
+
+    def predict(self, text, order, evenly=False):
+        """Each character's probability after the `order` before it; NaN if the book cannot say."""
+        codes = encode(text, order + 1)
+        context = codes - codes % BASE
+        hits = self.tally(order + 1, codes, codes + 1)[evenly]
+        total = self.tally(order + 1, context, context + BASE)[evenly]
+        shares = np.where(total > 0, hits / np.maximum(total, 1), np.nan)
+        return np.append(np.full(order, np.nan), shares)
+
+    def drawn(self, text, order):
+        """Which characters were drawn: not the seed, nor a fresh start after the book's end."""
+        drawn = np.arange(len(text)) >= order
+        if (ending := self.text[-order:]) not in self.text[:-1]:
+            for match in re.finditer(f"(?=({ending}))", text):
+                drawn[match.end(1) : match.end(1) + order] = False
+        return drawn
+
+    def impossible(self, text, order):
+        return np.flatnonzero(self.drawn(text, order) & ~(self.predict(text, order) > 0))
+
+
+@cache
+def open_book(data, tidy, name):
+    return Book(tidy(data.texts[f"{name}.txt"]))
+
+
+def readings(text, name):
+    """A line end stands for a space, or for nothing, according to how the text was wrapped."""
+    if stray := re.search(r"[^a-z \n]", text := re.sub(r"[^\S\n]", " ", text)):
+        line, column = (
+            text.count("\n", 0, stray.end()) + 1,
+            stray.start() - text.rfind("\n", 0, stray.end()),
+        )
+        raise AssertionError(
+            f"In {name}, line {line} has {show(stray[0])} at character {column}. A text made from "
+            f"a tidy file holds only a to z and spaces."
+        )
+    folded = [" ".join(text.replace("\n", end).split()) for end in (" ", "")]
+    fitting = [reading for reading in dict.fromkeys(folded) if len(reading) in LENGTHS]
+    assert fitting, (
+        f"{name} has {len(folded[0]):,} characters, with each gap between words counted as one. "
+        f"It should have 1,000."
+    )
+    return fitting
+
+
+def require_generated(chance, text, name, order, books):
+    """It passes if either reading does. Otherwise the more plausible reading is explained."""
+    texts = readings(text, f"{name}.mm.{order}.txt")
+    texts.sort(key=lambda reading: len(books[name].impossible(reading, order)))
+    for other in texts[1:]:
+        with suppress(AssertionError):
+            return _judge(chance, other, name, order, books)
+    return _judge(chance, texts[0], name, order, books)
+
+
+def _judge(chance, text, name, order, books):
+    book, (other,) = books[name], set(books) - {name}
+    if len(impossible := book.impossible(text, order)):
+        at = int(impossible[0])
+        fits = [f"{other}.txt"] * (not len(books[other].impossible(text, order)))
+        fits += [f"order {k}" for k in range(order - 1, 0, -1) if not len(book.impossible(text, k))]
+        raise _complaint(
+            f"The text has {show(text[at - order : at + 1])} at character {at - order + 1}, which "
+            f"{name}.txt never has, so its model of order {order} cannot write that. The text has "
+            f"{len(impossible)} such places." + (f" It fits {fits[0]} instead." if fits else ""),
+            book,
+            text,
+            order,
+            text[at - order : at],
+        )
+    truth, drawn = book.predict(text, order), book.drawn(text, order)
+    rivals = {
+        "a higher order, or a passage of the book itself,": book.predict(text, order + 1),
+        f"{other}.txt": books[other].predict(text, order),
+        "an equal chance for every follower": book.predict(text, order, evenly=True),
+        "a repeat of each k-tuple's previous follower": _repeats(text, order),
+    }
+    rivals = {label: np.where(np.isnan(q), truth, q)[drawn] for label, q in rivals.items()}
+    if better := chance.better_predictor(truth[drawn], rivals):
+        width = order + ("higher" in better)
+        gains = Counter()
+        for at, gain in zip(
+            np.flatnonzero(drawn), np.log1p(rivals[better] / truth[drawn]), strict=True
+        ):
+            gains[text[max(at - width, 0) : at]] += gain - np.log(2)
+        raise _complaint(
+            f"The text does not have the frequencies of {name}.txt at order {order}: {better} "
+            f"explains it better than chance allows.",
+            book,
+            text,
+            order,
+            gains.most_common(1)[0][0],
+        )
+
+
+def _repeats(text, order):
+    last, chances = {}, [np.nan] * order
+    for at in range(order, len(text)):
+        before = text[at - order : at]
+        chances.append(float(last[before] == text[at]) if before in last else np.nan)
+        last[before] = text[at]
+    return np.array(chances)
+
+
+def _complaint(message, book, text, order, context):
+    yours = Counter(re.findall(f"(?<={context}).", text))
+    true = {c: np.nan_to_num(book.predict(context[-order:] + c, order)[-1]) for c in ALPHABET}
+    shown = sorted(ALPHABET, key=lambda c: -max(yours[c] / yours.total(), true[c]))
+    shown = [
+        c for rank, c in enumerate(shown) if (rank < 6 and true[c]) or (yours[c] and not true[c])
+    ]
+    where = f"after {show(context)}"
+    return frequency_table(
+        message, where, {c: (yours[c], true[c]) for c in shown[:8]}, yours.total()
+    )
+
+
+def refuse_other_books(student, assignment, tidy):
+    """Right work on other data is not marked wrong. The texts of order 4 tell their source best."""
+    texts = {}
+    for name in BOOKS:
+        with suppress(AssertionError):
+            texts[name] = readings(student.text(f"{name}.mm.4.txt"), name)[0]
+    ours = {name: open_book(assignment.data, tidy, name) for name in BOOKS}
+    if not texts or any(not len(ours[n].impossible(text, 4)) for n, text in texts.items()):
+        return
+    if assignment.data.in_use.practice:
+        if len(texts) == len(BOOKS) and all(_is_other_english(t, ours) for t in texts.values()):
+            raise Refused(
+                "These texts were not made from the practice texts, which the grader has. They "
+                "look like work on the real books, so nothing has been marked. Grade it with the "
+                "books: give their folder with --data, or download them with `make data`."
+            )
+    elif not any(
+        len(open_book(assignment.shipped_data, tidy, name).impossible(text, 4))
+        for name, text in texts.items()
+    ):
+        raise Refused(
+            "These texts were made from the practice texts, and the grader has other books, so "
+            "nothing has been marked. Grade it with `--data data`, the course's own data folder."
+        )
+
+
+def _is_other_english(text, books):
+    """Many triples are new, which rules out orders 2 and up; yet it is too fluent for order 1."""
+
+    def known(width):
+        codes = encode(text, width)
+        return np.any([book.tally(width, codes, codes + 1)[0] for book in books.values()], axis=0)
+
+    return known(3).mean() < 0.995 and known(4).mean() > 0.6

@@ -1,0 +1,264 @@
+"""The checks that use other inputs than the handout's."""
+
+from itertools import product
+
+from public_genome import (
+    as_sequences,
+    handout_hmm,
+    require_drawn_from,
+    require_report,
+    written_sequences,
+)
+from public_tables import (
+    draw_characters,
+    model_of,
+    require_fresh_draws,
+    require_table,
+    same_counts,
+    same_model,
+    shares,
+)
+
+from autograder.checks import File, check
+
+# Three states, six symbols, an uneven start, zeros, and numbers that are not whole percents.
+OTHER_HMM = File(
+    "other.parameters.txt",
+    """X Y Z
+0.7 0 0.3
+0.895 0.1 0.005
+0.25 0.45 0.3
+0 0.6 0.4
+a b c d e f
+0.005 0.395 0.2 0.1 0.3 0
+.1 .1 .1 .1 .1 .5
+0 0.335 0.665 0 0 0
+""",
+)
+# The handout's names in another order, with more states than symbols.
+SHUFFLED_HMM = File(
+    "shuffled.parameters.txt",
+    "S I W\n0.15 0.25 0.6\n0.1 0.7 0.2\n0.3 0.1 0.6\n0.8 0.15 0.05\n"
+    "T A\n0.9 0.1\n0.5 0.5\n0.2 0.8\n",
+)
+ONE_STATE_HMM = File("single.parameters.txt", "Q\n1\n1\nN\n1\n")
+ODD_TEXTS = [
+    ("To be, or NOT to be: to BE!", 2),
+    (" two  spaces\nand a\ttab \n", 1),
+    ("naïve 5'→3' naïve 5'→3'.", 3),
+    ("aaaaaaa", 3),
+]
+SHORT_TEXTS = [("xyz", 2), ("xyz", 3), ("xy", 5), ("", 1), ("xyxyz", 1), ("xyxyx", 4)]
+
+
+def letters(rng, alphabet, length):
+    return rng.choice(list(alphabet), length).tolist()
+
+
+def random_texts(rng):
+    return [("".join(letters(rng, "acgt", 40 * k)), k) for k in (1, 2, 3, 4, 6)]
+
+
+def runs(rng, alphabet, count):
+    return [state for state in letters(rng, alphabet, count) for _ in range(rng.integers(1, 9))]
+
+
+@check("answers.toml", points=3, problem=1)
+def test_1a(student):
+    """1a, the probability of illness."""
+    student.answers_are_right("p1a_ill")
+
+
+@check("build_dict", points=1.5, problem=2)
+def test_build_dict_random(student, rng):
+    """Counts other texts, at orders 1 to 6."""
+    student.agrees(random_texts(rng))
+
+
+@check("build_dict", points=1, problem=2)
+def test_build_dict_edges(student):
+    """Handles any characters, and very short texts."""
+    student.agrees(ODD_TEXTS + SHORT_TEXTS)
+
+
+@check("collect_counts", points=2, problem=2)
+def test_collect_counts_random(student, rng):
+    """Collects the followers in other texts, at orders 1 to 6."""
+    student.agrees(random_texts(rng), compare=same_model)
+
+
+@check("collect_counts", points=1, problem=2)
+def test_collect_counts_edges(student):
+    """Handles any characters, and very short texts."""
+    student.agrees(ODD_TEXTS + SHORT_TEXTS, compare=same_model)
+
+
+@check("display_dict", points=0.75, problem=2)
+def test_display_other(student):
+    """Prints another table."""
+    model = model_of(
+        qzv={"m": 31, "b": 12, "r": 54}, vvq={"u": 23}, zqq={"r": 17, "u": 45, "b": 26, "m": 38}
+    )
+    require_table(student.run(model).printed, model)
+
+
+@check("generate_next_character", points=2, problem=2)
+def test_next_character_other(student, chance):
+    """Draws afresh, in proportion to the counts, from other tables."""
+    for followers in ({"t": 2, " ": 1, "E": 4, "\n": 1}, {"b": 1, "z": 3}):
+        model = model_of(the=followers, hen={"x": 5, "t": 9})
+        drawn = draw_characters(student, "the", model, 6000)
+        suspect_other_weights(student, chance, drawn, followers)
+        require_fresh_draws(chance, drawn, "the", model)
+
+
+def suspect_other_weights(student, chance, drawn, followers):
+    def fits(counts):
+        return chance.fits(drawn, shares(counts))
+
+    raised = [followers | {name: count + 1} for name, count in followers.items()]
+    student.suspect("followers-equally-likely", lambda: fits(dict.fromkeys(followers, 1)))
+    student.suspect("one-ticket-too-many", lambda: any(map(fits, raised)))
+
+
+@check("generate_next_character", points=1, problem=2)
+def test_next_character_rare(student, chance):
+    """Handles a rare follower, and an only follower."""
+    model = model_of(q={"u": 180, "a": 1, "i": 69}, j={"o": 1})
+    for seed, times in (("q", 20_000), ("j", 50)):
+        require_fresh_draws(chance, draw_characters(student, seed, model, times), seed, model)
+
+
+@check("answers.toml", points=0.75, problem=3)
+def test_3a_from_w(student):
+    """3a, the paths that start in W."""
+    student.answers_are_right(*(f"p3a_W{''.join(rest)}" for rest in product("WS", repeat=3)))
+
+
+@check("answers.toml", points=0.75, problem=3)
+def test_3a_from_s(student):
+    """3a, the paths that start in S."""
+    student.answers_are_right(*(f"p3a_S{''.join(rest)}" for rest in product("WS", repeat=3)))
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3b_joint(student):
+    """3b, the joint probability."""
+    student.answers_are_right("p3b_joint")
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3b_same(student):
+    """3b, joint and conditional."""
+    student.answers_are_right("p3b_same")
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3c(student):
+    """3c, the likelier of two paths."""
+    student.answers_are_right("p3c_likelier")
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3d(student):
+    """3d, the likeliest path."""
+    student.answers_are_right("p3d_likeliest")
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3e_w(student):
+    """3e, the mean stay in W."""
+    student.answers_are_right("p3e_stay_W")
+
+
+@check("answers.toml", points=0.5, problem=3)
+def test_3e_s(student):
+    """3e, the mean stay in S."""
+    student.answers_are_right("p3e_stay_S")
+
+
+@check("generate_HMM_sequence", points=1, problem=3)
+def test_generator_long(student, chance, data, provided):
+    """Follows the handout's model closely over long sequences."""
+    hmm, file = handout_hmm(data, provided), data.file("HMM.parameters.txt")
+    sequences = [as_sequences(student.call(file, 30_000), 30_000, hmm) for _ in range(4)]
+    require_drawn_from(chance, hmm, sequences)
+
+
+@check("generate_HMM_sequence", points=2, problem=3)
+def test_generator_other(student, chance, data, provided):
+    """Follows another model, with very small probabilities and zeros."""
+    hmm = data.load(provided.read_hmm, OTHER_HMM)
+    sequences = [as_sequences(student.call(OTHER_HMM, 25_000), 25_000, hmm) for _ in range(2)]
+    student.suspect("whole-percents", lambda: fits_whole_percents(chance, hmm, sequences))
+    require_drawn_from(chance, hmm, sequences)
+
+
+@check("generate_HMM_sequence", points=1, problem=3)
+def test_generator_start(student, chance, data, provided):
+    """Starts each short sequence afresh from the initial probabilities."""
+    as_sequences(student.call(ONE_STATE_HMM, 1), 1, data.load(provided.read_hmm, ONE_STATE_HMM))
+    hmm = data.load(provided.read_hmm, SHUFFLED_HMM)
+    sequences = [as_sequences(value, 4, hmm) for value in student.sample(500, SHUFFLED_HMM, 4)]
+    suspect_other_starts(student, chance, hmm, [states[0] for states, _ in sequences])
+    require_drawn_from(chance, hmm, sequences)
+
+
+def suspect_other_starts(student, chance, hmm, firsts):
+    even = dict.fromkeys(hmm.states, 1 / len(hmm.states))
+    moved = {t: sum(hmm.initial[s] * hmm.transition[s][t] for s in even) for t in even}
+    student.suspect("initial-ignored", lambda: chance.fits(firsts, even))
+    student.suspect("transition-first", lambda: chance.fits(firsts, moved))
+
+
+def fits_whole_percents(chance, hmm, sequences):
+    """The two rare events are missing or doubled, and everything else is about right."""
+    states, symbols = ("".join(pair[i] for pair in sequences) for i in (0, 1))
+    for rare in (0, 0.01):
+        rows = hmm.emission | {"X": hmm.emission["X"] | {"a": rare, "b": 0.4 - rare}}
+        if chance.fits(symbols, rows, given=("the state", states)):
+            return not chance.fits(symbols, hmm.emission, given=("the state", states))
+    return False
+
+
+@check("compute_state_frequencies", points=1.5, problem=3)
+def test_frequencies_random(student, rng):
+    """Counts the paths in other sequences."""
+    states, symbols = runs(rng, "WS", 150), letters(rng, "ACGT", 2000)
+    symbols = ["G", *symbols[1 : len(states) - 4], "A", "A", "A", "A"]
+    patterns = ("TCGA", "GC", "A", "CAT")
+    student.agrees([(states, symbols, list(each)) for each in patterns], compare=same_counts)
+
+
+@check("compute_state_frequencies", points=1, problem=3)
+def test_frequencies_edges(student):
+    """Handles overlaps, both ends, other states and no match."""
+    cases = [
+        ("WWSSWS", "CCCCCC", "CCC"),
+        ("SWWS", "TCGA", "TCGA"),
+        ("XYZZYXX", "ababbab", "ab"),
+        ("WSSWWSS", "GAGAGAT", "GAGA"),
+        ("WS", "TC", "TCGA"),
+    ]
+    student.agrees([tuple(map(list, case)) for case in cases], compare=same_counts)
+
+
+@check("compute_average_length", points=1.5, problem=3)
+def test_average_random(student, rng):
+    """Averages the runs in other sequences."""
+    student.agrees([(runs(rng, "WS", count),) for count in (12, 25, 60, 200)])
+
+
+@check("compute_average_length", points=1, problem=3)
+def test_average_edges(student):
+    """Handles one position, one run, short runs and other states."""
+    student.agrees([(list(text),) for text in ("W", "WWWW", "WS", "SWSWS", "SSSSW", "XXYZZZXYYXX")])
+
+
+@check("run_analyze_sequence", points=1, problem=3)
+def test_run_other(student, chance, data, provided):
+    """Writes a sequence from the handout's model to another path, and reports on it."""
+    hmm, run = handout_hmm(data, provided), student.run("genome.seq")
+    sequences = written_sequences(run, "genome.seq", hmm)
+    require_drawn_from(chance, hmm, [sequences])
+    require_report(run.printed, *sequences)

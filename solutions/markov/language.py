@@ -1,0 +1,95 @@
+"""Problem 2: an order-k Markov model of an author's style.
+
+`python language.py` writes the eight texts that you hand in.
+"""
+
+import random
+from pathlib import Path
+from typing import Any
+
+from tidy_text import tidy_text, wrap
+
+# {ktuple: {"count": how often it is followed, "followers": {character: how often it follows}}}
+Model = dict[str, dict[str, Any]]
+
+
+def build_dict(contents: str, k: int) -> dict[str, int]:
+    """Count each k-tuple of contents, except the last one, which nothing follows.
+
+    >>> build_dict("abab", 2)
+    {'ab': 1, 'ba': 1}
+    """
+    # BEGIN SOLUTION
+    counts: dict[str, int] = {}
+    for start in range(len(contents) - k):
+        ktuple = contents[start : start + k]
+        counts[ktuple] = counts.get(ktuple, 0) + 1
+    return counts
+    # END SOLUTION
+
+
+def collect_counts(contents: str, k: int) -> Model:
+    """For each k-tuple of build_dict, its count and the counts of the characters that follow it.
+
+    >>> collect_counts("aab", 1)
+    {'a': {'count': 2, 'followers': {'a': 1, 'b': 1}}}
+    """
+    # BEGIN SOLUTION
+    counts = build_dict(contents, k)
+    model: Model = {ktuple: {"count": counts[ktuple], "followers": {}} for ktuple in counts}
+    for position in range(k, len(contents)):
+        followers = model[contents[position - k : position]]["followers"]
+        character = contents[position]
+        followers[character] = followers.get(character, 0) + 1
+    return model
+    # END SOLUTION
+
+
+def display_dict(txt_dict: Model) -> None:
+    """Print a header, then a row for each k-tuple: its count, and each follower with its count."""
+    # BEGIN SOLUTION
+    print("k-tuple  count  followers")
+    for ktuple, entry in sorted(txt_dict.items()):
+        followers = " ".join(f"{char}:{n}" for char, n in sorted(entry["followers"].items()))
+        print(f"{ktuple:<8} {entry['count']:>5}  {followers}")
+    # END SOLUTION
+
+
+def generate_next_character(seed: str, txt_dict: Model) -> str:
+    """Draw one follower of the k-tuple seed, in proportion to the followers' counts."""
+    # BEGIN SOLUTION
+    # Counts serve as weights: the maximum likelihood estimate is each count over their sum.
+    followers: dict[str, int] = txt_dict[seed]["followers"]
+    return random.choices(list(followers), weights=list(followers.values()))[0]
+    # END SOLUTION
+
+
+def generate_mm_text(file_name: str, order: int, M: int) -> str:
+    """M characters in the style of a tidy file, wrapped into lines. Provided."""
+    contents = Path(file_name).read_text(encoding="utf-8").replace("\n", "")
+    if len(contents) <= order:
+        raise ValueError(f"{file_name} is too short for a model of order {order}.")
+    txt_dict = collect_counts(contents, order)
+    text = contents[:order]
+    while len(text) < M:
+        seed = text[-order:]
+        if seed in txt_dict:
+            text += generate_next_character(seed, txt_dict)
+        else:  # this k-tuple occurs only at the very end of the book, so begin again
+            text += contents[:order]
+    return wrap(text[:M])
+
+
+def run_language() -> None:
+    """Show the handout's example, then write the eight texts. Provided."""
+    display_dict(collect_counts("agggcagcgggcg", 2))
+    for book in ("heart.of.darkness", "paradise.lost"):
+        tidy_file = tidy_text(f"{book}.txt")
+        for order in (1, 2, 3, 4):
+            text = generate_mm_text(tidy_file, order, 1000)
+            Path(f"{book}.mm.{order}.txt").write_text(text + "\n", encoding="utf-8")
+            print(f"\n{book}.mm.{order}.txt begins:\n{text.splitlines()[0]}")
+
+
+if __name__ == "__main__":
+    run_language()

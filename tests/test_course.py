@@ -1,0 +1,36 @@
+"""What holds for every assignment. `make verify` goes on to the mistakes and other solutions."""
+
+import pytest
+
+from autograder.course.generated import plan
+from autograder.result import Status
+from tests.support import COURSE, ROOT, SHARED, lost, needs_shared
+
+pytestmark = pytest.mark.parametrize("name", COURSE.names)
+
+
+@pytest.mark.parametrize("data", [None, pytest.param(SHARED / "data", marks=needs_shared)])
+def test_the_reference_gets_full_marks(grader_of, name, data):
+    grader = grader_of(name, data)
+    result = grader.grade(ROOT / "solutions" / name)
+    assert not lost(result)
+    assert {row.status for row in result.rows} == {Status.PASSED}
+    assert result.score == grader.assignment.manifest.autograded_points
+
+
+def test_the_stubs_are_not_started(grader_of, name):
+    result = grader_of(name).grade(ROOT / "assignments" / name)
+    assert result.score == 0
+    assert {row.status for row in result.rows} == {Status.NOT_STARTED}
+    assert not any(row.files for row in result.written)
+
+
+def test_the_stubs_are_up_to_date(grader_of, name):
+    changes = plan(grader_of(name).assignment)
+    assert changes.stale + changes.edited + changes.outdated_edits == []
+
+
+def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
+    assignment = grader_of(name).assignment
+    assert len(assignment.mistakes) >= 20
+    assert len(list(assignment.source.glob("correct/*/"))) >= 3
