@@ -1,0 +1,37 @@
+"""`autograder gradescope`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import CourseFolder, DataFolder, Name
+from autograder.course.layout import Course
+
+
+def gradescope(
+    name: Name,
+    out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The zip to write.")],
+    data: DataFolder = None,
+    minutes: Annotated[
+        int, typer.Option(min=1, help="The time-out that the assignment has on Gradescope.")
+    ] = 10,
+    course_folder: CourseFolder = None,
+) -> None:
+    """Build one zip for Gradescope and `otter run`."""
+    from autograder.course.assignment import Assignment
+    from autograder.gradescope.building import build_zip
+    from autograder.text import printable
+
+    assignment = Assignment(Course.find(course_folder), name, data)
+    verdict = build_zip(assignment, out, minutes, check=True)
+    in_use = assignment.data.in_use
+    written = assignment.manifest.points - assignment.manifest.autograded_points
+    lines = [
+        f"Wrote {out}. It holds the solutions: keep it from students.",
+        verdict + f" Staff mark the other {written:g}." * bool(written),
+        f"{'Practice data' if in_use.practice else 'Data'}: {in_use.description} "
+        f"({in_use.fingerprint})",
+        "Release the kit with the same data: work from a kit with other data is refused.",
+    ]
+    print(printable("\n".join(lines)))

@@ -1,0 +1,45 @@
+"""The commands that run inside the unpacked zip, with the zip's own copy of the engine."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.course.layout import PACKAGE
+from autograder.files import write_atomically
+from autograder.gradescope import bundle, unmarked
+from autograder.gradescope.marking import mark
+from autograder.reports.results_json import dumps
+
+SOURCE = PACKAGE.parents[1]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def grade(
+    work: Path,
+    results: Path,
+    private: Annotated[list[Path], typer.Argument()],
+    always_score: bool = False,
+) -> None:
+    """Write the results of WORK, whose code may read none of PRIVATE."""
+    content = mark(SOURCE, work, private)
+    write_atomically(results, dumps(unmarked.with_score(content) if always_score else content))
+
+
+@app.command()
+def check(trust: bool = False) -> None:
+    """Fail unless the reference gets full marks."""
+    (reference,) = (SOURCE / bundle.COURSE / "solutions").iterdir()
+    content = mark(SOURCE, reference, [], trust)
+    failed = [row for row in content["tests"] if row["status"] != "passed"]
+    if failed or "score" not in content:
+        causes = [f"{row['name']}\n{row['output']}" for row in failed[:3]] or [content["output"]]
+        sys.exit("\n".join(["The reference solution does not get full marks.", *causes]))
+    print(f"The reference solution gets all {content['score']:g} autograded points.")
+
+
+if __name__ == "__main__":
+    app()

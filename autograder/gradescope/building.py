@@ -1,0 +1,116 @@
+"""Building the zip: Otter generates it, and our scripts, engine and course go in."""
+
+import contextlib
+import io
+import json
+import stat
+import sys
+import tempfile
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.errors import GraderFault, Refused
+from autograder.files import write_tree
+from autograder.gradescope import bundle, unmarked
+from autograder.gradescope.otter_version import require_otter
+from autograder.reports.results_json import dumps
+
+DISTRIBUTION = "biomodels-autograder"
+SCRIPTS = Path(__file__).with_name("scripts")
+DEFAULT_MINUTES = 10  # Gradescope's own default
+MARGIN_SECONDS = 30
+OTTER_CONFIG = {
+    "plugins": ["autograder.gradescope.otter_plugin.Handover"],
+    "print_summary": False,  # it would print what hidden rows hold
+    "print_score": False,
+}
+# With a notebook to choose, Otter puts up with any number of .py files. A second notebook stops
+# it, but one of the same name is overwritten: hence the name that stray ones most often have.
+NOTEBOOK = "Untitled.ipynb"
+OTTER_INPUTS = {
+    "otter_config.json": json.dumps(OTTER_CONFIG).encode(),
+    NOTEBOOK: b'{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}',
+    "tests/placeholder.py": b"# Otter needs this folder. The checks are under course/.\n",
+}
+FOR_OTTERS_SETUP = ("environment.yml", "run_otter.py")
+UNFINISHED = (
+    "The grader could not start, or was stopped for lack of time or memory. "
+    "The autograder's output on this page says which."
+)
+
+
+def build_zip(
+    assignment: Assignment, out: Path, minutes: int = DEFAULT_MINUTES, check: bool = False
+) -> str:
+    """Write the zip to `out`. With `check`, only if it gives the reference full marks.
+
+    `minutes` is the time-out set on Gradescope. Returns what the check found.
+    """
+    require_otter()
+    if not assignment.has_reference:
+        raise Refused("This is a student's kit. The zip needs the course, with its hidden checks.")
+    if out.suffix != ".zip" or out.is_dir():
+        raise Refused(f"--out {out}: give the name of a file that ends in .zip.")
+    files = bundle.pack(assignment) | _for_gradescope(assignment, minutes)
+    verdict = _check(files) if check else ""
+    _write_privately(out, _from_otter() | files)
+    return verdict
+
+
+def _from_otter() -> dict[str, bytes]:
+    from otter.generate import main as generate
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        write_tree(Path(folder), OTTER_INPUTS)
+        generate(output_path="generated.zip", files=[NOTEBOOK])
+        with zipfile.ZipFile("generated.zip") as archive:
+            names = set(archive.namelist()).difference(FOR_OTTERS_SETUP)
+            return {name: archive.read(name) for name in names}
+
+
+def _for_gradescope(assignment: Assignment, minutes: int) -> dict[str, bytes]:
+    pins = assignment.course.root / "constraints.txt"
+    if not pins.is_file():
+        raise Refused(f"{pins} is missing. It pins the libraries that Gradescope installs.")
+    needs = [line for line in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in line]
+    texts = {
+        "requirements.txt": "".join(f"{line}\n" for line in needs),
+        "unfinished.json": dumps(unmarked.with_score(unmarked.fault(UNFINISHED))),
+    }
+    for name in ("setup.sh", "run_autograder", "fetch_python.py"):
+        texts[name] = (
+            (SCRIPTS / name)
+            .read_text("utf-8")
+            # Python words its errors differently from one version to the next.
+            .replace("@PYTHON@", f"{sys.version_info.major}.{sys.version_info.minor}")
+            .replace("@SECONDS@", str(60 * minutes - MARGIN_SECONDS))
+        )
+    return {name: text.encode() for name, text in texts.items()} | {pins.name: pins.read_bytes()}
+
+
+def _check(files: dict[str, bytes]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        write_tree(Path(folder), files)
+        ended = bundle.run_unpacked(Path(folder), "check", "--trust")
+    if ended.returncode:
+        raise GraderFault(f"No zip was written. {ended.stderr.strip()}")
+    return ended.stdout.strip()
+
+
+def _write_privately(out: Path, files: dict[str, bytes]) -> None:
+    """The zip holds the solutions, and without Landlock only its permissions hide them."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)  # undated, so that the same course gives the same zip
+            mode = 0o755 if content.startswith(b"#!") else 0o644
+            entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+        partial = Path(folder, out.name)
+        partial.write_bytes(buffer.getvalue())
+        partial.chmod(0o600)
+        partial.replace(out)

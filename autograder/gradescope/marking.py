@@ -1,0 +1,62 @@
+"""Grading one submission with an unpacked zip. Whatever happens, there are results."""
+
+import os
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from autograder.cli.grade import _works
+from autograder.errors import GraderFault, Refused
+from autograder.gradescope import bundle, unmarked
+from autograder.grading.grader import Grader
+from autograder.grading.policy import prepare, require_confinement
+from autograder.reports import results_json
+from autograder.sandbox.launcher import Launcher
+
+KEPT_LOG_BYTES = 3000
+
+
+def mark(
+    source: Path, work: Path, private: Sequence[Path], trusted: bool = False
+) -> dict[str, Any]:
+    with tempfile.TemporaryFile() as log:
+        try:
+            with _output_to(log), Launcher([source, *private], trusted) as launcher:
+                return _grade(launcher, source, work)
+        except (Refused, GraderFault) as error:  # over the machine or the course, not the work
+            cause = str(error)
+        except Exception:
+            cause = traceback.format_exc()
+        log.seek(0)
+        return unmarked.fault(f"{cause}\n{log.read()[-KEPT_LOG_BYTES:].decode(errors='replace')}")
+
+
+def _grade(launcher: Launcher, source: Path, work: Path) -> dict[str, Any]:
+    assignment = bundle.unpacked_assignment(source)
+    launcher.expect(file.read_bytes() for file in assignment.course.modules(assignment.name))
+    require_confinement(launcher)
+    try:
+        (path,) = _works(assignment.course, assignment.name, work).values()
+        submission = prepare(launcher, assignment, path)
+    except Refused as refusal:
+        return results_json.without_marks(str(refusal), fault=False)
+    return results_json.results(Grader(launcher, assignment).grade(submission))
+
+
+@contextmanager
+def _output_to(log: IO[bytes]) -> Iterator[None]:
+    """A check's stray print, or a warning that quotes the reference, must not get out."""
+    saved = {stream: os.dup(stream.fileno()) for stream in (sys.stdout, sys.stderr)}
+    try:
+        for stream in saved:
+            os.dup2(log.fileno(), stream.fileno())
+        yield
+    finally:
+        for stream, original in saved.items():
+            stream.flush()
+            os.dup2(original, stream.fileno())
+            os.close(original)
