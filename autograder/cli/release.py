@@ -1,0 +1,42 @@
+"""`autograder release`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import CourseFolder, DataFolder, Name
+from autograder.course.layout import Course
+from autograder.text import counted, points, printable
+
+
+def release(
+    name: Name,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write DIR/NAME/ and DIR/NAME.zip.")],
+    practice: Annotated[
+        bool, typer.Option("--practice", help="Allow practice data in place of the original.")
+    ] = False,
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
+) -> None:
+    """Build the student's kit, as a folder and a zip."""
+    from autograder.course.assignment import Assignment
+    from autograder.release.build import rehearse, scanned_kit
+    from autograder.release.contents import require_release_data
+    from autograder.release.destination import write_kit
+
+    assignment = Assignment(Course.find(course_folder), name, data)
+    require_release_data(assignment, practice)
+    files = scanned_kit(assignment)
+    public, hidden = rehearse(assignment, files)
+    folder, archive = out / name, out / f"{name}.zip"
+    write_kit(files, folder, archive)
+    used = assignment.data.in_use
+    lines = [
+        f"{'Practice data' if used.practice else 'Data'}: {used.description} ({used.fingerprint})",
+        f"Scanned {counted(len(files), 'file')}, and found nothing hidden.",
+        f"In the kit, the reference gets all {points(public)} of the public checks. "
+        f"Hidden checks hold {hidden:g} more.",
+        f"Hand out {archive}, or the folder {folder}. Grade with the same data.",
+    ]
+    print(printable("\n".join(lines)))

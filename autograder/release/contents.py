@@ -1,0 +1,104 @@
+"""The allow-list: every file of a kit, and where it comes from."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from autograder.course.assignment import Assignment
+from autograder.course.layout import MANIFEST, PACKAGE, Course
+from autograder.errors import GraderFault, Refused
+from autograder.release.handout import render_handout
+from autograder.release.kit.record import RECORD, make_record
+from autograder.submission.reading import Files
+from autograder.submission.stamp import STAMP_FILE, make_stamp
+from autograder.text import decode
+
+SKELETON = {
+    "grade.py": "grade.py",
+    "Makefile": "Makefile",
+    "conftest.py": "conftest.py",
+    "pytest.ini": "pytest.ini",
+    "tests/public.py": "otter_test.py",
+    ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
+    ".github/workflows/grade.yml": "workflow.yml",
+}
+ENGINE = (
+    *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
+    *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
+    *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
+)
+REQUIREMENTS = ("charset-normalizer", "jinja2", "matplotlib", "numpy", "pydantic", "pytest", "rich")
+
+
+def require_release_data(assignment: Assignment, practice: bool) -> None:
+    """Practice data must not reach a class because a download was forgotten."""
+    data = assignment.data.in_use
+    if data.practice and not practice:
+        raise Refused(
+            f"{assignment.name} has only its practice data here: {data.description}. Get the "
+            f"original data with `autograder data`, or give a folder with --data. To release "
+            f"the practice data, add --practice."
+        )
+
+
+def kit_files(assignment: Assignment) -> Files:
+    if not assignment.has_reference:
+        raise Refused(f"{assignment.source} has no reference solution to make stubs from.")
+    given = assignment.student_files(assignment.data)
+    skeleton = Path(__file__).with_name("skeleton")
+    added = {name: (skeleton / source).read_bytes() for name, source in SKELETON.items()}
+    added |= {
+        "README.md": _readme(assignment).encode(),
+        "handout.html": render_handout(assignment.manifest.title, given).encode(),
+        STAMP_FILE: make_stamp(assignment),
+    }
+    taken = {name.casefold() for name in added}
+    if clashes := [name for name in given if name.casefold() in taken]:
+        raise GraderFault(f"A kit has a {clashes[0]} of its own. Rename the assignment's.")
+    files = given | added | {f".grader/{n}": c for n, c in _grader(assignment).items()}
+    return files | {RECORD: make_record(files)}
+
+
+def _grader(assignment: Assignment) -> Files:
+    """The engine, and a course that holds the public parts of one assignment."""
+    paths = (path for pattern in ENGINE for path in PACKAGE.glob(pattern))
+    files = {f"autograder/{p.relative_to(PACKAGE).as_posix()}": p.read_bytes() for p in paths}
+    public = {f"checks/{path.name}": path.read_bytes() for path in assignment.public_checks}
+    public |= assignment.provided_files | {MANIFEST: _manifest(assignment).encode()}
+    files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
+    files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}
+    files |= {f"stubs/{name}": assignment.blanks[name] for name in assignment.manifest.modules}
+    files["requirements.txt"] = "".join(f"{name}\n" for name in REQUIREMENTS).encode()
+    files["constraints.txt"] = _course_text(assignment.course, "constraints.txt").encode()
+    return files
+
+
+def _course_text(course: Course, name: str) -> str:
+    """A course that was written from nothing has the program's own."""
+    root = course.root if (course.root / name).exists() else Course.find().root
+    return decode((root / name).read_bytes())
+
+
+def _readme(assignment: Assignment) -> str:
+    _, _, text = _course_text(assignment.course, "docs/students.md").partition("\n")
+    return f"# {assignment.manifest.title}\n" + re.sub(r"\bNAME\b", assignment.name, text)
+
+
+def _manifest(assignment: Assignment) -> str:
+    """Written afresh: it describes the data released, and has none of the author's comments."""
+    values = assignment.manifest.model_dump(exclude_none=True)
+    if assignment.data.in_use != assignment.shipped_data.in_use:
+        # The engine's description of other data names a folder on the instructor's machine.
+        values["data"] |= {"description": "the files that came with this kit", "practice": False}
+    return "".join(f"{key} = {toml_value(value)}\n" for key, value in values.items())
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

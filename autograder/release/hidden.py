@@ -1,0 +1,95 @@
+"""What a kit must not hold, as passages of an assignment's hidden files."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.stubs import BEGIN, END
+from autograder.text import decode
+
+SHORTEST = 5  # words; fewer could stand anywhere by chance
+
+
+@dataclass(frozen=True)
+class Secret:
+    label: str
+    words: tuple[str, ...]
+    run: int  # this many of its words in a row are a leak
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Layout, case and punctuation fall away, so that quoting or commenting out hides nothing."""
+    return tuple(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", text).casefold()))
+
+
+def secrets_of(assignment: Assignment) -> list[Secret]:
+    found = [*_reference(assignment), *_other_solutions(assignment), *_hidden_checks(assignment)]
+    for mistake in assignment.mistakes:
+        found.append(_secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20))
+    for question, marking in assignment.rubric.questions.items():
+        found.append(_secret(f"the model answer to {question}", marking.model_answer, 16))
+        found += [_secret(f"the rubric of {question}", item.text, 16) for item in marking.criteria]
+    return [secret for secret in found if len(secret.words) >= SHORTEST]
+
+
+def hidden_check_files(assignment: Assignment) -> list[Path]:
+    return [path for path in _files(assignment.checks) if path not in assignment.public_checks]
+
+
+def _secret(label: str, text: str, run: int) -> Secret:
+    words = words_of(text)
+    return Secret(label, words, min(run, len(words)))
+
+
+def _code(label: str, source: str, least: int, most: int) -> Iterator[Secret]:
+    """Half of the code, within these bounds, with its comments or without them."""
+    for text in dict.fromkeys([source, re.sub(r"(^|\s)# .*", "", source)]):
+        yield _secret(label, text, min(most, max(least, len(words_of(text)) // 2)))
+
+
+def _reference(assignment: Assignment) -> Iterator[Secret]:
+    for file in assignment.manifest.modules:
+        source = decode(assignment.reference_files[file])
+        for block in re.finditer(f"{BEGIN}(.*?){END}", source, re.DOTALL):
+            line = source.count("\n", 0, block.start()) + 1
+            yield from _code(f"the reference code at {file}, line {line}", block[1], 12, 24)
+
+
+def _other_solutions(assignment: Assignment) -> Iterator[Secret]:
+    """Their graded functions only: the rest may be the stub's."""
+    for path in _files(assignment.source / "correct"):
+        if path.suffix == ".py":
+            for name, source in _definitions(path):
+                if name in assignment.manifest.module_of:
+                    place = path.relative_to(assignment.source).as_posix()
+                    yield from _code(f"the solution {name} in {place}", source, 20, 40)
+
+
+def _hidden_checks(assignment: Assignment) -> Iterator[Secret]:
+    """The runs are long, as a hidden check is often its public twin with other inputs."""
+    for path in hidden_check_files(assignment):
+        label = f"the hidden {path.relative_to(assignment.source).as_posix()}"
+        yield _secret(label, decode(path.read_bytes()), 200)
+        if path.suffix == ".py":
+            for name, source in _definitions(path, whole=True):
+                yield from _code(f"{name} of {label}", source, 50, 80)
+
+
+def _definitions(path: Path, whole: bool = False) -> Iterator[tuple[str, str]]:
+    """Each function's name, and its text: whole, or from after its docstring."""
+    source = decode(path.read_bytes())
+    lines = source.split("\n")
+    for node in ast.parse(source, path).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            body = node.body[ast.get_docstring(node) is not None :]
+            if whole or body:
+                first = node.lineno if whole else body[0].lineno
+                yield node.name, "\n".join(lines[first - 1 : node.end_lineno])
+
+
+def _files(folder: Path) -> list[Path]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [p for p in paths if not re.search(r"/(\.|__pycache__)", f"/{p.relative_to(folder)}")]

@@ -1,0 +1,1 @@
+"""The commands that run inside a kit, on a student's own machine."""

@@ -1,0 +1,26 @@
+"""The one assignment that a kit holds."""
+
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.text import decode
+
+
+def open_assignment(kit: Path) -> Assignment:
+    course = Course.find(kit / ".grader")
+    assignment = Assignment(course, course.names[0])
+    # With no reference to make them from, the stubs are kept, so as to choose files as staff do.
+    for file in assignment.manifest.modules:
+        assignment.blanks[file] = (course.root / "stubs" / file).read_bytes()
+    return assignment
+
+
+def changed_data(kit: Path, assignment: Assignment) -> list[str]:
+    """A warning for each data file that the student's scripts and the checks read differently."""
+    return [
+        f"{name} is not the file that was handed out, which is what the checks use. "
+        f"Copy it back from .grader/data/{assignment.name}/, and run your scripts again."
+        for name, text in assignment.data.texts.items()
+        if (kit / name).is_file() and decode((kit / name).read_bytes()).split() != text.split()
+    ]

@@ -1,0 +1,72 @@
+"""Packing a submission: all of the student's work, and a list of what it still lacks."""
+
+import re
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
+from autograder.course.stubs import PLACEHOLDER
+from autograder.grading.answer_checks import require_complete
+from autograder.release.kit.record import RECORD, as_released
+from autograder.submission.locating import Submission, locate
+from autograder.submission.pledge import pledge_problem
+from autograder.submission.reading import Allowance, Files, read_upload
+from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_data
+from autograder.text import decode
+
+ZIP_ENDING = "-submission.zip"
+
+
+def gather(kit: Path, assignment: Assignment) -> Files:
+    """Whatever was asked for, changed or added: a helper module or a figure must not get lost."""
+    files = read_upload(kit, Allowance(assignment.manifest.limits))
+    refuse_other_data(assignment, files)
+    ours = as_released(files, (kit / RECORD).read_bytes()) - set(assignment.manifest.hand_in)
+    work = {n: c for n, c in files.items() if n not in ours and not n.endswith(ZIP_ENDING)}
+    return work | {STAMP_FILE: make_stamp(assignment)}
+
+
+def gaps(assignment: Assignment, files: Files) -> list[str]:
+    manifest, submission = assignment.manifest, locate(assignment, files)
+    found = []
+    for name in manifest.hand_in:
+        if name not in manifest.write_ups.values():
+            found += _gaps_in(name, assignment, submission)
+    for number, name in manifest.write_ups.items():
+        if not (written := submission.write_ups[number]):
+            found.append(f"{name} has no answers yet.")
+        elif written == [name] and (empty := _unanswered(decode(files[name]))):
+            found.append(f"{name} has nothing under {', '.join(empty)}.")
+    return found
+
+
+def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[str]:
+    if name in submission.ambiguous:
+        return [f"{' and '.join(submission.ambiguous[name])} could each be {name}. Keep one."]
+    text = decode(submission.content(name) or b"")
+    if not text.strip():
+        state = "empty" if name in submission.found else "missing"
+        remedy = " `python grade.py run` makes it." * (name in assignment.manifest.outputs)
+        return [f"{name} is {state}.{remedy}"]
+    if name == FLAG_FILE:
+        return list(filter(None, [pledge_problem(submission.content(name))]))
+    if name == ANSWERS_FILE:
+        try:
+            require_complete(text, assignment.manifest)
+        except AssertionError as complaint:
+            return [f"{name}: {line}" for line in str(complaint).split("\n")]
+    if name in assignment.manifest.modules and (unwritten := _unwritten(text)):
+        return [f"{name} still has `raise NotImplementedError` in {', '.join(unwritten)}."]
+    return []
+
+
+def _unwritten(source: str) -> list[str]:
+    """By lines and not by syntax, as the file may not parse."""
+    functions = re.findall(r"^def (\w+)(.*?)(?=^def |\Z)", source, re.MULTILINE | re.DOTALL)
+    placeholder = re.compile(rf"^\s+{re.escape(PLACEHOLDER)}", re.MULTILINE)
+    return [name for name, body in functions if placeholder.search(body)]
+
+
+def _unanswered(write_up: str) -> list[str]:
+    sections = re.findall(r"^## (\S+) \([^\n]*(.*?)(?=^## \S+ \(|\Z)", write_up, re.M | re.S)
+    return [name for name, body in sections if not re.search(r"^[^>\n]*\w", body, re.MULTILINE)]
