@@ -1,0 +1,131 @@
+"""The checks that students see in full."""
+
+import numpy as np
+from public_compare import nearly_same, same_counts
+from public_draws import PARTS, Draws
+from public_figures import (
+    require_prediction_labels,
+    require_predictions,
+    require_psi_named,
+    require_spectra,
+)
+
+from autograder.checks import as_array, check
+
+
+def floats(*items):
+    return np.array(items, dtype=float)
+
+
+COV = floats([5, 2], [2, 2])
+A, B = floats([2, 1, 0, 0], [0, 1, 1, 1]), floats([2, 1, 0, 0], [1, 0, 0, 2], [0, 3, 0, 0])
+
+
+@check("simulate", points=0, problem=1)
+def test_simulate_shapes(student):
+    """Returns X, the loadings and the factors, in the right shapes."""
+    Draws(student, 1, p=4, n=3, k=2, psi=2)
+
+
+@check("simulate", points=2, problem=1)
+def test_simulate_example(student, chance):
+    """Follows the model for p = n = 100, k = 3 and psi = 0.2, afresh in each call."""
+    draws = Draws(student, 3, p=100, n=100, k=3, psi=0.2)
+    draws.require_normal(chance, *PARTS)
+    draws.require_independent(chance)
+
+
+@check("covariance", points=1, problem=1)
+def test_covariance_examples(student):
+    """Gives the handout's example, and a square one."""
+    student.expect(floats([1, 2, 6], [4, 6, 2]), returns=floats([7, -4], [-4, 4]))
+    student.expect(floats([0, 2], [5, 1]), returns=floats([2, -4], [-4, 8]))
+
+
+@check("spectrum", points=1, problem=1)
+def test_spectrum_examples(student):
+    """Gives the handout's example, and a diagonal one."""
+    student.expect(COV, returns=floats(6 / 7, 1 / 7))
+    student.expect(np.diag(floats(3, 1, 6)), returns=floats(0.6, 0.3, 0.1))
+
+
+@check("plot_spectra", points=2, problem=1)
+def test_plot_spectra_example(student):
+    """Shows three spectra, with axis labels, a title and a legend."""
+    spectra = {
+        0.2: floats(0.7, 0.25, 0.05),
+        2: floats(0.55, 0.3, 0.15),
+        10: floats(0.4, 0.32, 0.28),
+    }
+    plot = student.figure(spectra)
+    require_spectra(student, plot, spectra)
+    plot.require_labels()
+    plot.require_legend(len(spectra))
+    require_psi_named(plot, spectra)
+
+
+@check("reconstruct", points=0, problem=1)
+def test_reconstruct_examples(student):
+    """Gives the handout's example, and a diagonal one."""
+    student.expect(COV, 1, returns=floats([4.8, 2.4], [2.4, 1.2]), compare=nearly_same)
+    diagonal, kept = np.diag(floats(3, 1, 6)), np.diag(floats(3, 0, 6))
+    student.expect(diagonal, 2, returns=kept, compare=nearly_same)
+
+
+@check("rmse", points=1, problem=1)
+def test_rmse_examples(student):
+    """Gives the handout's example, and one of 2 × 3."""
+    student.expect(COV, floats([4.8, 2.4], [2.4, 1.2]), returns=0.5)
+    student.expect(floats([5, 0, 1], [2, 2, 7]), floats([1, 2, 1], [2, 0, 7]), returns=2.0)
+
+
+@check("kmer_counts", points=1, problem=2)
+def test_kmer_counts_examples(student):
+    """Counts the handout's example, and two sequences of different lengths."""
+    counts = floats([3, 1, 1, 0, 2, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0])
+    student.expect(["AAACG"], [1, 2], returns=counts, compare=same_counts)
+    student.expect(
+        ["T", "GAG"], [1], returns=floats([0, 0, 0, 1], [1, 0, 2, 0]), compare=same_counts
+    )
+
+
+@check("kmer_counts", points=0, problem=2)
+def test_kmer_counts_data(student, data, provided):
+    """Gives 84 columns for sequences from the data, and finds every base."""
+    files = ("training_data_gp.txt", "test_data_gp.txt")
+    sequences = [data.load(provided.read_binding, name)[0][0] for name in files]
+    counts = as_array(student.call(sequences, [1, 2, 3]), (2, 84))
+    for sequence, found in zip(sequences, counts[:, :4].sum(axis=1), strict=True):
+        assert found == len(sequence), f"the first 4 columns count {found:g} bases in {sequence}."
+
+
+@check("gram_matrix", points=1, problem=2)
+def test_gram_examples(student):
+    """Gives the handout's example, and the same with A and B exchanged."""
+    student.expect(A, B, returns=floats([5, 2, 3], [1, 2, 3]))
+    student.expect(B, A, returns=floats([5, 1], [2, 2], [3, 3]))
+
+
+@check("rbf_kernel", points=0, problem=2)
+def test_rbf_examples(student):
+    """Gives the handout's example, and one with a length scale of 5."""
+    student.expect(A, B, 2.0, returns=np.exp(floats([0, -0.75, -1], [-0.75, -0.5, -0.75])))
+    student.expect(floats([3, 0]), floats([0, 4]), 5.0, returns=np.exp(floats([-0.5])))
+
+
+@check("gp_predict", points=1, problem=2)
+def test_gp_examples(student):
+    """Gives the handout's example, and one with three unrelated training points."""
+    K, K_star = floats([1, 0.5], [0.5, 1]), floats([1, 0.5], [0.2, 0.6], [0, 0])
+    student.expect(K, K_star, floats(9, 5), 0.5, returns=floats(8, 6.2, 7), compare=nearly_same)
+    K, K_star = np.eye(3), floats([0, 0, 1], [0.5, 0, 0])
+    student.expect(K, K_star, floats(1, 2, 9), 0.25, returns=floats(8, 2.8), compare=nearly_same)
+
+
+@check("plot_predictions", points=0, problem=2)
+def test_plot_predictions_example(student):
+    """Shows predicted against measured, with axis labels and a title."""
+    measured, predicted = floats(8.1, 7.2, 9.6, 7.7), floats(8.3, 7.5, 8.9, 7.4)
+    plot = student.figure(measured, predicted)
+    require_predictions(student, plot, measured, predicted)
+    require_prediction_labels(plot)

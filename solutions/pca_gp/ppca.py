@@ -1,0 +1,100 @@
+"""Problem 1: probabilistic PCA.
+
+`python ppca.py` prints the numbers for your write-up, and saves spectra.png.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+VARIABLES, SAMPLES, FACTORS = 100, 100, 3
+NOISE_LEVELS = (0.2, 2, 10)
+
+
+def simulate(p: int, n: int, k: int, psi: float) -> tuple[Array, Array, Array]:
+    """Draw (X, loadings, factors) afresh, with shapes (p, n), (p, k) and (k, n).
+
+    psi is the variance of the noise in each entry of X.
+    """
+    # BEGIN SOLUTION
+    rng = np.random.default_rng()
+    loadings = rng.standard_normal((p, k))
+    factors = rng.standard_normal((k, n))
+    # Multiplying a variable by c multiplies its variance by c².
+    noise = np.sqrt(psi) * rng.standard_normal((p, n))
+    return loadings @ factors + noise, loadings, factors
+    # END SOLUTION
+
+
+def covariance(X: Array) -> Array:
+    """The (p, p) sample covariance of the p rows of X, each a variable measured n times."""
+    # BEGIN SOLUTION
+    n = X.shape[1]
+    centred = X - X.mean(axis=1, keepdims=True)
+    cov: Array = centred @ centred.T / (n - 1)
+    return cov
+    # END SOLUTION
+
+
+def spectrum(cov: Array) -> Array:
+    """All p eigenvalues of a covariance matrix, largest first, scaled so that they sum to 1."""
+    # BEGIN SOLUTION
+    values = np.linalg.eigvalsh(cov)[::-1]  # numpy gives the smallest first
+    return values / float(values.sum())
+    # END SOLUTION
+
+
+def plot_spectra(spectra: dict[float, Array]) -> Figure:
+    """Plot each spectrum against rank. `spectra` maps a value of psi to its spectrum."""
+    # BEGIN SOLUTION
+    figure, axes = plt.subplots()
+    for psi, shares in spectra.items():
+        axes.plot(np.arange(1, len(shares) + 1), shares, marker=".", label=f"ψ = {psi:g}")
+    axes.set_xlabel("Rank of the eigenvalue")
+    axes.set_ylabel("Share of the total variance")
+    axes.set_title("Spectrum of the sample covariance")
+    axes.legend()
+    return figure
+    # END SOLUTION
+
+
+def reconstruct(cov: Array, k: int) -> Array:
+    """The (p, p) matrix that the k largest eigenvalues of cov and their eigenvectors make."""
+    # BEGIN SOLUTION
+    values, vectors = np.linalg.eigh(cov)  # the eigenvectors are the columns
+    top = np.argsort(values)[-k:]
+    Phi: Array = vectors[:, top]
+    Omega: Array = np.diag(values[top])
+    return Phi @ Omega @ Phi.T
+    # END SOLUTION
+
+
+def rmse(a: Array, b: Array) -> float:
+    """The root mean squared difference between the entries of two matrices of one shape."""
+    # BEGIN SOLUTION
+    return float(np.sqrt(np.mean((a - b) ** 2)))
+    # END SOLUTION
+
+
+def main() -> None:
+    spectra: dict[float, Array] = {}
+    covariances: dict[float, Array] = {}
+    for psi in NOISE_LEVELS:
+        X = np.array(simulate(VARIABLES, SAMPLES, FACTORS, psi)[0])
+        covariances[psi] = np.array(covariance(X))
+        spectra[psi] = np.real(spectrum(covariances[psi].copy()))
+        largest = "  ".join(f"{share:.3f}" for share in spectra[psi][:5])
+        print(f"psi = {psi:<4} the spectrum starts {largest}")
+    plot_spectra(spectra).savefig("spectra.png")
+    print("Saved spectra.png")
+
+    for psi, cov in covariances.items():
+        error = rmse(cov, np.real(reconstruct(cov.copy(), FACTORS)))
+        print(f"psi = {psi:<4} RMSE of the reconstruction from {FACTORS} eigenpairs: {error:.4f}")
+
+
+if __name__ == "__main__":
+    main()
