@@ -1,0 +1,89 @@
+"""The real `otter run`, against the grader."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from autograder.reports import results_json
+from tests.gradescope.helpers import findings, spying, zipped
+from tests.support import COURSE
+
+OTTER = Path(sys.executable).with_name("otter")
+
+
+def otter_run(archive, work):
+    """With relative paths, as people type them."""
+    command = [OTTER, "run", "-a", os.path.relpath(archive, work.parent), work.name]
+    ended = subprocess.run(command, cwd=work.parent, capture_output=True, text=True, timeout=300)
+    assert ended.returncode == 0, ended.stderr
+    return json.loads(work.with_name("results.json").read_text()), ended.stdout + ended.stderr
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_right_work_gets_the_graders_results(name, zip_of, perfect, grader_of, tmp_path):
+    work = zipped(tmp_path / "work.zip", perfect(name))
+    results, _ = otter_run(zip_of(name), work)
+    grader = grader_of(name)
+    assert results == results_json.results(grader.grade(work))
+    assert results["score"] == pytest.approx(grader.assignment.manifest.autograded_points)
+    assert {row["visibility"] for row in results["tests"]} == {"visible", "after_published"}
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+def test_wrong_nested_and_misbehaving_work(zip_of, perfect, grader_of, tmp_path):
+    sprung = tmp_path / "sprung"
+    trap = f"open({str(sprung)!r}, 'w')".encode()
+    planted = (
+        *("conftest.py", "random.py", "sitecustomize.py", "ipykernel_launcher.py", "__init__.py"),
+        *("otter.py", "dill.py", "autograder/__init__.py", "tests/placeholder.py"),
+        *("engine/autograder/__init__.py", "otter_config.json", "results.json", "Untitled.ipynb"),
+    )
+    archive = zip_of("markov")
+    # Otter's copy is found by way of the engine that started the code.
+    source = 'os.sys.modules["autograder"].__file__.removesuffix("engine/autograder/__init__.py")'
+    inside = ["", "course/solutions/markov/language.py", "../results", "../submission"]
+    files = spying(perfect("markov"), f"[{str(archive)!r}, *({source} + p for p in {inside})]")
+    files["language.py"] += b"\ndef build_dict(*a):\n    print('\\x1b[2J')\n    return {}\n"
+    files["generate_HMM_sequence.py"] += b"\ngenerate_HMM_sequence = lambda *a: exit()\n"
+    files["notes.ipynb"] = b"not even JSON"
+    # Otter deletes a folder of this name from its own copy.
+    nested = {f"tests/my work/{name}": content for name, content in files.items()}
+    strays = dict.fromkeys(planted, trap) | {".OTTER_LOG": pickle.dumps(Trap(sprung))}
+    work = zipped(tmp_path / "work.zip", nested | strays)
+
+    results, printed = otter_run(archive, work)
+
+    assert not sprung.exists()
+    assert findings(results) == ["PermissionError"] * 5
+    expected = results_json.results(grader_of("markov").grade(work))
+    assert (results["score"], results["output"]) == (expected["score"], expected["output"])
+    assert 0 < results["score"] < results["extra_data"]["max_score"]
+    for row, same in zip(results["tests"], expected["tests"], strict=True):
+        assert row == same or "spied" in row["output"]  # the spy's finds depend on the place
+        assert not row["output"] or row["output"] not in printed
+
+
+def test_a_lone_module_is_graded_by_the_engine_and_course_in_the_zip(zip_of, perfect, tmp_path):
+    with zipfile.ZipFile(zip_of("markov")) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files["engine/autograder/reports/results_json.py"] += b"\nFORMAT_VERSION = 'from the zip'\n"
+    files["course/solutions/markov/checks/test_hidden.py"] = b""
+    work = tmp_path / "language.py"
+    work.write_bytes(perfect("markov")["language.py"])
+    results, _ = otter_run(zipped(tmp_path / "edited.zip", files), work)
+    assert results["extra_data"]["format_version"] == "from the zip"
+    assert {row["visibility"] for row in results["tests"]} == {"visible"}
+    assert {row["tags"][0] for row in results["tests"] if row["score"]} >= {"build_dict"}
