@@ -1,0 +1,88 @@
+"""Inputs for the hidden checks. They keep to what the handout promises."""
+
+from itertools import product
+
+import numpy as np
+
+from autograder.checks import Call
+
+VARIABLES = "astlbexd"
+EVEN = np.ones(2)
+# No simple ratio, so that two classes never tie by chance.
+UNEVEN = np.array([7.3, 1.9])
+
+
+def patients(rng):
+    """Every row of every table at both values, then four impossible patients."""
+    cases = []
+    for a, s, t, cancer, d in product((0, 1), repeat=5):
+        b, x = t ^ cancer ^ a, d ^ s
+        cases.append(dict(zip(VARIABLES, (a, s, t, cancer, b, t | cancer, x, d), strict=True)))
+    cases += [case | {"e": 1 - case["e"]} for case in cases[:8:2]]
+    return [({k: case[k] for k in rng.permutation(list(case)).tolist()},) for case in cases]
+
+
+def emails(rng, count, words):
+    t = rng.permutation(np.arange(count) % 3 == 0).astype(int)
+    theta = rng.uniform(0.1, 0.9, (2, words))
+    return (rng.random((count, words)) < theta[t]).astype(int), t
+
+
+def spam_model(rng, words):
+    return round(rng.uniform(0.1, 0.4), 2), rng.uniform(0.05, 0.95, (2, words)).round(2)
+
+
+def long_emails(rng, words, gap):
+    """A model whose classes differ by about `gap` in each word, and two emails of each class."""
+    base = rng.uniform(0.25, 0.75, words)
+    theta = np.array([base, base + gap * rng.choice([-1, 1], words)]).round(3)
+    return 0.3, theta, (rng.random((4, words)) < theta[[0, 1, 1, 0]]).astype(int)
+
+
+def table(rng, rows, features, levels, missing=0.0):
+    """Two overlapping classes, a third of the rows in class 1."""
+    t = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
+    X = 1 + rng.binomial(levels - 1, np.where(t, 0.65, 0.35)[:, np.newaxis], (rows, features))
+    return with_gaps(rng, X, missing), t
+
+
+def with_gaps(rng, X, share):
+    return np.where(rng.random(X.shape) < share, -1, X)
+
+
+def every_value_seen(rng, mode, alpha, gamma, features, levels, missing=0.0):
+    """A call whose training rows show every value in both classes."""
+    X, t = table(rng, 17, features, levels, missing)
+    each = np.tile(np.arange(1, levels + 1), (features, 2)).T
+    X, t = np.vstack([X, each]), np.concatenate([t, np.repeat([1, 0], levels)])
+    new = with_gaps(rng, rng.integers(1, levels + 1, (9, features)), missing)
+    return Call((X, t, mode, alpha, gamma, levels), then=(new,))
+
+
+def unseen_values(mode, alpha, levels):
+    """New rows that training rules out in neither class, in one, and in both."""
+    X = np.array([[1, 2, 1], [4, 3, 1], [1, 2, 1], [2, 1, 1], [2, 3, 2], [2, 2, 1], [1, 3, 1]])
+    t = np.array([0, 1, 0, 0, 1, 0, 0])
+    new = np.array([[2, 3, 1], [1, 3, 1], [4, 3, 2], [1, 3, 2], [3, 3, 1], [2, 3, levels]])
+    return Call((X, t, mode, alpha, UNEVEN, levels), then=(new,))
+
+
+def sparse_rows(mode):
+    """Every training row has a gap, and the one new row has nothing else."""
+    X = np.array([[1, -1], [-1, 2], [2, -1], [-1, 1], [-1, 1]])
+    return Call((X, np.array([1, 1, 0, 0, 0]), mode, 2.0, UNEVEN, 2), then=(np.full((1, 2), -1),))
+
+
+def validation(rng, folds, features, levels, gamma, missing=0.0):
+    X, t = table(rng, len(folds), features, levels, missing)
+    return X, t, np.array([6.1, 0.03, 47.0, 1.3]), rng.permutation(folds), gamma, levels
+
+
+def ties(blank_labels):
+    """Two balanced folds, so a row with no values ties exactly, however the sums are ordered."""
+    t = np.array([0, 0, 0, 1, 1, 1] * 2)
+    X = np.column_stack([t + 1, 3 - t])
+    for fold, label in enumerate(blank_labels):
+        X[6 * fold + 3 * label] = -1
+    X[1] = X[4]  # one row that is wrong whatever a tie predicts
+    return X, t, np.array([0.7]), np.repeat([0, 1], 6), EVEN, 3

@@ -1,0 +1,203 @@
+"""The checks that use other inputs than the handout's."""
+
+import cases
+import numpy as np
+from cases import EVEN, UNEVEN, every_value_seen
+from public_shapes import all_tumours, as_binning, require_curve, same_probability
+
+from autograder.checks import Call, check, difference
+
+# Unbinned, the tumours are classified 97.4% right. Every way to cut 1 to 10 into two or more
+# ranges loses less than this; keeping only one feature, or only odd and even, loses more.
+AFFORDABLE_LOSS = 0.05
+
+
+@check("joint", points=3, problem=1)
+def test_joint_other(student, rng):
+    """Gives the probability of other patients, impossible ones among them."""
+    student.agrees(cases.patients(rng), compare=same_probability)
+
+
+@check("query", points=2, problem=1)
+def test_query_forwards(student):
+    """Reasons from causes to effects, and from no evidence."""
+    given_causes = [("x", {"a": 1}), ("d", {"s": 1, "t": 1}), ("e", {"s": 0, "a": 0})]
+    student.agrees([*given_causes, ("b", {}), ("x", {})])
+
+
+@check("query", points=2.5, problem=1)
+def test_query_backwards(student):
+    """Reasons from effects to causes."""
+    student.agrees(
+        [
+            ("l", {"x": 1, "d": 1}),
+            ("t", {"d": 1, "x": 0, "a": 1}),
+            ("b", {"d": 1, "e": 1}),
+            ("s", {"d": 0}),
+            ("a", {"e": 1, "l": 0}),
+        ]
+    )
+
+
+@check("query", points=1.5, problem=1)
+def test_query_edges(student):
+    """Handles certain answers, rare evidence, and evidence on all seven others."""
+    rare = {"d": 0, "x": 0, "e": 1, "b": 1, "l": 1, "t": 1, "s": 0}
+    certain = [("t", {"e": 1, "l": 0}), ("l", {"e": 0, "x": 1}), ("e", {"t": 1})]
+    student.agrees([*certain, ("a", rare), ("x", {"a": 1, "t": 1, "l": 1, "s": 0})])
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1b(student):
+    """1b, independence."""
+    student.answers_are_right("p1b_independent")
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1c(student):
+    """1c, independence given the X-ray."""
+    student.answers_are_right("p1c_independent")
+
+
+@check("fit_mle", points=2, problem=2)
+def test_fit_other(student, rng):
+    """Fits other emails."""
+    student.agrees([cases.emails(rng, *shape) for shape in ((20, 4), (7, 12), (301, 5))])
+
+
+@check("fit_mle", points=1, problem=2)
+def test_fit_edges(student):
+    """Handles words in no email or in all, a single spam, and a single word."""
+    X = np.array([[0, 1, 1, 0], [0, 1, 0, 1], [0, 1, 0, 0]])
+    student.agrees([(X, np.array([1, 0, 0])), (X[:, 3:], np.array([0, 1, 1]))])
+
+
+@check("spam_probability", points=3.5, problem=2)
+def test_spam_other(student, rng):
+    """Scores other emails, under other models."""
+    shapes = ((6, 4), (1, 7), (5, 1), (3, 25))
+    student.agrees([(*cases.spam_model(rng, d), rng.integers(0, 2, (n, d))) for n, d in shapes])
+
+
+@check("spam_probability", points=2.5, problem=2)
+def test_spam_long(student, rng):
+    """Scores emails of thousands of words, both doubtful and clear ones."""
+    student.agrees([cases.long_emails(rng, 3000, 0.005), cases.long_emails(rng, 4000, 0.24)])
+    theta = np.repeat([[0.02], [0.3]], 2500, axis=1)
+    student.agrees([(0.6, theta, np.repeat([[1], [0]], 2500, axis=1))])
+
+
+@check("log_odds_weights", points=3, problem=2)
+def test_weights_other(student, rng):
+    """Gives the weights of other models."""
+    long_model = cases.long_emails(rng, 2000, 0.1)[:2]
+    student.agrees([*(cases.spam_model(rng, words) for words in (4, 1, 30)), long_model])
+
+
+@check("train_naive_bayes", points=2.5, problem=3)
+def test_mle(student, rng):
+    """In mode "mle", classifies other tables."""
+    student.agrees([every_value_seen(rng, "mle", 2.5, UNEVEN, *size) for size in ((3, 4), (1, 2))])
+
+
+@check("train_naive_bayes", points=2, problem=3)
+def test_mle_unseen(student):
+    """In mode "mle", handles values unseen in one class, and in both."""
+    student.agrees([cases.unseen_values("mle", 2.5, 6)])
+
+
+@check("train_naive_bayes", points=2, problem=3)
+def test_mle_missing(student, rng):
+    """In mode "mle", leaves missing values out, in training and in prediction."""
+    call = every_value_seen(rng, "mle", 2.5, UNEVEN, 4, 3, missing=0.3)
+    student.agrees([call, cases.sparse_rows("mle")])
+
+
+@check("train_naive_bayes", points=3, problem=3)
+def test_bayes(student, rng):
+    """In mode "bayes", classifies other tables under other priors."""
+    settings = ((2.0, UNEVEN, 3, 4), (0.5, EVEN, 1, 2), (40.0, np.array([0.5, 12.0]), 4, 5))
+    student.agrees([every_value_seen(rng, "bayes", *setting) for setting in settings])
+
+
+@check("train_naive_bayes", points=2.5, problem=3)
+def test_bayes_unseen(student):
+    """In mode "bayes", gives unseen values their share."""
+    student.agrees([cases.unseen_values("bayes", 3.0, 6), cases.unseen_values("bayes", 0.01, 12)])
+
+
+@check("train_naive_bayes", points=2.5, problem=3)
+def test_bayes_missing(student, rng):
+    """In mode "bayes", leaves missing values out, in training and in prediction."""
+    call = every_value_seen(rng, "bayes", 2.0, UNEVEN, 4, 3, missing=0.3)
+    student.agrees([call, cases.sparse_rows("bayes")])
+
+
+@check("train_naive_bayes", points=1, problem=3)
+def test_tumours(student, rng, data, provided):
+    """Classifies the tumours, split another way."""
+    X, t = all_tumours(data, provided)
+    new, kept = X[rng.permutation(len(t))[:40]], rng.random(len(t)) < 0.5
+    kept[[t.argmin(), t.argmax()]] = True  # both classes, whatever the data
+    student.agrees([Call((X[kept], t[kept], "bayes", 5.0, UNEVEN, 10), then=(new,))])
+
+
+@check("train_naive_bayes", points=0.5, problem=3)
+def test_two_classifiers(student, rng):
+    """A classifier keeps its answers when it is used again, and when another is trained."""
+    one, other = (every_value_seen(rng, "bayes", alpha, EVEN, 2, 3) for alpha in (1.0, 9.0))
+    student.agrees([one])
+    classify = student.call(*one.arguments)
+    assert callable(classify), "the result should be a function."
+    before = classify(*one.then)
+    student.call(*other.arguments)
+    changed = difference(classify(*one.then), before)
+    assert not changed, f"after another classifier was trained, this one changed: {changed}"
+
+
+@check("bin_features", points=4, problem=3)
+def test_binning_accuracy(student, rng, data, provided, reference):
+    """Keeps -1 in any column, and leaves a right model accurate on held-out tumours."""
+    X, t = all_tumours(data, provided)
+    gappy = cases.with_gaps(rng, X, 0.02)
+    as_binning(student.call(gappy), gappy)
+    binned = as_binning(student.call(X), X)
+    got, plain = (held_out_accuracy(reference, t, *coding) for coding in (binned, (X, 10)))
+    needed = plain - AFFORDABLE_LOSS
+    assert got >= needed, (
+        f"with these bins, a right model classifies {got:.1%} of held-out tumours correctly. "
+        f"With no binning it reaches {plain:.1%}, so at least {needed:.1%} is needed."
+    )
+
+
+def held_out_accuracy(reference, t, X, levels):
+    return 1 - reference.cross_validate(X, t, [1.0], np.arange(len(t)) % 5, EVEN, levels)[0]
+
+
+@check("cross_validate", points=4, problem=3)
+def test_validate_other(student, rng):
+    """Finds the error rates of other tables, under other priors."""
+    settings = ((np.arange(36) % 3, 3, 4, UNEVEN), (np.arange(30) % 2, 4, 7, UNEVEN[::-1] / 2))
+    student.agrees([cases.validation(rng, *setting) for setting in settings])
+
+
+@check("cross_validate", points=2.5, problem=3)
+def test_validate_uneven(student, rng):
+    """Handles folds of unequal size, missing values and unused levels."""
+    folds = np.repeat([0, 1, 2, 3], [17, 1, 9, 5])
+    X, t, alphas, folds, gamma, _ = cases.validation(rng, folds, 5, 4, UNEVEN, missing=0.25)
+    student.agrees([(X, t, alphas, folds, gamma, levels) for levels in (4, 15)])
+
+
+@check("cross_validate", points=1.5, problem=3)
+def test_validate_ties(student):
+    """Predicts class 0 at a tie."""
+    student.agrees([cases.ties([0, 0]), cases.ties([1])])
+
+
+@check("plot_cross_validation", points=2, problem=3)
+def test_plot_other(student):
+    """Shows other errors against their alphas."""
+    alphas = np.array([0.5, 2, 5, 8, 20, 50])
+    errors = np.array([0.21, 0.15, 0.11, 0.13, 0.18, 0.34])
+    require_curve(student, student.figure(alphas, errors), alphas, errors)
