@@ -8,7 +8,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 PARTS = ("solutions/**/*", "data/**/*", "docs/**/*", "constraints.txt")
 
 
-class CourseHook(BuildHookInterface[Any, Any]):
+class CourseHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return
