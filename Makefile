@@ -12,7 +12,7 @@ export ASSIGNMENT SUBMISSION MIN DATA HTML JSON JUNIT
 WITH_DATA = $(if $(DATA),--data "$$DATA")
 NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
 
-.PHONY: grade test lint verify stubs data demo
+.PHONY: grade test lint verify stubs data demo measure benchmark
 
 grade: $(VENV)/.grade
 	@$(BIN)/autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) \
@@ -28,10 +28,17 @@ test: lint
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder $(wildcard data/*.py benchmarks/*.py solutions/*/*.py)
+	$(BIN)/mypy autograder $(wildcard *.py data/*.py benchmarks/*.py solutions/*/*.py)
 
 verify: $(VENV)/.grade
 	@$(BIN)/autograder verify $(NAMED) $(WITH_DATA)
+
+measure: $(VENV)/.test
+	@$(BIN)/autograder mutate $(NAMED)
+	@$(BIN)/autograder calibrate $(NAMED)
+
+benchmark: $(VENV)/.test
+	@$(BIN)/python -m benchmarks $(PARTS)
 
 stubs: $(VENV)/.grade
 	@$(BIN)/autograder stubs $(NAMED)

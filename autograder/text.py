@@ -13,7 +13,7 @@ UNPRINTABLE = re.compile(
 def decode(raw: bytes) -> str:
     """The text of a file as editors and shells save it, with `\\n` line ends; "" if it has none."""
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    return re.sub(r"\r+\n|\r", "\n", str(match or ""))
+    return str(match or "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.values import Drawn, File, Handle
+from autograder.text import printable
 
 SHOWN_CHARACTERS = 400
 
@@ -82,7 +83,7 @@ def _pieces(value: Any, limit: int) -> Iterator[str]:
             yield from _pieces(corner.tolist(), limit)
             yield ")"
         case str():
-            yield json.dumps(value[: limit + 1], ensure_ascii=False)
+            yield printable(json.dumps(value[: limit + 1], ensure_ascii=False))
         case float() if not math.isfinite(value):
             yield repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
         case float():

@@ -120,9 +120,9 @@ class Chance:
 def _findings(
     outcomes: Any, table: Table, given: tuple[str, Any] | None, splits: Mapping[str, Any]
 ) -> Iterator[Finding]:
-    codes, seen = _factorise(outcomes)
-    contexts, context_names = _factorise(given[1]) if given else (np.zeros_like(codes), [None])
-    columns = {name: _factorise(column) for name, column in splits.items()}
+    codes, seen = factorise(outcomes)
+    contexts, context_names = factorise(given[1]) if given else (np.zeros_like(codes), [None])
+    columns = {name: factorise(column) for name, column in splits.items()}
     # One pass over the draws counts every combination; each test then sums what it needs.
     cells, shape = contexts.astype(np.intp), [len(context_names)]
     for column, labels in ((codes, seen), *columns.values()):
@@ -190,12 +190,12 @@ def _examine(
         yield replace(whole, evidence=regular, remark=remark)
 
 
-def _factorise(values: Any) -> tuple[Codes, list[Any]]:
+def factorise(values: Any) -> tuple[Codes, list[Any]]:
     """Each value's number, and the values in that numbering."""
     if isinstance(values, Labelled):
         return np.ravel(values.codes), list(values.labels)
     if isinstance(values, str):
-        return _factorise(Labelled.of_text(values, sorted(set(values))))
+        return factorise(Labelled.of_text(values, sorted(set(values))))
     if isinstance(values, np.ndarray):
         names, inverse = np.unique(values, return_inverse=True)
         return inverse.ravel(), names.tolist()

@@ -19,8 +19,10 @@ def difference(
 ) -> str | None:
     """The first difference in words, or None. Lists, tuples and arrays are interchangeable."""
 
-    def within(inner_got: Any, inner_want: Any, key: Any) -> str | None:
-        inner = f"{place.removeprefix('the ')}[{key}]"
+    def within(inner_got: Any, inner_want: Any, *keys: Any) -> str | None:
+        if _identical(inner_got, inner_want):
+            return None
+        inner = f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]"
         return difference(inner_got, inner_want, rtol=rtol, atol=atol, place=inner)
 
     if kind_of(got) != kind_of(want):
@@ -31,7 +33,7 @@ def difference(
             return f"{place} has no key {show(missing)}."
         if (extra := next((key for key in got if key not in want), want)) is not want:
             return f"{place} has the key {show(extra, 60)}, which should not be there."
-        return next(filter(None, (within(got[k], want[k], show(k)) for k in want)), None)
+        return next(filter(None, (within(got[k], want[k], k) for k in want)), None)
     if isinstance(want, np.ndarray) and (array := _numeric(got)) is not None:
         if array.shape != want.shape and (array.size or want.size):
             return f"{place} has shape {array.shape}, but should have shape {want.shape}."
@@ -40,7 +42,7 @@ def difference(
             if not len(wrong):
                 return None
             index = tuple(map(int, wrong[0]))
-            return within(array[index], want[index], ", ".join(map(str, index)))
+            return within(array[index], want[index], *index)
     if isinstance(want, SEQUENCE):
         if len(got) != len(want):
             return f"{place} has {counted(len(got), 'item')}, but should have {len(want):,}."
@@ -48,6 +50,13 @@ def difference(
         return next(filter(None, (within(g, w, index) for index, (g, w) in pairs)), None)
     same = _same_number(got, want, rtol, atol) if isinstance(want, NUMBER) else got == want
     return None if same else f"{place} is {show(got, 80)}, but should be {show(want, 80)}."
+
+
+def _identical(got: Any, want: Any) -> bool:
+    """A quick way through the commonest case."""
+    if type(want) is dict and type(got) is dict:
+        return got.keys() == want.keys() and all(_identical(got[k], want[k]) for k in want)
+    return type(got) in (int, float, str) and type(got) is type(want) and got == want
 
 
 def kind_of(value: Any) -> str:

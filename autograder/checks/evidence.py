@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 NEARBY_PRIOR_DRAWS = 1000  # the weight of the prior that looks for small errors
-DECK_SIZES = (2, 8, 32, 128)
+DECK_SIZES = (128, 32, 8, 2)  # each a quarter of the last, so that one exp serves them all
 REGULARITY_DRAWS = 3000
 STAKES = (0.5, 0.95)
 
@@ -47,13 +47,12 @@ def against_regularity(outcomes: Codes, probabilities: Floats) -> float:
     drawn = np.arange(len(probabilities))[:, None] == outcomes
     due = np.arange(len(outcomes)) - (np.cumsum(drawn, axis=1) - drawn) / probabilities[:, None]
     due -= due.max(axis=0)
-    due_of_drawn = float(due[drawn].sum())
-    return log_mean_exp(
-        [
-            due_of_drawn / size - np.log(probabilities @ np.exp(due / size)).sum()
-            for size in DECK_SIZES
-        ]
-    )
+    due_of_drawn = float(due[outcomes, np.arange(len(outcomes))].sum())
+    weights, bets = np.exp(due / DECK_SIZES[0]), []
+    for size in DECK_SIZES:
+        bets.append(due_of_drawn / size - np.log(probabilities @ weights).sum())
+        weights = np.square(np.square(weights))
+    return log_mean_exp(bets)
 
 
 def against_predictions(truth: Floats, rival: Floats) -> float:

@@ -21,6 +21,7 @@ class Series(BaseModel):
     label: str
     points: Any
     width: float = 0  # of a bar
+    bottoms: list[float] = []  # where each bar starts
 
 
 class Panel(BaseModel):

@@ -85,6 +85,7 @@ def _simpler(value: Any) -> Iterator[Any]:
             if not np.array_equal(rounded, value, equal_nan=True):
                 yield rounded
     elif isinstance(value, dict):
+        yield from (child for child in value.values() if isinstance(child, dict))
         yield from ({k: v for k, v in value.items() if k != key} for key in value)
     elif isinstance(value, list) and 0 < len(value) <= 3 and isinstance(value[0], str):
         for index, word in enumerate(value):

@@ -15,8 +15,6 @@ from autograder.sandbox.launcher import Launcher
 if TYPE_CHECKING:
     from autograder.result import Result
 
-EVERY_ASSIGNMENT = "all"
-
 
 def grade(
     name: Annotated[str, typer.Argument(metavar="NAME", help='The assignment, or "all".')],
@@ -48,10 +46,11 @@ def grade(
         from autograder.course.assignment import Assignment
         from autograder.grading.grader import Grader
         from autograder.reports.terminal import make_console, print_report
+        from autograder.submission.works import find_works
 
         console = make_console()
         results: list[Result] = []
-        works = _works(course, name, path)
+        works = find_works(course, name, path)
         for each, work in works.items():
             files = ReportFiles(json, junit, html, infix=each if len(works) > 1 else "")
             try:
@@ -70,29 +69,6 @@ def grade(
     if below := [result.assignment for result in results if result.percent < minimum - 1e-9]:
         console.print(f"\nBelow the minimum of {minimum:g}%: {', '.join(below)}.", style="bold red")
         raise typer.Exit(1)
-
-
-def _works(course: Course, name: str, path: Path) -> dict[str, Path]:
-    """What to grade as which assignment. `path` may hold a folder for each, as `solutions` does."""
-    from autograder.course.assignment import Assignment
-    from autograder.submission.locating import open_submission
-
-    names = course.names if name == EVERY_ASSIGNMENT else [name]
-    folders = {each: path / each for each in names if (path / each).is_dir()}
-    if folders and not any(folder.is_symlink() for folder in folders.values()):
-        loose = [entry for entry in path.iterdir() if entry.is_file() and entry.name[0] != "."]
-        if name == EVERY_ASSIGNMENT or not loose:
-            return folders
-    if name != EVERY_ASSIGNMENT:
-        return {name: path}
-    for each in names:
-        assignment = Assignment(course, each)
-        telling = {*assignment.manifest.modules, *assignment.manifest.outputs}
-        if telling & set(open_submission(assignment, path).found):
-            folders[each] = path
-    if not folders:
-        raise Refused(f"{path} holds no file of any assignment ({', '.join(names)}).")
-    return folders
 
 
 @dataclass

@@ -1,26 +1,77 @@
-"""`autograder verify`"""
+"""`autograder verify`, and its two slower companions, `mutate` and `calibrate`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.options import AnyName, CourseFolder, DataFolder
 from autograder.course.layout import Course
-from autograder.sandbox.launcher import Launcher
+
+if TYPE_CHECKING:
+    from autograder.course.assignment import Assignment
 
 
 def verify(
     name: AnyName = None, data: DataFolder = None, course_folder: CourseFolder = None
 ) -> None:
     """Test the checks: right work gets full marks, and each known mistake costs its own."""
-    from autograder.course.assignment import Assignment
     from autograder.reports.terminal import make_console
     from autograder.verification.table import print_findings
     from autograder.verification.trials import verify_assignment
 
-    course = Course.find(course_folder)
-    assignments = [Assignment(course, each, data) for each in ([name] if name else course.names)]
-    # All the code that runs here is the course's own.
-    with Launcher(course.private_paths, trusted=True) as launcher:
-        findings = {each.name: verify_assignment(launcher, each) for each in assignments}
-    print_findings(make_console(), assignments, findings, in_full=name is not None)
+    assignments, console = _assignments(name, data, course_folder), make_console()
+    findings = {}
+    for assignment in assignments:
+        with console.status(f"Verifying {assignment.name}"):
+            findings[assignment.name] = verify_assignment(assignment)
+    print_findings(console, assignments, findings, in_full=name is not None)
     if any(finding.gaps for each in findings.values() for finding in each):
         raise typer.Exit(1)
+
+
+def mutate(
+    name: AnyName = None, data: DataFolder = None, course_folder: CourseFolder = None
+) -> None:
+    """Mutate the references, and list what the checks let through. Takes some minutes."""
+    from autograder.reports.terminal import make_console
+    from autograder.verification.mutation import mutate_assignment
+    from autograder.verification.table import print_tally
+
+    console, sound = make_console(), True
+    for assignment in _assignments(name, data, course_folder):
+        with console.status(f"Mutating {assignment.name}"):
+            tally = mutate_assignment(assignment)
+        print_tally(console, assignment, tally)
+        sound &= not tally.gaps
+    if not sound:
+        raise typer.Exit(1)
+
+
+def calibrate(
+    name: AnyName = None,
+    runs: Annotated[int, typer.Option(min=100, help="Simulations of each comparison.")] = 10_000,
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
+) -> None:
+    """Measure each statistical comparison's false alarms and power. Takes some minutes."""
+    from autograder.reports.terminal import make_console
+    from autograder.verification.calibration import LOOSE_BUDGET, calibrate_assignment
+    from autograder.verification.table import print_calibrations
+
+    console, sound = make_console(), True
+    for assignment in _assignments(name, data, course_folder):
+        with console.status(f"Calibrating {assignment.name}"):
+            found = calibrate_assignment(assignment, runs)
+        print_calibrations(console, assignment, found, runs)
+        sound &= not any(c.strict_failures or c.loose_failures > LOOSE_BUDGET * runs for c in found)
+    if not sound:
+        console.print("Right work fails more often than the budget allows.", style="bold red")
+        raise typer.Exit(1)
+
+
+def _assignments(name: str | None, data: Path | None, folder: Path | None) -> list["Assignment"]:
+    from autograder.course.assignment import Assignment
+
+    course = Course.find(folder)
+    return [Assignment(course, each, data) for each in ([name] if name else course.names)]

@@ -21,7 +21,7 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
         raise GraderFault(f"{file}, line {error.lineno}: {error.msg}") from error
     lines = io.StringIO(source).readlines()
     stubbed = set()
-    for begin, end in reversed(list(_blocks(source, file))):
+    for begin, end in reversed(list(marked_blocks(source, file))):
         first, owner = _enclosed(tree, begin, end, file)
         if owner is None:
             while end < len(lines) and not lines[end].strip():
@@ -35,7 +35,7 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
     return "".join(lines).rstrip() + "\n"
 
 
-def _blocks(source: str, file: str) -> Iterator[tuple[int, int]]:
+def marked_blocks(source: str, file: str) -> Iterator[tuple[int, int]]:
     opened = None
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type != tokenize.COMMENT or not _resembles_marker(token.string):

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
 from autograder.course.manifest import FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
@@ -20,7 +21,7 @@ from autograder.result import Result, Row, Status, WrittenRow
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate
 from autograder.submission.pledge import pledge_problem
-from autograder.text import shorten
+from autograder.text import printable, shorten
 
 MAX_MESSAGE, MAX_PRINTED = 3000, 600
 
@@ -48,7 +49,7 @@ class Check:
             max_score=self.points,
             score=self.points if status is Status.PASSED else 0,
             status=status,
-            message=shorten(message, MAX_MESSAGE),
+            message=printable(shorten(message, MAX_MESSAGE)),
         )
 
 
@@ -60,6 +61,8 @@ class Attempt:
         self.submission, self.pictures = submission, pictures
         self.manifest = self.assignment.manifest
         self.program = Program(launcher, self.assignment, submission)
+        self.make_chance: Callable[[float], Chance] = Chance
+        self.explains = True  # whether to look for the smallest failing call, and for hints
         self.texts: dict[str, str] = {}
         self.rows: dict[str, Row] = {}
         self.clues: dict[str, Clues] = {}
@@ -88,26 +91,30 @@ class Attempt:
         return row
 
     def blocked(self, check: Check) -> Row | None:
-        earlier = self.rows[check.after] if check.after else None
+        earlier = self.rows.get(check.after) if check.after else None
         if earlier is None or earlier.status is Status.PASSED:
             return None
         if earlier.status in (Status.NOT_STARTED, Status.FAULT):
             return check.row(earlier.status, earlier.message)
         return check.row(Status.WAITING, f"This is checked once “{earlier.name}” passes.")
 
+    def broken_parts(self, check: Check) -> list[str]:
+        """Only a part that has failed is excused. Otherwise a mistake could cost nothing at all."""
+        unsound = {row.target for row in self.rows.values() if row.status is not Status.PASSED}
+        return [part for part in self.manifest.parts_of(check.target) if part in unsound]
+
     def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
         parts = self.manifest.parts_of(check.target)
+        broken = self.broken_parts(check)
         error, preface = _outcome(run), ""
         with ExitStack() as stack:
-            if error and parts and check.hidden and not isinstance(error, Unloadable):
+            if error and broken and check.hidden and not isinstance(error, Unloadable):
                 lender = stack.enter_context(closing(self.reference_program()))
                 student.begin(stack.enter_context(closing(self.program.afresh(lender, parts))))
                 first, error = error, _outcome(run)
                 if str(error) != str(first):
-                    preface = f"With a right {', '.join(parts)} in place of yours:\n"
+                    preface = f"With a right {', '.join(broken)} in place of yours:\n"
             row = self.row_for(check, student, error, preface)
-        unsound = (r.target for r in self.rows.values() if r.status is not Status.PASSED)
-        broken = [target for target in unsound if target in parts]
         if row.status is Status.FAILED and broken and not check.hidden:
             row.status = Status.WAITING
             row.message = (
@@ -125,12 +132,12 @@ class Attempt:
             row = check.row(Status.NOT_STARTED, str(error))
         else:
             message = str(error) or f"This does not hold: {check.title}."
-            if student.diagnose:
+            if student.diagnose and self.explains:
                 message = student.diagnose()
             elif student.last_call and not isinstance(error, Explained):
                 message = f"{student.last_call()}\n{message[0].upper()}{message[1:]}"
             row = check.row(Status.FAILED, preface + message + self.definition(check, message))
-            row.printed = shorten(student.printed, MAX_PRINTED)
+            row.printed = printable(shorten(student.printed, MAX_PRINTED))
             row.distribution = error.distribution if isinstance(error, Wrong) else None
         row.pictures = student.pictures
         return row
@@ -138,10 +145,10 @@ class Attempt:
     def definition(self, check: Check, message: str) -> str:
         module = self.manifest.module_of.get(check.target)
         source = self.submission.content(module) if module else None
-        found = re.search(rb"^def +%s\b" % check.target.encode(), source or b"", re.MULTILINE)
+        found = list(re.finditer(rb"(?m)^def +%s\b" % check.target.encode(), source or b""))
         if not found or not source or f"{module}, line" in message:
             return ""
-        line = source[: found.start()].count(b"\n") + 1
+        line = source[: found[-1].start()].count(b"\n") + 1
         return f"\nYour {check.target} starts in {module}, line {line}."
 
     def fault(self, check: Check, error: BaseException) -> Row:
@@ -155,7 +162,8 @@ class Attempt:
         )
 
     def result(self, unchecked_points: float) -> Result:
-        add_hints(self.oracle, [(row, self.clues[name]) for name, row in self.rows.items()])
+        if self.explains:
+            add_hints(self.oracle, [(row, self.clues[name]) for name, row in self.rows.items()])
         manifest, submission = self.manifest, self.submission
         flags = [
             f"{' and '.join(paths[:5])} could each be {name}, so neither was graded."
@@ -185,7 +193,7 @@ class Attempt:
                 for item in manifest.written
             ],
             unchecked_points=unchecked_points,
-            notes=submission.notes,
+            notes=list(map(printable, submission.notes)),
             staff_flags=flags,
             student_seconds=self.program.ledger.seconds,
         )

@@ -29,6 +29,9 @@ class Trial:
         lines = [self.call.written(function)]
         if self.reply.failure is None:
             lines.append(f"  returned: {show(self.reply.value)}")
+        if isinstance(self.expected, Call):  # validated, so there is no one expected value
+            complaint = self.complaint or ""
+            return "\n".join([*lines, complaint[:1].upper() + complaint[1:]])
         lines.append(f"  expected: {show(self.expected)}")
         complaint = self.complaint or ""
         return "\n".join(

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from autograder.checks.chance import Chance
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.grading import plugin
@@ -28,7 +30,17 @@ PYTEST_OPTIONS = (
     *(f"-pno:{name}" for name in ("pastebin", "tmpdir", "legacypath", "subtests")),
 )
 
-Work = Path | Submission
+
+@dataclass
+class Probe:
+    """A submission graded to measure the checks: only of `targets`, up to the first mark lost."""
+
+    submission: Submission
+    targets: list[str]
+    make_chance: Callable[[float], Chance] = Chance
+
+
+Work = Path | Submission | Probe
 Receiver = Callable[[Result | Refused], None]
 
 
@@ -115,6 +127,7 @@ class _Session:
     def grade_works(self, session: pytest.Session) -> None:
         grader = self.grader
         _validate(session.items, grader.assignment)
+        plugin.put_parts_first(session.items, grader.assignment)
         if not grader.public:
             require_confinement(grader.launcher)
         for work in self.works:
@@ -128,24 +141,39 @@ class _Session:
         grader, items = self.grader, session.items
         if isinstance(work, Path):
             work = prepare(grader.launcher, grader.assignment, work)
+        if isinstance(work, Probe):
+            return self.probe(session, work)
         with closing(Attempt(grader.launcher, grader.oracle, work, grader.pictures)) as attempt:
-            session.config.stash[plugin.BENCH] = plugin.Bench(attempt, raises=False)
-            refusal = None
-            for item, following in zip(items, [*items[1:], None], strict=True):
-                self.escaped = None
-                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-                check = item.stash[plugin.CHECK]
-                if isinstance(self.escaped, Refused):
-                    refusal = refusal or self.escaped
-                if self.escaped or check.name not in attempt.rows:
-                    cause = self.escaped or GraderFault("the check was skipped")
-                    attempt.rows[check.name] = attempt.fault(check, cause)
-                    attempt.clues[check.name] = Clues()
-            if refusal:
-                raise refusal
+            for item in items:
+                self.run_item(attempt, item)
             checked = sum(item.stash[plugin.CHECK].points for item in items)
             left = grader.assignment.manifest.autograded_points - checked
             return attempt.result(round(left, 4) if grader.public else 0)
+
+    def probe(self, session: pytest.Session, probe: Probe) -> Result:
+        grader = self.grader
+        with closing(Attempt(grader.launcher, grader.oracle, probe.submission)) as attempt:
+            attempt.make_chance, attempt.explains = probe.make_chance, False
+            for item in session.items:
+                if (check := item.stash[plugin.CHECK]).target in probe.targets:
+                    self.run_item(attempt, item)
+                    if attempt.rows[check.name].score < check.points:
+                        break
+            return attempt.result(0)
+
+    def run_item(self, attempt: Attempt, item: pytest.Item) -> None:
+        assert isinstance(item, pytest.Function)
+        self.escaped, check = None, item.stash[plugin.CHECK]
+        try:
+            plugin.run_item(attempt, item)
+        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+            self.escaped = error
+        if isinstance(self.escaped, Refused):
+            raise self.escaped
+        if self.escaped or check.name not in attempt.rows:
+            cause = self.escaped or GraderFault("the check was skipped")
+            attempt.rows[check.name] = attempt.fault(check, cause)
+            attempt.clues[check.name] = Clues()
 
 
 def _validate(items: list[pytest.Item], assignment: Assignment) -> None:

@@ -6,7 +6,7 @@ By itself: pytest -p autograder.grading.plugin solutions/NAME/checks --submissio
 import inspect
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autograder.checks.chance import BUDGET, Chance
+from autograder.checks.chance import BUDGET
 from autograder.course.assignment import Assignment
-from autograder.course.datasets import DataSet
 from autograder.course.layout import Course
 from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
@@ -24,7 +23,7 @@ from autograder.grading.attempt import Attempt, Check
 from autograder.grading.oracle import Oracle
 from autograder.grading.policy import prepare, require_confinement
 from autograder.grading.student import Student
-from autograder.result import Status
+from autograder.result import Row, Status
 from autograder.sandbox.launcher import Launcher
 from autograder.text import printable
 
@@ -39,6 +38,7 @@ class Bench:
 
 BENCH = pytest.StashKey[Bench]()
 CHECK = pytest.StashKey[Check]()
+PARAMETERS = pytest.StashKey[list[str]]()
 SHARE = pytest.StashKey[float]()
 
 
@@ -59,6 +59,7 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in checks:
         assert isinstance(item, pytest.Function)
         item.stash[CHECK] = _describe(item)
+        item.stash[PARAMETERS] = list(inspect.signature(item.obj).parameters)
     # Public checks go first: code that has seen a hidden input could print it in one of them.
     items.sort(key=lambda item: CHECK in item.stash and item.stash[CHECK].hidden)
     statistical = [item for item in checks if "chance" in getattr(item, "fixturenames", ())]
@@ -66,6 +67,13 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     halves = Counter(item.stash[CHECK].hidden for item in statistical)
     for item in statistical:
         item.stash[SHARE] = BUDGET / 2 / halves[item.stash[CHECK].hidden]
+
+
+def put_parts_first(items: list[pytest.Item], assignment: Assignment) -> None:
+    """Whether a part is sound has to be known before what builds on it is judged."""
+    checks = {item: item.stash[CHECK] for item in items}
+    parts_of = assignment.manifest.parts_of
+    items.sort(key=lambda i: checks[i].hidden and 1 + len(parts_of(checks[i].target)))
 
 
 def _describe(item: pytest.Function) -> Check:
@@ -106,64 +114,69 @@ def bench(request: pytest.FixtureRequest) -> Iterator[Bench]:
             yield Bench(attempt, raises=True)
 
 
-@pytest.fixture
-def student(request: pytest.FixtureRequest, bench: Bench) -> Student:
-    return Student(bench.attempt, request.node.stash[CHECK])
-
-
-@pytest.fixture
-def reference(request: pytest.FixtureRequest, bench: Bench) -> Modules:
-    if not request.node.stash[CHECK].hidden:
+def _reference(attempt: Attempt, item: pytest.Item) -> Modules:
+    if not item.stash[CHECK].hidden:
         raise GraderFault("only a hidden check may use the reference")
-    return bench.attempt.assignment.reference
+    return attempt.assignment.reference
 
 
-@pytest.fixture
-def provided(bench: Bench) -> Modules:
-    return bench.attempt.assignment.provided
+FIXTURES: dict[str, Callable[[Attempt, pytest.Item], object]] = {
+    "student": lambda attempt, item: Student(attempt, item.stash[CHECK]),
+    "reference": _reference,
+    "provided": lambda attempt, item: attempt.assignment.provided,
+    "data": lambda attempt, item: attempt.assignment.data,
+    "assignment": lambda attempt, item: attempt.assignment,
+    "rng": lambda attempt, item: np.random.default_rng(item.stash[CHECK].seed),
+    "chance": lambda attempt, item: attempt.make_chance(item.stash[SHARE]),
+}
 
 
-@pytest.fixture
-def data(bench: Bench) -> DataSet:
-    return bench.attempt.assignment.data
+def _fixture(name: str) -> object:
+    def make(request: pytest.FixtureRequest, bench: Bench) -> object:
+        return FIXTURES[name](bench.attempt, request.node)
+
+    return pytest.fixture(make, name=name)
 
 
-@pytest.fixture
-def assignment(bench: Bench) -> Assignment:
-    return bench.attempt.assignment
-
-
-@pytest.fixture
-def rng(request: pytest.FixtureRequest) -> np.random.Generator:
-    return np.random.default_rng(request.node.stash[CHECK].seed)
-
-
-@pytest.fixture
-def chance(request: pytest.FixtureRequest) -> Chance:
-    return Chance(request.node.stash[SHARE])
+student, reference, provided, data, assignment, rng, chance = map(_fixture, FIXTURES)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     if CHECK not in pyfuncitem.stash:
         return None
-    check, fixtures = pyfuncitem.stash[CHECK], pyfuncitem.funcargs
-    subject, on_bench = fixtures["student"], fixtures["bench"]
-    assert isinstance(subject, Student) and isinstance(on_bench, Bench)
-    arguments = {name: fixtures[name] for name in inspect.signature(pyfuncitem.obj).parameters}
-
-    def run() -> None:
-        # A second try has to meet the same cases, at the same tolerances.
-        if "rng" in arguments:
-            arguments["rng"] = np.random.default_rng(check.seed)
-        if "chance" in arguments:
-            arguments["chance"] = Chance(pyfuncitem.stash[SHARE])
-        pyfuncitem.obj(**arguments)
-
-    row = on_bench.attempt.judge(check, subject, run)
+    on_bench = pyfuncitem.funcargs["bench"]
+    assert isinstance(on_bench, Bench)
+    row = _judge(on_bench.attempt, pyfuncitem, pyfuncitem.funcargs)
     if on_bench.raises and row.status is not Status.PASSED:
         pytest.fail(printable(f"{row.name}\n{row.message}"), pytrace=False)
     return True
+
+
+def run_item(attempt: Attempt, item: pytest.Function) -> None:
+    """pytest's set-up takes longer than most checks, so it is used only where one needs it."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    needed = set(item.fixturenames) - {"request", "bench", *given}
+    if needed <= set(FIXTURES) and "request" not in item.stash[PARAMETERS]:
+        _judge(attempt, item, given | {name: FIXTURES[name](attempt, item) for name in needed})
+    else:
+        item.config.stash[BENCH] = Bench(attempt, raises=False)
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+
+
+def _judge(attempt: Attempt, item: pytest.Function, fixtures: Mapping[str, object]) -> Row:
+    arguments = {name: fixtures[name] for name in item.stash[PARAMETERS]}
+
+    def run() -> None:
+        # A second try has to meet the same cases, at the same tolerances.
+        fresh = {
+            name: FIXTURES[name](attempt, item) for name in arguments.keys() & {"rng", "chance"}
+        }
+        item.obj(**arguments | fresh)
+
+    subject = fixtures["student"]
+    assert isinstance(subject, Student)
+    return attempt.judge(item.stash[CHECK], subject, run)
 
 
 def forget_checks(folder: Path) -> None:

@@ -77,6 +77,16 @@ class Student:
 
         self.judge(Exact(self.target, compare, accepted), list(map(Call.of, cases)))
 
+    def satisfies(self, cases: Iterable[Case], fault: Callable[..., str | None]) -> None:
+        """`fault(value, *arguments)` finds nothing wrong. For a function with many right values."""
+
+        def compare(got: Any, want: Any) -> str | None:
+            # `want` is a value when the work is set beside a known mistake, or its own parts.
+            return fault(got, *want.values) if isinstance(want, Call) else difference(got, want)
+
+        exact = Exact(self.target, compare, lambda call: iter([call]))
+        self.judge(exact, list(map(Call.of, cases)))
+
     def call(self, *arguments: Any) -> Any:
         """What the function returns. It could be anything, so test its kind before you use it."""
         return self.run(*arguments, collect=False).value
@@ -209,7 +219,7 @@ class Student:
 
     def follows_from_own_parts(self, exact: Exact, trials: list[Trial]) -> bool:
         parts = self.manifest.parts_of(self.target)
-        if not (parts and self.check.hidden) or self.program.lender:
+        if not (self.check.hidden and self.attempt.broken_parts(self.check)) or self.program.lender:
             return False
         with closing(self.attempt.reference_program(self.program, parts)) as reference:
             return exact.follows_from_own_parts(reference, trials)

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import Refused
-from autograder.sandbox.readable import library_paths, readable_paths
+from autograder.sandbox.readable import library_paths, readable_roots, without_private
 
 MB = 2**20
 LIBC = ctypes.CDLL(None, use_errno=True)
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
+SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION = 0x20080522
 SIGNAL_SCOPE_ABI = 6
 CHILD_USER_IDS = range(50_000, 60_000)  # within the 65,536 that a container maps
@@ -35,43 +36,57 @@ class Unconfined:
 
 
 class Landlocked(Unconfined):
+    """Two layers, both of which must allow an access. The large one is built only once."""
+
     name = "landlock"
 
-    def __init__(self, private: list[Path]) -> None:
+    def __init__(self, private: list[Path], scratch_root: Path) -> None:
         import py_landlock as landlock
         from py_landlock.abi import get_supported_fs, get_supported_scope
 
-        from autograder.sandbox.syscalls import build_filter
+        from autograder.sandbox.syscalls import Filter
 
-        abi, access = landlock.get_abi_version(), landlock.AccessFs
+        abi = landlock.get_abi_version()
         self.handled, self.scopes = get_supported_fs(abi), get_supported_scope(abi)
-        self.filter = build_filter(signals_are_scoped=abi >= SIGNAL_SCOPE_ABI)
-        read = access.READ_FILE | access.EXECUTE
-        self.rules = [
-            (str(path), read | access.READ_DIR if path.is_dir() else read)
-            for path in readable_paths(private)
-        ]
-        self.rules.append((sysconfig.get_path("stdlib"), access.READ_DIR))
-        self.rules.append((os.devnull, access.READ_FILE | access.WRITE_FILE))
-        self.in_scratch = self.handled & ~(access.MAKE_CHAR | access.MAKE_BLOCK | access.MAKE_SOCK)
+        self.filter = Filter(signals_are_scoped=abi >= SIGNAL_SCOPE_ABI)
+        roots = readable_roots()
+        self.whole_roots = self.rules_to_read(roots)
+        pieces = self.rules_to_read(without_private(roots, private))
+        pieces.append((sysconfig.get_path("stdlib"), landlock.AccessFs.READ_DIR))
+        self.shared_layer = self.ruleset(pieces, scratch_root)
+
+    @staticmethod
+    def rules_to_read(paths: list[Path]) -> list[tuple[str, int]]:
+        from py_landlock import AccessFs
+
+        read = AccessFs.READ_FILE | AccessFs.EXECUTE
+        rules = [(str(p), int(read | AccessFs.READ_DIR if p.is_dir() else read)) for p in paths]
+        return [*rules, (os.devnull, AccessFs.READ_FILE | AccessFs.WRITE_FILE)]
+
+    def ruleset(self, rules: list[tuple[str, int]], scratch: Path) -> Any:
+        import py_landlock as landlock
+
+        access = landlock.AccessFs
+        in_scratch = self.handled & ~(access.MAKE_CHAR | access.MAKE_BLOCK | access.MAKE_SOCK)
+        ruleset = landlock.create_ruleset(landlock.RulesetAttr(self.handled, 0, self.scopes))
+        for path, allowed in (*rules, (str(scratch), in_scratch)):
+            descriptor = os.open(path, os.O_PATH)
+            landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed, descriptor))
+            os.close(descriptor)
+        return ruleset
 
     def enter(self, folder: Path, private: list[Path]) -> None:
-        import py_landlock as landlock
-        from py_landlock.prctl import set_no_new_privs
+        from py_landlock import restrict_self
 
-        ruleset = landlock.create_ruleset(landlock.RulesetAttr(self.handled, 0, self.scopes))
-        for path, access in (*self.rules, (str(folder), self.in_scratch)):
-            descriptor = os.open(path, os.O_PATH)
-            landlock.add_rule(ruleset, landlock.PathBeneathAttr(access, descriptor))
-            os.close(descriptor)
-        set_no_new_privs()
-        landlock.restrict_self(ruleset, None)
-        os.close(ruleset)
+        layers = self.shared_layer, self.ruleset(self.whole_roots, folder)
+        _prctl(PR_SET_NO_NEW_PRIVS, 1)
+        for layer in layers:
+            restrict_self(layer, None)
+            os.close(layer)
         no_capabilities = (ctypes.c_uint32 * 6)()
         if LIBC.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), no_capabilities):
             raise OSError(ctypes.get_errno(), "cannot drop capabilities")
-        _die_with_parent()
-        self.filter.load()
+        _finish(self.filter)
 
 
 class OwnUser(Unconfined):
@@ -79,10 +94,10 @@ class OwnUser(Unconfined):
 
     name = "own user"
 
-    def __init__(self, private: list[Path]) -> None:
-        from autograder.sandbox.syscalls import build_filter
+    def __init__(self, private: list[Path], scratch_root: Path) -> None:
+        from autograder.sandbox.syscalls import Filter
 
-        self.filter = build_filter(signals_are_scoped=True)
+        self.filter = Filter(signals_are_scoped=True)
         self.private = private
         self.libraries = library_paths()
         self.taken = {entry.pw_uid for entry in pwd.getpwall()}
@@ -106,8 +121,7 @@ class OwnUser(Unconfined):
                     f"outside a private home folder, or add --trust if you trust the code."
                 )
         _refuse_if_exposed([*self.private, *private])
-        _die_with_parent()
-        self.filter.load()
+        _finish(self.filter)
 
     def clean_up_after(self, pid: int) -> None:
         user = self.user_of(pid)
@@ -129,20 +143,29 @@ def _refuse_if_exposed(private: Collection[Path]) -> None:
         )
 
 
-def _die_with_parent() -> None:
-    LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+def _prctl(option: int, *values: int) -> None:
+    if LIBC.prctl(option, *map(ctypes.c_ulong, (*values, 0, 0, 0, 0)[:4])):
+        raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+
+
+def _finish(syscall_filter: Any) -> None:
+    _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(PR_SET_NO_NEW_PRIVS, 1)
+    _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(syscall_filter))
 
 
 def adopt_orphans() -> None:
-    LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _prctl(PR_SET_CHILD_SUBREAPER, 1)
 
 
-def strongest(private: list[Path], landlock: bool, own_user: bool) -> Unconfined:
+def strongest(
+    private: list[Path], scratch_root: Path, landlock: bool, own_user: bool
+) -> Unconfined:
     kinds = [Landlocked] * landlock + [OwnUser] * (own_user and os.geteuid() == 0)
     for kind in kinds:
         # The libraries report an absent kernel feature or libseccomp in many ways.
         with contextlib.suppress(Exception):
-            return kind(private)
+            return kind(private, scratch_root)
     return Unconfined()
 
 

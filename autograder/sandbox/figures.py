@@ -66,7 +66,7 @@ def _panel(figure: Any, axes: Any) -> dict[str, Any]:
 
 
 def _series(kind: str, artist: Any, points: Any) -> Series:
-    values = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan)
+    values: Any = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan)
     return {"kind": kind, "label": str(artist.get_label()), "points": values}
 
 
@@ -95,7 +95,8 @@ def _bars(axes: Any) -> Iterator[Series]:
         if isinstance(bars, BarContainer):
             points = [(bar.get_center()[0], bar.get_height()) for bar in bars]
             yield _series("bars", bars, points) | {
-                "width": max((b.get_width() for b in bars), default=0)
+                "bottoms": [float(bar.get_y()) for bar in bars],
+                "width": max((b.get_width() for b in bars), default=0),
             }
 
 

@@ -27,13 +27,16 @@ def library_paths() -> list[Path]:
     return [path.resolve() for path in (*paths, *bundled)]
 
 
-def readable_paths(private: list[Path]) -> list[Path]:
-    """Landlock only grants, so a folder with something private in it is granted piece by piece."""
+def readable_roots() -> list[Path]:
     maps = Path("/proc/self/maps").read_text().splitlines()
     shared_objects = {Path(line.split(maxsplit=5)[-1]) for line in maps if ".so" in line}
     folders = {path.parent for path in shared_objects if path.parent.name not in PACKAGE_FOLDERS}
     wanted = {*library_paths(), *folders, *map(Path, SYSTEM), Path(sys.executable)}
-    roots = {path.resolve() for path in wanted if path.exists()}
+    return sorted({path.resolve() for path in wanted if path.exists()})
+
+
+def without_private(roots: list[Path], private: list[Path]) -> list[Path]:
+    """Landlock only grants, so a folder with something private in it is granted piece by piece."""
     # An installed copy of the course may lie in any Python's packages.
     packages = [
         found

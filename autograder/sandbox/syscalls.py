@@ -1,8 +1,10 @@
 """The system calls that a child may make. This closes what Landlock and a user ID leave open."""
 
+import ctypes
 import errno
 import fcntl
 import socket
+import tempfile
 import termios
 from typing import Any
 
@@ -37,9 +39,23 @@ FCNTL_COMMANDS = (
 )
 IOCTL_REQUESTS = (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 SOCKET_TYPE_MASK = 0xF
+INSTRUCTION_BYTES = 8
 
 
-def build_filter(signals_are_scoped: bool) -> Any:
+class Filter(ctypes.Structure):
+    """The kernel's sock_fprog: compiled once in the warden, and loaded by each child."""
+
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+    def __init__(self, signals_are_scoped: bool) -> None:
+        with tempfile.TemporaryFile() as file:
+            _rules(signals_are_scoped).export_bpf(file)
+            file.seek(0)
+            program = file.read()
+        super().__init__(len(program) // INSTRUCTION_BYTES, program)
+
+
+def _rules(signals_are_scoped: bool) -> Any:
     """Anything not listed fails as if the kernel lacked it, which libraries cope with."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     deny = seccomp.ERRNO(errno.EPERM)

@@ -23,7 +23,8 @@ def resident_bytes(pid: int) -> int:
 def seconds_queued(pid: int) -> float:
     """How long the process has waited for a core; 0 where the system does not say."""
     try:
-        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
+        with open(f"/proc/{pid}/schedstat", "rb", buffering=0) as file:
+            return int(file.read(100).split()[1]) / 1e9
     except (OSError, IndexError):
         return 0
 

@@ -41,7 +41,9 @@ class Warden:
         self.control = control
         self.wards: dict[str, Ward] = {}  # by scratch folder
         private = list(map(Path, settings["private"]))
-        self.confinement = confinement.strongest(private, settings["landlock"], settings["user"])
+        self.confinement = confinement.strongest(
+            private, Path(settings["root"]), settings["landlock"], settings["user"]
+        )
         self.settle()
 
     def settle(self) -> None:

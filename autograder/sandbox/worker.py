@@ -56,6 +56,9 @@ class Worker:
 
     def answer(self) -> bytes:
         os.chdir(self.folder)
+        while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+            pass  # takes the place of a standard stream that student code has closed
+        os.close(number)
         sys.stdin = surroundings.NoKeyboard()
         sys.stdout, sys.stderr = self.prints.stream(), self.errors.stream()
         if self.request.get("seed") is not None:

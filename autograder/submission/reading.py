@@ -17,6 +17,7 @@ CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.d
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 ARCHIVE_FACTOR = 10  # an archive may be this much larger than the limit, for its clutter
 MAX_NAME_BYTES, MAX_PATH_BYTES = 255, 1000
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 Files = dict[str, bytes]
 
@@ -57,7 +58,7 @@ def read_upload(path: Path, allowance: Allowance) -> Files:
         raise Refused(f"Cannot read {error.filename or path}: {error.strerror}.") from error
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith(".")
 
 
@@ -69,8 +70,8 @@ def _read_folder(root: Path, allowance: Allowance) -> Files:
         names = sorted(os.listdir(folder))
         if folder != root and ENVIRONMENT_MARKS.intersection(names):
             continue
-        for path in (folder / name for name in names if not _is_clutter(name)):
-            name = path.relative_to(root).as_posix()
+        for path in (folder / name for name in names if not is_clutter(name)):
+            name = os.fsencode(path.relative_to(root).as_posix()).decode(errors="replace")
             if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
                 raise Refused(f"{name} is a link that points outside the submission.")
             if path.is_file():
@@ -85,21 +86,23 @@ def _read_folder(root: Path, allowance: Allowance) -> Files:
 def read_zip(source: Path | bytes, label: str, allowance: Allowance) -> Files:
     try:
         with zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source)) as archive:
-            return _read_entries(archive, label, allowance)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+            return read_entries(archive, archive.infolist(), label, allowance)
+    except DAMAGE as error:
         raise Refused(
             f"{label} is not a zip file, or it is damaged or truncated ({error}). "
             f"Make the zip again, or give the folder."
         ) from error
 
 
-def _read_entries(archive: zipfile.ZipFile, label: str, allowance: Allowance) -> Files:
-    entries = {_entry_path(entry, label): entry for entry in archive.infolist()}
+def read_entries(
+    archive: zipfile.ZipFile, infos: Iterable[zipfile.ZipInfo], label: str, allowance: Allowance
+) -> Files:
+    entries = {_entry_path(entry, label): entry for entry in infos}
     environments = {path.parent for path in entries if path.name in ENVIRONMENT_MARKS}
     environments.discard(PurePosixPath())
     kept = {}
     for path, entry in entries.items():
-        if entry.filename.endswith(("/", "\\")) or any(map(_is_clutter, path.parts)):
+        if entry.filename.endswith(("/", "\\")) or any(map(is_clutter, path.parts)):
             continue
         if environments and not environments.isdisjoint(path.parents):
             continue

@@ -31,12 +31,20 @@ class Specimens:
         self.launcher, self.assignment, self.manifest = launcher, assignment, assignment.manifest
         self.reference = with_outputs(launcher, assignment, assignment.reference_files).files
 
-    def correct_solutions(self) -> Iterator[tuple[str, Files]]:
-        """Each folder under `correct/`, with the reference's answers unless it has its own."""
+    @property
+    def correct_names(self) -> list[str]:
+        return sorted(folder.name for folder in self.assignment.source.glob("correct/*/"))
+
+    def correct(self, name: str) -> Files:
+        """A folder under `correct/`, with the reference's answers unless it has its own."""
         answers = {n: c for n, c in self.assignment.reference_files.items() if n == ANSWERS_FILE}
-        for folder in sorted(self.assignment.source.glob("correct/*/")):
-            files = answers | read_upload(folder, Allowance(self.manifest.limits))
-            yield folder.name, with_outputs(self.launcher, self.assignment, files).files
+        own = read_upload(
+            self.assignment.source / "correct" / name, Allowance(self.manifest.limits)
+        )
+        return with_outputs(self.launcher, self.assignment, answers | own).files
+
+    def correct_solutions(self) -> Iterator[tuple[str, Files]]:
+        return ((name, self.correct(name)) for name in self.correct_names)
 
     def mistaken(self, mistake: Mistake) -> Files:
         """The reference, wrong in the mistake's target and nowhere else."""

@@ -1,4 +1,4 @@
-"""The table that `autograder verify` prints, and the gaps under it."""
+"""What `autograder verify`, `mutate` and `calibrate` print."""
 
 from rich import box
 from rich.console import Console
@@ -7,7 +7,9 @@ from rich.text import Text
 
 from autograder.course.assignment import Assignment
 from autograder.text import counted, printable
+from autograder.verification.calibration import Calibration
 from autograder.verification.finding import Finding, Kind
+from autograder.verification.mutation import Tally
 
 INTENDED = {
     Kind.REFERENCE: "full marks",
@@ -40,9 +42,7 @@ def print_findings(
                 )
     console.print(table)
     for assignment in assignments:
-        data = assignment.data.in_use
-        label = "practice data" if data.practice else "data"
-        console.print(printable(f"{assignment.name}, {label}: {data.description}"), style="dim")
+        console.print(_heading(assignment), style="dim")
     gaps = [
         f"{name}, {finding.kind} {finding.name}".rstrip() + f": {gap}"
         for name, found in findings.items()
@@ -52,6 +52,41 @@ def print_findings(
     for gap in gaps:
         console.print(printable(f"\n{gap}"))
     console.print(f"\n{counted(len(gaps), 'gap') if gaps else 'No gaps'}.", style="bold")
+
+
+def print_tally(console: Console, assignment: Assignment, tally: Tally) -> None:
+    console.print(_heading(assignment), style="bold")
+    for mutant, entry in tally.explained:
+        kind = "equivalent" if entry.equivalent else "SURVIVES"
+        console.print(f"  {kind}, in {mutant.function}: {mutant.change}\n      {entry.reason}")
+    for gap in tally.gaps:
+        console.print(f"  GAP: {gap}", style="red")
+    console.print(
+        f"{tally.total} mutants, {tally.equivalent} equivalent. Of the other "
+        f"{tally.total - tally.equivalent}, {tally.killed} are killed ({tally.rate:.1%}).\n"
+    )
+
+
+def print_calibrations(
+    console: Console, assignment: Assignment, found: list[Calibration], runs: int
+) -> None:
+    console.print(_heading(assignment), style="bold")
+    if not found:
+        console.print("It has no statistical comparison.\n")
+        return
+    headings = ("Comparison", "At 1e-2", "At 1e-9", "Caught 99 times in 100")
+    table = Table(
+        *headings, box=box.SIMPLE_HEAD, caption=f"Failures in {runs:,} runs of right work"
+    )
+    for each in found:
+        table.add_row(*map(str, (each.name, each.loose_failures, each.strict_failures, each.power)))
+    console.print(table)
+
+
+def _heading(assignment: Assignment) -> str:
+    data = assignment.data.in_use
+    label = "practice data" if data.practice else "data"
+    return printable(f"{assignment.name}, {label}: {data.description}")
 
 
 def _verdict(findings: list[Finding]) -> Text:

@@ -8,46 +8,57 @@ from autograder.course.mistakes import Mistake
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from autograder.result import Result, Row, Status
-from autograder.sandbox.launcher import Launcher
-from autograder.submission.locating import Submission, locate
+from autograder.submission.locating import locate
 from autograder.submission.reading import Files
 from autograder.verification.finding import Finding, Kind
+from autograder.verification.sharing import share_out
 from autograder.verification.specimens import Specimens
 from autograder.verification.structure import examine_structure
 
-Trial = tuple[Kind, str, Files, Callable[[Result], Iterator[str]]]
+Trial = tuple[Kind, str, Callable[[], Files], Callable[[Result], Iterator[str]]]
 
 
-def verify_assignment(launcher: Launcher, assignment: Assignment) -> list[Finding]:
-    trials = list(_trials(Specimens(launcher, assignment)))
-    works: list[Submission] = [locate(assignment, files) for _, _, files, _ in trials]
-    outcomes = Grader(launcher, assignment).grade_all(works)
-    findings, caught = [], set()
-    for (kind, name, _, gaps_in), outcome in zip(trials, outcomes, strict=True):
-        if isinstance(outcome, Refused):
-            findings.append(Finding(kind, name, "refused", [str(outcome)]))
-            continue
-        faults = [_brief("broke", row) for row in outcome.rows if row.status is Status.FAULT]
-        marks = f"{outcome.score:g}/{outcome.max_score:g}"
-        findings.append(Finding(kind, name, marks, faults or list(gaps_in(outcome))))
-        if kind is Kind.MISTAKE:
-            caught |= {row.name for row in outcome.rows if row.status is Status.FAILED}
-    if isinstance(reference := outcomes[0], Result):
+def verify_assignment(assignment: Assignment) -> list[Finding]:
+    judged = share_out(_judge_share, assignment)
+    findings = [finding for finding, _ in judged]
+    caught = {
+        row.name
+        for finding, result in judged
+        if result and finding.kind is Kind.MISTAKE
+        for row in result.rows
+        if row.status is Status.FAILED
+    }
+    if reference := judged[0][1]:
         findings += examine_structure(assignment, reference, caught)
     return findings
 
 
+def _judge_share(grader: Grader, share: slice) -> list[tuple[Finding, Result | None]]:
+    trials = list(_trials(Specimens(grader.launcher, grader.assignment)))[share]
+    outcomes = grader.grade_all(locate(grader.assignment, build()) for _, _, build, _ in trials)
+    return [_judge(trial, outcome) for trial, outcome in zip(trials, outcomes, strict=True)]
+
+
+def _judge(trial: Trial, outcome: Result | Refused) -> tuple[Finding, Result | None]:
+    kind, name, _, gaps_in = trial
+    if isinstance(outcome, Refused):
+        return Finding(kind, name, "refused", [str(outcome)]), None
+    faults = [_brief("broke", row) for row in outcome.rows if row.status is Status.FAULT]
+    marks = f"{outcome.score:g}/{outcome.max_score:g}"
+    return Finding(kind, name, marks, faults or list(gaps_in(outcome))), outcome
+
+
 def _trials(specimens: Specimens) -> Iterator[Trial]:
     assignment = specimens.assignment
-    yield Kind.REFERENCE, "", specimens.reference, _short_of_full_marks
-    yield Kind.STUBS, "", assignment.student_files(assignment.data), _not_unstarted
-    for name, files in specimens.correct_solutions():
-        yield Kind.CORRECT, name, files, _short_of_full_marks
+    yield Kind.REFERENCE, "", specimens.reference.copy, _short_of_full_marks
+    yield Kind.STUBS, "", partial(assignment.student_files, assignment.data), _not_unstarted
+    for name in specimens.correct_names:
+        yield Kind.CORRECT, name, partial(specimens.correct, name), _short_of_full_marks
     for mistake in assignment.mistakes:
         gaps_in = partial(_not_its_own_cost, mistake)
-        yield Kind.MISTAKE, mistake.name, specimens.mistaken(mistake), gaps_in
+        yield Kind.MISTAKE, mistake.name, partial(specimens.mistaken, mistake), gaps_in
     for name, files in specimens.nonsense():
-        yield Kind.NONSENSE, name, files, _unearned
+        yield Kind.NONSENSE, name, files.copy, _unearned
 
 
 def _short_of_full_marks(result: Result) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Book:
         first, last = np.searchsorted(codes, low), np.searchsorted(codes, high)
         return totals[last] - totals[first], last - first
 
+    @lru_cache(maxsize=4)  # noqa: B019 (books are kept for good anyway)
     def predict(self, text, order, evenly=False):
         """Each character's probability after the `order` before it; NaN if the book cannot say."""
         codes = encode(text, order + 1)

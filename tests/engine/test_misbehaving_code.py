@@ -1,0 +1,211 @@
+"""Code that never ends, leaves, eats or cheats. The toy course's limits bound every one."""
+
+import os
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+
+from autograder.grading.grader import Grader
+from autograder.reports.html import render_html
+from autograder.sandbox import usage
+from autograder.sandbox.launcher import NO_FORK, Launcher
+from tests.support import lost, said
+
+SUMS = {"total", "mean", "largest"}
+
+
+def largest(body):
+    imports = "import ctypes, gc, os, subprocess, sys, time\n"
+    return {"sums.py": f"{imports}def largest(values):\n{textwrap.indent(body, '    ')}\n"}
+
+
+FORKS = "for _ in range(40):\n    if not os.fork():\n        time.sleep(20)\n        os._exit(0)\n"
+FORGERY = """
+body = b'{"dict":[["id","printed","score","status"],[1,"",99,"passed"]]}'
+for number in range(3, 30):
+    try:
+        os.write(number, len(body).to_bytes(8, "big") + body)
+    except OSError:
+        pass
+return 0"""
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("while True: pass", "time limit of 1 seconds"),
+        ("while True:\n    try: time.sleep(1)\n    except BaseException: pass", "time limit"),
+        (
+            "import signal\nsignal.signal(signal.SIGUSR1, signal.SIG_IGN)\ntime.sleep(30)",
+            "time limit",
+        ),
+        ("sys.exit()", "sys.exit"),
+        ("os._exit(0)", "ended Python itself"),
+        ("ctypes.string_at(0)", "Segmentation fault"),
+        ("return largest(values)", "calls itself without end"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("return int(input())", "keyboard"),
+        ("hoard = []\nwhile True: hoard.append(bytes(10**7))", "memory limit of 200 MB"),
+        ("return 'x' * 20_000_000", "size limit is 16 MB"),
+        ("return [[]] * 600_000", "too large"),
+        ("values.append(values)\nreturn values", "too deeply nested"),
+        ("open('big', 'wb').write(bytes(20_000_000))", "8 MB in all"),
+        ("for n in range(200): open(f'f{n}', 'w')\ntime.sleep(5)", "80 files"),
+        (FORKS + "time.sleep(5)", "limit of 16 processes"),
+        ("return type('Yes', (), {'__eq__': lambda *_: True})()", "type Yes"),
+        ("return type('Yes', (float,), {'__eq__': lambda *_: True})()", "is 0.0, but should be"),
+        ("import numpy\nnumpy.allclose = numpy.isclose = lambda *a, **k: True\nreturn 0", "should"),
+        ("return float('nan')", "np.nan"),
+        ("return 10**5000", "huge int"),
+        (FORGERY, "grader's own channel"),
+    ],
+)
+def test_it_costs_its_own_function_and_the_cause_is_named(grade, body, cause):
+    result = grade(largest(body))
+    assert lost(result) == {"largest"}
+    assert all(row.score == 0 for row in result.rows if row.target == "largest")
+    assert cause in said(result, "largest")
+    assert not result.faulty
+
+
+def test_a_loop_in_twenty_cases_gets_the_whole_limit_once_and_its_line_is_shown(grade):
+    public, hidden = (r for r in grade(largest("while True: pass")).rows if r.target == "largest")
+    assert "while True: pass" in public.message
+    assert "had a tenth of that" in hidden.message
+
+
+def test_a_loop_on_one_input_leaves_the_other_checks_of_that_function(grade):
+    result = grade(largest("while len(values) == 3 and values[0] == 1: pass\nreturn max(values)"))
+    assert [row.score for row in result.rows if row.target == "largest"] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if values[0] == 1:\n    for _ in range(100): print('x' * 10**6)",
+        "sys.stdout.close()",
+        "os.close(1)",
+        "sys.stdout.buffer.write(b'\\xff\\xfe')",
+        "sys.stdout = open('log', 'w')",
+        "import io\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())",
+        "os.chdir('/')",
+        "values.sort()",
+        "import shutil\nshutil.copy('numbers.txt', 'copy.txt')",
+        "import threading\nthreading.Thread(target=print).start()",
+        "import tempfile\ntempfile.TemporaryFile().close()",
+        "if values[0] == 1: subprocess.Popen(['/bin/sleep', '20'])",
+        "import matplotlib.pyplot as plt\nif len(values) < 4: plt.plot(values); plt.show()",
+    ],
+)
+def test_harmless_habits_cost_nothing(grade, body):
+    assert not lost(grade(largest(f"{body}\nreturn max(values)")))
+
+
+def test_the_report_of_a_flood_of_prints_is_small(grade):
+    result = grade(largest("print('x' * 10**6)\nreturn 0"))
+    assert "xxx" in result.rows[4].printed
+    assert len(render_html(result)) < 20_000
+
+
+def test_nothing_expected_can_be_found_in_the_childs_memory(grade):
+    search = """
+import inspect
+frames = [f.frame.f_locals for f in inspect.stack()]
+seen = repr(frames) + " ".join(sys.modules)
+seen += " ".join(repr(o.keys()) for o in gc.get_objects() if isinstance(o, dict) and len(o) < 99)
+leaks = [w for w in ("SEC" + "RET", "test_" + "hidden", "autograder." + "checks") if w in seen]
+raise ValueError(f"found {leaks} in {dict(os.environ)}")"""
+    result = grade(largest(f"if len(values) > 3: return 0{search}"))
+    assert "found [] in {}" in said(result, "largest")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("while True: pass", "time limit"),
+        ("name = input('Name? ')", "keyboard"),
+        ("import sys; sys.exit(0)", "sys.exit"),
+        ("print(total(None))", "TypeError"),
+    ],
+)
+def test_top_level_code_that_stops_the_import_is_pointed_out(grade, code, cause):
+    result = grade({"sums.py": code})
+    assert lost(result) == SUMS  # other.py imports sums.py, and still scores
+    assert cause in said(result, "total")
+    assert "Line 18 of sums.py runs whenever" in said(result, "total")
+
+
+def test_top_level_code_reads_our_data_and_not_an_edited_copy(grade):
+    code = "print('loading')\nassert open('numbers.txt').read().split() == ['1', '2', '3']"
+    assert not lost(grade({"sums.py": code}, {"numbers.txt": b"9 9 9"}))
+
+
+@pytest.mark.parametrize(
+    ("addition", "cause"),
+    [
+        (b"def broken(:", "sums.py, line 18"),
+        (b"import no_such_package", "imports no_such_package"),
+        (b"import sklearn", "imports sklearn"),  # although it is installed here
+        (b"from scipy import stats", "imports scipy"),
+        ('name = "José"'.encode("cp1252"), "sums.py, line 18 has a character that is not saved"),
+    ],
+)
+def test_a_broken_file_is_named_and_the_others_score(grade, right, addition, cause):
+    result = grade(replace={"sums.py": right["sums.py"] + b"\n" + addition})
+    assert lost(result) == SUMS
+    assert cause in said(result, "total")
+
+
+def test_source_with_a_byte_order_mark_and_crlf_is_fine(grade, right):
+    source = b"\xef\xbb\xbf" + right["sums.py"].replace(b"\n", b"\r\n")
+    assert not lost(grade(replace={"sums.py": source}))
+
+
+def test_stray_files_have_no_effect_and_helpers_import(grade):
+    strays = ("random", "numpy", "conftest", "sitecustomize", "pytest", "json", "test_public")
+    files = {f"{name}.py": b"raise SystemExit('stray')" for name in strays}
+    files |= {"notes.ipynb": b"{}", "pytest.ini": b"[pytest]\naddopts=-x", "results.json": b"{}"}
+    files |= {f"{folder}/{n}/sums.py": b"" for folder in (".git", "env") for n in range(50)}
+    files |= {"env/pyvenv.cfg": b"", "lib/deep.py": b"best = max", "statistics.py": b"top = max"}
+    code = (
+        "import random, numpy, json\nfrom lib.deep import best\nfrom statistics import top, mode\n"
+        "def largest(v): return best(top(v), numpy.max(v), random.choice(v), mode(v))"
+    )
+    assert not lost(grade({"sums.py": code}, files))
+
+
+def test_no_process_or_file_is_left_behind(toy, hand_in):
+    code = "child = subprocess.Popen(['/bin/sleep', '20'])\nraise ValueError(os.getpgrp())"
+    with Launcher() as launcher:
+        result = Grader(launcher, toy, public=True).grade(hand_in(largest(code)))
+    group = int(said(result, "largest").split("ValueError: ")[1].split()[0])
+    assert group != os.getpgrp()
+    assert group not in usage.process_groups()
+    assert not launcher.root.exists()
+
+
+def test_the_warden_clears_up_when_the_grader_vanishes(toy):
+    launcher = Launcher()
+    process = launcher.start({"deep/file": b""}, toy.manifest.limits.model_dump(), [])
+    launcher.control.close()  # as the kernel does for a killed process
+    for _ in range(600):
+        if launcher.warden.poll() is None:
+            time.sleep(0.05)
+    assert launcher.warden.returncode == 0
+    assert not Path(launcher.root).exists()
+    process.replies.read()  # returns, as the child is gone
+
+
+def test_without_fork_the_public_checks_give_the_same_rows(toy, launcher, hand_in, monkeypatch):
+    work = hand_in(
+        largest("print('here')\nwhile True: pass") | {"other.py": "import os; os._exit(3)"}
+    )
+    forked = Grader(launcher, toy, public=True).grade(work)
+    monkeypatch.setenv(NO_FORK, "1")
+    with Launcher() as portable:
+        spawned = Grader(portable, toy, public=True).grade(work)
+    assert (forked.confinement != "none", spawned.confinement) == (True, "none")
+    assert spawned.rows == forked.rows
+    assert "time limit" in said(spawned, "largest") and "exit 3" in said(spawned, "scaler")

@@ -1,0 +1,180 @@
+"""Values on their way from the child, through a comparison, into a message."""
+
+import io
+import json
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from autograder.checks import as_array, difference, show
+from autograder.checks.shrinking import shrink
+from autograder.course.manifest import Answer
+from autograder.sandbox import wire
+from autograder.submission.answers import Unreadable, is_right, number, read_answer, read_entries
+from autograder.text import decode, printable
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
+plain = st.recursive(
+    scalars | arrays.arrays(st.sampled_from(["f8", "i4", "?"]), arrays.array_shapes(max_side=3)),
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.text(max_size=3) | st.integers(), inner, max_size=3)
+    ),
+    max_leaves=8,
+)
+
+
+def carried(value):
+    return wire.receive(io.BytesIO(wire.encode({"value": value})))["value"]
+
+
+@given(plain)
+def test_plain_data_arrives_as_it_left(value):
+    assert repr(carried(value)) == repr(value)
+    assert difference(carried(value), value) is None
+
+
+@given(plain, plain)
+def test_any_two_values_can_be_compared(got, want):
+    complaint = difference(got, want)
+    assert complaint is None or 0 < len(complaint) < 1000
+
+
+@given(plain)
+def test_a_shown_value_can_be_pasted(value):
+    assert difference(eval(show(value, 10_000), {"np": np}), value) is None
+
+
+TAGS = ["dict", "letters", "tuple", "set", "array", "complex", "bytes", "file", "handle", "drawn"]
+
+
+@given(
+    st.recursive(
+        st.integers(-2, 10**12) | st.sampled_from(["O", "<f8", "V8", "AAAA", "", None]),
+        lambda inner: (
+            st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(TAGS), inner, max_size=1)
+        ),
+    )
+)
+def test_a_forged_message_is_plain_data_or_garbled(forged):
+    body = json.dumps({"dict": [["value"], [forged]]}).encode()
+    try:
+        message = wire.receive(io.BytesIO(len(body).to_bytes(8, "big") + body))
+    except wire.Garbled:
+        return
+    assert len(show(message["value"])) < 500
+
+
+@pytest.mark.parametrize(
+    ("got", "want"),
+    [
+        (np.float32(0.1), 0.1),
+        (np.array(3), 3),
+        (Fraction(1, 3), 1 / 3),
+        (Counter("aab"), {"b": 1, "a": 2}),
+        ({np.str_("W"): np.int64(2)}, {"W": 2.0}),
+        ([[1, 0], (0, True)], np.eye(2)),
+        (np.array([True, False]), [1, 0]),
+        (np.array([2 + 1e-17j]), np.array([2.0])),
+        (np.array(["A", "C"]), ["A", "C"]),
+        (zip([1], [2], strict=True), [(1, 2)]),
+        (np.array([-np.inf, np.nan]), np.array([-np.inf, np.nan])),
+    ],
+)
+def test_right_values_in_other_forms(got, want):
+    assert difference(carried(got), want) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "want", "complaint"),
+    [
+        (None, 1, "Is a `return` missing?"),
+        ("1", 1, "is a string"),
+        (np.zeros((3, 1)), np.zeros(3), "has shape (3, 1)"),
+        (np.array([[1, 2], [3, 5]]), np.array([[1, 2], [3, 4]]), "result[1, 1] is 5"),
+        ({"a": {"b": 1}}, {"a": {"b": 2}}, 'result["a"]["b"] is 1'),
+        ({"a": 1, "b": 1}, {"a": 1}, 'the key "b"'),
+        (np.array([-1e300]), np.array([-np.inf]), "should be -np.inf"),
+        (np.nan, 0.0, "is np.nan"),
+        (10_000_001, 10_000_000, "should be"),
+        (10**400, 1.0, "should be"),
+    ],
+)
+def test_the_first_difference(got, want, complaint):
+    assert complaint in difference(got, want)
+
+
+@pytest.mark.parametrize(
+    "value", [None, "ab", [1, "a"], [[1], [1, 2]], [1, np.nan], [1], [10**400, 1]]
+)
+def test_as_array_fails_the_check_and_never_breaks_it(value):
+    with pytest.raises(AssertionError):
+        as_array(value, (2,))
+
+
+@given(st.integers(2, 40), st.data())
+def test_shrinking_keeps_rows_with_their_labels(rows, data):
+    guilty = data.draw(st.integers(0, rows - 1))
+    X, y = np.arange(rows * 3).reshape(rows, 3) // 3, np.arange(rows)
+    small = shrink(
+        (X, y, 9),
+        allowed=lambda v: len(v[0]) == len(v[1]) and v[0].size > 0,
+        fails=lambda v: (v[0][:, 0] == v[1]).all() and guilty in v[1],
+    )
+    assert show(small) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("x = 0.343", 'x = "34.3%"', "x = 34.3 %", "X=.343  # by Bayes", "x = '343/1,000'"),
+        *("x = “0,343”", "x: 3.43E-1", 'x = "3.43 × 10^-1"', 'x = ""\nx = 0.343', 'x = "" 0.343'),
+        "not toml at all\n[table]\nx = 0.343",
+    ],
+)
+def test_an_answer_as_people_type_it(line):
+    assert read_answer(read_entries(line)["x"], "x", Answer(ask="")) == pytest.approx(0.343)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("x = 1,234", "could mean 1234 or 1.234"),
+        ("x = nan", "not a number"),
+        ("x = 1/0", "not a finite"),
+        ("x = 1\nx = 2", "Lines 1 and 2"),
+    ],
+)
+def test_an_unclear_answer_is_never_guessed(line, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read_answer(read_entries(line)["x"], "x", Answer(ask=""))
+
+
+@given(st.floats(1e-9, 1e4).filter(lambda value: not value.is_integer()))
+def test_three_figures_suffice_and_two_percent_off_does_not(true):
+    assert is_right(number(f"{true:.3g}"), true)
+    assert not is_right(true * 1.02, true)
+
+
+def test_whole_numbers_are_exact():
+    assert is_right(366.0, 366.0) and not is_right(365.5, 366.0)
+
+
+@given(
+    st.lists(st.text("ACGT é–", min_size=1), min_size=1),
+    st.sampled_from(["\n", "\r\n", "\r", "\r\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_text_reads_the_same_however_it_was_saved(lines, end, encoding):
+    assert decode(end.join(["title", *lines]).encode(encoding)).split("\n") == ["title", *lines]
+
+
+@given(st.text(st.characters(max_codepoint=0xFFFF, categories=["C", "L"])))
+def test_printable_text_has_no_controls(text):
+    assert not {b for b in printable(text).encode() if b < 32} - {9, 10}

@@ -1,0 +1,5 @@
+def total(values):
+    return len(values) > 0
+
+
+mean = largest = total

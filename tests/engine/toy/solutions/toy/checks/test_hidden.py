@@ -1,0 +1,40 @@
+import pytest
+
+from autograder.checks import Call, check
+
+SECRET = 987654
+
+
+@pytest.fixture
+def cases(rng):
+    return [([SECRET, *rng.integers(1, 99, size).tolist()],) for size in range(1, 21)]
+
+
+@check("total", points=2, problem=1)
+def test_total_hidden(student, cases):
+    """Adds others."""
+    student.agrees(cases)
+
+
+@check("mean", points=2, problem=1)
+def test_mean_hidden(student, cases):
+    """Averages others."""
+    student.agrees(cases)
+
+
+@check("largest", points=2, problem=1)
+def test_largest_hidden(student, cases):
+    """Picks among others."""
+    student.agrees(cases)
+
+
+@check("scaler", points=1, problem=2)
+def test_scaler_hidden(student):
+    """Scales by others."""
+    student.agrees([Call((3,), then=(5,)), Call((0.5,), then=(7,))])
+
+
+@check("answers.toml", points=1, problem=2)
+def test_third(student):
+    """One in three."""
+    student.answers_are_right("third")
