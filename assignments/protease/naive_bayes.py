@@ -1,0 +1,158 @@
+"""Problem 3: a Bernoulli naive Bayes classifier of where a protease cuts.
+
+`python naive_bayes.py` prints the results part by part, and saves smoothing.png and projection.png.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+from peptide_files import (
+    GAG_FILE,
+    RESIDUES,
+    TEST_FILE,
+    TRAIN_FILE,
+    WINDOW,
+    read_rows,
+    read_sequence,
+)
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+FEW_ROWS = 75
+
+
+def fit(X: Integers, y: Integers, alpha: float) -> tuple[Floats, Floats]:
+    """(prior, theta): prior[c] = P(class c), and theta[c, j] = P(feature j is 1 | class c)."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def log_scores(prior: Floats, theta: Floats, X: Integers) -> Floats:
+    """An (N, 2) array whose entry [i, c] is ln P(row i and class c). It may be -inf, never NaN."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def predict(scores: Floats) -> Integers:
+    """The class with the higher score, for each row. A tie is 0."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def accuracy(predicted: Integers, y: Integers) -> float:
+    """The fraction of the predictions that are right."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def encode(peptide: str) -> Integers:
+    """The one-hot vector of a peptide in either case: 20 entries for each residue.
+
+    >>> np.flatnonzero(encode("AWNT")).tolist()
+    [2, 30, 55, 79]
+    """
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def encode_windows(sequence: str) -> Integers:
+    """One encoded row for each window of 8 residues, from left to right. Windows overlap."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def cleavage_sites(labels: Integers) -> list[tuple[int, int]]:
+    """The indices of the residues on either side of each cut, given each window's label.
+
+    >>> cleavage_sites(np.array([0, 1, 0, 0, 1]))
+    [(4, 5), (7, 8)]
+    """
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def extreme_windows(scores: Floats) -> tuple[int, int]:
+    """Two row indices of scores.
+
+    The first has the highest class-1 score among the rows that are predicted 1.
+    The second has the lowest class-0 score among the rows that are predicted 0.
+    """
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def smoothing_curve(
+    X: Integers, y: Integers, X_test: Integers, y_test: Integers, alphas: list[float]
+) -> list[float]:
+    """For each alpha in turn, the test accuracy of the model that is fitted to all of X and y."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def plot_smoothing(
+    alphas: list[float], accuracies_all: list[float], accuracies_few: list[float]
+) -> Figure:
+    """A figure of both curves against alpha, with axis labels, a title and a legend."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def mutual_information(X: Integers, y: Integers) -> Floats:
+    """The bits that each feature shares with the label; +inf if its table has an empty cell."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def selection_curve(
+    X: Integers, y: Integers, X_test: Integers, y_test: Integers, ranking: Integers
+) -> list[float]:
+    """The test accuracy at alpha = 0 with the first k features of ranking, for k = 1 to D."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def pca(X: Integers | Floats, k: int) -> tuple[Floats, Floats]:
+    """(projections, pve), of shapes (N, k) and (k,), for the first k principal components."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+def plot_projection(projections: Floats, y: Integers) -> Figure:
+    """A 3D figure of the (N, 3) projections by class, with axis labels, a title and a legend."""
+    raise NotImplementedError  # Replace this line with your code.
+
+
+if __name__ == "__main__":
+    X_train, y_train = read_rows(TRAIN_FILE)
+    X_held, y_held = read_rows(TEST_FILE)
+    gag = read_sequence(GAG_FILE).upper()
+    print(f"{len(y_train)} training rows ({y_train.sum()} cut)", end=", ")
+    print(f"{len(y_held)} test rows ({y_held.sum()} cut)")
+
+    model = fit(X_train, y_train, 0)
+    baseline = accuracy(predict(log_scores(*model, X_held)), y_held)
+    print(f"3.1 Test accuracy: {baseline:.4f} ({baseline * len(y_held):.0f} of {len(y_held)})")
+
+    gag_scores = log_scores(*model, encode_windows(gag))
+    print("3.2 Predicted cuts in Gag")
+    for left, right in cleavage_sites(predict(gag_scores)):
+        print(f"  {left:3} {right:3}  {gag[left - 3 : right]}|{gag[right : right + 4]}")
+
+    print("3.3 Extreme windows")
+    for kind, index in zip(["cut", "not cut"], extreme_windows(gag_scores), strict=True):
+        both = np.round(gag_scores[index], 2)
+        print(f"  {kind:7}  window {index:3}  {gag[index : index + WINDOW]}  scores {both}")
+
+    pseudocounts: list[float] = list(range(11))
+    with_all = smoothing_curve(X_train, y_train, X_held, y_held, pseudocounts)
+    with_few = smoothing_curve(X_train[:FEW_ROWS], y_train[:FEW_ROWS], X_held, y_held, pseudocounts)
+    print(f"3.4 Test accuracy\n  alpha  all rows  first {FEW_ROWS}")
+    for line in zip(pseudocounts, with_all, with_few, strict=True):
+        print("  {:5}  {:8.4f}  {:8.4f}".format(*line))
+    plot_smoothing(pseudocounts, with_all, with_few).savefig("smoothing.png")
+    print("  Saved smoothing.png")
+
+    information = np.asarray(mutual_information(X_train, y_train))
+    order = np.argsort(-information, kind="stable")
+    print(f"3.5 Features with infinite mutual information: {np.isinf(information).sum()}")
+    for column in order[np.isfinite(information[order])][:5]:
+        place, letter = divmod(column, len(RESIDUES))
+        meaning = f"{RESIDUES[letter]} as residue {place + 1}"
+        print(f"  feature {column:3}, {meaning}: {information[column]:.5f} bits")
+    curve = selection_curve(X_train, y_train, X_held, y_held, order)
+    best = f"{max(curve):.4f} ({max(curve) * len(y_held):.0f} of {len(y_held)})"
+    print(f"  Best test accuracy: {best}, first at k = {np.argmax(curve) + 1}")
+
+    points, pve = pca(X_train, 3)
+    print(f"3.6 Proportions of variance explained: {np.round(pve, 5)}")
+    plot_projection(np.asarray(points), y_train).savefig("projection.png")
+    print("  Saved projection.png")

@@ -1,0 +1,237 @@
+"""Problem 3, on other inputs than the handout's. Small cases come first, as they read best."""
+
+import domains
+import numpy as np
+from public_comparisons import (
+    require_classes,
+    require_curves,
+    same_bits,
+    same_components,
+    same_pairs,
+)
+from samples import (
+    RESIDUES,
+    bits,
+    cloud,
+    finite_information,
+    first_allowed,
+    labelled_rows,
+    peptide,
+    real_rows,
+    selection_case,
+    smoothing_case,
+    split,
+)
+
+from autograder.checks import check
+
+INF = np.inf
+RARE = (0.02, 0.3)  # rates at which a small sample misses some features altogether
+
+
+@check("fit", points=3, problem=3)
+def test_fit_plain(student, rng, data, provided):
+    """Fits other tables, and real 8-mers, without smoothing."""
+    tables = [labelled_rows(rng, 7, 2), labelled_rows(rng, 40, 9), (bits("1", "0"), np.arange(2))]
+    student.agrees([(*t, 0) for t in (*tables, real_rows(data, provided, rng, "train", 90, 30))])
+
+
+@check("fit", points=3, problem=3)
+def test_fit_smoothed(student, rng):
+    """Smooths theta and not the prior, with whole and fractional pseudocounts."""
+    sizes = [(5, 2, 2), (8, 3, 0.5), (25, 30, 1), (450, 4, 10)]
+    student.agrees([(*labelled_rows(rng, rows, columns), a) for rows, columns, a in sizes])
+
+
+@check("log_scores", points=4, problem=3)
+def test_log_scores_other(student, rng):
+    """Scores other rows under other models."""
+    cases = []
+    for rows, columns, share in ((3, 4, 0.7), (1, 1, 0.2), (2, 2, 0.9), (20, 160, 0.35)):
+        theta = rng.uniform(0.02, 0.98, (2, columns)).round(2)
+        cases.append((np.array([share, 1 - share]), theta, rng.integers(0, 2, (rows, columns))))
+    student.agrees(cases)
+
+
+@check("log_scores", points=3, problem=3)
+def test_log_scores_zeros(student, rng, reference, data, provided):
+    """Gives −inf, and never NaN, where theta is 0 or 1."""
+    theta = np.array([[0, 0.25, 1], [0.5, 1, 0]])
+    every_row = bits(*(f"{number:03b}" for number in range(8)))
+    model = reference.fit(*real_rows(data, provided, rng, "train", 120, 60), 0)
+    rows, _ = real_rows(data, provided, rng, "test", 10, 10)
+    student.agrees([(np.array([0.3, 0.7]), theta, every_row), (*model, rows)])
+
+
+@check("predict", points=1.5, problem=3)
+def test_predict_other(student, rng):
+    """Labels other scores."""
+    close = np.array([[-30.002, -30.001], [-30.001, -30.002], [-900, -899], [-899, -900]])
+    student.agrees([(rng.uniform(-40, -1, (n, 2)).round(2),) for n in (5, 1, 2, 50)] + [(close,)])
+
+
+@check("predict", points=1, problem=3)
+def test_predict_ties(student):
+    """Labels a tie 0, and handles −inf."""
+    ties = np.array([[-3, -3], [-4, -2], [-2, -4], [-7.5, -7.5]])
+    impossible = np.array([[-INF, -8], [-INF, -INF], [-8, -INF], [-INF, -700], [-5, -5]])
+    student.agrees([(ties,), (impossible,)])
+
+
+@check("accuracy", points=1.5, problem=3)
+def test_accuracy_other(student, rng):
+    """Measures other predictions."""
+    pairs = [bits("011", "001"), bits("1", "0"), bits("000", "000"), bits("0000000", "0100110")]
+    student.agrees([tuple(pair) for pair in (*pairs, rng.integers(0, 2, (2, 301)))])
+
+
+@check("encode", points=2, problem=3)
+def test_encode_other(student, rng):
+    """Encodes every residue, in peptides of any length."""
+    student.agrees([(peptide(rng, 8),), (RESIDUES[::-1],), ("K",), ("LLAL",), (peptide(rng, 31),)])
+
+
+@check("encode", points=1, problem=3)
+def test_encode_case(student):
+    """Reads either case."""
+    student.agrees([("sqnypivq",), ("MgArAsVl",), (RESIDUES.lower(),)])
+
+
+@check("encode_windows", points=3, problem=3)
+def test_windows_other(student, rng, data, provided):
+    """Encodes the windows of other sequences, in either case, and of part of Gag."""
+    gag = data.load(provided.read_sequence, "q2_gag_sequence.txt")
+    student.agrees([(peptide(rng, 11),), (peptide(rng, 8),), ("AC" * 6,), (gag[-70:],)])
+
+
+@check("cleavage_sites", points=2.5, problem=3)
+def test_sites_other(student, rng):
+    """Places other cuts: at both ends, side by side, and none."""
+    labels = [bits(text)[0] for text in ("1001", "00110", "1", "000")] + [rng.integers(0, 2, 90)]
+    student.agrees([(each,) for each in labels], compare=same_pairs)
+
+
+@check("extreme_windows", points=2.5, problem=3)
+def test_extremes_other(student, rng):
+    """Finds the two windows among other scores."""
+    # Here the highest and lowest scores of all, and the widest margins, are in other rows.
+    decoys = np.array([[-2.0, -3], [-30, -9], [-12, -13], [-5, -4], [-6, -25]])
+
+    def scores(rows):
+        return first_allowed(
+            domains.extreme_windows, lambda: (rng.uniform(-50, -10, (rows, 2)).round(1),)
+        )
+
+    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80))])
+
+
+@check("extreme_windows", points=1.5, problem=3)
+def test_extremes_edges(student):
+    """Handles ties between the classes, and −inf."""
+    tied = [[-9, -7], [-2, -2], [-4, -6], [-11, -11], [-8, -5]]
+    one_impossible = [[-INF, -9], [-7, -INF], [-6, -4], [-3, -8]]
+    both_impossible = [[-5, -8], [-INF, -3], [-INF, -INF], [-9, -6]]
+    student.agrees([(np.array(rows, float),) for rows in (tied, one_impossible, both_impossible)])
+
+
+@check("smoothing_curve", points=3, problem=3)
+def test_smoothing_other(student, rng):
+    """Gives the curve for other tables and pseudocounts."""
+    cases = [
+        smoothing_case(*split(rng, 8, 6, 3), [1, 6]),
+        smoothing_case(*split(rng, 20, 90, 8), [7, 0.5, 40, 2]),
+        smoothing_case(*split(rng, 130, 90, 10, (0.3, 0.7)), [3]),
+        smoothing_case(*split(rng, 16, 60, 6), list(range(1, 13))),
+    ]
+    student.agrees(cases)
+
+
+@check("smoothing_curve", points=2, problem=3)
+def test_smoothing_few(student, rng, data, provided):
+    """Starts from α = 0 on few rows, where many scores tie at −inf."""
+    train = real_rows(data, provided, rng, "train", 55, 20)
+    test = real_rows(data, provided, rng, "test", 30, 20)
+    made_up = smoothing_case(*split(rng, 14, 70, 9, RARE), [0, 1, 0.1])
+    student.agrees([made_up, smoothing_case(*train, *test, [0, 1, 4])])
+
+
+@check("plot_smoothing", points=2, problem=3)
+def test_plot_smoothing_other(student):
+    """Plots other curves."""
+    curves = [0.5, 2, 3, 7, 12], [0.71, 0.78, 0.74, 0.69, 0.66], [0.42, 0.63, 0.58, 0.51, 0.49]
+    require_curves(student.figure(*curves), *curves)
+
+
+@check("mutual_information", points=4, problem=3)
+def test_information_other(student, rng):
+    """Measures other features, in bits."""
+    small = bits("11", "10", "01", "00", "10", "01", "00"), bits("1110000")[0]
+    tables = [small, labelled_rows(rng, 60, 1, (0.3, 0.7)), labelled_rows(rng, 300, 12)]
+    student.agrees(tables, compare=same_bits, also_right=finite_information)
+
+
+@check("mutual_information", points=2, problem=3)
+def test_information_empty_cells(student, rng, data, provided):
+    """Handles an empty cell anywhere in the table, and a constant feature."""
+    columns = bits("0001100", "1111100", "1100000", "1001111", "0000000", "1111111", "1101000")
+    tables = [(columns.T, bits("1110000")[0]), real_rows(data, provided, rng, "train", 70, 30)]
+    student.agrees(tables, compare=same_bits, also_right=finite_information)
+
+
+@check("selection_curve", points=3, problem=3)
+def test_selection_other(student, rng):
+    """Gives the curve for other tables and rankings."""
+    cases = [
+        selection_case(*split(rng, 14, 9, 3), [1, 2, 0]),
+        selection_case(*split(rng, 100, 70, 9), rng.permutation(9)),
+        selection_case(*split(rng, 20, 11, 1), [0]),
+    ]
+    student.agrees(cases)
+
+
+@check("selection_curve", points=2, problem=3)
+def test_selection_edges(student, rng):
+    """Does not smooth where scores tie at −inf, and goes on to the last of many features."""
+    sparse = selection_case(*split(rng, 14, 50, 8, RARE), rng.permutation(8))
+    wide = selection_case(*split(rng, 17, 5, 105, (0.3, 0.7)), rng.permutation(105))
+    student.agrees([sparse, wide])
+
+
+@check("pca", points=3, problem=3)
+def test_pca_other(student, rng):
+    """Projects other points, on some of the components and on all."""
+
+    def case(rows, columns, k):
+        return first_allowed(domains.pca, lambda: (cloud(rng, rows, columns), k))
+
+    sizes = [(6, 3, 1), (12, 3, 3), (50, 8, 3), (5, 9, 2), (30, 7, 5)]
+    cases = [case(*size) for size in sizes]
+    student.suspect("eigenvector-rows", lambda: projects_on_rows(student, *cases[2]))
+    student.agrees(cases, compare=same_components)
+
+
+def projects_on_rows(student, X, k):
+    """Whichever order and signs the student's routine gave the eigenvectors."""
+    centred = X - X.mean(axis=0)
+    used = np.linalg.lstsq(centred, np.real(student.call(X, k)[0]))[0].T
+    rows = np.sort(np.abs(np.linalg.eigh(centred.T @ centred)[1]))
+    return all(np.isclose(np.sort(np.abs(each)), rows).all(axis=1).any() for each in used)
+
+
+@check("pca", points=2, problem=3)
+def test_pca_binary(student, rng):
+    """Projects integer arrays of zeros and ones, one with a constant column."""
+
+    def case(rows, columns, constant):
+        return np.c_[labelled_rows(rng, rows, columns)[0], np.zeros((rows, constant), int)], 3
+
+    small = first_allowed(domains.pca, lambda: case(9, 4, 0))
+    large = first_allowed(domains.pca, lambda: case(30, 12, 1))
+    student.agrees([small, large], compare=same_components)
+
+
+@check("plot_projection", points=1, problem=3)
+def test_plot_projection_other(student, rng):
+    """Plots other points in 3D, by class."""
+    projections, y = cloud(rng, 24, 3), labelled_rows(rng, 24, 1)[1]
+    require_classes(student.figure(projections, y), projections, y)

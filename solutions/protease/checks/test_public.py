@@ -1,0 +1,188 @@
+"""The checks that students see in full."""
+
+import numpy as np
+from public_comparisons import (
+    require_classes,
+    require_curves,
+    same_bits_or_finite,
+    same_components,
+    same_pairs,
+)
+
+from autograder.checks import as_array, as_list, check, difference
+
+INF = np.inf
+# The handout's small example.
+X = np.array([[1, 0, 1], [1, 1, 0], [0, 0, 1], [1, 0, 0], [0, 0, 1]])
+Y = np.array([1, 1, 0, 0, 0])
+X_TEST = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0]])
+Y_TEST = np.array([1, 0, 0, 1])
+PRIOR = np.array([0.6, 0.4])
+THETA = np.array([[1 / 3, 0, 2 / 3], [1, 0.5, 0.5]])
+SMOOTHED = np.array([[0.4, 0.2, 0.6], [0.75, 0.5, 0.5]])
+SCORES = np.array(
+    [[np.log(1 / 15), np.log(0.1)], [-INF, -INF], [np.log(4 / 15), -INF], [-INF, np.log(0.1)]]
+)
+
+
+def ones_at(length, *indices):
+    return np.isin(np.arange(length), indices).astype(int)
+
+
+@check("answers.toml", points=0, problem=1)
+def test_answers_readable(student):
+    """Every answer, for problems 1 and 2, is filled in and readable."""
+    student.answers_are_readable()
+
+
+@check("birthday_probability", points=1, problem=1)
+def test_birthday_examples(student):
+    """Gives the probability for two, three and ten people."""
+    student.expect_each([((2,), 1 / 365), ((3,), 0.0082041659), ((10,), 0.1169481777)])
+
+
+@check("plot_birthday", points=0, problem=1)
+def test_plot_birthday_example(student):
+    """Plots three group sizes, with axis labels and a title."""
+    plot = student.figure([2, 3, 10])
+    plot.require_points(
+        "the probabilities", [2, 3, 10], [0.00274, 0.0082, 0.11695], scales=(1, 100)
+    )
+    plot.require_labels()
+
+
+@check("posterior", points=1, problem=2)
+def test_posterior_examples(student):
+    """Gives the handout's example, after one test and after two."""
+    student.expect_each([((0.2, 0.9, 0.7, 1), 3 / 7), ((0.2, 0.9, 0.7, 2), 9 / 13)])
+
+
+@check("tests_needed", points=0, problem=2)
+def test_tests_needed_examples(student):
+    """Counts the tests in the handout's example, at three thresholds."""
+    student.expect_each([((0.2, 0.9, 0.7, t), n) for t, n in ((0.4, 1), (0.8, 3), (0.99, 6))])
+
+
+@check("fit", points=1, problem=3)
+def test_fit_examples(student):
+    """Fits the handout's example, without and with smoothing."""
+    student.expect_each([((X, Y, 0), (PRIOR, THETA)), ((X, Y, 1), (PRIOR, SMOOTHED))])
+
+
+@check("fit", points=0, problem=3)
+def test_fit_data(student, data, provided):
+    """On real 8-mers, each residue's 20 probabilities add up to 1."""
+    data.load(provided.read_rows, "q2_train_set.txt")
+    rows, labels = data.load(provided.read_rows, "q2_test_set.txt")
+    some = np.r_[np.flatnonzero(labels == 0)[:30], np.flatnonzero(labels == 1)[:10]]
+    theta = as_array(as_list(student.call(rows[some], labels[some], 0), 2)[1], (2, 160), "theta")
+    sums = theta.reshape(2, 8, 20).sum(axis=2)
+    complaint = difference(sums, np.ones((2, 8)), place="the sum for [class, residue] = ")
+    assert not complaint, complaint
+
+
+@check("log_scores", points=1, problem=3)
+def test_log_scores_examples(student):
+    """Scores the handout's example, with and without smoothing."""
+    smoothed_scores = np.log([[0.0768, 0.075], [0.0288, 0.025]])
+    student.expect(PRIOR, SMOOTHED, X_TEST[:2], returns=smoothed_scores)
+    student.expect(PRIOR, THETA, X_TEST, returns=SCORES)
+
+
+@check("predict", points=0.5, problem=3)
+def test_predict_example(student):
+    """Labels the handout's example."""
+    student.expect(SCORES, returns=np.array([1, 0, 0, 1]))
+
+
+@check("accuracy", points=0.5, problem=3)
+def test_accuracy_examples(student):
+    """Measures three right out of four, and all right."""
+    student.expect_each([((np.array([0, 0, 0, 1]), Y_TEST), 0.75), ((Y, Y), 1.0)])
+
+
+@check("encode", points=1, problem=3)
+def test_encode_examples(student):
+    """Encodes the handout's example, and one in lower case."""
+    student.expect("AWNT", returns=ones_at(80, 2, 30, 55, 79))
+    student.expect("gp", returns=ones_at(40, 0, 21))
+
+
+@check("encode_windows", points=0, problem=3)
+def test_windows_example(student):
+    """Encodes the two windows of nine residues."""
+    first = ones_at(160, 1, 20, 40, 60, 80, 100, 120, 140)
+    second = ones_at(160, 0, 20, 40, 60, 80, 100, 120, 159)
+    student.expect("PGGGGGGGT", returns=np.array([first, second]))
+
+
+@check("encode_windows", points=0, problem=3)
+def test_windows_gag(student, data, provided):
+    """Gives each window at the start of Gag a row with eight ones."""
+    start = data.load(provided.read_sequence, "q2_gag_sequence.txt")[:30]
+    windows = as_array(student.call(start), (len(start) - 7, 160))
+    assert (windows.sum(axis=1) == 8).all(), "a row does not have eight ones."
+
+
+@check("cleavage_sites", points=0.5, problem=3)
+def test_sites_examples(student):
+    """Places the cuts in the handout's example, and finds none where there are none."""
+    student.expect(np.array([0, 1, 0, 0, 1]), returns=[(4, 5), (7, 8)], compare=same_pairs)
+    student.expect(np.array([0, 0]), returns=[], compare=same_pairs)
+
+
+@check("extreme_windows", points=0, problem=3)
+def test_extremes_example(student):
+    """Finds the two windows in the handout's example."""
+    scores = np.array([[-1.0, -2.0], [-9.0, -5.0], [-6.0, -7.0], [-4.0, -3.0]])
+    student.expect(scores, returns=(3, 2))
+
+
+@check("smoothing_curve", points=0, problem=3)
+def test_smoothing_example(student):
+    """Gives the curve of the handout's example."""
+    student.expect(X, Y, X_TEST, Y_TEST, [0, 1, 10], returns=[1.0, 0.75, 0.5])
+
+
+@check("plot_smoothing", points=1, problem=3)
+def test_plot_smoothing_example(student):
+    """Plots two curves, with axis labels, a title and a legend."""
+    curves = [0, 1, 2], [0.9, 0.95, 0.85], [0.6, 0.8, 0.7]
+    plot = student.figure(*curves)
+    require_curves(plot, *curves)
+    plot.require_labels()
+    plot.require_legend(2)
+
+
+@check("mutual_information", points=0, problem=3)
+def test_information_example(student):
+    """Measures the handout's three features."""
+    labels = np.array([1, 1, 1, 1, 0, 0, 0, 0])
+    features = np.column_stack([[1, 1, 1, 0, 1, 0, 0, 0], [1, 0, 1, 0, 1, 0, 1, 0], labels])
+    bits = np.array([0.1887218755, 0, INF])
+    student.expect(features, labels, returns=bits, compare=same_bits_or_finite)
+
+
+@check("selection_curve", points=0, problem=3)
+def test_selection_example(student):
+    """Gives the curve of the handout's example."""
+    student.expect(X, Y, X_TEST, Y_TEST, np.array([1, 2, 0]), returns=[0.5, 0.5, 1.0])
+
+
+@check("pca", points=1, problem=3)
+def test_pca_examples(student):
+    """Projects the handout's four points on two components, and on one."""
+    points = np.array([[16.0, 18.0], [4.0, 2.0], [6.0, 13.0], [14.0, 7.0]])
+    projections, pve = np.array([[10.0, 0], [-10, 0], [0, 5], [0, -5]]), np.array([0.8, 0.2])
+    student.expect(points, 2, returns=(projections, pve), compare=same_components)
+    student.expect(points, 1, returns=(projections[:, :1], pve[:1]), compare=same_components)
+
+
+@check("plot_projection", points=1, problem=3)
+def test_plot_projection_example(student):
+    """Plots five points in 3D by class, with axis labels, a title and a legend."""
+    projections = np.array([[1.0, 2, 3], [-2, 0, 1], [0, -3, 2], [3, 1, -1], [-2, 0.5, -5]])
+    plot = student.figure(projections, Y)
+    require_classes(plot, projections, Y)
+    plot.require_labels()
+    plot.require_legend(2)
