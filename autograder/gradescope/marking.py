@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from autograder.cli.grade import _works
 from autograder.errors import GraderFault, Refused
 from autograder.gradescope import bundle, unmarked
 from autograder.grading.grader import Grader
 from autograder.grading.policy import prepare, require_confinement
 from autograder.reports import results_json
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.works import find_works
 
 KEPT_LOG_BYTES = 3000
 
@@ -40,7 +40,7 @@ def _grade(launcher: Launcher, source: Path, work: Path) -> dict[str, Any]:
     launcher.expect(file.read_bytes() for file in assignment.course.modules(assignment.name))
     require_confinement(launcher)
     try:
-        (path,) = _works(assignment.course, assignment.name, work).values()
+        (path,) = find_works(assignment.course, assignment.name, work).values()
         submission = prepare(launcher, assignment, path)
     except Refused as refusal:
         return results_json.without_marks(str(refusal), fault=False)
