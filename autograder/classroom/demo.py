@@ -1,0 +1,116 @@
+"""A made-up Canvas class with a little of everything that goes wrong, graded and part marked."""
+
+import io
+import zipfile
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from autograder.classroom.made_up import made_up_submissions
+from autograder.classroom.marks import SHEET, MarkSheets
+from autograder.classroom.names import letters
+from autograder.classroom.overview import Overview
+from autograder.classroom.run import Options, run_class
+from autograder.classroom.sheets import Cell, number, render
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.course.manifest import FLAG_FILE
+from autograder.errors import Refused
+from autograder.files import write_atomically
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.reading import Files
+
+NAMES = [
+    f"{family}, {given}"
+    for family, givens in {
+        "Example": ("Adenine", "Cytosine", "Guanine", "Thymine", "Uracil"),
+        "Madeup": ("Alanine", "Glycine", "Leucine", "Proline", "Sérine"),
+        "Pretend": ("Codon", "Exon", "Intron", "Operon", "Operon"),
+        "Sample": ("Likelihood", "Posterior", "Prior", "Residual", "Variance"),
+    }.items()
+    for given in givens
+]
+FIRST_ID, MARKED = 101, 12
+LATE, EXTENDED, UNSIGNED, COPIER, DAMAGED, ABSENT = 102, 105, 113, 118, 119, 120
+POLICY = f"""\
+# The policy of a made-up class. docs/class.md explains it.
+due = "2027-03-04 23:59"
+time_zone = "UTC"
+late_percent_per_day = 10
+
+[[submitted]]
+student = "{LATE}"
+at = "2027-03-06 09:30"
+
+[[submitted]]
+student = "{EXTENDED}"
+at = "2027-03-07 18:00"
+
+[[extension]]
+student = "{EXTENDED}"
+due = "2027-03-08 23:59"
+reason = "Field course"
+"""
+
+
+def run_demo(options: Options) -> Overview:
+    out, course = options.out, Course.find(options.course)
+    assignment = Assignment(course, options.name, options.data)
+    if out.exists() and any(out.iterdir()) and not options.download.exists():
+        raise Refused(f"{out} holds something other than a demo of {options.name}. Give another.")
+    out.mkdir(0o700, parents=True, exist_ok=True)
+    with Launcher(course.private_paths, trusted=True) as launcher:
+        works = islice(made_up_submissions(launcher, assignment), len(NAMES))
+        write_atomically(options.download, _download(assignment, dict(enumerate(works, FIRST_ID))))
+    write_atomically(out / "roster.csv", _roster(assignment))
+    if not (out / "policy.toml").exists():
+        write_atomically(out / "policy.toml", POLICY)
+    is_new = not (out / SHEET).exists()
+    first = run_class(options)
+    if not (is_new and assignment.manifest.written):
+        return first
+    _mark_some(assignment, out, first)
+    # The second run only reads the marks in.
+    return replace(run_class(options), graded_now=first.graded_now, reused=0, moves=[])
+
+
+def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
+    del works[ABSENT]
+    works[DAMAGED] = {"work.zip": b"PK\x03\x04 cut short"}
+    works[UNSIGNED].pop(FLAG_FILE, None)
+    lender = works[COPIER - 1]
+    works[COPIER] |= {name: lender[name] for name in assignment.manifest.outputs if name in lender}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("seating plan.txt", "This belongs to nobody.\n")
+        for student, files in works.items():
+            owner = letters(NAMES[student - FIRST_ID]) + "_LATE" * (student in (LATE, EXTENDED))
+            for at, (name, content) in enumerate(files.items()):
+                archive.writestr(f"{owner}_{student}_{student * 100 + at}_{name}", content)
+    return buffer.getvalue()
+
+
+def _roster(assignment: Assignment) -> bytes:
+    manifest = assignment.manifest
+    rows: list[list[Cell]] = [
+        ["Student", "ID", "SIS Login ID", "Section", f"{manifest.title} (1)"],
+        ["    Points Possible", "", "", "", manifest.points],
+    ]
+    rows += [[name, id, f"madeup{id}", "Demo", ""] for id, name in enumerate(NAMES, FIRST_ID)]
+    return render(rows)
+
+
+def _mark_some(assignment: Assignment, out: Path, overview: Overview) -> None:
+    """Stand in for staff: an answer earns by how much of the model answer it has."""
+    _, sheet = MarkSheets(out, assignment.manifest.written).load()[SHEET]
+    write_ups = {each.student.id: each.summary.write_ups for each in overview.standings}
+    for _, row in sheet.body():
+        cells = dict(zip(sheet.header, row, strict=True))
+        marking = assignment.rubric.questions.get(question := cells["question"][1:])
+        if marking and int(cells["student"]) < FIRST_ID + MARKED:
+            answer = write_ups[cells["student"]].answers[question].text
+            is_full = len(answer) > len(marking.model_answer) / 2
+            cells["mark"] = number(float(cells["out of"]) * (1 if is_full else 0.5))
+            cells["comment"] = "" if is_full else "A made-up comment: this stops half way."
+            row[:] = cells.values()
+    write_atomically(out / SHEET, render(sheet.rows))

@@ -1,0 +1,51 @@
+"""What every worker needs to know, and when an earlier result still holds."""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from autograder.course.layout import PACKAGE, Course
+
+LIBRARIES = ("numpy", "matplotlib", "copydetect")
+
+
+@dataclass(frozen=True)
+class Job:
+    """Light to import and to send, so that a worker's launcher warms up while the rest loads."""
+
+    name: str
+    course: Path | None  # None for the course that came with the program, wherever that is
+    data: Path | None
+    trusted: bool
+    private: tuple[Path, ...]
+    edition: str
+
+
+def edition(course: Course, name: str, data: dict[str, bytes]) -> str:
+    """A digest of all that a mark depends on, other than the submission."""
+    source = course.source(name)
+    engine = [path for path in PACKAGE.rglob("*.py") if "_course" not in path.parts]
+    # Rewording the handout or the rubric changes no mark.
+    checks = [
+        path
+        for path in source.rglob("*")
+        if path.is_file()
+        and not any(
+            part.startswith((".", "__pycache__")) for part in path.relative_to(source).parts
+        )
+        and path.relative_to(source).parts[0] not in ("handout.md", "rubric.toml", "correct")
+    ]
+    files = {f"engine/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in engine}
+    files |= {f"checks/{path.relative_to(source).as_posix()}": path.read_bytes() for path in checks}
+    files |= {f"data/{file}": content for file, content in data.items()}
+    return digest(repr([sys.version_info[:2], *map(version, LIBRARIES)]), files)
+
+
+def digest(salt: str, files: dict[str, bytes]) -> str:
+    total = hashlib.sha256(salt.encode())
+    for name in sorted(files):
+        total.update(ascii((name, len(files[name]))).encode())
+        total.update(files[name])
+    return total.hexdigest()

@@ -1,0 +1,89 @@
+"""Made-up students, built from an assignment's correct solutions and known mistakes."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import FLAG_FILE
+from autograder.course.mistakes import apply_mistake
+from autograder.errors import GraderFault
+from autograder.files import write_tree
+from autograder.grading.policy import run_scripts
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import locate
+from autograder.submission.reading import Files
+from autograder.verification.specimens import Specimens
+
+# The sandbox seeds every generator alike, which would give everyone the same output files.
+RESEED = """import random, numpy
+random.seed({0}); numpy.random.seed({0}); [random.Random() for _ in range({0})]
+"""
+FLAG = "Name: Made-up student {0}\nID: {0}\nHours spent: 9\nI pledge that this is my own: yes\n"
+MISTAKES_EACH = (0, 1, 2, 0, 3, 1, 5, 2, 0, 8)
+
+
+def made_up_submissions(launcher: Launcher, assignment: Assignment) -> Iterator[Files]:
+    """Endless and repeatable. Three in ten are wholly right, and no two have the same files."""
+    specimens = Specimens(launcher, assignment)
+    correct = [specimens.reference, *(files for _, files in specimens.correct_solutions())]
+    manifest, chance = assignment.manifest, random.Random(0)
+    # As in a real class, a few mistakes are far commoner than the rest.
+    mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))
+    weights = [1 / rank for rank in range(1, len(mistakes) + 1)]
+    number = right = 0
+    while True:
+        count = MISTAKES_EACH[number % len(MISTAKES_EACH)] if mistakes else 0
+        number, right = number + 1, right + (not count)
+        files = specimens.reference if count else correct[right % len(correct)]
+        files = files | _outputs(launcher, assignment, files, number)
+        drawn = chance.choices(mistakes, weights, k=count) if count else []
+        for mistake in {each.target: each for each in drawn}.values():
+            try:
+                edited = apply_mistake(mistake, files)
+            except GraderFault:
+                continue  # an earlier mistake has changed the same lines
+            if mistake.target in manifest.outputs:
+                made = _outputs(launcher, assignment, edited, number)
+                files = files | {n: made[n] for n in made if n == mistake.target}
+            else:
+                files = edited
+        signature = f"\n# Made-up student {number}\n".encode()
+        files = {n: content + signature * n.endswith(".py") for n, content in files.items()}
+        if manifest.flag:
+            files[FLAG_FILE] = FLAG.format(number).encode()
+        yield files | _write_ups(assignment, chance)
+
+
+def _outputs(launcher: Launcher, assignment: Assignment, files: Files, seed: int) -> Files:
+    manifest = assignment.manifest
+    if not manifest.outputs:
+        return {}
+    scripts = {command.split()[0] for command in manifest.scripts}
+    code = {name: content for name, content in files.items() if name not in manifest.outputs}
+    code |= {name: RESEED.format(seed).encode() + code[name] for name in scripts & set(code)}
+    made, _, _ = run_scripts(launcher, assignment, locate(assignment, code))
+    return {name: made[name] for name in manifest.outputs if name in made}
+
+
+def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
+    """The templates, with some or all of each model answer typed in."""
+    files = {}
+    for problem, name in assignment.manifest.write_ups.items():
+        head, *sections = assignment.blanks[name].decode().split("\n## ")
+        items = [item for item in assignment.manifest.written if item.problem == problem]
+        for item, section in zip(items, sections, strict=True):
+            marking = assignment.rubric.questions.get(item.id)
+            sentences = (marking.model_answer if marking else "Made up.").split(". ")
+            answer = ". ".join(sentences[: chance.randint(1, len(sentences) + 1)])
+            head += f"\n## {section.rstrip()}\n\n{answer.rstrip('.')}.\n"
+        files[name] = head.encode()
+    return files
+
+
+def write_class(assignment: Assignment, folder: Path, count: int) -> None:
+    """Write `count` distinct submissions, as folder/student0001 and so on."""
+    with Launcher(assignment.course.private_paths, trusted=True) as launcher:
+        submissions = made_up_submissions(launcher, assignment)
+        for number in range(1, count + 1):
+            write_tree(folder / f"student{number:04}", next(submissions))

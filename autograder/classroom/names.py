@@ -1,0 +1,57 @@
+"""Students' IDs and names, as compared and as put into file names."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from autograder.text import printable
+
+Item = TypeVar("Item")
+
+
+def clean(text: str) -> str:
+    """One line, with accents composed: macOS stores them apart from their letters."""
+    return printable(" ".join(unicodedata.normalize("NFC", text).split()))[:200]
+
+
+def loose(identifier: str) -> str:
+    """What is left of an ID whatever a spreadsheet or a typist has done to it."""
+    text = clean(identifier).casefold()
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text
+
+
+def letters(name: str) -> str:
+    """A name without its case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
+
+
+def short_hash(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+
+
+def file_stem(identifier: str) -> str:
+    """Safe in a path and a link, and distinct even where the file system ignores case."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", identifier):
+        return identifier
+    plain = unicodedata.normalize("NFKD", identifier).encode("ascii", "ignore").decode()
+    return f"{'-'.join(re.findall('[a-z0-9]+', plain.lower()))[:50]}_{short_hash(identifier, 8)}"
+
+
+class Directory(Generic[Item]):
+    """Finds items by any of their labels. An exact match beats a loose one."""
+
+    def __init__(self, labelled: Iterable[tuple[Item, Iterable[str]]]) -> None:
+        self.exact: dict[str, list[Item]] = {}
+        self.near: dict[str, list[Item]] = {}
+        for item, labels in labelled:
+            given = set(filter(None, map(clean, labels)))
+            for label in given:
+                self.exact.setdefault(label, []).append(item)
+            for label in set(map(loose, given)):
+                self.near.setdefault(label, []).append(item)
+
+    def find(self, label: str) -> list[Item]:
+        return self.exact.get(clean(label)) or self.near.get(loose(label), [])

@@ -1,0 +1,164 @@
+"""Finding each written answer in what a student handed in, without ever dropping one."""
+
+import hashlib
+import re
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel
+
+from autograder.classroom.names import short_hash
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import Written
+from autograder.submission.locating import Submission
+from autograder.submission.reading import Files
+from autograder.text import decode, printable, shorten
+
+TEXT_KINDS = {".txt", ".md", ".text", ".rst", ""}
+# Any other kind is saved as .txt, so that a browser runs nothing that a student wrote.
+INERT_KINDS = {
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xlsx", ".ods", ".pptx", ".ipynb"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".heic", ".webp", ".zip"),
+}
+NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
+MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
+
+
+class Link(BaseModel):
+    name: str
+    file: str  # under written/files/
+
+
+class Answer(BaseModel):
+    text: str  # what stands under the question's heading
+    whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
+    links: list[Link] = []
+    version: str  # changes when the answer does
+
+
+class WriteUps(BaseModel):
+    answers: dict[str, Answer] = {}
+    texts: dict[str, str] = {}  # by file name
+
+
+def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[WriteUps, Files]:
+    """The answers, and the files that they link to."""
+    manifest, files = assignment.manifest, submission.files
+    found = WriteUps()
+    attachments: Files = {}
+    if not manifest.written:
+        return found, attachments
+    problem_of = {path: n for n, paths in submission.write_ups.items() for path in paths}
+    prompts = {
+        line
+        for template in manifest.write_ups.values()
+        for line in assignment.blanks[template].decode().split("\n")
+        if line.startswith((">", "# "))
+    }
+    links: dict[str, Link] = {}
+    texts: dict[str, str] = {}
+    parts: dict[str, dict[str, str]] = {}
+    for path in [*problem_of, *_other_documents(assignment, submission)]:
+        content, kind = files[path], PurePosixPath(path).suffix.lower()
+        is_text = kind in TEXT_KINDS and len(content) <= MAX_SPLIT_BYTES and len(texts) < MAX_TEXTS
+        text = decode(content) if is_text and not content.startswith(b"%PDF") else ""
+        if text:
+            lines = [line for line in text.split("\n") if line.rstrip() not in prompts]
+            own = [item for item in manifest.written if item.problem == problem_of.get(path)]
+            parts[path] = split(lines, manifest.written, own)
+            texts[path] = "\n".join(lines).strip()
+        if not text or len(text) > MAX_SHOWN:
+            kind = ".pdf" if content.startswith(b"%PDF") else kind
+            file = hashlib.sha256(content).hexdigest()[:20] + (
+                kind if kind in INERT_KINDS else ".txt"
+            )
+            links[path], attachments[file] = Link(name=printable(path), file=file), content
+    for item in manifest.written:
+        sections = [part[item.id] for part in parts.values() if part.get(item.id)]
+        mine = [
+            path
+            for path in {**texts, **links}
+            if problem_of.get(path, item.problem) == item.problem
+            or parts.get(path, {}).get(item.id)
+        ]
+        whole = [
+            path
+            for path in mine
+            if path in parts
+            and any(parts[path].values())
+            and (not sections or _is_doubtful(parts[path], item, manifest.written))
+        ]
+        # A stray log or figure that changes with each run is no change to an answer.
+        counted = [path for path in mine if path in problem_of or not sections]
+        evidence = sections or [texts[path] for path in whole]
+        evidence = [*evidence, *(links[p].file for p in counted if p in links and p not in texts)]
+        found.answers[item.id] = Answer(
+            text=_shown("\n\n".join(sections)),
+            whole=list(map(printable, whole)),
+            links=[links[path] for path in mine if path in links],
+            version=short_hash(" ".join(" ".join(evidence).split()), 6),
+        )
+        found.texts |= {printable(path): _shown(texts[path]) for path in whole}
+    return found, attachments
+
+
+def _shown(text: str) -> str:
+    return printable(shorten(text, MAX_SHOWN))
+
+
+def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -> bool:
+    """Whether some of this question's answer may stand outside its section."""
+    others = (other.id for other in written if other.problem == item.problem)
+    return bool(parts.get("")) or not all(name in parts for name in others)
+
+
+def _other_documents(assignment: Assignment, submission: Submission) -> list[str]:
+    """Whatever else may hold an answer: answers.pdf, notes.txt, a photograph of a page."""
+    claimed = {*submission.found.values(), *(p for ps in submission.write_ups.values() for p in ps)}
+    claimed |= {path for paths in submission.ambiguous.values() for path in paths}
+    given = {"handout.md", "handout.html", *assignment.data.files, *assignment.manifest.outputs}
+    blanks = [b"".join(blank.split()) for blank in assignment.blanks.values()]
+    return [
+        path
+        for path, content in submission.files.items()
+        if path not in claimed
+        and PurePosixPath(path).name not in given
+        and PurePosixPath(path).suffix.lower() not in NEVER_PROSE
+        and not (path.endswith(".svg") and PurePosixPath(path).parent.name == "figures")
+        and content.strip()
+        and (len(content) > MAX_SPLIT_BYTES or b"".join(content.split()) not in blanks)
+    ]
+
+
+def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[str, str]:
+    """Text by question, with "" for what precedes them. `own` may go by their letter alone."""
+    names = {re.sub(r"\W", "", item.id).lower(): item.id for item in written}
+    names |= {tail: item.id for item in own if (tail := item.id.lstrip("0123456789")).isalpha()}
+    headings = {at: h for at, line in enumerate(lines) if (h := _heading(line, names))}
+    # "3c says..." may open a line of another answer, so the template's own headings come first.
+    formal = {question for at, (question, _) in headings.items() if lines[at].startswith("##")}
+    sections: dict[str, list[str]] = {"": []}
+    current = ""
+    for at, line in enumerate(lines):
+        question, rest = headings.get(at, ("", ""))
+        if question and (line.startswith("##") or question not in {*formal, *sections}):
+            current = question
+            sections.setdefault(current, []).append(rest)
+            if not line.startswith("##"):  # a guess, so the page shows the whole file too
+                sections[""].append(line)
+        else:
+            sections[current].append(line)
+    return {name: "\n".join(part).strip("\n").rstrip() for name, part in sections.items()}
+
+
+HEADING = re.compile(
+    r"[#*_\s]{0,12}(?:(?:problem|question|part|q)[ .]{0,2})?"
+    r"(?:(?P<id>\d{1,2}\.\d{1,2}|\d{1,2}[ .-]?\(?[a-z])(?![\w'])\)?|\(?(?P<letter>[a-z])[.):])"
+    r"[*_.:)]{0,4}\s*(?:\([\d.]+ points?\))?[*_]{0,2}\s*(?P<rest>.*)",
+    re.IGNORECASE,
+)
+
+
+def _heading(line: str, names: dict[str, str]) -> tuple[str, str] | None:
+    match = HEADING.match(line)
+    name = match and re.sub(r"\W", "", match["id"] or match["letter"]).lower()
+    return (names[name], match["rest"]) if match and name in names else None

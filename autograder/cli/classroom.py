@@ -1,0 +1,84 @@
+"""`autograder class`"""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.options import CourseFolder, DataFolder, Name, Trust
+
+if TYPE_CHECKING:
+    from autograder.classroom.overview import Overview
+
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results go.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", metavar="N", min=1, help="Grade N at once. Default: all cores."),
+]
+
+
+def grade_class(
+    name: Name,
+    download: Annotated[
+        Path, typer.Argument(metavar="DOWNLOAD", help="The zip or folder of all submissions.")
+    ],
+    out: Out,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The LMS's exported grade file, or a list of students."),
+    ] = None,
+    policy: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The due date, late penalty, extensions and overrides."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's column in the LMS.")
+    ] = None,
+    published: Annotated[
+        bool, typer.Option("--published", help="Show the details of hidden checks in reports.")
+    ] = False,
+    regrade: Annotated[
+        bool, typer.Option("--regrade", help="Grade even what has not changed.")
+    ] = False,
+    jobs: Jobs = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
+    ] = None,
+    data: DataFolder = None,
+    trust: Trust = False,
+    course: CourseFolder = None,
+) -> None:
+    """Grade a whole class, from the LMS's download to the file that it imports."""
+    from autograder.classroom.run import Options, run_class
+
+    options = Options(
+        name=name,
+        download=download,
+        out=out,
+        jobs=jobs or cores(),
+        cluster=cluster,
+        data=data,
+        course=course,
+        roster=roster,
+        policy=policy,
+        column=column,
+        trust=trust,
+        published=published,
+        regrade=regrade,
+    )
+    finish(run_class(options), out)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def finish(overview: "Overview", out: Path) -> None:
+    from autograder.classroom.record import Outcome
+    from autograder.classroom.terminal import print_overview
+    from autograder.reports.terminal import make_console
+
+    print_overview(make_console(), overview, out)
+    if overview.errors or overview.outcomes[Outcome.FAULT]:
+        raise typer.Exit(2)
