@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
-from autograder.release.kit.course import changed_data, open_assignment
+from autograder.release.kit.course import changed_data, for_student, open_assignment
 from autograder.release.kit.environment import KIT
 from autograder.sandbox.launcher import Launcher
 from autograder.text import counted, printable
@@ -69,7 +69,7 @@ def check(options: argparse.Namespace) -> int:
                 content = results_json.without_marks(str(error), isinstance(error, GraderFault))
                 write_atomically(options.json, results_json.dumps(content))
             raise
-    result.notes += changed_data(KIT, assignment)
+    result = for_student(result, KIT, assignment)
     print_report(make_console(), result, options.verbose)
     _append(options.summary, render_summary(result))
     if options.json:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
+from autograder.result import Result
 from autograder.text import decode
 
 
@@ -14,6 +15,13 @@ def open_assignment(kit: Path) -> Assignment:
     for file in assignment.manifest.modules:
         assignment.blanks[file] = (course.root / "stubs" / file).read_bytes()
     return assignment
+
+
+def for_student(result: Result, kit: Path, assignment: Assignment) -> Result:
+    """Nothing goes to staff from a kit, so their flags become notes."""
+    flags = result.staff_flags if result.started else []
+    notes = [*result.notes, *flags, *changed_data(kit, assignment)]
+    return result.model_copy(update={"notes": notes, "staff_flags": []})
 
 
 def changed_data(kit: Path, assignment: Assignment) -> list[str]:

@@ -10,7 +10,7 @@ from autograder.grading.attempt import Attempt
 from autograder.grading.oracle import Oracle
 from autograder.grading.plugin import BENCH, CHECK, Bench
 from autograder.grading.policy import prepare
-from autograder.release.kit.course import changed_data, open_assignment
+from autograder.release.kit.course import for_student, open_assignment
 from autograder.release.kit.environment import KIT
 from autograder.reports import wording
 from autograder.sandbox.launcher import Launcher
@@ -38,7 +38,7 @@ def kit_bench(request: pytest.FixtureRequest) -> Iterator[None]:
         config.getoption(name, None) for name in ("keyword", "markexpr", "lf", "deselect")
     )
     if is_everything and len(result.rows) == sum(CHECK in item.stash for item in items):
-        result.notes += changed_data(KIT, assignment)
+        result = for_student(result, KIT, assignment)
         marks = [wording.data_line(result), wording.headline(result), *wording.remarks(result)]
         config.stash[LINES] = marks
 

@@ -1,0 +1,75 @@
+import re
+import zipfile
+
+import pytest
+
+from autograder.files import write_tree
+from autograder.release.kit.course import changed_data, open_assignment
+from autograder.release.kit.packing import gaps, gather
+from tests.release.support import append, python
+
+FLAG = b"Name: Ada Example\nID: 1\nHours: 3\nI pledge: yes\n"
+
+
+@pytest.fixture
+def finished(solved):
+    (solved / "FLAG.txt").write_bytes(FLAG)
+    for path in solved.glob("README.problem*.txt"):
+        path.write_text(re.sub(r"(?m)^## .*", r"\g<0>\nBecause.", path.read_text()))
+    return solved
+
+
+def lacking(kit):
+    assignment = open_assignment(kit)
+    return gaps(assignment, gather(kit, assignment))
+
+
+def test_the_zip_holds_all_the_work_and_gets_full_marks(finished, grader_of):
+    (finished / "language.py").rename(finished / "moved.py")
+    own = {"language.py": b"from moved import *\n", "plots/runs.png": b"\x89PNG"}
+    write_tree(finished, own | {"markov-submission.zip": b"an earlier one", ".venv/x.py": b""})
+    (finished / "data-stamp.json").unlink()
+    done = python(finished, "grade.py", "pack")
+    assert done.returncode == 0 and "Nothing is missing" in done.stdout
+    grader, packed = grader_of("markov"), finished / "markov-submission.zip"
+    with zipfile.ZipFile(packed) as archive:
+        expected = {*grader.assignment.manifest.hand_in, *own, "moved.py", "data-stamp.json"}
+        assert set(archive.namelist()) == expected
+    assert grader.grade(packed).percent == 100
+
+
+def test_an_untouched_kit_lacks_every_file(kit):
+    done = python(kit, "grade.py", "pack")
+    _, _, listed = done.stdout.partition("It is not complete")
+    assert done.returncode == 1 and (kit / "markov-submission.zip").exists()
+    assert [name for name in open_assignment(kit).manifest.hand_in if name not in listed] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "gap"),
+    [
+        ("nucleotide_sequence.txt", b"\n", "nucleotide_sequence.txt is empty"),
+        ("README.problem1.txt", b"## 1a (2)\n> Q\nA\n## 1b (3)\n> Q\n\n", "nothing under 1b."),
+        ("FLAG.txt", FLAG.replace(b"yes", b""), "not signed"),
+        ("answers.toml", b"p1a_ill = 0.5", "no answer yet for p3a_WWWW"),
+    ],
+)
+def test_one_gap_is_named_alone(finished, file, content, gap):
+    (finished / file).write_bytes(content)
+    (found,) = lacking(finished)
+    assert gap in found
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_windows_saves_them_are_complete(finished, encoding):
+    for name in ("FLAG.txt", "answers.toml", "README.problem1.txt", "HMM.parameters.txt"):
+        (finished / name).write_text((finished / name).read_text(), encoding, newline="\r\n")
+    (finished / "README.problem2.txt").unlink()
+    (finished / "README.problem2.pdf").write_bytes(b"%PDF")
+    assert lacking(finished) == changed_data(finished, open_assignment(finished)) == []
+
+
+def test_edited_data_is_named(kit):
+    append(kit / "paradise.lost.txt", "A line of my own.")
+    (warning,) = changed_data(kit, open_assignment(kit))
+    assert warning.startswith("paradise.lost.txt is not the file that was handed out")
