@@ -27,6 +27,7 @@ class Strict(BaseModel):
 
 class Limits(Strict):
     call_seconds: PositiveFloat = 10
+    seconds_for: dict[str, PositiveFloat] = {}  # for functions that need another limit
     script_seconds: PositiveFloat = 60
     total_seconds: PositiveFloat = 300
     memory_mb: PositiveInt = 512

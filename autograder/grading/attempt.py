@@ -21,7 +21,7 @@ from autograder.result import Result, Row, Status, WrittenRow
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate
 from autograder.submission.pledge import pledge_problem
-from autograder.text import printable, shorten
+from autograder.text import printable, sentence, shorten
 
 MAX_MESSAGE, MAX_PRINTED = 3000, 600
 
@@ -135,7 +135,7 @@ class Attempt:
             if student.diagnose and self.explains:
                 message = student.diagnose()
             elif student.last_call and not isinstance(error, Explained):
-                message = f"{student.last_call()}\n{message[0].upper()}{message[1:]}"
+                message = f"{student.last_call()}\n{sentence(message)}"
             row = check.row(Status.FAILED, preface + message + self.definition(check, message))
             row.printed = printable(shorten(student.printed, MAX_PRINTED))
             row.distribution = error.distribution if isinstance(error, Wrong) else None

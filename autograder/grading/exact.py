@@ -16,6 +16,7 @@ from autograder.grading.oracle import evaluate
 from autograder.grading.program import Program
 from autograder.sandbox.child import Failure, Reply
 from autograder.sandbox.values import Handle
+from autograder.text import sentence
 
 
 @dataclass
@@ -30,8 +31,7 @@ class Trial:
         if self.reply.failure is None:
             lines.append(f"  returned: {show(self.reply.value)}")
         if isinstance(self.expected, Call):  # validated, so there is no one expected value
-            complaint = self.complaint or ""
-            return "\n".join([*lines, complaint[:1].upper() + complaint[1:]])
+            return "\n".join([*lines, sentence(self.complaint or "")])
         lines.append(f"  expected: {show(self.expected)}")
         complaint = self.complaint or ""
         return "\n".join(

@@ -11,7 +11,7 @@ from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.course.modules import Modules, call_quietly
 from autograder.errors import GraderFault
 
-MAX_KEPT = 5000
+MAX_KEPT = 2000
 
 
 class Raised:

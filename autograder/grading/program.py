@@ -155,7 +155,8 @@ class Program:
         parts = [] if self.lender else self.manifest.parts_of(what)
         again = not self.ledger.timed_out.isdisjoint([key, *parts])
         is_script = request["action"] == "script"
-        seconds = self.limits.script_seconds if is_script else self.limits.call_seconds
+        usual = self.limits.script_seconds if is_script else self.limits.call_seconds
+        seconds = self.limits.seconds_for.get(what, usual)
         allowed = seconds * (SECOND_CHANCE if again else 1)
         reply = child.ask(request, min(allowed, left))
         self.ledger.seconds += reply.seconds

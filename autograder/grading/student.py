@@ -176,7 +176,9 @@ class Student:
         arguments = call.arguments if call.then is None else call.then
         reply = self.program.call(self.target, arguments, **options)
         returned = copy.copy(reply)
-        self.last_call = lambda: f"{call.written(self.target)}\n  returned: {show(returned.value)}"
+        self.last_call = lambda: (
+            f"{call.written(self.target)}\n  returned: {show(returned.value, 120)}"
+        )
         return self.accept(reply, call.written(self.target) if reply.failure else "")
 
     def accept(self, reply: Reply, written: str) -> Reply:

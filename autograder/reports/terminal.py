@@ -75,4 +75,5 @@ def _print_failures(console: Console, result: Result, verbose: bool) -> None:
         console.print("Staff: --published shows the details of hidden checks.")
     unstarted = [row for row in result.rows if row.status is Status.NOT_STARTED and row.message]
     if unstarted and not shown:
-        console.print(f"Next: {unstarted[0].target}. {wording.feedback(unstarted[0])}\n")
+        reason = wording.feedback(unstarted[0]).removeprefix("Not started: ")
+        console.print(f"To do next: {unstarted[0].target} ({reason.rstrip('.')}).\n")

@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +23,11 @@ import numpy as np
 LIBRARIES = (
     *("numpy", "matplotlib", "mpl_toolkits", "pylab", "PIL", "contourpy", "cycler", "dateutil"),
     *("fontTools", "kiwisolver", "packaging", "pyparsing", "six"),
+)
+# Often imported out of habit. The import works, and only a function that uses one of them fails.
+BARRED = (
+    *("scipy", "sklearn", "pandas", "seaborn", "statsmodels", "pgmpy", "hmmlearn", "sympy"),
+    *("networkx", "Bio", "torch", "tqdm", "IPython"),
 )
 PRELOADED = ("numpy.random", "numpy.linalg", "collections", "csv", "dataclasses", "textwrap")
 KEPT_PRINT_BYTES = 200_000
@@ -52,6 +58,33 @@ def _do_nothing(*arguments: Any, **options: Any) -> None:
     pass
 
 
+class Barred(ModuleType):
+    """Stands for a barred package, and for anything in it."""
+
+    def __getattr__(self, name: str) -> "Barred":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Barred(f"{self.__name__}.{name}")
+
+    def refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise ModuleNotFoundError(name=self.__name__.partition(".")[0])
+
+    __call__ = __getitem__ = __mro_entries__ = refuse
+
+    def __or__(self, other: object) -> "Barred":  # in an annotation
+        return self
+
+    __ror__ = __or__
+
+
+class BarredLoader(Loader):
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return Barred(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+
 class Imports:
     """Finds the student's modules, and refuses packages that the course does not allow."""
 
@@ -61,6 +94,8 @@ class Imports:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if name.partition(".")[0] in BARRED:
+            return ModuleSpec(name, BarredLoader(), is_package=True)
         is_ours = name in LIBRARIES or name in sys.stdlib_module_names
         if path is not None or is_ours or name.startswith("_sysconfigdata"):
             return None

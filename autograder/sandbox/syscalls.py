@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import fcntl
+import os
 import socket
 import tempfile
 import termios
@@ -11,7 +12,7 @@ from typing import Any
 import pyseccomp as seccomp
 
 ALLOWED = """
-    read write readv writev pread64 pwrite64 lseek open openat creat close close_range
+    read write readv writev pread64 pwrite64 lseek creat close close_range
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
     renameat2 symlink symlinkat ftruncate fsync fdatasync umask sendfile
@@ -38,6 +39,7 @@ FCNTL_COMMANDS = (
     *(fcntl.F_GETFL, fcntl.F_SETFL),
 )
 IOCTL_REQUESTS = (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+ACCESS_MODE = 0b11
 SOCKET_TYPE_MASK = 0xF
 INSTRUCTION_BYTES = 8
 
@@ -68,6 +70,17 @@ def _rules(signals_are_scoped: bool) -> Any:
         for name in names.split():
             if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
                 rules.add_rule(action, name)
+    # Before Linux 6.2, Landlock lets a file that may only be read be emptied as it is opened.
+    for name, flags in (("open", 1), ("openat", 2)):
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+            for mask, value in (
+                (os.O_TRUNC, 0),
+                (ACCESS_MODE, os.O_WRONLY),
+                (ACCESS_MODE, os.O_RDWR),
+            ):
+                rules.add_rule(
+                    seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, value)
+                )
     for command in FCNTL_COMMANDS:
         rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in IOCTL_REQUESTS:

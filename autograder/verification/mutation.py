@@ -80,7 +80,7 @@ def mutate_assignment(assignment: Assignment) -> Tally:
 def _judge_share(grader: Grader, share: slice) -> list[Mutant]:
     assignment = grader.assignment
     manifest = assignment.manifest
-    limits = manifest.limits.model_copy(update={"call_seconds": CALL_SECONDS})
+    limits = manifest.limits.model_copy(update={"call_seconds": CALL_SECONDS, "seconds_for": {}})
     assignment.manifest = manifest.model_copy(update={"limits": limits})
     mutants = list(make_mutants(assignment))[share]
 

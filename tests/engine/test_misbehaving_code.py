@@ -146,9 +146,8 @@ def test_top_level_code_reads_our_data_and_not_an_edited_copy(grade):
     ("addition", "cause"),
     [
         (b"def broken(:", "sums.py, line 18"),
-        (b"import no_such_package", "imports no_such_package"),
-        (b"import sklearn", "imports sklearn"),  # although it is installed here
-        (b"from scipy import stats", "imports scipy"),
+        (b"import no_such_package", "package no_such_package"),
+        (b"import hypothesis", "package hypothesis"),  # although it is installed here
         ('name = "José"'.encode("cp1252"), "sums.py, line 18 has a character that is not saved"),
     ],
 )
@@ -156,6 +155,14 @@ def test_a_broken_file_is_named_and_the_others_score(grade, right, addition, cau
     result = grade(replace={"sums.py": right["sums.py"] + b"\n" + addition})
     assert lost(result) == SUMS
     assert cause in said(result, "total")
+
+
+def test_a_barred_library_costs_only_the_function_that_uses_it(grade):
+    imports = "import pandas as pd, scipy.stats\nfrom sklearn.utils.extmath import row_norms\n"
+    assert not lost(grade({"sums.py": imports}))
+    result = grade({"sums.py": imports + "def largest(v): return pd.Series(v).max()"})
+    assert lost(result) == {"largest"}
+    assert "package pandas" in said(result, "largest")
 
 
 def test_source_with_a_byte_order_mark_and_crlf_is_fine(grade, right):

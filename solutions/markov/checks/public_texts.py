@@ -131,7 +131,7 @@ def _judge(chance, text, name, order, books):
             book,
             text,
             order,
-            gains.most_common(1)[0][0],
+            max(gains, key=lambda context: gains[context] * text.count(context)),
         )
 
 
