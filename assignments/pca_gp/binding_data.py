@@ -37,8 +37,9 @@ def read_binding(path: str) -> tuple[list[str], NDArray[np.float64]]:
 
 def _is_heading(line: str) -> bool:
     """A title or column names. A first row with a slip in it must not pass for one."""
-    words = re.findall(r"[^\W_]+", line.upper())
-    for word in words:
+    if re.search(r"(^\S+ |[\t,;|])\W*\d+[.,]\d+\W?$", line):  # a last field like an intensity
+        return False
+    for word in re.findall(r"[^\W_]+", line.upper()):
         if len(word) >= 6 and sum(map(word.count, "ACGTUN")) >= 0.8 * len(word):
             return False
     return not re.fullmatch(r"\W*[ACGTUN]+(\W+(\d[\d\W]*(E\W?\d+)?|NAN?))?\W*", line.upper())

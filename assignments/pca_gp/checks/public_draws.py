@@ -71,7 +71,8 @@ class Draws:
                 mistake, remark = next(self.copies(), None) or (self.other_distribution(), "")
                 if mistake:
                     self.student.suspect(mistake, lambda: True)
-                failure.args = (f"{failure}\n{remark}".strip(),)
+                if remark:
+                    failure.args = (f"{remark}\nThis shows in {failure}",)
                 raise
 
     def copies(self):
@@ -105,7 +106,7 @@ class Draws:
             ("root-taken-twice", self.psi**0.5),
             ("psi-ignored", 1),
         ):
-            if abs(np.mean(noise**2) / variance - 1) < 0.05:
+            if abs(noise.var() / variance - 1) < 0.05:
                 return mistake
         return None
 

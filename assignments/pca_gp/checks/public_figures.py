@@ -21,12 +21,12 @@ def require_spectra(student, plot, spectra):
         if not plot.shows(ranks, shares, scales=SCALES):
             plot.require_points(f"the spectrum for psi = {psi}", ranks + 1, shares, scales=SCALES)
     for psi, shares in spectra.items():
-        names = [name_of(panel, series) for panel, series in curves(plot, shares)]
+        names = [name_of(plot, panel, series) for panel, series in curves(plot, shares)]
         named = [name for name in names if numbers_in(name) & set(spectra)]
         assert not named or any(psi in numbers_in(name) for name in named), (
             f"the spectrum for psi = {psi} is labelled {named[0]!r}."
         )
-    if any(panel.legend for panel in plot.panels):
+    if any(numbers_in(entry) for panel in plot.panels for entry in panel.legend):
         require_psi_named(plot, spectra)
 
 
@@ -48,10 +48,10 @@ def curves(plot, heights):
     ]
 
 
-def name_of(panel, series):
+def name_of(plot, panel, series):
     if series.label in panel.legend:
         return series.label
-    return "" if panel.legend else panel.title
+    return panel.title if len(plot.panels) > 1 and not panel.legend else ""
 
 
 def numbers_in(text):

@@ -27,6 +27,10 @@ def random_covariance(rng, p):
     return with_eigenvalues(rng, 40 * np.cumprod(rng.uniform(0.6, 0.8, p)))
 
 
+def falling_shares(rng, count):
+    return np.sort(1 + rng.multinomial(1000 - count, rng.dirichlet(np.ones(count))))[::-1] / 1000
+
+
 def dna(rng, *lengths):
     return ["".join(rng.choice(list("ACGT"), length)) for length in lengths]
 
@@ -60,7 +64,7 @@ def test_simulate_noise(student, chance):
 @check("simulate", points=3, problem=1)
 def test_simulate_independent(student, chance):
     """Makes every draw afresh: for each row, column, matrix and call."""
-    Draws(student, 8, p=35, n=45, k=6, psi=0.5).require_independent(chance)
+    Draws(student, 8, p=35, n=45, k=6, psi=0.3).require_independent(chance)
 
 
 @check("covariance", points=2.5, problem=1)
@@ -92,7 +96,7 @@ def test_spectrum_edges(student, rng):
 @check("plot_spectra", points=2, problem=1)
 def test_plot_spectra_other(student, rng):
     """Shows other spectra, each under its own value of psi."""
-    spectra = {psi: np.sort(rng.dirichlet(np.ones(12)))[::-1] for psi in (4, 0.5, 25, 1.5)}
+    spectra = {psi: falling_shares(rng, 12) for psi in (4, 0.5, 25, 1.5)}
     require_spectra(student, student.figure(spectra), spectra)
 
 
@@ -182,15 +186,15 @@ def test_gp_edges(student, rng, reference):
 @check("plot_predictions", points=2.5, problem=2)
 def test_plot_predictions_other(student, rng):
     """Shows other predictions against their measurements."""
-    measured = rng.normal(12, 2, 30)
-    predicted = rng.normal(5 + measured / 2, 1)
+    measured = rng.normal(12, 2, 25).round(2)
+    predicted = rng.normal(5 + measured / 2, 1).round(2)
     require_predictions(student, student.figure(measured, predicted), measured, predicted)
 
 
 @check("plot_predictions", points=1.5, problem=2)
 def test_plot_predictions_labels(student, rng):
     """Labels the axes of such a figure, and gives it a title."""
-    measured, predicted = rng.normal(3, 1, (2, 6))
+    measured, predicted = rng.normal(3, 1, (2, 6)).round(2)
     plot = student.figure(measured, predicted)
     if not plot.shows(predicted, measured):  # exchanged axes have cost the other check already
         require_predictions(student, plot, measured, predicted)
