@@ -1,0 +1,114 @@
+"""Reading a logo, and curves over thresholds of the student's own choice."""
+
+import numpy as np
+
+BASES = "ACGT"
+SLACK = 0.03  # bits; a letter that is lower than this cannot be seen
+MEASURES = ("sensitivity", "specificity", "precision", "accuracy")
+
+
+def logo_fault(plot, heights):
+    """`heights` has shape (10, 4). The logo may be made of letters or of stacked bars."""
+    drawn = [(panel, blocks) for panel in plot.panels if (blocks := list(_blocks(panel)))]
+    if not drawn:
+        return "the figure has no letters from draw_letter, and no bars."
+    faults = [_panel_fault(panel, blocks, heights) for panel, blocks in drawn]
+    return faults[0] if all(faults) else None
+
+
+def _blocks(panel):
+    """(name, x, bottom, height) of each letter or, if there are none, of each bar."""
+    letters = [series for series in panel.series if series.kind == "shape"]
+    for series in letters:
+        (left, bottom), (right, top) = series.points[0, :2], series.points[-1, :2]
+        yield series.label, (left + right) / 2, bottom, top - bottom
+    for series in panel.series:
+        if series.kind == "bars" and not letters:
+            for (x, height), bottom in zip(series.points[:, :2], series.bottoms, strict=False):
+                yield series.label, x, bottom, height
+
+
+def _panel_fault(panel, blocks, heights):
+    blocks = [block for block in blocks if np.isfinite(block[1:]).all()]
+
+    def fault(shift):
+        for position, wanted in enumerate(heights, 1):
+            stack = [block for block in blocks if abs(block[1] - shift - position) < 0.25]
+            if found := _stack_fault(stack, wanted):
+                return f"at position {position}, {found}"
+        return None
+
+    if not all(map(fault, (0, 0.5, -0.5))):
+        return None
+    if fault(-1):
+        return fault(0)
+    # The stacks may stand at 0 to 9 if the ticks say otherwise.
+    relabelled = len(panel.ticks) and not np.allclose(panel.ticks[:, 0], panel.ticks[:, 1])
+    return None if relabelled else "the stacks stand at 0 to 9, but the positions are 1 to 10."
+
+
+def _stack_fault(stack, wanted):
+    def differ(got, want):
+        return not np.allclose(got, want, rtol=0.02, atol=SLACK)
+
+    if all(name in list(BASES) for name, *_ in stack):
+        for base, want in zip(BASES, wanted, strict=True):
+            got = sum(height for name, _, _, height in stack if name == base)
+            if differ(got, want):
+                return f"the letter {base} is {got:.2f} bits high, but should be {want:.2f}."
+    else:
+        got = sorted([height for *_, height in stack] + [0] * 4, reverse=True)
+        want = sorted([*wanted] + [0] * len(stack), reverse=True)
+        if differ(got, want):
+            shown = [", ".join(f"{h:.2f}" for h in each[:4]) for each in (got, want)]
+            return f"the heights are {shown[0]}, but should be {shown[1]}."
+    top = 0
+    for bottom, height in sorted(block[2:] for block in stack if block[3] > SLACK):
+        if abs(bottom - top) > 4 * SLACK:
+            return f"the letters are not stacked: one starts at {bottom:.2f}, not at {top:.2f}."
+        top = bottom + height
+    return None
+
+
+def curves_fault(plot, edges, levels):
+    """Between two neighbouring `edges`, each measure is constant. `levels` has its values there."""
+    drawn = [
+        (series.label.lower(), _as_ticked(panel, series.points[:, :2]))
+        for panel in plot.panels
+        for series in panel.series
+    ]
+    pooled = np.concatenate([points for _, points in drawn])
+    for measure in MEASURES[:2]:
+        if missed := _missed(pooled, edges, levels[measure]):
+            low, high, level = missed[0]
+            return (
+                f"the figure does not show the {measure}: it is {level:.3f} for T between "
+                f"{low:.3f} and {high:.3f}, and no point shows that."
+            )
+    for label, points in drawn:
+        named = [measure for measure in MEASURES if measure[:4] in label]
+        shown = [measure for measure in levels if not _missed(points, edges, levels[measure])]
+        if len(named) == len(shown) == 1 and named != shown and named[0] in levels:
+            return f"the curve that is labelled {named[0]} shows the {shown[0]}."
+    return None
+
+
+def _as_ticked(panel, points):
+    """Thresholds that were given as text stand at 0, 1, 2 and so on."""
+    if len(panel.ticks) < 2 or not (panel.ticks[:, 0] > 2).any():
+        return points
+    return np.column_stack([np.interp(points[:, 0], *panel.ticks.T), points[:, 1]])
+
+
+def _missed(points, edges, levels):
+    x, y = points.T
+
+    def missed(scale):
+        return [
+            (low, high, level)
+            for low, high, level in zip(edges, edges[1:], levels, strict=False)
+            if np.isfinite(level)
+            and not np.any((low - 1e-6 <= x) & (x <= high + 1e-6) & (abs(y / scale - level) < 6e-3))
+        ]
+
+    return min(missed(1), missed(100), key=len)

@@ -1,0 +1,47 @@
+"""Writing trees down, and reading the ones that come back."""
+
+from autograder.checks import difference
+
+BITS = 1e-6  # two amounts of information that are this close are the same
+BRANCHES = ("yes", "no")
+
+
+def leaf(pos, neg):
+    return {"pos": pos, "neg": neg}
+
+
+def inner(position, base, gain, yes, no):
+    counts = leaf(yes["pos"] + no["pos"], yes["neg"] + no["neg"])
+    return counts | {"position": position, "base": base, "gain": gain, "yes": yes, "no": no}
+
+
+def is_inner(node):
+    return any(node.get(branch) is not None for branch in BRANCHES)
+
+
+def nodes(tree):
+    yield tree
+    for branch in BRANCHES if is_inner(tree) else ():
+        yield from nodes(tree[branch])
+
+
+def same_bits(got, want):
+    return difference(got, want, atol=BITS)
+
+
+def same_entries(got, want):
+    """A dict may have keys of the student's own as well."""
+    if isinstance(got, dict):
+        got = {key: got[key] for key in want if key in got}
+    return difference(got, want)
+
+
+def same_tree(got, want):
+    return difference(_without_extras(got), want, atol=BITS)
+
+
+def _without_extras(node):
+    if not isinstance(node, dict):
+        return node
+    keys = ("pos", "neg", *(("position", "base", "gain", *BRANCHES) if is_inner(node) else ()))
+    return {key: _without_extras(node[key]) for key in keys if key in node}

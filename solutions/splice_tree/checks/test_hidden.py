@@ -1,0 +1,287 @@
+"""The checks that use other inputs than the handout's. The real sites are the fruit fly's."""
+
+from pathlib import Path
+
+import numpy as np
+from public_figures import MEASURES, curves_fault, logo_fault
+from public_text import text_fault
+from public_trees import is_inner, leaf, nodes, same_bits, same_entries
+from tree_hints import require_valid_trees
+from validation import asking
+
+from autograder.checks import check
+
+DONORS, DECOYS = (
+    Path(__file__).with_name(f"fly_{name}.txt").read_text().split() for name in ("donors", "decoys")
+)
+ANY_DEPTH, ANY_GAIN = 30, 0.001  # limits that stop nothing, and need no special case
+
+STUMP = asking(10, "T", leaf(27, 13), leaf(16, 52))
+# Even a coarse grid of thresholds has a point between any two of its shares.
+TREE = asking(
+    9,
+    "G",
+    asking(1, "A", leaf(25, 44), leaf(93, 14)),
+    asking(10, "T", leaf(47, 29), leaf(17, 112)),
+)
+# Lopsided, with one position asked twice, and shares that are exact in binary.
+CHAIN = asking(
+    7,
+    "A",
+    leaf(36, 12),
+    asking(
+        3, "C", leaf(0, 21), asking(7, "G", asking(4, "T", leaf(11, 33), leaf(26, 0)), leaf(15, 15))
+    ),
+)
+DEEP = asking(
+    8, "C", leaf(13, 75), asking(2, "T", asking(7, "A", leaf(64, 19), leaf(22, 41)), leaf(97, 11))
+)
+
+
+def fly(rng, donors, decoys):
+    return [
+        rng.choice(sites, n, replace=False).tolist()
+        for sites, n in ((DONORS, donors), (DECOYS, decoys))
+    ]
+
+
+def site(**bases):
+    """site(p1="A") is a 10-mer of Cs round its GT, but for an A at position 1."""
+    return "".join(bases.get(f"p{p}", base) for p, base in enumerate("CCCCGTCCCC", 1))
+
+
+def eighths(rng):
+    """A profile whose numbers are short to print."""
+    table = np.array([rng.multinomial(8, rng.dirichlet([0.6] * 4)) / 8 for _ in range(10)])
+    table[4:6] = [[0, 0, 1, 0], [0, 0, 0, 1]]
+    return table
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1a_base(student):
+    """1a, the attributes that name the base."""
+    student.answers_are_right("p1a_base")
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1a_equals(student):
+    """1a, the attributes that ask for one base."""
+    student.answers_are_right("p1a_equals")
+
+
+@check("answers.toml", points=2, problem=1)
+def test_1a_subset(student):
+    """1a, the attributes that ask for a set of bases."""
+    student.answers_are_right("p1a_subset")
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1b_base(student):
+    """1b, the leaves with attributes that name the base."""
+    student.answers_are_right("p1b_base")
+
+
+@check("answers.toml", points=1, problem=1)
+def test_1b_others(student):
+    """1b, the leaves with the other two kinds."""
+    student.answers_are_right("p1b_equals", "p1b_subset")
+
+
+@check("entropy", points=3, problem=3)
+def test_entropy_mixed(student):
+    """Measures other sets."""
+    student.agrees([(1, 2), (7, 1), (1, 1), (13, 29), (640, 85), (1, 4000)], compare=same_bits)
+
+
+@check("entropy", points=1, problem=3)
+def test_entropy_pure(student):
+    """Tells pure sets from nearly pure ones."""
+    student.agrees([(1, 0), (0, 1), (250, 0), (0, 17), (250, 1)], compare=same_bits)
+
+
+@check("information_gain", points=4, problem=3)
+def test_gain_other(student, rng):
+    """Measures questions about other sites."""
+    questions = [(9, "G"), (1, "A"), (10, "T"), (3, "C"), (7, "A"), (4, "G"), (2, "T"), (8, "A")]
+    sets = [list(dict.fromkeys(sites)) for sites in fly(rng, 14, 23)]
+    student.agrees([(*sets, *question) for question in questions], compare=same_bits)
+
+
+@check("information_gain", points=3, problem=3)
+def test_gain_edges(student):
+    """Handles repeats, empty branches and a missing class."""
+    a, t = site(p2="A"), site(p2="T")
+    cases = [([a, a, a, t], [a, t, t], 2, "A"), ([a], [t], 2, "T"), ([a, a], [a], 2, "A")]
+    cases += [([a, t], [t], *question) for question in ((2, "G"), (5, "G"), (6, "A"))]
+    student.agrees([*cases, ([a, t], [], 2, "A"), ([], [a, t], 2, "T")], compare=same_bits)
+
+
+@check("build_tree", points=6, problem=3)
+def test_tree_splits(student, rng):
+    """Asks a best question at every node, for other sites."""
+    ends = [site(p1="T"), site(p10="A"), site(p10="G")], [site(), site(p10="T"), site(p1="A")]
+    sets = [ends, *([sorted(set(each)) for each in fly(rng, n, 2 * n)] for n in (4, 9, 20))]
+    require_valid_trees(student, [(*each, ANY_DEPTH, 1, ANY_GAIN) for each in sets])
+
+
+@check("build_tree", points=3, problem=3)
+def test_tree_depth(student):
+    """Stops at max_depth, and only there."""
+    sets = [site(p2="A"), site(p3="G"), site(p7="T"), site(p8="A"), site(p9="G")], [site()]
+    cases = [(*sets, depth, 1, ANY_GAIN) for depth in (1, 2, 0, 3, None)]
+    real = [sorted(set(sites)) for sites in (DONORS[:40], DECOYS[:90])]
+    require_valid_trees(student, [*cases, (*real, 2, 1, ANY_GAIN)])
+
+
+@check("build_tree", points=2, problem=3)
+def test_tree_examples(student):
+    """Stops below min_examples, and only there."""
+    sets = [site(p2="A"), site(p3="G"), site(p7="T")], [site(p4="A"), site(p4="G"), site(p4="T")]
+    cases = [(*sets, ANY_DEPTH, count, ANY_GAIN) for count in (7, 6, 5, 4, 2)]
+    lopsided = [site(p8="G")], [site(), site(p1="A"), site(p9="T")]
+    cases += [(*each, ANY_DEPTH, 4, ANY_GAIN) for each in (lopsided, lopsided[::-1])]
+    require_valid_trees(student, cases)
+
+
+@check("build_tree", points=2, problem=3)
+def test_tree_gain(student):
+    """Stops where no gain is above min_gain, and only there."""
+    # Each question alone tells nothing about these, though two together would tell all.
+    crossed = [site(p3="A", p8="A"), site()], [site(p3="A"), site(p8="A")]
+    real = [sorted(set(sites)) for sites in (DONORS[40:80], DECOYS[90:170])]
+    cases = [(*crossed, ANY_DEPTH, 1, 0.0), ([site(p7="G")], [site()], ANY_DEPTH, 1, 1.0)]
+    require_valid_trees(student, cases + [(*real, ANY_DEPTH, 1, g) for g in (0.6, 0.25, 0.15)])
+
+
+@check("build_tree", points=3, problem=3)
+def test_tree_edges(student):
+    """Handles repeats, 10-mers with both labels, pure sets, and one position asked twice."""
+    a, c, g, t = (site(p7=base) for base in "ACGT")
+    sets = [([a, a, g], [c, t, t]), ([a, g], []), ([], [c]), ([a], [a]), ([a, a, g], [a, g, g, t])]
+    sets += [(DONORS[:8] + DECOYS[:2], DECOYS[:9] + DONORS[:1] * 2)]
+    require_valid_trees(student, [(*each, None, 1, 0.0) for each in sets])
+
+
+@check("format_tree", points=2, problem=3)
+def test_format_small(student):
+    """Writes out a single leaf, and a tree of one question."""
+    student.satisfies([(leaf(38, 21),), (STUMP,)], text_fault)
+
+
+@check("format_tree", points=3, problem=3)
+def test_format_large(student):
+    """Writes out deeper trees."""
+    student.satisfies([(DEEP,), (TREE,)], text_fault)
+
+
+@check("profile", points=2, problem=4)
+def test_profile_other(student, rng):
+    """Gives the profiles of other sites."""
+    student.agrees([(sorted(set(sites)),) for sites in fly(rng, 7, 60)])
+
+
+@check("profile", points=1, problem=4)
+def test_profile_edges(student):
+    """Handles one site, and repeats."""
+    student.agrees([(DONORS[:1],), (DONORS[:1] * 3 + DECOYS[:2],)])
+
+
+@check("information_content", points=3, problem=4)
+def test_content_other(student, reference, rng):
+    """Measures other profiles."""
+    tables = [eighths(rng), reference.profile(DONORS), reference.profile(DECOYS[:50])]
+    student.agrees([(table,) for table in tables], compare=same_bits)
+
+
+def require_logo_of(student, reference, table):
+    plot, bits = student.figure(table), reference.information_content(table)[:, None]
+    student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, table))
+    student.suspect("letters-as-high-as-stack", lambda: not logo_fault(plot, bits.repeat(4, 1)))
+    assert not (fault := logo_fault(plot, table * bits)), fault
+    return plot
+
+
+@check("plot_logo", points=4, problem=4)
+def test_logo_letters(student, reference):
+    """Stacks letters of the right heights, for other sites."""
+    require_logo_of(student, reference, reference.profile(DONORS))
+
+
+@check("plot_logo", points=1, problem=4, after="test_logo_letters")
+def test_logo_labels(student, reference, rng):
+    """Labels the axes of a logo, and gives it a title."""
+    require_logo_of(student, reference, eighths(rng)).require_labels()
+
+
+@check("proportion", points=3, problem=5)
+def test_proportion_other(student, rng):
+    """Follows other sites down other trees."""
+    ends = [site(), site(p10="T"), site(p9="G"), site(p1="A", p9="G")]
+    chain = [site(p7="A"), site(), site(p3="A"), site(p3="A", p7="G"), site(p3="A", p4="T", p7="G")]
+    cases = [(tree, each) for tree in (STUMP, TREE) for each in ends] + [(leaf(2, 7), site())]
+    cases += [(DEEP, each) for sites in fly(rng, 3, 3) for each in sites]
+    student.agrees(cases + [(CHAIN, each) for each in chain])
+
+
+@check("evaluate", points=4, problem=5)
+def test_evaluate_other(student, rng):
+    """Counts and scores other sites, at several thresholds."""
+    sets = [sorted(set(sites)) for sites in fly(rng, 13, 22)]
+    cases = [(STUMP, *sets, 0.5)] + [(TREE, *sets, threshold) for threshold in (0.2, 0.5, 0.7)]
+    student.agrees(cases, compare=same_entries)
+
+
+@check("evaluate", points=1.5, problem=5)
+def test_evaluate_ties(student):
+    """Handles repeats, and a P that equals the threshold."""
+    tree, a, c = asking(2, "A", leaf(3, 1), leaf(1, 1)), site(p2="A"), site()
+    cases = [(tree, [a, a, c], [a, c, c, c], threshold) for threshold in (0.5, 0.25)]
+    cases += [(asking(2, "A", leaf(3, 1), leaf(0, 4)), [a, c], [c, c, a], 0.0)]
+    student.agrees(cases, compare=same_entries)
+
+
+@check("evaluate", points=1.5, problem=5)
+def test_evaluate_empty(student):
+    """Gives NaN for each 0/0, and only for those."""
+    t, c = site(p10="T"), site()
+    sets = [
+        ([t, c], [c], 0.9),
+        ([], [t, c], 0.5),
+        ([t, c], [], 0.5),
+        ([c], [t], 0.5),
+        ([], [], 0.5),
+    ]
+    student.agrees([(STUMP, *each) for each in sets], compare=same_entries)
+
+
+def require_curves_of(student, reference, tree, sites, positives, negatives):
+    """`sites` has one for each leaf, and the two counts say how often it is in each class."""
+    sets = [np.repeat(sites, counts).tolist() for counts in (positives, negatives)]
+    shares = [n["pos"] / (n["pos"] + n["neg"]) for n in nodes(tree) if not is_inner(n)]
+    edges = [0, *sorted(shares), 1]
+
+    def levels(*classes):
+        results = [reference.evaluate(tree, *classes, low + 1e-9) for low in edges[:-1]]
+        return {name: [each[name] for each in results] for name in MEASURES}
+
+    plot = student.figure(tree, *sets)
+    student.suspect(
+        "classes-swapped-in-plot", lambda: not curves_fault(plot, edges, levels(*sets[::-1]))
+    )
+    assert not (fault := curves_fault(plot, edges, levels(*sets))), fault
+    return plot
+
+
+@check("plot_thresholds", points=3, problem=5)
+def test_thresholds_curves(student, reference):
+    """Draws sensitivity and specificity over T, for another tree and other sites."""
+    sites = [site(), site(p1="A", p9="G"), site(p10="T"), site(p9="G")]
+    require_curves_of(student, reference, TREE, sites, [1, 1, 2, 3], [4, 2, 2, 1])
+
+
+@check("plot_thresholds", points=1, problem=5, after="test_thresholds_curves")
+def test_thresholds_labels(student, reference):
+    """Labels the axes and the curves, and gives the figure a title."""
+    plot = require_curves_of(student, reference, STUMP, [site(), site(p10="T")], [1, 3], [4, 1])
+    plot.require_labels()
+    plot.require_legend(2)

@@ -1,0 +1,67 @@
+"""Recognising a mistake in build_tree, whatever the tie-breaks: the trees obey other rules."""
+
+import math
+from functools import partial
+
+from public_trees import BRANCHES, is_inner
+from validation import tree_fault
+
+ARGUMENTS = ("positives", "negatives", "max_depth", "min_examples", "min_gain")
+
+
+def changed(name, change):
+    return lambda call: call | {name: call[name] if call[name] is None else change(call[name])}
+
+
+def at_each_question(change):
+    def mended(node):
+        if not is_inner(node):
+            return node
+        node = node | {branch: mended(node[branch]) for branch in BRANCHES}
+        return node | change(node)
+
+    return changed("tree", mended)
+
+
+def without_repeats(call):
+    return call | {name: sorted(set(call[name])) for name in ARGUMENTS[:2]}
+
+
+def in_bits(call):
+    scaled = at_each_question(lambda node: {"gain": node["gain"] / math.log(2)})(call)
+    return scaled | {"min_gain": call["min_gain"] / math.log(2)}
+
+
+# For each mistake, the change that would make its trees right.
+EXCUSES = {
+    "one-level-too-deep": changed("max_depth", lambda depth: depth + 1),
+    "root-at-depth-one": changed("max_depth", lambda depth: max(0, depth - 1)),
+    "depth-zero-is-no-limit": changed("max_depth", lambda depth: depth or None),
+    "depth-never-counted": changed("max_depth", lambda depth: None if depth else 0),
+    "stops-at-min-examples": changed("min_examples", lambda count: count + 1),
+    "min-examples-ignored": changed("min_examples", lambda count: 0),
+    "min-gain-ignored": changed("min_gain", lambda gain: 0),
+    "tree-positions-from-zero": at_each_question(lambda node: {"position": node["position"] + 1}),
+    "branches-swapped": at_each_question(lambda node: {"yes": node["no"], "no": node["yes"]}),
+    "tree-drops-repeats": without_repeats,
+    "tree-in-nats": in_bits,
+}
+
+
+def require_valid_trees(student, cases):
+    seen = []
+
+    def fault(tree, *arguments):
+        found = tree_fault(tree, *arguments)
+        seen.append((dict(zip(ARGUMENTS, arguments, strict=True), tree=tree), found))
+        return found
+
+    def explains(excuse):
+        wrong = [call for call, found in seen if found]
+        return wrong and not any(
+            tree_fault(**excuse(c)) for c in (wrong[-1], *(c for c, _ in seen))
+        )
+
+    for mistake, excuse in EXCUSES.items():
+        student.suspect(mistake, partial(explains, excuse))
+    student.satisfies(cases, fault)

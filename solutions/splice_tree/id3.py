@@ -1,0 +1,164 @@
+"""Problems 3 and 5: grow a decision tree that recognises donor sites, and test it.
+
+`python id3.py train` grows a tree, and `python id3.py test` tries it. `--help` lists the options.
+"""
+
+import math
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from splice_data import BASES, POSITIONS, Tree
+
+# BEGIN SOLUTION
+ROUNDING = 1e-12  # a gain of exactly 0 can come out as 1e-16
+
+
+def split(sequences: list[str], position: int, base: str) -> tuple[list[str], list[str]]:
+    """Those that have the base at the position, and those that do not."""
+    yes = [sequence for sequence in sequences if sequence[position - 1] == base]
+    no = [sequence for sequence in sequences if sequence[position - 1] != base]
+    return yes, no
+
+
+# END SOLUTION
+
+
+def entropy(positives: int, negatives: int) -> float:
+    """The entropy, in bits, of the label of a set with these two counts.
+
+    >>> entropy(4, 4)
+    1.0
+    """
+    # BEGIN SOLUTION
+    total = positives + negatives
+    return sum(
+        count / total * math.log2(total / count) for count in (positives, negatives) if count
+    )
+    # END SOLUTION
+
+
+def information_gain(positives: list[str], negatives: list[str], position: int, base: str) -> float:
+    """The bits gained by asking whether a 10-mer has this base at this position (1 to 10).
+
+    >>> information_gain(["CAAGGTAAGT"], ["CAAGGTAACT"], 9, "G")
+    1.0
+    """
+    # BEGIN SOLUTION
+    total = len(positives) + len(negatives)
+    yes_pos, no_pos = split(positives, position, base)
+    yes_neg, no_neg = split(negatives, position, base)
+    remainder = 0.0
+    for pos, neg in ((len(yes_pos), len(yes_neg)), (len(no_pos), len(no_neg))):
+        if pos or neg:
+            remainder += (pos + neg) / total * entropy(pos, neg)
+    return entropy(len(positives), len(negatives)) - remainder
+    # END SOLUTION
+
+
+def build_tree(
+    positives: list[str],
+    negatives: list[str],
+    max_depth: int | None,
+    min_examples: int,
+    min_gain: float,
+) -> Tree:
+    """Grow a tree by ID3, as nested dicts.
+
+    Every node has the counts "pos" and "neg". An inner node also has "position", "base", "gain",
+    and the subtrees "yes" and "no".
+    """
+    # BEGIN SOLUTION
+    node: Tree = {"pos": len(positives), "neg": len(negatives)}
+    is_pure = not positives or not negatives
+    if is_pure or max_depth == 0 or len(positives) + len(negatives) < min_examples:
+        return node
+
+    attributes = [(position, base) for position in POSITIONS for base in BASES]
+    gains = {each: information_gain(positives, negatives, *each) for each in attributes}
+    position, base = max(gains, key=lambda each: gains[each])
+    gain = gains[position, base]
+    if gain <= min_gain + ROUNDING:
+        return node
+
+    yes_pos, no_pos = split(positives, position, base)
+    yes_neg, no_neg = split(negatives, position, base)
+    depth_left = None if max_depth is None else max_depth - 1
+    yes = build_tree(yes_pos, yes_neg, depth_left, min_examples, min_gain)
+    no = build_tree(no_pos, no_neg, depth_left, min_examples, min_gain)
+    return node | {"position": position, "base": base, "gain": gain, "yes": yes, "no": no}
+    # END SOLUTION
+
+
+def format_tree(tree: Tree) -> str:
+    """Text with every node's counts, and each inner node's question, gain and two branches."""
+    # BEGIN SOLUTION
+    text = f"{tree['pos']} positive, {tree['neg']} negative"
+    if "position" in tree:
+        text += f". Is position {tree['position']} {tree['base']}? Gain {tree['gain']:.3f}"
+        for branch in ("yes", "no"):
+            below = f"\n{branch}: {format_tree(tree[branch])}"
+            text += below.replace("\n", "\n    ")
+    return text
+    # END SOLUTION
+
+
+def proportion(tree: Tree, sequence: str) -> float:
+    """P, the share of positives in the leaf that the 10-mer reaches."""
+    # BEGIN SOLUTION
+    node = tree
+    while "position" in node:
+        node = node["yes"] if sequence[node["position"] - 1] == node["base"] else node["no"]
+    return float(node["pos"] / (node["pos"] + node["neg"]))
+    # END SOLUTION
+
+
+def evaluate(
+    tree: Tree, positives: list[str], negatives: list[str], threshold: float
+) -> dict[str, float]:
+    """How well the tree does if it calls a 10-mer positive when P > threshold.
+
+    The keys are "tp", "fp", "tn", "fn", "accuracy", "sensitivity", "specificity" and "precision".
+    """
+
+    # BEGIN SOLUTION
+    def ratio(part: int, whole: int) -> float:
+        return part / whole if whole else math.nan
+
+    tp = sum(proportion(tree, sequence) > threshold for sequence in positives)
+    fp = sum(proportion(tree, sequence) > threshold for sequence in negatives)
+    fn = len(positives) - tp
+    tn = len(negatives) - fp
+    return {
+        "tp": tp,
+        "fp": fp,
+        "tn": tn,
+        "fn": fn,
+        "accuracy": ratio(tp + tn, tp + fp + tn + fn),
+        "sensitivity": ratio(tp, tp + fn),
+        "specificity": ratio(tn, tn + fp),
+        "precision": ratio(tp, tp + fp),
+    }
+    # END SOLUTION
+
+
+def plot_thresholds(tree: Tree, positives: list[str], negatives: list[str]) -> Figure:
+    """A figure of sensitivity and specificity on these 10-mers, for thresholds from 0 to 1."""
+    # BEGIN SOLUTION
+    thresholds = np.linspace(0, 1, 51)
+    results = [evaluate(tree, positives, negatives, threshold) for threshold in thresholds]
+    figure, axes = plt.subplots()
+    for measure in ("sensitivity", "specificity", "precision", "accuracy"):
+        axes.plot(thresholds, [result[measure] for result in results], label=measure)
+    axes.set_xlabel("Threshold T")
+    axes.set_ylabel("Share")
+    axes.set_title("Calling a donor when P > T")
+    axes.legend()
+    return figure
+    # END SOLUTION
+
+
+if __name__ == "__main__":
+    from splice_modes import run
+
+    run(build_tree, format_tree, proportion, evaluate, plot_thresholds)
