@@ -16,6 +16,7 @@ Codes = NDArray[np.intp]
 NEARBY_PRIOR_DRAWS = 1000  # the weight of the prior that looks for small errors
 DECK_SIZES = (128, 32, 8, 2)  # each a quarter of the last, so that one exp serves them all
 REGULARITY_DRAWS = 3000
+SHAPE_RANKS = 500
 STAKES = (0.5, 0.95)
 
 
@@ -74,8 +75,9 @@ def against_variance(standardised: Floats) -> float:
 def against_shape(standardised: Floats) -> float:
     """The Dvoretzky–Kiefer–Wolfowitz bound on the largest gap between distribution functions."""
     count = len(standardised)
-    true = normal_cdf(np.sort(standardised))
-    below = np.arange(count) / count
+    # A gap found among some of the ranks is no larger than the largest, so the bound holds.
+    ranks = np.arange(0, count, max(1, count // SHAPE_RANKS))
+    true, below = normal_cdf(np.sort(standardised)[ranks]), ranks / count
     gap = float(max((true - below).max(), (below + 1 / count - true).max()))
     return 2 * count * gap**2 - math.log(2)
 

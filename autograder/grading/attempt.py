@@ -118,8 +118,8 @@ class Attempt:
         if row.status is Status.FAILED and broken and not check.hidden:
             row.status = Status.WAITING
             row.message = (
-                f"This builds on {broken[0]}, so mend that first. The marks for {check.target} "
-                f"come from checks that give it a right {broken[0]}."
+                f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "
+                f"come from checks that give it a right {broken[0]}. For now:\n{row.message}"
             )
         return row
 

@@ -62,8 +62,9 @@ def _cause(failure: Failure, limits: Limits) -> str:
         "Which case should stop it?",
         "MissingFunction": f"The file has no function named {text}. Check the spelling, and that "
         "its `def` is not indented.",
-        "ModuleNotFoundError": f"It needs the package {text}, which is not available (ModuleNotFoundError). "
-        "You may use numpy, matplotlib, the standard library and files that you hand in.",
+        "ModuleNotFoundError": f"It needs the package {text}, which is not available "
+        "(ModuleNotFoundError). You may use numpy, matplotlib, the standard library and files "
+        "that you hand in.",
         "PermissionError": f"It raised PermissionError: {text}. During grading, code can use only "
         "files in its own folder, by relative paths, and no network or process pool.",
     }.get(kind, f"It raised {kind}{': ' if text else ''}{text}")

@@ -35,7 +35,9 @@ def add_hints(oracle: Oracle, judged: Sequence[tuple[Row, Clues]]) -> None:
     failed = [(row, clues) for row, clues in judged if row.status is Status.FAILED]
     for target in dict.fromkeys(row.target for row, _ in failed):
         known = [mistake for mistake in oracle.assignment.mistakes if mistake.target == target]
-        seen = [o for row, clues in judged if row.target == target for o in clues.observations]
+        # What a waiting check saw came from a broken part, and says nothing of this function.
+        own = [c for row, c in judged if row.target == target and row.status is not Status.WAITING]
+        seen = [observation for clues in own for observation in clues.observations]
         replayed = [m for m in known if not m.symptom and _behaves_like(oracle, m, seen)]
         for row, clues in failed:
             if row.target == target:
