@@ -70,6 +70,9 @@ def _grader(assignment: Assignment) -> Files:
     files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
     files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}
     files |= {f"stubs/{name}": assignment.blanks[name] for name in assignment.manifest.modules}
+    # The data's licences ask that their text goes wherever the data do.
+    for path in assignment.course.root.glob("data/licences/[!.]*"):
+        files[f"data/licences/{path.name}"] = path.read_bytes()
     files["requirements.txt"] = "".join(f"{name}\n" for name in REQUIREMENTS).encode()
     files["constraints.txt"] = _course_text(assignment.course, "constraints.txt").encode()
     return files

@@ -40,7 +40,10 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         raise GraderFault(f"handout.md: cannot read the formula {latex} ({error!r})") from error
     if unknown := re.search(r">(\\[A-Za-z]+)<", mathml):
         raise GraderFault(f"handout.md: {unknown[1]} is not known, in the formula {latex}")
-    return mathml
+    # Browsers leave no room round a function's name: 0log0.
+    return re.sub(
+        r"<(mi|msub)(?=>(<mi>)?(log|ln|exp)<)(?<!<msub><mi)", r'<\1 class="named"', mathml
+    )
 
 
 def _inlined(source: str, files: Mapping[str, bytes]) -> str:

@@ -46,8 +46,12 @@ def _secret(label: str, text: str, run: int) -> Secret:
 
 def _code(label: str, source: str, least: int, most: int) -> Iterator[Secret]:
     """Half of the code, within these bounds, with its comments or without them."""
-    for text in dict.fromkeys([source, re.sub(r"(^|\s)# .*", "", source)]):
+    for text in dict.fromkeys([source, _uncommented(source)]):
         yield _secret(label, text, min(most, max(least, len(words_of(text)) // 2)))
+
+
+def _uncommented(source: str) -> str:
+    return re.sub(r"(^|\s)# .*", "", source)
 
 
 def _reference(assignment: Assignment) -> Iterator[Secret]:
@@ -55,7 +59,14 @@ def _reference(assignment: Assignment) -> Iterator[Secret]:
         source = decode(assignment.reference_files[file])
         for block in re.finditer(f"{BEGIN}(.*?){END}", source, re.DOTALL):
             line = source.count("\n", 0, block.start()) + 1
-            yield from _code(f"the reference code at {file}, line {line}", block[1], 12, 24)
+            label = f"the reference code at {file}, line {line}"
+            yield from _code(label, block[1], 12, 24)
+            # A very short block is told by what it follows: the docstring, or the signature.
+            before, code = source[: block.start()], words_of(_uncommented(block[1]))
+            if 0 < len(code) < SHORTEST:
+                for lead in (before, re.sub(r'(?s)""".*?"""', "", before)):
+                    words = words_of(lead)[-SHORTEST:] + code
+                    yield Secret(label, words, len(words))
 
 
 def _other_solutions(assignment: Assignment) -> Iterator[Secret]:

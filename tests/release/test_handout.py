@@ -40,3 +40,7 @@ def test_formulas_tables_and_figures_are_rendered():
 def test_a_page_that_would_be_broken_is_an_error(text, cause):
     with pytest.raises(GraderFault, match=cause):
         render(text)
+
+
+def test_the_name_of_a_function_is_set_apart_once():
+    assert render(r"$0 \log_2 0 + \ln x$").count('class="named"') == 2

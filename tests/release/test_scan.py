@@ -1,3 +1,4 @@
+import ast
 import gzip
 import html
 import importlib.util
@@ -89,3 +90,14 @@ def test_a_planted_leak_fails_the_build(own_course, tmp_path, file):
     done = autograder("release", "markov", "--out", out, "--practice", "--course", own_course.root)
     assert done.returncode == 2 and f"{file} holds the reference code" in done.stderr
     assert not out.exists()
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_every_graded_function_is_found_without_its_markers_and_comments(name):
+    assignment, planted = Assignment(COURSE, name), {}
+    for file, graded in assignment.manifest.modules.items():
+        for node in ast.parse(assignment.reference_files[file]).body:
+            if getattr(node, "name", None) in graded:
+                planted[f"{node.name}.txt"] = ast.unparse(node).encode()
+    found = [leak for leak in find_leaks(assignment, planted) if "the reference code" in leak]
+    assert {leak.split()[0] for leak in found} == set(planted)
