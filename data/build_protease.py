@@ -34,7 +34,9 @@ def shuffled(peptides: Iterable[str], seed: str) -> list[str]:
 
 def labelled_peptides(table: str) -> dict[str, int]:
     """The table marks both residues beside each cut. Longer runs of marks are left out."""
-    cut, marked, uncut = set(), set(), set()
+    cut: set[str] = set()
+    marked: set[str] = set()
+    uncut: set[str] = set()
     for line in table.splitlines()[1:]:
         _, _, protein, labels = line.split("\t")
         marks = labels.replace(",", "")
