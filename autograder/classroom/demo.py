@@ -31,7 +31,7 @@ NAMES = [
     for given in givens
 ]
 FIRST_ID, MARKED = 101, 12
-LATE, EXTENDED, UNSIGNED, COPIER, DAMAGED, ABSENT = 102, 105, 113, 118, 119, 120
+LATE, EXTENDED, BEHIND, UNSIGNED, COPIER, DAMAGED, ABSENT = 102, 105, 110, 113, 118, 119, 120
 POLICY = f"""\
 # The policy of a made-up class. docs/class.md explains it.
 due = "2027-03-04 23:59"
@@ -78,6 +78,8 @@ def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
     del works[ABSENT]
     works[DAMAGED] = {"work.zip": b"PK\x03\x04 cut short"}
     works[UNSIGNED].pop(FLAG_FILE, None)
+    unfinished = next(iter(assignment.manifest.modules))
+    works[BEHIND][unfinished] = assignment.blanks[unfinished]
     lender = works[COPIER - 1]
     works[COPIER] |= {name: lender[name] for name in assignment.manifest.outputs if name in lender}
     buffer = io.BytesIO()
@@ -107,9 +109,9 @@ def _mark_some(assignment: Assignment, out: Path, overview: Overview) -> None:
     for _, row in sheet.body():
         cells = dict(zip(sheet.header, row, strict=True))
         marking = assignment.rubric.questions.get(question := cells["question"][1:])
-        if marking and int(cells["student"]) < FIRST_ID + MARKED:
+        if int(cells["student"]) < FIRST_ID + MARKED:
             answer = write_ups[cells["student"]].answers[question].text
-            is_full = len(answer) > len(marking.model_answer) / 2
+            is_full = not marking or len(answer) > len(marking.model_answer) / 2
             cells["mark"] = number(float(cells["out of"]) * (1 if is_full else 0.5))
             cells["comment"] = "" if is_full else "A made-up comment: this stops half way."
             row[:] = cells.values()

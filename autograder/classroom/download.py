@@ -103,8 +103,10 @@ def _wrapped(root: Node, assignment: Assignment) -> Node | None:
     (inner,) = uploads
     if _system(inner) != PLAIN or _wraps_a_system(inner):
         return inner
-    several = sum(map(_is_upload, inner.children.values())) > 1
-    return inner if several and not _holds_work(inner, assignment) else None
+    below = list(filter(_is_upload, inner.children.values()))
+    if _holds_work(inner, assignment):  # a stray module, or one student's work with its folders?
+        below = [node for node in below if not node.is_folder or _holds_work(node, assignment)]
+    return inner if len(below) > 1 else None
 
 
 def _wraps_a_system(folder: Node) -> bool:

@@ -10,8 +10,8 @@ from autograder.classroom.download import CANVAS, MOODLE, SAKAI, SAKAI_GRADES, D
 from autograder.classroom.marks import question_label
 from autograder.classroom.names import letters
 from autograder.classroom.record import Outcome
-from autograder.classroom.roster import SAKAI_GRADE, Roster
-from autograder.classroom.sheets import Cell, Sheet, cell, number, render
+from autograder.classroom.roster import SAKAI_GRADE, Roster, moodle_grade_column
+from autograder.classroom.sheets import Cell, cell, number, render
 from autograder.classroom.standing import Standing
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
@@ -73,22 +73,27 @@ def lms_upload(
     rows: list[list[Cell]]
     if download.system == CANVAS:
         rows = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column or title]]
-        rows += [[s.student.name, s.student.id, "", "", "", s.total] for s in known]
+        rows += [[s.student.name, s.student.id, "", "", "", _grade(s)] for s in known]
         if any(each.student.id.startswith("anon_") for each in known):
             return None
         return Upload(CANVAS, render(rows))
     if download.system == MOODLE:
         rows = [["Identifier", "Full name", "Grade", "Last modified (grade)"]]
-        rows += [[f"Participant {s.student.id}", s.student.name, s.total, "-"] for s in known]
+        rows += [[f"Participant {s.student.id}", s.student.name, _grade(s), "-"] for s in known]
         return Upload(MOODLE, render(rows))
     if download.system == SAKAI:
         rows = [[download.title, "SCORE_GRADE_TYPE"], [""]]
         rows += [["Display ID", "ID", "Last Name", "First Name", "grade"]]
         for each in known:
             last, _, first = each.student.name.partition(", ")
-            rows.append([each.student.id, each.student.id, last, first, each.total])
+            rows.append([each.student.id, each.student.id, last, first, _grade(each)])
         return Upload(SAKAI, _sakai_zip(download.title, render(rows)))
     return None
+
+
+def _grade(standing: Standing) -> str:
+    """To two places, which is all that Sakai takes."""
+    return "" if standing.total is None else number(round(standing.total, 2))
 
 
 def _filled_in(
@@ -124,7 +129,9 @@ def _filled_in(
             row = rows[each.student.roster_row - 1]
             absent = each.total is None and each.summary.outcome in (Outcome.ABSENT, Outcome.GONE)
             if not absent and str(row[at]).strip().upper() != "EX":
-                row[at] = each.total
+                row[at] = _grade(each)
+                if roster.system == SAKAI and sheet.delimiter == ";":  # as its locale writes it
+                    row[at] = _grade(each).replace(".", ",")
     if roster.system == CANVAS:  # other assignments' columns would undo newer grades
         kept = [*range((sheet.column("section") or 0) + 1), at]
         rows = [[row[i] for i in kept] for row in rows[sheet.header_at :] if any(row)]
@@ -148,19 +155,10 @@ def grade_column(
     if roster.system != MOODLE:
         return SAKAI_GRADE, ""
     at = sheet.column(" ".join((named or "grade").casefold().split()))
-    at = _before_maximum(sheet) if at is None and not named else at
+    at = moodle_grade_column([row for _, row in sheet.body()]) if at is None and not named else at
     if at is None:
         raise Refused(f"Which column of {roster.label} holds the grade? Name it with --column.")
     return at, cell(sheet.body()[0][1], at + 1) if at + 1 < len(sheet.header) else ""
-
-
-def _before_maximum(sheet: Sheet) -> int | None:
-    """In any language, Moodle puts the grade just before its maximum."""
-    for at in range(len(sheet.header) - 1, 1, -1):
-        values = {cell(row, at) for _, row in sheet.body()}
-        if len(values) == 1 and re.fullmatch(r"\d+[.,]\d+", values.pop()):
-            return at - 1
-    return None
 
 
 def _canvas_column(assignment: Assignment, roster: Roster, named: str | None) -> int | None:

@@ -71,6 +71,9 @@ def grade_students(
             except Refused as refusal:
                 settle(student, Summary(outcome=Outcome.REFUSED, cause=str(refusal)))
                 continue
+            except Exception as error:  # one upload must not stop the others
+                settle(student, Summary(outcome=Outcome.FAULT, cause=repr(error)))
+                continue
             if not any(files.values()):
                 settle(student, Summary(outcome=Outcome.EMPTY))
                 continue

@@ -20,7 +20,7 @@ RESEED = """import random, numpy
 random.seed({0}); numpy.random.seed({0}); [random.Random() for _ in range({0})]
 """
 FLAG = "Name: Made-up student {0}\nID: {0}\nHours spent: 9\nI pledge that this is my own: yes\n"
-MISTAKES_EACH = (0, 1, 2, 0, 3, 1, 5, 2, 0, 8)
+MISTAKES_EACH = (0, 1, 3, 0, 6, 2, 12, 4, 0, 30)
 
 
 def made_up_submissions(launcher: Launcher, assignment: Assignment) -> Iterator[Files]:

@@ -17,11 +17,13 @@ from autograder.classroom.writeups import Answer
 from autograder.course.manifest import Written
 from autograder.errors import Refused
 from autograder.files import write_atomically
+from autograder.text import decode
 
 SHEET, BACKUPS = "marks.csv", "backups"
 COLUMNS = ("name", "student", "question", "out of", "mark", "comment", "answer", "code")
 FORMAT_VERSION = 1
 CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
+OTHER_FILES = re.compile(r"[.~]|gradebook|roster|\w+_upload", re.IGNORECASE)
 READ_KINDS = (".csv", ".tsv", ".txt")
 WORKBOOK_KINDS = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".fods", ".numbers")
 
@@ -67,15 +69,20 @@ class MarkSheets:
     entries: dict[Key, list[Entry]] = field(default_factory=dict)
 
     def load(self) -> dict[str, tuple[bytes, Sheet]]:
-        """Every sheet whose name starts with "marks", since markers may each have a copy."""
-        paths = [path for path in self._named(READ_KINDS) if self.written]
-        contents = {path.name: path.read_bytes() for path in paths}
-        return {name: (raw, _parse(raw, name)) for name, raw in contents.items()}
+        """Every marks sheet in the folder, whatever its name: markers may each have a copy."""
+        sheets = {}
+        for path in self._files(READ_KINDS) if self.written else []:
+            raw = path.read_bytes()
+            try:
+                sheets[path.name] = raw, _parse(raw, path.name)
+            except Refused:
+                if "marks" in path.name.lower() or CODE.search(decode(raw[:2000])):
+                    raise
+        return sheets
 
-    def _named(self, kinds: tuple[str, ...]) -> list[Path]:
-        pattern = r"(copy of )?marks"
-        paths = sorted(path for path in self.folder.iterdir() if re.match(pattern, path.name, re.I))
-        return [path for path in paths if path.suffix.lower() in kinds]
+    def _files(self, kinds: tuple[str, ...]) -> list[Path]:
+        paths = (path for path in self.folder.iterdir() if not OTHER_FILES.match(path.name))
+        return sorted(path for path in paths if path.suffix.lower() in kinds and path.is_file())
 
     def update(
         self, students: Iterable[Student], answers: Mapping[Student, Mapping[str, Answer]]
@@ -86,10 +93,10 @@ class MarkSheets:
         everyone = list(students)
         self.by_id = Directory((student, [student.id]) for student in everyone)
         self.by_code = {short_hash(student.id, 10): student for student in everyone}
-        for path in self._named(WORKBOOK_KINDS):
+        for path in self._files(WORKBOOK_KINDS):
             self.problems.append(
-                f"{path.name} was not read. Save it as CSV under the name {SHEET}, and then move "
-                f"the workbook out of this folder."
+                f"{path.name} was not read. If it holds marks, save it as CSV under the name "
+                f"{SHEET}. Then move the workbook out of this folder."
             )
         sheets = self.load()
         for name, (raw, sheet) in sheets.items():

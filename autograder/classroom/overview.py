@@ -135,7 +135,9 @@ def find_moves(before: Mapping[str, Any], standings: Sequence[Standing]) -> list
         changes += [f"in {', '.join(shifted)}"] * bool(shifted)
         moves += [Move(each.student.label, "; ".join(changes))] * bool(changes)
     gone = (Student(id, old["name"]) for id, old in before.items() if id not in present)
-    return moves + [Move(student.label, Outcome.GONE.value) for student in gone]
+    moves += [Move(student.label, Outcome.GONE.value) for student in gone]
+    # Hundreds of totals that have just become final must not bury one mark that fell.
+    return sorted(moves, key=lambda move: move.change.startswith(("new", "total none")))
 
 
 def _shown(value: str | float | None) -> str:

@@ -76,9 +76,18 @@ def _is_worksheet(rows: list[list[str]]) -> bool:
     header, body = rows[0], [row for row in rows[1:] if any(row)]
     if len(header) < 3 or not all(header[:3]) or not body or PARTICIPANT.fullmatch(header[0]):
         return False
-    if title_key(header[0]) != "identifier" and (len(header) < 7 or title_key(header[0]) in IDS):
+    if not all(PARTICIPANT.fullmatch(row[0].strip()) for row in body):
         return False
-    return all(PARTICIPANT.fullmatch(row[0].strip()) for row in body)
+    return title_key(header[0]) == "identifier" or moodle_grade_column(body) is not None
+
+
+def moodle_grade_column(body: list[list[str]]) -> int | None:
+    """In any language, Moodle puts the grade just before its maximum."""
+    for at in range(3, min(map(len, body))):
+        values = {row[at].strip() for row in body}
+        if len(values) == 1 and re.fullmatch(r"[1-9]\d*[.,]00", values.pop()):
+            return at - 1
+    return None
 
 
 def _system(sheet: Sheet) -> str:
@@ -104,7 +113,7 @@ def _read_time(student: Student, sheet: Sheet, row: list[str], place: str) -> No
 
 def merge(download: Download, roster: Roster) -> list[Student]:
     """Everyone on either list. An upload keeps its own ID, which the marks sheet goes by."""
-    same_system = download.system == roster.system
+    same_system = download.system == roster.system != PLAIN
     by_id = Directory((s, [s.id] if same_system else s.aliases) for s in roster.students)
     by_alias = Directory((s, s.aliases) for s in roster.students)
     by_name = Directory((s, _spellings(s.name)) for s in roster.students)

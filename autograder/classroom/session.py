@@ -30,10 +30,7 @@ def grade_uploads(job: Job, uploads: Uploads, deliver: Deliver, remote: bool = F
 
 def _run_session(job: Job, uploads: Uploads, deliver: Deliver, remote: bool) -> bool:
     course = Course.find(job.course)
-    with (
-        tempfile.TemporaryDirectory(prefix="autograder-class-") as staging,
-        Launcher([*course.private_paths, *job.private, Path(staging)], job.trusted) as launcher,
-    ):
+    with Launcher([*course.private_paths, *job.private], job.trusted) as launcher:
         launcher.expect(file.read_bytes() for file in course.modules(job.name))
         from autograder.classroom.record import Outcome, make_record, without_score
         from autograder.course.assignment import Assignment
@@ -49,20 +46,24 @@ def _run_session(job: Job, uploads: Uploads, deliver: Deliver, remote: bool) -> 
                 "numpy than this run began with. Install the same everywhere, and run it again."
             )
         current: str | None = None
-        submission = Submission({})
+        submission, is_done = Submission({}), False
 
         def works() -> Iterator[Submission]:
-            nonlocal current, submission
+            nonlocal current, submission, is_done
             for current, files in uploads:  # noqa: B007 (read by `receive`)
                 try:
-                    with tempfile.TemporaryDirectory(dir=staging) as folder:
+                    # The launcher's folder is cleared even if this process is killed.
+                    with tempfile.TemporaryDirectory(dir=launcher.root) as folder:
                         write_tree(Path(folder), files)
                         submission = prepare(launcher, assignment, Path(folder))
                 except Refused as refusal:
                     receive(refusal)
                 else:
-                    submission.origin = None  # gone, and its parent is private
+                    submission.origin = None  # it is gone before any check runs
                     yield submission
+                if launcher.warden and launcher.warden.poll() is not None:
+                    return
+            is_done = True
 
         def receive(outcome: Result | Refused) -> None:
             nonlocal current
@@ -80,8 +81,7 @@ def _run_session(job: Job, uploads: Uploads, deliver: Deliver, remote: bool) -> 
             if current is None:
                 raise
             deliver(current, without_score(Outcome.FAULT, f"{type(error).__name__}: {error}"))
-            return False
-    return True
+    return is_done
 
 
 def main() -> None:

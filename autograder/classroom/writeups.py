@@ -89,8 +89,9 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
         ]
         # A stray log or figure that changes with each run is no change to an answer.
         counted = [path for path in mine if path in problem_of or not sections]
-        evidence = sections or [texts[path] for path in whole]
-        evidence = [*evidence, *(links[p].file for p in counted if p in links and p not in texts)]
+        # Nor is a prompt that staff have reworded since, and that now passes for the student's.
+        evidence = [_unquoted(text) or text for text in sections or map(texts.__getitem__, whole)]
+        evidence += [links[path].file for path in counted if path in links and path not in texts]
         found.answers[item.id] = Answer(
             text=_shown("\n\n".join(sections)),
             whole=list(map(printable, whole)),
@@ -105,10 +106,15 @@ def _shown(text: str) -> str:
     return printable(shorten(text, MAX_SHOWN))
 
 
+def _unquoted(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not line.startswith(">")).strip()
+
+
 def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -> bool:
     """Whether some of this question's answer may stand outside its section."""
     others = (other.id for other in written if other.problem == item.problem)
-    return bool(parts.get("")) or not all(name in parts for name in others)
+    is_blank = not _unquoted(parts.get(item.id, ""))
+    return is_blank or bool(parts.get("")) or not all(name in parts for name in others)
 
 
 def _other_documents(assignment: Assignment, submission: Submission) -> list[str]:

@@ -80,5 +80,7 @@ def finish(overview: "Overview", out: Path) -> None:
     from autograder.reports.terminal import make_console
 
     print_overview(make_console(), overview, out)
-    if overview.errors or overview.outcomes[Outcome.FAULT]:
+    outcomes = overview.outcomes
+    all_refused = outcomes[Outcome.REFUSED] and not overview.scores
+    if overview.errors or outcomes[Outcome.FAULT] or all_refused:
         raise typer.Exit(2)

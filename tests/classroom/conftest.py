@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+
+from autograder.classroom.run import Options, run_class
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.files import write_tree
+from tests.classroom.support import write_course, zipped
+
+
+@pytest.fixture(scope="session")
+def gc(tmp_path_factory):
+    return Assignment(Course.find(write_course(tmp_path_factory.mktemp("course"))), "gc")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def download_of(tmp_path):
+    """Makes the download afresh, as a zip or a folder."""
+
+    def make(files, as_zip=True):
+        if as_zip:
+            (tmp_path / "download.zip").write_bytes(zipped(files))
+            return tmp_path / "download.zip"
+        shutil.rmtree(tmp_path / "download", ignore_errors=True)
+        write_tree(tmp_path / "download", files)
+        return tmp_path / "download"
+
+    return make
+
+
+@pytest.fixture
+def run(gc, out, download_of):
+    def run(files, as_zip=True, **options):
+        options = {"course": gc.course.root} | options
+        return run_class(Options("gc", download_of(files, as_zip), out, **options))
+
+    return run

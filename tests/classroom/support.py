@@ -1,0 +1,110 @@
+"""A one-function course that grades in milliseconds, and made-up uploads for it."""
+
+import csv
+import io
+import zipfile
+
+from autograder.files import write_tree
+
+COURSE = {
+    "assignment.toml": """
+title = "GC content"
+order = 1
+points = 10
+problems = [{ number = 1, title = "Base composition", points = 10 }]
+written = [
+    { id = "1b", problem = 1, points = 3, prompt = "Why does GC content vary?" },
+    { id = "1c", problem = 1, points = 1, prompt = "Name a GC-rich genome." },
+]
+modules = { "composition.py" = ["gc_content"] }
+limits = { submission_mb = 1, submission_files = 50 }
+""",
+    "rubric.toml": """
+[questions.1b]
+criteria = [{ points = 3, text = "Names a mechanism." }]
+model_answer = "Methylated C mutates to T."
+""",
+    "composition.py": """
+def gc_content(sequence):
+    # BEGIN SOLUTION
+    return sum(base in "GC" for base in sequence.upper()) / len(sequence)
+    # END SOLUTION
+""",
+    "checks/test_public.py": """
+from autograder.checks import check
+
+@check("gc_content", points=1, problem=1)
+def test_example(student):
+    "Measures a short sequence."
+    student.expect("ACGGT", returns=0.6)
+""",
+    "checks/test_hidden.py": """
+from autograder.checks import check
+
+@check("gc_content", points=5, problem=1)
+def test_lower_case(student):
+    "Measures either case."
+    student.expect("gattacagcg", returns=0.5)
+""",
+    "mistakes.toml": """
+[[mistake]]
+name = "capitals-only"
+target = "gc_content"
+hint = "Bases come in either case."
+edits = [[".upper()", ""]]
+""",
+}
+RIGHT = b"def gc_content(s):\n    return sum(map(s.count, 'GCgc')) / len(s)\n"  # 6 points
+PARTLY = b"def gc_content(s):\n    return sum(map(s.count, 'GC')) / len(s)\n"  # 1 point
+WRITE_UP = b"## 1b (3 points)\nMutation bias.\n## 1c (1 point)\nStreptomyces.\n"
+
+
+def write_course(root):
+    write_tree(root / "solutions" / "gc", {name: text.encode() for name, text in COURSE.items()})
+    return root
+
+
+def work(folder, code=RIGHT, write_up=WRITE_UP):
+    return {f"{folder}composition.py": code, f"{folder}README.problem1.txt": write_up}
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def table(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def rows_of(path):
+    header, *rows = table(path.read_bytes())
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def gradebook(out):
+    return {row["student"]: row for row in rows_of(out / "gradebook.csv")}
+
+
+def save_rows(path, rows, delimiter=",", encoding="utf-8"):
+    with path.open("w", newline="", encoding=encoding, errors="replace") as file:
+        writer = csv.DictWriter(file, list(rows[0]), delimiter=delimiter)
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def enter_marks(out, marks):
+    """`marks` has a mark, or a mark and a comment, for some (student, question) pairs."""
+    rows = rows_of(out / "marks.csv")
+    for row in rows:
+        given = marks.get((row["student"], row["question"]))
+        if given is not None and not row["mark"]:
+            row["mark"], row["comment"] = given if isinstance(given, tuple) else (given, "")
+    save_rows(out / "marks.csv", rows)
+
+
+def full_marks(*students):
+    return {(s, q): points for s in students for q, points in (("Q1b", 3), ("Q1c", 1))}

@@ -1,0 +1,94 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.classroom.dates import lms_time, parse_time
+from autograder.classroom.policy import Policy
+from autograder.classroom.student import Student
+from autograder.errors import Refused
+
+RULES = """
+due = "2027-03-04 23:59"
+time_zone = "America/New_York"
+late_percent_per_day = 10
+late_percent_at_most = 30
+"""
+EXTENSION = '[[extension]]\nstudent = 7\ndue = "6 March 2027, 11:59 pm"\n'
+OVERRIDE = '[[override]]\nstudent = "7"\nreason = "Appeal"\n'
+
+
+@pytest.fixture
+def lateness(tmp_path):
+    def lateness(rules, submitted="", late=None):
+        (tmp_path / "policy.toml").write_text(rules)
+        student = Student("007", "Ann", submitted=lms_time(submitted), late=late)
+        policy = Policy(tmp_path / "policy.toml", [student, Student("8", "Ann")])
+        policy.overrides_of(student, {"": 10, "Q1b": 3}, only_total=False)
+        return policy.lateness(student)
+
+    return lateness
+
+
+@pytest.mark.parametrize(
+    ("more", "submitted", "late", "percent"),
+    [
+        ("", "2027-03-05T04:59:59Z", None, 0),
+        ("", "2027-03-05T05:00:00Z", None, 10),
+        ("", "Friday, 5 March 2027, 11:59 PM", None, 10),
+        ("", "Saturday, 6 March 2027, 12:00 AM", None, 20),
+        ("", "2027-04-01T00:00:00Z", None, 30),
+        ("grace_minutes = 5", "2027-03-05T05:04:00Z", None, 0),
+        (EXTENSION, "2027-03-06T12:00:00Z", None, 0),
+        (EXTENSION, "2027-03-07T12:00:00Z", None, 10),
+        ("", "", False, 0),
+        ("", "", True, None),
+        ("", "", None, None),
+        (EXTENSION, "", True, None),
+        ("assume_on_time = true", "", None, 0),
+        ("assume_on_time = true", "", True, None),
+        ('[[submitted]]\nstudent = "007"\nat = 2027-03-05T09:00:00-05:00', "", True, 10),
+    ],
+)
+def test_penalty(lateness, more, submitted, late, percent):
+    assert lateness(RULES + more, submitted, late).percent == percent
+
+
+def test_a_flat_penalty_needs_no_time(lateness):
+    assert lateness(RULES.replace("= 10", "= 30"), late=True).percent == 30
+
+
+def test_the_day_on_which_the_clocks_go_back_is_one_day(lateness):
+    assert lateness(RULES.replace("03-04", "11-06"), "2027-11-07 23:30 -05:00").days == 1
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        ('due = "03/04/2027 23:59"', "day or the month first"),
+        ("due = 2027-03-04", "no time of day"),
+        ('due = "2027-03-04 23:59"', "no time zone"),
+        ('due = "2027-02-30 23:59Z"', "not a date"),
+        ("due = 4 March", "straight quotes"),
+        ('time_zone = "EST"', "not a zone"),
+        (RULES.replace("03-04 23:59", "11-07 01:30"), "clocks change"),
+        ("late_percent_per_day = 10", "no `due`"),
+        ("late_penalty = 10", "late_penalty: no such setting"),
+        ("format_version = 2", "format_version"),
+        (RULES + EXTENSION.replace("= 7", '= "Ann"'), "could be"),
+        (RULES + EXTENSION * 2, "two entries"),
+        ('[[override]]\nstudent = "7"\npoints = 1', "override 1 reason"),
+        (OVERRIDE + "points = 11", "more than the 10"),
+        (OVERRIDE + 'points = 4\nquestion = "1b"', "more than the 3"),
+        (OVERRIDE + 'points = 1\nquestion = "9z"', "no question 9z"),
+    ],
+)
+def test_nothing_is_guessed(lateness, rules, cause):
+    with pytest.raises(Refused, match=cause):
+        lateness(rules)
+
+
+@given(st.datetimes().filter(lambda moment: moment.year > 1000))
+def test_each_spelling_gives_the_same_time(moment):
+    moment = moment.replace(second=0, microsecond=0)
+    forms = ("%Y-%m-%dT%H:%M:%S", "%Y/%m/%d %I:%M %p", "%A, %d %B %Y, %I:%M %p", "%b %d, %Y %H:%M")
+    assert {parse_time(moment.strftime(form)) for form in forms} == {moment}

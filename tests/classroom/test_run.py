@@ -1,0 +1,204 @@
+"""Whole runs, on the one-function course."""
+
+import io
+import zipfile
+
+import pytest
+
+from autograder.classroom.made_up import write_class
+from autograder.classroom.store import Store, student_seconds
+from autograder.errors import Refused
+from autograder.grading.grader import Grader
+from tests.classroom.support import (
+    PARTLY,
+    RIGHT,
+    enter_marks,
+    full_marks,
+    gradebook,
+    rows_of,
+    table,
+    work,
+    write_course,
+    zipped,
+)
+from tests.support import autograder
+
+CANVAS_EXPORT = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (8),GC content (9),Current Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,10.00,(read only)
+"Example, Zoë",1,001,ze1,A,4,,80
+"Example, Zoë",2,002,ze2,A,4,0.00,80
+"=cmd|' /c calc'!A1<script>",3,003,x3,A,4,,80
+"Sample, Di",4,004,ds4,A,4,,80
+"Sample, Ed",5,005,es5,A,4,EX,80
+"Sample, Flo",6,006,fs6,A,4,,80
+"Sample, Gus",7,007,gs7,A,4,,80
+"""
+POLICY = """
+due = "2027-03-04 23:59"
+time_zone = "UTC"
+late_percent_per_day = 10
+extension = [{ student = "fs6", due = "2027-03-05 23:59", reason = "Field course" }]
+submitted = [{ student = "fs6", at = "2027-03-07 08:00" }]
+override = [
+    { student = "6", question = "gc_content", points = 4, reason = "Appeal upheld" },
+    { student = "4", points = 2.5, reason = "Sent by email" },
+]
+"""
+
+
+def columns(out, *names):
+    return {student: tuple(row[name] for name in names) for student, row in gradebook(out).items()}
+
+
+def test_a_canvas_class_from_download_to_upload(run, out, tmp_path):
+    files = work("examplezoe_1_10_") | work("examplezoe_2_20_", PARTLY)
+    files |= {"x_3_30_work.zip": b"cut short", "sampledi_4_40_composition.py": b""}
+    files |= work("sampleflo_LATE_6_60_", PARTLY) | work("samplegus_LATE_7_70_") | {"?.txt": b"?"}
+    (tmp_path / "export.csv").write_text(CANVAS_EXPORT)
+    (tmp_path / "rules.toml").write_text(POLICY)
+    first = run(files, roster=tmp_path / "export.csv", policy=tmp_path / "rules.toml")
+    assert columns(out, "status", "score", "Q1b", "total") == {
+        "1": ("graded", "6", "pending", ""),
+        "2": ("graded", "1", "pending", ""),
+        "3": ("refused", "", "", ""),
+        "4": ("empty upload", "", "", "2.5"),
+        "5": ("no upload", "", "", ""),
+        "6": ("graded", "4", "pending", ""),
+        "7": ("graded", "6", "pending", ""),
+    }
+    assert [(mistake.name, count) for mistake, count in first.mistakes()] == [("capitals-only", 2)]
+
+    enter_marks(out, full_marks("1", "6", "7") | {("2", "Q1b"): (0, "<b>Why?</b>")})
+    second = run(files)  # the roster and the policy are remembered
+    assert (second.graded_now, second.reused) == (0, 4)
+    upload = table((out / "canvas_upload.csv").read_bytes())
+    assert upload[0][4:] == ["Section", "GC content (9)"]
+    assert [row[5] for row in upload[2:]] == ["10.00", "10", "", "", "2.5", "EX", "6.4", ""]
+    assert gradebook(out)["3"]["name"].startswith("'=")
+    assert gradebook(out)["1"]["name"] == "Example, Zoë"
+    assert set(student_seconds(out)) == {"1", "2", "6", "7"}
+
+    pages = {p.relative_to(out).as_posix(): p.read_text() for p in out.rglob("*.html")}
+    assert not any("<script" in page or "<b>" in page for page in pages.values())
+    for words in ("Total: 6.4 of 10", "2 days late: 20% off", "Field course", "Appeal upheld"):
+        assert words in pages["reports/6.html"]
+    for words in ("?.txt belongs to nobody", "Canvas says late", "not a zip"):
+        assert words in pages["index.html"]
+    for words in ("Names a mechanism", "Methylated C", "Mutation bias", "Why?"):
+        assert words in pages["written/1b.html"]
+    assert "either case.</p>" not in pages["reports/2.html"]
+    assert "gattacagcg" not in pages["reports/2.html"]
+    run(files, published=True)
+    assert "either case.</p>" in (out / "reports/2.html").read_text()
+
+
+def test_moodle_in_english_and_in_german(run, out, tmp_path):
+    files = work("Zoë Example_21_assignsubmission_file/")
+    run(files)
+    enter_marks(out, full_marks("21"))
+    run(files)
+    assert table((out / "moodle_upload.csv").read_bytes()) == [
+        ["Identifier", "Full name", "Grade", "Last modified (grade)"],
+        ["Participant 21", "Zoë Example", "10", "-"],
+    ]
+    worksheet = (
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Änderbar,Geändert\n"
+        'Teilnehmer/in21,Zoë Example,z@example.org,Abgegeben,,"20,00",Ja,-\n'
+        'Teilnehmer/in22,Bo Sample,b@example.org,Keine Abgabe,,"20,00",Ja,-\n'
+    )
+    (out / "roster.csv").write_text(worksheet)
+    assert "out of 20,00" in run(files).notices[0]
+    filled = worksheet.replace("Abgegeben,,", "Abgegeben,10,")
+    assert table((out / "moodle_upload.csv").read_bytes()) == table(filled.encode())
+    assert gradebook(out)["22"]["status"] == "no upload"
+
+
+def test_sakai_gets_its_own_grade_file_back(run, out):
+    grades = (
+        '\ufeff"PS 1","SCORE_GRADE_TYPE"\n""\n'
+        "Display ID,ID,Last Name,First Name,grade,Submission date,Late submission\n"
+        "901,ae1,Example,Ann,,2027-03-05T10:00:00Z,Late\n902,bs2,Sample,Bo,,,\n"
+    )
+    files = work("PS 1/Example, Ann(ae1)/Submission attachment(s)/")
+    files["PS 1/grades.csv"] = grades.encode()
+    run(files)
+    enter_marks(out, full_marks("ae1"))
+    (out / "policy.toml").write_text(POLICY.split("extension")[0])
+    run(files)
+    with zipfile.ZipFile(io.BytesIO((out / "sakai_upload.zip").read_bytes())) as archive:
+        rows = table(archive.read("PS 1/grades.csv"))
+    assert [row[:5] for row in rows[3:]] == [
+        ["901", "ae1", "Example", "Ann", "9"],
+        ["902", "bs2", "Sample", "Bo", ""],
+    ]
+
+
+def test_a_rerun_grades_what_changed_and_keeps_every_mark(run, out, tmp_path):
+    course = write_course(tmp_path / "course")
+    files = work("ann/", PARTLY) | work("bo/") | work("cy/")
+    run(files | work("di/"), course=course)
+    enter_marks(out, full_marks("ann", "bo", "cy", "di"))
+    files |= work("ann/") | work("bo/", write_up=b"## 1b\nNew.\n## 1c\nStreptomyces.") | work("ed/")
+    second = run(files, course=course)
+    assert (second.graded_now, second.reused) == (3, 1)
+    assert columns(out, "status", "Q1b", "Q1c", "total") == {
+        "ann": ("graded", "3", "1", "10"),
+        "bo": ("graded", "pending", "1", ""),
+        "cy": ("graded", "3", "1", "10"),
+        "di": ("gone from the download", "", "", ""),
+        "ed": ("graded", "pending", "pending", ""),
+    }
+    assert (second.moves[0].label, second.moves[0].change[:11]) == ("ann", "score 1 → 6")
+    assert sum(bool(row["mark"]) for row in rows_of(out / "marks.csv")) == 8
+
+    hidden = course / "solutions/gc/checks/test_hidden.py"
+    hidden.write_text(hidden.read_text() + "    raise KeyError('a slip')\n")
+    assert run(files, course=course).graded_now == 4
+    assert columns(out, "status", "score", "total")["cy"] == ("grader fault", "", "")
+
+
+def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
+    stamp = b'{"assignment": "gc", "data": "other", "practice": false}'
+    snoop = f"open({str(tmp_path / 'download/plain/composition.py')!r}).read()\n".encode()
+    files = work("plain/") | work("snoop/", snoop + RIGHT) | work("deep/a/b/", PARTLY)
+    files |= {"nested.zip": zipped({"a.zip": zipped(work(""))}), "wrong/essay.txt": b"Oops"}
+    files |= work("stamped/") | {"stamped/data-stamp.json": stamp}
+    files |= {"two/a/composition.py": RIGHT, "two/b/composition.py": PARTLY}
+    run(files, as_zip=False)
+    paths = sorted((tmp_path / "download").iterdir())
+    alone = Grader(launcher, gc).grade_all(paths)
+    scores = [("" if isinstance(each, Refused) else f"{each.score:g}",) for each in alone]
+    assert columns(out, "score") == dict(zip([path.stem for path in paths], scores, strict=True))
+    assert scores == [("1",), ("6",), ("6",), ("0",), ("",), ("0",), ("0",)]
+
+
+def test_a_folder_serves_one_run_of_one_assignment(run, out):
+    out.mkdir()
+    with Store(out) as store:
+        with pytest.raises(Refused, match="Another run"):
+            run(work("ann/"))
+        store.remember("assignment", "markov")
+    with pytest.raises(Refused, match="results of markov"):
+        run(work("ann/"))
+    with Store(out) as store:
+        store.db.execute("PRAGMA user_version = 2")
+    with pytest.raises(Refused, match="newer"):
+        run(work("ann/"))
+
+
+def test_a_made_up_class_has_no_two_alike(gc, tmp_path):
+    write_class(gc, tmp_path, 12)
+    assert len({path.read_bytes() for path in tmp_path.glob("*/composition.py")}) == 12
+
+
+def test_the_demo_and_then_a_slip_in_its_sheet(gc, out):
+    course = ("--course", gc.course.root, "--jobs", 1)
+    done = autograder("demo", "gc", "--out", out, *course)
+    assert done.returncode == 0 and str(out / "index.html") in done.stdout
+    totals = [row["total"] for row in gradebook(out).values()]
+    assert (len(totals), sum(map(bool, totals))) == (20, 12)
+    enter_marks(out, {("115", "Q1c"): 7})
+    done = autograder("class", "gc", out / "made-up-gc.zip", "--out", out, *course)
+    assert done.returncode == 2 and "the mark 7 is not between 0 and 1" in done.stdout

@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.classroom.writeups import read_write_ups
+from autograder.submission.locating import locate
+
+NAME = "README.problem1.txt"
+
+
+def read(gc, files):
+    return read_write_ups(gc, locate(gc, files))
+
+
+def test_the_template_filled_in(gc):
+    text = gc.blanks[NAME].decode().replace("vary?\n", "vary?\n> Bias.\n1c says more.\n")
+    found, _ = read(gc, {NAME: (text + "Frankia.").replace("\n", "\r\n").encode("utf-16")})
+    assert [answer.text for answer in found.answers.values()] == [
+        "> Bias.\n1c says more.",
+        "Frankia.",
+    ]
+    assert not found.texts
+
+
+@pytest.mark.parametrize("form", ["1{}.", "1({})", "({})", "{})", "Q1{}:", "**Problem 1.{}**"])
+def test_a_students_own_numbering(gc, form):
+    text = f"{form.format('b')} Bias.\n\n{form.format('C')}\nFrankia.\n"
+    found, _ = read(gc, {NAME: text.encode()})
+    assert [answer.text for answer in found.answers.values()] == ["Bias.", "Frankia."]
+    assert found.answers["1b"].whole == [NAME]
+
+
+def test_documents_of_any_name_are_shown_or_linked(gc):
+    files = {"README.problem1.pdf": b"%PDF-1", "my answers.md": b"Bias.", "x.html": b"<script>"}
+    found, attachments = read(gc, files)
+    for answer in found.answers.values():
+        assert [found.texts[name] for name in answer.whole] == ["Bias."]
+        linked = {link.name: link.file for link in answer.links}
+        assert attachments[linked["README.problem1.pdf"]] == b"%PDF-1"
+        assert linked["x.html"].endswith(".txt")
+
+
+def test_a_long_answer_is_linked_in_full(gc):
+    content = b"## 1b\n" + b"word " * 5000 + b"\n## 1c\nFrankia."
+    found, attachments = read(gc, {NAME: content})
+    assert attachments[found.answers["1b"].links[0].file] == content
+
+
+def test_a_version_follows_its_own_answer_only(gc):
+    def versions(text, **more):
+        found, _ = read(gc, {NAME: text} | more)
+        return [answer.version for answer in found.answers.values()]
+
+    first = versions(b"## 1b\nBias.\n## 1c\nFrankia.")
+    assert versions(b"## 1b\r\n> Reworded?\r\n Bias. \r\n## 1c\r\nFrankia.", log=b"1") == first
+    second = versions(b"## 1b\nBias.\n## 1c\nPlasmodium.")
+    assert second[0] == first[0] and second[1] != first[1]
+
+
+@given(st.lists(st.sampled_from(["## 1b", "## 1c (1 point)", "1b)", "c.", ">", "#", ""])))
+def test_no_line_is_lost(gc, openings):
+    text = "\n".join(f"{opening} word{at}." for at, opening in enumerate(openings))
+    found, _ = read(gc, {NAME: text.encode()})
+    shown = "".join(
+        answer.text + "".join(found.texts[name] for name in answer.whole)
+        for answer in found.answers.values()
+    )
+    assert all(f"word{at}." in shown for at in range(len(openings)))
