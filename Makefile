@@ -11,6 +11,9 @@ SUBMISSION ?= assignments
 export ASSIGNMENT SUBMISSION MIN DATA HTML JSON JUNIT
 WITH_DATA = $(if $(DATA),--data "$$DATA")
 NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
+SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py solutions/*/*.py)
+# These share one module name, so mypy has to see them one at a time.
+RECIPES = $(wildcard solutions/*/download.py)
 
 .PHONY: grade test lint verify stubs data demo measure benchmark
 
@@ -28,7 +31,8 @@ test: lint
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder $(wildcard *.py data/*.py benchmarks/*.py solutions/*/*.py)
+	$(BIN)/mypy autograder $(filter-out $(RECIPES),$(SCRIPTS))
+	for recipe in $(RECIPES); do $(BIN)/mypy $$recipe || exit 1; done
 
 verify: $(VENV)/.grade
 	@$(BIN)/autograder verify $(NAMED) $(WITH_DATA)

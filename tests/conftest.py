@@ -32,8 +32,13 @@ def launcher():
 
 @pytest.fixture(scope="session")
 def grader_of(launcher):
-    """grader_of(name, data=None)"""
-    return cache(lambda name, data=None: Grader(launcher, Assignment(COURSE, name, data)))
+    """grader_of(name, data=None), where None is the shipped data even after `make data`."""
+
+    @cache
+    def grader(name, data=None):
+        return Grader(launcher, Assignment(COURSE, name, data or COURSE.root / "data"))
+
+    return grader
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,18 @@ import traceback
 
 import typer
 
-from autograder.cli import grade, run, stubs, verify
+from autograder.cli import (
+    classroom,
+    copy_course,
+    data,
+    demo,
+    grade,
+    gradescope,
+    release,
+    run,
+    stubs,
+    verify,
+)
 from autograder.errors import GraderFault, Refused
 from autograder.text import printable
 
@@ -19,6 +30,14 @@ app = typer.Typer(
 )
 app.command("grade")(grade.grade)
 app.command("verify")(verify.verify)
+app.command("mutate")(verify.mutate)
+app.command("calibrate")(verify.calibrate)
+app.command("release")(release.release)
+app.command("gradescope")(gradescope.gradescope)
+app.command("class")(classroom.grade_class)
+app.command("demo")(demo.demo)
+app.command("data")(data.data)
+app.command("copy-course")(copy_course.copy_course)
 app.command("stubs")(stubs.stubs)
 app.command("run")(run.run)
 

@@ -35,6 +35,7 @@ class Ledger:
     seconds: float = 0
     timed_out: set[str] = field(default_factory=set)
     unloadable: dict[str, Reply] = field(default_factory=dict)
+    idle: set[Child] = field(default_factory=set)
 
 
 class Program:
@@ -66,7 +67,7 @@ class Program:
     def for_diagnosis(self) -> "Program":
         """New children, whose time and failures count towards no mark."""
         fresh = self.afresh(self.lender, list(self.borrowed))
-        fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable))
+        fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
         fresh.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
         return fresh
 
@@ -158,7 +159,11 @@ class Program:
         usual = self.limits.script_seconds if is_script else self.limits.call_seconds
         seconds = self.limits.seconds_for.get(what, usual)
         allowed = seconds * (SECOND_CHANCE if again else 1)
+        self.ledger.idle.discard(child)
+        for other in self.ledger.idle:
+            other.make_way()
         reply = child.ask(request, min(allowed, left))
+        self.ledger.idle.add(child)
         self.ledger.seconds += reply.seconds
         failure = reply.failure
         if failure and failure.fatal and failure.kind == "time":

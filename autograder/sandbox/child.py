@@ -13,10 +13,11 @@ from typing import Any
 from autograder.errors import GraderFault, Refused
 from autograder.sandbox import wire
 from autograder.sandbox.launcher import Process
-from autograder.sandbox.usage import seconds_queued
+from autograder.sandbox.usage import resident_bytes, seconds_queued
 
 START_SECONDS = 120
 SECONDS_TO_SAY_WHERE = 0.5
+MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
 MAX_STRETCH = 5  # how far waiting for a core may stretch a time limit
 
 Line = tuple[str, int, str]  # file, line number, function
@@ -58,6 +59,12 @@ class Child:
             self.close()
             raise Refused(greeting["refused"])
         self.pid: int = greeting["pid"]
+        self.initial_bytes = resident_bytes(self.pid)
+
+    def make_way(self) -> None:
+        """End it if it sits on much memory, or each idle module could hold the limit at once."""
+        if self.alive and resident_bytes(self.pid) - self.initial_bytes > MAX_IDLE_BYTES:
+            self.close()
 
     def ask(self, request: dict[str, Any], seconds: float) -> Reply:
         self.count += 1
