@@ -22,7 +22,7 @@ FEATURES = [
 ]
 COLUMNS = ["ID", "Malignant", *FEATURES]
 NOT_MEASURED = {"", "?", "na", "n/a", "nan", "null"}
-WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})([.,]0*)?")
+NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", re.IGNORECASE)
 
 Line = tuple[int, list[str]]
 
@@ -40,13 +40,16 @@ def read_tumours(path: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         where = f"{path}, line {number}"
         if len(cells) < width or any(cells[width:]):
             raise ValueError(
-                f"{where}: there are {len(cells)} columns, but {width} are needed. "
+                f"{where}: {width} columns are needed, not {len(cells)}. "
                 f"A row holds an ID, the label and {len(FEATURES)} features."
             )
         rows.append([_value(where, name, cells[places[name]]) for name in COLUMNS[1:]])
     if {row[0] for row in rows} != {0, 1}:
         raise ValueError(f"{path} needs rows of both benign (0) and malignant (1) tumours.")
     table = np.array(rows, dtype=np.int64)
+    for name, column in zip(FEATURES, table[:, 1:].T, strict=True):
+        if np.all(column == MISSING):
+            raise ValueError(f"{path}: {name} is missing in every row.")
     return table[:, 1:], table[:, 0]
 
 
@@ -77,7 +80,11 @@ def _split(line: str) -> list[str]:
 
 def _is_data(cells: list[str]) -> bool:
     """A title or a header is mostly words. A row with a slip in it is still mostly numbers."""
-    return sum(bool(re.fullmatch(r"[-+\d.,]+", cell)) for cell in cells) > len(COLUMNS) // 2
+    if cells == [str(place) for place in range(len(COLUMNS))]:  # the header of unnamed columns
+        return False
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    words = sum(cell.lower() not in NOT_MEASURED for cell in cells) - numbers
+    return numbers > words + 1
 
 
 def _layout(path: str, above: list[Line]) -> tuple[dict[str, int], int]:
@@ -95,13 +102,13 @@ def _layout(path: str, above: list[Line]) -> tuple[dict[str, int], int]:
 
 
 def _value(where: str, column: str, cell: str) -> int:
-    match = WHOLE_NUMBER.fullmatch(cell)
-    value = int(match[1]) if match else MISSING if cell.lower() in NOT_MEASURED else None
+    text = str(MISSING) if cell.lower() in NOT_MEASURED else cell
     if column not in FEATURES:
         allowed, wanted = [0, 1], "0 (benign) or 1 (malignant)"
     else:
         allowed = [MISSING, *range(1, LEVELS + 1)]
         wanted = f"a whole number from 1 to {LEVELS}, or {MISSING} if it is missing"
-    if value is None or value not in allowed:
+    value = float(text.replace(",", ".")) if NUMBER.fullmatch(text) else np.nan
+    if value not in allowed:
         raise ValueError(f"{where}: {column} is {cell[:20]!r}, but must be {wanted}.")
-    return value
+    return int(value)

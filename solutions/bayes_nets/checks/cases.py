@@ -1,24 +1,21 @@
 """Inputs for the hidden checks. They keep to what the handout promises."""
 
-from itertools import product
-
 import numpy as np
 
 from autograder.checks import Call
 
 VARIABLES = "astlbexd"
+# The first eight use every row of every table, at each possible value. The last four cannot exist.
+PATIENTS = """11001010 01011110 00101101 01000011 01000000 10001011 01110101 10110110
+01001111 00010011 11100001 01111010"""
 EVEN = np.ones(2)
 # No simple ratio, so that two classes never tie by chance.
 UNEVEN = np.array([7.3, 1.9])
 
 
 def patients(rng):
-    """Every row of every table at both values, then four impossible patients."""
-    cases = []
-    for a, s, t, cancer, d in product((0, 1), repeat=5):
-        b, x = t ^ cancer ^ a, d ^ s
-        cases.append(dict(zip(VARIABLES, (a, s, t, cancer, b, t | cancer, x, d), strict=True)))
-    cases += [case | {"e": 1 - case["e"]} for case in cases[:8:2]]
+    """Each patient's variables come in an order of their own."""
+    cases = [dict(zip(VARIABLES, map(int, row), strict=True)) for row in PATIENTS.split()]
     return [({k: case[k] for k in rng.permutation(list(case)).tolist()},) for case in cases]
 
 

@@ -53,7 +53,6 @@ def shows_curve(plot, alphas, errors):
 def require_curve(student, plot, alphas, errors):
     student.suspect("position-for-alpha", lambda: shows_positions(plot, errors))
     student.suspect("accuracy-for-error", lambda: shows_curve(plot, alphas, 1 - errors))
-    student.suspect("axes-swapped", lambda: plot.shows(errors, alphas))
     if not shows_curve(plot, alphas, errors):
         plot.require_points("each error against its alpha", alphas, errors, scales=(1, 100))
 

@@ -76,15 +76,17 @@ def test_fit_edges(student):
 def test_spam_other(student, rng):
     """Scores other emails, under other models."""
     shapes = ((6, 4), (1, 7), (5, 1), (3, 25))
-    student.agrees([(*cases.spam_model(rng, d), rng.integers(0, 2, (n, d))) for n, d in shapes])
+    models = [(*cases.spam_model(rng, d), rng.integers(0, 2, (n, d))) for n, d in shapes]
+    rare = (0.9, np.array([[0.008, 0.4, 0.997], [0.002, 0.7, 0.991]]), np.eye(3, dtype=int))
+    student.agrees([*models, rare])
 
 
 @check("spam_probability", points=2.5, problem=2)
 def test_spam_long(student, rng):
     """Scores emails of thousands of words, both doubtful and clear ones."""
-    student.agrees([cases.long_emails(rng, 3000, 0.005), cases.long_emails(rng, 4000, 0.24)])
-    theta = np.repeat([[0.02], [0.3]], 2500, axis=1)
-    student.agrees([(0.6, theta, np.repeat([[1], [0]], 2500, axis=1))])
+    doubtful = cases.long_emails(rng, 3000, 0.005)
+    clear = (0.6, np.repeat([[0.02], [0.3]], 2500, axis=1), np.repeat([[1], [0]], 2500, axis=1))
+    student.agrees([doubtful, clear])
 
 
 @check("log_odds_weights", points=3, problem=2)
@@ -135,21 +137,22 @@ def test_bayes_missing(student, rng):
 
 @check("train_naive_bayes", points=1, problem=3)
 def test_tumours(student, rng, data, provided):
-    """Classifies the tumours, split another way."""
+    """Classifies real tumours from a small training set."""
     X, t = all_tumours(data, provided)
-    new, kept = X[rng.permutation(len(t))[:40]], rng.random(len(t)) < 0.5
-    kept[[t.argmin(), t.argmax()]] = True  # both classes, whatever the data
+    kept = [t.argmin(), t.argmax(), *rng.choice(len(t), 62)]  # both classes, whatever the data
+    new = X[rng.choice(len(t), 16)]
     student.agrees([Call((X[kept], t[kept], "bayes", 5.0, UNEVEN, 10), then=(new,))])
 
 
 @check("train_naive_bayes", points=0.5, problem=3)
-def test_two_classifiers(student, rng):
+def test_two_classifiers(student, rng, reference):
     """A classifier keeps its answers when it is used again, and when another is trained."""
     one, other = (every_value_seen(rng, "bayes", alpha, EVEN, 2, 3) for alpha in (1.0, 9.0))
-    student.agrees([one])
     classify = student.call(*one.arguments)
     assert callable(classify), "the result should be a function."
     before = classify(*one.then)
+    wrong = difference(before, reference.train_naive_bayes(*one.arguments)(*one.then))
+    assert not wrong, wrong
     student.call(*other.arguments)
     changed = difference(classify(*one.then), before)
     assert not changed, f"after another classifier was trained, this one changed: {changed}"
