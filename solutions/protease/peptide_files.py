@@ -43,22 +43,34 @@ def read_rows(path: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 def read_sequence(path: str) -> str:
     """One protein, in lower case, from plain text or FASTA."""
-    sequence = ""
+    pieces: dict[int, str] = {}
     for number, line in _lines(path):
         letters = re.sub(r"[\s\d,;\"]|\*\s*$", "", line)
         strange = re.search(f"[^{RESIDUES}]", letters.upper())
-        is_title = line.lstrip().startswith((">", "#")) or (strange and " " in line.strip())
-        if is_title and not sequence and not re.fullmatch(r"[\d\s]*(\w{10}\s)+\w*\s*", line):
+        if not letters or (strange and not pieces and _is_title(line)):
             continue
         if strange:
             raise ValueError(
                 f"{path}, line {number}: {strange[0]!r} is not one of the 20 residues. "
-                f"The file must hold one protein."
+                f"The file must hold one protein, and a title must start with >."
             )
-        sequence += letters.lower()
+        pieces[number] = letters.lower()
+    lengths = [len(piece) for piece in pieces.values()]
+    if len(lengths) > 1 and lengths[0] < lengths[1]:  # a word such as "Gag" spells residues too
+        raise ValueError(
+            f"{path}, line {min(pieces)}: this short line could be residues or a title. "
+            f"Join it to the next line, or start it with >."
+        )
+    sequence = "".join(pieces.values())
     if len(sequence) < WINDOW:
         raise ValueError(f"{path} has {len(sequence)} residues, but needs at least {WINDOW}.")
     return sequence
+
+
+def _is_title(line: str) -> bool:
+    """Words, as opposed to the blocks of ten residues in which databases print a protein."""
+    is_blocks = re.fullmatch(r"[\d\s]*(\w{10}\s+)+\w*\s*", line)
+    return line.lstrip().startswith((">", "#")) or (len(line.split()) > 1 and not is_blocks)
 
 
 def _lines(path: str) -> list[tuple[int, str]]:
