@@ -74,8 +74,14 @@ def build_tree(
     if is_pure or max_depth == 0 or len(positives) + len(negatives) < min_examples:
         return node
 
-    attributes = [(position, base) for position in POSITIONS for base in BASES]
-    gains = {each: information_gain(positives, negatives, *each) for each in attributes}
+    gains = {}
+    for position in POSITIONS:
+        present = {sequence[position - 1] for sequence in positives + negatives}
+        for base in BASES:
+            if base in present and len(present) > 1:  # or one branch would be empty
+                gains[position, base] = information_gain(positives, negatives, position, base)
+    if not gains:
+        return node
     position, base = max(gains, key=lambda each: gains[each])
     gain = gains[position, base]
     if gain <= min_gain + ROUNDING:

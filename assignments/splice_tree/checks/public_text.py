@@ -46,9 +46,10 @@ def _counts(node):
 
 
 def _stands_for(number, gain):
+    """Right to its last decimal, and to two at least: round(0.203, 2) prints as 0.2."""
     mantissa, _, exponent = number.lower().partition("e")
     decimals = len(mantissa.partition(".")[2]) - int(exponent[:4] or 0)
-    return decimals >= 2 and abs(float(number) - gain) < max(10.0**-decimals, 1e-6)
+    return abs(float(number) - gain) < 10.0 ** -min(max(decimals, 2), 6)
 
 
 def _swapped(text, tree):

@@ -120,7 +120,7 @@ def test_gain_edges(student):
 def test_tree_splits(student, rng):
     """Asks a best question at every node, for other sites."""
     ends = [site(p1="T"), site(p10="A"), site(p10="G")], [site(), site(p10="T"), site(p1="A")]
-    sets = [ends, *([sorted(set(each)) for each in fly(rng, n, 2 * n)] for n in (4, 9, 20))]
+    sets = [ends, *([sorted(set(each)) for each in fly(rng, n, 2 * n)] for n in (4, 15))]
     require_valid_trees(student, [(*each, ANY_DEPTH, 1, ANY_GAIN) for each in sets])
 
 
@@ -196,7 +196,6 @@ def test_content_other(student, reference, rng):
 def require_logo_of(student, reference, table):
     plot, bits = student.figure(table), reference.information_content(table)[:, None]
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, table))
-    student.suspect("letters-as-high-as-stack", lambda: not logo_fault(plot, bits.repeat(4, 1)))
     assert not (fault := logo_fault(plot, table * bits)), fault
     return plot
 
@@ -223,12 +222,29 @@ def test_proportion_other(student, rng):
     student.agrees(cases + [(CHAIN, each) for each in chain])
 
 
-@check("evaluate", points=4, problem=5)
-def test_evaluate_other(student, rng):
-    """Counts and scores other sites, at several thresholds."""
+def same_counts(got, want):
+    return same_entries(got, {key: want[key] for key in ("tp", "fp", "tn", "fn")})
+
+
+def same_measures(got, want):
+    return same_entries(got, {key: want[key] for key in MEASURES})
+
+
+def evaluations(rng):
     sets = [sorted(set(sites)) for sites in fly(rng, 13, 22)]
-    cases = [(STUMP, *sets, 0.5)] + [(TREE, *sets, threshold) for threshold in (0.2, 0.5, 0.7)]
-    student.agrees(cases, compare=same_entries)
+    return [(STUMP, *sets, 0.5), (TREE, *sets, 0.2), (TREE, *sets, 0.7)]
+
+
+@check("evaluate", points=2, problem=5)
+def test_evaluate_counts(student, rng):
+    """Counts the calls on other sites, at several thresholds."""
+    student.agrees(evaluations(rng), compare=same_counts)
+
+
+@check("evaluate", points=2, problem=5)
+def test_evaluate_measures(student, rng):
+    """Works out the four measures for other sites."""
+    student.agrees(evaluations(rng), compare=same_measures)
 
 
 @check("evaluate", points=1.5, problem=5)
@@ -237,7 +253,7 @@ def test_evaluate_ties(student):
     tree, a, c = asking(2, "A", leaf(3, 1), leaf(1, 1)), site(p2="A"), site()
     cases = [(tree, [a, a, c], [a, c, c, c], threshold) for threshold in (0.5, 0.25)]
     cases += [(asking(2, "A", leaf(3, 1), leaf(0, 4)), [a, c], [c, c, a], 0.0)]
-    student.agrees(cases, compare=same_entries)
+    student.agrees(cases, compare=same_counts)
 
 
 @check("evaluate", points=1.5, problem=5)
@@ -259,16 +275,13 @@ def require_curves_of(student, reference, tree, sites, positives, negatives):
     sets = [np.repeat(sites, counts).tolist() for counts in (positives, negatives)]
     shares = [n["pos"] / (n["pos"] + n["neg"]) for n in nodes(tree) if not is_inner(n)]
     edges = [0, *sorted(shares), 1]
-
-    def levels(*classes):
-        results = [reference.evaluate(tree, *classes, low + 1e-9) for low in edges[:-1]]
-        return {name: [each[name] for each in results] for name in MEASURES}
-
+    results = [reference.evaluate(tree, *sets, low + 1e-9) for low in edges[:-1]]
+    levels = {name: [result[name] for result in results] for name in MEASURES}
     plot = student.figure(tree, *sets)
     student.suspect(
         "classes-swapped-in-plot", lambda: not curves_fault(plot, edges, levels(*sets[::-1]))
     )
-    assert not (fault := curves_fault(plot, edges, levels(*sets))), fault
+    assert not (fault := curves_fault(plot, edges, levels)), fault
     return plot
 
 

@@ -1,9 +1,8 @@
 """Recognising a mistake in build_tree, whatever the tie-breaks: the trees obey other rules."""
 
-import math
 from functools import partial
 
-from public_trees import BRANCHES, is_inner
+from public_trees import BITS, BRANCHES, is_inner
 from validation import tree_fault
 
 ARGUMENTS = ("positives", "negatives", "max_depth", "min_examples", "min_gain")
@@ -27,24 +26,16 @@ def without_repeats(call):
     return call | {name: sorted(set(call[name])) for name in ARGUMENTS[:2]}
 
 
-def in_bits(call):
-    scaled = at_each_question(lambda node: {"gain": node["gain"] / math.log(2)})(call)
-    return scaled | {"min_gain": call["min_gain"] / math.log(2)}
-
-
 # For each mistake, the change that would make its trees right.
 EXCUSES = {
     "one-level-too-deep": changed("max_depth", lambda depth: depth + 1),
     "root-at-depth-one": changed("max_depth", lambda depth: max(0, depth - 1)),
     "depth-zero-is-no-limit": changed("max_depth", lambda depth: depth or None),
-    "depth-never-counted": changed("max_depth", lambda depth: None if depth else 0),
     "stops-at-min-examples": changed("min_examples", lambda count: count + 1),
-    "min-examples-ignored": changed("min_examples", lambda count: 0),
-    "min-gain-ignored": changed("min_gain", lambda gain: 0),
+    "splits-at-min-gain": changed("min_gain", lambda gain: gain - BITS / 2),
     "tree-positions-from-zero": at_each_question(lambda node: {"position": node["position"] + 1}),
     "branches-swapped": at_each_question(lambda node: {"yes": node["no"], "no": node["yes"]}),
     "tree-drops-repeats": without_repeats,
-    "tree-in-nats": in_bits,
 }
 
 

@@ -1,0 +1,182 @@
+"""The checks of splice_tree are fair: to ties, to layouts, and to work with one mistake."""
+
+import json
+from copy import deepcopy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.course.assignment import Assignment
+from autograder.course.modules import Modules
+from tests.support import COURSE, lost, said
+
+NAME = "splice_tree"
+ASSIGNMENT = Assignment(COURSE, NAME)
+HELPERS = ("public_trees.py", "public_text.py", "validation.py")
+CHECKS = Modules({name: (ASSIGNMENT.checks / name).read_bytes() for name in HELPERS})
+LOOPS = {
+    path.name: path.read_text() for path in ASSIGNMENT.source.glob("correct/nested_loops/*.py")
+}
+
+# Few distinct sites, so that ties, repeats and both labels are common.
+sites = st.lists(st.builds("AC{}GGT{}AG{}".format, *[st.sampled_from("ACG")] * 3), max_size=8)
+calls = st.tuples(
+    sites, sites, st.none() | st.integers(0, 3), st.integers(0, 6), st.sampled_from([0, 0.2, 1])
+).filter(lambda call: call[0] or call[1])
+
+
+@given(calls)
+def test_trees_with_other_tie_breaks_are_valid(call):
+    vectorised = (ASSIGNMENT.source / "correct/vectorised/id3.py").read_bytes()
+    for solution in (ASSIGNMENT.reference, Modules({"id3.py": vectorised})):
+        assert CHECKS.tree_fault(solution.build_tree(*deepcopy(call)), *call) is None
+
+
+@given(calls, st.data())
+def test_any_damage_to_a_tree_is_found(call, data):
+    tree = ASSIGNMENT.reference.build_tree(*call)
+    node = data.draw(st.sampled_from(list(CHECKS.nodes(tree))))
+    key = data.draw(st.sampled_from(sorted(node)))
+    if key in ("pos", "neg", "gain"):
+        node[key] += 1 if key != "gain" else 1e-4
+    else:
+        del node[key]
+    assert CHECKS.tree_fault(tree, *call)
+
+
+def test_a_gain_within_rounding_of_min_gain_may_go_either_way():
+    a, c = "AAAAGTAAAA", "CAAAGTAAAA"
+    call = [a, c, c], [a, a, c, c, c, c], None, 1, 0.0
+    split = CHECKS.inner(1, "A", 1e-16, CHECKS.leaf(1, 2), CHECKS.leaf(2, 4))
+    assert CHECKS.tree_fault(split, *call) is None
+    assert CHECKS.tree_fault(CHECKS.leaf(3, 6), *call) is None
+
+
+def laid_out(node, inner, leaf, name="root", indent=""):
+    values = node | {"name": name, "call": "yes" if node["pos"] > node["neg"] else "no"}
+    if "yes" not in node:
+        return indent + leaf.format(**values)
+    below = {b: laid_out(node[b], inner, leaf, b, indent + "  ") for b in ("yes", "no")}
+    return indent + inner.format(**values | below)
+
+
+def some_tree():
+    leaves = [CHECKS.leaf(*counts) for counts in ((25, 44), (93, 14), (47, 29), (17, 112))]
+    yes, no = CHECKS.asking(1, "A", *leaves[:2]), CHECKS.asking(10, "T", *leaves[2:])
+    return CHECKS.asking(9, "G", yes, no)
+
+
+@pytest.mark.parametrize(
+    ("inner", "leaf"),
+    [
+        ("{name} [{pos}+ {neg}-] {position}={base} {gain:.2f}\n{yes}\n{no}", "{name} {pos}/{neg}"),
+        (
+            "if s{position} is {base}: # {gain}, {pos}:{neg}\n{yes}\nelse:\n{no}",
+            "{call} {pos}:{neg}",
+        ),
+        (
+            "{base}{position}? {neg} neg {pos} pos {gain:.2g}\nN\n{no}\nY\n{yes}",
+            "{neg} neg {pos} pos",
+        ),
+        (
+            "{no}\n({pos},{neg}) {position}{base} {gain:.4f} ({name})\n{yes}",
+            "({pos},{neg}) ({name})",
+        ),
+        (
+            "pos {position}={base} {gain:.3f} {pos} {neg}\nyes\n{yes}\nno\n{no}",
+            "{call}: {pos} {neg}",
+        ),
+    ],
+)
+def test_any_layout_of_the_text_is_right(inner, leaf):
+    assert CHECKS.text_fault(laid_out(some_tree(), inner, leaf), some_tree()) is None
+
+
+@pytest.mark.parametrize(
+    ("inner", "leaf", "cause"),
+    [
+        ("{position} {base} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "both counts"),
+        ("{pos} {neg} {base} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "position"),
+        ("{pos} {neg} {position} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "base"),
+        ("{pos} {neg} {position} {base} {gain:.0f}\nyes{yes}\nno{no}", "{pos} {neg}", "gain"),
+        ("{pos} {neg} {position} {base} {gain}\nno{yes}\nyes{no}", "{pos} {neg}", "each yes"),
+        (
+            "pos={neg} neg={pos} {position} {base} {gain}\nyes{yes}\nno{no}",
+            "pos={neg} neg={pos}",
+            "calls the",
+        ),
+    ],
+)
+def test_a_text_that_lacks_or_swaps_something_is_wrong(inner, leaf, cause):
+    assert cause in CHECKS.text_fault(laid_out(some_tree(), inner, leaf), some_tree())
+
+
+def test_json_is_a_layout_too():
+    assert CHECKS.text_fault(json.dumps(some_tree(), indent=2), some_tree()) is None
+
+
+SHOWS_ENTROPY = """
+plain = format_tree
+def format_tree(tree):
+    return plain(tree) + f"\\nentropy {entropy(tree['pos'], tree['neg'])}"
+"""
+
+
+@pytest.mark.parametrize("body", ["return 0.25", "raise NotImplementedError"])
+@pytest.mark.parametrize(
+    "parts", [("entropy", "proportion", "information_content"), ("information_gain", "evaluate")]
+)
+def test_a_broken_part_costs_only_itself(grade_changed, parts, body):
+    append = {"id3.py": SHOWS_ENTROPY, "logo.py": ""}
+    for part in parts:
+        append[ASSIGNMENT.manifest.module_of[part]] += f"\ndef {part}(*given):\n    {body}\n"
+    assert lost(grade_changed(NAME, append=append)) == set(parts)
+
+
+def loops_with(*edits):
+    files = dict(LOOPS)
+    for file, old, new in edits:
+        assert files[file].count(old) == 1
+        files[file] = files[file].replace(old, new)
+    return {name: text.encode() for name, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    "mistakes",
+    [
+        {
+            "one-level-too-deep": ("id3.py", "depth >= max_depth", "depth > max_depth"),
+            "precision-for-specificity": ("id3.py", 'ity", r["tn"]', 'ity", r["tp"]'),
+            "content-in-nats": ("logo.py", " / math.log(2)", ""),
+        },
+        {
+            "stops-at-min-examples": ("id3.py", "< min_examples", "<= min_examples"),
+            "walk-positions-from-zero": ("id3.py", 'tree["position"] - 1', 'tree["position"]'),
+            "counts-for-frequencies": ("logo.py", " / len(seqs)", ""),
+        },
+        {
+            "splits-at-min-gain": (
+                "id3.py",
+                "not best[0] > min_gain",
+                "best[0] < min_gain or len(set(pos + neg)) == 1",
+            )
+        },
+    ],
+)
+def test_a_mistake_in_another_style_gets_its_hint(grade_changed, mistakes):
+    result = grade_changed(NAME, replace=loops_with(*mistakes.values()))
+    assert {row.mistake for row in result.rows if row.hint} == set(mistakes)
+    assert lost(result) == {m.target for m in ASSIGNMENT.mistakes if m.name in mistakes}
+
+
+def test_unlisted_mistakes_get_no_hint_but_a_small_call(grade_changed):
+    files = loops_with(
+        ("id3.py", 'for c in "ACGT"', 'for c in "AC"'),
+        ("id3.py", 'r["fp"] + r["fn"]', 'r["fp"]'),
+        ("logo.py", "/ len(seqs)", "/ (len(seqs) + 1)"),
+    )
+    result = grade_changed(NAME, replace=files)
+    assert lost(result) == {"build_tree", "evaluate", "profile"}
+    assert not any(row.hint for row in result.rows)
+    assert 'build_tree(["CCCCGTGCCC"], ["CCCCGTTCCC"], None, 1, 0.0)' in said(result, "build_tree")
