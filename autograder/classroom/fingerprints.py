@@ -6,9 +6,12 @@ import importlib.util
 import keyword
 import re
 import sys
-from functools import cache
+import zlib
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 from types import ModuleType
+
+import numpy as np
 
 from autograder.course.assignment import Assignment
 from autograder.submission.locating import Submission
@@ -17,7 +20,7 @@ from autograder.text import decode
 RUN_OF_TOKENS, WINDOW = 14, 4
 MAX_CHARACTERS = 40_000
 OTHER_CODE = "other code"
-# copydetect's own filter goes through Pygments, which takes ten times as long as the rest.
+# copydetect's own filter goes through Pygments, which is slower than all the rest.
 TOKEN = re.compile(
     r"""#.*|"{3}[\s\S]*?(?:"{3}|\Z)|'{3}[\s\S]*?(?:'{3}|\Z)"""
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|\.[^\W\d]\w*|\w+|\S"""
@@ -39,31 +42,23 @@ def _copydetect() -> ModuleType:
         del sys.modules["copydetect"]
 
 
-@cache
+@lru_cache(maxsize=5000)
 def _code(token: str) -> int:
-    """Numbers, because the hash of a tuple of them is the same in every process."""
-    return int.from_bytes(hashlib.blake2b(token.encode(), digest_size=4).digest())
+    """0 for a comment or docstring, and one number for all names and one for all strings.
+
+    Numbers, because the hash of a tuple of them is the same in every process.
+    """
+    if token.startswith(("#", '"""', "'''")):
+        return 0
+    if token[0] in "\"'":
+        return 1
+    return 2 if token.isidentifier() and token not in KEPT_WORDS else 3 + zlib.crc32(token.encode())
 
 
-def _tokens(source: str) -> tuple[tuple[int, ...], list[int]]:
-    """Tokens and their offsets, less comments and docstrings, with all names alike."""
-    codes, offsets = [], []
-    for match in TOKEN.finditer(source):
-        token = match[0]
-        if token.startswith(("#", '"""', "'''")):
-            continue
-        if token[0] in "\"'":
-            token = '"'
-        elif token.isidentifier() and token not in KEPT_WORDS:
-            token = "V"
-        codes.append(_code(token[:20]))
-        offsets.append(match.start())
-    return tuple(codes), offsets
-
-
-def _hashes(codes: tuple[int, ...]) -> list[int]:
+def _hashes(source: str) -> np.ndarray:
+    codes = tuple(filter(None, map(_code, TOKEN.findall(source))))
     # 52 bits, as the winnowing compares them as floats
-    return [int(value) >> 12 for value in _copydetect().hashed_kgrams(codes, RUN_OF_TOKENS)]
+    return np.asarray(_copydetect().hashed_kgrams(codes, RUN_OF_TOKENS), np.int64) >> 12
 
 
 @cache
@@ -71,23 +66,18 @@ def given_prints(assignment: Assignment) -> frozenset[int]:
     """Every run of tokens in the code that students were given."""
     given = assignment.blanks | assignment.provided_files
     sources = (decode(content) for name, content in given.items() if name.endswith(".py"))
-    return frozenset(value for source in sources for value in _hashes(_tokens(source)[0]))
+    return frozenset(value for source in sources for value in _hashes(source).tolist())
 
 
 def own_prints(assignment: Assignment, source: str) -> list[int]:
-    import numpy as np
-
-    hashes = _hashes(_tokens(source)[0])
-    if not hashes:
-        return []
-    chosen, _ = _copydetect().winnow(np.array(hashes), WINDOW)
+    chosen, _ = _copydetect().winnow(_hashes(source), WINDOW)
     return sorted(set(chosen.tolist()) - given_prints(assignment))
 
 
 def lines_with(source: str, prints: set[int]) -> list[tuple[str, bool]]:
     """Each line, and whether one of the fingerprints covers part of it."""
-    codes, offsets = _tokens(source)
-    starts = [at for at, value in enumerate(_hashes(codes)) if value in prints]
+    offsets = [match.start() for match in TOKEN.finditer(source) if _code(match[0])]
+    starts = [at for at, value in enumerate(_hashes(source).tolist()) if value in prints]
     covered = {offsets[at + step] for at in starts for step in range(RUN_OF_TOKENS)}
     lines, start = [], 0
     for line in source.split("\n"):

@@ -13,7 +13,7 @@ from autograder.classroom.record import Outcome, Record, Summary
 from autograder.classroom.session import Deliver, Uploads
 from autograder.classroom.store import Store
 from autograder.classroom.student import Student
-from autograder.classroom.tree import read_parts
+from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.manifest import Limits
 from autograder.errors import Refused
 from autograder.files import write_atomically
@@ -67,7 +67,7 @@ def grade_students(
                 settle(student, Summary(outcome=Outcome.ABSENT))
                 continue
             try:
-                files = read_parts(student.parts, limits)
+                files = read_parts(own_folder(student.parts, job.name), limits)
             except Refused as refusal:
                 settle(student, Summary(outcome=Outcome.REFUSED, cause=str(refusal)))
                 continue

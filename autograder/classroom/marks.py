@@ -5,6 +5,7 @@ spreadsheet has mangled, and never passes to an answer that nobody has read.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -123,6 +124,8 @@ class MarkSheets:
         for row_number, row in rows:
             who, asked, typed, comment = (cell(row, at) for at in columns)
             place, code = f"{name}, row {row_number}", cell(row, code_at).lower()
+            if not (asked or code) and not self.by_id.find(who):
+                continue  # a row of staff's own, such as a sum
             item = questions.get(asked.casefold()) or questions.get(f"q{asked.casefold()}")
             parsed = CODE.fullmatch(code)
             entry = Entry(place, parsed[3] if parsed else "", None, comment)
@@ -214,8 +217,8 @@ class MarkSheets:
 
 
 def _points(typed: str, worth: float) -> float:
-    text = typed.replace("−", "-")
-    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", text):
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d+)?", text):
         raise ValueError(f'the mark "{clean(typed)[:30]}" is not a number like 2 or 1.5')
     value = float(text.replace(",", "."))
     if not 0 <= value <= worth:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -32,12 +32,10 @@ Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 def _zone_exists(name: str) -> str:
-    try:
-        # EST and its like have no summer time, which is seldom what is meant.
-        if "/" in name or name == "UTC":
-            return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        pass
+    # EST and its like have no summer time, which is seldom what is meant.
+    zones = {zone.lower(): zone for zone in available_timezones() if "/" in zone or zone == "UTC"}
+    if zone := zones.get(name.strip().lower().replace(" ", "_")):
+        return zone
     raise ValueError(f'{name} is not a zone\'s name, such as "America/New_York" or "UTC"')
 
 

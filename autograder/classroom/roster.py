@@ -57,7 +57,7 @@ def read_roster(raw: bytes, label: str, system: str = "") -> Roster:
         called = ", ".join(filter(None, (cell(row, at) for at in name)))
         if system == MOODLE and (match := PARTICIPANT.fullmatch(cell(row, 0))):
             labels.insert(0, match[2])
-        if not (labels or (called and system == PLAIN)):
+        if not letters("".join(labels) or called * (system == PLAIN)):
             continue  # such as Canvas's Points Possible
         student = Student(next(iter(labels), called), called, None, labels, roster_row=number)
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cache
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 from autograder.classroom.names import short_hash
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Written
+from autograder.errors import GraderFault
 from autograder.submission.locating import Submission
 from autograder.submission.reading import Files
 from autograder.text import decode, printable, shorten
@@ -123,6 +125,9 @@ def _other_documents(assignment: Assignment, submission: Submission) -> list[str
     claimed |= {path for paths in submission.ambiguous.values() for path in paths}
     given = {"handout.md", "handout.html", *assignment.data.files, *assignment.manifest.outputs}
     blanks = [b"".join(blank.split()) for blank in assignment.blanks.values()]
+    names = {PurePosixPath(path).name for path in submission.files}
+    if {"README.md", "Makefile"} <= names:  # a whole kit was handed in
+        blanks += _kit_texts(assignment)
     return [
         path
         for path, content in submission.files.items()
@@ -133,6 +138,16 @@ def _other_documents(assignment: Assignment, submission: Submission) -> list[str
         and content.strip()
         and (len(content) > MAX_SPLIT_BYTES or b"".join(content.split()) not in blanks)
     ]
+
+
+@cache
+def _kit_texts(assignment: Assignment) -> list[bytes]:
+    from autograder.release.contents import kit_files  # slow to import, and seldom needed
+
+    try:
+        return [b"".join(content.split()) for content in kit_files(assignment).values()]
+    except GraderFault:  # this course cannot make a kit
+        return []
 
 
 def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[str, str]:

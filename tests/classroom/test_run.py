@@ -166,7 +166,10 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     files |= {"nested.zip": zipped({"a.zip": zipped(work(""))}), "wrong/essay.txt": b"Oops"}
     files |= work("stamped/") | {"stamped/data-stamp.json": stamp}
     files |= {"two/a/composition.py": RIGHT, "two/b/composition.py": PARTLY}
+    run(files | work("with/gc/") | work("with/other/", PARTLY), as_zip=False)
+    assert gradebook(out)["with"]["score"] == "6"
     run(files, as_zip=False)
+    assert not (out / "reports/with.html").exists()
     paths = sorted((tmp_path / "download").iterdir())
     alone = Grader(launcher, gc).grade_all(paths)
     scores = [("" if isinstance(each, Refused) else f"{each.score:g}",) for each in alone]

@@ -64,7 +64,7 @@ def test_identical_output_whatever_its_line_ends():
 def test_another_process_gets_the_same_prints_without_matplotlib():
     code = (
         "import sys; from autograder.classroom import fingerprints as f; "
-        "print(f._hashes(f._tokens('a + b * ' * 4)[0]), 'matplotlib' in sys.modules)"
+        "print(f._hashes('a + b * ' * 4).tolist(), 'matplotlib' in sys.modules)"
     )
     first, second = (
         subprocess.check_output([sys.executable, "-c", code], env={"PYTHONHASHSEED": seed})

@@ -3,7 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.classroom.writeups import read_write_ups
+from autograder.course.assignment import Assignment
+from autograder.release.contents import kit_files
 from autograder.submission.locating import locate
+from tests.support import COURSE
 
 NAME = "README.problem1.txt"
 
@@ -38,6 +41,13 @@ def test_documents_of_any_name_are_shown_or_linked(gc):
         linked = {link.name: link.file for link in answer.links}
         assert attachments[linked["README.problem1.pdf"]] == b"%PDF-1"
         assert linked["x.html"].endswith(".txt")
+
+
+def test_an_untouched_kit_holds_no_answers():
+    markov = Assignment(COURSE, "markov")
+    kit = {name: content for name, content in kit_files(markov).items() if name[0] != "."}
+    found, attachments = read(markov, kit)
+    assert not found.texts and not attachments
 
 
 def test_a_long_answer_is_linked_in_full(gc):
