@@ -19,7 +19,7 @@ Classifier = Callable[[Integers], Floats]
 def train_naive_bayes(
     X: Integers, t: Integers, mode: str, alpha: float, gamma: Floats, levels: int
 ) -> Classifier:
-    """Return a function from an (M, D) array of new rows to (M, 2) class probabilities.
+    """Return a function from an (R, D) array of new rows to (R, 2) class probabilities.
 
     X is (N, D), with values from 1 to levels, or MISSING (-1). t is (N,), with values 0 and 1.
     mode is "mle" or "bayes". Only "bayes" uses alpha, a number, and gamma, two numbers.

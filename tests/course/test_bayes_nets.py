@@ -109,6 +109,12 @@ def test_a_binning_is_judged_by_what_it_keeps(grade_changed, bins, levels, compl
     assert (complaint or "") in said(result, "bin_features")
 
 
+def test_a_tie_survives_rounding_in_logs(grade_changed):
+    above_half = ("model(X[out]).argmax(axis=1)", "(model(X[out])[:, 1] > 0.5)")
+    files = edited(solution("vectorised"), "cancer.py", above_half)
+    assert not lost(grade_changed(NAME, replace=files))
+
+
 def test_bad_data_is_refused_and_costs_no_marks(grade_changed, tmp_path):
     for name in ("cancer_train.csv", "cancer_test.csv"):
         text = (ROOT / "data" / NAME / name).read_text()

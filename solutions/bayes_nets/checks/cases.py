@@ -75,11 +75,11 @@ def validation(rng, folds, features, levels, gamma, missing=0.0):
     return X, t, np.array([6.1, 0.03, 47.0, 1.3]), rng.permutation(folds), gamma, levels
 
 
-def ties(blank_labels):
-    """Two balanced folds, so a row with no values ties exactly, however the sums are ordered."""
-    t = np.array([0, 0, 0, 1, 1, 1] * 2)
-    X = np.column_stack([t + 1, 3 - t])
-    for fold, label in enumerate(blank_labels):
-        X[6 * fold + 3 * label] = -1
-    X[1] = X[4]  # one row that is wrong whatever a tie predicts
-    return X, t, np.array([0.7]), np.repeat([0, 1], 6), EVEN, 3
+def ties(blank_rows):
+    """A row with no values ties, as each fold has one row of each class.
+
+    With counts of 1 + 1, the tie is exactly 0.5 even in logs. Larger counts round either way.
+    """
+    X = np.array([[1, 3], [2, 2], [1, 3], [2, 1]])
+    X[blank_rows] = -1
+    return X, np.array([0, 1, 0, 1]), np.array([0.7]), np.array([0, 0, 1, 1]), EVEN, 3

@@ -195,7 +195,7 @@ def test_validate_uneven(student, rng):
 @check("cross_validate", points=1.5, problem=3)
 def test_validate_ties(student):
     """Predicts class 0 at a tie."""
-    student.agrees([cases.ties([0, 0]), cases.ties([1])])
+    student.agrees([cases.ties([0, 2]), cases.ties([1])])
 
 
 @check("plot_cross_validation", points=2, problem=3)
