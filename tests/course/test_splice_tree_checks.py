@@ -123,7 +123,7 @@ def format_tree(tree):
 """
 
 
-@pytest.mark.parametrize("body", ["return 0.25", "raise NotImplementedError"])
+@pytest.mark.parametrize("body", ["return 0", "raise NotImplementedError"])
 @pytest.mark.parametrize(
     "parts", [("entropy", "proportion", "information_content"), ("information_gain", "evaluate")]
 )

@@ -62,7 +62,7 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
         if not is_inner(node):
             assert gains[best] < min_gain + BITS, (
                 f"{place} is a leaf, but no rule stops it: it lies at depth {len(path)}, has "
-                f"{pos} positives and {neg} negatives, and {offer}."
+                f"{pos} positive and {neg} negative examples, and {offer}."
             )
             return
         (position, base), gain = _question(node, gains, place)
