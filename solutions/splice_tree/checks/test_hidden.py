@@ -1,8 +1,19 @@
-"""The checks that use other inputs than the handout's. The real sites are the fruit fly's."""
-
-from pathlib import Path
+"""The checks that use other inputs than the handout's."""
 
 import numpy as np
+from other_inputs import (
+    ANY_DEPTH,
+    ANY_GAIN,
+    CHAIN,
+    DECOYS,
+    DEEP,
+    DONORS,
+    STUMP,
+    TREE,
+    eighths,
+    fly,
+    site,
+)
 from public_figures import MEASURES, curves_fault, logo_fault
 from public_text import text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
@@ -10,51 +21,6 @@ from tree_hints import require_valid_trees
 from validation import asking
 
 from autograder.checks import check
-
-DONORS, DECOYS = (
-    Path(__file__).with_name(f"fly_{name}.txt").read_text().split() for name in ("donors", "decoys")
-)
-ANY_DEPTH, ANY_GAIN = 30, 0.001  # limits that stop nothing, and need no special case
-
-STUMP = asking(10, "T", leaf(27, 13), leaf(16, 52))
-# Even a coarse grid of thresholds has a point between any two of its shares.
-TREE = asking(
-    9,
-    "G",
-    asking(1, "A", leaf(25, 44), leaf(93, 14)),
-    asking(10, "T", leaf(47, 29), leaf(17, 112)),
-)
-# Lopsided, with one position asked twice, and shares that are exact in binary.
-CHAIN = asking(
-    7,
-    "A",
-    leaf(36, 12),
-    asking(
-        3, "C", leaf(0, 21), asking(7, "G", asking(4, "T", leaf(11, 33), leaf(26, 0)), leaf(15, 15))
-    ),
-)
-DEEP = asking(
-    8, "C", leaf(13, 75), asking(2, "T", asking(7, "A", leaf(64, 19), leaf(22, 41)), leaf(97, 11))
-)
-
-
-def fly(rng, donors, decoys):
-    return [
-        rng.choice(sites, n, replace=False).tolist()
-        for sites, n in ((DONORS, donors), (DECOYS, decoys))
-    ]
-
-
-def site(**bases):
-    """site(p1="A") is a 10-mer of Cs round its GT, but for an A at position 1."""
-    return "".join(bases.get(f"p{p}", base) for p, base in enumerate("CCCCGTCCCC", 1))
-
-
-def eighths(rng):
-    """A profile whose numbers are short to print."""
-    table = np.array([rng.multinomial(8, rng.dirichlet([0.6] * 4)) / 8 for _ in range(10)])
-    table[4:6] = [[0, 0, 1, 0], [0, 0, 0, 1]]
-    return table
 
 
 @check("answers.toml", points=1, problem=1)
