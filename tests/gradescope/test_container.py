@@ -18,6 +18,12 @@ from tests.gradescope.helpers import Container, findings, shown_to_students, spy
 
 SYSTEM_PYTHON = Path("/usr/bin/python{}.{}".format(*sys.version_info))
 PACKAGES = Path(sysconfig.get_path("purelib"))
+# Each module has a process of its own, and these two would not fit side by side.
+HOLDING = b"""
+def display_dict(*arguments, hoard=[]):
+    if not hoard:
+        hoard.append(b"x" * 300 * 2**20)
+"""
 HUNGRY = b"""
 def generate_HMM_sequence(*arguments):
     hoard = []
@@ -76,12 +82,13 @@ def test_rehearsal_as_root_without_landlock(container, perfect, grader_of):
     ]
     control = container.python / "pyvenv.cfg"
     files = spying(perfect("markov"), list(map(str, [*private, control])))
+    files["language.py"] += HOLDING
     files["generate_HMM_sequence.py"] += HUNGRY
     results = container.grade(files)
 
     assert results["extra_data"]["confinement"] == "own user"
     assert findings(results) == [*["PermissionError"] * len(private), "READ"]
-    assert 400 < container.peak_mb < 768
+    assert 300 < container.peak_mb < 768
     assert container.printed == ""
     expected = results_json.results(grader_of("markov").grade(container.home / "submission"))
     assert results["score"] == expected["score"] > 0
