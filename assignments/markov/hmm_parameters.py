@@ -50,4 +50,5 @@ def _distribution(place: str, fields: list[str], names: list[str]) -> dict[str, 
         raise ValueError(f"{place}: {' '.join(fields)!r} is not a row of numbers.") from None
     if min(values) < 0 or not math.isclose(sum(values), 1, abs_tol=1e-6):
         raise ValueError(f"{place}: probabilities must be at least 0, and sum to 1.")
-    return dict(zip(names, values, strict=True))
+    total = math.fsum(values)  # thirds written as 0.3333333 fall short, which numpy objects to
+    return {name: value / total for name, value in zip(names, values, strict=True)}

@@ -13,8 +13,8 @@ from autograder.submission.answers import Unreadable, is_right, read_answer, rea
 MAX_LISTED = 6
 
 
-def require_complete(text: str, manifest: Manifest) -> None:
-    _read(text, list(manifest.answers), manifest)
+def require_complete(text: str, prefix: str, manifest: Manifest) -> None:
+    _read(text, [key for key in manifest.answers if key.startswith(prefix)], manifest)
 
 
 def require_right(text: str, keys: Sequence[str], assignment: Assignment, clues: Clues) -> None:

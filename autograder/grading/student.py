@@ -142,8 +142,8 @@ class Student:
     def handed_in(self, name: str) -> bool:
         return name in self.attempt.submission.found
 
-    def answers_are_readable(self) -> None:
-        answer_checks.require_complete(self.text(), self.manifest)
+    def answers_are_readable(self, prefix: str = "") -> None:
+        answer_checks.require_complete(self.text(), prefix, self.manifest)
 
     def answers_are_right(self, *keys: str) -> None:
         answer_checks.require_right(self.text(), keys, self.attempt.assignment, self.clues)
@@ -158,7 +158,9 @@ class Student:
             candidates = " and ".join(submission.ambiguous[name][:5])
             raise Unloadable(f"{candidates} could each be {name}, and they differ. Keep one.")
         if (content := submission.content(name)) is None:
-            raise NotStarted(f"Not started: {name} was not handed in.")
+            is_made = name in self.manifest.outputs
+            advice = " Running the assignment's scripts makes it." if is_made else ""
+            raise NotStarted(f"Not started: there is no {name}.{advice}")
         return content
 
     def right(self, call: Call) -> Any:

@@ -5,10 +5,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from autograder.course.manifest import ANSWERS_FILE
 from autograder.reports import wording
 from autograder.reports.wording import Group
 from autograder.result import Result, Row, Status
-from autograder.text import counted
+from autograder.text import counted, sentence
 
 DETAILED = 3
 STYLES = {
@@ -52,6 +53,8 @@ def _state(target: Group) -> str:
     failed = sum(row.status is not Status.PASSED for row in target.rows)
     if target.status is Status.FAILED and failed < len(target.rows):
         return f"failed {failed} of {len(target.rows)} checks"
+    if target.status is Status.PASSED and not any(row.max_score for row in target.rows):
+        return "readable, not marked here" if target.name == ANSWERS_FILE else "passed so far"
     return target.status.value
 
 
@@ -76,4 +79,4 @@ def _print_failures(console: Console, result: Result, verbose: bool) -> None:
     unstarted = [row for row in result.rows if row.status is Status.NOT_STARTED and row.message]
     if unstarted and not shown:
         reason = wording.feedback(unstarted[0]).removeprefix("Not started: ")
-        console.print(f"To do next: {unstarted[0].target} ({reason.rstrip('.')}).\n")
+        console.print(f"To do next: {unstarted[0].target}\n  {sentence(reason)}\n")

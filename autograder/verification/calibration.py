@@ -16,6 +16,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.grading.grader import Grader, Probe
 from autograder.grading.policy import with_outputs
+from autograder.text import counted
 from autograder.verification.sharing import share_out
 
 LOOSE_BUDGET = 1e-2
@@ -86,7 +87,7 @@ class Recorder(Chance):
         def describe(error: float) -> str:
             return f"{p * (1 + error):.3g} for a probability of {p:.3g}"
 
-        name = f"{label}, {count:,} draws"
+        name = f"{label}, {counted(count, 'draw')}"
         self.experiments.append(Experiment(name, run, describe, 1 / p - 1, budget))
 
     def normal(self, label: str, sample: Any, mean: float, variance: float) -> None:

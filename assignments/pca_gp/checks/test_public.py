@@ -66,10 +66,13 @@ def test_plot_spectra_example(student):
 
 @check("reconstruct", points=0, problem=1)
 def test_reconstruct_examples(student):
-    """Gives the handout's example, and a diagonal one."""
+    """Gives the handout's example, and two larger ones."""
     student.expect(COV, 1, returns=floats([4.8, 2.4], [2.4, 1.2]), compare=nearly_same)
     diagonal, kept = np.diag(floats(3, 1, 6)), np.diag(floats(3, 0, 6))
     student.expect(diagonal, 2, returns=kept, compare=nearly_same)
+    full = floats([71, -30, 24], [-30, 130, -6], [24, -6, 93])
+    first = floats([27, -54, 18], [-54, 108, -36], [18, -36, 12])
+    student.expect(full, 1, returns=first, compare=nearly_same)
 
 
 @check("rmse", points=1, problem=1)

@@ -1,0 +1,97 @@
+"""Problem 2: an order-k Markov model of an author's style.
+
+`python language.py` writes the eight texts that you hand in.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tidy_text import tidy_text, wrap
+
+# {ktuple: {"count": how often it is followed, "followers": {character: how often it follows}}}
+Model = dict[str, dict[str, Any]]
+
+
+def build_dict(contents: str, k: int) -> dict[str, int]:
+    """Count each k-tuple of contents, except the last one, which nothing follows.
+
+    >>> build_dict("abab", 2)
+    {'ab': 1, 'ba': 1}
+    """
+    d = {}
+    for i in range(len(contents) - k):
+        t = contents[i : i + k]
+        if t in d:
+            d[t] = d[t] + 1
+        else:
+            d[t] = 1
+    return d
+
+
+def collect_counts(contents: str, k: int) -> Model:
+    """For each k-tuple of build_dict, its count and the counts of the characters that follow it.
+
+    >>> collect_counts("aab", 1)
+    {'a': {'count': 2, 'followers': {'a': 1, 'b': 1}}}
+    """
+    counts = build_dict(contents, k)
+    table = {}
+    for t in counts:
+        table[t] = {"count": counts[t], "followers": {}}
+    for i in range(len(contents) - k):
+        t = contents[i : i + k]
+        c = contents[i + k]
+        if c in table[t]["followers"]:
+            table[t]["followers"][c] += 1
+        else:
+            table[t]["followers"][c] = 1
+    return table
+
+
+def display_dict(txt_dict: Model) -> None:
+    """Print a header, then a row for each k-tuple: its count, and each follower with its count."""
+    print("k-tuple   count   followers")
+    for t in txt_dict:
+        print(t, "   ", txt_dict[t]["count"], "   ", txt_dict[t]["followers"])
+
+
+def generate_next_character(seed: str, txt_dict: Model) -> str:
+    """Draw one follower of the k-tuple seed, in proportion to the followers' counts."""
+    letters = []
+    probs = []
+    for c in txt_dict[seed]["followers"]:
+        letters.append(c)
+        probs.append(txt_dict[seed]["followers"][c] / txt_dict[seed]["count"])
+    return np.random.choice(letters, p=probs)
+
+
+def generate_mm_text(file_name: str, order: int, M: int) -> str:
+    """M characters in the style of a tidy file, wrapped into lines. Provided."""
+    contents = Path(file_name).read_text(encoding="utf-8").replace("\n", "")
+    if len(contents) <= order:
+        raise ValueError(f"{file_name} is too short for a model of order {order}.")
+    txt_dict = collect_counts(contents, order)
+    text = contents[:order]
+    while len(text) < M:
+        seed = text[-order:]
+        if seed in txt_dict:
+            text += generate_next_character(seed, txt_dict)
+        else:  # this k-tuple occurs only at the very end of the book, so begin again
+            text += contents[:order]
+    return wrap(text[:M])
+
+
+def run_language() -> None:
+    """Show the handout's example, then write the eight texts. Provided."""
+    display_dict(collect_counts("agggcagcgggcg", 2))
+    for book in ("heart.of.darkness", "paradise.lost"):
+        tidy_file = tidy_text(f"{book}.txt")
+        for order in (1, 2, 3, 4):
+            text = generate_mm_text(tidy_file, order, 1000)
+            Path(f"{book}.mm.{order}.txt").write_text(text + "\n", encoding="utf-8")
+            print(f"\n{book}.mm.{order}.txt begins:\n{text.splitlines()[0]}")
+
+
+if __name__ == "__main__":
+    run_language()
