@@ -82,8 +82,6 @@ def _lines(path: str) -> list[tuple[int, str]]:
 
 
 def _fields(line: str) -> list[str]:
-    if line.lstrip().startswith("#"):
-        return []
     if line.count(";") + line.count("\t") >= FEATURES:  # then a comma is a decimal comma
         line = line.replace(",", ".")
     return line.translate(_SEPARATORS).split()
@@ -104,8 +102,8 @@ def _bit(field: str) -> str | None:
 def _digits(fields: list[str], place: str) -> str:
     if len(fields) != FEATURES + 1:
         raise ValueError(
-            f"{place}: there are {len(fields)} values, but {FEATURES} features and a label "
-            f"are needed."
+            f"{place}: a row needs {FEATURES + 1} values ({FEATURES} features and a label), "
+            f"and this one has {len(fields)}."
         )
     digits = "".join(fields)
     if re.fullmatch(f"[01]{{{len(fields)}}}", digits):

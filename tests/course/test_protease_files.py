@@ -49,10 +49,11 @@ def test_untidy_rows_read_like_clean_ones(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (written()[2:], "line 1: there are 160 values"),
+        (written()[2:], "line 1: .* this one has 160"),
+        ("#N/A" + written()[1:], "line 1, column 1: '#N/A'"),
         ("x" + written()[1:], "line 1, column 1: 'x' is not 0 or 1"),
         (written()[:-2] + "2\n", "line 3, column 161"),
-        (written() + "total,3\n", "line 4: there are 2 values"),
+        (written() + "total,3\n", "line 4: .* this one has 2"),
         (written([[row[-1], *row[:-1]] for row in ROWS]), "line 1: .* The label comes last"),
         (written(ROWS[1:]), "every label is 0"),
         ("AAAAAAAA,1\n", "no rows"),

@@ -1,6 +1,6 @@
 """How the protease assignment marks work that is not among its own specimens.
 
-Functions that do not build on each other are changed together, which saves gradings.
+Many functions are changed in each submission, which saves gradings.
 """
 
 import pytest
@@ -40,10 +40,8 @@ WRONG_VALUE = {
     "encode": "right(*given)[::-1]",
     "smoothing_curve": "[1 - each for each in right(*given)]",
 }
-PARTS = [
-    ["birthday_probability", "posterior", "encode", "fit"],
-    *([name] for name in ("log_scores", "predict", "accuracy", "smoothing_curve")),
-]
+# smoothing_curve is both a caller and a part, so it has a turn as each.
+PARTS = [sorted(set(WRONG_VALUE) - {"smoothing_curve"}), ["smoothing_curve"]]
 
 
 def changed(name, value):
@@ -70,7 +68,7 @@ def test_every_part_is_tried_below():
     assert listed == set(WRONG_VALUE) == {name for names in PARTS for name in names}
 
 
-@pytest.mark.parametrize("names", PARTS, ids=" ".join)
+@pytest.mark.parametrize("names", PARTS, ids=["first parts", "smoothing_curve"])
 def test_a_wrong_part_costs_once(grade, names):
     result = grade(LEANING | {name: changed(name, WRONG_VALUE[name]) for name in names})
     assert lost(result) == set(names)
@@ -147,3 +145,15 @@ def test_unlisted_mistakes_lose_marks_and_get_no_hint(grade):
     result = grade({name: changed(name, value) for name, value in wrong.items()})
     assert lost(result) == set(wrong)
     assert not hints(result)
+
+
+def test_one_class_may_be_drawn_over_all_the_rows(grade):
+    source = """
+def plot_projection(points, y):
+    axes = plt.figure().add_subplot(projection="3d", xlabel="1", ylabel="2", zlabel="3", title="t")
+    axes.scatter(*points.T, label="all 8-mers, cut or not")
+    axes.scatter(*points[y == 1].T, label="cut")
+    axes.legend()
+    return axes.figure
+"""
+    assert not lost(grade({"plot_projection": source}))

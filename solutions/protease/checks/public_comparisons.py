@@ -7,6 +7,7 @@ import numpy as np
 from autograder.checks import as_array, as_list, difference
 
 NOT_CUT = re.compile(r"\b(no|not|0|negatives?|false)\b|\b(non|un)|-1\b", re.IGNORECASE)
+ONE_CLASS = re.compile(r"(not?|non|un)?\W*(cut|cleaved)|(class|label|y)?\W*[01]", re.IGNORECASE)
 
 
 def same_pairs(got, want):
@@ -60,6 +61,11 @@ def require_classes(plot, projections, y):
         groups = [set(y[_among(projections, series)]) for series in panel.series]
         is_mixed = groups.count({0, 1}) > 1 and {0} not in groups and {1} not in groups
         assert not is_mixed, "each series in the figure mixes the two classes."
+        for series, group in zip(panel.series, groups, strict=True):
+            # Dots that are coloured by class are one series, whatever it is called.
+            if group == {0, 1} and ({0} in groups or {1} in groups):
+                name = series.label
+                assert not ONE_CLASS.fullmatch(name), f'the series "{name}" has both classes in it.'
 
 
 def _among(points, series):

@@ -2,7 +2,7 @@
 
 from autograder.checks import check
 
-DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.62, 0.71)]
+DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.92, 0.37)]
 
 
 def require_birthdays(plot, reference, ns):
