@@ -70,13 +70,21 @@ def _system(root: Node) -> str:
     nodes = root.children.values()
     if gradescope.METADATA in root.children:
         return GRADESCOPE
-    if any(MOODLE_NAME.fullmatch(node.name) for node in nodes):
-        return MOODLE
-    named = sum(bool(canvas.parse(node)) for node in nodes)
-    if named > sum(_is_upload(node) and not canvas.parse(node) for node in nodes) / 2:
-        return CANVAS
+    named = [(_named_by(node), node) for node in nodes]
+    others = sum(_is_upload(node) for system, node in named if not system)
+    for system, count in Counter(system for system, _ in named if system).most_common(1):
+        if count > others / 2:
+            return system
     folders = [node for node in nodes if node.is_folder]
     return SAKAI if sum(map(_is_sakai_folder, folders)) > len(folders) / 2 else PLAIN
+
+
+def _named_by(node: Node) -> str:
+    """The earlier ID decides, since a student chooses how the name ends."""
+    moodle, flat = MOODLE_NAME.fullmatch(node.name), canvas.parse(node)
+    if moodle and (not flat or moodle.start(2) < flat.start("id")):
+        return MOODLE
+    return CANVAS if flat else ""
 
 
 def _is_sakai_folder(node: Node) -> bool:

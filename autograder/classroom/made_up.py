@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -23,10 +24,16 @@ FLAG = "Name: Made-up student {0}\nID: {0}\nHours spent: 9\nI pledge that this i
 MISTAKES_EACH = (0, 1, 3, 0, 6, 2, 12, 4, 0, 30)
 
 
-def made_up_submissions(launcher: Launcher, assignment: Assignment) -> Iterator[Files]:
-    """Endless and repeatable. Three in ten are wholly right, and no two have the same files."""
+def made_up_submissions(
+    launcher: Launcher, assignment: Assignment, own_outputs: bool = True
+) -> Iterator[Files]:
+    """Endless and repeatable. Three in ten are wholly right, and no two have the same code.
+
+    Without `own_outputs` they share output files, which saves running the scripts for each.
+    """
     specimens = Specimens(launcher, assignment)
     correct = [specimens.reference, *(files for _, files in specimens.correct_solutions())]
+    mistaken = cache(lambda at: specimens.mistaken(assignment.mistakes[at]))
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
     mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))
@@ -36,7 +43,8 @@ def made_up_submissions(launcher: Launcher, assignment: Assignment) -> Iterator[
         count = MISTAKES_EACH[number % len(MISTAKES_EACH)] if mistakes else 0
         number, right = number + 1, right + (not count)
         files = specimens.reference if count else correct[right % len(correct)]
-        files = files | _outputs(launcher, assignment, files, number)
+        if own_outputs:
+            files = files | _outputs(launcher, assignment, files, number)
         drawn = chance.choices(mistakes, weights, k=count) if count else []
         for mistake in {each.target: each for each in drawn}.values():
             try:
@@ -44,7 +52,11 @@ def made_up_submissions(launcher: Launcher, assignment: Assignment) -> Iterator[
             except GraderFault:
                 continue  # an earlier mistake has changed the same lines
             if mistake.target in manifest.outputs:
-                made = _outputs(launcher, assignment, edited, number)
+                made = (
+                    _outputs(launcher, assignment, edited, number)
+                    if own_outputs
+                    else mistaken(assignment.mistakes.index(mistake))
+                )
                 files = files | {n: made[n] for n in made if n == mistake.target}
             else:
                 files = edited
@@ -81,9 +93,9 @@ def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
     return files
 
 
-def write_class(assignment: Assignment, folder: Path, count: int) -> None:
+def write_class(assignment: Assignment, folder: Path, count: int, own_outputs: bool = True) -> None:
     """Write `count` distinct submissions, as folder/student0001 and so on."""
     with Launcher(assignment.course.private_paths, trusted=True) as launcher:
-        submissions = made_up_submissions(launcher, assignment)
+        submissions = made_up_submissions(launcher, assignment, own_outputs)
         for number in range(1, count + 1):
             write_tree(folder / f"student{number:04}", next(submissions))

@@ -140,7 +140,8 @@ def merge(download: Download, roster: Roster) -> list[Student]:
         student.submitted = student.submitted or listed.submitted
     for student in download.students:
         if student.roster_row is None:
-            student.flags.append(f"No single row of {roster.label} matches this upload.")
+            loss = f", so the file for {roster.system} lacks it" * (roster.system != PLAIN)
+            student.flags.append(f"No single row of {roster.label} matches this upload{loss}.")
     absent = [student for student in roster.students if student not in joined]
     taken = {student.id for student in download.students}
     for student in absent:

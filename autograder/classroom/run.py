@@ -77,6 +77,8 @@ def _run(options: Options, assignment: Assignment, download: Download, store: St
     students = merge(download, roster) if roster else download.students
     students = sorted(students, key=lambda student: (letters(student.name), student.id))
     policy = Policy(Path(settings["policy"]) if settings["policy"] else None, students)
+    if roster and policy.unused:  # a slip, by which the student who was meant would lose marks
+        raise Refused(" ".join(policy.unused))
     sheets = MarkSheets(out, manifest.written)
     sheets.load()
     store.remember("settings", settings)

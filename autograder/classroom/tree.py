@@ -30,6 +30,11 @@ from autograder.submission.reading import (
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 1
 
 
+def _is_ignored(name: str) -> bool:
+    """Registries enter a dot for a name that someone lacks, so ". Sample" is no hidden file."""
+    return is_clutter(name) and not name.startswith((". ", ".,"))
+
+
 class OnDisk:
     def __init__(self, path: Path, skipped: Path) -> None:
         self.path, self.name, self.skipped = path, path.name, skipped
@@ -42,7 +47,7 @@ class OnDisk:
         if self.is_folder and not self.is_link:
             with suppress(OSError):  # reading it says why, in that student's row
                 paths = sorted(self.path.iterdir())
-        kept = (path for path in paths if not is_clutter(path.name) and path != self.skipped)
+        kept = (path for path in paths if not _is_ignored(path.name) and path != self.skipped)
         return {path.name: OnDisk(path, self.skipped) for path in kept}
 
     @property
@@ -80,7 +85,7 @@ class InZip:
             name, slash, rest = path.partition("/")
             if path.startswith(("/", "../")):  # under nobody's folder, so it is listed whole
                 name, slash = f"({path})", ""
-            if name and not is_clutter(name):
+            if name and not _is_ignored(name):
                 node = nodes.setdefault(name, InZip(self.archive, name))
                 if slash:
                     node.below.append((rest, entry))

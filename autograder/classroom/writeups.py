@@ -23,6 +23,13 @@ INERT_KINDS = {
 }
 NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
 MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
+TEMPLATE_HEADING = re.compile(r"## (?P<id>\S+) \([\d.]+ points?\)(?P<rest>.*)")
+OWN_HEADING = re.compile(
+    r"[#*_\s]{0,12}(?:(?:problem|question|part|q)[ .]{0,2})?"
+    r"(?P<id>\d\d?\.\d\d?|\d\d?[ .-]?\(?[a-z]|\(?[a-z](?=[.):])|\d\d?(?=[.):*]\D|\W{0,4}$))"
+    r"(?![\w'])[*_.:)]{0,5}\s*(?:\([\d.]+ points?\))?[*_]{0,2}\s*(?P<rest>.*)",
+    re.IGNORECASE,
+)
 
 
 class Link(BaseModel):
@@ -152,7 +159,7 @@ def _kit_texts(assignment: Assignment) -> list[bytes]:
 
 def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[str, str]:
     """Text by question, with "" for what precedes them. `own` may go by their letter alone."""
-    names = {re.sub(r"\W", "", item.id).lower(): item.id for item in written}
+    names = {_squeezed(item.id): item.id for item in written}
     names |= {tail: item.id for item in own if (tail := item.id.lstrip("0123456789")).isalpha()}
     headings = {at: h for at, line in enumerate(lines) if (h := _heading(line, names))}
     # "3c says..." may open a line of another answer, so the template's own headings come first.
@@ -171,15 +178,12 @@ def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[
     return {name: "\n".join(part).strip("\n").rstrip() for name, part in sections.items()}
 
 
-HEADING = re.compile(
-    r"[#*_\s]{0,12}(?:(?:problem|question|part|q)[ .]{0,2})?"
-    r"(?:(?P<id>\d{1,2}\.\d{1,2}|\d{1,2}[ .-]?\(?[a-z])(?![\w'])\)?|\(?(?P<letter>[a-z])[.):])"
-    r"[*_.:)]{0,4}\s*(?:\([\d.]+ points?\))?[*_]{0,2}\s*(?P<rest>.*)",
-    re.IGNORECASE,
-)
-
-
 def _heading(line: str, names: dict[str, str]) -> tuple[str, str] | None:
-    match = HEADING.match(line)
-    name = match and re.sub(r"\W", "", match["id"] or match["letter"]).lower()
+    match = TEMPLATE_HEADING.fullmatch(line) or OWN_HEADING.match(line)
+    name = match and _squeezed(match["id"])
     return (names[name], match["rest"]) if match and name in names else None
+
+
+def _squeezed(label: str) -> str:
+    """1(b) and 1.b are 1b, but 1.2 is not 12."""
+    return re.sub(r"[^\w.]|\.(?!\d)", "", label).lower()

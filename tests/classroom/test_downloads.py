@@ -147,6 +147,18 @@ def test_one_folder_or_zip_each(gc, download_of, as_zip):
     assert download.strays == ["composition.py"]
 
 
+def test_a_files_name_cannot_pass_the_download_off_as_another_systems(gc, download_of):
+    files = {f"x_1_{n}_y_{n}_assignsubmission_file_a.py": b"x" for n in range(5)}
+    _, found = contents(download_of(files | work("ann_2_9_")), gc)
+    assert list(found) == ["2", "1"]
+
+
+def test_folder_entries_an_empty_folder_and_a_dot_for_a_name(gc, download_of):
+    folders = {"all/": b"", "all/. Sample/": b"", "all/. Sample/sub/": b"", "all/bo/": b""}
+    _, found = contents(download_of(folders | {"all/. Sample/composition.py": RIGHT}), gc)
+    assert found == {". Sample": CODE, "bo": {}}
+
+
 @pytest.mark.parametrize("inside", ["", "hw/"])
 def test_a_class_of_one(gc, download_of, inside):
     _, found = contents(download_of(work(f"ann/{inside}")), gc)

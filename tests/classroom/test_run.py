@@ -177,6 +177,14 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     assert scores == [("1",), ("6",), ("6",), ("0",), ("",), ("0",), ("0",)]
 
 
+def test_a_misspelt_student_in_the_policy_stops_a_run_with_a_roster(run, out):
+    out.mkdir()
+    (out / "roster.csv").write_text("id\nann\n")
+    (out / "policy.toml").write_text(POLICY)
+    with pytest.raises(Refused, match="no student fs6"):
+        run(work("ann/"))
+
+
 def test_a_folder_serves_one_run_of_one_assignment(run, out):
     out.mkdir()
     with Store(out) as store:

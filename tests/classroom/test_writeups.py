@@ -25,6 +25,20 @@ def test_the_template_filled_in(gc):
     assert not found.texts
 
 
+@pytest.mark.parametrize("heading", ["## {} (2 points)", "## {}", "{}."])
+@pytest.mark.parametrize("name", COURSE.names)
+def test_every_question_of_the_course_is_found(name, heading):
+    assignment = Assignment(COURSE, name)
+    written, files = assignment.manifest.written, {}
+    for item in written:
+        file = assignment.manifest.write_ups[item.problem]
+        files[file] = (
+            files.get(file, b"") + f"{heading}\nOn {{}}\n".format(item.id, item.id).encode()
+        )
+    found, _ = read(assignment, files)
+    assert [answer.text for answer in found.answers.values()] == [f"On {i.id}" for i in written]
+
+
 @pytest.mark.parametrize("form", ["1{}.", "1({})", "({})", "{})", "Q1{}:", "**Problem 1.{}**"])
 def test_a_students_own_numbering(gc, form):
     text = f"{form.format('b')} Bias.\n\n{form.format('C')}\nFrankia.\n"
