@@ -88,6 +88,8 @@ def curves_fault(plot, edges, levels):
     for label, points in drawn:
         named = [measure for measure in MEASURES if measure[:4] in label]
         shown = [measure for measure in levels if not _missed(points, edges, levels[measure])]
+        if shown and np.nanmax(abs(points[:, 0] - 0.5)) > 0.75:
+            return "the curves run well outside the thresholds from 0 to 1."
         if len(named) == len(shown) == 1 and named != shown and named[0] in levels:
             return f"the curve that is labelled {named[0]} shows the {shown[0]}."
     return None
