@@ -195,7 +195,7 @@ class Attempt:
             unchecked_points=unchecked_points,
             notes=list(map(printable, submission.notes)),
             staff_flags=flags,
-            student_seconds=self.program.ledger.seconds,
+            student_seconds=self.program.ledger.seconds_with_diagnoses,
         )
 
     def close(self) -> None:

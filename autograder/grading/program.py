@@ -36,6 +36,11 @@ class Ledger:
     timed_out: set[str] = field(default_factory=set)
     unloadable: dict[str, Reply] = field(default_factory=dict)
     idle: set[Child] = field(default_factory=set)
+    diagnoses: list["Ledger"] = field(default_factory=list)
+
+    @property
+    def seconds_with_diagnoses(self) -> float:
+        return self.seconds + sum(ledger.seconds for ledger in self.diagnoses)
 
 
 class Program:
@@ -68,6 +73,7 @@ class Program:
         """New children, whose time and failures count towards no mark."""
         fresh = self.afresh(self.lender, list(self.borrowed))
         fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
+        self.ledger.diagnoses.append(fresh.ledger)
         fresh.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
         return fresh
 

@@ -12,6 +12,8 @@ from autograder.submission.reading import Allowance, Files, read_upload, read_zi
 from autograder.text import decode
 
 COPY_SUFFIX = re.compile(r"(-\d+|\s*\(\d+\)|[ _-]+copy( \d+)?)+$")
+# Canvas numbers a repeated upload before the first dot, and from the eighth on gives it a UUID.
+CANVAS_REPEAT = re.compile(r"^([^.]*?)-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.)")
 WRITE_UP_KINDS = (".txt", ".md", ".pdf")
 
 
@@ -95,11 +97,11 @@ def _readings(path: str, suffix: str) -> set[str]:
     name = path.rpartition("/")[2].casefold()
     # An editor may add .txt to a name that has its ending already, or to which it is unknown.
     endings = re.escape(suffix) + (r"|\.txt" if suffix != ".pdf" else "")
-    stem = name
     readings = set()
-    for _ in range(3):
-        readings |= {_squeeze(stem), _squeeze(COPY_SUFFIX.sub("", stem))}
-        stem = re.sub(f"({endings}|[ _]{re.escape(suffix[1:])})$", "", COPY_SUFFIX.sub("", stem))
+    for stem in {name, CANVAS_REPEAT.sub(r"\1", name)}:
+        for _ in range(3):
+            readings |= {_squeeze(stem), _squeeze(stem := COPY_SUFFIX.sub("", stem))}
+            stem = re.sub(f"({endings}|[ _]{re.escape(suffix[1:])})$", "", stem)
     is_other_kind = suffix != ".txt" and suffix[1:] not in re.split(r"[\W_]+", name)
     return set() if is_other_kind else readings
 

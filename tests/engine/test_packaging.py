@@ -39,6 +39,7 @@ def zipped(tmp_path):
         ("paradise.lost.mm.1.txt", "paradise-lost-mm-1.txt"),
         ("paradise.lost.mm.1.txt", "paradise lost mm 1 (2).txt"),
         ("paradise.lost.mm.2.txt", "paradise.lost.mm.2-1.txt"),
+        ("paradise.lost.mm.2.txt", "paradise-1.lost.mm.2.txt"),
         ("answers.toml", "answers.toml.txt"),
     ],
 )

@@ -119,6 +119,8 @@ def test_mle_missing(student, rng):
 def test_bayes(student, rng):
     """In mode "bayes", classifies other tables under other priors."""
     settings = ((2.0, UNEVEN, 3, 4), (0.5, EVEN, 1, 2), (40.0, np.array([0.5, 12.0]), 4, 5))
+    # Priors that weigh as much as the 21 training rows, and far more.
+    settings += ((3.0, np.array([4.25, 16.75]), 2, 2), (1.5, np.array([310.3, 190.1]), 2, 3))
     student.agrees([every_value_seen(rng, "bayes", *setting) for setting in settings])
 
 

@@ -1,0 +1,25 @@
+"""python -m benchmarks [PART ...], on an otherwise idle Linux machine with two cores or more."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from autograder.course.layout import Course
+from benchmarks import single, whole_class
+from benchmarks.yardstick import Yardstick
+
+PARTS = {
+    "references": single.references,
+    "verify": single.verification,
+    "cost": whole_class.own_cost,
+    "throughput": whole_class.throughput,
+    "scale": whole_class.scale,
+}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    raise SystemExit(f"There is no part {min(unknown)}. Choose from: {', '.join(PARTS)}.")
+with tempfile.TemporaryDirectory() as scratch:
+    yardstick = Yardstick(Path(scratch, "trivial"))
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part](Course.find(), Path(scratch), yardstick)
+        sys.stdout.flush()
