@@ -1,4 +1,4 @@
-"""A class of distinct submissions, seven in ten with mistakes. Every run has a new output folder."""
+"""A class of distinct submissions, seven in ten with mistakes. No run reuses a result."""
 
 import csv
 import json
@@ -39,7 +39,7 @@ def own_cost(course: Course, folder: Path, yardstick: Yardstick) -> None:
         otter = median([*before, *(yardstick.seconds(cores=1) for _ in range(2))])
         own = wall - mean(student_seconds(out).values())
         print(
-            f"{name}, one core: {wall:.2f} s a student, {1000 * own:.0f} ms of it the grader's own, "
+            f"{name}, one core: {wall:.2f} s a student, {1000 * own:.0f} ms of it our own, "
             f"1/{otter / own:.0f} of a trivial otter run ({otter:.2f} s)"
         )
 

@@ -4,6 +4,7 @@ import pytest
 
 from autograder.course.generated import plan
 from autograder.result import Status
+from autograder.submission.locating import locate
 from tests.support import COURSE, ROOT, SHARED, lost, needs_shared
 
 pytestmark = pytest.mark.parametrize("name", COURSE.names)
@@ -34,3 +35,17 @@ def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
     assignment = grader_of(name).assignment
     assert len(assignment.mistakes) >= 20
     assert len(list(assignment.source.glob("correct/*/"))) >= 3
+
+
+@pytest.mark.parametrize("depth", ["first", "all"])
+def test_a_beginners_broken_parts_cost_only_themselves(grader_of, name, depth):
+    """Its functions pass lists to each other, where the reference's pass arrays."""
+    grader = grader_of(name)
+    manifest, folder = grader.assignment.manifest, grader.assignment.source / "correct/from_handout"
+    parts = {part for parts in manifest.builds_on.values() for part in parts}
+    broken = parts if depth == "all" else parts - set(manifest.builds_on)
+    files = {file: (folder / file).read_bytes() for file in manifest.modules}
+    for part in broken:
+        files[manifest.module_of[part]] += f"\ndef {part}(*given): 1 / 0\n".encode()
+    result = grader.grade(locate(grader.assignment, files))
+    assert lost(result) & set(manifest.module_of) == broken

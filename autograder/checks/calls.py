@@ -11,7 +11,7 @@ import numpy as np
 from autograder.sandbox.values import Drawn, File, Handle
 from autograder.text import printable
 
-SHOWN_CHARACTERS = 400
+SHOWN_CHARACTERS = 240
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,11 @@ def difference(
         pairs = enumerate(zip(got, want, strict=True))
         return next(filter(None, (within(g, w, index) for index, (g, w) in pairs)), None)
     same = _same_number(got, want, rtol, atol) if isinstance(want, NUMBER) else got == want
-    return None if same else f"{place} is {show(got, 80)}, but should be {show(want, 80)}."
+    if same:
+        return None
+    is_nan = isinstance(got, float) and math.isnan(got)
+    cause = " NaN comes from 0/0, 0 × inf or inf − inf." if is_nan else ""
+    return f"{place} is {show(got, 80)}, but should be {show(want, 80)}.{cause}"
 
 
 def _identical(got: Any, want: Any) -> bool:

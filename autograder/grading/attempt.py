@@ -104,14 +104,19 @@ class Attempt:
         return [part for part in self.manifest.parts_of(check.target) if part in unsound]
 
     def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
-        parts = self.manifest.parts_of(check.target)
         broken = self.broken_parts(check)
         error, preface = _outcome(run), ""
         with ExitStack() as stack:
             if error and broken and check.hidden and not isinstance(error, Unloadable):
                 lender = stack.enter_context(closing(self.reference_program()))
-                student.begin(stack.enter_context(closing(self.program.afresh(lender, parts))))
-                first, error = error, _outcome(run)
+                first = error
+                # The student's own part may have returned lists, and its callers rely on that.
+                for as_lists in (False, True):
+                    program = stack.enter_context(closing(self.program.afresh(lender, broken)))
+                    program.borrows_lists = as_lists
+                    student.begin(program)
+                    if not ((error := _outcome(run)) and program.has_raised):
+                        break
                 if str(error) != str(first):
                     preface = f"With a right {', '.join(broken)} in place of yours:\n"
             row = self.row_for(check, student, error, preface)

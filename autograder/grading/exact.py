@@ -44,8 +44,8 @@ def perform(program: Program, function: str, call: Call) -> Reply:
     if reply.failure or call.then is None:
         return reply
     if not isinstance(reply.value, Handle):
-        cause = f"it returned {show(reply.value, 60)} where a function is needed"
-        return Reply(printed=reply.printed, failure=Failure("TypeError", cause))
+        cause = f"It returned {show(reply.value, 60)}, but should return a function."
+        return Reply(printed=reply.printed, failure=Failure("not a function", cause))
     return program.call(function, call.then, handle=reply.value)
 
 

@@ -55,6 +55,7 @@ def _cause(failure: Failure, limits: Limits) -> str:
         f"{2 * limits.submission_files:,} files in the folder.",
         "TooLarge": f"What it returned or wrote is too large or too deeply nested: the size limit "
         f"is {limits.reply_mb} MB.",
+        "not a function": text,
         "Garbled": "It wrote to the grader's own channel, so its reply could not be read.",
         "SystemExit": f"It called sys.exit({text}) or exit(), which ends Python. Use `return`.",
         "InputRequested": "It waits for the keyboard, as input() does. Nobody is there to type.",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from autograder.course.assignment import Assignment
 from autograder.sandbox.child import Child, Failure, Reply
 from autograder.sandbox.launcher import Launcher
@@ -62,6 +64,7 @@ class Program:
         self.children: dict[str, Child] = {}
         self.loading: set[str] = set()
         self.seed: int | None = None
+        self.borrows_lists = self.has_raised = False
 
     def afresh(self, lender: "Program | None" = None, borrowed: Sequence[str] = ()) -> "Program":
         """The same code in new children."""
@@ -73,6 +76,7 @@ class Program:
         """New children, whose time and failures count towards no mark."""
         fresh = self.afresh(self.lender, list(self.borrowed))
         fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
+        fresh.borrows_lists = self.borrows_lists
         self.ledger.diagnoses.append(fresh.ledger)
         fresh.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
         return fresh
@@ -172,6 +176,7 @@ class Program:
         self.ledger.idle.add(child)
         self.ledger.seconds += reply.seconds
         failure = reply.failure
+        self.has_raised |= bool(failure and not failure.fatal)
         if failure and failure.fatal and failure.kind == "time":
             self.ledger.timed_out.add(key)
             # Borrowed parts cannot help a function whose own loop is the one that never ends.
@@ -190,8 +195,17 @@ class Program:
             return {}
         handle = handle if isinstance(handle, Handle) else None
         reply = self.lender.call(name, arguments, handle=handle, lending=True)
-        return {} if reply.failure else {"value": reply.value, "printed": reply.printed}
+        if reply.failure:
+            return {}
+        value = _with_lists(reply.value) if self.borrows_lists else reply.value
+        return {"value": value, "printed": reply.printed}
 
     def close(self) -> None:
         for child in self.children.values():
             child.close()
+
+
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_with_lists, value))
+    return value.tolist() if isinstance(value, np.ndarray) else value

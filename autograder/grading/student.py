@@ -222,8 +222,8 @@ class Student:
             raise Explained(failed.describe(self.target))
 
     def follows_from_own_parts(self, exact: Exact, trials: list[Trial]) -> bool:
-        parts = self.manifest.parts_of(self.target)
-        if not (self.check.hidden and self.attempt.broken_parts(self.check)) or self.program.lender:
+        parts = self.attempt.broken_parts(self.check)
+        if not (self.check.hidden and parts) or self.program.lender:
             return False
         with closing(self.attempt.reference_program(self.program, parts)) as reference:
             return exact.follows_from_own_parts(reference, trials)

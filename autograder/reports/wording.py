@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.result import Result, Row, Status
-from autograder.text import points, printable
+from autograder.text import counted, points, printable
 
 CONCEALED = "This is a hidden check. Its details are shown once grades are published."
 URGENCY = (Status.FAULT, Status.FAILED, Status.WAITING, Status.NOT_STARTED, Status.PASSED)
@@ -68,6 +68,10 @@ def headline(result: Result) -> str:
     kind = "public" if result.unchecked_points else "autograded"
     if not result.started:
         return f"{marks} {kind} points: not started"
+    unfinished = {row.target for row in result.rows if row.status is not Status.PASSED}
+    if unfinished and result.unchecked_points:
+        # Some public checks carry no points, so a percentage could read as "finished".
+        return f"{marks} {kind} points, with {counted(len(unfinished), 'part')} still to do or mend"
     # Rounding must not turn nearly everything into 100%.
     return f"{marks} {kind} points ({int(result.percent + 1e-9)}%)"
 

@@ -15,6 +15,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from autograder.sandbox.values import File, Handle
 
 
@@ -70,6 +72,23 @@ class Borrower:
         sys.stdout.write(reply["printed"])
         value = reply["value"]
         return partial(self.forward, name, value) if isinstance(value, Handle) else value
+
+
+def lend(function: Callable[..., Any], values: list[Any]) -> Any:
+    """The other side. The borrower's version may take extra parameters, and lists for arrays."""
+    described = inspect.getfullargspec(function)
+    values = values[: None if described.varargs else len(described.args)]
+    return function(*map(_as_array, values))
+
+
+def _as_array(value: Any) -> Any:
+    first = value
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if isinstance(value, list | tuple) and isinstance(first, int | float | np.ndarray):
+        with contextlib.suppress(ValueError):
+            return np.array(value)
+    return value
 
 
 def _carry_file(value: Any) -> Any:

@@ -6,7 +6,6 @@ Student code can change anything in this process. Nothing here is trusted by the
 import ast
 import contextlib
 import importlib
-import inspect
 import os
 import signal
 import sys
@@ -18,7 +17,7 @@ from types import FrameType, ModuleType
 from typing import IO, Any
 
 from autograder.sandbox import surroundings, wire
-from autograder.sandbox.borrowing import Borrower
+from autograder.sandbox.borrowing import Borrower, lend
 from autograder.sandbox.figures import close_figures, describe_figure
 from autograder.sandbox.values import Handle, Opaque, save_files
 
@@ -112,8 +111,8 @@ class Worker:
             if not callable(target):
                 raise MissingFunction(function)
         values = save_files(arguments)
-        if self.request.get("lending"):  # the borrower's version may take extra parameters
-            values = values[: _most_arguments(target)]
+        if self.request.get("lending"):
+            return lend(target, values)
         return target(*values) if times is None else [target(*values) for _ in range(times)]
 
     def script(self, file: str, arguments: tuple[Any, ...], borrowed: dict[str, str]) -> None:
@@ -177,11 +176,6 @@ class Worker:
             reply = {"id": self.request["id"], "error": failure, "printed": ""}
             wire.send(self.replies, wire.encode(reply))
         os._exit(0)
-
-
-def _most_arguments(function: Callable[..., Any]) -> int | None:
-    described = inspect.getfullargspec(function)
-    return None if described.varargs else len(described.args)
 
 
 def silence_standard_streams() -> None:

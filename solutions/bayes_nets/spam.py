@@ -53,6 +53,7 @@ def main() -> None:
     spam = [[1, 0, 1], [1, 1, 0], [1, 0, 1], [0, 0, 0]]
     not_spam = [[0, 1, 1], [0, 1, 0], [1, 1, 0], [0, 0, 0], [0, 1, 1]]
     pi, theta = fit_mle(np.array(spam + not_spam), np.array([1] * 4 + [0] * 5))
+    theta = np.asarray(theta)
     print(f"pi = {pi:.4f}\ntheta, for the words {', '.join(words)}:\n{np.round(theta, 4)}")
 
     emails = np.array([[1, 0, 1], [0, 1, 0], [0, 0, 0]])

@@ -197,13 +197,14 @@ if __name__ == "__main__":
     print(f"{len(y_train)} training rows ({y_train.sum()} cut)", end=", ")
     print(f"{len(y_held)} test rows ({y_held.sum()} cut)")
 
-    model = fit(X_train, y_train, 0)
-    baseline = accuracy(predict(log_scores(*model, X_held)), y_held)
+    # Your functions may return lists, so each result is made an array before it is passed on.
+    pi, thetas = map(np.asarray, fit(X_train, y_train, 0))
+    baseline = accuracy(np.asarray(predict(np.asarray(log_scores(pi, thetas, X_held)))), y_held)
     print(f"3.1 Test accuracy: {baseline:.4f} ({baseline * len(y_held):.0f} of {len(y_held)})")
 
-    gag_scores = log_scores(*model, encode_windows(gag))
+    gag_scores = np.asarray(log_scores(pi, thetas, np.asarray(encode_windows(gag))))
     print("3.2 Predicted cuts in Gag")
-    for left, right in cleavage_sites(predict(gag_scores)):
+    for left, right in cleavage_sites(np.asarray(predict(gag_scores))):
         print(f"  {left:3} {right:3}  {gag[left - 3 : right]}|{gag[right : right + 4]}")
 
     print("3.3 Extreme windows")

@@ -57,9 +57,11 @@ def test_spam_examples(student):
 
 @check("spam_probability", points=0, problem=2)
 def test_spam_long_example(student):
-    """Gives the prior when 2,000 words all say nothing."""
+    """Gives the prior when 2,000 words say nothing, and is sure when they all agree."""
     emails = np.arange(2000)[np.newaxis] % 2
     student.expect(0.25, np.full((2, 2000), 0.5), emails, returns=np.array([0.25]))
+    telling, clear = np.repeat([[0.25], [0.75]], 2000, axis=1), np.repeat([[0], [1]], 2000, axis=1)
+    student.expect(0.25, telling, clear, returns=np.array([0.0, 1.0]))
 
 
 @check("log_odds_weights", points=1, problem=2)

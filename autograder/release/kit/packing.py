@@ -52,7 +52,7 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
         return list(filter(None, [pledge_problem(submission.content(name))]))
     if name == ANSWERS_FILE:
         try:
-            require_complete(text, assignment.manifest)
+            require_complete(text, "", assignment.manifest)
         except AssertionError as complaint:
             return [f"{name}: {line}" for line in str(complaint).split("\n")]
     if name in assignment.manifest.modules and (unwritten := _unwritten(text)):

@@ -106,9 +106,10 @@ def test_proportion_examples(student):
 
 @check("evaluate", points=0, problem=5)
 def test_evaluate_examples(student):
-    """Gives the handout's totals at T = 0.5 and at T = 1."""
+    """Gives the handout's totals at T = 0.5, and where T equals a leaf's P."""
     results = {
         0.5: totals(3, 2, 3, 0, 0.75, 1, 0.6, 0.6),
+        0.0: totals(3, 2, 3, 0, 0.75, 1, 0.6, 0.6),
         1.0: totals(0, 0, 5, 3, 0.625, 0, 1, nan),
     }
     cases = [((STUMP, POSITIVES, NEGATIVES, t), result) for t, result in results.items()]

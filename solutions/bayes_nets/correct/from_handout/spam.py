@@ -1,0 +1,61 @@
+"""Problem 2: a spam filter.
+
+`python spam.py` runs your functions on the handout's nine made-up emails.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def fit_mle(X: Integers, t: Integers) -> tuple[float, Floats]:
+    """The maximum likelihood estimates (pi, theta): a number and a (2, D) array.
+
+    X[n, d] is 1 if email n holds word d, and t[n] is 1 if email n is spam.
+    pi is P(spam), and theta[c, d] is P(word d | class c).
+    """
+    return t.mean(), np.array([X[t == 0].mean(axis=0), X[t == 1].mean(axis=0)])
+
+
+def spam_probability(pi: float, theta: Floats, X: Integers) -> Floats:
+    """P(spam | email) for each row of X, as an (N,) array. X may have thousands of columns."""
+    w0, w = log_odds_weights(pi, theta)
+    out = []
+    for row in X:
+        z = w0
+        for d in range(len(row)):
+            z += w[d] * row[d]
+        out.append(1 / (1 + np.exp(-z)))
+    return out
+
+
+def log_odds_weights(pi: float, theta: Floats) -> tuple[float, Floats]:
+    """(w0, w), a number and a (D,) array, such that the log odds of spam are w0 + w @ x."""
+    w0 = np.log(pi / (1 - pi))
+    w = []
+    for d in range(len(theta[0])):
+        absent = np.log((1 - theta[1, d]) / (1 - theta[0, d]))
+        w0 += absent
+        w.append(np.log(theta[1, d] / theta[0, d]) - absent)
+    return w0, w
+
+
+def main() -> None:
+    words = ["prize", "meeting", "today"]
+    spam = [[1, 0, 1], [1, 1, 0], [1, 0, 1], [0, 0, 0]]
+    not_spam = [[0, 1, 1], [0, 1, 0], [1, 1, 0], [0, 0, 0], [0, 1, 1]]
+    pi, theta = fit_mle(np.array(spam + not_spam), np.array([1] * 4 + [0] * 5))
+    print(f"pi = {pi:.4f}\ntheta, for the words {', '.join(words)}:\n{np.round(theta, 4)}")
+
+    emails = np.array([[1, 0, 1], [0, 1, 0], [0, 0, 0]])
+    for email, probability in zip(emails, spam_probability(pi, theta, emails), strict=True):
+        print(f"P(spam | {email}) = {probability:.4f}")
+
+    w0, w = log_odds_weights(pi, theta)
+    print(f"w0 = {w0:.4f}, w = {np.round(w, 4)}")
+
+
+if __name__ == "__main__":
+    main()
