@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from splice_data import BASES, POSITIONS, Tree
 
+
 def entropy(positives: int, negatives: int) -> float:
     """The entropy, in bits, of the label of a set with these two counts.
 

@@ -26,7 +26,10 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
         if owner is None:
             while end < len(lines) and not lines[end].strip():
                 end += 1
-            lines[begin - 1 : end] = []
+            # A definition that comes next keeps its two blank lines.
+            is_tight = begin > 2 and lines[begin - 3].strip() and not lines[begin - 2].strip()
+            follows = "".join(lines[end : end + 1]).startswith(("def ", "class ", "@"))
+            lines[begin - 1 : end] = ["\n"] if is_tight and follows else []
         else:
             stubbed.add(owner)
             lines[begin - 1 : end] = [" " * first.col_offset + PLACEHOLDER + "\n"]
