@@ -11,8 +11,8 @@ from benchmarks.yardstick import Yardstick
 PARTS = {
     "references": single.references,
     "verify": single.verification,
-    "cost": whole_class.own_cost,
-    "throughput": whole_class.throughput,
+    "one-core": whole_class.one_core,
+    "two-cores": whole_class.two_cores,
     "scale": whole_class.scale,
 }
 

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 from autograder.classroom.made_up import write_class
 from autograder.classroom.store import student_seconds
@@ -14,8 +14,8 @@ from autograder.course.layout import Course
 from benchmarks.timing import seconds, seconds_and_megabytes
 from benchmarks.yardstick import Yardstick
 
-NAME = "markov"
-STUDENTS, THROUGH_OTTER = 60, 10
+NAME = "pca_gp"  # for the long runs
+STUDENTS, THROUGH_OTTER = 30, 10
 SIZES = (100, 1000)
 
 
@@ -31,41 +31,42 @@ def _command(name: str, download: Path, jobs: int) -> tuple[list[object], Path]:
     return ["autograder", "class", name, download, "--out", out, "--jobs", jobs], out
 
 
-def own_cost(course: Course, folder: Path, yardstick: Yardstick) -> None:
+def one_core(course: Course, folder: Path, yardstick: Yardstick) -> None:
     for name in course.names:
-        command, out = _command(name, _made_up(course, name, folder, STUDENTS), jobs=1)
-        before = [yardstick.seconds(cores=1) for _ in range(2)]
+        download = _made_up(course, name, folder, STUDENTS)
+        command, out = _command(name, download, jobs=1)
+        before = yardstick.seconds(cores=1)
         wall = seconds(command, folder, cores=1) / STUDENTS
-        otter = median([*before, *(yardstick.seconds(cores=1) for _ in range(2))])
+        trivial = mean([before, yardstick.seconds(cores=1)])
         own = wall - mean(student_seconds(out).values())
+        peer = _through_otter(name, download, out / "gradebook.csv")
         print(
-            f"{name}, one core: {wall:.2f} s a student, {1000 * own:.0f} ms of it our own, "
-            f"1/{otter / own:.0f} of a trivial otter run ({otter:.2f} s)"
+            f"{name}: {wall:.2f} s a student, {peer / wall:.1f} times otter run with our zip "
+            f"({peer:.2f} s). Own cost {1000 * own:.0f} ms, 1/{trivial / own:.0f} of a trivial "
+            f"otter run ({trivial:.2f} s)",
+            flush=True,
         )
 
 
-def throughput(course: Course, folder: Path, yardstick: Yardstick) -> None:
-    download = _made_up(course, NAME, folder, STUDENTS)
-    command, out = _command(NAME, download, jobs=1)
-    one = seconds(command, folder, cores=1)
-    two = seconds(_command(NAME, download, jobs=2)[0], folder, cores=2)
-    print(
-        f"{STUDENTS} students: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f} times"
-    )
-
-    with (out / "gradebook.csv").open(encoding="utf-8-sig") as file:
+def _through_otter(name: str, download: Path, gradebook: Path) -> float:
+    """The mean time for the first ten students, who have each number of mistakes once."""
+    folder, times = download.parent, []
+    with gradebook.open(encoding="utf-8-sig") as file:
         scores = {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
-    seconds(["autograder", "gradescope", NAME, "--out", "course.zip"], folder)
-    times = []
-    # The first ten have each of the class's numbers of mistakes once.
+    seconds(["autograder", "gradescope", name, "--out", f"{name}.zip"], folder)
     for work in sorted(download.iterdir())[:THROUGH_OTTER]:
         archive = shutil.make_archive(str(folder / "work"), "zip", work)
-        times.append(seconds(["otter", "run", "-a", "course.zip", archive], folder, cores=1))
+        times.append(seconds(["otter", "run", "-a", f"{name}.zip", archive], folder, cores=1))
         if json.loads((folder / "results.json").read_text())["score"] != scores[work.name]:
-            raise SystemExit(f"Otter gave {work.name} other marks")
-    ratio = mean(times) / (one / STUDENTS)
+            raise SystemExit(f"Otter gave {work.name} other marks in {name}")
+    return mean(times)
+
+
+def two_cores(course: Course, folder: Path, yardstick: Yardstick) -> None:
+    download = _made_up(course, NAME, folder, SIZES[0])
+    one, two = (seconds(_command(NAME, download, jobs)[0], folder, cores=jobs) for jobs in (1, 2))
     print(
-        f"otter run with our zip, same marks: {mean(times):.2f} s each; ours is {ratio:.1f} times"
+        f"{SIZES[0]} students: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times"
     )
 
 

@@ -2,7 +2,6 @@
 
 import numbers
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,13 +108,14 @@ class Exact:
                 best = trial
             return best is trial
 
-        with closing(program.for_diagnosis()) as fresh:
-            if not fails(failed.call.values) and not stopped:
-                return (
-                    f"{failed.describe(self.function)}\nThe same call is right in a fresh Python. "
-                    f"Does a global variable or a default argument keep values between calls?"
-                )
-            shrink(failed.call.values, allowed, fails)
+        fresh = program.for_diagnosis()
+        if self.function in program.keeps_state or not (fails(failed.call.values) or stopped):
+            program.keeps_state.add(self.function)
+            return (
+                f"{failed.describe(self.function)}\nIts result changes with the calls before it. "
+                f"Does a global variable or a default argument keep values between calls?"
+            )
+        shrink(failed.call.values, allowed, fails)
         return best.describe(self.function)
 
 

@@ -64,6 +64,8 @@ class Program:
         self.children: dict[str, Child] = {}
         self.loading: set[str] = set()
         self.seed: int | None = None
+        self.spare: Program | None = None
+        self.keeps_state: set[str] = set()  # functions that are right only when called first
         self.borrows_lists = self.has_raised = False
 
     def afresh(self, lender: "Program | None" = None, borrowed: Sequence[str] = ()) -> "Program":
@@ -73,13 +75,14 @@ class Program:
         )
 
     def for_diagnosis(self) -> "Program":
-        """New children, whose time and failures count towards no mark."""
-        fresh = self.afresh(self.lender, list(self.borrowed))
-        fresh.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
-        fresh.borrows_lists = self.borrows_lists
-        self.ledger.diagnoses.append(fresh.ledger)
-        fresh.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
-        return fresh
+        """Other children, whose time and failures count towards no mark. They are started once."""
+        if self.spare is None:
+            self.spare = self.afresh(self.lender, list(self.borrowed))
+            self.spare.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
+            self.spare.borrows_lists = self.borrows_lists
+        self.spare.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
+        self.ledger.diagnoses.append(self.spare.ledger)
+        return self.spare
 
     def files_for(self, module: str) -> dict[str, bytes]:
         """The folder that holds `module`, with the right names and our own copy of the data."""
@@ -203,6 +206,8 @@ class Program:
     def close(self) -> None:
         for child in self.children.values():
             child.close()
+        if self.spare:
+            self.spare.close()
 
 
 def _with_lists(value: Any) -> Any:

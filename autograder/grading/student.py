@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from autograder.grading.attempt import Attempt, Check
 
 MAX_TEXT_BYTES = 4 * 2**20
-MAX_PICTURES, MAX_PICTURE_BYTES = 3, 2**20
+MAX_PICTURE_BYTES = 2**20
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 Case = Call | tuple[Any, ...]
@@ -111,7 +111,10 @@ class Student:
 
     def figure(self, *arguments: Any) -> Plot:
         """The figure that the function returns. Its picture goes into the HTML report."""
-        wanted = self.attempt.pictures and len(self.pictures) < MAX_PICTURES
+        # Rendering takes longer than all the rest of a check, so each function gets one picture.
+        rows = self.attempt.rows.values()
+        has_one = self.pictures or any(row.pictures for row in rows if row.target == self.target)
+        wanted = self.attempt.pictures and not has_one
         value = self.request(Call(arguments), pictures=wanted).value
         if isinstance(value, list | tuple) and value and isinstance(value[0], Drawn):
             value = value[0]  # the pair that plt.subplots gives

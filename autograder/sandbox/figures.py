@@ -32,7 +32,7 @@ def describe_figure(value: Any, with_picture: bool) -> Drawn | None:
     if with_picture:
         with contextlib.suppress(Exception):  # marks never depend on whether a picture is wanted
             dpi = min(80, MAX_PICTURE_PIXELS / max(figure.get_size_inches()))
-            figure.savefig(picture, format="png", dpi=dpi)
+            figure.savefig(picture, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
     return Drawn(panels, picture.getvalue())
 
 

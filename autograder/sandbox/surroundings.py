@@ -54,6 +54,19 @@ def preload_plotting() -> None:
         setattr(owner, name, _do_nothing)
 
 
+@cache
+def rehearse_plotting() -> None:
+    """Fill matplotlib's caches once, so that each child does not have to."""
+    from matplotlib import pyplot
+
+    axes = pyplot.figure(figsize=(2, 2)).add_subplot()
+    axes.plot([0, 1], "o-", label="α")
+    axes.scatter([0], [1])
+    axes.legend()
+    pyplot.savefig(io.BytesIO(), format="png")
+    pyplot.close("all")
+
+
 def _do_nothing(*arguments: Any, **options: Any) -> None:
     pass
 

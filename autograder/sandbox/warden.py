@@ -26,6 +26,7 @@ from autograder.sandbox.confinement import MB
 from autograder.sandbox.worker import Worker, silence_standard_streams
 
 POLL_SECONDS = 0.02
+BUSY = 8  # children started, after which more warming up is likely to pay
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Ward:
 
 class Warden:
     def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
-        self.control = control
+        self.control, self.started = control, 0
         self.wards: dict[str, Ward] = {}  # by scratch folder
         private = list(map(Path, settings["private"]))
         self.confinement = confinement.strongest(
@@ -69,6 +70,10 @@ class Warden:
             surroundings.preload_plotting()
             self.settle()
         elif order["do"] == "start":
+            self.started += 1
+            if self.started == BUSY and "matplotlib.pyplot" in sys.modules:
+                surroundings.rehearse_plotting()
+                self.settle()
             pid = os.fork()
             if pid == 0:
                 try:
