@@ -109,10 +109,10 @@ class Exact:
             return best is trial
 
         fresh = program.for_diagnosis()
-        if self.function in program.keeps_state or not (fails(failed.call.values) or stopped):
-            program.keeps_state.add(self.function)
+        repeats = (fails(failed.call.values) and best.describe(self.function) for _ in range(2))
+        if any(again != failed.describe(self.function) for again in repeats) and not stopped:
             return (
-                f"{failed.describe(self.function)}\nIts result changes with the calls before it. "
+                f"{failed.describe(self.function)}\nIts result changes from call to call. "
                 f"Does a global variable or a default argument keep values between calls?"
             )
         shrink(failed.call.values, allowed, fails)

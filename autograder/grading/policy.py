@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.layout import MANIFEST
 from autograder.errors import Refused
 from autograder.grading.failures import explain
 from autograder.grading.program import Program
@@ -27,13 +26,25 @@ def require_confinement(launcher: Launcher) -> None:
 def prepare(launcher: Launcher, assignment: Assignment, path: Path) -> Submission:
     submission = open_submission(assignment, path)
     refuse_other_data(assignment, submission.files)
-    if MANIFEST not in submission.files:
+    if not _is_source_folder(assignment, submission.files):
         return submission
-    # An assignment's source folder holds no output files: they come from running its scripts.
     own = {name: content for name, content in submission.files.items() if "/" not in name}
-    submission = with_outputs(launcher, assignment, own)
+    made = with_outputs(launcher, assignment, assignment.reference_files)
+    absent = set(assignment.manifest.outputs) - set(locate(assignment, own).found)
+    submission = locate(assignment, own | {n: c for n, c in made.files.items() if n in absent})
+    submission.notes += made.notes
     submission.origin = path
     return submission
+
+
+def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:
+    """It holds no output files, as they come from running it. Only staff have its hidden checks."""
+    names = {name.removeprefix("checks/") for name in files if name.startswith("checks/test_")}
+    hidden = (path for path in assignment.checks.glob("test_*.py") if path.name in names)
+    return any(
+        path not in assignment.public_checks and path.read_bytes() == files[f"checks/{path.name}"]
+        for path in hidden
+    )
 
 
 def with_outputs(launcher: Launcher, assignment: Assignment, files: dict[str, bytes]) -> Submission:

@@ -65,7 +65,6 @@ class Program:
         self.loading: set[str] = set()
         self.seed: int | None = None
         self.spare: Program | None = None
-        self.keeps_state: set[str] = set()  # functions that are right only when called first
         self.borrows_lists = self.has_raised = False
 
     def afresh(self, lender: "Program | None" = None, borrowed: Sequence[str] = ()) -> "Program":

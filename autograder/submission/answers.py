@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from autograder.course.manifest import Answer
@@ -27,10 +28,15 @@ def read_entries(text: str) -> dict[str, list[Entry]]:
     """The filled-in lines, by key in lower case."""
     entries: dict[str, list[Entry]] = {}
     for number, line in enumerate(text.split("\n"), start=1):
-        match = ENTRY.fullmatch(line.partition("#")[0][: 2 * MAX_LENGTH])
+        match = ENTRY.fullmatch(_plain(line[: 2 * MAX_LENGTH]).partition("#")[0])
         if match and (value := match[2].strip(QUOTES + ",;")):
             entries.setdefault(match[1].casefold(), []).append(Entry(number, value))
     return entries
+
+
+def _plain(text: str) -> str:
+    """Full-width characters become ordinary ones, and 10⁻⁵ becomes 10^-5."""
+    return unicodedata.normalize("NFKC", re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text))
 
 
 def read_answer(entries: list[Entry], key: str, answer: Answer) -> float | str:
@@ -70,6 +76,8 @@ def number(text: str) -> float:
 
 def _decimal(text: str, in_fraction: bool) -> float:
     text = text.strip()
+    if power := re.fullmatch(r"(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,2})", text):
+        return float(int(power[1]) ** int(power[2]))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
         if text.count(",") == 1 and "." not in text and not in_fraction:
             either = f"{text.replace(',', '')} or {text.replace(',', '.')}"

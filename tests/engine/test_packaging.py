@@ -157,3 +157,10 @@ def test_an_untouched_write_up_is_not_a_write_up(grade, toy):
 def test_the_pledge(text, problem):
     found = pledge_problem(text.encode("utf-16"))
     assert problem in found if problem else found is None
+
+
+def test_only_a_copy_of_the_source_folder_is_given_output_files(toy_grader, toy_copy):
+    copy = toy_copy.source("toy")
+    assert not lost(toy_grader.grade(copy))
+    (copy / "checks/test_hidden.py").write_text("# a guess")
+    assert lost(toy_grader.grade(copy)) == {"bases.txt"}

@@ -135,6 +135,7 @@ def test_shrinking_keeps_rows_with_their_labels(rows, data):
     [
         *("x = 0.343", 'x = "34.3%"', "x = 34.3 %", "X=.343  # by Bayes", "x = '343/1,000'"),
         *("x = “0,343”", "x: 3.43E-1", 'x = "3.43 × 10^-1"', 'x = ""\nx = 0.343', 'x = "" 0.343'),
+        *("ｘ ＝ ０．３４３", "x = 3.43×10⁻¹", "x = 7^3/10**3"),
         "not toml at all\n[table]\nx = 0.343",
     ],
 )
