@@ -25,6 +25,8 @@ def difference(
         inner = f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]"
         return difference(inner_got, inner_want, rtol=rtol, atol=atol, place=inner)
 
+    if _identical(got, want):
+        return None
     if kind_of(got) != kind_of(want):
         forgotten = " Is a `return` missing?" if got is None and place == "the result" else ""
         return f"{place} is {_described(got)}, but should be {kind_of(want)}.{forgotten}"
