@@ -89,7 +89,7 @@ def _described(value: Any) -> str:
 
 def _same_number(got: Any, want: Any, rtol: float, atol: float) -> bool:
     try:
-        value, wanted = complex(got), float(want)
+        value, wanted = complex(got), complex(want).real
     except OverflowError:
         return False
     if abs(value.imag) > atol:

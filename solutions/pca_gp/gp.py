@@ -39,7 +39,8 @@ def kmer_counts(sequences: list[str], lengths: list[int]) -> Array:
 def gram_matrix(A: Array, B: Array) -> Array:
     """The string kernel of each row of counts in A with each in B: shape (len(A), len(B))."""
     # BEGIN SOLUTION
-    return A @ B.T
+    gram: Array = A @ B.T
+    return gram
     # END SOLUTION
 
 
@@ -62,7 +63,8 @@ def gp_predict(K: Array, K_star: Array, y: Array, noise: float) -> Array:
     prior_mean = float(y.mean())
     # Solving is faster and more accurate than inverting the matrix.
     weights = np.linalg.solve(K + noise * np.eye(len(y)), y - prior_mean)
-    return prior_mean + K_star @ weights
+    means: Array = prior_mean + K_star @ weights
+    return means
     # END SOLUTION
 
 

@@ -68,7 +68,8 @@ def reconstruct(cov: Array, k: int) -> Array:
     top = np.argsort(values)[-k:]
     Phi: Array = vectors[:, top]
     Omega: Array = np.diag(values[top])
-    return Phi @ Omega @ Phi.T
+    rebuilt: Array = Phi @ Omega @ Phi.T
+    return rebuilt
     # END SOLUTION
 
 
