@@ -1,5 +1,7 @@
 """The `autograder` command. Each subcommand imports what it needs when it runs, to start fast."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -45,6 +47,9 @@ app.command("run")(run.run)
 def main() -> None:
     # The reference then adds up numbers in the same order as the children, on any machine.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Imports make many objects and little garbage; collecting it slows the start and the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
