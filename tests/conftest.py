@@ -2,6 +2,8 @@ import os
 from functools import cache
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Tests meet the shipped data, even after `make data`.
+os.environ["AUTOGRADER_DOWNLOADS"] = os.path.join(os.path.dirname(__file__), "no downloads")
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,11 +34,11 @@ def launcher():
 
 @pytest.fixture(scope="session")
 def grader_of(launcher):
-    """grader_of(name, data=None), where None is the shipped data even after `make data`."""
+    """grader_of(name, data=None)"""
 
     @cache
     def grader(name, data=None):
-        return Grader(launcher, Assignment(COURSE, name, data or COURSE.root / "data"))
+        return Grader(launcher, Assignment(COURSE, name, data))
 
     return grader
 

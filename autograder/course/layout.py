@@ -1,5 +1,6 @@
 """Where a course keeps its parts. Light to import, as the command line needs it first."""
 
+import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from autograder.errors import GraderFault, Refused
 
 PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = PACKAGE / "_course"
+DOWNLOADS = "AUTOGRADER_DOWNLOADS"
 MANIFEST = "assignment.toml"
 
 
@@ -46,6 +48,8 @@ class Course:
     @property
     def downloads(self) -> Path:
         """Where `autograder data` puts the original data sets."""
+        if self.root in (PACKAGE.parent, INSTALLED_COURSE) and os.environ.get(DOWNLOADS):
+            return Path(os.environ[DOWNLOADS])
         if self.root == INSTALLED_COURSE:  # which may be read-only, and goes with an upgrade
             return Path.home() / ".cache" / "biomodels-autograder"
         return self.root / "data" / "downloads"

@@ -18,7 +18,7 @@ from autograder.sandbox.values import File
 from autograder.submission.locating import locate
 from tests.support import COURSE, SHARED, lost, needs_shared, said
 
-MARKOV = Assignment(COURSE, "markov", COURSE.root / "data")
+MARKOV = Assignment(COURSE, "markov")
 reference = MARKOV.reference
 checks = Modules({path.name: path.read_bytes() for path in MARKOV.checks.glob("*.py")})
 HMM = MARKOV.data.load(reference.read_hmm, "HMM.parameters.txt")
