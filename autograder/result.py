@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from autograder.text import printable
+
 
 class Status(StrEnum):
     PASSED = "passed"
@@ -65,6 +67,12 @@ class DataInUse(BaseModel):
     description: str
     practice: bool
     fingerprint: str
+
+    @property
+    def line(self) -> str:
+        """How every report names the data."""
+        label = "Practice data" if self.practice else "Data"
+        return printable(f"{label}: {self.description} ({self.fingerprint})")
 
 
 class Result(BaseModel):

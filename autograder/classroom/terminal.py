@@ -19,8 +19,7 @@ def print_overview(console: Console, overview: Overview, out: Path) -> None:
     assignment, data = overview.assignment, overview.assignment.data.in_use
     source = "" if overview.system == PLAIN else f" from {overview.system}"
     console.print(f"{assignment.name}: {assignment.manifest.title}", style="bold")
-    label = "Practice data" if data.practice else "Data"
-    console.print(printable(f"{label}: {data.description} ({data.fingerprint})"))
+    console.print(data.line)
     outcomes = ", ".join(f"{n} {outcome.value}" for outcome, n in overview.outcomes.most_common())
     console.print(f"{counted(len(overview.standings), 'student')}{source}: {outcomes}.")
     console.print(f"Checks ran on {overview.graded_now}; {overview.reused} had not changed.")

@@ -30,8 +30,7 @@ def gradescope(
     lines = [
         f"Wrote {out}. It holds the solutions: keep it from students.",
         verdict + f" Staff mark the other {written:g}." * bool(written),
-        f"{'Practice data' if in_use.practice else 'Data'}: {in_use.description} "
-        f"({in_use.fingerprint})",
+        in_use.line,
         "Release the kit with the same data: work from a kit with other data is refused.",
     ]
     print(printable("\n".join(lines)))

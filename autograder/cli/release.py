@@ -31,9 +31,8 @@ def release(
     public, hidden = rehearse(assignment, files)
     folder, archive = out / name, out / f"{name}.zip"
     write_kit(files, folder, archive)
-    used = assignment.data.in_use
     lines = [
-        f"{'Practice data' if used.practice else 'Data'}: {used.description} ({used.fingerprint})",
+        assignment.data.in_use.line,
         f"Scanned {counted(len(files), 'file')}, and found nothing hidden.",
         f"In the kit, the reference gets all {points(public)} of the public checks. "
         f"Hidden checks hold {hidden:g} more.",

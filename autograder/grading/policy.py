@@ -39,12 +39,8 @@ def prepare(launcher: Launcher, assignment: Assignment, path: Path) -> Submissio
 
 def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:
     """It holds no output files, as they come from running it. Only staff have its hidden checks."""
-    names = {name.removeprefix("checks/") for name in files if name.startswith("checks/test_")}
-    hidden = (path for path in assignment.checks.glob("test_*.py") if path.name in names)
-    return any(
-        path not in assignment.public_checks and path.read_bytes() == files[f"checks/{path.name}"]
-        for path in hidden
-    )
+    hidden = set(assignment.checks.glob("test_*.py")) - set(assignment.public_checks)
+    return any(files.get(f"checks/{path.name}") == path.read_bytes() for path in hidden)
 
 
 def with_outputs(launcher: Launcher, assignment: Assignment, files: dict[str, bytes]) -> Submission:

@@ -1,6 +1,5 @@
 """The `student` fixture: a check's only way to the function or file that it judges."""
 
-import copy
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -180,10 +179,8 @@ class Student:
         self.load()
         arguments = call.arguments if call.then is None else call.then
         reply = self.program.call(self.target, arguments, **options)
-        returned = copy.copy(reply)
-        self.last_call = lambda: (
-            f"{call.written(self.target)}\n  returned: {show(returned.value, 120)}"
-        )
+        value = reply.value
+        self.last_call = lambda: f"{call.written(self.target)}\n  returned: {show(value, 120)}"
         return self.accept(reply, call.written(self.target) if reply.failure else "")
 
     def accept(self, reply: Reply, written: str) -> Reply:

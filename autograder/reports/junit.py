@@ -11,7 +11,7 @@ def render_junit(result: Result) -> str:
     for number, title in result.problems.items():
         suite = ElementTree.SubElement(root, "testsuite", name=f"Problem {number}: {title}")
         properties = ElementTree.SubElement(suite, "properties")
-        ElementTree.SubElement(properties, "property", name="data", value=wording.data_line(result))
+        ElementTree.SubElement(properties, "property", name="data", value=result.data.line)
         group = f"{result.assignment}.problem{number}"
         for row in (row for row in result.rows if row.problem == number):
             case = ElementTree.SubElement(suite, "testcase", classname=group, name=row.name)

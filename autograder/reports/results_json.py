@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 
 
 def results(result: Result) -> dict[str, Any]:
-    lines = [wording.data_line(result), *wording.remarks(result)]
+    lines = [result.data.line, *wording.remarks(result)]
     if result.faulty or not result.started:
         lines.insert(0, wording.headline(result))
     return {

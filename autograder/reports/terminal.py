@@ -28,7 +28,7 @@ def make_console(stderr: bool = False) -> Console:
 
 def print_report(console: Console, result: Result, verbose: bool = False) -> None:
     console.print(f"{result.assignment}: {result.title}", style="bold")
-    console.print(wording.data_line(result), style="yellow" if result.data.practice else "")
+    console.print(result.data.line, style="yellow" if result.data.practice else "")
     if result.started or verbose:
         console.print(Padding(_marks(result), (1, 0), expand=False))
         _print_failures(console, result, verbose)

@@ -76,11 +76,6 @@ def headline(result: Result) -> str:
     return f"{marks} {kind} points ({int(result.percent + 1e-9)}%)"
 
 
-def data_line(result: Result) -> str:
-    label = "Practice data" if result.data.practice else "Data"
-    return printable(f"{label}: {result.data.description} ({result.data.fingerprint})")
-
-
 def remarks(result: Result) -> list[str]:
     """What the marks leave out, and what else the reader should know."""
     lines = []

@@ -39,7 +39,7 @@ def kit_bench(request: pytest.FixtureRequest) -> Iterator[None]:
     )
     if is_everything and len(result.rows) == sum(CHECK in item.stash for item in items):
         result = for_student(result, KIT, assignment)
-        marks = [wording.data_line(result), wording.headline(result), *wording.remarks(result)]
+        marks = [result.data.line, wording.headline(result), *wording.remarks(result)]
         config.stash[LINES] = marks
 
 

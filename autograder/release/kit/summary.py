@@ -13,7 +13,7 @@ def render_summary(result: Result) -> str:
     for problem in wording.by_problem(result):
         lines.append(f"| **{_plain(problem.name)}** | **{problem.marks}** | |")
         lines += [f"| {_plain(t.name)} | {t.marks} | {t.status} |" for t in problem.targets]
-    lines += ["", verbatim("\n".join([wording.data_line(result), *wording.remarks(result)]))]
+    lines += ["", verbatim("\n".join([result.data.line, *wording.remarks(result)]))]
     for row in wording.to_fix(result.rows):
         lines += [f"### {_plain(row.name)}", "", verbatim(wording.feedback(row))]
     return "\n".join(lines)
