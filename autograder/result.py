@@ -40,7 +40,7 @@ class Row(BaseModel):
     hint: str = ""
     mistake: str = ""  # the name of the known mistake behind the hint
     distribution: Distribution | None = None
-    pictures: list[str] = []  # PNG files in base64
+    pictures: list[str] = []  # SVG or PNG files in base64
 
     @property
     def name(self) -> str:

@@ -16,6 +16,7 @@ from autograder.grading.failures import explain, explain_loading
 from autograder.grading.hints import Clues, Compare, Observation
 from autograder.grading.oracle import Raised, evaluate
 from autograder.grading.program import Program
+from autograder.reports.svg import render_svg
 from autograder.sandbox.child import Reply
 from autograder.sandbox.values import Drawn, Handle
 from autograder.text import decode
@@ -110,7 +111,7 @@ class Student:
 
     def figure(self, *arguments: Any) -> Plot:
         """The figure that the function returns. Its picture goes into the HTML report."""
-        # Rendering takes longer than all the rest of a check, so each function gets one picture.
+        # A picture takes time and room, so each function gets one.
         rows = self.attempt.rows.values()
         has_one = self.pictures or any(row.pictures for row in rows if row.target == self.target)
         wanted = self.attempt.pictures and not has_one
@@ -118,8 +119,11 @@ class Student:
         if isinstance(value, list | tuple) and value and isinstance(value[0], Drawn):
             value = value[0]  # the pair that plt.subplots gives
         assert isinstance(value, Drawn), difference(value, Drawn(None, b""))
-        if wanted and value.png.startswith(PNG_SIGNATURE) and len(value.png) < MAX_PICTURE_BYTES:
-            self.pictures.append(b64encode(value.png).decode())
+        if wanted:
+            is_png = isinstance(value.picture, bytes) and value.picture.startswith(PNG_SIGNATURE)
+            picture = value.picture if is_png else render_svg(value.picture)
+            if 0 < len(picture) < MAX_PICTURE_BYTES:
+                self.pictures.append(b64encode(picture).decode())
         return Plot(value)
 
     def script(self, *arguments: Any, files: Mapping[str, bytes] | None = None) -> Reply:

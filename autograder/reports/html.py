@@ -1,5 +1,6 @@
 """Self-contained HTML pages. Templates escape everything, and pages may run no script."""
 
+from base64 import b64decode
 from functools import cache
 from typing import Any
 
@@ -7,6 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.reports import wording
 from autograder.result import Result, Status
+
+
+def media_type(picture: str) -> str:
+    """Of a picture in base64."""
+    return "image/svg+xml" if b64decode(picture[:8]).startswith(b"<svg") else "image/png"
 
 
 @cache
@@ -18,7 +24,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, Status=Status)
+    templates.globals.update(wording=wording, Status=Status, media_type=media_type)
     return templates
 
 

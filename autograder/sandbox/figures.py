@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.display_list import DPI, MAX_PIXELS
 from autograder.sandbox.values import Drawn
 
-MAX_PICTURE_PIXELS = 900  # along the longer side
 Series = dict[str, Any]
 
 
@@ -28,12 +28,20 @@ def describe_figure(value: Any, with_picture: bool) -> Drawn | None:
         axes for axes in figure.axes if axes.get_visible() and not hasattr(axes, "_colorbar")
     ]
     panels = [_panel(figure, axes) for axes in plotted]
-    picture = io.BytesIO()
-    if with_picture:
-        with contextlib.suppress(Exception):  # marks never depend on whether a picture is wanted
-            dpi = min(80, MAX_PICTURE_PIXELS / max(figure.get_size_inches()))
-            figure.savefig(picture, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    return Drawn(panels, picture.getvalue())
+    return Drawn(panels, _picture(figure) if with_picture else b"")
+
+
+def _picture(figure: Any) -> Any:
+    """Never raises, as marks must not depend on whether a picture is wanted."""
+    with contextlib.suppress(Exception):
+        from autograder.sandbox.sketch import sketch
+
+        return sketch(figure)
+    png = io.BytesIO()
+    with contextlib.suppress(Exception):
+        dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
+        figure.savefig(png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+    return png.getvalue()
 
 
 def close_figures() -> None:
@@ -49,7 +57,9 @@ def _panel(figure: Any, axes: Any) -> dict[str, Any]:
         return next(filter(None, [*labels, getattr(figure, f"get_sup{name}label")()]), "")
 
     twins = [
-        a for a in figure.axes if a.get_position(True).bounds == axes.get_position(True).bounds
+        other
+        for other in figure.axes
+        if other is axes or other.get_position(True).bounds == axes.get_position(True).bounds
     ]
     legends = [*figure.legends, *filter(None, (other.get_legend() for other in twins))]
     titles = [other.get_title(side) for other in twins for side in ("center", "left", "right")]
@@ -66,14 +76,15 @@ def _panel(figure: Any, axes: Any) -> dict[str, Any]:
 
 
 def _series(kind: str, artist: Any, points: Any) -> Series:
-    values: Any = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan)
+    values: Any = np.ma.filled(np.asanyarray(points, dtype=float), np.nan)
     return {"kind": kind, "label": str(artist.get_label()), "points": values}
 
 
 def _lines(axes: Any) -> Iterator[Series]:
     for line in axes.lines:
         # axhline and its like are guides, placed partly in the coordinates of the axes.
-        if line.get_visible() and line.get_transform().contains_branch(axes.transData):
+        placed = line.get_transform()
+        if line.get_visible() and (placed is axes.transData or placed.contains_branch(axes.transData)):
             in_3d = hasattr(line, "get_data_3d")
             points = np.column_stack(line.get_data_3d()) if in_3d else line.get_xydata()
             yield _series("line", line, points)
@@ -93,11 +104,19 @@ def _bars(axes: Any) -> Iterator[Series]:
 
     for bars in axes.containers:
         if isinstance(bars, BarContainer):
-            points = [(bar.get_center()[0], bar.get_height()) for bar in bars]
+            points = [(_middle(bar), bar.get_height()) for bar in bars]
             yield _series("bars", bars, points) | {
                 "bottoms": [float(bar.get_y()) for bar in bars],
                 "width": max((b.get_width() for b in bars), default=0),
             }
+
+
+def _middle(bar: Any) -> Any:
+    """The x of `get_center`, which builds several transforms for each bar."""
+    if bar.get_angle():
+        return bar.get_center()[0]
+    (left, _), (right, _) = bar.get_bbox().get_points().tolist()
+    return left + (right - left) / 2
 
 
 def _shapes(axes: Any) -> Iterator[Series]:
@@ -106,17 +125,20 @@ def _shapes(axes: Any) -> Iterator[Series]:
 
     for patch in axes.patches:
         if isinstance(patch, PathPatch) and patch.get_visible():
-            corners = (patch.get_transform() - axes.transData).transform(patch.get_path().vertices)
+            corners, placed = patch.get_path().vertices, patch.get_transform()
+            if placed is not axes.transData:
+                corners = (placed - axes.transData).transform(corners)
             if len(corners):
                 yield _series("shape", patch, [corners.min(axis=0), corners.max(axis=0)])
 
 
 def _numbered_ticks(axis: Any) -> Any:
     """(position, number) for ticks that were labelled by hand, as in bar(["2", "5"], heights)."""
-    from matplotlib.ticker import ScalarFormatter
+    from matplotlib.ticker import LogFormatterSciNotation, ScalarFormatter
 
     pairs = []
-    if not isinstance(axis.get_major_formatter(), ScalarFormatter):
+    # A log axis's own labels are TeX, which is never a number.
+    if not isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatterSciNotation):
         with contextlib.suppress(Exception):
             places = axis.get_majorticklocs()
             labels = axis.get_major_formatter().format_ticks(places)

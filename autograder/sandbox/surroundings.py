@@ -48,6 +48,7 @@ def preload_plotting() -> None:
     matplotlib.use("Agg")
     from matplotlib import pyplot
 
+    importlib.import_module("autograder.sandbox.sketch")  # a confined child could not read it
     pyplot.switch_backend("Agg")
     # A script may ask for a window or wait for one; there is no screen here.
     for owner, name in ((matplotlib, "use"), (pyplot, "show"), (pyplot, "pause")):

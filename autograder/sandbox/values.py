@@ -26,10 +26,10 @@ class Handle:
 
 @dataclass(frozen=True)
 class Drawn:
-    """A returned matplotlib figure: what it shows, as plain data, and perhaps a PNG of it."""
+    """A returned matplotlib figure: what it shows, as plain data, and perhaps its picture."""
 
     shown: Any
-    png: bytes
+    picture: Any  # a display list, or the bytes of a PNG, or no bytes
 
 
 @dataclass(frozen=True, eq=False)

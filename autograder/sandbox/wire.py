@@ -83,7 +83,7 @@ def pack(value: Any, convert: Convert = _opaque, depth: int = 0) -> Any:
         case Handle():
             return {"handle": value.number}
         case Drawn():
-            return {"drawn": [inner(value.shown), inner(value.png)]}
+            return {"drawn": [inner(value.shown), inner(value.picture)]}
         case Opaque():
             return {"opaque": value.type_name}
     return inner(convert(value))
@@ -122,8 +122,8 @@ def _unpack(tagged: dict[str, Any]) -> Any:
             return File(name, content)
         case [("handle", int(number))]:
             return Handle(number)
-        case [("drawn", [shown, bytes(png)])]:
-            return Drawn(shown, png)
+        case [("drawn", [shown, picture])]:
+            return Drawn(shown, picture)
         case [("opaque", str(type_name))]:
             return Opaque(type_name[:80])
     raise Garbled
@@ -176,5 +176,5 @@ def _is_shallow(message: dict[str, Any], body: bytes) -> bool:
 
 def _children(value: Any) -> Any:
     if isinstance(value, Drawn):
-        return [value.shown]
+        return [value.shown, value.picture]
     return [*value, *value.values()] if isinstance(value, dict) else value
