@@ -84,7 +84,9 @@ def _lines(axes: Any) -> Iterator[Series]:
     for line in axes.lines:
         # axhline and its like are guides, placed partly in the coordinates of the axes.
         placed = line.get_transform()
-        if line.get_visible() and (placed is axes.transData or placed.contains_branch(axes.transData)):
+        if line.get_visible() and (
+            placed is axes.transData or placed.contains_branch(axes.transData)
+        ):
             in_3d = hasattr(line, "get_data_3d")
             points = np.column_stack(line.get_data_3d()) if in_3d else line.get_xydata()
             yield _series("line", line, points)

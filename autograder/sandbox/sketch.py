@@ -13,7 +13,7 @@ from matplotlib.spines import Spine
 from mpl_toolkits.mplot3d import Axes3D
 
 from autograder.sandbox import sketch_3d, sketch_axes
-from autograder.sandbox.display_list import MAX_COORDINATE, MAX_ITEMS, MAX_POINTS, Box, require
+from autograder.sandbox.display_list import MAX_COORDINATE, Box, is_small, require
 from autograder.sandbox.sketch_layout import arrange
 from autograder.sandbox.sketch_legend import draw_legend
 from autograder.sandbox.sketch_sheet import Sheet, union
@@ -27,24 +27,17 @@ def sketch(figure: Any) -> list[Any]:
         if not isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine | None):
             arrange(figure, lambda: _figure(figure, Sheet(figure.dpi)), undo)
         _figure(figure, sheet := Sheet(figure.dpi))
-    _require_within_limits(sheet.items)
     _, _, width, height = page = sheet.box(figure.bbox)
     left, bottom, right, top = union([page, *sheet.boxes])
     frame = [max(left, -MAX_GROWTH * width), max(bottom, -MAX_GROWTH * height)]
     frame += [min(right, (1 + MAX_GROWTH) * width), min(top, (1 + MAX_GROWTH) * height)]
     background = Sheet(figure.dpi)
     background.panel(figure.patch, frame)
-    return [frame, background.items + sheet.items]
-
-
-def _require_within_limits(items: list[list[Any]]) -> None:
-    arrays = [item[2] for item in items if item[0] != "text"]
-    arrays += [item[4] for item in items if item[0] == "marks"]
-    points = np.abs(np.concatenate(arrays))
-    letters = sum(len(item[2]) for item in items if item[0] == "text")
-    require(len(items) < MAX_ITEMS and len(points) + letters <= MAX_POINTS)
+    require(is_small(items := background.items + sheet.items))
     # Holding back one coordinate of a far point hardly bends a line, unless both are far.
+    points = np.abs(np.concatenate([item[2] for item in items if item[0] == "path"]))
     require(not ((points > MAX_COORDINATE) & (points[:, ::-1] > MAX_COORDINATE / 100)).any())
+    return [frame, items]
 
 
 def _in_order(artists: Any, background: Any) -> list[Any]:

@@ -28,6 +28,7 @@ def ticks_in_view(axis: Any, which: str = "major") -> list[tuple[float, str, Any
     return [
         (value, "" if label is None else str(label), tick)
         for value, label, tick in zip(map(float, values), labels, styles, strict=False)
+        if tick.get_visible()
         if low <= value <= high or math.isclose(value, low) or math.isclose(value, high)
     ]
 

@@ -11,7 +11,18 @@ from autograder.sandbox.display_list import Box, require
 from autograder.sandbox.sketch_sheet import Sheet, measure
 
 # Shares of the free width and height, for the location codes from 1 to 10.
-SPOTS = ((1, 1), (0, 1), (0, 0), (1, 0), (1, 0.5), (0, 0.5), (1, 0.5), (0.5, 0), (0.5, 1), (0.5, 0.5))
+SPOTS = (
+    (1, 1),
+    (0, 1),
+    (0, 0),
+    (1, 0),
+    (1, 0.5),
+    (0, 0.5),
+    (1, 0.5),
+    (0.5, 0),
+    (0.5, 1),
+    (0.5, 0.5),
+)
 
 
 class Sample(Sheet):

@@ -8,6 +8,7 @@ from matplotlib import cbook, collections, patches
 from matplotlib.colors import to_rgba
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.text import Annotation, Text
+from matplotlib.transforms import IdentityTransform
 
 from autograder.sandbox.display_list import MAX_ITEMS, Box, require
 from autograder.sandbox.sketch_tex import plain, width_in_ems
@@ -26,7 +27,9 @@ def colour(value: Any, alpha: float | None = None) -> int:
 
 
 def colours(rgba: Any) -> Any:
-    return (rgba * 255).round() @ [2.0**24, 2.0**16, 2.0**8, 1] if len(rgba) else np.zeros(1)
+    """The same for an array, in which none at all means clear."""
+    channels = (rgba * 255).round().astype(np.uint8, order="C")
+    return channels.view(">u4").ravel().astype(np.int64) if len(rgba) else np.zeros(1, np.int64)
 
 
 def union(boxes: list[Box]) -> Box:
@@ -44,6 +47,10 @@ def measure(source: Any, content: str) -> tuple[list[str], float, float]:
 
 def _is_bold(source: Any) -> bool:
     return source.get_fontweight() in ("semibold", "bold", "heavy", "black", 600, 700, 800, 900)
+
+
+def _one_or_all(values: Any) -> Any:
+    return values.item() if len(values) == 1 else values
 
 
 def require_plain(artist: Any) -> None:
@@ -105,12 +112,12 @@ class Sheet:
                 places = places[::every] if isinstance(every, int) else places[every]
             face = colour(line.get_markerfacecolor(), line.get_alpha())
             edge = colour(line.get_markeredgecolor(), line.get_alpha())
-            style = [line.get_markersize(), face, edge, line.get_markeredgewidth()]
+            size, width = line.get_markersize(), line.get_markeredgewidth()
             if marker.get_marker() == ",":  # one pixel
-                style[0], style[3] = 1, 0
+                size, width = 1, 0
             shape = marker.get_path()
             vertices = marker.get_transform().transform(shape.vertices)
-            self.add("marks", vertices, shape.codes, places, *np.array(style, float)[:, None])
+            self.add("marks", vertices, shape.codes, places, size, face, edge, width / size)
 
     def fill(self, patch: Any, points: Any, codes: Any = CLOSED) -> None:
         require(not patch.get_hatch())
@@ -132,7 +139,7 @@ class Sheet:
             self.fill(patch, self.place(patch.get_data_transform(), points), path.codes)
 
     def outlines(self, group: Any) -> None:
-        require(not (group.get_hatch() or group.get_offsets().any()))
+        require(not (group.get_hatch() or group.get_offsets().any() or len(group.get_transforms())))
         require(not hasattr(group, "get_gapcolor") or group.get_gapcolor() is None)
         group.update_scalarmappable()
         faces, edges = colours(group.get_facecolor()), colours(group.get_edgecolor())
@@ -142,7 +149,7 @@ class Sheet:
                 for values in (faces, edges, group.get_linewidth(), group.get_linestyle())
             )
             points = self.place(group.get_transform(), path.vertices)
-            self.add("path", points, path.codes, face, edge, width, dashes, "butt")
+            self.add("path", points, path.codes, int(face), int(edge), width, dashes, "butt")
 
     def dots(self, dots: Any) -> None:
         offsets = np.ma.filled(dots.get_offsets(), np.nan)
@@ -152,20 +159,28 @@ class Sheet:
     def marks(self, dots: Any, places: Any, areas: Any, widths: Any, depths: Any = None) -> None:
         """Where there are `depths`, from 0 to 1, the farthest come first and may be paler."""
         (shape,) = dots.get_paths()
+        require(len(areas) or not len(places))
+        require(type(dots.get_transform()) is IdentityTransform)
         require(not dots.get_hatch() and all(dashes is None for _, dashes in dots.get_linestyle()))
         dots.update_scalarmappable()
         # In 3D, a collection's own methods give the colours as its last drawing left them.
         faces = colours(collections.Collection.get_facecolor(dots))
         edges = colours(collections.Collection.get_edgecolor(dots))
-        styles = [np.sqrt(np.asarray(areas, float)), faces, edges, np.asarray(widths, float)]
+        styles = [
+            np.sqrt(np.fmax(np.asarray(areas, float), 0)),
+            faces,
+            edges,
+            np.asarray(widths, float),
+        ]
         styles = [each if len(each) == 1 else np.resize(each, len(places)) for each in styles]
+        styles[3] = styles[3] / np.maximum(styles[0], 1e-3)
         if depths is not None:
             if dots.get_depthshade():
                 fading = np.minimum(np.nan_to_num(depths), 0.7)
-                styles[1:3] = [each - (each % 256 * fading).round() for each in styles[1:3]]
+                styles[1:3] = [each - (each % 256 * fading).astype(int) for each in styles[1:3]]
             order = np.argsort(-depths)
             places, styles = places[order], [s if len(s) == 1 else s[order] for s in styles]
-        self.add("marks", shape.vertices, shape.codes, places, *styles)
+        self.add("marks", shape.vertices, shape.codes, places, *map(_one_or_all, styles))
 
     def annotation(self, note: Any) -> None:
         require(note.arrowprops is None and note.xycoords == "data")
@@ -202,7 +217,9 @@ class Sheet:
         left, low, right, high = union([[c.real, c.imag] * 2 for c in corners])
         bottom, top = (-height, 0) if mode == "anchor" else (low, high)
         level = {
-            **{"top": top, "center": (top + bottom) / 2, "bottom": bottom},
+            "top": top,
+            "center": (top + bottom) / 2,
+            "bottom": bottom,
             "baseline": bottom + DESCENT * size,
             "center_baseline": top - (height - DESCENT * size) / 2,
         }[upright]

@@ -16,7 +16,7 @@ SYMBOLS = {
     **dict(zip(NAMES.split(), "×·±≤≤≥≥≠≠≈∼∞→→ℓ|…∑°", strict=True)),
     **{name: f"{name} " for name in ("log", "ln", "exp", "sin", "cos", "min", "max")},
     **dict.fromkeys(",; ", "\N{NO-BREAK SPACE}"),
-    **{"%": "%", "_": "_", "{": "{", "}": "}"},
+    **{character: character for character in "%_{}"},
 }
 SCRIPTS = {
     "^": dict(zip("0123456789+−()inT°", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿᵀ°", strict=True)),

@@ -60,11 +60,17 @@ def rehearse_plotting() -> None:
     """Fill matplotlib's caches once, so that each child does not have to."""
     from matplotlib import pyplot
 
+    from autograder.sandbox import wire
+    from autograder.sandbox.figures import describe_figure
+
     axes = pyplot.figure(figsize=(2, 2)).add_subplot()
     axes.plot([0, 1], "o-", label="α")
     axes.scatter([0], [1])
     axes.legend()
     pyplot.savefig(io.BytesIO(), format="png")
+    axes.set(xscale="log", title="t")
+    for _ in range(8):  # Python rewrites a function, and so copies its page, in its first calls
+        wire.encode({"value": describe_figure(axes, with_picture=True)})
     pyplot.close("all")
 
 

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from autograder.checks.plots import Plot
+from autograder.reports.svg import render_svg
 from autograder.sandbox import wire
 from autograder.sandbox.figures import describe_figure
 
@@ -14,7 +15,7 @@ X, Y = np.array([2, 5, 10]), np.array([0.1, 0.4, 0.9])
 def seen(figure):
     frame = wire.encode({"value": describe_figure(figure, with_picture=True)})
     drawn = wire.receive(io.BytesIO(frame))["value"]
-    assert drawn.png.startswith(b"\x89PNG")
+    assert render_svg(drawn.picture).startswith(b"<svg")
     return Plot(drawn)
 
 
