@@ -78,7 +78,8 @@ def _points(array: Any) -> Any:
 @lru_cache(maxsize=64)
 def _template(codes: bytes) -> str:
     """Path data, with two blanks for each vertex. A curve's command comes once for all of its."""
-    parts, last = [], CLOSE
+    parts: list[str] = []
+    last = CLOSE
     for code in codes:
         if code == CLOSE:
             parts.append("Z%.0s%.0s" if parts else "%.0s%.0s")

@@ -127,8 +127,8 @@ def _shapes(axes: Any) -> Iterator[Series]:
 
     for patch in axes.patches:
         if isinstance(patch, PathPatch) and patch.get_visible():
-            corners, placed = patch.get_path().vertices, patch.get_transform()
-            if placed is not axes.transData:
+            corners: Any = patch.get_path().vertices
+            if (placed := patch.get_transform()) is not axes.transData:
                 corners = (placed - axes.transData).transform(corners)
             if len(corners):
                 yield _series("shape", patch, [corners.min(axis=0), corners.max(axis=0)])

@@ -87,6 +87,6 @@ def walls(sheet: Sheet, axes: Any, matrix: Any, box: Box) -> None:
         slope = (math.degrees(math.atan2(dy, dx)) + 90) % 180 - 90
         middle, end = place([ends.mean(axis=0), ends[int(i == 2)]] + outward * (axis.labelpad + 21))
         angle = slope if axis.get_rotate_label(axis.label.get_text()) else axis.label.get_rotation()
-        sheet.text(axis.label, *middle, pose=("center", "center", "anchor", angle))
+        sheet.text(axis.label, middle[0], middle[1], pose=("center", "center", "anchor", angle))
         offset = axis.get_major_formatter().get_offset() if ticks else ""
-        sheet.text(axis.offsetText, *end, offset, ("center", "center", "anchor", slope))
+        sheet.text(axis.offsetText, end[0], end[1], offset, ("center", "center", "anchor", slope))
