@@ -4,7 +4,6 @@ import re
 import traceback
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +14,10 @@ from autograder.course.stubs import PLACEHOLDER
 from autograder.errors import Refused
 from autograder.grading.hints import Clues, add_hints
 from autograder.grading.oracle import Oracle
-from autograder.grading.program import Program
+from autograder.grading.program import Ledger, Program
 from autograder.grading.student import Student
 from autograder.result import Result, Row, Status, WrittenRow
-from autograder.sandbox.launcher import Launcher
-from autograder.submission.locating import Submission, locate
+from autograder.submission.locating import Submission
 from autograder.submission.pledge import pledge_problem
 from autograder.text import printable, sentence, shorten
 
@@ -54,24 +52,30 @@ class Check:
 
 
 class Attempt:
-    def __init__(
-        self, launcher: Launcher, oracle: Oracle, submission: Submission, pictures: bool = False
-    ) -> None:
-        self.launcher, self.oracle, self.assignment = launcher, oracle, oracle.assignment
+    def __init__(self, oracle: Oracle, submission: Submission, pictures: bool = False) -> None:
+        self.launcher, self.oracle, self.assignment = oracle.launcher, oracle, oracle.assignment
         self.submission, self.pictures = submission, pictures
         self.manifest = self.assignment.manifest
-        self.program = Program(launcher, self.assignment, submission)
+        self.program = Program(self.launcher, self.assignment, submission)
+        self.borrowers: dict[tuple[tuple[str, ...], bool], Program] = {}
+        oracle.lender.renew()
         self.make_chance: Callable[[float], Chance] = Chance
         self.explains = True  # whether to look for the smallest failing call, and for hints
         self.texts: dict[str, str] = {}
         self.rows: dict[str, Row] = {}
         self.clues: dict[str, Clues] = {}
 
-    def reference_program(
-        self, lender: Program | None = None, borrowed: Sequence[str] = ()
-    ) -> Program:
-        reference = locate(self.assignment, self.assignment.reference_files)
-        return Program(self.launcher, self.assignment, reference, None, lender, borrowed)
+    def with_right(self, parts: Sequence[str], as_lists: bool) -> Program:
+        """The student's code, whose calls of `parts` the reference answers."""
+        key = tuple(parts), as_lists
+        for (others, _), program in self.borrowers.items():
+            if others != key[0]:
+                program.close()  # it starts again if it is needed again
+        if key not in self.borrowers:
+            self.borrowers[key] = self.program.afresh(self.oracle.lender, parts)
+        program = self.borrowers[key]
+        program.borrows_lists, program.has_raised = as_lists, False
+        return program
 
     def has_begun(self, target: str) -> bool:
         """A script with every stub still in it is not started, although its driver runs."""
@@ -106,20 +110,17 @@ class Attempt:
     def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
         broken = self.broken_parts(check)
         error, preface = _outcome(run), ""
-        with ExitStack() as stack:
-            if error and broken and check.hidden and not isinstance(error, Unloadable):
-                lender = stack.enter_context(closing(self.reference_program()))
-                first = error
-                # The student's own part may have returned lists, and its callers rely on that.
-                for as_lists in (False, True):
-                    program = stack.enter_context(closing(self.program.afresh(lender, broken)))
-                    program.borrows_lists = as_lists
-                    student.begin(program)
-                    if not ((error := _outcome(run)) and program.has_raised):
-                        break
-                if str(error) != str(first):
-                    preface = f"With a right {', '.join(broken)} in place of yours:\n"
-            row = self.row_for(check, student, error, preface)
+        if error and broken and check.hidden and not isinstance(error, Unloadable):
+            first = error
+            self.oracle.lender.ledger = Ledger()
+            # The student's own part may have returned lists, and its callers rely on that.
+            for as_lists in (False, True):
+                student.begin(program := self.with_right(broken, as_lists))
+                if not ((error := _outcome(run)) and program.has_raised):
+                    break
+            if str(error) != str(first):
+                preface = f"With a right {', '.join(broken)} in place of yours:\n"
+        row = self.row_for(check, student, error, preface)
         if row.status is Status.FAILED and broken and not check.hidden:
             row.status = Status.WAITING
             row.message = (
@@ -204,7 +205,8 @@ class Attempt:
         )
 
     def close(self) -> None:
-        self.program.close()
+        for program in (self.program, *self.borrowers.values()):
+            program.close()
 
 
 def _outcome(run: Callable[[], None]) -> AssertionError | None:

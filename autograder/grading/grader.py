@@ -56,7 +56,7 @@ class Grader:
     ) -> None:
         self.launcher, self.assignment, self.pictures = launcher, assignment, pictures
         self.public = public or not assignment.has_reference
-        self.oracle = Oracle(assignment)
+        self.oracle = Oracle(launcher, assignment)
 
     def grade(self, work: Work) -> Result:
         (outcome,) = self.grade_all([work])
@@ -89,6 +89,7 @@ class Grader:
                 plugins=[plugin, session],
             )
         finally:
+            self.oracle.close()
             plugin.forget_checks(checks)
             os.environ.update({name: value for name, value in outside.items() if value})
         if session.error:
@@ -143,7 +144,7 @@ class _Session:
             work = prepare(grader.launcher, grader.assignment, work)
         if isinstance(work, Probe):
             return self.probe(session, work)
-        with closing(Attempt(grader.launcher, grader.oracle, work, grader.pictures)) as attempt:
+        with closing(Attempt(grader.oracle, work, grader.pictures)) as attempt:
             for item in items:
                 self.run_item(attempt, item)
             checked = sum(item.stash[plugin.CHECK].points for item in items)
@@ -152,7 +153,7 @@ class _Session:
 
     def probe(self, session: pytest.Session, probe: Probe) -> Result:
         grader = self.grader
-        with closing(Attempt(grader.launcher, grader.oracle, probe.submission)) as attempt:
+        with closing(Attempt(grader.oracle, probe.submission)) as attempt:
             attempt.make_chance, attempt.explains = probe.make_chance, False
             for item in session.items:
                 if (check := item.stash[plugin.CHECK]).target in probe.targets:

@@ -10,6 +10,8 @@ from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.course.modules import Modules, call_quietly
 from autograder.errors import GraderFault
+from autograder.grading.reference import Reference
+from autograder.sandbox.launcher import Launcher
 
 MAX_KEPT = 2000
 
@@ -26,12 +28,16 @@ def evaluate(function: Callable[..., Any], call: Call) -> Any:
 
 
 class Oracle:
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
+    def __init__(self, launcher: Launcher, assignment: Assignment) -> None:
+        self.launcher, self.assignment = launcher, assignment
+        self.pure: set[str] = set()  # judged by their values, so the same call gives the same
+        # One answers a student's calls of right parts; the other calls the student's parts.
+        self.lender, self.borrower = (Reference(launcher, assignment, self.pure) for _ in range(2))
         self.mistaken: dict[str, Modules] = {}
         self.kept: dict[tuple[str, bytes], Any] = {}
 
     def right(self, function: str, call: Call) -> Any:
+        self.pure.add(function)
         try:
             return self.remembered(function, getattr(self.assignment.reference, function), call)
         except Exception as error:  # an AssertionError here must not count against the student
@@ -54,3 +60,7 @@ class Oracle:
                 self.kept.clear()
             self.kept[key] = evaluate(function, call)
         return self.kept[key]
+
+    def close(self) -> None:
+        self.lender.close()
+        self.borrower.close()

@@ -110,7 +110,7 @@ def bench(request: pytest.FixtureRequest) -> Iterator[Bench]:
             submission = prepare(launcher, assignment, path)
         except (Refused, GraderFault) as error:
             pytest.exit(printable(str(error)), returncode=2)
-        with closing(Attempt(launcher, Oracle(assignment), submission)) as attempt:
+        with closing(Attempt(Oracle(launcher, assignment), submission)) as attempt:
             yield Bench(attempt, raises=True)
 
 

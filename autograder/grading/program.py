@@ -1,23 +1,24 @@
 """A set of modules to call, each in a child of its own that starts when it is first needed."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from autograder.course.assignment import Assignment
+from autograder.sandbox import wire
 from autograder.sandbox.child import Child, Failure, Reply
 from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.values import File, Handle
+from autograder.sandbox.values import Handle
 from autograder.submission.locating import Submission
 from autograder.submission.reading import MB
 
 SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
 DIAGNOSIS_SECONDS = 2
 BORROWING = "borrowing: "
+REFUSAL = wire.encode({})
 PLACEHOLDER = """
 def __getattr__(name):
     if name.startswith("__"):
@@ -34,15 +35,25 @@ for _name in {functions}:
 class Ledger:
     """What all the children of one submission have cost, so that nothing is paid twice."""
 
-    seconds: float = 0
+    seconds: float = 0  # by our own clock, for the limit
+    seconds_inside: float = 0  # of those, in the student's code itself
     timed_out: set[str] = field(default_factory=set)
     unloadable: dict[str, Reply] = field(default_factory=dict)
     idle: set[Child] = field(default_factory=set)
+    latest: Child | None = None
     diagnoses: list["Ledger"] = field(default_factory=list)
 
     @property
     def seconds_with_diagnoses(self) -> float:
-        return self.seconds + sum(ledger.seconds for ledger in self.diagnoses)
+        return self.seconds_inside + sum(ledger.seconds_inside for ledger in self.diagnoses)
+
+
+class Loan(NamedTuple):
+    """A call of a borrowed function, or of the `handle` that it returned."""
+
+    function: str
+    handle: int | None
+    arguments: bytes
 
 
 class Program:
@@ -60,7 +71,7 @@ class Program:
         self.launcher, self.assignment, self.submission = launcher, assignment, submission
         self.manifest, self.limits = assignment.manifest, assignment.manifest.limits
         self.ledger, self.lender = ledger or Ledger(), lender
-        self.borrowed = {name: Path(self.manifest.module_of[name]).stem for name in borrowed}
+        self.borrowed = tuple(borrowed)
         self.children: dict[str, Child] = {}
         self.loading: set[str] = set()
         self.seed: int | None = None
@@ -76,7 +87,7 @@ class Program:
     def for_diagnosis(self) -> "Program":
         """Other children, whose time and failures count towards no mark. They are started once."""
         if self.spare is None:
-            self.spare = self.afresh(self.lender, list(self.borrowed))
+            self.spare = self.afresh(self.lender, self.borrowed)
             self.spare.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
             self.spare.borrows_lists = self.borrows_lists
         self.spare.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
@@ -101,17 +112,27 @@ class Program:
         """Have a live child for `module`; or else give the reply that says why there is none."""
         if module in self.ledger.unloadable:
             return self.ledger.unloadable[module]
-        if module in self.children and self.children[module].alive:
+        if self.is_ready(module):
             return None
         self.probe_imports_of(module)
         child = self.children[module] = self.start(module)
-        details = {"file": module, "borrowed": self.borrowed}
-        reply = self.ask(child, f"import {module}", {"action": "load", "with": details, "seed": 0})
+        reply = self.import_in(child, module)
         if reply.failure is None:
             return None
         child.close()
         self.ledger.unloadable[module] = reply
         return reply
+
+    def is_ready(self, module: str) -> bool:
+        return module in self.children and self.children[module].alive
+
+    def import_in(self, child: Child, module: str) -> Reply:
+        request = {"action": "load", "with": self.how_to_import(module), "seed": 0}
+        return self.ask(child, f"import {module}", request)
+
+    def how_to_import(self, module: str) -> dict[str, Any]:
+        owners = {name: Path(self.manifest.module_of[name]).stem for name in self.borrowed}
+        return {"file": module, "borrowed": owners, "as_lists": self.borrows_lists}
 
     def probe_imports_of(self, module: str) -> None:
         """Find broken modules first, so that one which imports them gets a placeholder."""
@@ -127,7 +148,7 @@ class Program:
         origin = [self.submission.origin] if self.submission.origin else []
         files = {**self.files_for(module), **(extra or {})}
         process = self.launcher.start(files, self.limits.model_dump(), origin)
-        return Child(process, self.limits.reply_mb * MB, self.borrow if self.lender else None)
+        return Child(process, self.limits.reply_mb * MB)
 
     def call(
         self,
@@ -153,7 +174,7 @@ class Program:
             return self.ledger.unloadable[module]
         self.probe_imports_of(module)
         child = self.start(module, extra)
-        details = {"file": module, "arguments": arguments, "borrowed": self.borrowed}
+        details = self.how_to_import(module) | {"arguments": arguments}
         try:
             request = {"action": "script", "with": details, "seed": 0, "collect": True}
             return self.ask(child, module, request)
@@ -171,12 +192,18 @@ class Program:
         usual = self.limits.script_seconds if is_script else self.limits.call_seconds
         seconds = self.limits.seconds_for.get(what, usual)
         allowed = seconds * (SECOND_CHANCE if again else 1)
-        self.ledger.idle.discard(child)
-        for other in self.ledger.idle:
-            other.make_way()
-        reply = child.ask(request, min(allowed, left))
-        self.ledger.idle.add(child)
-        self.ledger.seconds += reply.seconds
+        ledger = self.ledger
+        if child is not ledger.latest:
+            for other in ledger.idle - {child}:
+                other.make_way()
+            ledger.idle.add(child)
+            ledger.latest = child
+        started = time.monotonic()
+        reply = child.ask(request, min(allowed, left), self.borrow if self.lender else None)
+        elapsed = time.monotonic() - started
+        ledger.seconds += elapsed
+        is_credible = reply.seconds is not None and 0 <= reply.seconds < elapsed
+        ledger.seconds_inside += (reply.seconds or 0) if is_credible else elapsed
         failure = reply.failure
         self.has_raised |= bool(failure and not failure.fatal)
         if failure and failure.fatal and failure.kind == "time":
@@ -188,28 +215,32 @@ class Program:
             failure.text = f"{seconds:g}"
         return reply
 
-    def borrow(self, request: dict[str, Any]) -> dict[str, Any]:
+    def borrow(self, request: dict[str, Any]) -> bytes:
         assert self.lender
-        name, arguments, handle = request["borrow"], request.get("arguments"), request.get("handle")
-        if not (isinstance(name, str) and name in self.borrowed and isinstance(arguments, tuple)):
-            return {}
-        if any(isinstance(a, File) and Path(a.name).name != a.name for a in arguments):
-            return {}
-        handle = handle if isinstance(handle, Handle) else None
-        reply = self.lender.call(name, arguments, handle=handle, lending=True)
-        if reply.failure:
-            return {}
-        value = _with_lists(reply.value) if self.borrows_lists else reply.value
-        return {"value": value, "printed": reply.printed}
+        match request:
+            case {
+                "borrow": str(name),
+                "handle": int() | None as handle,
+                "arguments": bytes(packed),
+            }:
+                if name in self.borrowed:
+                    return self.lender.lend(Loan(name, handle, packed))[0]
+        return REFUSAL
+
+    def lend(self, loan: Loan, repeatable: bool = False) -> tuple[bytes, bool]:
+        """The answer for the borrower, and whether it holds for any later such call."""
+        module = self.manifest.module_of[loan.function]
+        function = loan.function if loan.handle is None else Handle(loan.handle)
+        request = {"action": "lend", "with": {"function": function, "arguments": loan.arguments}}
+        reply = self.load(module) or self.ask(self.children[module], loan.function, request)
+        if reply.failure or not isinstance(reply.value, bytes | Handle):
+            return REFUSAL, False
+        repeatable &= isinstance(reply.value, bytes)
+        answer = {"value": reply.value, "printed": reply.printed, "repeatable": repeatable}
+        return wire.encode(answer), repeatable
 
     def close(self) -> None:
         for child in self.children.values():
             child.close()
         if self.spare:
             self.spare.close()
-
-
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_with_lists, value))
-    return value.tolist() if isinstance(value, np.ndarray) else value

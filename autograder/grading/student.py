@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -225,5 +224,5 @@ class Student:
         parts = self.attempt.broken_parts(self.check)
         if not (self.check.hidden and parts) or self.program.lender:
             return False
-        with closing(self.attempt.reference_program(self.program, parts)) as reference:
-            return exact.follows_from_own_parts(reference, trials)
+        reference = self.attempt.oracle.borrower.renew(self.program, parts)
+        return exact.follows_from_own_parts(reference, trials)

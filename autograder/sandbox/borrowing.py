@@ -1,6 +1,7 @@
 """Sending a student's calls of their own parts to the parent, which has them answered elsewhere.
 
 This is how a function is judged with right parts although the reference never enters the child.
+Arguments and values travel already encoded, so the parent passes them on unread.
 """
 
 import ast
@@ -9,32 +10,52 @@ import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable
-from functools import partial
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from autograder.sandbox import wire
 from autograder.sandbox.values import File, Handle
+
+MAX_KEPT_BYTES = 4 * 2**20
+Question = tuple[str, bytes]  # a function and its arguments
 
 
 class Borrower:
     def __init__(self, folder: str, ask_parent: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
         self.folder, self.ask_parent = folder, ask_parent
+        self.as_lists = False  # whether arrays are to arrive as lists
+        self.seconds = 0.0  # spent in borrowing
+        self.kept: dict[Question, dict[str, Any]] = {}
+        self.kept_bytes = 0
+        self.last_library = next(reversed(sys.modules.values()))
 
     def replace(self, borrowed: dict[str, str], caller: ModuleType) -> None:
         """`borrowed` gives each function's module. Names imported from there are replaced too."""
+        modules = self.own_modules() if borrowed else []
         for name, module_name in borrowed.items():
             owner = sys.modules.get(module_name, caller)
             original = getattr(owner, name, None)
             stand_in = self.stand_in(name, original)
             setattr(owner, name, stand_in)
-            for module in list(sys.modules.values()) if original else []:
-                names = getattr(module, "__dict__", {})
-                if str(names.get("__file__")).startswith(self.folder):
-                    names.update({key: stand_in for key in names if names[key] is original})
+            for names in map(vars, modules if original else []):
+                names.update({key: stand_in for key in names if names[key] is original})
+
+    def own_modules(self) -> list[ModuleType]:
+        # A look inside each of the libraries' modules too would copy their pages.
+        newer = takewhile(lambda m: m is not self.last_library, reversed(sys.modules.values()))
+        return [
+            module
+            for module in list(newer)
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.folder)
+        ]
 
     def prepare_script(
         self, script: ModuleType, tree: ast.Module, borrowed: dict[str, str]
@@ -53,32 +74,62 @@ class Borrower:
                 node.decorator_list = [decorator]
 
     def stand_in(self, name: str, original: Any) -> Callable[..., Any]:
+        signature = cache(lambda: inspect.signature(original))
+
         def call(*arguments: Any, **options: Any) -> Any:
-            if original is not None:
-                # Names and defaults are the student's own; only positions mean anything elsewhere.
-                with contextlib.suppress(TypeError):
-                    bound = inspect.signature(original).bind(*arguments, **options)
+            # Names and defaults are the student's own; only positions mean anything elsewhere.
+            with contextlib.suppress(TypeError):
+                if options or len(arguments) < len(signature().parameters):
+                    bound = signature().bind(*arguments, **options)
                     bound.apply_defaults()
                     arguments = bound.args
             return self.forward(name, None, *arguments)
 
         return call
 
-    def forward(self, name: str, handle: Handle | None, *arguments: Any) -> Any:
-        values = tuple(map(_carry_file, arguments))
-        reply = self.ask_parent({"borrow": name, "handle": handle, "arguments": values})
+    def forward(self, name: str, handle: int | None, *arguments: Any) -> Any:
+        started = time.perf_counter()
+        packed = wire.encode(list(map(_carry_file, arguments)))
+        if handle is not None or not (reply := self.kept.get((name, packed))):
+            reply = self.ask_parent({"borrow": name, "handle": handle, "arguments": packed})
+            if reply.get("repeatable") and self.kept_bytes < MAX_KEPT_BYTES:
+                self.kept[name, packed] = reply
+                self.kept_bytes += len(packed) + len(reply["value"]) + 500
         if "value" not in reply:
             raise ValueError(f"{name} cannot be called with these arguments")
         sys.stdout.write(reply["printed"])
         value = reply["value"]
-        return partial(self.forward, name, value) if isinstance(value, Handle) else value
+        if isinstance(value, Handle):
+            value = partial(self.forward, name, value.number)
+        else:
+            value = wire.decode(value)
+        self.seconds += time.perf_counter() - started
+        return _with_lists(value) if self.as_lists else value
 
 
-def lend(function: Callable[..., Any], values: list[Any]) -> Any:
+@contextlib.contextmanager
+def arguments_for(function: Callable[..., Any], packed: bytes) -> Iterator[list[Any]]:
     """The other side. The borrower's version may take extra parameters, and lists for arrays."""
+    values = list(map(_as_array, wire.decode(packed)[: _most_arguments(function)]))
+    if not any(isinstance(value, File) for value in values):
+        yield values
+        return
+    # Files are kept apart, so that none can take the place of one of the lender's.
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        yield [
+            File(os.path.join(folder, os.path.basename(value.name)), value.content).save()
+            if isinstance(value, File)
+            else value
+            for value in values
+        ]
+
+
+def _most_arguments(function: Callable[..., Any]) -> int | None:
+    if inspect.isfunction(function):
+        code = function.__code__
+        return None if code.co_flags & inspect.CO_VARARGS else code.co_argcount
     described = inspect.getfullargspec(function)
-    values = values[: None if described.varargs else len(described.args)]
-    return function(*map(_as_array, values))
+    return None if described.varargs else len(described.args)
 
 
 def _as_array(value: Any) -> Any:
@@ -91,8 +142,15 @@ def _as_array(value: Any) -> Any:
     return value
 
 
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_with_lists, value))
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
 def _carry_file(value: Any) -> Any:
     """A borrowed function runs in another folder, so a file's content has to travel."""
-    if isinstance(value, str | os.PathLike) and len(str(value)) < 200 and os.path.isfile(value):
+    is_path = isinstance(value, str) or hasattr(value, "__fspath__")
+    if is_path and len(str(value)) < 200 and os.path.isfile(value):
         return File(os.path.basename(value), Path(value).read_text("utf-8"))
     return value

@@ -6,12 +6,12 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.errors import GraderFault, Refused
 from autograder.sandbox import wire
+from autograder.sandbox.frames import Garbled
 from autograder.sandbox.launcher import Process
 from autograder.sandbox.usage import resident_bytes, seconds_queued
 
@@ -19,9 +19,10 @@ START_SECONDS = 120
 SECONDS_TO_SAY_WHERE = 0.5
 MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
 MAX_STRETCH = 5  # how far waiting for a core may stretch a time limit
+BRIEF_SECONDS = 0.01  # most calls are over sooner, and need no look at the scheduler's records
 
 Line = tuple[str, int, str]  # file, line number, function
-Lender = Callable[[dict[str, Any]], dict[str, Any]]
+Lender = Callable[[dict[str, Any]], bytes]
 
 
 @dataclass
@@ -40,22 +41,41 @@ class Reply:
     printed: str = ""
     files: dict[str, bytes] = field(default_factory=dict)
     failure: Failure | None = None
-    seconds: float = 0  # inside student code
+    seconds: float | None = None  # inside the code that was called, by the child's own account
+
+
+class Countdown:
+    """A time limit that leaves out the time for which the child waits for a core."""
+
+    def __init__(self, pid: int, seconds: float) -> None:
+        self.pid, self.seconds, self.started = pid, seconds, time.monotonic()
+        self.queued: float | None = None
+
+    def next_wait(self) -> float:
+        """Nothing, or less, once the time is up."""
+        elapsed = time.monotonic() - self.started
+        if self.queued is None:
+            if elapsed < BRIEF_SECONDS:
+                return min(BRIEF_SECONDS, self.seconds - elapsed)
+            self.queued = seconds_queued(self.pid)
+        elif elapsed >= self.seconds:
+            excused = seconds_queued(self.pid) - self.queued
+            return min(self.seconds + excused, MAX_STRETCH * self.seconds) - elapsed
+        return self.seconds - elapsed
 
 
 class Child:
-    def __init__(self, process: Process, reply_bytes: int, lender: Lender | None = None) -> None:
-        self.process, self.reply_bytes, self.lender = process, reply_bytes, lender
+    def __init__(self, process: Process, reply_bytes: int) -> None:
+        self.process, self.pipes, self.reply_bytes = process, process.pipes, reply_bytes
         self.alive = True
         self.count = 0
-        # Pipes have no time-outs on every system, so a thread does the waiting.
-        self.courier = ThreadPoolExecutor(1)
-        try:
-            greeting = self.courier.submit(wire.receive, process.replies).result(START_SECONDS)
-        except (EOFError, TimeoutError) as error:
+        body = None
+        with contextlib.suppress(EOFError):
+            body = self.pipes.collect(START_SECONDS, reply_bytes)
+        if body is None:
             self.close()
-            raise GraderFault("A process for student code did not start.") from error
-        if "refused" in greeting:
+            raise GraderFault("A process for student code did not start.")
+        if "refused" in (greeting := wire.decode(body)):
             self.close()
             raise Refused(greeting["refused"])
         self.pid: int = greeting["pid"]
@@ -66,84 +86,61 @@ class Child:
         if self.alive and resident_bytes(self.pid) - self.initial_bytes > MAX_IDLE_BYTES:
             self.close()
 
-    def ask(self, request: dict[str, Any], seconds: float) -> Reply:
+    def ask(self, request: dict[str, Any], seconds: float, lender: Lender | None = None) -> Reply:
         self.count += 1
-        message = {**request, "id": self.count, "reply_bytes": self.reply_bytes}
-        started = time.monotonic()
-        reply = self.converse(message, seconds)
-        elapsed = time.monotonic() - started
-        reply.seconds = reply.seconds if 0 < reply.seconds < elapsed else elapsed
-        return reply
-
-    def converse(self, message: dict[str, Any], seconds: float) -> Reply:
-        started, queued = time.monotonic(), seconds_queued(self.pid)
-
-        def remaining() -> float:
-            elapsed = time.monotonic() - started
-            excused = seconds_queued(self.pid) - queued
-            return min(seconds - elapsed + excused, MAX_STRETCH * seconds - elapsed)
-
-        allowance = seconds
-        while True:
-            future = self.courier.submit(self.exchange, wire.encode(message))
-            while not wait([future], max(allowance, 0)).done:
-                if (allowance := remaining()) <= 0:
-                    return self.interrupt(future)
+        self.pipes.post(wire.encode({**request, "id": self.count, "reply_bytes": self.reply_bytes}))
+        countdown = Countdown(self.pid, seconds)
+        while (wait := countdown.next_wait()) > 0:
             try:
-                answer = future.result()
-                if "borrow" not in answer or self.lender is None:
+                if (body := self.pipes.collect(wait, self.reply_bytes)) is None:
+                    continue
+                answer = wire.decode(body)
+                if not (lender and isinstance(answer, dict) and "borrow" in answer):
                     return self.validate(answer)
             except (EOFError, OSError):
                 return Reply(failure=Failure(self.close(explain=True), fatal=True))
-            except (wire.Garbled, wire.TooLarge) as error:
+            except (Garbled, wire.TooLarge) as error:
                 self.close()
                 return Reply(failure=Failure(type(error).__name__, fatal=True))
-            message = self.lender(answer)
-            if (allowance := remaining()) <= 0:
-                self.close()
-                return Reply(failure=Failure("time", fatal=True))
+            self.pipes.post(lender(answer))
+        return self.interrupt()
 
-    def exchange(self, frame: bytes) -> dict[str, Any]:
-        wire.send(self.process.requests, frame)
-        return wire.receive(self.process.replies, self.reply_bytes)
-
-    def interrupt(self, future: Future[dict[str, Any]]) -> Reply:
+    def interrupt(self) -> Reply:
         lines: list[Line] = []
         if sys.platform != "win32":
             with contextlib.suppress(Exception):  # the line is a courtesy; the child may be stuck
                 os.kill(self.pid, signal.SIGUSR1)
-                failure = self.validate(future.result(SECONDS_TO_SAY_WHERE)).failure
+                body = self.pipes.collect(SECONDS_TO_SAY_WHERE, self.reply_bytes)
+                failure = self.validate(wire.decode(body or b"")).failure
                 lines = failure.lines if failure else []
         self.close()
         return Reply(failure=Failure("time", lines=lines, fatal=True))
 
-    def validate(self, answer: dict[str, Any]) -> Reply:
-        seconds = answer.get("seconds")
-        seconds = seconds if isinstance(seconds, float) else 0
-        match {"files": {}, **answer}:
-            case {"id": int(number)} if number != self.count:
-                pass
-            case {"id": int(), "printed": str(printed), "value": value, "files": dict(files)}:
-                if all(isinstance(k, str) and isinstance(v, bytes) for k, v in files.items()):
-                    return Reply(value, printed, files, seconds=seconds)
-            case {
-                "id": int(),
-                "printed": str(printed),
-                "error": {"type": str(kind), "text": str(text), "lines": list(lines)},
-            } if all(map(_is_line, lines)):
+    def validate(self, answer: Any) -> Reply:
+        if not isinstance(answer, dict) or type(answer.get("id")) is not int:
+            raise Garbled
+        printed, files = answer.get("printed"), answer.get("files", {})
+        if answer["id"] != self.count or not (isinstance(printed, str) and isinstance(files, dict)):
+            raise Garbled
+        seconds = answer["seconds"] if isinstance(answer.get("seconds"), float) else None
+        if "value" in answer:
+            if all(isinstance(k, str) and isinstance(v, bytes) for k, v in files.items()):
+                return Reply(answer["value"], printed, files, seconds=seconds)
+            raise Garbled
+        match answer.get("error"):
+            case {"type": str(kind), "text": str(text), "lines": list(lines)} if all(
+                map(_is_line, lines)
+            ):
                 failure = Failure(kind[:80], text[:2000], lines[:11])
                 return Reply(printed=printed, failure=failure, seconds=seconds)
-        raise wire.Garbled
+        raise Garbled
 
     def close(self, explain: bool = False) -> str:
         if not self.alive:
             return ""
         self.alive = False
         cause = self.process.end(explain)
-        # Queued behind any exchange, which the child's death brings to an end.
-        for stream in (self.process.requests, self.process.replies):
-            self.courier.submit(stream.close)
-        self.courier.shutdown(wait=False)
+        self.pipes.close()
         return cause
 
 

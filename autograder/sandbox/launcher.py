@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 from autograder.errors import GraderFault
 from autograder.files import write_tree
+from autograder.sandbox.pipes import Pipes, PolledPipes, ThreadedPipes
 
 # These only take a means of confinement away, which leaves a refusal and never a weaker run.
 NO_LANDLOCK = "AUTOGRADER_NO_LANDLOCK"
@@ -39,8 +40,7 @@ FIXED = {
 
 @dataclass
 class Process:
-    requests: IO[bytes]
-    replies: IO[bytes]
+    pipes: Pipes
     # Ends it and removes its folder. If asked to explain, waits and returns why it ended.
     end: Callable[[bool], str]
 
@@ -118,7 +118,7 @@ class Launcher:
             self.control.send(json.dumps(order).encode())
             return self.hear() if explain else ""
 
-        return Process(os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), end)
+        return Process(PolledPipes(requests, replies), end)
 
     def close(self) -> None:
         if self.warden:
@@ -161,4 +161,4 @@ def _start_interpreter(folder: str, arguments: list[str]) -> Process:
         shutil.rmtree(folder, ignore_errors=True)
         return f"exit {status}" if status >= 0 else f"signal {-status}"
 
-    return Process(child.stdin, child.stdout, end)
+    return Process(ThreadedPipes(child.stdin, child.stdout), end)

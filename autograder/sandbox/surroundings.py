@@ -13,7 +13,7 @@ from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -98,15 +98,32 @@ class BarredLoader(Loader):
         pass
 
 
+class GivenLoader(Loader):
+    def __init__(self, file: str, source: bytes) -> None:
+        self.file, self.source = file, source
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__file__ = self.file
+        exec(_compiled(self.source, self.file), vars(module))
+
+
+@cache
+def _compiled(source: bytes, file: str) -> CodeType:
+    return compile(source, file, "exec", dont_inherit=True)
+
+
 class Imports:
     """Finds the student's modules, and refuses packages that the course does not allow."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self.given: dict[str, bytes] = {}  # sources that are in no file
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if name in self.given:
+            return ModuleSpec(name, GivenLoader(f"{self.folder}/{name}.py", self.given[name]))
         if name.partition(".")[0] in BARRED:
             return ModuleSpec(name, BarredLoader(), is_package=True)
         is_ours = name in LIBRARIES or name in sys.stdlib_module_names

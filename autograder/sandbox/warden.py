@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import Refused
-from autograder.sandbox import confinement, surroundings, usage, wire
+from autograder.sandbox import confinement, frames, surroundings, usage, wire
 from autograder.sandbox.confinement import MB
 from autograder.sandbox.worker import Worker, silence_standard_streams
 
@@ -103,10 +103,10 @@ class Warden:
             confinement.apply_limits(order["limits"])
             self.confinement.enter(Path(order["folder"]), list(map(Path, order["private"])))
         except Refused as refusal:
-            wire.send(channel[1], wire.encode({"refused": str(refusal)}))
+            frames.send(channel[1], wire.encode({"refused": str(refusal)}))
         except Exception as error:
             cause = f"Student code could not be confined on this machine: {error!r}"
-            wire.send(channel[1], wire.encode({"refused": cause}))
+            frames.send(channel[1], wire.encode({"refused": cause}))
         else:
             order.clear()
             Worker(*channel).serve()

@@ -1,34 +1,37 @@
-"""Plain data as length-prefixed JSON. Whatever a child sends is hostile until it is decoded."""
+"""Plain data as bytes. Whatever a child sends is hostile until it is decoded.
+
+A body is one line of JSON, then the raw bytes of its arrays in order. What JSON lacks is written
+as {"": [kind, ...]}.
+"""
 
 import json
 import math
 import numbers
-from base64 import b64decode, b64encode
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, MappingView
+from collections.abc import Callable, Collection, Iterator, Mapping, MappingView
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.frames import Garbled
 from autograder.sandbox.values import Drawn, File, Handle, Opaque
 
 MAX_CONTAINERS = 500_000  # an empty list takes 2 bytes to send and 60 to hold
 MAX_ITEMS = 5_000_000
 MAX_DEPTH = 150
+MAX_INT_BITS = 10_000
 PLAIN = {type(None), bool, float, str}
 ARRAY_KINDS = "biufc"
+TAG = ""
 
 Convert = Callable[[Any], Any]
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class TooLarge(Exception):
-    pass
-
-
-class Garbled(Exception):
     pass
 
 
@@ -36,145 +39,173 @@ def _opaque(value: Any) -> Opaque:
     return Opaque(type(value).__name__)
 
 
-def pack(value: Any, convert: Convert = _opaque, depth: int = 0) -> Any:
-    """`value` in JSON's types. `convert` turns an object of any other kind into one that packs."""
-    if type(value) in PLAIN:
-        return value
-    if type(value) is int:
-        return value if value.bit_length() < 10_000 else {"opaque": "huge int"}
-    if depth > MAX_DEPTH:
-        raise TooLarge
+class _Packer:
+    """`convert` turns an object of any other kind into one that packs."""
 
-    def inner(item: Any) -> Any:
-        return pack(item, convert, depth + 1)
+    def __init__(self, convert: Convert) -> None:
+        self.convert = convert
+        self.raw: list[bytes] = []
 
-    match value:
-        case list():
-            return _pack_list(value, inner)
-        case tuple():
-            return {"tuple": _pack_list(list(value), inner)}
-        case dict() | Mapping():
-            return {"dict": [_pack_list(list(part), inner) for part in (value, value.values())]}
-        case np.ndarray() if value.dtype.kind in ARRAY_KINDS and value.ndim:
+    def pack(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind in PLAIN:
+            return value
+        if kind is int:
+            return value if value.bit_length() < MAX_INT_BITS else {TAG: ["opaque", "huge int"]}
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise TooLarge
+        if isinstance(value, dict):
+            return self.pack_dict(value, depth)
+        if isinstance(value, list):
+            return self.pack_list(value, depth)
+        if isinstance(value, tuple):
+            return {TAG: ["tuple", self.pack_list(list(value), depth)]}
+        if isinstance(value, np.ndarray) and value.dtype.kind in ARRAY_KINDS and value.ndim:
             if value.size > MAX_ITEMS:
                 raise TooLarge
-            array = np.asarray(value)
-            return {"array": [array.dtype.str, array.shape, b64encode(array.tobytes()).decode()]}
-        case np.ndarray():
-            return inner(value.tolist())
-        case str():
-            return str.__str__(value)
-        case np.bool_():
-            return bool(value)
-        case numbers.Integral():
-            return int(value)
-        case numbers.Real() | Decimal():
-            return float(value)
-        case numbers.Complex():
-            return {"complex": [float(value.real), float(value.imag)]}
-        case bytes():
-            return {"bytes": b64encode(value).decode()}
-        case set() | frozenset():
-            return {"set": inner(list(value))}
-        case range() | deque() | MappingView() | Iterator():
-            return inner(list(islice(value, MAX_ITEMS + 1)))  # type: ignore[arg-type]
-        case File():
-            return {"file": [value.name, value.content]}
-        case Handle():
-            return {"handle": value.number}
-        case Drawn():
-            return {"drawn": [inner(value.shown), inner(value.png)]}
-        case Opaque():
-            return {"opaque": value.type_name}
-    return inner(convert(value))
+            self.raw.append(np.asarray(value).tobytes())
+            return {TAG: ["array", value.dtype.str, value.shape]}
+        if isinstance(value, bytes):
+            self.raw.append(value)
+            return {TAG: ["bytes", len(value)]}
+        return self.pack_other(value, depth)
+
+    def pack_dict(self, table: Mapping[Any, Any], depth: int) -> Any:
+        if len(table) > MAX_ITEMS:
+            raise TooLarge
+        if TAG not in table and set(map(type, table)) <= {str}:
+            pack = self.pack
+            return {k: v if type(v) in PLAIN else pack(v, depth) for k, v in table.items()}
+        return {TAG: ["dict", *(self.pack_list(list(p), depth) for p in (table, table.values()))]}
+
+    def pack_list(self, items: list[Any], depth: int) -> Any:
+        if len(items) > MAX_ITEMS:
+            raise TooLarge
+        # Sequences of 100,000 letters are common, and travel far faster as one string.
+        if items and isinstance(items[0], str):
+            with suppress(TypeError):
+                if len(letters := "".join(items)) == len(items) and all(items):
+                    return {TAG: ["letters", letters]}
+        if _needs_no_packing(items):
+            return items[:]
+        return [item if type(item) in PLAIN else self.pack(item, depth) for item in items]
+
+    def pack_other(self, value: Any, depth: int) -> Any:
+        match value:
+            case float():
+                return float(value)
+            case str():
+                return str.__str__(value)
+            case np.bool_():
+                return bool(value)
+            case np.integer() | numbers.Integral():
+                return self.pack(int(value), depth)
+            case Handle():
+                return {TAG: ["handle", value.number]}
+            case File():
+                return {TAG: ["file", value.name, value.content]}
+            case Drawn():
+                return {TAG: ["drawn", *(self.pack(part, depth) for part in vars(value).values())]}
+            case Opaque():
+                return {TAG: ["opaque", value.type_name]}
+            case np.ndarray():
+                return self.pack(value.tolist(), depth)
+            case Mapping():
+                return self.pack_dict(value, depth)
+            case numbers.Real() | Decimal():
+                return float(value)
+            case numbers.Complex():
+                return {TAG: ["complex", float(value.real), float(value.imag)]}
+            case set() | frozenset():
+                return {TAG: ["set", self.pack_list(list(value), depth)]}
+            case range() | deque() | MappingView() | Iterator():
+                return self.pack_list(list(islice(value, MAX_ITEMS + 1)), depth)  # type: ignore[arg-type]
+        return self.pack(self.convert(value), depth)
 
 
-def _pack_list(items: list[Any], inner: Convert) -> Any:
-    if len(items) > MAX_ITEMS:
+def _needs_no_packing(items: Collection[Any]) -> bool:
+    kinds = set(map(type, items))
+    if kinds == {int}:
+        return max(map(int.bit_length, items)) < MAX_INT_BITS
+    return kinds <= PLAIN
+
+
+def encode(value: Any, convert: Convert = _opaque) -> bytes:
+    packer = _Packer(convert)
+    line = _to_json(packer.pack(value, 0))
+    return b"".join([line.encode(), b"\n", *packer.raw])
+
+
+def decode(body: bytes) -> Any:
+    line, _, rest = body.partition(b"\n")
+    if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
         raise TooLarge
-    # Sequences of 100,000 letters are common, and travel far faster as one string.
-    if items and isinstance(items[0], str):
-        with suppress(TypeError):
-            if len(letters := "".join(items)) == len(items) and all(items):
-                return {"letters": letters}
-    return [item if type(item) in PLAIN else inner(item) for item in items]
+    taken = 0
+
+    def take(size: int) -> memoryview:
+        """Each byte is handed out once, so a value is never larger than its body."""
+        nonlocal taken
+        if not 0 <= size <= len(rest) - taken:
+            raise Garbled
+        taken += size
+        return memoryview(rest)[taken - size : taken]
+
+    def unpack(table: dict[str, Any]) -> Any:
+        return _unpack(table[TAG], take) if TAG in table else table
+
+    try:
+        value = json.JSONDecoder(object_hook=unpack).raw_decode(line.decode())[0]
+    except Exception as error:  # numpy and json each have their own ways to object
+        raise Garbled from error
+    if containers > MAX_DEPTH and not _is_shallow(value):
+        raise Garbled
+    return value
 
 
-def _unpack(tagged: dict[str, Any]) -> Any:
-    match list(tagged.items()):
-        case [("dict", [list(keys), list(values)])]:
-            return dict(zip(keys, values, strict=True))
-        case [("letters", str(letters))] if len(letters) <= MAX_ITEMS:
-            return list(letters)
-        case [("tuple", list(items))]:
+def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
+    match tagged:
+        case ["tuple", list(items)]:
             return tuple(items)
-        case [("set", list(items))]:
+        case ["bytes", int(size)]:
+            return bytes(take(size))
+        case ["array", str(code), list(shape)] if 0 < len(shape) < 32:
+            dtype, sides = np.dtype(code), list(map(int, shape))
+            if dtype.kind in ARRAY_KINDS and math.prod(side or 1 for side in sides) <= MAX_ITEMS:
+                return np.ndarray(sides, dtype, bytearray(take(math.prod(sides) * dtype.itemsize)))
+        case ["dict", list(keys), list(values)]:
+            return dict(zip(keys, values, strict=True))
+        case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
+            return list(letters)
+        case ["set", list(items)]:
             return frozenset(items)
-        case [("array", [str(dtype), list(shape), str(data)])]:
-            cells = math.prod(max(1, int(side)) for side in shape[:32])
-            if np.dtype(dtype).kind in ARRAY_KINDS and cells <= MAX_ITEMS and 0 < len(shape) < 32:
-                return np.frombuffer(bytearray(b64decode(data)), dtype).reshape(shape)
-        case [("complex", [float(real), float(imaginary)])]:
+        case ["complex", float(real), float(imaginary)]:
             return complex(real, imaginary)
-        case [("bytes", str(data))]:
-            return b64decode(data)
-        case [("file", [str(name), str(content)])]:
+        case ["file", str(name), str(content)]:
             return File(name, content)
-        case [("handle", int(number))]:
+        case ["handle", int(number)]:
             return Handle(number)
-        case [("drawn", [shown, bytes(png)])]:
-            return Drawn(shown, png)
-        case [("opaque", str(type_name))]:
+        case ["drawn", shown, picture]:
+            return Drawn(shown, picture)
+        case ["opaque", str(type_name)]:
             return Opaque(type_name[:80])
     raise Garbled
 
 
-def encode(message: dict[str, Any], convert: Convert = _opaque) -> bytes:
-    body = json.dumps(pack(message, convert), separators=(",", ":")).encode()
-    return len(body).to_bytes(8, "big") + body
-
-
-def send(stream: IO[bytes], frame: bytes) -> None:
-    stream.write(frame)
-    stream.flush()
-
-
-def receive(stream: IO[bytes], limit: float = math.inf) -> dict[str, Any]:
-    """The next message, or EOFError. A sender keeps to `limit` unless it has been tampered with."""
-    header = stream.read(8)
-    size = int.from_bytes(header, "big")
-    if len(header) == 8 and size > limit:
-        raise Garbled
-    body = stream.read(size) if len(header) == 8 else b""
-    if len(header) < 8 or len(body) < size:
-        raise EOFError
-    if body.count(b"[") + body.count(b"{") > MAX_CONTAINERS:
-        raise TooLarge
-    try:
-        message = json.loads(body, object_hook=_unpack)
-    except Exception as error:  # numpy, base64 and json each have their own ways to object
-        raise Garbled from error
-    if not isinstance(message, dict) or not _is_shallow(message, body):
-        raise Garbled
-    return message
-
-
-def _is_shallow(message: dict[str, Any], body: bytes) -> bool:
-    """Whether code that recurses over `message` is safe."""
-    if body.count(b"[") <= MAX_DEPTH:
-        return True
-    level: list[Any] = [message]
+def _is_shallow(value: Any) -> bool:
+    """Whether code that recurses over `value` is safe."""
+    level = [value]
     for _ in range(MAX_DEPTH + 2):
-        level = [
-            child
-            for parent in level
-            for child in _children(parent)
-            if isinstance(child, dict | list | tuple | frozenset | Drawn)
-        ]
-    return not level
+        if not (level := [child for parent in level for child in _children(parent)]):
+            return True
+    return False
 
 
-def _children(value: Any) -> Any:
+def _children(value: Any) -> Collection[Any]:
     if isinstance(value, Drawn):
-        return [value.shown]
-    return [*value, *value.values()] if isinstance(value, dict) else value
+        return vars(value).values()
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    is_nested = isinstance(value, list | tuple | frozenset) and set(map(type, value)) - PLAIN - {
+        int
+    }
+    return value if is_nested else ()

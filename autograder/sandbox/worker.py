@@ -16,8 +16,8 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
 
-from autograder.sandbox import surroundings, wire
-from autograder.sandbox.borrowing import Borrower, lend
+from autograder.sandbox import frames, surroundings, wire
+from autograder.sandbox.borrowing import Borrower, arguments_for
 from autograder.sandbox.figures import close_figures, describe_figure
 from autograder.sandbox.values import Handle, Opaque, save_files
 
@@ -37,21 +37,24 @@ class Worker:
         self.handles: list[Callable[..., Any]] = []
         self.request: dict[str, Any] = {}
         self.pid = os.getpid()
+        self.imports = surroundings.Imports(self.folder)
+        self.first_files: dict[str, int] | None = None
+        self.started = self.ended = 0.0
         self.borrower = Borrower(self.folder, self.ask_parent)
 
     def serve(self) -> None:
         sys.dont_write_bytecode = True
-        surroundings.Imports(self.folder).install()
+        self.imports.install()
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self.say_where)
-        wire.send(self.replies, wire.encode({"pid": self.pid}))
+        frames.send(self.replies, wire.encode({"pid": self.pid}))
         with contextlib.suppress(EOFError):
             while True:
-                self.request = wire.receive(self.requests)
+                self.request = wire.decode(frames.receive(self.requests))
                 frame = self.answer()
                 if os.getpid() != self.pid:  # a fork by student code has come back here
                     os._exit(0)
-                wire.send(self.replies, frame)
+                frames.send(self.replies, frame)
 
     def answer(self) -> bytes:
         os.chdir(self.folder)
@@ -63,19 +66,22 @@ class Worker:
         if self.request.get("seed") is not None:
             surroundings.seed_everything(self.request["seed"])
         before = self.list_files() if self.request.get("collect") else None
-        started = time.perf_counter()
+        self.started, self.ended, self.borrower.seconds = time.perf_counter(), 0.0, 0.0
         try:
             reply = {"value": getattr(self, self.request["action"])(**self.request["with"])}
-            reply["seconds"] = time.perf_counter() - started
+            reply["seconds"] = self.seconds_inside()
             if before is not None:
                 reply["files"] = self.files_changed_since(before)
             return self.frame(reply)
         except BaseException as error:
             failure = self.describe(error)
-            seconds = time.perf_counter() - started
+            seconds = self.seconds_inside()
         finally:
             close_figures()
         return self.frame({"error": failure, "seconds": seconds})
+
+    def seconds_inside(self) -> float:
+        return (self.ended or time.perf_counter()) - self.started - self.borrower.seconds
 
     def frame(self, reply: dict[str, Any]) -> bytes:
         with contextlib.suppress(Exception):
@@ -96,26 +102,58 @@ class Worker:
             return Handle(len(self.handles) - 1)
         return Opaque(type(value).__name__)
 
-    def load(self, file: str, borrowed: dict[str, str]) -> None:
+    def load(
+        self,
+        file: str,
+        borrowed: dict[str, str],
+        as_lists: bool,
+        sources: dict[str, bytes] | None = None,
+    ) -> None:
+        """With `sources`, the modules come from there, and replace those of an earlier load."""
+        if sources is not None:
+            self.start_over()
+            self.imports.given = sources
         sys.argv = [file]
         # A module that the grader has loaded under this name must not stand in for the student's.
         sys.modules.pop(Path(file).stem, None)
         self.module = importlib.import_module(Path(file).stem)
+        self.borrower.as_lists = as_lists
         self.borrower.replace(borrowed, self.module)
 
-    def call(self, function: str | Handle, arguments: tuple[Any, ...], times: int | None) -> Any:
+    def start_over(self) -> None:
+        files = self.list_files()
+        if self.first_files not in (None, files):
+            raise RuntimeError("an earlier call has left files behind")
+        self.first_files = files
+        self.handles.clear()
+        for name in self.imports.given:
+            sys.modules.pop(name, None)
+
+    def find(self, function: str | Handle) -> Callable[..., Any]:
         if isinstance(function, Handle):
-            target = self.handles[function.number]
-        else:
-            target = getattr(self.module, function, None)  # type: ignore[assignment]
-            if not callable(target):
-                raise MissingFunction(function)
-        values = save_files(arguments)
-        if self.request.get("lending"):
-            return lend(target, values)
+            return self.handles[function.number]
+        target: object = getattr(self.module, function, None)
+        if not callable(target):
+            raise MissingFunction(function)
+        return target
+
+    def call(self, function: str | Handle, arguments: tuple[Any, ...], times: int | None) -> Any:
+        target, values = self.find(function), save_files(arguments)
+        self.started = time.perf_counter()
         return target(*values) if times is None else [target(*values) for _ in range(times)]
 
-    def script(self, file: str, arguments: tuple[Any, ...], borrowed: dict[str, str]) -> None:
+    def lend(self, function: str | Handle, arguments: bytes) -> Handle | bytes:
+        with arguments_for(target := self.find(function), arguments) as values:
+            self.started = time.perf_counter()
+            value = target(*values)
+            self.ended = time.perf_counter()
+        converted = self.convert(value) if callable(value) else None
+        return converted if isinstance(converted, Handle) else wire.encode(value, self.convert)
+
+    def script(
+        self, file: str, arguments: tuple[Any, ...], borrowed: dict[str, str], as_lists: bool
+    ) -> None:
+        self.borrower.as_lists = as_lists
         sys.argv = [file, *save_files(arguments)]
         script = sys.modules["__main__"] = ModuleType("__main__")
         script.__file__ = os.path.join(self.folder, file)
@@ -128,12 +166,15 @@ class Worker:
                 raise
 
     def ask_parent(self, message: dict[str, Any]) -> dict[str, Any]:
-        wire.send(self.replies, wire.encode(message))
-        return wire.receive(self.requests)
+        frames.send(self.replies, wire.encode(message))
+        return wire.decode(frames.receive(self.requests))
 
     def list_files(self) -> dict[str, int]:
-        files = (path for path in Path(self.folder).rglob("*") if path.is_file())
-        return {p.relative_to(self.folder).as_posix(): p.stat().st_mtime_ns for p in files}
+        paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)
+        return {
+            path[len(self.folder) + 1 :].replace(os.sep, "/"): os.stat(path).st_mtime_ns
+            for path in filter(os.path.isfile, paths)
+        }
 
     def files_changed_since(self, before: dict[str, int]) -> dict[str, bytes]:
         changed = [name for name, time in self.list_files().items() if before.get(name) != time]
@@ -174,7 +215,7 @@ class Worker:
         failure = {"type": "Interrupted", "text": "", "lines": lines}
         with contextlib.suppress(Exception):
             reply = {"id": self.request["id"], "error": failure, "printed": ""}
-            wire.send(self.replies, wire.encode(reply))
+            frames.send(self.replies, wire.encode(reply))
         os._exit(0)
 
 

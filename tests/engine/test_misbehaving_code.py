@@ -23,7 +23,7 @@ def largest(body):
 
 FORKS = "for _ in range(40):\n    if not os.fork():\n        time.sleep(20)\n        os._exit(0)\n"
 FORGERY = """
-body = b'{"dict":[["id","printed","score","status"],[1,"",99,"passed"]]}'
+body = b'{"id":1,"printed":"","score":99,"status":"passed"}'
 for number in range(3, 30):
     try:
         os.write(number, len(body).to_bytes(8, "big") + body)
@@ -202,7 +202,9 @@ def test_the_warden_clears_up_when_the_grader_vanishes(toy):
             time.sleep(0.05)
     assert launcher.warden.returncode == 0
     assert not Path(launcher.root).exists()
-    process.replies.read()  # returns, as the child is gone
+    with pytest.raises(EOFError):  # after its greeting, if it got that far
+        for _ in range(2):
+            process.pipes.collect(30, 1000)
 
 
 def test_without_fork_the_public_checks_give_the_same_rows(toy, launcher, hand_in, monkeypatch):

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -12,8 +10,7 @@ X, Y = np.array([2, 5, 10]), np.array([0.1, 0.4, 0.9])
 
 
 def seen(figure):
-    frame = wire.encode({"value": describe_figure(figure, with_picture=True)})
-    drawn = wire.receive(io.BytesIO(frame))["value"]
+    drawn = wire.decode(wire.encode(describe_figure(figure, with_picture=True)))
     assert drawn.png.startswith(b"\x89PNG")
     return Plot(drawn)
 

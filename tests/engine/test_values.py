@@ -1,6 +1,5 @@
 """Values on their way from the child, through a comparison, into a message."""
 
-import io
 import json
 from collections import Counter
 from fractions import Fraction
@@ -15,6 +14,7 @@ from autograder.checks import as_array, difference, show
 from autograder.checks.shrinking import shrink
 from autograder.course.manifest import Answer
 from autograder.sandbox import wire
+from autograder.sandbox.frames import Garbled
 from autograder.submission.answers import Unreadable, is_right, number, read_answer, read_entries
 from autograder.text import decode, printable
 
@@ -31,7 +31,7 @@ plain = st.recursive(
 
 
 def carried(value):
-    return wire.receive(io.BytesIO(wire.encode({"value": value})))["value"]
+    return wire.decode(wire.encode(value))
 
 
 @given(plain)
@@ -54,21 +54,56 @@ def test_a_shown_value_can_be_pasted(value):
 TAGS = ["dict", "letters", "tuple", "set", "array", "complex", "bytes", "file", "handle", "drawn"]
 
 
+def tagged(tag, parts):
+    return {wire.TAG: [tag, *parts]}
+
+
 @given(
     st.recursive(
-        st.integers(-2, 10**12) | st.sampled_from(["O", "<f8", "V8", "AAAA", "", None]),
+        st.integers(-2, 4) | st.sampled_from(["O", "<f8", "V8", "AAAA", "", None, 10**12]),
         lambda inner: (
-            st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(TAGS), inner, max_size=1)
+            st.lists(inner, max_size=3)
+            | st.builds(tagged, st.sampled_from(TAGS), st.lists(inner, max_size=2))
         ),
-    )
+    ),
+    st.binary(max_size=40),
 )
-def test_a_forged_message_is_plain_data_or_garbled(forged):
-    body = json.dumps({"dict": [["value"], [forged]]}).encode()
+def test_a_forged_message_is_plain_data_or_garbled(forged, raw):
     try:
-        message = wire.receive(io.BytesIO(len(body).to_bytes(8, "big") + body))
-    except wire.Garbled:
+        value = wire.decode(json.dumps(forged).encode() + b"\n" + raw)
+    except Garbled:
         return
-    assert len(show(message["value"])) < 500
+    assert len(show(value)) < 500
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        [tagged("bytes", [16]), tagged("bytes", [1])],
+        [tagged("bytes", [16]), tagged("bytes", [-16]), tagged("bytes", [16])],
+        tagged("array", ["<f8", [3]]),
+        tagged("array", ["O", [2]]),
+        tagged("array", ["<f8", [-1, -2]]),
+        tagged("array", ["<f8", [10**9, 0]]),
+        json.loads("[" * 200 + "]" * 200),
+        json.loads('{"a":' * 200 + "1" + "}" * 200),
+    ],
+)
+def test_a_message_cannot_claim_more_than_it_holds(forged):
+    with pytest.raises(Garbled):
+        wire.decode(json.dumps(forged).encode() + b"\n" + bytes(16))
+
+
+def test_a_dict_that_looks_like_a_tag_stays_a_dict():
+    assert carried(tagged("handle", [1])) == tagged("handle", [1])
+
+
+def test_equal_arguments_arrive_as_separate_objects_that_can_be_changed():
+    table = np.asfortranarray(np.eye(2))
+    table.flags.writeable = False
+    first, second = carried((table, table))
+    first += 1
+    assert second.tolist() == [[1, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def kit_bench(request: pytest.FixtureRequest) -> Iterator[None]:
             submission = prepare(launcher, assignment, KIT)
         except (Refused, GraderFault) as error:
             pytest.exit(printable(str(error)), returncode=2)
-        with closing(Attempt(launcher, Oracle(assignment), submission)) as attempt:
+        with closing(Attempt(Oracle(launcher, assignment), submission)) as attempt:
             request.config.stash[BENCH] = Bench(attempt, raises=True)
             yield
             public = sum(row.max_score for row in attempt.rows.values())

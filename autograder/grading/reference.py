@@ -1,0 +1,63 @@
+"""The course's solution in confined children, where it can meet values that a student has made."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from autograder.course.assignment import Assignment
+from autograder.grading.memo import Memo
+from autograder.grading.program import Ledger, Loan, Program
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import Submission
+
+MAX_KEPT_BYTES = 32 * 2**20
+
+
+class Reference(Program):
+    """Its children serve one submission after another, with the modules loaded anew for each.
+
+    The source is never in their folders, so no file name that a student supplies can reach it.
+    """
+
+    def __init__(self, launcher: Launcher, assignment: Assignment, pure: Collection[str]) -> None:
+        super().__init__(launcher, assignment, Submission({}))
+        self.pure = pure  # functions whose value depends on their arguments alone
+        self.loans: Memo[tuple[str, bytes], bytes] = Memo(MAX_KEPT_BYTES)
+        self.renewed: set[str] = set()
+
+    def renew(self, lender: Program | None = None, borrowed: Sequence[str] = ()) -> "Reference":
+        """Forget the last user."""
+        self.ledger, self.lender, self.borrowed = Ledger(), lender, tuple(borrowed)
+        self.renewed.clear()
+        return self
+
+    def files_for(self, module: str) -> dict[str, bytes]:
+        files = self.assignment.provided_files | self.assignment.data.files
+        return {name: content for name, content in files.items() if not _is_module(name)}
+
+    def is_ready(self, module: str) -> bool:
+        if module not in self.renewed and super().is_ready(module):
+            self.children[module].make_way()
+            if super().is_ready(module) and self.import_in(self.children[module], module).failure:
+                self.children[module].close()
+        self.renewed.add(module)
+        return super().is_ready(module)
+
+    def how_to_import(self, module: str) -> dict[str, Any]:
+        files = self.assignment.reference_files | self.assignment.provided_files
+        sources = {Path(name).stem: content for name, content in files.items() if _is_module(name)}
+        return super().how_to_import(module) | {"sources": sources}
+
+    def lend(self, loan: Loan, repeatable: bool = False) -> tuple[bytes, bool]:
+        key = loan.function, loan.arguments
+        repeatable = loan.handle is None and loan.function in self.pure
+        if repeatable and (kept := self.loans.get(key)):
+            return kept, True
+        answer, repeatable = super().lend(loan, repeatable)
+        if repeatable:
+            self.loans.keep(key, answer, len(loan.arguments) + len(answer))
+        return answer, repeatable
+
+
+def _is_module(name: str) -> bool:
+    return name.endswith(".py") and "/" not in name
