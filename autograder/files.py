@@ -1,5 +1,6 @@
 """Writing files so that a kill at any moment leaves the old one or the new one."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,7 +21,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write `files`, keyed by relative path, under `folder`."""
+    for parent in {os.path.dirname(name) for name in files}:
+        os.makedirs(os.path.join(folder, parent), exist_ok=True)
     for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        with open(os.path.join(folder, name), "wb") as file:
+            file.write(content)

@@ -1,6 +1,7 @@
 """Bytes to text on the way in, and text that stays text on the way out."""
 
 import re
+from functools import lru_cache
 
 from charset_normalizer import from_bytes
 
@@ -10,6 +11,7 @@ UNPRINTABLE = re.compile(
 )
 
 
+@lru_cache(maxsize=16)  # a file is read to find it, to judge it and to show it
 def decode(raw: bytes) -> str:
     """The text of a file as editors and shells save it, with `\\n` line ends; "" if it has none."""
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()

@@ -1,9 +1,12 @@
 """A call to a student's function, and values written as Python that a student can paste."""
 
+import hashlib
 import json
 import math
-from collections.abc import Iterable, Iterator
+import pickle
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,8 @@ from autograder.sandbox.values import Drawn, File, Handle
 from autograder.text import printable
 
 SHOWN_CHARACTERS = 240
+Write = Callable[[Any, int], str]
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,18 @@ class Call:
     def of(cls, case: "Call | tuple[Any, ...]") -> "Call":
         if not isinstance(case, Call | tuple):
             raise TypeError("a case is a tuple of arguments, or a Call")
-        return case if isinstance(case, Call) else cls(case)
+        # Always a new one: a check may have changed the arguments since a fingerprint was taken.
+        return cls(case.arguments, case.then) if isinstance(case, Call) else cls(case)
 
     @property
     def values(self) -> tuple[Any, ...]:
         return (*self.arguments, *(self.then or ()))
+
+    @cached_property
+    def fingerprint(self) -> tuple[bytes, int]:
+        """A digest of the arguments, and their size in bytes."""
+        pickled = pickle.dumps((self.arguments, self.then), pickle.HIGHEST_PROTOCOL)
+        return hashlib.sha256(pickled).digest(), len(pickled)
 
     def with_values(self, values: tuple[Any, ...]) -> "Call":
         count = len(self.arguments)
@@ -45,12 +57,8 @@ class Call:
 
 def show(value: Any, limit: int = SHOWN_CHARACTERS) -> str:
     """Like repr, but it stops early, so its cost does not grow with the value."""
-    text = ""
-    for piece in _pieces(value, limit):
-        text += piece
-        if len(text) > limit:
-            return f"{text[:limit]}… ({_size(value)})"
-    return text
+    text = _written(value, limit)
+    return text if len(text) <= limit else f"{text[:limit]}… ({_size(value)})"
 
 
 def _size(value: Any) -> str:
@@ -61,44 +69,56 @@ def _size(value: Any) -> str:
     return "cut short"
 
 
-def _pieces(value: Any, limit: int) -> Iterator[str]:
-    def listed(items: Iterable[Any], opening: str, closing: str) -> Iterator[str]:
-        yield opening
-        for index, item in enumerate(items):
-            yield ", " if index else ""
-            yield from _pieces(item, limit)
-            if isinstance(value, dict):
-                yield ": "
-                yield from _pieces(value[item], limit)
-        yield closing
-
+def _written(value: Any, room: int) -> str:
+    """Whole if it fits in `room` characters. If not, longer than that, and right that far."""
+    if type(value) is int:
+        return repr(value)
     match value:
         case np.generic():
-            yield from _pieces(value.item(), limit)
-        case np.ndarray() if value.size == 0:
-            yield f"np.zeros({value.shape})"
-        case np.ndarray():
-            corner = value[tuple(slice(limit) for _ in value.shape)]
-            yield "np.array("
-            yield from _pieces(corner.tolist(), limit)
-            yield ")"
-        case str():
-            yield printable(json.dumps(value[: limit + 1], ensure_ascii=False))
-        case float() if not math.isfinite(value):
-            yield repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+            return _written(value.item(), room)
+        case float() if math.isfinite(value):
+            return repr(float(f"{value:.10g}"))
         case float():
-            yield repr(float(f"{value:.10g}"))
+            return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+        case str():
+            return printable(_quoted(value[: max(room, 0) + 1]))
         case list():
-            yield from listed(value, "[", "]")
+            return _listed("[", value, "]", room)
+        case np.ndarray() if value.size == 0:
+            return f"np.zeros({value.shape})"
+        case np.ndarray():
+            return f"np.array({_rows(value, room)})"
         case tuple():
-            yield from listed(value, "(", ",)" if len(value) == 1 else ")")
+            return _listed("(", value, ",)" if len(value) == 1 else ")", room)
         case dict():
-            yield from listed(value, "{", "}")
+            return _listed("{", value.items(), "}", room, _entry)
         case set() | frozenset():
-            yield from listed(sorted(value, key=repr), "{", "}") if value else "set()"
+            return _listed("{", sorted(value, key=repr), "}", room) if value else "set()"
         case File():
-            yield json.dumps(value.name)
+            return json.dumps(value.name)
         case Drawn():
-            yield "<a figure>"
-        case _:
-            yield "<a function>" if isinstance(value, Handle) or callable(value) else repr(value)
+            return "<a figure>"
+    return "<a function>" if isinstance(value, Handle) or callable(value) else repr(value)
+
+
+def _listed(
+    opening: str, items: Iterable[Any], closing: str, room: int, write: Write = _written
+) -> str:
+    pieces, room = [], room - len(opening)
+    for item in items:
+        if room < -len(", "):
+            break
+        pieces.append(piece := write(item, room))
+        room -= len(piece) + len(", ")
+    return opening + ", ".join(pieces) + closing
+
+
+def _rows(array: Any, room: int) -> str:
+    if array.ndim > 1:
+        return _listed("[", np.asarray(array), "]", room, _rows)
+    return _written((array[: max(room, 0) + 1] if array.ndim else array).tolist(), room)
+
+
+def _entry(pair: tuple[Any, Any], room: int) -> str:
+    key = _written(pair[0], room)
+    return f"{key}: {_written(pair[1], room - len(key))}"

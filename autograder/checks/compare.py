@@ -12,6 +12,15 @@ from autograder.text import counted
 
 NUMBER = bool | int | float | complex | np.number | np.bool_
 SEQUENCE = (list, tuple, np.ndarray)
+KINDS = (
+    (type(None), "None"),
+    (NUMBER, "a number"),
+    (str, "a string"),
+    (SEQUENCE, "a list, tuple or array"),
+    (dict, "a dict"),
+    (set | frozenset, "a set"),
+    (Drawn, "a figure"),
+)
 
 
 def difference(
@@ -20,10 +29,9 @@ def difference(
     """The first difference in words, or None. Lists, tuples and arrays are interchangeable."""
 
     def within(inner_got: Any, inner_want: Any, *keys: Any) -> str | None:
-        if _identical(inner_got, inner_want):
-            return None
-        inner = f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]"
-        return difference(inner_got, inner_want, rtol=rtol, atol=atol, place=inner)
+        # Every complaint starts with its place, which is worth writing only if there is one.
+        found = difference(inner_got, inner_want, rtol=rtol, atol=atol, place="")
+        return found and f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]{found}"
 
     if _identical(got, want):
         return None
@@ -40,10 +48,10 @@ def difference(
         if array.shape != want.shape and (array.size or want.size):
             return f"{place} has shape {array.shape}, but should have shape {want.shape}."
         if want.dtype.kind in "biuf":
-            wrong = np.argwhere(~_close(array.reshape(want.shape), want, rtol, atol))
-            if not len(wrong):
+            close = _close(array.reshape(want.shape), want, rtol, atol)
+            if close.all():
                 return None
-            index = tuple(map(int, wrong[0]))
+            index = tuple(map(int, np.unravel_index(close.argmin(), close.shape)))
             return within(array[index], want[index], *index)
     if isinstance(want, SEQUENCE):
         if len(got) != len(want):
@@ -62,21 +70,16 @@ def _identical(got: Any, want: Any) -> bool:
     """A quick way through the commonest case."""
     if type(want) is dict and type(got) is dict:
         return got.keys() == want.keys() and all(_identical(got[k], want[k]) for k in want)
+    if type(want) is np.ndarray and type(got) is np.ndarray:
+        is_alike = got.shape == want.shape and got.dtype == want.dtype and got.dtype.kind in "biuf"
+        return is_alike and got.tobytes() == want.tobytes()
     return type(got) in (int, float, str) and type(got) is type(want) and got == want
 
 
 def kind_of(value: Any) -> str:
     if isinstance(value, Opaque):
         return f"an object of type {value.type_name}"
-    for kind, name in (
-        (type(None), "None"),
-        (NUMBER, "a number"),
-        (str, "a string"),
-        (SEQUENCE, "a list, tuple or array"),
-        (dict, "a dict"),
-        (set | frozenset, "a set"),
-        (Drawn, "a figure"),
-    ):
+    for kind, name in KINDS:
         if isinstance(value, kind):
             return name
     return "a function" if isinstance(value, Handle) or callable(value) else type(value).__name__

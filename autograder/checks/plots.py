@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autograder.checks.calls import show
 from autograder.checks.compare import as_array
@@ -35,12 +35,17 @@ class Panel(BaseModel):
     series: list[Series]
 
 
+class _Figure(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+    panels: list[Panel]
+
+
 class Plot:
     """What `student.figure(...)` returns. `panels` holds the axes that have data in them."""
 
     def __init__(self, drawn: Drawn) -> None:
         try:
-            panels = TypeAdapter(list[Panel]).validate_python(drawn.shown)
+            panels = _Figure(panels=drawn.shown).panels
         except ValidationError:
             raise AssertionError("the figure could not be read.") from None
         self.panels = [panel for panel in panels if panel.series]
@@ -95,6 +100,8 @@ class Plot:
                 for scale in scales:
                     scaled = points / np.array([1, scale, 1])[: wanted.shape[1]]
                     best = min(best, wanted[~_among(wanted, scaled, slack)], key=len)
+                    if not len(best):
+                        return best
         return best
 
 
@@ -121,4 +128,8 @@ def _among(wanted: Points, drawn: Points, slack: float) -> NDArray[np.bool_]:
         return np.zeros(0, bool)
     tolerance = 1e-3 * np.ptp(wanted, axis=0) + 1e-6 * np.abs(wanted).max(axis=0) + 1e-12
     tolerance[0] += slack
-    return np.array([(np.abs(drawn - point) <= tolerance).all(axis=1).any() for point in wanted])
+    step = max(1, MAX_POINTS // max(1, len(drawn)))
+    blocks = (wanted[start : start + step, None] for start in range(0, len(wanted), step))
+    return np.concatenate(
+        [(np.abs(drawn - block) <= tolerance).all(axis=2).any(axis=1) for block in blocks]
+    )

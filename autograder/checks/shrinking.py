@@ -1,48 +1,51 @@
 """Making a failing call smaller, step by step, for as long as it still fails."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 Values = tuple[Any, ...]
 Axis = tuple[int, int]  # which argument, and which of its dimensions
+Make = Callable[[], Values]
+# The steps that lead to a candidate. They name it, so a verdict can be kept without making it.
+Route = tuple[int, ...]
+Allowed = Callable[[Route, Make], bool]
 
 MAX_CANDIDATES = 3000
 MAX_CALLS = 120
 
 
-def shrink(
-    values: Values, allowed: Callable[[Values], bool], fails: Callable[[Values], bool]
-) -> Values:
+def shrink(values: Values, allowed: Allowed, fails: Callable[[Values], bool]) -> Values:
     """The steps are bounded and never random, so the same work gets the same example."""
     candidates = calls = 0
-    improved = True
-    while improved:
-        improved = False
-        for smaller in _smaller(values):
+    route: Route = ()
+    while True:
+        for step, make in enumerate(_smaller(values)):
             candidates += 1
             if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
                 return values
-            if allowed(smaller):
+            if allowed((*route, step), make):
                 calls += 1
-                if fails(smaller):
-                    values, improved = smaller, True
+                if fails(smaller := make()):
+                    values, route = smaller, (*route, step)
                     break
-    return values
+        else:
+            return values
 
 
-def _smaller(values: Values) -> Iterator[Values]:
+def _smaller(values: Values) -> Iterator[Make]:
     groups = _axis_groups(values)
     for pieces in (2, 4, 8, 16):
         for length, axes in groups:
             if pieces < 2 * length or pieces == 2:
                 step = -(-length // pieces)
                 for start in reversed(range(0, length, step)):
-                    yield _without(values, axes, start, start + step)
+                    yield partial(_without, values, axes, start, start + step)
     for index, value in enumerate(values):
         for simpler in _simpler(value):
-            yield (*values[:index], simpler, *values[index + 1 :])
+            yield partial(tuple, (*values[:index], simpler, *values[index + 1 :]))
 
 
 def _axis_groups(values: Values) -> list[tuple[int, list[Axis]]]:
@@ -69,7 +72,9 @@ def _without(values: Values, axes: list[Axis], start: int, stop: int) -> Values:
     for index, dimension in axes:
         value = result[index]
         if isinstance(value, np.ndarray):
-            result[index] = np.delete(value, slice(start, stop), dimension)
+            before = (slice(None),) * dimension
+            kept = value[*before, :start], value[*before, stop:]
+            result[index] = np.concatenate(kept, dimension)
         else:
             result[index] = value[:start] + value[stop:]
     return tuple(result)

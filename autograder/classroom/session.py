@@ -4,15 +4,12 @@ import os
 import pickle
 import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.classroom.job import Job, edition
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
-from autograder.files import write_tree
 from autograder.sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
@@ -52,14 +49,10 @@ def _run_session(job: Job, uploads: Uploads, deliver: Deliver, remote: bool) -> 
             nonlocal current, submission, is_done
             for current, files in uploads:  # noqa: B007 (read by `receive`)
                 try:
-                    # The launcher's folder is cleared even if this process is killed.
-                    with tempfile.TemporaryDirectory(dir=launcher.root) as folder:
-                        write_tree(Path(folder), files)
-                        submission = prepare(launcher, assignment, Path(folder))
+                    submission = prepare(launcher, assignment, files)
                 except Refused as refusal:
                     receive(refusal)
                 else:
-                    submission.origin = None  # it is gone before any check runs
                     yield submission
                 if launcher.warden and launcher.warden.poll() is not None:
                     return

@@ -55,16 +55,15 @@ class Modules:
         if not name.startswith("_"):
             for stem, source in self._sources.items():
                 if name.encode() in source and hasattr(self.module(stem), name):
-                    return getattr(self.module(stem), name)
+                    setattr(self, name, found := getattr(self.module(stem), name))
+                    return found
         raise AttributeError(name)
 
 
 def call_quietly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """Call course code as a child would: files saved, and prints and warnings out of sight."""
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        if any(isinstance(value, File) for value in arguments):
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
-            stack.enter_context(contextlib.chdir(folder))
-        return function(*save_files(arguments))
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        if File not in map(type, arguments):
+            return function(*arguments)
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            return function(*save_files(arguments))

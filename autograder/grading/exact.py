@@ -11,7 +11,7 @@ from autograder.checks.calls import Call, show
 from autograder.checks.shrinking import shrink
 from autograder.grading.failures import explain
 from autograder.grading.hints import Compare
-from autograder.grading.oracle import evaluate
+from autograder.grading.oracle import Oracle
 from autograder.grading.program import Program
 from autograder.sandbox.child import Failure, Reply
 from autograder.sandbox.values import Handle
@@ -24,6 +24,10 @@ class Trial:
     reply: Reply
     expected: Any
     complaint: str | None
+
+    def outcome(self) -> tuple[object, ...]:
+        """Without the expected value, which a check may state to fewer digits than it has."""
+        return show(self.reply.value), self.reply.failure, self.complaint is None
 
     def describe(self, function: str) -> str:
         lines = [self.call.written(function)]
@@ -85,20 +89,12 @@ class Exact:
                 return False
         return True
 
-    def smallest(self, program: Program, failed: Trial) -> str:
+    def smallest(self, oracle: Oracle, program: Program, failed: Trial) -> str:
         """The failure in words, for the smallest call that the handout allows and that fails."""
-        assignment = program.assignment
-        domain = getattr(assignment.domains, self.function, None)
-        is_costly = failed.reply.failure is not None and failed.reply.failure.fatal
-        if not assignment.has_reference or domain is None or is_costly:
+        allowed = oracle.domain(self.function, failed.call)
+        if allowed is None or (failed.reply.failure and failed.reply.failure.fatal):
             return failed.describe(self.function)
         best, stopped = failed, False
-
-        def allowed(values: tuple[Any, ...]) -> bool:
-            try:
-                return not stopped and bool(evaluate(domain, Call(values)))
-            except Exception:
-                return False
 
         def fails(values: tuple[Any, ...]) -> bool:
             nonlocal best, stopped
@@ -108,14 +104,14 @@ class Exact:
                 best = trial
             return best is trial
 
-        fresh = program.for_diagnosis()
-        repeats = (fails(failed.call.values) and best.describe(self.function) for _ in range(2))
-        if any(again != failed.describe(self.function) for again in repeats) and not stopped:
+        fresh, outcome = program.for_diagnosis(), failed.outcome()
+        repeats = (fails(failed.call.values) and best.outcome() for _ in range(2))
+        if any(again != outcome for again in repeats) and not stopped:
             return (
                 f"{failed.describe(self.function)}\nIts result changes from call to call. "
                 f"Does a global variable or a default argument keep values between calls?"
             )
-        shrink(failed.call.values, allowed, fails)
+        shrink(failed.call.values, lambda *step: not stopped and allowed(*step), fails)
         return best.describe(self.function)
 
 

@@ -3,7 +3,8 @@
 from collections import OrderedDict
 from typing import Generic, TypeVar
 
-Key, Value = TypeVar("Key"), TypeVar("Value")
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 ENTRY_BYTES = 300  # what Python takes to hold even an empty one
 
 

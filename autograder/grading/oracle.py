@@ -1,19 +1,22 @@
 """What the reference, or a known mistake, returns for a call. Kept from student to student."""
 
-import hashlib
+import inspect
 import pickle
 from collections.abc import Callable
 from typing import Any
 
 from autograder.checks.calls import Call
+from autograder.checks.shrinking import Allowed, Make, Route
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.course.modules import Modules, call_quietly
 from autograder.errors import GraderFault
+from autograder.grading.memo import Memo
 from autograder.grading.reference import Reference
 from autograder.sandbox.launcher import Launcher
 
-MAX_KEPT = 2000
+MAX_KEPT_BYTES = 32 * 2**20
+VALUE_BYTES = 8000  # allowed for a value, besides the size of its call
 
 
 class Raised:
@@ -22,9 +25,9 @@ class Raised:
 
 def evaluate(function: Callable[..., Any], call: Call) -> Any:
     """The arguments are copied, since a function may change them."""
-    copy: Call = pickle.loads(pickle.dumps(call))
-    value = call_quietly(function, copy.arguments)
-    return value if copy.then is None else call_quietly(value, copy.then)
+    arguments, then = pickle.loads(pickle.dumps((call.arguments, call.then)))
+    value = call_quietly(function, arguments)
+    return value if then is None else call_quietly(value, then)
 
 
 class Oracle:
@@ -34,7 +37,8 @@ class Oracle:
         # One answers a student's calls of right parts; the other calls the student's parts.
         self.lender, self.borrower = (Reference(launcher, assignment, self.pure) for _ in range(2))
         self.mistaken: dict[str, Modules] = {}
-        self.kept: dict[tuple[str, bytes], Any] = {}
+        self.kept: Memo[tuple[object, bytes], tuple[Any]] = Memo(MAX_KEPT_BYTES)
+        self.verdicts: Memo[tuple[str, bytes, Route], bool] = Memo(MAX_KEPT_BYTES // 2)
 
     def right(self, function: str, call: Call) -> Any:
         self.pure.add(function)
@@ -53,13 +57,35 @@ class Oracle:
         except Exception:
             return Raised
 
-    def remembered(self, label: str, function: Callable[..., Any], call: Call) -> Any:
-        key = label, hashlib.blake2b(pickle.dumps(call), digest_size=16).digest()
-        if key not in self.kept:
-            if len(self.kept) >= MAX_KEPT:
-                self.kept.clear()
-            self.kept[key] = evaluate(function, call)
-        return self.kept[key]
+    def alternative(self, function: Callable[..., Any], call: Call) -> Any:
+        """What another right way gives. Only a function that holds no state can be remembered."""
+        if inspect.isfunction(function) and not (function.__closure__ or function.__defaults__):
+            return self.remembered(function, function, call)
+        return evaluate(function, call)
+
+    def remembered(self, label: object, function: Callable[..., Any], call: Call) -> Any:
+        digest, size = call.fingerprint
+        if (kept := self.kept.get((label, digest))) is None:
+            kept = self.kept.keep((label, digest), (evaluate(function, call),), size + VALUE_BYTES)
+        return kept[0]
+
+    def domain(self, function: str, call: Call) -> Allowed | None:
+        """Tells which of the calls that `call` shrinks to the handout allows, if that is known."""
+        test = getattr(self.assignment.domains, function, None)
+        if test is None or not self.assignment.has_reference:
+            return None
+
+        def allowed(route: Route, make: Make) -> bool:
+            key = function, call.fingerprint[0], route
+            if (verdict := self.verdicts.get(key)) is None:
+                try:
+                    verdict = bool(evaluate(test, Call(make())))
+                except Exception:
+                    verdict = False
+                self.verdicts.keep(key, verdict, 8 * len(route))
+            return verdict
+
+        return allowed
 
     def close(self) -> None:
         self.lender.close()

@@ -10,6 +10,7 @@ from autograder.grading.failures import explain
 from autograder.grading.program import Program
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate, open_submission
+from autograder.submission.reading import Files
 from autograder.submission.stamp import refuse_other_data
 
 
@@ -23,7 +24,7 @@ def require_confinement(launcher: Launcher) -> None:
         )
 
 
-def prepare(launcher: Launcher, assignment: Assignment, path: Path) -> Submission:
+def prepare(launcher: Launcher, assignment: Assignment, path: Path | Files) -> Submission:
     submission = open_submission(assignment, path)
     refuse_other_data(assignment, submission.files)
     if not _is_source_folder(assignment, submission.files):
@@ -31,14 +32,17 @@ def prepare(launcher: Launcher, assignment: Assignment, path: Path) -> Submissio
     own = {name: content for name, content in submission.files.items() if "/" not in name}
     made = with_outputs(launcher, assignment, assignment.reference_files)
     absent = set(assignment.manifest.outputs) - set(locate(assignment, own).found)
+    origin = submission.origin
     submission = locate(assignment, own | {n: c for n, c in made.files.items() if n in absent})
     submission.notes += made.notes
-    submission.origin = path
+    submission.origin = origin
     return submission
 
 
 def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:
     """It holds no output files, as they come from running it. Only staff have its hidden checks."""
+    if not any(name.startswith("checks/") for name in files):
+        return False
     hidden = set(assignment.checks.glob("test_*.py")) - set(assignment.public_checks)
     return any(files.get(f"checks/{path.name}") == path.read_bytes() for path in hidden)
 

@@ -13,7 +13,7 @@ from autograder.grading import answer_checks
 from autograder.grading.exact import Exact, Trial
 from autograder.grading.failures import explain, explain_loading
 from autograder.grading.hints import Clues, Compare, Observation
-from autograder.grading.oracle import Raised, evaluate
+from autograder.grading.oracle import Raised
 from autograder.grading.program import Program
 from autograder.sandbox.child import Reply
 from autograder.sandbox.values import Drawn, Handle
@@ -71,7 +71,7 @@ class Student:
         def accepted(call: Call) -> Iterator[Any]:
             yield self.right(call)
             if also_right:
-                yield evaluate(also_right, call)
+                yield self.attempt.oracle.alternative(also_right, call)
 
         self.judge(Exact(self.target, compare, accepted), list(map(Call.of, cases)))
 
@@ -217,7 +217,7 @@ class Student:
         failed = next((trial for trial in trials if trial.complaint), None)
         if failed and not self.follows_from_own_parts(exact, trials):
             self.printed = failed.reply.printed
-            self.diagnose = partial(exact.smallest, self.program, failed)
+            self.diagnose = partial(exact.smallest, self.attempt.oracle, self.program, failed)
             raise Explained(failed.describe(self.target))
 
     def follows_from_own_parts(self, exact: Exact, trials: list[Trial]) -> bool:

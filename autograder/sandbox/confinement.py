@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import Refused
+from autograder.sandbox import usage
 from autograder.sandbox.readable import library_paths, readable_roots, without_private
 
 MB = 2**20
@@ -170,7 +171,7 @@ def strongest(
 
 
 def apply_limits(limits: dict[str, Any]) -> None:
-    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    in_use = usage.mapped_bytes(os.getpid())
     for kind, wanted in (
         (resource.RLIMIT_AS, in_use + limits["memory_mb"] * MB),
         (resource.RLIMIT_FSIZE, limits["scratch_mb"] * MB),

@@ -1,8 +1,8 @@
 """Measuring what a child's process group takes of the machine. Linux only."""
 
 import contextlib
+import mmap
 import os
-from pathlib import Path
 
 
 def process_groups() -> dict[int, list[int]]:
@@ -13,20 +13,26 @@ def process_groups() -> dict[int, list[int]]:
     return groups
 
 
-def resident_bytes(pid: int) -> int:
+def _field(path: str, index: int) -> int:
+    """One number of a file in /proc; 0 where the system does not say."""
     try:
-        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
-    except OSError:
+        with open(path, "rb", buffering=0) as file:
+            return int(file.read(200).split()[index])
+    except (OSError, IndexError):
         return 0
+
+
+def resident_bytes(pid: int) -> int:
+    return _field(f"/proc/{pid}/statm", 1) * mmap.PAGESIZE
+
+
+def mapped_bytes(pid: int) -> int:
+    return _field(f"/proc/{pid}/statm", 0) * mmap.PAGESIZE
 
 
 def seconds_queued(pid: int) -> float:
-    """How long the process has waited for a core; 0 where the system does not say."""
-    try:
-        with open(f"/proc/{pid}/schedstat", "rb", buffering=0) as file:
-            return int(file.read(100).split()[1]) / 1e9
-    except (OSError, IndexError):
-        return 0
+    """How long the process has waited for a core."""
+    return _field(f"/proc/{pid}/schedstat", 1) / 1e9
 
 
 def folder_exceeds(folder: str, max_bytes: int, max_files: int) -> bool:

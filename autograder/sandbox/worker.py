@@ -167,7 +167,8 @@ class Worker:
 
     def ask_parent(self, message: dict[str, Any]) -> dict[str, Any]:
         frames.send(self.replies, wire.encode(message))
-        return wire.decode(frames.receive(self.requests))
+        answer: dict[str, Any] = wire.decode(frames.receive(self.requests))
+        return answer
 
     def list_files(self) -> dict[str, int]:
         paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)

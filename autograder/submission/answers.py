@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from autograder.course.manifest import Answer
 
@@ -24,6 +25,7 @@ class Entry:
     text: str
 
 
+@lru_cache(maxsize=4)  # each check of an answer reads the student's file and the true one
 def read_entries(text: str) -> dict[str, list[Entry]]:
     """The filled-in lines, by key in lower case."""
     entries: dict[str, list[Entry]] = {}

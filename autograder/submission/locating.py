@@ -30,7 +30,7 @@ class Submission:
         return self.files[self.found[name]] if name in self.found else None
 
 
-def open_submission(assignment: Assignment, path: Path) -> Submission:
+def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     allowance = Allowance(assignment.manifest.limits)
     files = read_upload(path, allowance)
     submission = locate(assignment, files)
@@ -48,7 +48,7 @@ def open_submission(assignment: Assignment, path: Path) -> Submission:
                 files |= {f"{name}/{path}": content for path, content in inner.items()}
         submission = locate(assignment, files)
         submission.notes += unread
-    submission.origin = path
+    submission.origin = path if isinstance(path, Path) else None
     return submission
 
 
@@ -113,5 +113,4 @@ def _squeeze(stem: str) -> str:
 def _is_blank(content: bytes, blank: bytes) -> bool:
     if len(content) > 3 * len(blank) + 100:
         return False
-    text = decode(content)
-    return not content.strip() or text.split() == blank.decode().split()
+    return not content.strip() or decode(content).split() == blank.decode().split()

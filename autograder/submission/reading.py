@@ -6,7 +6,7 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 
 from autograder.course.manifest import Limits
@@ -44,7 +44,9 @@ class Allowance:
             raise Refused(f"The submission has a path that is too long: {name[:60]}…")
 
 
-def read_upload(path: Path, allowance: Allowance) -> Files:
+def read_upload(path: Path | Files, allowance: Allowance) -> Files:
+    if not isinstance(path, Path):
+        return _sift(path, allowance)
     try:
         if path.is_dir():
             return _read_folder(path.resolve(), allowance)
@@ -60,6 +62,27 @@ def read_upload(path: Path, allowance: Allowance) -> Files:
 
 def is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith(".")
+
+
+def _without_clutter(paths: Collection[PurePosixPath]) -> list[PurePosixPath]:
+    environments = {path.parent for path in paths if path.name in ENVIRONMENT_MARKS}
+    environments.discard(PurePosixPath())
+    return [
+        path
+        for path in paths
+        if not any(map(is_clutter, path.parts))
+        and (not environments or environments.isdisjoint(path.parents))
+    ]
+
+
+def _sift(files: Files, allowance: Allowance) -> Files:
+    """Files that were gathered from several places, as if they had been in one folder."""
+    named = {PurePosixPath(name): content for name, content in files.items()}
+    kept = _without_clutter(named)
+    _refuse_clashes(kept, "The upload")
+    for path in kept:
+        allowance.take(str(path), len(named[path]))
+    return {str(path): named[path] for path in kept}
 
 
 def _read_folder(root: Path, allowance: Allowance) -> Files:
@@ -98,13 +121,9 @@ def read_entries(
     archive: zipfile.ZipFile, infos: Iterable[zipfile.ZipInfo], label: str, allowance: Allowance
 ) -> Files:
     entries = {_entry_path(entry, label): entry for entry in infos}
-    environments = {path.parent for path in entries if path.name in ENVIRONMENT_MARKS}
-    environments.discard(PurePosixPath())
     kept = {}
-    for path, entry in entries.items():
-        if entry.filename.endswith(("/", "\\")) or any(map(is_clutter, path.parts)):
-            continue
-        if environments and not environments.isdisjoint(path.parents):
+    for path in _without_clutter(entries):
+        if (entry := entries[path]).filename.endswith(("/", "\\")):
             continue
         allowance.take(str(path), entry.file_size)
         if entry.flag_bits & 1:

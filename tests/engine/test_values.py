@@ -159,7 +159,7 @@ def test_shrinking_keeps_rows_with_their_labels(rows, data):
     X, y = np.arange(rows * 3).reshape(rows, 3) // 3, np.arange(rows)
     small = shrink(
         (X, y, 9),
-        allowed=lambda v: len(v[0]) == len(v[1]) and v[0].size > 0,
+        allowed=lambda route, make: len((v := make())[0]) == len(v[1]) and v[0].size > 0,
         fails=lambda v: (v[0][:, 0] == v[1]).all() and guilty in v[1],
     )
     assert show(small) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"

@@ -26,7 +26,11 @@ def same_model(got, want):
 def without_zeros(counts):
     if not isinstance(counts, dict):
         return counts
-    return {key: count for key, count in counts.items() if difference(count, 0)}
+    return {key: count for key, count in counts.items() if not _is_zero(count)}
+
+
+def _is_zero(count):
+    return count == 0 if type(count) is int else not difference(count, 0)
 
 
 def model_of(**followers):

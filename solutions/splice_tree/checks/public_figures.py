@@ -49,7 +49,7 @@ def _panel_fault(panel, blocks, heights):
 
 def _stack_fault(stack, wanted):
     def differ(got, want):
-        return not np.allclose(got, want, rtol=0.02, atol=SLACK)
+        return not abs(got - want) <= SLACK + 0.02 * abs(want)
 
     if all(name in list(BASES) for name, *_ in stack):
         for base, want in zip(BASES, wanted, strict=True):
@@ -59,7 +59,7 @@ def _stack_fault(stack, wanted):
     else:
         got = sorted([height for *_, height in stack] + [0] * 4, reverse=True)
         want = sorted([*wanted] + [0] * len(stack), reverse=True)
-        if differ(got, want):
+        if any(map(differ, got, want)):
             shown = [", ".join(f"{h:.2f}" for h in each[:4]) for each in (got, want)]
             return f"the heights are {shown[0]}, but should be {shown[1]}."
     top = 0

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 from public_trees import BITS, BRANCHES, inner, is_inner
 
@@ -26,6 +26,7 @@ def asking(position, base, yes, no):
     return node | {"gain": gain_of(node["pos"], node["neg"], yes["pos"], yes["neg"])}
 
 
+@lru_cache(maxsize=500)  # every student meets the same examples
 def _gains(positives, negatives):
     pos, neg = (
         Counter(pair for s in each for pair in enumerate(s, 1)) for each in (positives, negatives)
@@ -56,7 +57,7 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
         if stop := reason_to_stop(pos, neg, len(path)):
             assert not is_inner(node), f"{place} should be a leaf, as {stop}."
             return
-        gains = _gains(positives, negatives)
+        gains = _gains(tuple(positives), tuple(negatives))
         best = max(gains, key=gains.get)
         offer = f"{_in_words(best)} gains {gains[best]:.6g}"
         if not is_inner(node):
