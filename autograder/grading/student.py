@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from autograder.grading import answer_checks
 from autograder.grading.exact import Exact, Trial
 from autograder.grading.failures import explain, explain_loading
 from autograder.grading.hints import Clues, Compare, Observation
-from autograder.grading.oracle import Raised, evaluate
+from autograder.grading.oracle import Raised
 from autograder.grading.program import Program
 from autograder.reports.svg import render_svg
 from autograder.sandbox.child import Reply
@@ -73,7 +72,7 @@ class Student:
         def accepted(call: Call) -> Iterator[Any]:
             yield self.right(call)
             if also_right:
-                yield evaluate(also_right, call)
+                yield self.attempt.oracle.alternative(also_right, call)
 
         self.judge(Exact(self.target, compare, accepted), list(map(Call.of, cases)))
 
@@ -222,12 +221,12 @@ class Student:
         failed = next((trial for trial in trials if trial.complaint), None)
         if failed and not self.follows_from_own_parts(exact, trials):
             self.printed = failed.reply.printed
-            self.diagnose = partial(exact.smallest, self.program, failed)
+            self.diagnose = partial(exact.smallest, self.attempt.oracle, self.program, failed)
             raise Explained(failed.describe(self.target))
 
     def follows_from_own_parts(self, exact: Exact, trials: list[Trial]) -> bool:
         parts = self.attempt.broken_parts(self.check)
         if not (self.check.hidden and parts) or self.program.lender:
             return False
-        with closing(self.attempt.reference_program(self.program, parts)) as reference:
-            return exact.follows_from_own_parts(reference, trials)
+        reference = self.attempt.oracle.borrower.renew(self.program, parts)
+        return exact.follows_from_own_parts(reference, trials)

@@ -1,6 +1,5 @@
 """The quick picture of a figure: its display list, its SVG, and when matplotlib draws instead."""
 
-import io
 import re
 from base64 import b64decode, b64encode
 from xml.etree import ElementTree
@@ -44,8 +43,7 @@ def no_windows():
 
 
 def svg_of(figure):
-    frame = wire.encode({"value": describe_figure(figure, with_picture=True)})
-    return render_svg(wire.receive(io.BytesIO(frame))["value"].picture)
+    return render_svg(wire.decode(wire.encode(describe_figure(figure, with_picture=True))).picture)
 
 
 def elements(svg, tag):
@@ -67,10 +65,10 @@ def marks(figure):
 def test_a_picture_is_the_same_after_drawing_and_changes_no_reading(draw):
     figure = plt.figure(dpi=20)
     draw()
-    reading = wire.encode({"value": describe_figure(figure, with_picture=False)})
+    reading = wire.encode(describe_figure(figure, with_picture=False))
     first = svg_of(figure)
     assert elements(first, "path")
-    assert wire.encode({"value": describe_figure(figure, with_picture=False)}) == reading
+    assert wire.encode(describe_figure(figure, with_picture=False)) == reading
     figure.draw_without_rendering()
     assert svg_of(figure) == first
 
