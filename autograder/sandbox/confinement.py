@@ -183,4 +183,5 @@ def apply_limits(limits: dict[str, Any]) -> None:
         resource.setrlimit(kind, (value, value))
     # Where the machine itself runs short, the kernel should end the child and not the grader.
     with contextlib.suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+            file.write(b"1000")

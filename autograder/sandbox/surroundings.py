@@ -63,14 +63,14 @@ def rehearse_plotting() -> None:
     from autograder.sandbox import wire
     from autograder.sandbox.figures import describe_figure
 
-    axes = pyplot.figure(figsize=(2, 2)).add_subplot()
-    axes.plot([0, 1], "o-", label="α")
-    axes.scatter([0], [1])
-    axes.legend()
-    pyplot.savefig(io.BytesIO(), format="png")
-    axes.set(xscale="log", title="t")
-    for _ in range(8):  # Python rewrites a function, and so copies its page, in its first calls
-        wire.encode(describe_figure(axes, with_picture=True))
+    for projection in (None, "3d"):
+        axes = pyplot.figure().add_subplot(projection=projection)
+        axes.plot([0, 1], [0, 1], "o-", label="α")
+        axes.scatter([0], [1])
+        axes.set(xlabel="x", title="t")
+        axes.legend()
+        for _ in range(8):  # Python rewrites a function, and so copies its page, in its first calls
+            wire.decode(wire.encode(describe_figure(axes, with_picture=True)))
     pyplot.close("all")
 
 

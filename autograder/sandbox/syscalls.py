@@ -42,6 +42,7 @@ IOCTL_REQUESTS = (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIO
 ACCESS_MODE = 0b11
 SOCKET_TYPE_MASK = 0xF
 INSTRUCTION_BYTES = 8
+BINARY_TREE = 2
 
 
 class Filter(ctypes.Structure):
@@ -60,6 +61,7 @@ class Filter(ctypes.Structure):
 def _rules(signals_are_scoped: bool) -> Any:
     """Anything not listed fails as if the kernel lacked it, which libraries cope with."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, BINARY_TREE)  # the kernel takes it in faster
     deny = seccomp.ERRNO(errno.EPERM)
     for action, names in (
         (seccomp.ALLOW, ALLOWED),

@@ -8,7 +8,7 @@ import json
 import math
 import numbers
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, MappingView
+from collections.abc import Callable, Iterator, Mapping, MappingView
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -24,6 +24,9 @@ MAX_ITEMS = 5_000_000
 MAX_DEPTH = 150
 MAX_INT_BITS = 10_000
 PLAIN = {type(None), bool, float, str}
+FLOATS = {float, np.float64}
+CONTAINERS = {list, tuple, dict, frozenset}
+FEW = 4
 ARRAY_KINDS = "biufc"
 TAG = ""
 
@@ -86,7 +89,11 @@ class _Packer:
             with suppress(TypeError):
                 if len(letters := "".join(items)) == len(items) and all(items):
                     return {TAG: ["letters", letters]}
-        if _needs_no_packing(items):
+        kinds = set(map(type, items))
+        if len(items) > FEW and kinds <= FLOATS:  # writing out their digits is slow
+            self.raw.append(np.array(items, float).tobytes())
+            return {TAG: ["floats", len(items)]}
+        if kinds <= PLAIN or (kinds == {int} and max(map(int.bit_length, items)) < MAX_INT_BITS):
             return items[:]
         return [item if type(item) in PLAIN else self.pack(item, depth) for item in items]
 
@@ -123,13 +130,6 @@ class _Packer:
         return self.pack(self.convert(value), depth)
 
 
-def _needs_no_packing(items: Collection[Any]) -> bool:
-    kinds = set(map(type, items))
-    if kinds == {int}:
-        return max(map(int.bit_length, items)) < MAX_INT_BITS
-    return kinds <= PLAIN
-
-
 def encode(value: Any, convert: Convert = _opaque) -> bytes:
     packer = _Packer(convert)
     line = _to_json(packer.pack(value, 0))
@@ -137,7 +137,8 @@ def encode(value: Any, convert: Convert = _opaque) -> bytes:
 
 
 def decode(body: bytes) -> Any:
-    line, _, rest = body.partition(b"\n")
+    end = body.find(b"\n") % (len(body) + 1)
+    line, rest = body[:end], memoryview(body)[end + 1 :]
     if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
         raise TooLarge
     taken = 0
@@ -148,7 +149,7 @@ def decode(body: bytes) -> Any:
         if not 0 <= size <= len(rest) - taken:
             raise Garbled
         taken += size
-        return memoryview(rest)[taken - size : taken]
+        return rest[taken - size : taken]
 
     def unpack(table: dict[str, Any]) -> Any:
         return _unpack(table[TAG], take) if TAG in table else table
@@ -172,6 +173,8 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
             dtype, sides = np.dtype(code), list(map(int, shape))
             if dtype.kind in ARRAY_KINDS and math.prod(side or 1 for side in sides) <= MAX_ITEMS:
                 return np.ndarray(sides, dtype, bytearray(take(math.prod(sides) * dtype.itemsize)))
+        case ["floats", int(count)] if count <= MAX_ITEMS:
+            return take(8 * count).cast("d").tolist()
         case ["dict", list(keys), list(values)]:
             return dict(zip(keys, values, strict=True))
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
@@ -195,17 +198,13 @@ def _is_shallow(value: Any) -> bool:
     """Whether code that recurses over `value` is safe."""
     level = [value]
     for _ in range(MAX_DEPTH + 2):
-        if not (level := [child for parent in level for child in _children(parent)]):
+        inside: list[Any] = []
+        for parent in level:
+            if (kind := type(parent)) in CONTAINERS:
+                inside += parent
+                inside += parent.values() if kind is dict else ()
+            elif kind is Drawn:
+                inside += vars(parent).values()
+        if not (level := [child for child in inside if type(child) not in PLAIN]):
             return True
     return False
-
-
-def _children(value: Any) -> Collection[Any]:
-    if isinstance(value, Drawn):
-        return vars(value).values()
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    is_nested = isinstance(value, list | tuple | frozenset) and set(map(type, value)) - PLAIN - {
-        int
-    }
-    return value if is_nested else ()

@@ -20,7 +20,7 @@ from autograder.reports.svg import render_svg
 from autograder.sandbox import display_list, wire
 from autograder.sandbox.figures import describe_figure
 from autograder.sandbox.sketch import sketch
-from autograder.sandbox.sketch_tex import plain
+from autograder.sandbox.sketch.tex import plain
 from autograder.submission.locating import locate
 from autograder.text import UNPRINTABLE
 from tests.engine import sample_figures

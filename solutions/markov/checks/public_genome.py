@@ -29,13 +29,18 @@ def as_sequences(value, length, hmm):
 def _joined(part, length, what, names):
     items = as_list(part, length, f"the list of {what}")
     with suppress(TypeError):
-        if set(items) <= set(names):
-            return "".join(items)
+        text = "".join(items)
+        if len(text) == length and all(items) and _holds_only(text, names):
+            return text
     at = next(i for i, item in enumerate(items) if not isinstance(item, str) or item not in names)
     raise AssertionError(
         f"item {at} of the {what} is {show(items[at], 40)}, "
         f"but this model's {what} are {show(names)}."
     )
+
+
+def _holds_only(text, names):
+    return not text.translate(dict.fromkeys(map(ord, names)))
 
 
 def read_sequence_file(text, name, hmm):
@@ -49,7 +54,8 @@ def read_sequence_file(text, name, hmm):
     for (number, line), what, names in zip(
         lines, ("states", "symbols"), (hmm.states, hmm.symbols), strict=True
     ):
-        if stray := re.search(f"[^{re.escape(''.join(names))}]", line):
+        if not _holds_only(line, names):
+            stray = re.search(f"[^{re.escape(''.join(names))}]", line)
             raise AssertionError(
                 f"In {name}, line {number} has {show(stray[0])} at character {stray.end():,}. That "
                 f"line should hold only the {what} {', '.join(names)}, with nothing between them."
@@ -117,8 +123,10 @@ def require_report(printed, states, symbols):
             f"in the file that it wrote, the path {path} lies behind TCGA {count} times, "
             f"but what it printed does not say so."
         )
+    codes = np.frombuffer(states.encode("utf-32-le"), "<u4")
     for state in sorted(set(states[:10_000])):
-        mean = np.mean(list(map(len, re.findall(f"{re.escape(state)}+", states))))
+        inside = codes == ord(state)
+        mean = np.count_nonzero(inside) / (inside[0] + np.count_nonzero(inside[1:] > inside[:-1]))
         is_whole = numbers == np.round(numbers)
         assert (abs(numbers - mean) < np.where(is_whole, 0.51, 0.06)).any(), (
             f"in the file that it wrote, the mean run of {state} has length {mean:.2f}, "

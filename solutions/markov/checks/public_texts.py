@@ -42,10 +42,13 @@ class Book:
     def predict(self, text, order, evenly=False):
         """Each character's probability after the `order` before it; NaN if the book cannot say."""
         codes = encode(text, order + 1)
+        places = np.argsort(codes)  # looking them up in order is several times faster
+        codes = codes[places]
         context = codes - codes % BASE
         hits = self.tally(order + 1, codes, codes + 1)[evenly]
         total = self.tally(order + 1, context, context + BASE)[evenly]
-        shares = np.where(total > 0, hits / np.maximum(total, 1), np.nan)
+        shares = np.empty(len(codes))
+        shares[places] = np.where(total > 0, hits / np.maximum(total, 1), np.nan)
         return np.append(np.full(order, np.nan), shares)
 
     def drawn(self, text, order):
@@ -136,12 +139,14 @@ def _judge(chance, text, name, order, books):
 
 
 def _repeats(text, order):
-    last, chances = {}, [np.nan] * order
-    for at in range(order, len(text)):
-        before = text[at - order : at]
-        chances.append(float(last[before] == text[at]) if before in last else np.nan)
-        last[before] = text[at]
-    return np.array(chances)
+    """Whether each character is the one that followed the same k-tuple the last time, or NaN."""
+    contexts, followers = np.divmod(encode(text, order + 1), BASE)
+    places = np.argsort(contexts, kind="stable")
+    again = contexts[places[1:]] == contexts[places[:-1]]
+    now, before = places[1:][again], places[:-1][again]
+    chances = np.full(len(text), np.nan)
+    chances[now + order] = followers[now] == followers[before]
+    return chances
 
 
 def _complaint(message, book, text, order, context):

@@ -12,11 +12,11 @@ from matplotlib.legend import Legend
 from matplotlib.spines import Spine
 from mpl_toolkits.mplot3d import Axes3D
 
-from autograder.sandbox import sketch_3d, sketch_axes
 from autograder.sandbox.display_list import MAX_COORDINATE, Box, is_small, require
-from autograder.sandbox.sketch_layout import arrange
-from autograder.sandbox.sketch_legend import draw_legend
-from autograder.sandbox.sketch_sheet import Sheet, union
+from autograder.sandbox.sketch import axes_2d, axes_3d
+from autograder.sandbox.sketch.layout import arrange
+from autograder.sandbox.sketch.legend import draw_legend
+from autograder.sandbox.sketch.sheet import Sheet, union
 
 MAX_GROWTH = 0.5  # of the figure, on each side, to take in labels that stand out of it
 
@@ -59,7 +59,7 @@ def _figure(figure: Any, sheet: Sheet) -> dict[Any, Box]:
     for axes, (box, own) in labels.items():
         first = len(sheet.boxes)
         of_twins = [each for other, boxes in labels.values() if other == box for each in boxes]
-        sketch_axes.titles(sheet, axes, box, of_twins)
+        axes_2d.titles(sheet, axes, box, of_twins)
         middle = (box[0] + box[2]) / 2  # a long title is no reason to make its axes narrow
         extents[axes] = union([box, *own, *([middle, b[3]] * 2 for b in sheet.boxes[first:])])
         if (legend := axes.get_legend()) in sheet.legends:
@@ -85,11 +85,11 @@ def _axes(sheet: Sheet, axes: Any) -> tuple[Box, list[Box]]:
         require({axes.get_xscale(), axes.get_yscale(), axes.get_zscale()} == {"linear"})
         matrix = axes.get_proj()
         if axes._axis3don:
-            sketch_3d.walls(sheet, axes, matrix, box)
+            axes_3d.walls(sheet, axes, matrix, box)
         sheet.clip = box
-        sketch_3d.contents(sheet, axes, matrix, [a for a in artists if type(a) in sketch_3d.IN_3D])
+        axes_3d.contents(sheet, axes, matrix, [a for a in artists if type(a) in axes_3d.IN_3D])
         sheet.clip = None
-        artists = [each for each in artists if type(each) not in sketch_3d.IN_3D]
+        artists = [each for each in artists if type(each) not in axes_3d.IN_3D]
     elif axes.axison:
         for spine in axes.spines.values():  # which the ticks follow, even if they are hidden
             require(spine.get_position() == ("outward", 0) and spine.get_bounds() is None)
@@ -99,11 +99,11 @@ def _axes(sheet: Sheet, axes: Any) -> tuple[Box, list[Box]]:
         first, begun = len(sheet.boxes), len(sheet.items)
         if isinstance(artist, Axis):
             if axes.axison and not is_3d:
-                sketch_axes.flat_axis(sheet, artist, box)
+                axes_2d.flat_axis(sheet, artist, box)
                 labels += sheet.boxes[first:]
         elif type(artist) is Spine:
             if framed:
-                sketch_axes.spine(sheet, artist, box)
+                axes_2d.spine(sheet, artist, box)
         elif type(artist) is Legend:
             draw_legend(sheet, artist, data)
         else:

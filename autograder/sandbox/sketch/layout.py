@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.display_list import Box, require
-from autograder.sandbox.sketch_sheet import measure
+from autograder.sandbox.sketch.sheet import measure
 
 PAD = 5
 GUESS = [30.0, 30.0, 0.0, 15.0]  # how far labels stand out to the left, below, right and above

@@ -8,8 +8,8 @@ import numpy as np
 from mpl_toolkits.mplot3d.art3d import Line3D, Path3DCollection
 
 from autograder.sandbox.display_list import Box, require
-from autograder.sandbox.sketch_axes import ticks_in_view
-from autograder.sandbox.sketch_sheet import Sheet, colour, require_plain
+from autograder.sandbox.sketch.axes_2d import ticks_in_view
+from autograder.sandbox.sketch.sheet import Sheet, colour, require_plain
 
 IN_3D = (Line3D, Path3DCollection)
 # For x, y and z: the other coordinate that is at its near end along the labelled edge.

@@ -11,7 +11,7 @@ from matplotlib.text import Annotation, Text
 from matplotlib.transforms import IdentityTransform
 
 from autograder.sandbox.display_list import MAX_ITEMS, Box, require
-from autograder.sandbox.sketch_tex import plain, width_in_ems
+from autograder.sandbox.sketch.tex import plain, width_in_ems
 
 PATCHES = {patches.Rectangle, patches.PathPatch, patches.Polygon, patches.StepPatch}
 PATCHES |= {patches.Circle, patches.Ellipse, patches.Wedge}

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import NullLocator
 
 from autograder.sandbox.display_list import Box, require
-from autograder.sandbox.sketch_sheet import Sheet, colour, union
+from autograder.sandbox.sketch.sheet import Sheet, colour, union
 
 GAP = (math.nan, math.nan)
 MAX_TICKS = 300

@@ -8,7 +8,7 @@ from matplotlib.transforms import Bbox
 from mpl_toolkits.mplot3d.art3d import Path3DCollection
 
 from autograder.sandbox.display_list import Box, require
-from autograder.sandbox.sketch_sheet import Sheet, measure
+from autograder.sandbox.sketch.sheet import Sheet, measure
 
 # Shares of the free width and height, for the location codes from 1 to 10.
 SPOTS = (
