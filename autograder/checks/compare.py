@@ -107,7 +107,10 @@ def _same_number(got: Any, want: Any, rtol: float, atol: float) -> bool:
 def _close(got: NDArray[Any], want: NDArray[Any], rtol: float, atol: float) -> NDArray[np.bool_]:
     rtol = rtol if want.dtype.kind == "f" else 1e-12
     with np.errstate(all="ignore"):
-        return np.asarray(np.isclose(got, want.astype(float), rtol, atol, equal_nan=True))
+        near = np.abs(got - want) <= atol + rtol * np.abs(want, dtype=float)
+        if (near := np.asarray(near & np.isfinite(want))).all():  # np.isclose takes thrice as long
+            return near
+        return np.asarray(near | (got == want) | (np.isnan(got) & np.isnan(want)))
 
 
 def _numeric(value: Any) -> NDArray[np.float64] | None:

@@ -13,8 +13,9 @@ from autograder.course.manifest import FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
 from autograder.errors import Refused
 from autograder.grading.hints import Clues, add_hints
+from autograder.grading.ledger import Ledger
 from autograder.grading.oracle import Oracle
-from autograder.grading.program import Ledger, Program
+from autograder.grading.program import Program
 from autograder.grading.student import Student
 from autograder.result import Result, Row, Status, WrittenRow
 from autograder.submission.locating import Submission

@@ -14,7 +14,6 @@ from autograder.grading.hints import Compare
 from autograder.grading.oracle import Oracle
 from autograder.grading.program import Program
 from autograder.sandbox.child import Failure, Reply
-from autograder.sandbox.values import Handle
 from autograder.text import sentence
 
 
@@ -42,14 +41,22 @@ class Trial:
         )
 
 
-def perform(program: Program, function: str, call: Call) -> Reply:
-    reply = program.call(function, call.arguments)
-    if reply.failure or call.then is None:
-        return reply
-    if not isinstance(reply.value, Handle):
-        cause = f"It returned {show(reply.value, 60)}, but should return a function."
-        return Reply(printed=reply.printed, failure=Failure("not a function", cause))
-    return program.call(function, call.then, handle=reply.value)
+def perform(program: Program, function: str, calls: Sequence[Call]) -> list[Reply]:
+    """One reply for each call, up to the first costly failure."""
+    each = [{"function": function, "arguments": c.arguments, "then": c.then} for c in calls]
+    replies = program.call_each(function, each)
+    return [
+        reply if reply.failure or call.then is None else _second_value(reply)
+        for call, reply in zip(calls, replies, strict=False)
+    ]
+
+
+def _second_value(reply: Reply) -> Reply:
+    halves = reply.value if isinstance(reply.value, dict) else {}
+    if "then" in halves:
+        return Reply(halves["then"], reply.printed)
+    cause = f"It returned {show(halves.get('first'), 60)}, but should return a function."
+    return Reply(printed=reply.printed, failure=Failure("not a function", cause))
 
 
 @dataclass
@@ -58,9 +65,12 @@ class Exact:
     compare: Compare
     accepted: Callable[[Call], Iterator[Any]]  # the right value, then any others that count
 
-    def attempt(self, program: Program, call: Call) -> Trial:
-        reply, accepted = perform(program, self.function, call), self.accepted(call)
-        expected = next(accepted)
+    def attempt(self, program: Program, calls: Sequence[Call]) -> list[Trial]:
+        replies = perform(program, self.function, calls)
+        return [self.trial(program, *pair) for pair in zip(calls, replies, strict=False)]
+
+    def trial(self, program: Program, call: Call, reply: Reply) -> Trial:
+        expected = next(accepted := self.accepted(call))
         if reply.failure:
             files = program.files_for(program.manifest.module_of[self.function])
             return Trial(call, reply, expected, explain(reply.failure, program.limits, files))
@@ -81,7 +91,7 @@ class Exact:
         if any(t.reply.failure for t in trials) or not _varies([t.reply.value for t in trials]):
             return False
         for trial in trials:
-            reply = perform(reference, self.function, trial.call)
+            (reply,) = perform(reference, self.function, [trial.call])
             try:
                 if reply.failure or self.compare(trial.reply.value, reply.value):
                     return False
@@ -92,13 +102,13 @@ class Exact:
     def smallest(self, oracle: Oracle, program: Program, failed: Trial) -> str:
         """The failure in words, for the smallest call that the handout allows and that fails."""
         allowed = oracle.domain(self.function, failed.call)
-        if allowed is None or (failed.reply.failure and failed.reply.failure.fatal):
+        if allowed is None or (failed.reply.failure and failed.reply.failure.is_costly):
             return failed.describe(self.function)
         best, stopped = failed, False
 
         def fails(values: tuple[Any, ...]) -> bool:
             nonlocal best, stopped
-            trial = self.attempt(fresh, failed.call.with_values(values))
+            (trial,) = self.attempt(fresh, [failed.call.with_values(values)])
             stopped = trial.reply.failure is not None and trial.reply.failure.fatal
             if trial.complaint and not stopped:
                 best = trial

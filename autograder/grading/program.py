@@ -3,11 +3,11 @@
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from autograder.course.assignment import Assignment
+from autograder.grading.ledger import Ledger
 from autograder.sandbox import wire
 from autograder.sandbox.child import Child, Failure, Reply
 from autograder.sandbox.launcher import Launcher
@@ -29,23 +29,6 @@ def __getattr__(name):
 for _name in {functions}:
     globals()[_name] = __getattr__(_name)
 """
-
-
-@dataclass
-class Ledger:
-    """What all the children of one submission have cost, so that nothing is paid twice."""
-
-    seconds: float = 0  # by our own clock, for the limit
-    seconds_inside: float = 0  # of those, in the student's code itself
-    timed_out: set[str] = field(default_factory=set)
-    unloadable: dict[str, Reply] = field(default_factory=dict)
-    idle: set[Child] = field(default_factory=set)
-    latest: Child | None = None
-    diagnoses: list["Ledger"] = field(default_factory=list)
-
-    @property
-    def seconds_with_diagnoses(self) -> float:
-        return self.seconds_inside + sum(ledger.seconds_inside for ledger in self.diagnoses)
 
 
 class Loan(NamedTuple):
@@ -127,8 +110,8 @@ class Program:
         return module in self.children and self.children[module].alive
 
     def import_in(self, child: Child, module: str) -> Reply:
-        request = {"action": "load", "with": self.how_to_import(module), "seed": 0}
-        return self.ask(child, f"import {module}", request)
+        request = {"action": "load", "each": [self.how_to_import(module)], "seed": 0}
+        return self.ask(child, f"import {module}", request)[0]
 
     def how_to_import(self, module: str) -> dict[str, Any]:
         owners = {name: Path(self.manifest.module_of[name]).stem for name in self.borrowed}
@@ -160,11 +143,15 @@ class Program:
         **options: Any,
     ) -> Reply:
         """Call `function`, or the `handle` that it returned, once or `times` times."""
+        details = {"function": handle or function, "arguments": arguments, "times": times}
+        return self.call_each(function, [details], **options)[0]
+
+    def call_each(self, function: str, calls: list[dict[str, Any]], **options: Any) -> list[Reply]:
+        """One reply for each call, up to the first costly failure."""
         module = self.manifest.module_of[function]
         if failed := self.load(module):
-            return failed
-        details = {"function": handle or function, "arguments": arguments, "times": times}
-        request = {"action": "call", "with": details, "seed": self.seed, **options}
+            return [failed]
+        request = {"action": "call", "each": calls, "seed": self.seed, **options}
         self.seed = None
         return self.ask(self.children[module], function, request)
 
@@ -176,44 +163,42 @@ class Program:
         child = self.start(module, extra)
         details = self.how_to_import(module) | {"arguments": arguments}
         try:
-            request = {"action": "script", "with": details, "seed": 0, "collect": True}
-            return self.ask(child, module, request)
+            request = {"action": "script", "each": [details], "seed": 0, "collect": True}
+            return self.ask(child, module, request)[0]
         finally:
             child.close()
 
-    def ask(self, child: Child, what: str, request: dict[str, Any]) -> Reply:
-        left = self.limits.total_seconds - self.ledger.seconds
-        if left <= 0:
-            return Reply(failure=Failure("total time", fatal=True))
+    def ask(self, child: Child, what: str, request: dict[str, Any]) -> list[Reply]:
+        ledger, started = self.ledger, time.monotonic()
+        if (left := self.limits.total_seconds - ledger.seconds) <= 0:
+            return [Reply(failure=Failure("total time", fatal=True))]
         key = BORROWING + what if self.lender else what
         parts = [] if self.lender else self.manifest.parts_of(what)
-        again = not self.ledger.timed_out.isdisjoint([key, *parts])
+        again = not ledger.timed_out.isdisjoint([key, *parts])
         is_script = request["action"] == "script"
         usual = self.limits.script_seconds if is_script else self.limits.call_seconds
         seconds = self.limits.seconds_for.get(what, usual)
         allowed = seconds * (SECOND_CHANCE if again else 1)
-        ledger = self.ledger
-        if child is not ledger.latest:
-            for other in ledger.idle - {child}:
-                other.make_way()
-            ledger.idle.add(child)
-            ledger.latest = child
-        started = time.monotonic()
-        reply = child.ask(request, min(allowed, left), self.borrow if self.lender else None)
-        elapsed = time.monotonic() - started
-        ledger.seconds += elapsed
-        is_credible = reply.seconds is not None and 0 <= reply.seconds < elapsed
-        ledger.seconds_inside += (reply.seconds or 0) if is_credible else elapsed
-        failure = reply.failure
-        self.has_raised |= bool(failure and not failure.fatal)
+        ledger.turn_to(child)
+        child.post(request)
+        replies, deadline, lender = [], started + left, self.borrow if self.lender else None
+        for _ in request["each"]:
+            left = deadline - time.monotonic()
+            replies.append(child.next_reply(min(allowed, left), lender))
+            if (failure := replies[-1].failure) and failure.is_costly:
+                break
+            self.has_raised |= bool(failure)
+        ledger.charge(replies, time.monotonic() - started)
+        if len(replies) < len(request["each"]):
+            child.close()  # it has gone on to the next call
         if failure and failure.fatal and failure.kind == "time":
-            self.ledger.timed_out.add(key)
+            ledger.timed_out.add(key)
             # Borrowed parts cannot help a function whose own loop is the one that never ends.
             if not again and {line[2] for line in failure.lines}.isdisjoint(parts):
-                self.ledger.timed_out.add(BORROWING + what)
+                ledger.timed_out.add(BORROWING + what)
             failure.kind = "total time" if left < allowed else "time again" if again else "time"
             failure.text = f"{seconds:g}"
-        return reply
+        return replies
 
     def borrow(self, request: dict[str, Any]) -> bytes:
         assert self.lender
@@ -231,8 +216,8 @@ class Program:
         """The answer for the borrower, and whether it holds for any later such call."""
         module = self.manifest.module_of[loan.function]
         function = loan.function if loan.handle is None else Handle(loan.handle)
-        request = {"action": "lend", "with": {"function": function, "arguments": loan.arguments}}
-        reply = self.load(module) or self.ask(self.children[module], loan.function, request)
+        request = {"action": "lend", "each": [{"function": function, "arguments": loan.arguments}]}
+        reply = self.load(module) or self.ask(self.children[module], loan.function, request)[0]
         if reply.failure or not isinstance(reply.value, bytes | Handle):
             return REFUSAL, False
         repeatable &= isinstance(reply.value, bytes)

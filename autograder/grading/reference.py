@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.assignment import Assignment
+from autograder.grading.ledger import Ledger
 from autograder.grading.memo import Memo
-from autograder.grading.program import Ledger, Loan, Program
+from autograder.grading.program import Loan, Program
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 

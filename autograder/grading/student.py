@@ -206,17 +206,13 @@ class Student:
         if not calls:
             raise ValueError("a check needs at least one case")
         self.load()
-        trials: list[Trial] = []
-        for call in calls:
-            trials.append(trial := exact.attempt(self.program, call))
+        trials = exact.attempt(self.program, calls)
+        for trial in trials:
             self.notice_stub(trial.reply)
-            failure = trial.reply.failure
-            if failure and (failure.fatal or failure.kind.endswith(("MemoryError", "TooLarge"))):
-                failure.fatal = True  # too costly to go through again
-                break
-            value = Raised if failure else trial.reply.value
-            observation = Observation(call, value, exact.compare, bool(trial.complaint))
-            self.clues.observations.append(observation)
+            if not ((failure := trial.reply.failure) and failure.is_costly):
+                value = Raised if failure else trial.reply.value
+                seen = Observation(trial.call, value, exact.compare, bool(trial.complaint))
+                self.clues.observations.append(seen)
         self.last_call = None
         failed = next((trial for trial in trials if trial.complaint), None)
         if failed and not self.follows_from_own_parts(exact, trials):

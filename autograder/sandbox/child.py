@@ -34,6 +34,11 @@ class Failure:
     lines: list[Line] = field(default_factory=list)
     fatal: bool = False
 
+    @property
+    def is_costly(self) -> bool:
+        """Too much so to go on with other calls, or to go through again."""
+        return self.fatal or self.kind.endswith(("MemoryError", "TooLarge"))
+
 
 @dataclass
 class Reply:
@@ -86,9 +91,12 @@ class Child:
         if self.alive and resident_bytes(self.pid) - self.initial_bytes > MAX_IDLE_BYTES:
             self.close()
 
-    def ask(self, request: dict[str, Any], seconds: float, lender: Lender | None = None) -> Reply:
+    def post(self, request: dict[str, Any]) -> None:
+        """The child does `action` for each item of `each` in turn, and replies to each."""
         self.count += 1
         self.pipes.post(wire.encode({**request, "id": self.count, "reply_bytes": self.reply_bytes}))
+
+    def next_reply(self, seconds: float, lender: Lender | None = None) -> Reply:
         countdown = Countdown(self.pid, seconds)
         while (wait := countdown.next_wait()) > 0:
             try:

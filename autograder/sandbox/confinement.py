@@ -182,6 +182,5 @@ def apply_limits(limits: dict[str, Any]) -> None:
         value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (value, value))
     # Where the machine itself runs short, the kernel should end the child and not the grader.
-    with contextlib.suppress(OSError):
-        with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
-            file.write(b"1000")
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+        file.write(b"1000")

@@ -51,24 +51,25 @@ class Worker:
         with contextlib.suppress(EOFError):
             while True:
                 self.request = wire.decode(frames.receive(self.requests))
-                frame = self.answer()
-                if os.getpid() != self.pid:  # a fork by student code has come back here
-                    os._exit(0)
-                frames.send(self.replies, frame)
+                if self.request.get("seed") is not None:
+                    surroundings.seed_everything(self.request["seed"])
+                for details in self.request["each"]:
+                    body = self.answer(details)
+                    if os.getpid() != self.pid:  # a fork by student code has come back here
+                        os._exit(0)
+                    frames.send(self.replies, body)
 
-    def answer(self) -> bytes:
+    def answer(self, details: dict[str, Any]) -> bytes:
         os.chdir(self.folder)
         while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
             pass  # takes the place of a standard stream that student code has closed
         os.close(number)
         sys.stdin = surroundings.NoKeyboard()
         sys.stdout, sys.stderr = self.prints.stream(), self.errors.stream()
-        if self.request.get("seed") is not None:
-            surroundings.seed_everything(self.request["seed"])
         before = self.list_files() if self.request.get("collect") else None
         self.started, self.ended, self.borrower.seconds = time.perf_counter(), 0.0, 0.0
         try:
-            reply = {"value": getattr(self, self.request["action"])(**self.request["with"])}
+            reply = {"value": getattr(self, self.request["action"])(**details)}
             reply["seconds"] = self.seconds_inside()
             if before is not None:
                 reply["files"] = self.files_changed_since(before)
@@ -137,10 +138,21 @@ class Worker:
             raise MissingFunction(function)
         return target
 
-    def call(self, function: str | Handle, arguments: tuple[Any, ...], times: int | None) -> Any:
+    def call(
+        self,
+        function: str | Handle,
+        arguments: tuple[Any, ...],
+        times: int | None = None,
+        then: tuple[Any, ...] | None = None,
+    ) -> Any:
         target, values = self.find(function), save_files(arguments)
         self.started = time.perf_counter()
-        return target(*values) if times is None else [target(*values) for _ in range(times)]
+        if times is not None:
+            return [target(*values) for _ in range(times)]
+        value = target(*values)
+        if then is None:
+            return value
+        return {"then": value(*save_files(then))} if callable(value) else {"first": value}
 
     def lend(self, function: str | Handle, arguments: bytes) -> Handle | bytes:
         with arguments_for(target := self.find(function), arguments) as values:
