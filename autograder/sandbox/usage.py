@@ -3,6 +3,9 @@
 import contextlib
 import mmap
 import os
+import time
+
+CPUCLOCK_SCHED = 2
 
 
 def process_groups() -> dict[int, list[int]]:
@@ -33,6 +36,19 @@ def mapped_bytes(pid: int) -> int:
 def seconds_queued(pid: int) -> float:
     """How long the process has waited for a core."""
     return _field(f"/proc/{pid}/schedstat", 1) / 1e9
+
+
+def newest_process() -> int:
+    """The number that was last given to a process or a thread."""
+    return _field("/proc/loadavg", 4)
+
+
+def processor_time(pid: int) -> int | None:
+    """For all of its threads, in nanoseconds."""
+    try:
+        return time.clock_gettime_ns(~pid << 3 | CPUCLOCK_SCHED)  # as clock_getcpuclockid does
+    except OSError:
+        return None
 
 
 def folder_exceeds(folder: str, max_bytes: int, max_files: int) -> bool:

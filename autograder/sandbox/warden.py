@@ -16,31 +16,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import Refused
 from autograder.sandbox import confinement, frames, surroundings, usage, wire
-from autograder.sandbox.confinement import MB
+from autograder.sandbox.patrol import Patrol, Ward
 from autograder.sandbox.worker import Worker, silence_standard_streams
 
 POLL_SECONDS = 0.02
 BUSY = 8  # children started, after which more warming up is likely to pay
 
 
-@dataclass
-class Ward:
-    pid: int
-    limits: dict[str, Any]
-    initial_bytes: int
-    cause: str = ""  # why it ended: a limit's name, "exit N" or "signal N"
-
-
 class Warden:
     def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
         self.control, self.started = control, 0
         self.wards: dict[str, Ward] = {}  # by scratch folder
+        self.patrol = Patrol()
         private = list(map(Path, settings["private"]))
         self.confinement = confinement.strongest(
             private, Path(settings["root"]), settings["landlock"], settings["user"]
@@ -61,7 +53,7 @@ class Warden:
                     return
                 self.obey(json.loads(message), descriptors)
             if time.monotonic() - last_patrol >= POLL_SECONDS:
-                self.patrol()
+                self.patrol.make_round(self.wards.values(), self.shared_bytes)
                 last_patrol = time.monotonic()
 
     def obey(self, order: dict[str, Any], descriptors: list[int]) -> None:
@@ -82,9 +74,10 @@ class Warden:
                     os._exit(1)
             with contextlib.suppress(OSError):
                 os.setpgid(pid, pid)
+            self.patrol.notice_fork(pid)
             for descriptor in descriptors:
                 os.close(descriptor)
-            self.wards[folder] = Ward(pid, order["limits"], order["bytes"])
+            self.wards[folder] = Ward(pid, folder, order["limits"], order["bytes"])
         elif order["do"] == "explain":
             self.control.send(self.end(folder).encode())
         else:
@@ -111,52 +104,17 @@ class Warden:
             order.clear()
             Worker(*channel).serve()
 
-    def patrol(self) -> None:
-        groups = usage.process_groups()
-        for folder, ward in self.wards.items():
-            if not ward.cause:
-                ward.cause = _ending(ward.pid) or self.excess(
-                    folder, ward, groups.get(ward.pid, [])
-                )
-                if ward.cause:
-                    _kill_group(ward.pid)
-
-    def excess(self, folder: str, ward: Ward, pids: list[int]) -> str:
-        limits = ward.limits
-        if len(pids) > limits["processes"]:
-            return "processes"
-        # The kernel limits each process; this limits their sum.
-        memory = sum(max(0, usage.resident_bytes(pid) - self.shared_bytes) for pid in pids)
-        if memory > limits["memory_mb"] * MB:
-            return "memory"
-        room = ward.initial_bytes + limits["scratch_mb"] * MB
-        return (
-            "scratch" if usage.folder_exceeds(folder, room, 2 * limits["submission_files"]) else ""
-        )
-
     def end(self, folder: str) -> str:
         ward = self.wards.pop(folder)
         # The leader is reaped only after this kill, so its number cannot have gone to another.
-        _kill_group(ward.pid)
-        cause = ward.cause or _ending(ward.pid, wait=True)
+        ward.kill()
+        cause = ward.cause or ward.ending(wait=True)
         with contextlib.suppress(ChildProcessError):
             while True:
                 os.waitpid(-ward.pid, 0)
         self.confinement.clean_up_after(ward.pid)
         remove_tree(folder)
         return cause
-
-
-def _ending(pid: int, wait: bool = False) -> str:
-    state = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | (0 if wait else os.WNOHANG))
-    if state is None:
-        return ""
-    return f"{'exit' if state.si_code == os.CLD_EXITED else 'signal'} {state.si_status}"
-
-
-def _kill_group(pid: int) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(pid, signal.SIGKILL)
 
 
 def remove_tree(folder: str) -> None:
