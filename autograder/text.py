@@ -9,13 +9,21 @@ from charset_normalizer import from_bytes
 UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+MAX_REMEMBERED_BYTES = 50_000
 
 
-@lru_cache(maxsize=16)  # a file is read to find it, to judge it and to show it
 def decode(raw: bytes) -> str:
     """The text of a file as editors and shells save it, with `\\n` line ends; "" if it has none."""
+    return _decode(raw) if len(raw) > MAX_REMEMBERED_BYTES else _remembered(raw)
+
+
+def _decode(raw: bytes) -> str:
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     return str(match or "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+# A file is read to find it, to judge it and to show it.
+_remembered = lru_cache(maxsize=64)(_decode)
 
 
 def printable(text: str) -> str:

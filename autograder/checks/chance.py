@@ -124,11 +124,12 @@ def _findings(
     contexts, context_names = factorise(given[1]) if given else (np.zeros_like(codes), [None])
     columns = {name: factorise(column) for name, column in splits.items()}
     # One pass over the draws counts every combination; each test then sums what it needs.
-    cells, shape = contexts.astype(np.intp), [len(context_names)]
-    for column, labels in ((codes, seen), *columns.values()):
+    parts = [(codes, seen), *columns.values()]
+    shape = [len(context_names), *(len(labels) for _, labels in parts)]
+    cells = contexts.astype(np.int16 if math.prod(shape) < 2**15 else np.intp)
+    for column, labels in parts:
         cells *= len(labels)
         cells += column
-        shape.append(len(labels))
     tally = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
     rows = table if given else {None: table}
     for index, context in enumerate(context_names):
@@ -155,7 +156,9 @@ def _findings(
                 )
                 for axis, (name, (_, labels)) in enumerate(columns.items(), start=1)
             }
-            in_order = places[codes[:ORDERED_DRAWS][contexts[:ORDERED_DRAWS] == index]]
+            in_order = places.take(
+                codes[:ORDERED_DRAWS].compress(contexts[:ORDERED_DRAWS] == index)
+            )
             whole = Finding(0, where, list(row), counts[: len(row)], probabilities)
             for finding in _examine(whole, groups, in_order):
                 finding.evidence -= math.log(len(rows))

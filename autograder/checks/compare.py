@@ -69,7 +69,9 @@ def difference(
 def _identical(got: Any, want: Any) -> bool:
     """A quick way through the commonest case."""
     if type(want) is dict and type(got) is dict:
-        return got.keys() == want.keys() and all(_identical(got[k], want[k]) for k in want)
+        if set(map(type, (*got.values(), *want.values()))) <= {int}:
+            return got == want
+        return got.keys() == want.keys() and all(map(_identical, map(got.get, want), want.values()))
     if type(want) is np.ndarray and type(got) is np.ndarray:
         is_alike = got.shape == want.shape and got.dtype == want.dtype and got.dtype.kind in "biuf"
         return is_alike and got.tobytes() == want.tobytes()

@@ -4,6 +4,7 @@ For right work, each function's value reaches t with probability at most exp(−
 """
 
 import math
+from functools import lru_cache
 from operator import add, mul
 from typing import Any
 
@@ -22,7 +23,7 @@ STAKES = (0.5, 0.95)
 
 def log_mean_exp(values: list[float]) -> float:
     top = max(values)
-    return float(top + math.log(sum(math.exp(value - top) for value in values) / len(values)))
+    return float(top + math.log(sum([math.exp(value - top) for value in values]) / len(values)))
 
 
 def _log_beta(values: list[float]) -> float:
@@ -31,28 +32,38 @@ def _log_beta(values: list[float]) -> float:
 
 def against_frequencies(counts: NDArray[Any], probabilities: Floats) -> float:
     """The likelihood ratio of a Dirichlet mixture to `probabilities`, which are all positive."""
-    drawn, true = counts.tolist(), probabilities.tolist()  # too few for numpy to pay
+    drawn = counts.tolist()  # too few for numpy to pay
+    logs, priors = _priors(tuple(probabilities.tolist()))
+    marginals = [_log_beta(list(map(add, drawn, prior))) - scale for prior, scale in priors]
+    return log_mean_exp(marginals) - sum(map(mul, drawn, logs))
+
+
+@lru_cache(maxsize=100)
+def _priors(true: tuple[float, ...]) -> tuple[list[float], list[tuple[list[float], float]]]:
     priors = ([0.5] * len(true), [NEARBY_PRIOR_DRAWS * p for p in true])
-    marginals = [_log_beta(list(map(add, drawn, prior))) - _log_beta(prior) for prior in priors]
-    return log_mean_exp(marginals) - sum(map(mul, drawn, map(math.log, true)))
+    return list(map(math.log, true)), [(prior, _log_beta(prior)) for prior in priors]
 
 
 def against_split(evidence_by_group: list[float]) -> float:
     """Groups of draws multiply. Halving keeps a group with no evidence from costing much."""
-    return float(np.sum(np.logaddexp(evidence_by_group, 0) - math.log(2)))
+    return sum(log_mean_exp([evidence, 0]) for evidence in evidence_by_group)
 
 
 def against_regularity(outcomes: Codes, probabilities: Floats) -> float:
     """Bets that an outcome which is behind its share comes next, as it does in a dealt deck."""
     outcomes = outcomes[:REGULARITY_DRAWS]
     drawn = np.arange(len(probabilities))[:, None] == outcomes
-    due = np.arange(len(outcomes)) - (np.cumsum(drawn, axis=1) - drawn) / probabilities[:, None]
-    due -= due.max(axis=0)
-    due_of_drawn = float(due[outcomes, np.arange(len(outcomes))].sum())
-    weights, bets = np.exp(due / DECK_SIZES[0]), []
+    before = np.zeros(drawn.shape, np.int16)
+    np.cumsum(drawn[:, :-1], axis=1, dtype=np.int16, out=before[:, 1:])
+    lead = before * (1 / probabilities[:, None])
+    lead -= lead.min(axis=0)
+    lead_of_drawn = float((lead * drawn).sum())
+    lead *= -1 / DECK_SIZES[0]
+    weights, bets = np.exp(lead, out=lead), []
     for size in DECK_SIZES:
-        bets.append(due_of_drawn / size - np.log(probabilities @ weights).sum())
-        weights = np.square(np.square(weights))
+        if bets:
+            np.square(np.square(weights, out=weights), out=weights)
+        bets.append(-lead_of_drawn / size - np.log(probabilities @ weights).sum())
     return log_mean_exp(bets)
 
 

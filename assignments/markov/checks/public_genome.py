@@ -40,7 +40,9 @@ def _joined(part, length, what, names):
 
 
 def _holds_only(text, names):
-    return not text.translate(dict.fromkeys(map(ord, names)))
+    if text.isascii():  # several times faster
+        return not text.encode().translate(None, "".join(names).encode())
+    return set(text) <= set(names)
 
 
 def read_sequence_file(text, name, hmm):
@@ -104,11 +106,13 @@ def require_drawn_from(chance, hmm, sequences):
 
 
 def _run_so_far(states):
-    columns = np.arange(states.shape[1], dtype=np.int32)
-    starts = columns * (states != np.roll(states, 1, axis=1))
-    earlier = np.minimum(columns - np.maximum.accumulate(starts, axis=1), RUN_CUTS[-1])
+    begins = np.ones(states.shape, bool)
+    begins[:, 1:] = states[:, 1:] != states[:, :-1]
+    starts = np.flatnonzero(begins).astype(np.int32)
+    earlier = np.arange(states.size, dtype=np.int32)
+    earlier -= np.repeat(starts, np.diff(starts, append=states.size))
     bins = np.searchsorted(RUN_CUTS, np.arange(1, RUN_CUTS[-1] + 2)).astype(np.uint8)
-    return Labelled(bins.take(earlier), RUN_LABELS)
+    return Labelled(bins.take(earlier, mode="clip").reshape(states.shape), RUN_LABELS)
 
 
 def require_report(printed, states, symbols):

@@ -25,31 +25,47 @@ def encode(text, width):
     return codes
 
 
+@lru_cache(maxsize=2)
+def _in_order(text, width):
+    """The stretches sorted, which is the fastest order to look them up in, and their places."""
+    codes = encode(text, width)
+    places = np.argsort(codes)
+    return codes[places], places
+
+
+class Tally:
+    """How often each of some numbers occurs."""
+
+    def __init__(self, codes):
+        # A last entry that no number reaches lets every search end on one.
+        self.codes, self.counts = np.unique(
+            np.append(codes, np.int32(2**31 - 1)), return_counts=True
+        )
+
+    def of(self, codes):
+        at = self.codes.searchsorted(codes)
+        return self.counts[at] * (self.codes[at] == codes)
+
+
 class Book:
     def __init__(self, text):
-        self.text, self.tallies = text, {}
+        self.text = text
 
-    def tally(self, width, low, high):
-        """How many stretches, and how many different ones, have a number in [low, high)."""
-        if width not in self.tallies:
-            codes, counts = np.unique(encode(self.text, width), return_counts=True)
-            self.tallies[width] = codes, np.append(0, np.cumsum(counts))
-        codes, totals = self.tallies[width]
-        first, last = np.searchsorted(codes, low), np.searchsorted(codes, high)
-        return totals[last] - totals[first], last - first
+    @cache  # noqa: B019 (books are kept for good anyway)
+    def tallies(self, width, once=False):
+        """Of the stretches of this width, and of their contexts. `once` counts different ones."""
+        codes = np.unique(encode(self.text, width)) if once else encode(self.text, width)
+        return Tally(codes), Tally(codes // BASE)
 
-    @lru_cache(maxsize=4)  # noqa: B019 (books are kept for good anyway)
+    @lru_cache(maxsize=4)  # noqa: B019
     def predict(self, text, order, evenly=False):
         """Each character's probability after the `order` before it; NaN if the book cannot say."""
-        codes = encode(text, order + 1)
-        places = np.argsort(codes)  # looking them up in order is several times faster
-        codes = codes[places]
-        context = codes - codes % BASE
-        hits = self.tally(order + 1, codes, codes + 1)[evenly]
-        total = self.tally(order + 1, context, context + BASE)[evenly]
-        shares = np.empty(len(codes))
-        shares[places] = np.where(total > 0, hits / np.maximum(total, 1), np.nan)
-        return np.append(np.full(order, np.nan), shares)
+        codes, places = _in_order(text, order + 1)
+        stretches, contexts = self.tallies(order + 1, evenly)
+        shares = np.full(order + len(codes), np.nan)
+        with np.errstate(invalid="ignore"):
+            shares[order:][places] = stretches.of(codes) / contexts.of(codes // BASE)
+        return shares
 
     def drawn(self, text, order):
         """Which characters were drawn: not the seed, nor a fresh start after the book's end."""
@@ -193,6 +209,6 @@ def _is_other_english(text, books):
 
     def known(width):
         codes = encode(text, width)
-        return np.any([book.tally(width, codes, codes + 1)[0] for book in books.values()], axis=0)
+        return np.any([book.tallies(width)[0].of(codes) for book in books.values()], axis=0)
 
     return known(3).mean() < 0.995 and known(4).mean() > 0.6
