@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.display_list import DPI, MAX_PIXELS
+from autograder.sandbox.legends import Series, name_series
 from autograder.sandbox.values import Drawn
-
-Series = dict[str, Any]
 
 
 def describe_figure(value: Any, with_picture: bool) -> Drawn | None:
@@ -61,9 +60,14 @@ def _panel(figure: Any, axes: Any) -> dict[str, Any]:
         for other in figure.axes
         if other is axes or other.get_position(True).bounds == axes.get_position(True).bounds
     ]
-    legends = [*figure.legends, *filter(None, (other.get_legend() for other in twins))]
+    legends = [*figure.legends, *(legend for other in twins for legend in _legends(other))]
     titles = [other.get_title(side) for other in twins for side in ("center", "left", "right")]
     series = [*_lines(axes), *_dots(axes), *_bars(axes), *_shapes(axes)]
+    if legends:
+        with contextlib.suppress(Exception):  # an artist that cannot be read must cost no mark
+            series = name_series(series, legends, twins)
+    for each in series:
+        del each["artist"]
     return {
         "title": next(filter(None, titles), ""),
         "figure_title": figure.get_suptitle(),
@@ -75,9 +79,17 @@ def _panel(figure: Any, axes: Any) -> dict[str, Any]:
     }
 
 
+def _legends(axes: Any) -> list[Any]:
+    """Axes hold one legend, and any earlier ones that were kept with add_artist."""
+    from matplotlib.legend import Legend
+
+    held = dict.fromkeys([*axes._children, axes.get_legend()])
+    return [artist for artist in held if isinstance(artist, Legend)]
+
+
 def _series(kind: str, artist: Any, points: Any) -> Series:
     values: Any = np.ma.filled(np.asanyarray(points, dtype=float), np.nan)
-    return {"kind": kind, "label": str(artist.get_label()), "points": values}
+    return {"kind": kind, "artist": artist, "label": str(artist.get_label()), "points": values}
 
 
 def _lines(axes: Any) -> Iterator[Series]:

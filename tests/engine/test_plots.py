@@ -1,6 +1,12 @@
+import io
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from autograder.checks.plots import Plot
 from autograder.reports.svg import render_svg
@@ -72,3 +78,109 @@ def test_labels_without_a_legend_are_not_one():
         seen(axes).require_legend(2)
     axes.legend()
     seen(axes).require_legend(2)
+
+
+def names(axes):
+    """What the legend calls the series that start at each height."""
+    panels = Plot(wire.decode(wire.encode(describe_figure(axes, with_picture=False)))).panels
+    return {
+        series.points[0, 1]: series.label
+        for panel in panels
+        for series in panel.series
+        if series.label in panel.legend and series.points[0, 1] in (1, 2, 3)
+    }
+
+
+WAYS = {
+    "lines": lambda axes, y, i: axes.plot(X, y)[0],
+    "dashes": lambda axes, y, i: axes.plot(X, y, "k" + ["-", "--", ":"][i])[0],
+    "markers": lambda axes, y, i: axes.plot(X, y, "k-" + "osx"[i])[0],
+    "hollow": lambda axes, y, i: axes.plot(X, y, "o", mfc="white")[0],
+    "dots": lambda axes, y, i: axes.scatter(X, y, alpha=0.5, edgecolors="k"),
+    "shapes": lambda axes, y, i: axes.scatter(X, y, c="k", marker="o^x"[i]),
+    "rings": lambda axes, y, i: axes.scatter(X, y, facecolors="none", edgecolors="rgb"[i]),
+    "mapped": lambda axes, y, i: axes.scatter(X, y, c=[i] * 3, vmin=0, vmax=2),
+    "bars": lambda axes, y, i: axes.bar(X, y),
+    "hatched": lambda axes, y, i: axes.bar(X, y, color="grey", hatch="/x."[i]),
+    "errors": lambda axes, y, i: axes.errorbar(X, y, 0.1, fmt="o-", ecolor="k", capsize=2),
+}
+
+
+@given(st.sampled_from(sorted(WAYS)), st.permutations(range(3)), st.permutations("abc"), st.data())
+def test_a_series_is_called_what_the_legend_calls_it(way, order, texts, data):
+    axes = Figure().subplots()
+    drawn = [WAYS[way](axes, [i + 1, 5, 6], i) for i in range(3)]
+    if data.draw(st.booleans()):
+        for artist, own in zip(drawn, "abc", strict=True):
+            artist.set_label(own)
+    owner = data.draw(st.sampled_from([axes, axes.figure]))
+    if order == [0, 1, 2] and way != "errors":
+        owner.legend(texts)
+    else:
+        owner.legend([drawn[i] for i in order], texts, ncols=2, markerfirst=False)
+    assert names(axes) == {i + 1: text for i, text in zip(order, texts, strict=True)}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_own_labels_in_order_may_stand_by_other_samples(way):
+    axes = Figure().subplots()
+    first, second = (WAYS[way](axes, [i + 1, 5, 6], i) for i in range(2))
+    first.set_label("a")
+    second.set_label("b")
+    axes.legend()
+    assert names(axes) == {1: "a", 2: "b"}
+    axes.legend([second, first], ["a", "b"])
+    assert names(axes) == {1: "b", 2: "a"}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        lambda colour: Patch(color=colour),
+        lambda colour: Line2D([], [], color=colour),
+        lambda colour: Line2D([], [], color="w", marker="o", markerfacecolor=colour),
+    ],
+)
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_dots_of_two_colours_are_two_series(entry, is_saved):
+    axes = Figure(figsize=(1, 1)).add_subplot(projection="3d")
+    axes.scatter([4, 1, 3, 2], [1, 2, 7, 8], [9, 1, 5, 3], c=["red", "blue", "blue", "red"])
+    axes.legend([entry("blue"), entry("red")], ["b", "r"])
+    if is_saved:  # which sorts the dots by depth
+        axes.figure.savefig(io.BytesIO())
+    found = {each.label: each.points[:, 1].tolist() for each in seen(axes).panels[0].series}
+    assert found == {"r": [1, 8], "b": [2, 7]}
+
+
+def test_twin_axes_share_their_legends():
+    axes = Figure().subplots()
+    lines = axes.plot(X, [1, 5, 6], "r") + axes.twinx().plot(X, [2, 5, 6], "b")
+    axes.add_artist(axes.legend(lines[1:], ["a"]))
+    axes.legend(lines[:1], ["b"])
+    assert names(axes) == {1: "b", 2: "a"}
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda axes: (axes.plot(X, [2, 5, 6], "C0"), axes.legend(["a", "b"])),
+        lambda axes: axes.legend([axes.axhline(4)], ["guide"]),
+        lambda axes: (axes.fill_between(X, 4, 5, color="C0", label="band"), axes.legend()),
+        lambda axes: (axes.scatter(X, [4, 5, 6], label="dots"), axes.legend()),
+        lambda axes: axes.legend([Patch(color="blue")], ["own"]),
+        lambda axes: axes.legend([Line2D([], [], ls=":"), Line2D([], [], c="r")], ["a", "b"]),
+    ],
+    ids=["alike", "guide", "band", "taken", "other colour", "colour against style"],
+)
+def test_a_series_in_doubt_gets_no_name(draw):
+    axes = Figure().subplots()
+    axes.plot(X, [1, 5, 6], label="_own")
+    draw(axes)
+    assert not names(axes)
+
+
+def test_a_label_does_not_count_if_the_legend_gives_it_to_another_colour():
+    axes = Figure().subplots()
+    axes.plot(X, [1, 5, 6], "r", label="a")
+    axes.legend([Patch(color="blue")], ["a"])
+    assert not names(axes)
