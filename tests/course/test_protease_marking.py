@@ -107,6 +107,7 @@ def log_scores(prior, theta, X):
 def cleavage_sites(labels):
     return np.argwhere(labels) * 8 + [3, 4]
 """,
+    "legend-out-of-order": changed("plot_smoothing", "right(given[0], given[2], given[1])"),
     "nats": """
 def mutual_information(X, y):
     entropy = lambda v: -sum(p * np.log(p) for p in np.bincount(v) / len(v) if p)
@@ -137,7 +138,7 @@ def test_unlisted_mistakes_lose_marks_and_get_no_hint(grade):
         "encode_windows": "right(*given)[::-1]",
         "extreme_windows": "right(*given)[::-1]",
         "smoothing_curve": "right(given[0][:75], given[1][:75], *given[2:])",
-        "plot_smoothing": "right(given[0], given[2], given[1])",
+        "plot_smoothing": "right(given[0], given[1], given[2][::-1])",
         "selection_curve": "np.maximum.accumulate(right(*given))",
         "pca": "right(*given)[0], right(*given)[1].cumsum()",
         "plot_projection": "right(given[0], np.roll(given[1], 1))",

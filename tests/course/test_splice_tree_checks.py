@@ -13,7 +13,7 @@ from tests.support import COURSE, lost, said
 
 NAME = "splice_tree"
 ASSIGNMENT = Assignment(COURSE, NAME)
-HELPERS = ("public_trees.py", "public_text.py", "validation.py")
+HELPERS = ("public_trees.py", "public_places.py", "public_text.py", "validation.py")
 CHECKS = Modules({name: (ASSIGNMENT.checks / name).read_bytes() for name in HELPERS})
 LOOPS = {
     path.name: path.read_text() for path in ASSIGNMENT.source.glob("correct/nested_loops/*.py")

@@ -6,7 +6,21 @@ import numpy as np
 
 from autograder.checks import as_array, as_list, difference
 
-NOT_CUT = re.compile(r"\b(no|not|0|negatives?|false)\b|\b(non|un)|-1\b", re.IGNORECASE)
+NOT_CUT = re.compile(
+    r"\b(no|not|neg|negatives?|false|intact)\b|\b(non|un|not?c)|-1\b|(?<![\d.])0(\.0+)?(?![\d.%])",
+    re.IGNORECASE,
+)
+CUT = re.compile(r"(cut|cleaved|cleavage|positive)s?( 8-mers| sites?)?( \(.*\))?", re.IGNORECASE)
+SAYS_ALL = re.compile(r"\b(all|full|every\w*|whole|entire|complete)\b", re.IGNORECASE)
+SAYS_FEW = re.compile(r"\b(few|small|subset)\b|(?<![\d.])75(?![\d%]|\.\d)", re.IGNORECASE)
+# "Not all rows" and "more than 75" name the other curve, and "all features, tiny set" might.
+HEDGED = re.compile(
+    r"\b(not?|non|without|than|over|beyond|after|plus|of (the )?(all|full|whole|entire|complete))\b"
+    r"|[>+]|!=|≠",
+    re.IGNORECASE,
+)
+MAY_BE_FEW = re.compile(r"first|few|small|tiny|less|limit|reduc|part|sub|some|only", re.IGNORECASE)
+MAY_BE_ALL = re.compile(r"large|big|many|more", re.IGNORECASE)
 ONE_CLASS = re.compile(r"(not?|non|un)?\W*(cut|cleaved)|(class|label|y)?\W*[01]", re.IGNORECASE)
 
 
@@ -46,18 +60,35 @@ def same_components(got, want):
 def require_curves(plot, alphas, with_all, with_few):
     plot.require_points("the curve for all rows", alphas, with_all, scales=(1, 100))
     plot.require_points("the curve for the first 75 rows", alphas, with_few, scales=(1, 100))
-    for panel in plot.panels:
-        of_all, of_few = (_names(panel, np.c_[alphas, curve]) for curve in (with_all, with_few))
-        is_swapped = "75" in of_all and "75" not in of_few and "all" in of_few.lower()
-        assert not is_swapped, "the legend has the two curves the wrong way round."
+    names = _named(plot)
+    of_all, of_few = (
+        " ".join(name for name, group in names.items() if _has_heights(group, curve))
+        for curve in (with_all, with_few)
+    )
+    for own, other, wrong, right in (
+        (of_all, of_few, SAYS_FEW, (SAYS_ALL, MAY_BE_ALL)),
+        (of_few, of_all, SAYS_ALL, (SAYS_FEW, MAY_BE_FEW)),
+    ):
+        in_doubt = wrong.search(other) or any(words.search(own) for words in (HEDGED, *right))
+        assert in_doubt or not wrong.search(own), (
+            f"the curve for {'all' if wrong is SAYS_FEW else 'the first 75'} rows "
+            f'is called "{own}".'
+        )
 
 
 def require_classes(plot, projections, y):
     plot.require_points("every projected row", *projections.T)
-    for panel in plot.panels:
-        of_uncut, of_cut = (_names(panel, projections[y == label]) for label in (0, 1))
-        is_swapped = NOT_CUT.search(of_cut) and of_uncut and not NOT_CUT.search(of_uncut)
+    classes = {
+        name: set(y[np.any([_among(projections, series) for series in group], axis=0)])
+        for name, group in _named(plot).items()
+    }
+    of_uncut, of_cut = ([name for name in classes if classes[name] == {label}] for label in (0, 1))
+    if of_uncut and not any(map(NOT_CUT.search, of_uncut)):
+        is_swapped = any(map(NOT_CUT.search, of_cut)) or (
+            any(map(CUT.fullmatch, of_uncut)) and not any(map(CUT.fullmatch, of_cut))
+        )
         assert not is_swapped, "the legend has the two classes the wrong way round."
+    for panel in plot.panels:
         groups = [set(y[_among(projections, series)]) for series in panel.series]
         is_mixed = groups.count({0, 1}) > 1 and {0} not in groups and {1} not in groups
         assert not is_mixed, "each series in the figure mixes the two classes."
@@ -65,7 +96,10 @@ def require_classes(plot, projections, y):
             # Dots that are coloured by class are one series, whatever it is called.
             if group == {0, 1} and ({0} in groups or {1} in groups):
                 name = series.label
-                assert not ONE_CLASS.fullmatch(name), f'the series "{name}" has both classes in it.'
+                # A backdrop of all the rows may look like one of the classes that lie on it.
+                is_alone = sum(other.label == name for other in panel.series) == 1
+                is_misnamed = is_alone and ONE_CLASS.fullmatch(name)
+                assert not is_misnamed, f'the series "{name}" has both classes in it.'
 
 
 def _among(points, series):
@@ -74,12 +108,18 @@ def _among(points, series):
     return np.isclose(points[:, None], series.points).all(axis=2).any(axis=1)
 
 
-def _names(panel, points):
-    """The legend's entries for the series that consist of just these points."""
-    return " ".join(
-        series.label
-        for series in panel.series
-        if series.label in panel.legend
-        and len(series.points) == len(points)
-        and _among(points, series).all()
-    )
+def _named(plot):
+    """The series under each name. Where there is no legend, panels are named by their titles."""
+    groups = {}
+    for panel in plot.panels:
+        for series in panel.series:
+            if series.label in panel.legend or (len(plot.panels) > 1 and not panel.legend):
+                name = series.label if panel.legend else panel.title
+                groups.setdefault(name.replace("_", " "), []).append(series)
+    return {name: group for name, group in groups.items() if name.strip()}
+
+
+def _has_heights(group, curve):
+    """Heights are enough, wherever bars or dots were put along x."""
+    drawn = np.concatenate([series.points[:, 1] for series in group])
+    return any((abs(drawn[:, None] / scale - curve) < 1e-3).any(axis=0).all() for scale in (1, 100))

@@ -1,10 +1,18 @@
 """Reading a logo, and curves over thresholds of the student's own choice."""
 
+import re
+
 import numpy as np
 
 BASES = "ACGT"
 SLACK = 0.03  # bits; a letter that is lower than this cannot be seen
 MEASURES = ("sensitivity", "specificity", "precision", "accuracy")
+WORDS = {
+    "sensitivity": r"(?<![a-z])sens|recall|tpr|true.positive.rate",
+    "specificity": r"(?<![a-z])spec(?!ific\b)|tnr|true.negative.rate",
+    "precision": r"(?<![a-z])prec|ppv",
+    "accuracy": r"(?<![a-z])acc(?![eo])",
+}
 
 
 def logo_fault(plot, heights):
@@ -30,6 +38,8 @@ def _blocks(panel):
 
 def _panel_fault(panel, blocks, heights):
     blocks = [block for block in blocks if np.isfinite(block[1:]).all()]
+    if panel.legend and not all(name in list(BASES) for name, *_ in blocks):
+        blocks = [("", *rest) for _, *rest in blocks]  # colours that match it do so by chance
 
     def fault(shift):
         for position, wanted in enumerate(heights, 1):
@@ -73,7 +83,7 @@ def _stack_fault(stack, wanted):
 def curves_fault(plot, edges, levels):
     """Between two neighbouring `edges`, each measure is constant. `levels` has its values there."""
     drawn = [
-        (series.label.lower(), _as_ticked(panel, series.points[:, :2]))
+        (_name(plot, panel, series).lower(), _as_ticked(panel, series.points[:, :2]))
         for panel in plot.panels
         for series in panel.series
     ]
@@ -85,14 +95,28 @@ def curves_fault(plot, edges, levels):
                 f"the figure does not show the {measure}: it is {level:.3f} for T between "
                 f"{low:.3f} and {high:.3f}, and no point shows that."
             )
-    for label, points in drawn:
-        named = [measure for measure in MEASURES if measure[:4] in label]
-        shown = [measure for measure in levels if not _missed(points, edges, levels[measure])]
-        if shown and np.nanmax(abs(points[:, 0] - 0.5)) > 0.75:
-            return "the curves run well outside the thresholds from 0 to 1."
-        if len(named) == len(shown) == 1 and named != shown and named[0] in levels:
-            return f"the curve that is labelled {named[0]} shows the {shown[0]}."
+
+    def shown_by(points):
+        return [measure for measure in levels if not _missed(points, edges, levels[measure])]
+
+    if any((abs(points[:, 0] - 0.5) > 0.75).any() and shown_by(points) for _, points in drawn):
+        return "the curves run well outside the thresholds from 0 to 1."
+    said = {name: [m for m in MEASURES if re.search(WORDS[m], name)] for name, _ in drawn}
+    for measure in levels:
+        # A name may cover many dots, or a second curve such as "1 - specificity".
+        called = [points for name, points in drawn if measure in said[name]]
+        only = [points for name, points in drawn if said[name] == [measure]]
+        is_missed = only and _missed(np.concatenate(called), edges, levels[measure])
+        if is_missed and (shown := shown_by(np.concatenate(only))):
+            return f"the curve that is labelled {measure} shows the {shown[0]}."
     return None
+
+
+def _name(plot, panel, series):
+    """Where there is no legend, panels are named by their titles."""
+    if len(plot.panels) > 1 and not panel.legend:
+        return panel.title
+    return series.label if series.label in panel.legend else ""
 
 
 def _as_ticked(panel, points):

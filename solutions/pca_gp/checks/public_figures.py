@@ -20,10 +20,11 @@ def require_spectra(student, plot, spectra):
         ranks = np.arange(len(shares))
         if not plot.shows(ranks, shares, scales=SCALES):
             plot.require_points(f"the spectrum for psi = {psi}", ranks + 1, shares, scales=SCALES)
+    groups = list(named_heights(plot))
     for psi, shares in spectra.items():
-        names = [name_of(plot, panel, series) for panel, series in curves(plot, shares)]
-        named = [name for name in names if numbers_in(name) & set(spectra)]
-        assert not named or any(psi in numbers_in(name) for name in named), (
+        names = [(name, title) for name, title, drawn in groups if has_heights(drawn, shares)]
+        named = [name for name, _ in names if numbers_in(name) & set(spectra)]
+        assert not named or any(psi in numbers_in(" ".join(pair)) for pair in names), (
             f"the spectrum for psi = {psi} is labelled {named[0]!r}."
         )
     if any(numbers_in(entry) for panel in plot.panels for entry in panel.legend):
@@ -48,10 +49,20 @@ def curves(plot, heights):
     ]
 
 
-def name_of(plot, panel, series):
-    if series.label in panel.legend:
-        return series.label
-    return panel.title if len(plot.panels) > 1 and not panel.legend else ""
+def named_heights(plot):
+    """(name, title, heights) of all that goes by one name in a panel, however many series it is."""
+    for panel in plot.panels:
+        title, groups = panel.title if len(plot.panels) > 1 else "", {}
+        for series in panel.series:
+            name = series.label if series.label in panel.legend else ""
+            groups.setdefault(name, []).append(series.points[:, 1])
+        for name, heights in groups.items():
+            yield name if panel.legend else title, title, np.concatenate(heights)
+
+
+def has_heights(drawn, shares):
+    gaps = (abs(drawn[:, None] / scale - shares) for scale in SCALES)
+    return any((gap <= 1e-3 * np.ptp(shares)).any(axis=0).all() for gap in gaps)
 
 
 def numbers_in(text):

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
+from public_places import NUMBER, misplaced, stands_for
 from public_trees import BRANCHES, is_inner, nodes
 
 from autograder.checks import difference
 
-NUMBER = re.compile(r"(?<!\d)\d*\.\d+(?:[eE][-+]?\d+)?|\d+")
 ANSWER = re.compile(r"(?<![a-z])(?:(yes|true)|no|false)(?![a-z])", re.IGNORECASE)
 CLASS = re.compile(r"(?<![a-z])(pos|neg)(?:itives?|atives?)?(?![a-z])", re.IGNORECASE)
 OTHER_BRANCH = re.compile(
@@ -34,22 +34,15 @@ def text_fault(text, tree):
             return f"The text does not give the position, {node['position']}, {where}."
         if not re.search(rf"(?<![A-Z]){node['base']}(?![A-Za-z])|\b{node['base'].lower()}\b", text):
             return f"The text does not give the base, {node['base']}, {where}."
-        if not any(_stands_for(number, node["gain"]) for number in numbers):
+        if not any(stands_for(number, node["gain"]) for number in numbers):
             return f"The text does not give the gain, {node['gain']:.2f} to two decimals, {where}."
     if len(OTHER_BRANCH.findall(text)) < len(questions):
         return "The text does not say which branch is yes and which is no."
-    return _swapped(text, tree) if len(questions) > 2 else None
+    return (_swapped(text, tree) or misplaced(text, tree)) if len(questions) > 2 else None
 
 
 def _counts(node):
     return f"{node['pos']} positives and {node['neg']} negatives"
-
-
-def _stands_for(number, gain):
-    """Right to its last decimal, and to two at least: round(0.203, 2) prints as 0.2."""
-    mantissa, _, exponent = number.lower().partition("e")
-    decimals = len(mantissa.partition(".")[2]) - int(exponent[:4] or 0)
-    return abs(float(number) - gain) < 10.0 ** -min(max(decimals, 2), 6)
 
 
 def _swapped(text, tree):
@@ -67,7 +60,7 @@ def _swapped(text, tree):
     if all(map(names_counts_backwards, nodes(tree))):
         return "The text calls the positives negative, and the negatives positive."
 
-    verdicts = []
+    verdicts, is_leaf = [], []
     for node in filter(is_inner, nodes(tree)):
         for branch in BRANCHES:
             at = min(places[node[branch]["pos"]], places[node[branch]["neg"]])
@@ -77,8 +70,11 @@ def _swapped(text, tree):
                 for part in (text[:at], line_round(at), line_round(max(0, start - 1)))
             )
             verdicts.append((before[-1:], line[:1], line[-1:], above[:1]))
+            is_leaf.append(not is_inner(node[branch]))
     readings = list(zip(*verdicts, strict=True))
     right, backwards = (([verdict],) * len(verdicts) for verdict in (True, False))
     if backwards in readings and right not in readings:
         return "The text calls each yes branch no, and each no branch yes."
+    if tuple([not each] for each in is_leaf) in readings and right not in readings:
+        return "The text gives the counts of each leaf under the other answer."
     return None

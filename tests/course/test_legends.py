@@ -1,0 +1,178 @@
+"""Each way to name the curves passes with the right names, and fails with them exchanged."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from autograder.checks.plots import Plot
+from autograder.course.assignment import Assignment
+from autograder.course.modules import Modules
+from autograder.sandbox import wire
+from autograder.sandbox.figures import describe_figure
+from tests.support import COURSE
+
+
+def helpers(name, file):
+    return Modules({file: (Assignment(COURSE, name).checks / file).read_bytes()})
+
+
+PROTEASE = helpers("protease", "public_comparisons.py")
+PCA_GP = helpers("pca_gp", "public_figures.py")
+SPLICE_TREE = helpers("splice_tree", "public_figures.py")
+COLOURS = ("red", "blue")
+
+
+def bare_list(axes, curves, names):
+    for curve in curves:
+        axes.plot(*curve, "o-")
+    axes.legend(names)
+
+
+def list_over_labels(axes, curves, names):
+    for curve, own in zip(curves, sorted(names), strict=True):
+        axes.scatter(*curve, label=own)
+    axes.legend(labels=names)
+
+
+def handles_backwards(axes, curves, names):
+    lines = [axes.plot(*c, style)[0] for c, style in zip(curves, ("k-", "k--"), strict=True)]
+    axes.figure.legend(lines[::-1], names[::-1])
+
+
+def dot_by_dot(axes, curves, names):
+    for curve, colour in zip(curves, COLOURS, strict=True):
+        for point in zip(*curve, strict=True):
+            axes.scatter(*point, color=colour)
+    axes.legend([Patch(color=colour) for colour in COLOURS], names)
+
+
+def one_scatter(axes, curves, names):
+    which = np.repeat([0, 1], [len(curve[0]) for curve in curves])
+    dots = axes.scatter(*np.hstack(curves), c=which, cmap="coolwarm")
+    axes.legend(dots.legend_elements()[0], names)
+
+
+def dots_in_each_others_colours(axes, curves, names):
+    lines = [axes.plot(*curve)[0] for curve in curves]
+    for curve in curves[::-1]:
+        axes.scatter(*curve)
+    axes.legend(lines, names)
+
+
+def entries_by_hand(axes, curves, names):
+    for curve, colour in zip(curves, COLOURS, strict=True):
+        axes.plot(*curve, "s-", color=colour)
+    axes.legend([Line2D([], [], color=colour, lw=4) for colour in COLOURS], names)
+
+
+def titled_panels(axes, curves, names):
+    panels = axes.figure.subplots(1, 2)
+    axes.remove()
+    for panel, curve, name in zip(panels, curves, names, strict=True):
+        panel.plot(*curve)
+        panel.set_title(name)
+
+
+WAYS = [
+    *(bare_list, list_over_labels, handles_backwards, dot_by_dot, one_scatter),
+    *(dots_in_each_others_colours, entries_by_hand, titled_panels),
+]
+
+
+def drawn(way, curves, names):
+    figure = Figure()
+    way(figure.add_subplot(projection="3d" if len(curves[0]) == 3 else None), curves, list(names))
+    return Plot(wire.decode(wire.encode(describe_figure(figure, with_picture=False))))
+
+
+def smoothing(way, names):
+    alphas, curves = [0, 1, 2], ([0.9, 0.95, 0.85], [0.6, 0.8, 0.7])
+    PROTEASE.require_curves(drawn(way, [(alphas, c) for c in curves], names), alphas, *curves)
+
+
+def projection(way, names):
+    points, y = np.arange(15.0).reshape(5, 3) ** 2 % 17, np.array([1, 0, 0, 1, 0])
+    PROTEASE.require_classes(drawn(way, [points[y == c].T for c in (0, 1)], names), points, y)
+
+
+class Unsuspected:
+    def suspect(self, mistake, test):
+        pass
+
+
+def spectra(way, names):
+    given = {4: np.array([0.5, 0.3, 0.2]), 0.5: np.array([0.7, 0.25, 0.05])}
+    plot = drawn(way, [([1, 2, 3], shares) for shares in given.values()], names)
+    PCA_GP.require_spectra(Unsuspected(), plot, given)
+
+
+def thresholds(way, names):
+    levels = {"sensitivity": [1, 0], "specificity": [0.6, 1]}
+    curves = [([0, 0.5, 0.7, 1], np.repeat(level, 2)) for level in levels.values()]
+    fault = SPLICE_TREE.curves_fault(drawn(way, curves, names), [0, 0.6, 1], levels)
+    assert not fault, fault
+
+
+NAMES = {
+    smoothing: [
+        ("all", "few"),
+        ("accuracies_all", "accuracies_few"),
+        ("Full training set", "Small set"),
+        ("n = 5,750", "n = 75"),
+        ("everything (best 0.75)", "first rows"),
+    ],
+    projection: [
+        ("not cut", "cut"),
+        ("0.0", "1.0"),
+        ("not_cleaved", "cleaved"),
+        ("other", "Cut"),
+        ("Intact (60.0%)", "Cleaved (40.0%)"),
+    ],
+    spectra: [("psi = 4", "psi = 0.5"), ("$\\sigma^2$ = 4.00", "$\\sigma^2$ = 0.50")],
+    thresholds: [("Sensitivity", "Specificity"), ("sens", "spec"), ("TPR", "TNR")],
+}
+CASES = [(check, way, names[0]) for check, names in NAMES.items() for way in WAYS]
+CASES.remove((projection, titled_panels, NAMES[projection][0]))  # its points share one panel
+CASES += [(check, bare_list, pair) for check, names in NAMES.items() for pair in names[1:]]
+
+
+@pytest.mark.parametrize(("check", "way", "names"), CASES)
+def test_only_the_right_order_passes(check, way, names):
+    check(way, names)
+    with pytest.raises(AssertionError, match=r"is called|wrong way round|is labelled"):
+        check(way, names[::-1])
+
+
+@pytest.mark.parametrize(
+    ("check", "names"),
+    [
+        (smoothing, ("A", "B")),
+        (smoothing, ("more than 75 rows", "the rest")),
+        (smoothing, ("baseline", "not all rows")),
+        (smoothing, ("baseline", "all features, tiny set")),
+        (smoothing, ("100% of the rows", "1% of all rows")),
+        (smoothing, ("first call", "second call")),
+        (smoothing, ("large set, small error", "the other")),
+        (projection, ("class 1", "class 2")),
+        (projection, ("left whole", "cut (100.0%)")),
+        (projection, ("label 0", "label 1, not 0")),
+        (thresholds, ("donors found", "donor-specific rejections")),
+        (thresholds, ("sensitivity (not specificity)", "with respect to the others")),
+    ],
+)
+def test_names_that_might_be_right_pass(check, names):
+    check(bare_list, names)
+
+
+def test_a_logo_of_bars_needs_no_colour_for_each_base():
+    heights = np.random.default_rng(0).uniform(0.1, 0.5, (10, 4))
+    axes, bars = Figure().subplots(), {}
+    for position, row in enumerate(heights, 1):
+        bottom = 0
+        for height, base in sorted(zip(row, "ACGT", strict=True)):
+            bars[base] = axes.bar(position, height, bottom=bottom, label=base)
+            bottom += height
+    axes.legend(bars.values(), bars.keys())
+    assert not SPLICE_TREE.logo_fault(Plot(describe_figure(axes, with_picture=False)), heights)
