@@ -126,7 +126,7 @@ def _findings(
     # One pass over the draws counts every combination; each test then sums what it needs.
     parts = [(codes, seen), *columns.values()]
     shape = [len(context_names), *(len(labels) for _, labels in parts)]
-    cells = contexts.astype(np.int16 if math.prod(shape) < 2**15 else np.intp)
+    cells: Any = contexts.astype(np.int16 if math.prod(shape) < 2**15 else np.intp)
     for column, labels in parts:
         cells *= len(labels)
         cells += column

@@ -59,7 +59,8 @@ def against_regularity(outcomes: Codes, probabilities: Floats) -> float:
     lead -= lead.min(axis=0)
     lead_of_drawn = float((lead * drawn).sum())
     lead *= -1 / DECK_SIZES[0]
-    weights, bets = np.exp(lead, out=lead), []
+    weights = np.exp(lead, out=lead)
+    bets: list[float] = []
     for size in DECK_SIZES:
         if bets:
             np.square(np.square(weights, out=weights), out=weights)

@@ -1,8 +1,7 @@
 """Made-up students, built from an assignment's correct solutions and known mistakes."""
 
 import random
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -25,26 +24,23 @@ MISTAKES_EACH = (0, 1, 3, 0, 6, 2, 12, 4, 0, 30)
 
 
 def made_up_submissions(
-    launcher: Launcher, assignment: Assignment, own_outputs: bool = True
+    launcher: Launcher,
+    assignment: Assignment,
+    mistakes_each: Sequence[int] = MISTAKES_EACH,
 ) -> Iterator[Files]:
-    """Endless and repeatable. Three in ten are wholly right, and no two have the same code.
-
-    Without `own_outputs` they share output files, which saves running the scripts for each.
-    """
+    """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files."""
     specimens = Specimens(launcher, assignment)
     correct = [specimens.reference, *(files for _, files in specimens.correct_solutions())]
-    mistaken = cache(lambda at: specimens.mistaken(assignment.mistakes[at]))
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
     mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))
     weights = [1 / rank for rank in range(1, len(mistakes) + 1)]
     number = right = 0
     while True:
-        count = MISTAKES_EACH[number % len(MISTAKES_EACH)] if mistakes else 0
+        count = mistakes_each[number % len(mistakes_each)] if mistakes else 0
         number, right = number + 1, right + (not count)
         files = specimens.reference if count else correct[right % len(correct)]
-        if own_outputs:
-            files = files | _outputs(launcher, assignment, files, number)
+        files = files | _outputs(launcher, assignment, files, number)
         drawn = chance.choices(mistakes, weights, k=count) if count else []
         for mistake in {each.target: each for each in drawn}.values():
             try:
@@ -52,11 +48,7 @@ def made_up_submissions(
             except GraderFault:
                 continue  # an earlier mistake has changed the same lines
             if mistake.target in manifest.outputs:
-                made = (
-                    _outputs(launcher, assignment, edited, number)
-                    if own_outputs
-                    else mistaken(assignment.mistakes.index(mistake))
-                )
+                made = _outputs(launcher, assignment, edited, number)
                 files = files | {n: made[n] for n in made if n == mistake.target}
             else:
                 files = edited
@@ -93,9 +85,14 @@ def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
     return files
 
 
-def write_class(assignment: Assignment, folder: Path, count: int, own_outputs: bool = True) -> None:
+def write_class(
+    assignment: Assignment,
+    folder: Path,
+    count: int,
+    mistakes_each: Sequence[int] = MISTAKES_EACH,
+) -> None:
     """Write `count` distinct submissions, as folder/student0001 and so on."""
     with Launcher(assignment.course.private_paths, trusted=True) as launcher:
-        submissions = made_up_submissions(launcher, assignment, own_outputs)
+        submissions = made_up_submissions(launcher, assignment, mistakes_each)
         for number in range(1, count + 1):
             write_tree(folder / f"student{number:04}", next(submissions))

@@ -1,6 +1,7 @@
 """The course's solution in confined children, where it can meet values that a student has made."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.grading.ledger import Ledger
 from autograder.grading.memo import Memo
 from autograder.grading.program import Loan, Program
+from autograder.sandbox.child import Child
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 
@@ -32,9 +34,18 @@ class Reference(Program):
         self.renewed.clear()
         return self
 
+    @cached_property
+    def sources(self) -> dict[str, bytes]:
+        files = self.assignment.reference_files | self.assignment.provided_files
+        return {Path(name).stem: content for name, content in files.items() if _is_module(name)}
+
     def files_for(self, module: str) -> dict[str, bytes]:
         files = self.assignment.provided_files | self.assignment.data.files
         return {name: content for name, content in files.items() if not _is_module(name)}
+
+    def start(self, module: str, extra: Mapping[str, bytes] | None = None) -> Child:
+        self.launcher.expect(self.sources.values())
+        return super().start(module, extra)
 
     def is_ready(self, module: str) -> bool:
         if module not in self.renewed and super().is_ready(module):
@@ -45,9 +56,7 @@ class Reference(Program):
         return super().is_ready(module)
 
     def how_to_import(self, module: str) -> dict[str, Any]:
-        files = self.assignment.reference_files | self.assignment.provided_files
-        sources = {Path(name).stem: content for name, content in files.items() if _is_module(name)}
-        return super().how_to_import(module) | {"sources": sources}
+        return super().how_to_import(module) | {"sources": self.sources}
 
     def lend(self, loan: Loan, repeatable: bool = False) -> tuple[bytes, bool]:
         key = loan.function, loan.arguments

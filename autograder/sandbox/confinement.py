@@ -16,7 +16,6 @@ from autograder.errors import Refused
 from autograder.sandbox import usage
 from autograder.sandbox.readable import library_paths, readable_roots, without_private
 
-MB = 2**20
 LIBC = ctypes.CDLL(None, use_errno=True)
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 SECCOMP_MODE_FILTER = 2
@@ -173,8 +172,8 @@ def strongest(
 def apply_limits(limits: dict[str, Any]) -> None:
     in_use = usage.mapped_bytes(os.getpid())
     for kind, wanted in (
-        (resource.RLIMIT_AS, in_use + limits["memory_mb"] * MB),
-        (resource.RLIMIT_FSIZE, limits["scratch_mb"] * MB),
+        (resource.RLIMIT_AS, in_use + limits["memory_mb"] * usage.MB),
+        (resource.RLIMIT_FSIZE, limits["scratch_mb"] * usage.MB),
         (resource.RLIMIT_NOFILE, 128),
         (resource.RLIMIT_CORE, 0),
     ):

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.sandbox import usage
-from autograder.sandbox.confinement import MB
 
 
 @dataclass
@@ -26,9 +25,9 @@ class Ward:
             return "processes"
         # The kernel limits each process; this limits their sum.
         memory = sum(max(0, usage.resident_bytes(pid) - shared_bytes) for pid in pids)
-        if memory > limits["memory_mb"] * MB:
+        if memory > limits["memory_mb"] * usage.MB:
             return "memory"
-        room = self.initial_bytes + limits["scratch_mb"] * MB
+        room = self.initial_bytes + limits["scratch_mb"] * usage.MB
         is_full = usage.folder_exceeds(self.folder, room, 2 * limits["submission_files"])
         return "scratch" if is_full else ""
 

@@ -5,6 +5,7 @@ import mmap
 import os
 import time
 
+MB = 2**20
 CPUCLOCK_SCHED = 2
 
 

@@ -75,6 +75,15 @@ def test_state_kept_between_calls_is_pointed_out(grade):
     assert "keep values between calls" in said(result, "total")
 
 
+def test_a_value_stated_to_fewer_digits_is_no_sign_of_kept_state(launcher, toy_copy, hand_in):
+    test = '@check("total", points=0, problem=1)\ndef test_new(student):\n    "New."\n'
+    test += "    student.expect([1 / 3, 2], returns=2.3333333)"
+    grader = Grader(launcher, add_check(toy_copy, test, "test_public.py"))
+    result = grader.grade(hand_in({"sums.py": "def total(v): return sum(v) + 1"}))
+    assert lost(result) == {"total"}
+    assert "between calls" not in said(result)
+
+
 def test_unseeded_randomness_gives_the_same_result_every_time(grade):
     code = (
         "import random, numpy as np\ndef largest(v):\n    random.seed()\n    return random.random()"

@@ -82,6 +82,39 @@ def test_a_loop_on_one_input_leaves_the_other_checks_of_that_function(grade):
 
 
 @pytest.mark.parametrize(
+    ("stop", "cause"),
+    [
+        ("while True: pass", "time limit"),
+        ("os._exit(0)", "ended Python itself"),
+        ("bytes(10**9)", "memory limit"),
+    ],
+)
+def test_of_many_calls_the_one_that_went_wrong_is_named(grade, stop, cause):
+    result = grade(largest(f"if len(values) == 7:\n    {stop}\nreturn max(values)"))
+    call, *rest = said(result, "largest").strip().splitlines()
+    assert lost(result) == {"largest"}
+    assert call.startswith("largest([987654") and call.count(",") == 6
+    assert cause in " ".join(rest)
+
+
+def test_each_of_many_calls_has_the_whole_time_limit(grade):
+    # The 20 calls of the hidden check take longer than the limit for one.
+    assert not lost(grade(largest("time.sleep(0.06)\nreturn max(values)")))
+
+
+@pytest.mark.parametrize(
+    ("outburst", "cause"),
+    [
+        ("for n in range(200): open(f'f{n}', 'w')", "80 files"),
+        (FORKS, "limit of 16 processes"),
+    ],
+)
+def test_a_child_that_has_been_quiet_is_still_watched(grade, outburst, cause):
+    body = f"if len(values) > 3: return max(values)\ntime.sleep(0.1)\n{outburst}\ntime.sleep(5)"
+    assert cause in said(grade(largest(body)), "largest")
+
+
+@pytest.mark.parametrize(
     "body",
     [
         "if values[0] == 1:\n    for _ in range(100): print('x' * 10**6)",

@@ -20,7 +20,9 @@ from autograder.text import decode, printable
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
 plain = st.recursive(
-    scalars | arrays.arrays(st.sampled_from(["f8", "i4", "?"]), arrays.array_shapes(max_side=3)),
+    scalars
+    | st.lists(st.floats(), min_size=5, max_size=6)
+    | arrays.arrays(st.sampled_from(["f8", "i4", "?"]), arrays.array_shapes(max_side=3)),
     lambda inner: (
         st.lists(inner, max_size=4)
         | st.tuples(inner, inner)
@@ -51,7 +53,35 @@ def test_a_shown_value_can_be_pasted(value):
     assert difference(eval(show(value, 10_000), {"np": np}), value) is None
 
 
-TAGS = ["dict", "letters", "tuple", "set", "array", "complex", "bytes", "file", "handle", "drawn"]
+@given(plain, st.integers(1, 80))
+def test_a_value_that_is_cut_short_begins_as_the_whole_does(value, limit):
+    whole, cut = show(value, 10**6), show(value, limit)
+    assert cut == whole if len(whole) <= limit else cut.startswith(f"{whole[:limit]}… (")
+
+
+@given(arrays.arrays("f8", 3), arrays.arrays("f8", 3), st.sampled_from([0, 1e-7, 1e-5]))
+def test_arrays_differ_where_numpy_says_so(want, other, error):
+    with np.errstate(all="ignore"):
+        for got in (other, want * (1 + error), np.where([1, 1, 0], want, other)):
+            if not np.allclose(got, want, 1.1e-6, 1e-9, equal_nan=True):
+                assert difference(got, want)
+            elif np.allclose(got, want, 1e-6, 1e-9, equal_nan=True):
+                assert difference(got, want) is None
+
+
+TAGS = [
+    "floats",
+    "dict",
+    "letters",
+    "tuple",
+    "set",
+    "array",
+    "complex",
+    "bytes",
+    "file",
+    "handle",
+    "drawn",
+]
 
 
 def tagged(tag, parts):
@@ -81,6 +111,7 @@ def test_a_forged_message_is_plain_data_or_garbled(forged, raw):
     [
         [tagged("bytes", [16]), tagged("bytes", [1])],
         [tagged("bytes", [16]), tagged("bytes", [-16]), tagged("bytes", [16])],
+        tagged("floats", [3]),
         tagged("array", ["<f8", [3]]),
         tagged("array", ["O", [2]]),
         tagged("array", ["<f8", [-1, -2]]),
