@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from autograder.text import printable
 
@@ -40,7 +40,7 @@ class Row(BaseModel):
     hint: str = ""
     mistake: str = ""  # the name of the known mistake behind the hint
     distribution: Distribution | None = None
-    pictures: list[str] = []  # SVG or PNG files in base64
+    pictures: list[str] = Field(default_factory=list)  # SVG or PNG files in base64
 
     @property
     def name(self) -> str:

@@ -1,6 +1,5 @@
 """What the reference, or a known mistake, returns for a call. Kept from student to student."""
 
-import inspect
 import pickle
 from collections.abc import Callable
 from typing import Any
@@ -58,10 +57,8 @@ class Oracle:
             return Raised
 
     def alternative(self, function: Callable[..., Any], call: Call) -> Any:
-        """What another right way gives. Only a function that holds no state can be remembered."""
-        if inspect.isfunction(function) and not (function.__closure__ or function.__defaults__):
-            return self.remembered(function, function, call)
-        return evaluate(function, call)
+        """What another right way gives, if that is a function that holds no state."""
+        return self.remembered(function, function, call)
 
     def remembered(self, label: object, function: Callable[..., Any], call: Call) -> Any:
         digest, size = call.fingerprint

@@ -9,7 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
 from autograder.grading.attempt import Attempt, Check
 from autograder.grading.oracle import Oracle
+from autograder.grading.plans import Step, only_states_cases
 from autograder.grading.policy import prepare, require_confinement
 from autograder.grading.student import Student
 from autograder.result import Row, Status
@@ -39,6 +42,7 @@ class Bench:
 BENCH = pytest.StashKey[Bench]()
 CHECK = pytest.StashKey[Check]()
 PARAMETERS = pytest.StashKey[list[str]]()
+PLAN = pytest.StashKey[list[Step]]()  # empty if the check has to run each time
 SHARE = pytest.StashKey[float]()
 
 
@@ -157,11 +161,23 @@ def run_item(attempt: Attempt, item: pytest.Function) -> None:
     """pytest's set-up takes longer than most checks, so it is used only where one needs it."""
     given = item.callspec.params if hasattr(item, "callspec") else {}
     needed = set(item.fixturenames) - {"request", "bench", *given}
-    if needed <= set(FIXTURES) and "request" not in item.stash[PARAMETERS]:
-        _judge(attempt, item, given | {name: FIXTURES[name](attempt, item) for name in needed})
+    if plan := item.stash.get(PLAN, None):
+        subject = Student(attempt, item.stash[CHECK])
+        attempt.judge(subject.check, subject, partial(_follow, plan, subject))
+    elif needed <= set(FIXTURES) and "request" not in item.stash[PARAMETERS]:
+        fixtures = given | {name: FIXTURES[name](attempt, item) for name in needed}
+        row, subject = _judge(attempt, item, fixtures), cast(Student, fixtures["student"])
+        if row.status is Status.PASSED and PLAN not in item.stash:
+            is_plan = all(step.repeatable for step in subject.steps) and only_states_cases(item.obj)
+            item.stash[PLAN] = subject.steps if is_plan else []
     else:
         item.config.stash[BENCH] = Bench(attempt, raises=False)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+
+
+def _follow(plan: list[Step], subject: Student) -> None:
+    for step in plan:
+        subject.take(step)
 
 
 def _judge(attempt: Attempt, item: pytest.Function, fixtures: Mapping[str, object]) -> Row:

@@ -1,7 +1,7 @@
 """The `student` fixture: a check's only way to the function or file that it judges."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,8 @@ from autograder.grading import answer_checks
 from autograder.grading.exact import Exact, Trial
 from autograder.grading.failures import explain, explain_loading
 from autograder.grading.hints import Clues, Compare, Observation
-from autograder.grading.oracle import Raised
+from autograder.grading.oracle import Raised, evaluate
+from autograder.grading.plans import Step, holds_no_state
 from autograder.grading.program import Program
 from autograder.reports.svg import render_svg
 from autograder.sandbox.child import Reply
@@ -43,6 +44,7 @@ class Student:
         self.last_call: Callable[[], str] | None = None  # put before the message of an assert
         self.diagnose: Callable[[], str] | None = None  # a better message, if it is wanted
         self.printed = ""
+        self.steps: list[Step] = []
         self.pictures: list[str] = []
 
     def expect(self, *arguments: Any, returns: Any, compare: Compare = difference) -> None:
@@ -53,11 +55,13 @@ class Student:
         """The same for pairs of arguments and value."""
         pairs = [(Call.of(case), value) for case, value in cases]
         stated = {id(call): value for call, value in pairs}
+        right = partial(self.attempt.oracle.right, self.target)
 
         def accepted(call: Call) -> Iterator[Any]:
-            yield stated[id(call)] if id(call) in stated else self.right(call)
+            yield stated[id(call)] if id(call) in stated else right(call)
 
-        self.judge(Exact(self.target, compare, accepted), [call for call, _ in pairs])
+        exact = Exact(self.target, compare, accepted)
+        self.take(Step(exact, [call for call, _ in pairs], holds_no_state(compare)))
 
     def agrees(
         self,
@@ -68,13 +72,15 @@ class Student:
         """The function returns what the reference does, or what `also_right` does, in each case."""
         if not self.check.hidden:
             raise TypeError("only a hidden check may use the reference")
+        oracle, target = self.attempt.oracle, self.target
 
         def accepted(call: Call) -> Iterator[Any]:
-            yield self.right(call)
+            yield oracle.right(target, call)
             if also_right:
-                yield self.attempt.oracle.alternative(also_right, call)
+                yield (oracle.alternative if repeatable else evaluate)(also_right, call)
 
-        self.judge(Exact(self.target, compare, accepted), list(map(Call.of, cases)))
+        repeatable = holds_no_state(compare) and holds_no_state(also_right)
+        self.take(Step(Exact(target, compare, accepted), list(map(Call.of, cases)), repeatable))
 
     def satisfies(self, cases: Iterable[Case], fault: Callable[..., str | None]) -> None:
         """`fault(value, *arguments)` finds nothing wrong. For a function with many right values."""
@@ -84,7 +90,7 @@ class Student:
             return fault(got, *want.values) if isinstance(want, Call) else difference(got, want)
 
         exact = Exact(self.target, compare, lambda call: iter([call]))
-        self.judge(exact, list(map(Call.of, cases)))
+        self.take(Step(exact, list(map(Call.of, cases)), repeatable=False))
 
     def call(self, *arguments: Any) -> Any:
         """What the function returns. It could be anything, so test its kind before you use it."""
@@ -168,9 +174,6 @@ class Student:
             raise NotStarted(f"Not started: there is no {name}.{advice}")
         return content
 
-    def right(self, call: Call) -> Any:
-        return self.attempt.oracle.right(self.target, call)
-
     def load(self) -> None:
         module = self.manifest.module_of[self.target]
         self.content(module)
@@ -202,7 +205,9 @@ class Student:
             ):
                 raise NotStarted(f"Not started: {file}, line {line} raises NotImplementedError.")
 
-    def judge(self, exact: Exact, calls: Sequence[Call]) -> None:
+    def take(self, step: Step) -> None:
+        self.steps.append(step)
+        exact, calls = step.exact, step.calls
         if not calls:
             raise ValueError("a check needs at least one case")
         self.load()

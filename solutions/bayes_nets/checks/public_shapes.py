@@ -35,9 +35,11 @@ def as_binning(value, X):
                 f"in row {n}, column {d}, {X[n, d]} became {binned[n, d]:g}, but {rule}."
             )
     for d, (values, bins) in enumerate(zip(X.T, binned.T, strict=True)):
-        for value in np.unique(values):
+        order = np.argsort(values)
+        is_split = (np.diff(values[order]) == 0) & (np.diff(bins[order]) != 0)
+        for value in values[order[1:][is_split][:1]]:
             low, high = bins[values == value].min(), bins[values == value].max()
-            assert low == high, (
+            raise AssertionError(
                 f"in column {d}, {value} became {low:g} in one row and {high:g} in another, "
                 f"but equal values belong in the same bin."
             )

@@ -1,5 +1,7 @@
 """The checks that use other inputs than the handout's."""
 
+from functools import cache
+
 import cases
 import numpy as np
 from cases import EVEN, UNEVEN, every_value_seen
@@ -167,12 +169,18 @@ def test_binning_accuracy(student, rng, data, provided, reference):
     gappy = cases.with_gaps(rng, X, 0.02)
     as_binning(student.call(gappy), gappy)
     binned = as_binning(student.call(X), X)
-    got, plain = (held_out_accuracy(reference, t, *coding) for coding in (binned, (X, 10)))
+    got, plain = held_out_accuracy(reference, t, *binned), unbinned(reference, data, provided)
     needed = plain - AFFORDABLE_LOSS
     assert got >= needed, (
         f"with these bins, a right model classifies {got:.1%} of held-out tumours correctly. "
         f"With no binning it reaches {plain:.1%}, so at least {needed:.1%} is needed."
     )
+
+
+@cache
+def unbinned(reference, data, provided):
+    X, t = all_tumours(data, provided)
+    return held_out_accuracy(reference, t, X, 10)
 
 
 def held_out_accuracy(reference, t, X, levels):
