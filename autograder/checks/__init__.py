@@ -4,7 +4,7 @@ import pytest
 
 from autograder.checks.calls import Call, show
 from autograder.checks.chance import Labelled, frequency_table
-from autograder.checks.compare import as_array, as_list, as_number, difference
+from autograder.checks.compare import as_array, as_list, as_number, difference, joined
 from autograder.errors import Refused
 from autograder.sandbox.values import File
 
@@ -19,6 +19,7 @@ __all__ = [
     "check",
     "difference",
     "frequency_table",
+    "joined",
     "show",
 ]
 

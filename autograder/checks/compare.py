@@ -1,5 +1,6 @@
 """Comparing a returned value with the expected one: kind, then shape, then values."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
-from autograder.sandbox.values import Drawn, Handle, Opaque
+from autograder.sandbox.values import Drawn, Handle, Letters, Opaque
 from autograder.text import counted
 
 NUMBER = bool | int | float | complex | np.number | np.bool_
@@ -164,3 +165,13 @@ def as_list(value: Any, length: int | None = None, place: str = "the result") ->
         found = counted(len(value), "item")
         raise AssertionError(f"{place} has {found}, but should have {length:,}.")
     return list(value)
+
+
+def joined(value: Any) -> str | None:
+    """A list, tuple or array of single characters as one string; None for anything else."""
+    if isinstance(value, Letters):
+        return value.text
+    with contextlib.suppress(TypeError):
+        if isinstance(value, SEQUENCE) and len(text := "".join(value)) == len(value) and all(value):
+            return text
+    return None

@@ -212,7 +212,7 @@ class Program:
                     return self.lender.lend(Loan(name, handle, packed))[0]
         return REFUSAL
 
-    def lend(self, loan: Loan, repeatable: bool = False) -> tuple[bytes, bool]:
+    def lend(self, loan: Loan) -> tuple[bytes, bool]:
         """The answer for the borrower, and whether it holds for any later such call."""
         module = self.manifest.module_of[loan.function]
         function = loan.function if loan.handle is None else Handle(loan.handle)
@@ -220,9 +220,15 @@ class Program:
         reply = self.load(module) or self.ask(self.children[module], loan.function, request)[0]
         if reply.failure or not isinstance(reply.value, bytes | Handle):
             return REFUSAL, False
-        repeatable &= isinstance(reply.value, bytes)
+        repeatable = (
+            loan.handle is None and self.is_pure(loan.function) and isinstance(reply.value, bytes)
+        )
         answer = {"value": reply.value, "printed": reply.printed, "repeatable": repeatable}
         return wire.encode(answer), repeatable
+
+    def is_pure(self, function: str) -> bool:
+        """Whether to ask it each question once. A student's parts serve only exact comparisons."""
+        return True
 
     def close(self) -> None:
         for child in self.children.values():

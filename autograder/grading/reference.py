@@ -24,8 +24,8 @@ class Reference(Program):
 
     def __init__(self, launcher: Launcher, assignment: Assignment, pure: Collection[str]) -> None:
         super().__init__(launcher, assignment, Submission({}))
-        self.pure = pure  # functions whose value depends on their arguments alone
-        self.loans: Memo[tuple[str, bytes], bytes] = Memo(MAX_KEPT_BYTES)
+        self.pure = pure
+        self.loans: Memo[Loan, bytes] = Memo(MAX_KEPT_BYTES)
         self.renewed: set[str] = set()
 
     def renew(self, lender: Program | None = None, borrowed: Sequence[str] = ()) -> "Reference":
@@ -58,14 +58,15 @@ class Reference(Program):
     def how_to_import(self, module: str) -> dict[str, Any]:
         return super().how_to_import(module) | {"sources": self.sources}
 
-    def lend(self, loan: Loan, repeatable: bool = False) -> tuple[bytes, bool]:
-        key = loan.function, loan.arguments
-        repeatable = loan.handle is None and loan.function in self.pure
-        if repeatable and (kept := self.loans.get(key)):
+    def is_pure(self, function: str) -> bool:
+        return function in self.pure
+
+    def lend(self, loan: Loan) -> tuple[bytes, bool]:
+        if kept := self.loans.get(loan):
             return kept, True
-        answer, repeatable = super().lend(loan, repeatable)
+        answer, repeatable = super().lend(loan)
         if repeatable:
-            self.loans.keep(key, answer, len(loan.arguments) + len(answer))
+            self.loans.keep(loan, answer, len(loan.arguments) + len(answer))
         return answer, repeatable
 
 

@@ -37,6 +37,9 @@ class Borrower:
         self.kept_bytes = 0
         self.last_library = next(reversed(sys.modules.values()))
 
+    def forget(self) -> None:
+        self.kept, self.kept_bytes = {}, 0
+
     def replace(self, borrowed: dict[str, str], caller: ModuleType) -> None:
         """`borrowed` gives each function's module. Names imported from there are replaced too."""
         modules = self.own_modules() if borrowed else []

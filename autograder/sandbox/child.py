@@ -14,6 +14,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.frames import Garbled
 from autograder.sandbox.launcher import Process
 from autograder.sandbox.usage import resident_bytes, seconds_queued
+from autograder.sandbox.values import Letters
 
 START_SECONDS = 120
 SECONDS_TO_SAY_WHERE = 0.5
@@ -102,7 +103,7 @@ class Child:
             try:
                 if (body := self.pipes.collect(wait, self.reply_bytes)) is None:
                     continue
-                answer = wire.decode(body)
+                answer = wire.decode(body, Letters)
                 if not (lender and isinstance(answer, dict) and "borrow" in answer):
                     return self.validate(answer)
             except (EOFError, OSError):

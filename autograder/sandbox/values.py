@@ -42,5 +42,13 @@ class Opaque:
         return f"<a {self.type_name} object>"
 
 
+class Letters(list[str]):
+    """A list of single characters that keeps the string it travelled as, to save joining it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+
 def save_files(arguments: tuple[Any, ...]) -> list[Any]:
     return [value.save() if isinstance(value, File) else value for value in arguments]

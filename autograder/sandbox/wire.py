@@ -31,6 +31,7 @@ ARRAY_KINDS = "biufc"
 TAG = ""
 
 Convert = Callable[[Any], Any]
+Spell = Callable[[str], list[str]]
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -85,7 +86,7 @@ class _Packer:
         if len(items) > MAX_ITEMS:
             raise TooLarge
         # Sequences of 100,000 letters are common, and travel far faster as one string.
-        if items and isinstance(items[0], str):
+        if len(items) > FEW and isinstance(items[0], str):
             with suppress(TypeError):
                 if len(letters := "".join(items)) == len(items) and all(items):
                     return {TAG: ["letters", letters]}
@@ -136,7 +137,7 @@ def encode(value: Any, convert: Convert = _opaque) -> bytes:
     return b"".join([line.encode(), b"\n", *packer.raw])
 
 
-def decode(body: bytes) -> Any:
+def decode(body: bytes, spell: Spell = list) -> Any:
     end = body.find(b"\n") % (len(body) + 1)
     line, rest = body[:end], memoryview(body)[end + 1 :]
     if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
@@ -152,7 +153,7 @@ def decode(body: bytes) -> Any:
         return rest[taken - size : taken]
 
     def unpack(table: dict[str, Any]) -> Any:
-        return _unpack(table[TAG], take) if TAG in table else table
+        return _unpack(table[TAG], take, spell) if TAG in table else table
 
     try:
         value = json.JSONDecoder(object_hook=unpack).raw_decode(line.decode())[0]
@@ -163,7 +164,7 @@ def decode(body: bytes) -> Any:
     return value
 
 
-def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
+def _unpack(tagged: Any, take: Callable[[int], memoryview], spell: Spell) -> Any:
     match tagged:
         case ["tuple", list(items)]:
             return tuple(items)
@@ -178,7 +179,7 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
         case ["dict", list(keys), list(values)]:
             return dict(zip(keys, values, strict=True))
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
-            return list(letters)
+            return spell(letters)
         case ["set", list(items)]:
             return frozenset(items)
         case ["complex", float(real), float(imaginary)]:

@@ -127,6 +127,7 @@ class Worker:
             raise RuntimeError("an earlier call has left files behind")
         self.first_files = files
         self.handles.clear()
+        self.borrower.forget()
         for name in self.imports.given:
             sys.modules.pop(name, None)
 

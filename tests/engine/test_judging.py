@@ -180,7 +180,7 @@ def test_misusing_a_sound_part_is_not_excused(grade):
     assert lost(grade({"sums.py": code})) == {"mean"}
 
 
-COUNTED = '''
+COUNTED = """
 def stateless(got, want):
     return None if got == want else "no."
 
@@ -190,7 +190,7 @@ def test_new(student):
     open({log!r}, "a").write("x")
     seen = []
     {body}
-'''
+"""
 
 
 @pytest.mark.parametrize(

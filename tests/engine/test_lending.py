@@ -110,6 +110,8 @@ def test_results_do_not_depend_on_who_was_graded_before(launcher, toy, hand_in):
     versions = [
         STUB,
         "def total(v): return sum(v[1:])",
+        "def total(v): return sum(v[2:])\ndef mean(v): return sum(v[2:]) / len(v)",
+        "def total(v): return sum(v[2:])\ndef mean(v): return sum(v[1:]) / len(v)",
         "def total(v): return 0\ndef mean(v): return total(v + [1]) / len(v)",
         "def total(v): return 0\ndef mean(v): return total([[0]] * 10**6)",
         "def total(v): return 'sums.py'",
@@ -118,6 +120,7 @@ def test_results_do_not_depend_on_who_was_graded_before(launcher, toy, hand_in):
     forwards = Grader(launcher, toy).grade_all(works)
     backwards = Grader(launcher, toy).grade_all(works[::-1])[::-1]
     assert [result.rows for result in forwards] == [result.rows for result in backwards]
+    assert ["mean" in lost(result) for result in forwards] == [0, 0, 0, 1, 1, 1, 0]
 
 
 def test_a_grader_leaves_no_child_behind(toy, hand_in):

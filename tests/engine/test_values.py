@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.checks import as_array, difference, show
+from autograder.checks import as_array, difference, joined, show
 from autograder.checks.shrinking import shrink
 from autograder.course.manifest import Answer
 from autograder.sandbox import wire
 from autograder.sandbox.frames import Garbled
+from autograder.sandbox.values import Letters
 from autograder.submission.answers import Unreadable, is_right, number, read_answer, read_entries
 from autograder.text import decode, printable
 
@@ -67,6 +68,14 @@ def test_arrays_differ_where_numpy_says_so(want, other, error):
                 assert difference(got, want)
             elif np.allclose(got, want, 1e-6, 1e-9, equal_nan=True):
                 assert difference(got, want) is None
+
+
+@given(st.lists(st.text("aé", max_size=2) | st.none(), max_size=7))
+def test_only_single_characters_are_joined(items):
+    arrived = wire.decode(wire.encode(items), Letters)
+    is_letters = all(item and len(item) == 1 for item in items)
+    assert arrived == items
+    assert joined(arrived) == joined(tuple(items)) == ("".join(items) if is_letters else None)
 
 
 TAGS = [

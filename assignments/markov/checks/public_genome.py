@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 
 import numpy as np
 
-from autograder.checks import Labelled, as_list, show
+from autograder.checks import Labelled, as_list, joined, show
 from autograder.text import counted, decode
 
 LENGTH = 100_000
@@ -27,11 +26,9 @@ def as_sequences(value, length, hmm):
 
 
 def _joined(part, length, what, names):
+    if (text := joined(part)) is not None and len(text) == length and _holds_only(text, names):
+        return text
     items = as_list(part, length, f"the list of {what}")
-    with suppress(TypeError):
-        text = "".join(items)
-        if len(text) == length and all(items) and _holds_only(text, names):
-            return text
     at = next(i for i, item in enumerate(items) if not isinstance(item, str) or item not in names)
     raise AssertionError(
         f"item {at} of the {what} is {show(items[at], 40)}, "

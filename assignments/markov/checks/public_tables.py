@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 
-from autograder.checks import difference, show
+from autograder.checks import difference, joined, show
 
 
 def same_counts(got, want):
@@ -77,9 +76,8 @@ def _states_entry(words, entry, above):
 
 def draw_characters(student, seed, model, times):
     drawn = student.sample(times, seed, model)
-    with suppress(TypeError):
-        if len(letters := "".join(drawn)) == times and all(drawn):
-            return letters
+    if (letters := joined(drawn)) is not None:
+        return letters
     odd = next(value for value in drawn if not isinstance(value, str) or len(value) != 1)
     raise AssertionError(f"one call returned {show(odd, 60)}, not a single character.")
 
