@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import special, stats
 
 from autograder.checks import evidence
 from autograder.checks.chance import BUDGET, Chance
@@ -41,6 +41,19 @@ def test_every_bet_is_fair(p, length):
         lambda drawn: evidence.against_predictions(p[drawn], p[::-1][drawn]),
     ):
         assert expectation(p, length, bet) == pytest.approx(1)
+
+
+@given(distributions, st.integers(1, 4000))
+def test_regularity_is_the_bet_that_the_docs_define(p, count):
+    drawn = np.random.default_rng(count).choice(len(p), count, p=p)
+    kept = np.eye(len(p))[drawn[: evidence.REGULARITY_DRAWS]]
+    lead = (kept.cumsum(axis=0) - kept) / p
+    bets = [
+        ((special.log_softmax(np.log(p) - lead / size, axis=1) - np.log(p)) * kept).sum()
+        for size in evidence.DECK_SIZES
+    ]
+    wanted = special.logsumexp(bets) - math.log(len(bets))
+    assert evidence.against_regularity(drawn, p) == pytest.approx(wanted, abs=1e-6)
 
 
 @given(st.integers(2, 3000), st.floats(-1, 1), st.floats(0.3, 3))

@@ -70,7 +70,7 @@ def test_arrays_differ_where_numpy_says_so(want, other, error):
                 assert difference(got, want) is None
 
 
-@given(st.lists(st.text("aé", max_size=2) | st.none(), max_size=7))
+@given(st.lists(st.sampled_from([*"aaaaé\0", "", "ab", "a\0", "\0a", None]), max_size=7))
 def test_only_single_characters_are_joined(items):
     arrived = wire.decode(wire.encode(items), Letters)
     is_letters = all(item and len(item) == 1 for item in items)
