@@ -13,8 +13,7 @@ class Ledger:
     seconds_inside: float = 0  # of those, in the student's code itself
     timed_out: set[str] = field(default_factory=set)
     unloadable: dict[str, Reply] = field(default_factory=dict)
-    idle: set[Child] = field(default_factory=set)
-    latest: Child | None = None
+    idle: list[Child] = field(default_factory=list)  # the one that was used last comes last
     diagnoses: list["Ledger"] = field(default_factory=list)
 
     @property
@@ -22,11 +21,11 @@ class Ledger:
         return self.seconds_inside + sum(ledger.seconds_inside for ledger in self.diagnoses)
 
     def turn_to(self, child: Child) -> None:
-        if child is not self.latest:
-            for other in self.idle - {child}:
+        if self.idle[-1:] != [child]:
+            others = [other for other in self.idle if other.alive and other is not child]
+            for other in others:
                 other.make_way()
-            self.idle.add(child)
-            self.latest = child
+            self.idle[:] = [*others, child]
 
     def charge(self, replies: list[Reply], elapsed: float) -> None:
         self.seconds += elapsed

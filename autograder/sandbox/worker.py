@@ -19,6 +19,7 @@ from typing import IO, Any
 from autograder.sandbox import frames, surroundings, wire
 from autograder.sandbox.borrowing import Borrower, arguments_for
 from autograder.sandbox.figures import close_figures, describe_figure
+from autograder.sandbox.tracebacks import describe_error, student_lines
 from autograder.sandbox.values import Handle, Opaque, save_files
 
 MAX_COLLECTED_FILES = 50
@@ -75,7 +76,7 @@ class Worker:
                 reply["files"] = self.files_changed_since(before)
             return self.frame(reply)
         except BaseException as error:
-            failure = self.describe(error)
+            failure = describe_error(error, self.folder)
             seconds = self.seconds_inside()
         finally:
             close_figures()
@@ -197,35 +198,9 @@ class Worker:
             for name in sorted(changed)[:MAX_COLLECTED_FILES]
         }
 
-    def describe(self, error: BaseException) -> dict[str, Any]:
-        places = list(traceback.walk_tb(error.__traceback__))
-        lines = self.student_lines(places)
-        places.clear()
-        traceback.clear_frames(error.__traceback__)  # frees whatever used up the memory
-        try:
-            text = str(error)
-        except Exception:
-            text = ""
-        if isinstance(error, SyntaxError) and str(error.filename).startswith(self.folder):
-            lines.append((os.path.relpath(str(error.filename), self.folder), error.lineno or 1, ""))
-            text = error.msg
-        elif isinstance(error, ModuleNotFoundError):
-            text = error.name or text
-        text = text.replace(self.folder + os.sep, "")[:2000]
-        return {"type": type(error).__name__, "text": text, "lines": lines}
-
-    def student_lines(self, places: list[tuple[FrameType, int]]) -> list[tuple[str, int, str]]:
-        """(file, line, function) of the outermost and the innermost frames in student code."""
-        lines = [
-            (os.path.relpath(frame.f_code.co_filename, self.folder), line, frame.f_code.co_name)
-            for frame, line in places
-            if frame.f_code.co_filename.startswith(self.folder)
-        ]
-        return lines[:5] + lines[5:][-5:]
-
     def say_where(self, signal_number: int, frame: FrameType | None) -> None:
         """The parent's time limit has passed: tell it which line was running, and leave."""
-        lines = self.student_lines(list(traceback.walk_stack(frame))[::-1])
+        lines = student_lines(list(traceback.walk_stack(frame))[::-1], self.folder)
         failure = {"type": "Interrupted", "text": "", "lines": lines}
         with contextlib.suppress(Exception):
             reply = {"id": self.request["id"], "error": failure, "printed": ""}
