@@ -14,11 +14,12 @@ from autograder.sandbox.figures import describe_figure
 from tests.support import COURSE
 
 
-def helpers(name, file):
-    return Modules({file: (Assignment(COURSE, name).checks / file).read_bytes()})
+def helpers(name, *files):
+    checks = Assignment(COURSE, name).checks
+    return Modules({file: (checks / file).read_bytes() for file in files})
 
 
-PROTEASE = helpers("protease", "public_comparisons.py")
+PROTEASE = helpers("protease", "public_comparisons.py", "public_names.py")
 PCA_GP = helpers("pca_gp", "public_figures.py")
 SPLICE_TREE = helpers("splice_tree", "public_figures.py")
 COLOURS = ("red", "blue")
@@ -121,6 +122,9 @@ NAMES = {
         ("accuracies_all", "accuracies_few"),
         ("Full training set", "Small set"),
         ("n = 5,750", "n = 75"),
+        ("All rows", "First 75 of all rows"),
+        ("All 5,750 rows", "First 75 rows of the full set"),
+        ("Training set", "Training set (75 rows)"),
         ("everything (best 0.75)", "first rows"),
     ],
     projection: [
@@ -128,6 +132,9 @@ NAMES = {
         ("0.0", "1.0"),
         ("not_cleaved", "cleaved"),
         ("other", "Cut"),
+        ("Class 0 (non-cleaved)", "Class 1"),
+        ("$y = 0$", "$y = 1$"),
+        ("Background", "Cut (y > 0)"),
         ("Intact (60.0%)", "Cleaved (40.0%)"),
     ],
     spectra: [("psi = 4", "psi = 0.5"), ("$\\sigma^2$ = 4.00", "$\\sigma^2$ = 0.50")],
@@ -155,6 +162,20 @@ def test_only_the_right_order_passes(check, way, names):
         (smoothing, ("100% of the rows", "1% of all rows")),
         (smoothing, ("first call", "second call")),
         (smoothing, ("large set, small error", "the other")),
+        (smoothing, ("Training set", "Sample from the full set")),
+        (smoothing, ("Original data", "Truncated full set")),
+        (smoothing, ("Training set", "Shortened (all features)")),
+        (smoothing, ("Training set", "Full set (shortened)")),
+        (smoothing, ("> 75 rows", "All 75 rows")),
+        (smoothing, ("First", "Second")),
+        (smoothing, ("R² of A", "R ² of B")),
+        (projection, ("Other", "Cut (non-zero label)")),
+        (projection, ("Doesn't cleave", "Undergoes cleavage")),
+        (projection, ("cut = 0", "cut = 1")),
+        (projection, ("Cut: no", "Cut: yes")),
+        (projection, ("Cut (0)", "Cut (1)")),
+        (projection, ("Cleavage -", "Cleavage +")),
+        (projection, ("-1", "+1")),
         (projection, ("class 1", "class 2")),
         (projection, ("left whole", "cut (100.0%)")),
         (projection, ("label 0", "label 1, not 0")),
@@ -176,3 +197,21 @@ def test_a_logo_of_bars_needs_no_colour_for_each_base():
             bottom += height
     axes.legend(bars.values(), bars.keys())
     assert not SPLICE_TREE.logo_fault(Plot(describe_figure(axes, with_picture=False)), heights)
+
+
+def test_right_bars_under_wrong_names_are_told_so():
+    heights = np.random.default_rng(0).uniform(0.1, 0.5, (10, 4))
+    axes = Figure().subplots()
+    for column, bottom in zip(heights.T, (heights.cumsum(axis=1) - heights).T, strict=True):
+        axes.bar(range(1, 11), column, bottom=bottom)
+    axes.legend(list("TGCA"))
+    fault = SPLICE_TREE.logo_fault(Plot(describe_figure(axes, with_picture=False)), heights)
+    assert "right heights, but their bars are misnamed" in fault
+
+
+def test_one_class_may_lie_on_a_backdrop_of_all_the_rows():
+    points, y = np.arange(15.0).reshape(5, 3) ** 2 % 17, np.array([1, 0, 0, 1, 0])
+    curves, names = [points.T, points[y == 1].T], ["Not cut", "Cut"]
+    PROTEASE.require_classes(drawn(bare_list, curves, names), points, y)
+    with pytest.raises(AssertionError, match="both classes"):
+        PROTEASE.require_classes(drawn(bare_list, curves[::-1], names[::-1]), points, y)

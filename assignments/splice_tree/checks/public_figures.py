@@ -21,7 +21,13 @@ def logo_fault(plot, heights):
     if not drawn:
         return "the figure has no letters from draw_letter, and no bars."
     faults = [_panel_fault(panel, blocks, heights) for panel, blocks in drawn]
-    return faults[0] if all(faults) else None
+    if not all(faults):
+        return None
+    panel, blocks = drawn[0]
+    is_of_bars = all(series.kind != "shape" for series in panel.series)
+    if is_of_bars and not _panel_fault(panel, [("", *rest) for _, *rest in blocks], heights):
+        return f"the stacks have the right heights, but their bars are misnamed: {faults[0]}"
+    return faults[0]
 
 
 def _blocks(panel):

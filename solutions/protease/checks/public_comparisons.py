@@ -3,24 +3,10 @@
 import re
 
 import numpy as np
+from public_names import names_all_rows, names_class, names_few_rows
 
 from autograder.checks import as_array, as_list, difference
 
-NOT_CUT = re.compile(
-    r"\b(no|not|neg|negatives?|false|intact)\b|\b(non|un|not?c)|-1\b|(?<![\d.])0(\.0+)?(?![\d.%])",
-    re.IGNORECASE,
-)
-CUT = re.compile(r"(cut|cleaved|cleavage|positive)s?( 8-mers| sites?)?( \(.*\))?", re.IGNORECASE)
-SAYS_ALL = re.compile(r"\b(all|full|every\w*|whole|entire|complete)\b", re.IGNORECASE)
-SAYS_FEW = re.compile(r"\b(few|small|subset)\b|(?<![\d.])75(?![\d%]|\.\d)", re.IGNORECASE)
-# "Not all rows" and "more than 75" name the other curve, and "all features, tiny set" might.
-HEDGED = re.compile(
-    r"\b(not?|non|without|than|over|beyond|after|plus|of (the )?(all|full|whole|entire|complete))\b"
-    r"|[>+]|!=|≠",
-    re.IGNORECASE,
-)
-MAY_BE_FEW = re.compile(r"first|few|small|tiny|less|limit|reduc|part|sub|some|only", re.IGNORECASE)
-MAY_BE_ALL = re.compile(r"large|big|many|more", re.IGNORECASE)
 ONE_CLASS = re.compile(r"(not?|non|un)?\W*(cut|cleaved)|(class|label|y)?\W*[01]", re.IGNORECASE)
 
 
@@ -60,20 +46,11 @@ def same_components(got, want):
 def require_curves(plot, alphas, with_all, with_few):
     plot.require_points("the curve for all rows", alphas, with_all, scales=(1, 100))
     plot.require_points("the curve for the first 75 rows", alphas, with_few, scales=(1, 100))
-    names = _named(plot)
-    of_all, of_few = (
-        " ".join(name for name, group in names.items() if _has_heights(group, curve))
-        for curve in (with_all, with_few)
-    )
-    for own, other, wrong, right in (
-        (of_all, of_few, SAYS_FEW, (SAYS_ALL, MAY_BE_ALL)),
-        (of_few, of_all, SAYS_ALL, (SAYS_FEW, MAY_BE_FEW)),
-    ):
-        in_doubt = wrong.search(other) or any(words.search(own) for words in (HEDGED, *right))
-        assert in_doubt or not wrong.search(own), (
-            f"the curve for {'all' if wrong is SAYS_FEW else 'the first 75'} rows "
-            f'is called "{own}".'
-        )
+    for name, group in _named(plot).items():
+        has_all, has_few = _has_heights(group, with_all), _has_heights(group, with_few)
+        if has_all != has_few and (names_few_rows if has_all else names_all_rows)(name):
+            rows = "all" if has_all else "the first 75"
+            raise AssertionError(f'the curve for {rows} rows is called "{name}".')
 
 
 def require_classes(plot, projections, y):
@@ -82,23 +59,23 @@ def require_classes(plot, projections, y):
         name: set(y[np.any([_among(projections, series) for series in group], axis=0)])
         for name, group in _named(plot).items()
     }
-    of_uncut, of_cut = ([name for name in classes if classes[name] == {label}] for label in (0, 1))
-    if of_uncut and not any(map(NOT_CUT.search, of_uncut)):
-        is_swapped = any(map(NOT_CUT.search, of_cut)) or (
-            any(map(CUT.fullmatch, of_uncut)) and not any(map(CUT.fullmatch, of_cut))
-        )
+    for name, shown in classes.items():
+        is_swapped = len(shown) == 1 and names_class(name, 1 - int(min(shown)))
         assert not is_swapped, "the legend has the two classes the wrong way round."
     for panel in plot.panels:
         groups = [set(y[_among(projections, series)]) for series in panel.series]
         is_mixed = groups.count({0, 1}) > 1 and {0} not in groups and {1} not in groups
         assert not is_mixed, "each series in the figure mixes the two classes."
-        for series, group in zip(panel.series, groups, strict=True):
+        for at, series in enumerate(panel.series):
             # Dots that are coloured by class are one series, whatever it is called.
-            if group == {0, 1} and ({0} in groups or {1} in groups):
+            if groups[at] == {0, 1} and ({0} in groups or {1} in groups):
                 name = series.label
-                # A backdrop of all the rows may look like one of the classes that lie on it.
+                # All the rows may be a backdrop, of which only one class is left to be seen.
                 is_alone = sum(other.label == name for other in panel.series) == 1
-                is_misnamed = is_alone and ONE_CLASS.fullmatch(name)
+                is_backdrop = any(
+                    {label} in groups[at + 1 :] and names_class(name, 1 - label) for label in (0, 1)
+                )
+                is_misnamed = is_alone and not is_backdrop and ONE_CLASS.fullmatch(name)
                 assert not is_misnamed, f'the series "{name}" has both classes in it.'
 
 
