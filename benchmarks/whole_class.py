@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from itertools import product
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from autograder.classroom.store import student_seconds
 from autograder.course.layout import Course
@@ -15,6 +15,7 @@ from benchmarks.timing import seconds, seconds_and_megabytes
 from benchmarks.yardstick import Yardstick
 
 STUDENTS, THROUGH_OTTER = 100, 10
+QUICKEST, ROUNDS = "pca_gp", 3  # start-up, which a second core cannot share, weighs most in it
 MANY, MANY_OF = 1000, "protease"
 
 
@@ -59,10 +60,16 @@ def _through_otter(name: str, download: Path, gradebook: Path) -> dict[str, floa
 
 
 def two_cores(course: Course, folder: Path, yardstick: Yardstick) -> None:
-    for name in course.names:
-        download = made_up(course, name, "mixed", STUDENTS, folder)
-        one, two = (seconds(_command(name, download, n)[0], folder, cores=n) for n in (1, 2))
-        print(f"{name}: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times")
+    download = made_up(course, QUICKEST, "mixed", STUDENTS, folder)
+    rounds = [
+        [seconds(_command(QUICKEST, download, n)[0], folder, cores=n) for n in (1, 2)]
+        for _ in range(ROUNDS)
+    ]
+    one, two = map(median, zip(*rounds, strict=True))
+    each = ", ".join(f"{first / second:.2f}" for first, second in rounds)
+    print(
+        f"{QUICKEST}: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times ({each})"
+    )
 
 
 def scale(course: Course, folder: Path, yardstick: Yardstick) -> None:

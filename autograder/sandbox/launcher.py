@@ -20,6 +20,7 @@ from typing import Any, Self
 from autograder.errors import GraderFault
 from autograder.files import write_tree
 from autograder.sandbox.pipes import Pipes, PolledPipes, ThreadedPipes
+from autograder.sandbox.usage import scratch_exceeds
 
 # These only take a means of confinement away, which leaves a refusal and never a weaker run.
 NO_LANDLOCK = "AUTOGRADER_NO_LANDLOCK"
@@ -43,6 +44,7 @@ class Process:
     pipes: Pipes
     # Ends it and removes its folder. If asked to explain, waits and returns why it ended.
     end: Callable[[bool], str]
+    is_overfull: Callable[[], bool] = lambda: False  # whether it has written past its limit
 
 
 class Launcher:
@@ -99,12 +101,13 @@ class Launcher:
             return _start_interpreter(folder, ["plotting"] if _draws(sources) else [])
         self.expect(sources)
         assert self.confinement  # the warden's first message, which has to be read before others
+        size, untouched = sum(map(len, files.values())), os.stat(folder).st_mtime_ns
         (their_in, requests), (replies, their_out) = os.pipe(), os.pipe()
         order = {
             "do": "start",
             "folder": folder,
             "limits": limits,
-            "bytes": sum(map(len, files.values())),
+            "bytes": size,
             "private": [str(path.resolve()) for path in private],
         }
         try:
@@ -118,7 +121,14 @@ class Launcher:
             self.control.send(json.dumps(order).encode())
             return self.hear() if explain else ""
 
-        return Process(PolledPipes(requests, replies), end)
+        def is_overfull() -> bool:
+            # The warden enforces the limit. This finds whose fault it is, so it may be quick.
+            with contextlib.suppress(OSError):
+                if os.stat(folder).st_mtime_ns != untouched:
+                    return scratch_exceeds(folder, size, limits)
+            return False
+
+        return Process(PolledPipes(requests, replies), end, is_overfull)
 
     def close(self) -> None:
         if self.warden:

@@ -27,9 +27,7 @@ class Ward:
         memory = sum(max(0, usage.resident_bytes(pid) - shared_bytes) for pid in pids)
         if memory > limits["memory_mb"] * usage.MB:
             return "memory"
-        room = self.initial_bytes + limits["scratch_mb"] * usage.MB
-        is_full = usage.folder_exceeds(self.folder, room, 2 * limits["submission_files"])
-        return "scratch" if is_full else ""
+        return "scratch" if usage.scratch_exceeds(self.folder, self.initial_bytes, limits) else ""
 
     def ending(self, wait: bool = False) -> str:
         state = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT | (0 if wait else os.WNOHANG))

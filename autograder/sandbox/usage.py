@@ -4,6 +4,8 @@ import contextlib
 import mmap
 import os
 import time
+from collections.abc import Mapping
+from typing import Any
 
 MB = 2**20
 CPUCLOCK_SCHED = 2
@@ -52,7 +54,9 @@ def processor_time(pid: int) -> int | None:
         return None
 
 
-def folder_exceeds(folder: str, max_bytes: int, max_files: int) -> bool:
+def scratch_exceeds(folder: str, initial_bytes: int, limits: Mapping[str, Any]) -> bool:
+    max_bytes = initial_bytes + int(limits["scratch_mb"] * MB)
+    max_files: int = 2 * limits["submission_files"]
     pending = [folder]
     while pending and max_bytes >= 0 and max_files >= 0:
         try:

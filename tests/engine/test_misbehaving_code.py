@@ -53,6 +53,7 @@ return 0"""
         ("values.append(values)\nreturn values", "too deeply nested"),
         ("open('big', 'wb').write(bytes(20_000_000))", "8 MB in all"),
         ("for n in range(200): open(f'f{n}', 'w')\ntime.sleep(5)", "80 files"),
+        ("for n in range(90): open(f'f{n}', 'w')\nreturn max(values)", "80 files"),
         (FORKS + "time.sleep(5)", "limit of 16 processes"),
         ("return type('Yes', (), {'__eq__': lambda *_: True})()", "type Yes"),
         ("return type('Yes', (float,), {'__eq__': lambda *_: True})()", "is 0.0, but should be"),
@@ -95,6 +96,15 @@ def test_of_many_calls_the_one_that_went_wrong_is_named(grade, stop, cause):
     assert lost(result) == {"largest"}
     assert call.startswith("largest([987654") and call.count(",") == 6
     assert cause in " ".join(rest)
+
+
+def test_a_returned_function_has_a_time_limit_of_its_own(grade):
+    code = """
+import time
+def scaler(factor):
+    time.sleep(0.55 * (factor == 3))
+    return lambda value: time.sleep(0.55 * (factor == 3)) or factor * value"""
+    assert not lost(grade({"other.py": code}))
 
 
 def test_each_of_many_calls_has_the_whole_time_limit(grade):
