@@ -1,7 +1,7 @@
 """The Markov reference against known answers and hmmlearn, and its checks against real work."""
 
 import tomllib
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -131,6 +131,17 @@ def test_a_real_students_wrong_file_is_told_why(grader_of):
     result = grader_of("markov", SHARED / "data").grade(SHARED / "samples/markov_wrong")
     assert result.score == 0
     assert "line 1 has 100,001 characters" in said(result, GENOME)
+
+
+def test_right_texts_that_can_be_read_in_two_ways_are_marked(grade_changed, perfect):
+    """Line ends in mid-word are few enough to fit the length even if they count as spaces."""
+    files = dict(perfect("markov"))
+    for name in (name for name in files if name.endswith(".mm.4.txt")):
+        text = " ".join(files[name].decode().split())[:997]
+        inside = [at for at in range(1, 997) if " " not in text[at - 1 : at + 1]]
+        cuts = [0, *inside[40::50][:12], 997]
+        files[name] = "\n".join(text[a:b] for a, b in pairwise(cuts)).encode()
+    assert not lost(grade_changed("markov", replace=files))
 
 
 @needs_shared

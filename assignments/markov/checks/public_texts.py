@@ -183,25 +183,34 @@ def refuse_other_books(student, assignment, tidy):
     texts = {}
     for name in BOOKS:
         with suppress(AssertionError):
-            texts[name] = readings(student.text(f"{name}.mm.4.txt"), name)[0]
+            texts[name] = readings(student.text(f"{name}.mm.4.txt"), name)
     ours = {name: open_book(assignment.data, tidy, name) for name in BOOKS}
-    if not texts or any(not len(ours[n].impossible(text, 4)) for n, text in texts.items()):
+    if not texts or any(_could_write(ours[n], each) for n, each in texts.items()):
         return
     if assignment.data.in_use.practice:
-        if len(texts) == len(BOOKS) and all(_is_other_english(t, ours) for t in texts.values()):
+        likeliest = (
+            min(each, key=lambda text: len(ours[n].impossible(text, 4)))
+            for n, each in texts.items()
+        )
+        if len(texts) == len(BOOKS) and all(_is_other_english(t, ours) for t in likeliest):
             raise Refused(
                 "These texts were not made from the practice texts, which the grader has. They "
                 "look like work on the real books, so nothing has been marked. Grade it with the "
                 "books: give their folder with --data, or download them with `make data`."
             )
-    elif not any(
-        len(open_book(assignment.shipped_data, tidy, name).impossible(text, 4))
-        for name, text in texts.items()
+    elif all(
+        _could_write(open_book(assignment.shipped_data, tidy, name), each)
+        for name, each in texts.items()
     ):
         raise Refused(
             "These texts were made from the practice texts, and the grader has other books, so "
             "nothing has been marked. Grade it with `--data data`, the course's own data folder."
         )
+
+
+def _could_write(book, texts):
+    """In any of a file's readings: lines that were cut in mid-word can leave two."""
+    return any(not len(book.impossible(text, 4)) for text in texts)
 
 
 def _is_other_english(text, books):
