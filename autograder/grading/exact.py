@@ -43,20 +43,30 @@ class Trial:
 
 def perform(program: Program, function: str, calls: Sequence[Call]) -> list[Reply]:
     """One reply for each call, up to the first costly failure."""
-    each = [{"function": function, "arguments": c.arguments, "then": c.then} for c in calls]
-    replies = program.call_each(function, each)
+    replies = iter(
+        program.call_each(function, [part for c in calls for part in _parts(function, c)])
+    )
     return [
-        reply if reply.failure or call.then is None else _second_value(reply)
-        for call, reply in zip(calls, replies, strict=False)
+        first if call.then is None else _joined(first, next(replies, Reply()))
+        for call, first in zip(calls, replies, strict=False)
     ]
 
 
-def _second_value(reply: Reply) -> Reply:
-    halves = reply.value if isinstance(reply.value, dict) else {}
-    if "then" in halves:
-        return Reply(halves["then"], reply.printed)
-    cause = f"It returned {show(halves.get('first'), 60)}, but should return a function."
-    return Reply(printed=reply.printed, failure=Failure("not a function", cause))
+def _parts(function: str, call: Call) -> list[dict[str, Any]]:
+    """Each has a reply, and so a time limit, of its own."""
+    first = {"function": function, "arguments": call.arguments}
+    if call.then is None:
+        return [first]
+    return [first | {"do": "make_function"}, {"do": "call_made", "arguments": call.then}]
+
+
+def _joined(first: Reply, second: Reply) -> Reply:
+    if first.failure:
+        return first
+    if isinstance(first.value, list) and first.value:
+        cause = f"It returned {show(first.value[0], 60)}, but should return a function."
+        return Reply(printed=first.printed, failure=Failure("not a function", cause))
+    return Reply(second.value, first.printed + second.printed, failure=second.failure)
 
 
 @dataclass

@@ -182,9 +182,9 @@ class Program:
         ledger.turn_to(child)
         child.post(request)
         replies, deadline, lender = [], started + left, self.borrow if self.lender else None
-        for details in request["each"]:
-            left, calls = deadline - time.monotonic(), 1 + (details.get("then") is not None)
-            replies.append(child.next_reply(min(calls * allowed, left), lender))
+        for _ in request["each"]:
+            left = deadline - time.monotonic()
+            replies.append(child.next_reply(min(allowed, left), lender))
             if (failure := replies[-1].failure) and failure.is_costly:
                 break
             self.has_raised |= bool(failure)
@@ -199,9 +199,7 @@ class Program:
             # Borrowed parts cannot help a function whose own loop is the one that never ends.
             if not again and {line[2] for line in failure.lines}.isdisjoint(parts):
                 ledger.timed_out.add(BORROWING + what)
-            failure.kind = (
-                "total time" if left < calls * allowed else "time again" if again else "time"
-            )
+            failure.kind = "total time" if left < allowed else "time again" if again else "time"
             failure.text = f"{seconds:g}"
         return replies
 

@@ -36,6 +36,7 @@ class Worker:
         self.prints, self.errors = surroundings.Prints(), surroundings.Prints()
         self.module = ModuleType("nothing")
         self.handles: list[Callable[..., Any]] = []
+        self.made: Callable[..., Any] | None = None
         self.request: dict[str, Any] = {}
         self.pid = os.getpid()
         self.imports = surroundings.Imports(self.folder)
@@ -70,7 +71,7 @@ class Worker:
         before = self.list_files() if self.request.get("collect") else None
         self.started, self.ended, self.borrower.seconds = time.perf_counter(), 0.0, 0.0
         try:
-            reply = {"value": getattr(self, self.request["action"])(**details)}
+            reply = {"value": getattr(self, details.pop("do", self.request["action"]))(**details)}
             reply["seconds"] = self.seconds_inside()
             if before is not None:
                 reply["files"] = self.files_changed_since(before)
@@ -141,20 +142,23 @@ class Worker:
         return target
 
     def call(
-        self,
-        function: str | Handle,
-        arguments: tuple[Any, ...],
-        times: int | None = None,
-        then: tuple[Any, ...] | None = None,
+        self, function: str | Handle, arguments: tuple[Any, ...], times: int | None = None
     ) -> Any:
         target, values = self.find(function), save_files(arguments)
         self.started = time.perf_counter()
-        if times is not None:
-            return [target(*values) for _ in range(times)]
-        value = target(*values)
-        if then is None:
-            return value
-        return {"then": value(*save_files(then))} if callable(value) else {"first": value}
+        return target(*values) if times is None else [target(*values) for _ in range(times)]
+
+    def make_function(self, function: str, arguments: tuple[Any, ...]) -> list[Any]:
+        """Keep the function that the call returns. Anything else is sent back, in a list."""
+        self.made = None
+        if not callable(value := self.call(function, arguments)):
+            return [value]
+        self.made = value
+        return []
+
+    def call_made(self, arguments: tuple[Any, ...]) -> Any:
+        made, self.made = self.made, None
+        return None if made is None else made(*save_files(arguments))
 
     def lend(self, function: str | Handle, arguments: bytes) -> Handle | bytes:
         with arguments_for(target := self.find(function), arguments) as values:

@@ -107,6 +107,16 @@ def scaler(factor):
     assert not lost(grade({"other.py": code}))
 
 
+@pytest.mark.parametrize(("first", "second"), [(1.5, 0), (0, 1.5)])
+def test_a_call_and_its_returned_function_cannot_use_each_others_time(grade, first, second):
+    code = f"""
+import time
+def scaler(factor):
+    time.sleep({first} * (factor == 3))
+    return lambda value: time.sleep({second} * (factor == 3)) or factor * value"""
+    assert "limit of 1 s" in said(grade({"other.py": code}), "scaler")
+
+
 def test_each_of_many_calls_has_the_whole_time_limit(grade):
     # The 20 calls of the hidden check take longer than the limit for one.
     assert not lost(grade(largest("time.sleep(0.06)\nreturn max(values)")))
