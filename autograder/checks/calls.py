@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox import wire
 from autograder.sandbox.values import Drawn, File, Handle
 from autograder.text import printable
 
@@ -28,7 +28,7 @@ class Call:
     def of(cls, case: "Call | tuple[Any, ...]") -> "Call":
         if not isinstance(case, Call | tuple):
             raise TypeError("a case is a tuple of arguments, or a Call")
-        # Always a new one: a check may have changed the arguments since a fingerprint was taken.
+        # Always a new one: a check may have changed the arguments since they were packed.
         return cls(case.arguments, case.then) if isinstance(case, Call) else cls(case)
 
     @property
@@ -36,10 +36,16 @@ class Call:
         return (*self.arguments, *(self.then or ()))
 
     @cached_property
+    def packed(self) -> tuple[bytes, bytes | None]:
+        """`arguments` and `then` as a child gets them."""
+        then = None if self.then is None else wire.encode(list(self.then))
+        return wire.encode(list(self.arguments)), then
+
+    @cached_property
     def fingerprint(self) -> tuple[bytes, int]:
         """A digest of the arguments, and their size in bytes."""
-        pickled = pickle.dumps((self.arguments, self.then), pickle.HIGHEST_PROTOCOL)
-        return hashlib.sha256(pickled).digest(), len(pickled)
+        packed = b"".join(filter(None, self.packed))
+        return hashlib.sha256(packed).digest(), len(packed)
 
     def with_values(self, values: tuple[Any, ...]) -> "Call":
         count = len(self.arguments)

@@ -6,33 +6,35 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.calls import Call
+
 Values = tuple[Any, ...]
 Axis = tuple[int, int]  # which argument, and which of its dimensions
 Make = Callable[[], Values]
-# The steps that lead to a candidate. They name it, so a verdict can be kept without making it.
+# The steps that lead to a candidate. They name it, so it can be kept without being made again.
 Route = tuple[int, ...]
-Allowed = Callable[[Route, Make], bool]
+Candidate = Callable[[Route, Make], Call | None]  # None for one that is not allowed
 
 MAX_CANDIDATES = 3000
 MAX_CALLS = 120
 
 
-def shrink(values: Values, allowed: Allowed, fails: Callable[[Values], bool]) -> Values:
+def shrink(call: Call, candidate: Candidate, fails: Callable[[Call], bool]) -> Call:
     """The steps are bounded and never random, so the same work gets the same example."""
     candidates = calls = 0
     route: Route = ()
     while True:
-        for step, make in enumerate(_smaller(values)):
+        for step, make in enumerate(_smaller(call.values)):
             candidates += 1
             if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
-                return values
-            if allowed((*route, step), make):
+                return call
+            if smaller := candidate((*route, step), make):
                 calls += 1
-                if fails(smaller := make()):
-                    values, route = smaller, (*route, step)
+                if fails(smaller):
+                    call, route = smaller, (*route, step)
                     break
         else:
-            return values
+            return call
 
 
 def _smaller(values: Values) -> Iterator[Make]:

@@ -1,6 +1,7 @@
 """The schemas of `assignment.toml`, which is public, and `rubric.toml`, which is not."""
 
 import tomllib
+from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Self, TypeVar
@@ -90,10 +91,17 @@ class Manifest(Strict):
 
     def parts_of(self, function: str) -> list[str]:
         """Every function that `function` builds on, directly or not."""
-        direct = self.builds_on.get(function, [])
-        return sorted({*direct, *(part for name in direct for part in self.parts_of(name))})
+        return self._parts.get(function, [])
 
-    @property
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        parts: dict[str, list[str]] = {}
+        for name in TopologicalSorter(self.builds_on).static_order():
+            direct = self.builds_on.get(name, [])
+            parts[name] = sorted({*direct, *(part for each in direct for part in parts[each])})
+        return parts
+
+    @cached_property
     def module_of(self) -> dict[str, str]:
         return {name: file for file, names in self.modules.items() for name in names}
 

@@ -20,9 +20,9 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
     except SyntaxError as error:
         raise GraderFault(f"{file}, line {error.lineno}: {error.msg}") from error
     lines = io.StringIO(source).readlines()
-    stubbed = set()
+    stubbed, bodies = set(), list(_bodies(tree))
     for begin, end in reversed(list(marked_blocks(source, file))):
-        first, owner = _enclosed(tree, begin, end, file)
+        first, owner = _enclosed(bodies, begin, end, file)
         if owner is None:
             while end < len(lines) and not lines[end].strip():
                 end += 1
@@ -62,23 +62,25 @@ def _resembles_marker(comment: str) -> bool:
     )
 
 
-def _enclosed(tree: ast.Module, begin: int, end: int, file: str) -> tuple[ast.stmt, str | None]:
+def _enclosed(
+    bodies: list[list[ast.stmt]], begin: int, end: int, file: str
+) -> tuple[ast.stmt, str | None]:
     """The block's first statement, and the top-level function or class that it lies in."""
-    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-    inside = [node for node in statements if begin < node.lineno < end]
+    inside = [node for body in bodies for node in body if begin < node.lineno < end]
     first = min(inside, key=lambda node: node.lineno, default=None)
-    siblings = next((body for body in _bodies(tree) if first in body), [])
+    siblings = next((body for body in bodies if first in body), [])
     covered = {part for node in siblings if node in inside for part in ast.walk(node)}
     ends_inside = [node for node in siblings if begin < (node.end_lineno or 0) < end]
     if first is None or not covered >= set(inside) or set(ends_inside) != set(inside) & {*siblings}:
         raise GraderFault(f"{file}, line {begin}: the markers must enclose whole statements.")
-    if first in tree.body:
+    if first in bodies[0]:
         return first, None
-    outer = next(node for node in tree.body if first in ast.walk(node))
+    outer = next(node for node in bodies[0] if first.lineno <= (node.end_lineno or 0))
     return first, getattr(outer, "name", "")
 
 
 def _bodies(tree: ast.Module) -> Iterator[list[ast.stmt]]:
+    """Every list of statements, starting with the module's own."""
     for node in ast.walk(tree):
         for _, value in ast.iter_fields(node):
             if isinstance(value, list) and value and isinstance(value[0], ast.stmt):

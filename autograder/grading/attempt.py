@@ -13,7 +13,6 @@ from autograder.course.manifest import FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
 from autograder.errors import Refused
 from autograder.grading.hints import Clues, add_hints
-from autograder.grading.ledger import Ledger
 from autograder.grading.oracle import Oracle
 from autograder.grading.program import Program
 from autograder.grading.student import Student
@@ -65,6 +64,7 @@ class Attempt:
         self.texts: dict[str, str] = {}
         self.rows: dict[str, Row] = {}
         self.clues: dict[str, Clues] = {}
+        self.unsound: set[str] = set()  # the targets of the checks that have not passed
 
     def with_right(self, parts: Sequence[str], as_lists: bool) -> Program:
         """The student's code, whose calls of `parts` the reference answers."""
@@ -92,8 +92,13 @@ class Attempt:
             raise
         except Exception as error:
             row = self.fault(check, error)
-        self.rows[check.name], self.clues[check.name] = row, student.clues
+        self.record(check, row, student.clues)
         return row
+
+    def record(self, check: Check, row: Row, clues: Clues) -> None:
+        self.rows[check.name], self.clues[check.name] = row, clues
+        if row.status is not Status.PASSED:
+            self.unsound.add(check.target)
 
     def blocked(self, check: Check) -> Row | None:
         earlier = self.rows.get(check.after) if check.after else None
@@ -105,15 +110,14 @@ class Attempt:
 
     def broken_parts(self, check: Check) -> list[str]:
         """Only a part that has failed is excused. Otherwise a mistake could cost nothing at all."""
-        unsound = {row.target for row in self.rows.values() if row.status is not Status.PASSED}
-        return [part for part in self.manifest.parts_of(check.target) if part in unsound]
+        return [part for part in self.manifest.parts_of(check.target) if part in self.unsound]
 
     def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
         broken = self.broken_parts(check)
         error, preface = _outcome(run), ""
         if error and broken and check.hidden and not isinstance(error, Unloadable):
             first = error
-            self.oracle.lender.ledger = Ledger()
+            self.oracle.lender.restart_clock()
             # The student's own part may have returned lists, and its callers rely on that.
             for as_lists in (False, True):
                 student.begin(program := self.with_right(broken, as_lists))
@@ -121,8 +125,10 @@ class Attempt:
                     break
             if str(error) != str(first):
                 preface = f"With a right {', '.join(broken)} in place of yours:\n"
+        if waits := bool(broken) and not check.hidden:
+            student.diagnose = None  # a smaller call would show the part's mistake, and not its own
         row = self.row_for(check, student, error, preface)
-        if row.status is Status.FAILED and broken and not check.hidden:
+        if waits and row.status is Status.FAILED:
             row.status = Status.WAITING
             row.message = (
                 f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "

@@ -12,7 +12,7 @@ from autograder.checks.shrinking import shrink
 from autograder.grading.failures import explain
 from autograder.grading.hints import Compare
 from autograder.grading.oracle import Oracle
-from autograder.grading.program import Program
+from autograder.grading.program import Program, Task
 from autograder.sandbox.child import Failure, Reply
 from autograder.text import sentence
 
@@ -43,21 +43,20 @@ class Trial:
 
 def perform(program: Program, function: str, calls: Sequence[Call]) -> list[Reply]:
     """One reply for each call, up to the first costly failure."""
-    replies = iter(
-        program.call_each(function, [part for c in calls for part in _parts(function, c)])
-    )
+    tasks = [task for call in calls for task in _tasks(function, call)]
+    replies = iter(program.call_each(function, tasks))
     return [
         first if call.then is None else _joined(first, next(replies, Reply()))
         for call, first in zip(calls, replies, strict=False)
     ]
 
 
-def _parts(function: str, call: Call) -> list[dict[str, Any]]:
+def _tasks(function: str, call: Call) -> list[Task]:
     """Each has a reply, and so a time limit, of its own."""
-    first = {"function": function, "arguments": call.arguments}
-    if call.then is None:
-        return [first]
-    return [first | {"do": "make_function"}, {"do": "call_made", "arguments": call.then}]
+    first, then = call.packed
+    if then is None:
+        return [("call", function, first)]
+    return [("make_function", function, first), ("call_made", then)]
 
 
 def _joined(first: Reply, second: Reply) -> Reply:
@@ -111,27 +110,27 @@ class Exact:
 
     def smallest(self, oracle: Oracle, program: Program, failed: Trial) -> str:
         """The failure in words, for the smallest call that the handout allows and that fails."""
-        allowed = oracle.domain(self.function, failed.call)
-        if allowed is None or (failed.reply.failure and failed.reply.failure.is_costly):
+        candidate = oracle.candidates(self.function, failed.call)
+        if candidate is None or (failed.reply.failure and failed.reply.failure.is_costly):
             return failed.describe(self.function)
         best, stopped = failed, False
 
-        def fails(values: tuple[Any, ...]) -> bool:
+        def fails(call: Call) -> bool:
             nonlocal best, stopped
-            (trial,) = self.attempt(fresh, [failed.call.with_values(values)])
+            (trial,) = self.attempt(fresh, [call])
             stopped = trial.reply.failure is not None and trial.reply.failure.fatal
             if trial.complaint and not stopped:
                 best = trial
             return best is trial
 
         fresh, outcome = program.for_diagnosis(), failed.outcome()
-        repeats = (fails(failed.call.values) and best.outcome() for _ in range(2))
+        repeats = (fails(failed.call) and best.outcome() for _ in range(2))
         if any(again != outcome for again in repeats) and not stopped:
             return (
                 f"{failed.describe(self.function)}\nIts result changes from call to call. "
                 f"Does a global variable or a default argument keep values between calls?"
             )
-        shrink(failed.call.values, lambda *step: not stopped and allowed(*step), fails)
+        shrink(failed.call, lambda *step: None if stopped else candidate(*step), fails)
         return best.describe(self.function)
 
 

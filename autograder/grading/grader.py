@@ -173,8 +173,7 @@ class _Session:
             raise self.escaped
         if self.escaped or check.name not in attempt.rows:
             cause = self.escaped or GraderFault("the check was skipped")
-            attempt.rows[check.name] = attempt.fault(check, cause)
-            attempt.clues[check.name] = Clues()
+            attempt.record(check, attempt.fault(check, cause), Clues())
 
 
 def _validate(items: list[pytest.Item], assignment: Assignment) -> None:

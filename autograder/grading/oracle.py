@@ -1,11 +1,12 @@
 """What the reference, or a known mistake, returns for a call. Kept from student to student."""
 
+import contextlib
 import pickle
 from collections.abc import Callable
 from typing import Any
 
 from autograder.checks.calls import Call
-from autograder.checks.shrinking import Allowed, Make, Route
+from autograder.checks.shrinking import Candidate, Make, Route
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.course.modules import Modules, call_quietly
@@ -16,6 +17,7 @@ from autograder.sandbox.launcher import Launcher
 
 MAX_KEPT_BYTES = 32 * 2**20
 VALUE_BYTES = 8000  # allowed for a value, besides the size of its call
+CALL_COPIES, CALL_BYTES = 4, 1000  # a call is held packed and as objects, which take more
 
 
 class Raised:
@@ -37,7 +39,7 @@ class Oracle:
         self.lender, self.borrower = (Reference(launcher, assignment, self.pure) for _ in range(2))
         self.mistaken: dict[str, Modules] = {}
         self.kept: Memo[tuple[object, bytes], tuple[Any]] = Memo(MAX_KEPT_BYTES)
-        self.verdicts: Memo[tuple[str, bytes, Route], bool] = Memo(MAX_KEPT_BYTES // 2)
+        self.smaller: Memo[tuple[str, bytes, Route], tuple[Call | None]] = Memo(MAX_KEPT_BYTES)
 
     def right(self, function: str, call: Call) -> Any:
         self.pure.add(function)
@@ -56,33 +58,33 @@ class Oracle:
         except Exception:
             return Raised
 
-    def alternative(self, function: Callable[..., Any], call: Call) -> Any:
-        """What another right way gives, if that is a function that holds no state."""
-        return self.remembered(function, function, call)
-
     def remembered(self, label: object, function: Callable[..., Any], call: Call) -> Any:
         digest, size = call.fingerprint
         if (kept := self.kept.get((label, digest))) is None:
             kept = self.kept.keep((label, digest), (evaluate(function, call),), size + VALUE_BYTES)
         return kept[0]
 
-    def domain(self, function: str, call: Call) -> Allowed | None:
-        """Tells which of the calls that `call` shrinks to the handout allows, if that is known."""
+    def candidates(self, function: str, call: Call) -> Candidate | None:
+        """Gives those calls that `call` shrinks to which the handout allows, if that is known."""
         test = getattr(self.assignment.domains, function, None)
         if test is None or not self.assignment.has_reference:
             return None
 
-        def allowed(route: Route, make: Make) -> bool:
-            key = function, call.fingerprint[0], route
-            if (verdict := self.verdicts.get(key)) is None:
-                try:
-                    verdict = bool(evaluate(test, Call(make())))
-                except Exception:
-                    verdict = False
-                self.verdicts.keep(key, verdict, 8 * len(route))
-            return verdict
+        def allowed(make: Make) -> Call | None:
+            with contextlib.suppress(Exception):
+                if evaluate(test, Call(values := make())):
+                    return call.with_values(values)
+            return None
 
-        return allowed
+        def candidate(route: Route, make: Make) -> Call | None:
+            key = function, call.fingerprint[0], route
+            if (kept := self.smaller.get(key)) is None:
+                smaller = allowed(make)
+                size = CALL_COPIES * smaller.fingerprint[1] + CALL_BYTES if smaller else 0
+                kept = self.smaller.keep(key, (smaller,), size + 8 * len(route))
+            return kept[0]
+
+        return candidate
 
     def close(self) -> None:
         self.lender.close()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from autograder.course.assignment import Assignment
 from autograder.grading.ledger import Ledger
-from autograder.sandbox import wire
+from autograder.sandbox import messages, wire
 from autograder.sandbox.child import Child, Failure, Reply
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.values import Handle
@@ -18,7 +18,7 @@ from autograder.submission.reading import MB
 SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
 DIAGNOSIS_SECONDS = 2
 BORROWING = "borrowing: "
-REFUSAL = wire.encode({})
+REFUSAL = messages.pack_order({})
 PLACEHOLDER = """
 def __getattr__(name):
     if name.startswith("__"):
@@ -30,12 +30,14 @@ for _name in {functions}:
     globals()[_name] = __getattr__(_name)
 """
 
+Task = tuple[Any, ...]  # a method of the child's `Worker`, and its arguments
+
 
 class Loan(NamedTuple):
     """A call of a borrowed function, or of the `handle` that it returned."""
 
     function: str
-    handle: int | None
+    handle: int
     arguments: bytes
 
 
@@ -95,7 +97,7 @@ class Program:
         """Have a live child for `module`; or else give the reply that says why there is none."""
         if module in self.ledger.unloadable:
             return self.ledger.unloadable[module]
-        if self.is_ready(module):
+        if module in self.children and self.children[module].alive:
             return None
         self.probe_imports_of(module)
         child = self.children[module] = self.start(module)
@@ -106,16 +108,13 @@ class Program:
         self.ledger.unloadable[module] = reply
         return reply
 
-    def is_ready(self, module: str) -> bool:
-        return module in self.children and self.children[module].alive
-
     def import_in(self, child: Child, module: str) -> Reply:
-        request = {"action": "load", "each": [self.how_to_import(module)], "seed": 0}
+        request = {"each": [("load", *self.how_to_import(module))], "seed": 0}
         return self.ask(child, f"import {module}", request)[0]
 
-    def how_to_import(self, module: str) -> dict[str, Any]:
+    def how_to_import(self, module: str) -> tuple[Any, ...]:
         owners = {name: Path(self.manifest.module_of[name]).stem for name in self.borrowed}
-        return {"file": module, "borrowed": owners, "as_lists": self.borrows_lists}
+        return module, owners, self.borrows_lists
 
     def probe_imports_of(self, module: str) -> None:
         """Find broken modules first, so that one which imports them gets a placeholder."""
@@ -143,15 +142,16 @@ class Program:
         **options: Any,
     ) -> Reply:
         """Call `function`, or the `handle` that it returned, once or `times` times."""
-        details = {"function": handle or function, "arguments": arguments, "times": times}
-        return self.call_each(function, [details], **options)[0]
+        called = handle.number if handle else function
+        each = [("call", called, wire.encode(list(arguments)), times)]
+        return self.call_each(function, each, **options)[0]
 
-    def call_each(self, function: str, calls: list[dict[str, Any]], **options: Any) -> list[Reply]:
+    def call_each(self, function: str, calls: list[Task], **options: Any) -> list[Reply]:
         """One reply for each call, up to the first costly failure."""
         module = self.manifest.module_of[function]
         if failed := self.load(module):
             return [failed]
-        request = {"action": "call", "each": calls, "seed": self.seed, **options}
+        request = {"each": calls, "seed": self.seed, **options}
         self.seed = None
         return self.ask(self.children[module], function, request)
 
@@ -161,10 +161,9 @@ class Program:
             return self.ledger.unloadable[module]
         self.probe_imports_of(module)
         child = self.start(module, extra)
-        details = self.how_to_import(module) | {"arguments": arguments}
+        task = "script", wire.encode(list(arguments)), *self.how_to_import(module)
         try:
-            request = {"action": "script", "each": [details], "seed": 0, "collect": True}
-            return self.ask(child, module, request)[0]
+            return self.ask(child, module, {"each": [task], "seed": 0, "collect": True})[0]
         finally:
             child.close()
 
@@ -175,7 +174,7 @@ class Program:
         key = BORROWING + what if self.lender else what
         parts = [] if self.lender else self.manifest.parts_of(what)
         again = not ledger.timed_out.isdisjoint([key, *parts])
-        is_script = request["action"] == "script"
+        is_script = request["each"][0][0] == "script"
         usual = self.limits.script_seconds if is_script else self.limits.call_seconds
         seconds = self.limits.seconds_for.get(what, usual)
         allowed = seconds * (SECOND_CHANCE if again else 1)
@@ -203,31 +202,23 @@ class Program:
             failure.text = f"{seconds:g}"
         return replies
 
-    def borrow(self, request: dict[str, Any]) -> bytes:
+    def borrow(self, function: str, handle: int, arguments: bytes) -> bytes:
         assert self.lender
-        match request:
-            case {
-                "borrow": str(name),
-                "handle": int() | None as handle,
-                "arguments": bytes(packed),
-            }:
-                if name in self.borrowed:
-                    return self.lender.lend(Loan(name, handle, packed))[0]
-        return REFUSAL
+        if function not in self.borrowed:
+            return REFUSAL
+        return self.lender.lend(Loan(function, handle, arguments))[0]
 
     def lend(self, loan: Loan) -> tuple[bytes, bool]:
         """The answer for the borrower, and whether it holds for any later such call."""
-        module = self.manifest.module_of[loan.function]
-        function = loan.function if loan.handle is None else Handle(loan.handle)
-        request = {"action": "lend", "each": [{"function": function, "arguments": loan.arguments}]}
+        module, is_named = self.manifest.module_of[loan.function], loan.handle == messages.NO_HANDLE
+        request = {"each": [("lend", loan.function if is_named else loan.handle, loan.arguments)]}
         reply = self.load(module) or self.ask(self.children[module], loan.function, request)[0]
         if reply.failure or not isinstance(reply.value, bytes | Handle):
             return REFUSAL, False
-        repeatable = (
-            loan.handle is None and self.is_pure(loan.function) and isinstance(reply.value, bytes)
-        )
-        answer = {"value": reply.value, "printed": reply.printed, "repeatable": repeatable}
-        return wire.encode(answer), repeatable
+        value = reply.value.number if isinstance(reply.value, Handle) else reply.value
+        repeatable = is_named and isinstance(value, bytes) and self.is_pure(loan.function)
+        answer = {"value": value, "printed": reply.printed, "repeatable": repeatable}
+        return messages.pack_order(answer), repeatable
 
     def is_pure(self, function: str) -> bool:
         """Whether to ask it each question once. A student's parts serve only exact comparisons."""

@@ -9,7 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.grading.ledger import Ledger
 from autograder.grading.memo import Memo
 from autograder.grading.program import Loan, Program
-from autograder.sandbox.child import Child
+from autograder.sandbox.child import Child, Reply
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 
@@ -34,6 +34,10 @@ class Reference(Program):
         self.renewed.clear()
         return self
 
+    def restart_clock(self) -> None:
+        """One check's calls, however long they took, leave the next check its full time."""
+        self.ledger = Ledger()
+
     @cached_property
     def sources(self) -> dict[str, bytes]:
         files = self.assignment.reference_files | self.assignment.provided_files
@@ -47,16 +51,21 @@ class Reference(Program):
         self.launcher.expect(self.sources.values())
         return super().start(module, extra)
 
-    def is_ready(self, module: str) -> bool:
-        if module not in self.renewed and super().is_ready(module):
-            self.children[module].make_way()
-            if super().is_ready(module) and self.import_in(self.children[module], module).failure:
-                self.children[module].close()
-        self.renewed.add(module)
-        return super().is_ready(module)
+    def load(self, module: str) -> Reply | None:
+        if module not in self.renewed:
+            self.renewed.add(module)
+            self.reload(module)
+        return super().load(module)
 
-    def how_to_import(self, module: str) -> dict[str, Any]:
-        return super().how_to_import(module) | {"sources": self.sources}
+    def reload(self, module: str) -> None:
+        """A child that cannot forget its last user is ended, and `load` starts another."""
+        if child := self.children.get(module):
+            child.make_way()
+            if child.alive and self.import_in(child, module).failure:
+                child.close()
+
+    def how_to_import(self, module: str) -> tuple[Any, ...]:
+        return *super().how_to_import(module), self.sources
 
     def is_pure(self, function: str) -> bool:
         return function in self.pure

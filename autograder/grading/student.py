@@ -76,8 +76,10 @@ class Student:
 
         def accepted(call: Call) -> Iterator[Any]:
             yield oracle.right(target, call)
-            if also_right:
-                yield (oracle.alternative if repeatable else evaluate)(also_right, call)
+            if also_right and repeatable:
+                yield oracle.remembered(also_right, also_right, call)
+            elif also_right:
+                yield evaluate(also_right, call)
 
         repeatable = holds_no_state(compare) and holds_no_state(also_right)
         self.take(Step(Exact(target, compare, accepted), list(map(Call.of, cases)), repeatable))

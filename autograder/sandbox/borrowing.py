@@ -22,14 +22,17 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.values import File, Handle
+from autograder.sandbox.messages import NO_HANDLE
+from autograder.sandbox.values import File
 
 MAX_KEPT_BYTES = 4 * 2**20
 Question = tuple[str, bytes]  # a function and its arguments
 
 
 class Borrower:
-    def __init__(self, folder: str, ask_parent: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    def __init__(
+        self, folder: str, ask_parent: Callable[[str, int, bytes], dict[str, Any]]
+    ) -> None:
         self.folder, self.ask_parent = folder, ask_parent
         self.as_lists = False  # whether arrays are to arrive as lists
         self.seconds = 0.0  # spent in borrowing
@@ -86,26 +89,23 @@ class Borrower:
                     bound = signature().bind(*arguments, **options)
                     bound.apply_defaults()
                     arguments = bound.args
-            return self.forward(name, None, *arguments)
+            return self.forward(name, NO_HANDLE, *arguments)
 
         return call
 
-    def forward(self, name: str, handle: int | None, *arguments: Any) -> Any:
+    def forward(self, name: str, handle: int, *arguments: Any) -> Any:
         started = time.perf_counter()
         packed = wire.encode(list(map(_carry_file, arguments)))
-        if handle is not None or not (reply := self.kept.get((name, packed))):
-            reply = self.ask_parent({"borrow": name, "handle": handle, "arguments": packed})
+        if handle != NO_HANDLE or not (reply := self.kept.get((name, packed))):
+            reply = self.ask_parent(name, handle, packed)
             if reply.get("repeatable") and self.kept_bytes < MAX_KEPT_BYTES:
                 self.kept[name, packed] = reply
                 self.kept_bytes += len(packed) + len(reply["value"]) + 500
         if "value" not in reply:
             raise ValueError(f"{name} cannot be called with these arguments")
         sys.stdout.write(reply["printed"])
-        value = reply["value"]
-        if isinstance(value, Handle):
-            value = partial(self.forward, name, value.number)
-        else:
-            value = wire.decode(value)
+        lent = reply["value"]  # a value, or the number of a function's handle
+        value = partial(self.forward, name, lent) if isinstance(lent, int) else wire.decode(lent)
         self.seconds += time.perf_counter() - started
         return _with_lists(value) if self.as_lists else value
 

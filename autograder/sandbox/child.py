@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.errors import GraderFault, Refused
-from autograder.sandbox import wire
+from autograder.sandbox import messages, wire
 from autograder.sandbox.frames import Garbled
 from autograder.sandbox.launcher import Process
+from autograder.sandbox.messages import Message
 from autograder.sandbox.usage import resident_bytes, seconds_queued
 from autograder.sandbox.values import Letters
 
@@ -23,7 +24,7 @@ MAX_STRETCH = 5  # how far waiting for a core may stretch a time limit
 BRIEF_SECONDS = 0.01  # most calls are over sooner, and need no look at the scheduler's records
 
 Line = tuple[str, int, str]  # file, line number, function
-Lender = Callable[[dict[str, Any]], bytes]
+Lender = Callable[[str, int, bytes], bytes]  # function, handle, arguments -> the answer
 
 
 @dataclass
@@ -93,9 +94,10 @@ class Child:
             self.close()
 
     def post(self, request: dict[str, Any]) -> None:
-        """The child does `action` for each item of `each` in turn, and replies to each."""
+        """Each item of `each` is a method of `Worker` and its arguments, and gets its own reply."""
         self.count += 1
-        self.pipes.post(wire.encode({**request, "id": self.count, "reply_bytes": self.reply_bytes}))
+        order = {**request, "id": self.count, "reply_bytes": self.reply_bytes}
+        self.pipes.post(messages.pack_order(order))
 
     def next_reply(self, seconds: float, lender: Lender | None = None) -> Reply:
         countdown = Countdown(self.pid, seconds)
@@ -103,15 +105,15 @@ class Child:
             try:
                 if (body := self.pipes.collect(wait, self.reply_bytes)) is None:
                     continue
-                answer = wire.decode(body, Letters)
-                if not (lender and isinstance(answer, dict) and "borrow" in answer):
-                    return self.validate(answer)
+                message = messages.unpack(body)
+                if not (lender and message.kind == messages.LOAN):
+                    return self.read(message)
             except (EOFError, OSError):
                 return Reply(failure=Failure(self.close(explain=True), fatal=True))
             except (Garbled, wire.TooLarge) as error:
                 self.close()
                 return Reply(failure=Failure(type(error).__name__, fatal=True))
-            self.pipes.post(lender(answer))
+            self.pipes.post(lender(message.text, message.number, message.payload))
         return self.interrupt()
 
     def interrupt(self) -> Reply:
@@ -120,27 +122,28 @@ class Child:
             with contextlib.suppress(Exception):  # the line is a courtesy; the child may be stuck
                 os.kill(self.pid, signal.SIGUSR1)
                 body = self.pipes.collect(SECONDS_TO_SAY_WHERE, self.reply_bytes)
-                failure = self.validate(wire.decode(body or b"")).failure
+                failure = self.read(messages.unpack(body or b"")).failure
                 lines = failure.lines if failure else []
         self.close()
         return Reply(failure=Failure("time", lines=lines, fatal=True))
 
-    def validate(self, answer: Any) -> Reply:
-        if not isinstance(answer, dict) or type(answer.get("id")) is not int:
+    def read(self, message: Message) -> Reply:
+        kind, number, seconds, printed, payload = message
+        if number != self.count:
             raise Garbled
-        printed, files = answer.get("printed"), answer.get("files", {})
-        if answer["id"] != self.count or not (isinstance(printed, str) and isinstance(files, dict)):
-            raise Garbled
-        seconds = answer["seconds"] if isinstance(answer.get("seconds"), float) else None
-        if "value" in answer:
-            if all(isinstance(k, str) and isinstance(v, bytes) for k, v in files.items()):
-                return Reply(answer["value"], printed, files, seconds=seconds)
-            raise Garbled
-        match answer.get("error"):
-            case {"type": str(kind), "text": str(text), "lines": list(lines)} if all(
-                map(_is_line, lines)
+        value = payload if kind == messages.BYTES else wire.decode(payload, Letters)
+        match kind, value:
+            case messages.VALUE | messages.BYTES, _:
+                return Reply(value, printed, seconds=seconds)
+            case messages.VALUE_AND_FILES, [returned, dict(files)] if all(
+                isinstance(name, str) and isinstance(content, bytes)
+                for name, content in files.items()
             ):
-                failure = Failure(kind[:80], text[:2000], lines[:11])
+                return Reply(returned, printed, files, seconds=seconds)
+            case messages.ERROR, {"type": str(name), "text": str(text), "lines": list(lines)} if (
+                all(map(_is_line, lines))
+            ):
+                failure = Failure(name[:80], text[:2000], lines[:11])
                 return Reply(printed=printed, failure=failure, seconds=seconds)
         raise Garbled
 

@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import IO, Protocol
 
@@ -27,6 +28,8 @@ class PolledPipes:
         self.requests, self.replies = requests, replies
         self.unsent, self.received = memoryview(b""), bytearray()
         os.set_blocking(requests, False)
+        self.wait_to_write = _waiter(requests, to_write=True)
+        self.wait_to_read = _waiter(replies, to_write=False)
 
     def post(self, body: bytes) -> None:
         self.unsent = memoryview(frames.frame(body))
@@ -37,13 +40,13 @@ class PolledPipes:
             try:
                 self.unsent = self.unsent[os.write(self.requests, self.unsent) :]
             except BlockingIOError:
-                if not _is_ready(self.requests, deadline, to_write=True):
+                if not self.wait_to_write(deadline):
                     return None
         start = frames.HEADER_BYTES
         while len(received) < start or len(received) < (
             end := start + frames.size_in(received[:start], limit)
         ):
-            if not _is_ready(self.replies, deadline):
+            if not self.wait_to_read(deadline):
                 return None
             if not (piece := os.read(self.replies, PIPE_BYTES)):
                 raise EOFError
@@ -57,11 +60,12 @@ class PolledPipes:
         os.close(self.replies)
 
 
-def _is_ready(descriptor: int, deadline: float, to_write: bool = False) -> bool:
+def _waiter(descriptor: int, to_write: bool) -> Callable[[float], object]:
+    """What it returns is true if the pipe is ready by the deadline."""
     assert sys.platform != "win32"
     poller = select.poll()
     poller.register(descriptor, select.POLLOUT if to_write else select.POLLIN)
-    return bool(poller.poll(1000 * max(0, deadline - time.monotonic())))
+    return lambda deadline: poller.poll(1000 * max(0, deadline - time.monotonic()))
 
 
 class ThreadedPipes:

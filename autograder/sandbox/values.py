@@ -1,5 +1,6 @@
 """The few special values that pass between a check and student code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,5 +51,5 @@ class Letters(list[str]):
         self.text = text
 
 
-def save_files(arguments: tuple[Any, ...]) -> list[Any]:
+def save_files(arguments: Sequence[Any]) -> list[Any]:
     return [value.save() if isinstance(value, File) else value for value in arguments]

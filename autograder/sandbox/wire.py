@@ -33,6 +33,7 @@ TAG = ""
 Convert = Callable[[Any], Any]
 Spell = Callable[[str], list[str]]
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_untagged = json.JSONDecoder()
 
 
 class TooLarge(Exception):
@@ -156,7 +157,8 @@ def decode(body: bytes, spell: Spell = list) -> Any:
         return _unpack(table[TAG], take, spell) if TAG in table else table
 
     try:
-        value = json.JSONDecoder(object_hook=unpack).raw_decode(line.decode())[0]
+        decoder = json.JSONDecoder(object_hook=unpack) if b'""' in line else _untagged
+        value = decoder.raw_decode(line.decode())[0]
     except Exception as error:  # numpy and json each have their own ways to object
         raise Garbled from error
     if containers > MAX_DEPTH and not _is_shallow(value):

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
 
-from autograder.sandbox import frames, surroundings, wire
+from autograder.sandbox import frames, messages, surroundings, wire
 from autograder.sandbox.borrowing import Borrower, arguments_for
 from autograder.sandbox.figures import close_figures, describe_figure
 from autograder.sandbox.tracebacks import describe_error, student_lines
@@ -52,16 +52,16 @@ class Worker:
         frames.send(self.replies, wire.encode({"pid": self.pid}))
         with contextlib.suppress(EOFError):
             while True:
-                self.request = wire.decode(frames.receive(self.requests))
+                self.request = messages.unpack_order(frames.receive(self.requests))
                 if self.request.get("seed") is not None:
                     surroundings.seed_everything(self.request["seed"])
-                for details in self.request["each"]:
-                    body = self.answer(details)
+                for action, *details in self.request["each"]:
+                    body = self.answer(getattr(self, action), details)
                     if os.getpid() != self.pid:  # a fork by student code has come back here
                         os._exit(0)
                     frames.send(self.replies, body)
 
-    def answer(self, details: dict[str, Any]) -> bytes:
+    def answer(self, action: Callable[..., Any], details: list[Any]) -> bytes:
         os.chdir(self.folder)
         while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
             pass  # takes the place of a standard stream that student code has closed
@@ -71,27 +71,31 @@ class Worker:
         before = self.list_files() if self.request.get("collect") else None
         self.started, self.ended, self.borrower.seconds = time.perf_counter(), 0.0, 0.0
         try:
-            reply = {"value": getattr(self, details.pop("do", self.request["action"]))(**details)}
-            reply["seconds"] = self.seconds_inside()
+            value = action(*details)
+            seconds = self.seconds_inside()
             if before is not None:
-                reply["files"] = self.files_changed_since(before)
-            return self.frame(reply)
+                both = [value, self.files_changed_since(before)]
+                return self.frame(messages.VALUE_AND_FILES, seconds, both)
+            return self.frame(
+                messages.BYTES if type(value) is bytes else messages.VALUE, seconds, value
+            )
         except BaseException as error:
             failure = describe_error(error, self.folder)
             seconds = self.seconds_inside()
         finally:
             close_figures()
-        return self.frame({"error": failure, "seconds": seconds})
+        return self.frame(messages.ERROR, seconds, failure)
 
     def seconds_inside(self) -> float:
         return (self.ended or time.perf_counter()) - self.started - self.borrower.seconds
 
-    def frame(self, reply: dict[str, Any]) -> bytes:
+    def frame(self, kind: bytes, seconds: float, value: Any) -> bytes:
         with contextlib.suppress(Exception):
             sys.stdout.flush()
         self.errors.take()
         printed = self.prints.take().replace(self.folder + os.sep, "")
-        frame = wire.encode({**reply, "id": self.request["id"], "printed": printed}, self.convert)
+        payload = value if kind == messages.BYTES else wire.encode(value, self.convert)
+        frame = messages.pack(kind, self.request["id"], seconds, printed, payload)
         if len(frame) > self.request["reply_bytes"]:
             raise wire.TooLarge
         return frame
@@ -133,22 +137,24 @@ class Worker:
         for name in self.imports.given:
             sys.modules.pop(name, None)
 
-    def find(self, function: str | Handle) -> Callable[..., Any]:
-        if isinstance(function, Handle):
-            return self.handles[function.number]
+    def find(self, function: str | int) -> Callable[..., Any]:
+        """By its name, or by the number of its handle."""
+        if isinstance(function, int):
+            return self.handles[function]
         target: object = getattr(self.module, function, None)
         if not callable(target):
             raise MissingFunction(function)
         return target
 
-    def call(
-        self, function: str | Handle, arguments: tuple[Any, ...], times: int | None = None
-    ) -> Any:
-        target, values = self.find(function), save_files(arguments)
+    def call(self, function: str | int, arguments: bytes, times: int | None = None) -> Any:
+        return self.run(self.find(function), arguments, times)
+
+    def run(self, target: Callable[..., Any], arguments: bytes, times: int | None = None) -> Any:
+        values = save_files(wire.decode(arguments))
         self.started = time.perf_counter()
         return target(*values) if times is None else [target(*values) for _ in range(times)]
 
-    def make_function(self, function: str, arguments: tuple[Any, ...]) -> list[Any]:
+    def make_function(self, function: str, arguments: bytes) -> list[Any]:
         """Keep the function that the call returns. Anything else is sent back, in a list."""
         self.made = None
         if not callable(value := self.call(function, arguments)):
@@ -156,11 +162,11 @@ class Worker:
         self.made = value
         return []
 
-    def call_made(self, arguments: tuple[Any, ...]) -> Any:
+    def call_made(self, arguments: bytes) -> Any:
         made, self.made = self.made, None
-        return None if made is None else made(*save_files(arguments))
+        return None if made is None else self.run(made, arguments)
 
-    def lend(self, function: str | Handle, arguments: bytes) -> Handle | bytes:
+    def lend(self, function: str | int, arguments: bytes) -> Handle | bytes:
         with arguments_for(target := self.find(function), arguments) as values:
             self.started = time.perf_counter()
             value = target(*values)
@@ -168,11 +174,9 @@ class Worker:
         converted = self.convert(value) if callable(value) else None
         return converted if isinstance(converted, Handle) else wire.encode(value, self.convert)
 
-    def script(
-        self, file: str, arguments: tuple[Any, ...], borrowed: dict[str, str], as_lists: bool
-    ) -> None:
+    def script(self, arguments: bytes, file: str, borrowed: dict[str, str], as_lists: bool) -> None:
         self.borrower.as_lists = as_lists
-        sys.argv = [file, *save_files(arguments)]
+        sys.argv = [file, *save_files(wire.decode(arguments))]
         script = sys.modules["__main__"] = ModuleType("__main__")
         script.__file__ = os.path.join(self.folder, file)
         tree = ast.parse(Path(file).read_bytes(), script.__file__)
@@ -183,10 +187,9 @@ class Worker:
             if stop.code:
                 raise
 
-    def ask_parent(self, message: dict[str, Any]) -> dict[str, Any]:
-        frames.send(self.replies, wire.encode(message))
-        answer: dict[str, Any] = wire.decode(frames.receive(self.requests))
-        return answer
+    def ask_parent(self, function: str, handle: int, arguments: bytes) -> dict[str, Any]:
+        frames.send(self.replies, messages.pack(messages.LOAN, handle, 0, function, arguments))
+        return messages.unpack_order(frames.receive(self.requests))
 
     def list_files(self) -> dict[str, int]:
         paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)
@@ -207,8 +210,8 @@ class Worker:
         lines = student_lines(list(traceback.walk_stack(frame))[::-1], self.folder)
         failure = {"type": "Interrupted", "text": "", "lines": lines}
         with contextlib.suppress(Exception):
-            reply = {"id": self.request["id"], "error": failure, "printed": ""}
-            frames.send(self.replies, wire.encode(reply))
+            reply = messages.pack(messages.ERROR, self.request["id"], 0, "", wire.encode(failure))
+            frames.send(self.replies, reply)
         os._exit(0)
 
 

@@ -71,6 +71,26 @@ def test_it_costs_its_own_function_and_the_cause_is_named(grade, body, cause):
     assert not result.faulty
 
 
+@pytest.mark.parametrize(
+    ("kind", "payload"),
+    [
+        ("b'?'", b"1"),
+        ("messages.LOAN", b"[]"),
+        ("messages.VALUE", b"{"),
+        ("messages.ERROR", b'{"type":"E","text":"","lines":[1]}'),
+        ("messages.VALUE_AND_FILES", b'[1,{"a":1}]'),
+    ],
+)
+def test_a_sound_envelope_with_nonsense_in_it_costs_only_its_function(grade, kind, payload):
+    body = f"""
+worker = sys._getframe(1).f_locals["self"]
+frames, messages = (sys.modules["autograder.sandbox." + name] for name in ("frames", "messages"))
+frames.send(worker.replies, messages.pack({kind}, worker.request["id"], 0, "", {payload}))"""
+    result = grade(largest(body))
+    assert lost(result) == {"largest"} and not result.faulty
+    assert "grader's own channel" in said(result, "largest")
+
+
 def test_a_loop_in_twenty_cases_gets_the_whole_limit_once_and_its_line_is_shown(grade):
     public, hidden = (r for r in grade(largest("while True: pass")).rows if r.target == "largest")
     assert "while True: pass" in public.message

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.checks import as_array, difference, joined, show
+from autograder.checks import Call, as_array, difference, joined, show
 from autograder.checks.shrinking import shrink
 from autograder.course.manifest import Answer
 from autograder.sandbox import wire
@@ -197,12 +197,17 @@ def test_as_array_fails_the_check_and_never_breaks_it(value):
 def test_shrinking_keeps_rows_with_their_labels(rows, data):
     guilty = data.draw(st.integers(0, rows - 1))
     X, y = np.arange(rows * 3).reshape(rows, 3) // 3, np.arange(rows)
-    small = shrink(
-        (X, y, 9),
-        allowed=lambda route, make: len((v := make())[0]) == len(v[1]) and v[0].size > 0,
-        fails=lambda v: (v[0][:, 0] == v[1]).all() and guilty in v[1],
-    )
-    assert show(small) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
+
+    def candidate(route, make):
+        rows, labels, _ = values = make()
+        return Call(values) if len(rows) == len(labels) and rows.size else None
+
+    def fails(call):
+        rows, labels, _ = call.values
+        return (rows[:, 0] == labels).all() and guilty in labels
+
+    small = shrink(Call((X, y, 9)), candidate, fails)
+    assert show(small.values) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
 
 
 @pytest.mark.parametrize(
