@@ -21,6 +21,7 @@ from typing import Any
 
 from autograder.errors import Refused
 from autograder.sandbox import confinement, frames, surroundings, usage, wire
+from autograder.sandbox.huge_pages import gather_heap
 from autograder.sandbox.patrol import Patrol, Ward
 from autograder.sandbox.worker import Worker, silence_standard_streams
 
@@ -43,6 +44,12 @@ class Warden:
         gc.freeze()  # or each child's first collection would copy every page
         self.shared_bytes = usage.resident_bytes(os.getpid())
 
+    def warm_up(self) -> None:
+        if "matplotlib.pyplot" in sys.modules:
+            surroundings.rehearse_plotting()
+        gather_heap()
+        self.settle()
+
     def serve(self) -> None:
         self.control.send(self.confinement.name.encode())
         last_patrol = time.monotonic()
@@ -63,9 +70,8 @@ class Warden:
             self.settle()
         elif order["do"] == "start":
             self.started += 1
-            if self.started == BUSY and "matplotlib.pyplot" in sys.modules:
-                surroundings.rehearse_plotting()
-                self.settle()
+            if self.started == BUSY:
+                self.warm_up()
             pid = os.fork()
             if pid == 0:
                 try:
