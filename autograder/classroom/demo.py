@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.classroom.made_up import made_up_submissions
-from autograder.classroom.marks import SHEET, MarkSheets
+from autograder.classroom.mark_files import SHEET
+from autograder.classroom.marks import MarkSheets
 from autograder.classroom.names import letters
 from autograder.classroom.overview import Overview
 from autograder.classroom.run import Options, run_class

@@ -8,25 +8,19 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
+from autograder.classroom.mark_files import CODE, SHEET, Sheets, back_up, backed_up, find_sheets
 from autograder.classroom.names import Directory, clean, loose, short_hash
-from autograder.classroom.sheets import Cell, Sheet, cell, number, read_sheet, render, title_key
+from autograder.classroom.sheets import Cell, Sheet, cell, number, render, title_key
 from autograder.classroom.student import Student
 from autograder.classroom.writeups import Answer
 from autograder.course.manifest import Written
 from autograder.errors import Refused
 from autograder.files import write_atomically
-from autograder.text import decode
 
-SHEET, BACKUPS = "marks.csv", "backups"
 COLUMNS = ("name", "student", "question", "out of", "mark", "comment", "answer", "code")
 FORMAT_VERSION = 1
-CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
-OTHER_FILES = re.compile(r"[.~]|gradebook|roster|\w+_upload", re.IGNORECASE)
-READ_KINDS = (".csv", ".tsv", ".txt")
-WORKBOOK_KINDS = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".fods", ".numbers")
 
 Key = tuple[Student, str]  # and a question's ID
 
@@ -55,13 +49,6 @@ def question_label(item: Written) -> str:
     return f"Q{item.id}"
 
 
-def _parse(raw: bytes, label: str) -> Sheet:
-    def is_header(rows: list[list[str]]) -> bool:
-        return {"student", "question", "mark"} <= set(map(title_key, rows[0]))
-
-    return read_sheet(raw, label, is_header, "the columns student, question and mark")
-
-
 @dataclass
 class MarkSheets:
     folder: Path
@@ -69,21 +56,9 @@ class MarkSheets:
     problems: list[str] = field(default_factory=list)
     entries: dict[Key, list[Entry]] = field(default_factory=dict)
 
-    def load(self) -> dict[str, tuple[bytes, Sheet]]:
-        """Every marks sheet in the folder, whatever its name: markers may each have a copy."""
-        sheets = {}
-        for path in self._files(READ_KINDS) if self.written else []:
-            raw = path.read_bytes()
-            try:
-                sheets[path.name] = raw, _parse(raw, path.name)
-            except Refused:
-                if "marks" in path.name.lower() or CODE.search(decode(raw[:2000])):
-                    raise
+    def load(self) -> Sheets:
+        sheets, self.problems = find_sheets(self.folder) if self.written else ({}, [])
         return sheets
-
-    def _files(self, kinds: tuple[str, ...]) -> list[Path]:
-        paths = (path for path in self.folder.iterdir() if not OTHER_FILES.match(path.name))
-        return sorted(path for path in paths if path.suffix.lower() in kinds and path.is_file())
 
     def update(
         self, students: Iterable[Student], answers: Mapping[Student, Mapping[str, Answer]]
@@ -94,14 +69,9 @@ class MarkSheets:
         everyone = list(students)
         self.by_id = Directory((student, [student.id]) for student in everyone)
         self.by_code = {short_hash(student.id, 10): student for student in everyone}
-        for path in self._files(WORKBOOK_KINDS):
-            self.problems.append(
-                f"{path.name} was not read. If it holds marks, save it as CSV under the name "
-                f"{SHEET}. Then move the workbook out of this folder."
-            )
         sheets = self.load()
         for name, (raw, sheet) in sheets.items():
-            self._back_up(name, raw)
+            back_up(self.folder, name, raw)
             self._read(name, sheet, sheet.body())
         raw, sheet = sheets.get(SHEET) or (b"", Sheet([list(COLUMNS)], 0, ","))
         wanted = [(s, item, answers[s][item.id]) for item in self.written for s in answers]
@@ -109,12 +79,6 @@ class MarkSheets:
         if missing:
             self._add(sheet, missing, raw)
         return {(s, item.id): self._decide(s, item, answer) for s, item, answer in wanted}
-
-    def _back_up(self, name: str, raw: bytes) -> None:
-        tag = short_hash(raw.hex(), 8)
-        if not any((self.folder / BACKUPS).glob(f"*-{tag}-*")):
-            stamp = f"{datetime.now():%Y%m%d-%H%M%S%f}"
-            write_atomically(self.folder / BACKUPS / f"{stamp}-{tag}-{name}", raw)
 
     def _read(self, name: str, sheet: Sheet, rows: list[tuple[int, list[str]]]) -> None:
         columns = [sheet.column(title) for title in ("student", "question", "mark", "comment")]
@@ -162,7 +126,7 @@ class MarkSheets:
     def _add(
         self, sheet: Sheet, missing: list[tuple[Student, Written, Answer]], raw: bytes
     ) -> None:
-        lost, first = self._backed_up(), len(sheet.rows)
+        lost, first = backed_up(self.folder), len(sheet.rows)
         for student, item, answer in missing:
             code = f"v{FORMAT_VERSION}-{short_hash(student.id, 10)}-{answer.version}"
             label = question_label(item)
@@ -177,22 +141,6 @@ class MarkSheets:
         rows: list[list[Cell]] = [list(row) for row in sheet.rows]
         write_atomically(path, render(rows, sheet.delimiter))
         self._read(SHEET, sheet, list(enumerate(sheet.rows, start=1))[first:])
-
-    def _backed_up(self) -> dict[tuple[str, str], tuple[str, str]]:
-        """Each row as it last stood, so that one deleted by accident comes back with its mark."""
-        rows = {}
-        for path in sorted((self.folder / BACKUPS).glob("[0-9]*-*-*")):
-            sheet = _parse(path.read_bytes(), f"{BACKUPS}/{path.name}")
-            columns = [sheet.column(title) for title in ("code", "question", "mark", "comment")]
-            for _, row in sheet.body():
-                code, question, mark, comment = (cell(row, at) for at in columns)
-                if (
-                    mark
-                    or comment
-                    or (path.name.endswith(f"-{SHEET}") and (code, question) in rows)
-                ):
-                    rows[code, question] = mark, comment
-        return rows
 
     def _decide(self, student: Student, item: Written, answer: Answer) -> Mark:
         current = self._current(student, item, answer)

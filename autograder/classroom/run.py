@@ -9,7 +9,8 @@ from autograder.classroom import exports, similarity, workers
 from autograder.classroom.download import SAKAI, SAKAI_GRADES, Download, read_download
 from autograder.classroom.grading import Graded, Runner, grade_students
 from autograder.classroom.job import Job, edition
-from autograder.classroom.marks import BACKUPS, MarkSheets
+from autograder.classroom.mark_files import BACKUPS
+from autograder.classroom.marks import MarkSheets
 from autograder.classroom.names import letters
 from autograder.classroom.overview import Overview, find_moves, snapshot
 from autograder.classroom.pages import render_pages

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 
 from autograder.classroom.download import PLAIN
-from autograder.classroom.marks import SHEET
+from autograder.classroom.mark_files import SHEET
 from autograder.classroom.overview import Item, Overview
 from autograder.classroom.pages import CLASS_PAGE
 from autograder.classroom.run import GRADEBOOK

@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 
+from autograder.classroom.student import Student
 from autograder.files import write_tree
 
 COURSE = {
@@ -57,6 +58,10 @@ edits = [[".upper()", ""]]
 RIGHT = b"def gc_content(s):\n    return sum(map(s.count, 'GCgc')) / len(s)\n"  # 6 points
 PARTLY = b"def gc_content(s):\n    return sum(map(s.count, 'GC')) / len(s)\n"  # 1 point
 WRITE_UP = b"## 1b (3 points)\nMutation bias.\n## 1c (1 point)\nStreptomyces.\n"
+
+IDS = ("007", "7", "0042", "李雷", "=1+1", "123456789012345678")
+STUDENTS = {id: Student(id, f"Zoë {id}") for id in IDS}
+GIVEN = {(id, "Q1b"): (at / 2, f"Café; {at},\nbien") for at, id in enumerate(IDS)}
 
 
 def write_course(root):

@@ -4,38 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.classroom.marks import MarkSheets
 from autograder.classroom.names import file_stem
 from autograder.classroom.sheets import cell, read_sheet, render
-from autograder.classroom.student import Student
-from autograder.classroom.writeups import Answer
 from autograder.errors import Refused
 from autograder.text import printable
-from tests.classroom.support import enter_marks, rows_of, save_rows, table
-
-IDS = ("007", "7", "0042", "李雷", "=1+1", "123456789012345678")
-STUDENTS = {id: Student(id, f"Zoë {id}") for id in IDS}
-GIVEN = {(id, "Q1b"): (at / 2, f"Café; {at},\nbien") for at, id in enumerate(IDS)}
-
-
-@pytest.fixture
-def read(gc, tmp_path):
-    def read(present=IDS, changed=()):
-        sheets = MarkSheets(tmp_path, gc.manifest.written)
-        answers = {
-            STUDENTS[id]: {
-                "1b": Answer(text="-2", version="bbbbbb" if id in changed else "aaaaaa"),
-                "1c": Answer(text="", version="aaaaaa"),
-            }
-            for id in present
-        }
-        marks = sheets.update(STUDENTS.values(), answers)
-        found = {(s.id, f"Q{q}"): (m.points, m.comment) for (s, q), m in marks.items()}
-        return {key: mark for key, mark in found.items() if mark[0] is not None}, sheets.problems
-
-    read()
-    enter_marks(tmp_path, GIVEN | {("'=1+1", "Q1b"): GIVEN["=1+1", "Q1b"]})
-    return read
+from tests.classroom.support import GIVEN, IDS, enter_marks, rows_of, save_rows, table
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -84,6 +57,16 @@ def test_a_deleted_sheet_comes_back_with_its_marks(read, tmp_path):
     assert read() == (GIVEN, [])
 
 
+def test_a_blank_in_a_markers_copy_does_not_keep_a_deleted_mark_away(read, tmp_path):
+    read()
+    blank = [row | {"mark": "", "comment": ""} for row in rows_of(tmp_path / "marks.csv")]
+    save_rows(copy := tmp_path / "second-marks.csv", blank)
+    read()
+    copy.unlink()
+    (tmp_path / "marks.csv").unlink()
+    assert read() == (GIVEN, [])
+
+
 def test_copies_are_read_and_must_agree(read, tmp_path):
     rows = rows_of(tmp_path / "marks.csv")
     rows[0]["mark"], rows[-1]["mark"] = "2", "1"
@@ -108,7 +91,7 @@ def test_an_unquoted_decimal_comma_is_not_read_as_a_whole_mark(read, tmp_path):
     assert ("7", "Q1b") not in marks and "row 3" in problem
 
 
-@pytest.mark.parametrize("name", ["marks.xlsx", "Book1.ods"])
+@pytest.mark.parametrize("name", ["marks.xlsx", "Book1.ods", "marks.xls"])
 def test_a_workbook_is_never_passed_over_in_silence(read, tmp_path, name):
     (tmp_path / name).write_bytes(b"PK\x03\x04")
     assert read()[1][0].startswith(f"{name} was not read")

@@ -1,0 +1,90 @@
+"""Finding the marks sheets in an output folder, and keeping a copy of each version."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+
+from autograder.classroom import workbooks
+from autograder.classroom.names import short_hash
+from autograder.classroom.sheets import Sheet, cell, read_sheet, title_key
+from autograder.errors import Refused
+from autograder.files import write_atomically
+from autograder.text import decode
+
+SHEET, BACKUPS = "marks.csv", "backups"
+CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
+OTHER_FILES = re.compile(r"[.~]|gradebook|roster|\w+_upload", re.IGNORECASE)
+TEXT_KINDS = (".csv", ".tsv", ".txt")
+UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
+
+Sheets = dict[str, tuple[bytes, Sheet]]  # by name, each with its CSV
+
+
+def find_sheets(folder: Path) -> tuple[Sheets, list[str]]:
+    """All of them, as markers may each have a copy; and why any workbook could not be read."""
+    sheets: Sheets = {}
+    problems = []
+    for path in _files(folder, TEXT_KINDS):
+        sheets |= _marks_among({path.name: path.read_bytes()}, path.name)
+    for path in _files(folder, (*workbooks.KINDS, *UNREAD_KINDS)):
+        try:
+            if path.suffix.lower() in UNREAD_KINDS:
+                raise Refused("the grader cannot open that kind of file")
+            sheets |= _marks_among(workbooks.read_tabs(path), path.name)
+        except Refused as cause:
+            problems.append(
+                f"{path.name} was not read: {str(cause).rstrip('.')}. If it holds marks, save "
+                f"them as CSV in this folder. Then move the workbook out of it."
+            )
+    return sheets, problems
+
+
+def _files(folder: Path, kinds: tuple[str, ...]) -> list[Path]:
+    paths = (path for path in folder.iterdir() if not OTHER_FILES.match(path.name))
+    return sorted(path for path in paths if path.suffix.lower() in kinds and path.is_file())
+
+
+def _marks_among(tables: Mapping[str, bytes], file: str) -> Sheets:
+    """Those of a file's tables that are marks sheets. One that was meant as such has to be read."""
+    sheets, refusals = {}, []
+    for name, raw in tables.items():
+        try:
+            sheets[name] = raw, _parse(raw, name)
+        except Refused as refusal:
+            if CODE.search(decode(raw[:2000])):
+                raise
+            refusals.append(refusal)
+    if refusals and not sheets and "marks" in file.lower():
+        raise refusals[0]
+    return sheets
+
+
+def _parse(raw: bytes, label: str) -> Sheet:
+    def is_header(rows: list[list[str]]) -> bool:
+        return {"student", "question", "mark"} <= set(map(title_key, rows[0]))
+
+    return read_sheet(raw, label, is_header, "the columns student, question and mark")
+
+
+def back_up(folder: Path, name: str, raw: bytes) -> None:
+    tag = short_hash(raw.hex(), 8)
+    if not any((folder / BACKUPS).glob(f"*-{tag}-*")):
+        stamp = f"{datetime.now():%Y%m%d-%H%M%S%f}"
+        file = re.sub(r"[/\\:]", "_", name[:80])  # a tab's name may hold anything
+        file += "" if file.lower().endswith(TEXT_KINDS) else ".csv"
+        write_atomically(folder / BACKUPS / f"{stamp}-{tag}-{file}", raw)
+
+
+def backed_up(folder: Path) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each row as it last stood, so that one deleted by accident comes back with its mark."""
+    rows = {}
+    for path in sorted((folder / BACKUPS).glob("[0-9]*-*-*")):
+        sheet = _parse(path.read_bytes(), f"{BACKUPS}/{path.name}")
+        is_main = path.name.split("-", 3)[-1] == SHEET  # a blank in a copy withdraws no mark
+        columns = [sheet.column(title) for title in ("code", "question", "mark", "comment")]
+        for _, row in sheet.body():
+            code, question, mark, comment = (cell(row, at) for at in columns)
+            if mark or comment or (is_main and (code, question) in rows):
+                rows[code, question] = mark, comment
+    return rows
