@@ -83,7 +83,8 @@ def _written(value: Any, room: int) -> str:
         case np.generic():
             return _written(value.item(), room)
         case float() if math.isfinite(value):
-            return repr(float(f"{value:.10g}"))
+            rounded = float(f"{value:.10g}")
+            return repr(rounded if math.isfinite(rounded) else value)
         case float():
             return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
         case str():

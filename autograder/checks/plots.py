@@ -12,6 +12,7 @@ from autograder.checks.compare import as_array
 from autograder.sandbox.values import Drawn
 
 MAX_POINTS = 50_000
+MAX_SIDE_BY_SIDE = 50
 Points = NDArray[np.float64]
 
 
@@ -30,6 +31,7 @@ class Panel(BaseModel):
     figure_title: str
     labels: list[str]  # x, y and, in 3D, z
     legend: list[str]
+    alike: list[str]  # entries of the legend that look just like another
     has_colour_bar: bool
     ticks: Any
     series: list[Series]
@@ -69,10 +71,15 @@ class Plot:
         """A reader can tell `entries` series apart: by a legend, panel titles or a colour bar."""
         names = {name for panel in self.panels for name in panel.legend if name.strip()}
         keys = {(panel.title, name) for panel in self.panels for name in panel.legend or [""]}
-        if len(keys) >= entries and (names or len(self.panels) > 1):
+        alike = {(panel.title, name) for panel in self.panels for name in panel.alike}
+        if len(keys - alike) >= entries and (names or len(self.panels) > 1):
             return
         if not any(panel.has_colour_bar for panel in self.panels):
             assert names, "the figure has no legend."
+            assert len(keys) < entries, (
+                f"in the legend, {show(min(alike)[1], 40)} looks just like another entry. "
+                f"Give each its own colour or marker."
+            )
             raise AssertionError(f"the legend names {len(names)} series, but needs {entries}.")
 
     def shows(self, *columns: Any, scales: Sequence[float] = (1,)) -> bool:
@@ -111,15 +118,22 @@ def _readings(panel: Panel, dimensions: int) -> Iterator[tuple[Points, float]]:
     if not series:
         return
     pooled = np.concatenate([each.points for each in series])
-    yield pooled, 0
-    groups = [each for each in series if each.kind == "bars"]
-    for bars in groups:
-        yield bars.points, bars.width * len(groups) / 2
+    groups = [each for each in series if each.kind == "bars" and dimensions == 2]
+    readings = [(pooled, 0.0), *((bars.points, bars.width * len(groups) / 2) for bars in groups)]
+    if 1 < len(groups) <= MAX_SIDE_BY_SIDE:
+        # A cluster may have its first bar at x, or its middle, with or without gaps.
+        starts = [bars.points[0, 0] for bars in groups]
+        readings += [
+            (bars.points - [start - anchor, 0], bars.width / 2)
+            for bars, start in zip(groups, starts, strict=True)
+            for anchor in (starts[0], np.mean(starts))
+            if abs(start - anchor) <= 2 * len(groups) * bars.width
+        ]
+    yield from readings
     if 0 < len(panel.ticks) <= 1000:
-        relabelled = pooled.copy()
-        nearest = np.abs(pooled[:, :1] - panel.ticks[:, 0]).argmin(axis=1)
-        relabelled[:, 0] = panel.ticks[nearest, 1]
-        yield relabelled, 0
+        for points, _ in readings:
+            nearest = np.abs(points[:, :1] - panel.ticks[:, 0]).argmin(axis=1)
+            yield np.column_stack([panel.ticks[nearest, 1], points[:, 1:]]), 0
 
 
 def _among(wanted: Points, drawn: Points, slack: float) -> NDArray[np.bool_]:

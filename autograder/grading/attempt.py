@@ -15,6 +15,7 @@ from autograder.errors import Refused
 from autograder.grading.hints import Clues, add_hints
 from autograder.grading.oracle import Oracle
 from autograder.grading.program import Program
+from autograder.grading.side_effects import SideEffects
 from autograder.grading.student import Student
 from autograder.result import Result, Row, Status, WrittenRow
 from autograder.submission.locating import Submission
@@ -57,6 +58,7 @@ class Attempt:
         self.submission, self.pictures = submission, pictures
         self.manifest = self.assignment.manifest
         self.program = Program(self.launcher, self.assignment, submission)
+        self.side_effects = SideEffects(self.program)
         self.borrowers: dict[tuple[tuple[str, ...], bool], Program] = {}
         oracle.lender.renew()
         self.make_chance: Callable[[float], Chance] = Chance
@@ -66,16 +68,16 @@ class Attempt:
         self.clues: dict[str, Clues] = {}
         self.unsound: set[str] = set()  # the targets of the checks that have not passed
 
-    def with_right(self, parts: Sequence[str], as_lists: bool) -> Program:
+    def with_right(self, parts: Sequence[str], in_other_types: bool) -> Program:
         """The student's code, whose calls of `parts` the reference answers."""
-        key = tuple(parts), as_lists
+        key = tuple(parts), in_other_types
         for (others, _), program in self.borrowers.items():
             if others != key[0]:
                 program.close()  # it starts again if it is needed again
         if key not in self.borrowers:
             self.borrowers[key] = self.program.afresh(self.oracle.lender, parts)
         program = self.borrowers[key]
-        program.borrows_lists, program.has_raised = as_lists, False
+        program.in_other_types, program.has_raised = in_other_types, False
         return program
 
     def has_begun(self, target: str) -> bool:
@@ -118,9 +120,9 @@ class Attempt:
         if error and broken and check.hidden and not isinstance(error, Unloadable):
             first = error
             self.oracle.lender.restart_clock()
-            # The student's own part may have returned lists, and its callers rely on that.
-            for as_lists in (False, True):
-                student.begin(program := self.with_right(broken, as_lists))
+            # The student's own part may have returned lists or a Counter, as its callers expect.
+            for in_other_types in (False, True):
+                student.begin(program := self.with_right(broken, in_other_types))
                 if not ((error := _outcome(run)) and program.has_raised):
                     break
             if str(error) != str(first):
@@ -149,11 +151,22 @@ class Attempt:
                 message = student.diagnose()
             elif student.last_call and not isinstance(error, Explained):
                 message = f"{student.last_call()}\n{sentence(message)}"
-            row = check.row(Status.FAILED, preface + message + self.definition(check, message))
+            message += self.definition(check, message)
+            if self.explains:
+                message += self.note_on_parts(check)
+            row = check.row(Status.FAILED, preface + message)
             row.printed = printable(shorten(student.printed, MAX_PRINTED))
             row.distribution = error.distribution if isinstance(error, Wrong) else None
         row.pictures = student.pictures
         return row
+
+    def note_on_parts(self, check: Check) -> str:
+        """A part can pass all of its checks, and yet spoil a value that its caller uses again."""
+        for part in [] if self.broken_parts(check) else self.manifest.parts_of(check.target):
+            seen = [self.clues[name] for name, row in self.rows.items() if row.target == part]
+            if note := self.side_effects.describe(part, seen):
+                return f"\n{note}"
+        return ""
 
     def definition(self, check: Check, message: str) -> str:
         module = self.manifest.module_of.get(check.target)

@@ -41,6 +41,8 @@ def _cause(failure: Failure, limits: Limits) -> str:
         return f"It crashed Python itself ({signal.strsignal(number)}, {kind})."
     if kind.endswith("MemoryError"):
         kind = "memory"
+    elif kind.endswith("TooLarge"):
+        kind = "TooLarge"
     elif kind == "OSError" and "File too large" in text:
         kind = "scratch"
     return {

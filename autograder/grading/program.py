@@ -61,7 +61,7 @@ class Program:
         self.loading: set[str] = set()
         self.seed: int | None = None
         self.spare: Program | None = None
-        self.borrows_lists = self.has_raised = False
+        self.in_other_types = self.has_raised = False
 
     def afresh(self, lender: "Program | None" = None, borrowed: Sequence[str] = ()) -> "Program":
         """The same code in new children."""
@@ -74,7 +74,7 @@ class Program:
         if self.spare is None:
             self.spare = self.afresh(self.lender, self.borrowed)
             self.spare.limits = self.limits.model_copy(update={"total_seconds": DIAGNOSIS_SECONDS})
-            self.spare.borrows_lists = self.borrows_lists
+            self.spare.in_other_types = self.in_other_types
         self.spare.ledger = Ledger(unloadable=dict(self.ledger.unloadable), idle=self.ledger.idle)
         self.ledger.diagnoses.append(self.spare.ledger)
         return self.spare
@@ -114,7 +114,7 @@ class Program:
 
     def how_to_import(self, module: str) -> tuple[Any, ...]:
         owners = {name: Path(self.manifest.module_of[name]).stem for name in self.borrowed}
-        return module, owners, self.borrows_lists
+        return module, owners, self.in_other_types
 
     def probe_imports_of(self, module: str) -> None:
         """Find broken modules first, so that one which imports them gets a placeholder."""

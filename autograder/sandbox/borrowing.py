@@ -12,11 +12,12 @@ import os
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Borrower:
         self, folder: str, ask_parent: Callable[[str, int, bytes], dict[str, Any]]
     ) -> None:
         self.folder, self.ask_parent = folder, ask_parent
-        self.as_lists = False  # whether arrays are to arrive as lists
+        self.in_other_types = False
         self.seconds = 0.0  # spent in borrowing
         self.kept: dict[Question, dict[str, Any]] = {}
         self.kept_bytes = 0
@@ -50,6 +51,8 @@ class Borrower:
             owner = sys.modules.get(module_name, caller)
             original = getattr(owner, name, None)
             stand_in = self.stand_in(name, original)
+            if inspect.isfunction(original) and original.__globals__ is vars(owner):
+                _redirect(original, stand_in)
             setattr(owner, name, stand_in)
             for names in map(vars, modules if original else []):
                 names.update({key: stand_in for key in names if names[key] is original})
@@ -80,13 +83,15 @@ class Borrower:
                 node.decorator_list = [decorator]
 
     def stand_in(self, name: str, original: Any) -> Callable[..., Any]:
-        signature = cache(lambda: inspect.signature(original))
+        signature = None
+        with contextlib.suppress(TypeError, ValueError):
+            signature = inspect.signature(original)
 
         def call(*arguments: Any, **options: Any) -> Any:
             # Names and defaults are the student's own; only positions mean anything elsewhere.
             with contextlib.suppress(TypeError):
-                if options or len(arguments) < len(signature().parameters):
-                    bound = signature().bind(*arguments, **options)
+                if signature and (options or len(arguments) < len(signature.parameters)):
+                    bound = signature.bind(*arguments, **options)
                     bound.apply_defaults()
                     arguments = bound.args
             return self.forward(name, NO_HANDLE, *arguments)
@@ -107,7 +112,18 @@ class Borrower:
         lent = reply["value"]  # a value, or the number of a function's handle
         value = partial(self.forward, name, lent) if isinstance(lent, int) else wire.decode(lent)
         self.seconds += time.perf_counter() - started
-        return _with_lists(value) if self.as_lists else value
+        return _in_other_types(value) if self.in_other_types else value
+
+
+def _redirect(function: FunctionType, stand_in: Callable[..., Any]) -> None:
+    """In place, for the sake of whatever holds it: np.vectorize, a default argument, a table."""
+    if not function.__closure__:
+        function.__code__ = _calls_stand_in.__code__
+        function.__defaults__, function.__kwdefaults__ = None, {"_stand_in": stand_in}
+
+
+def _calls_stand_in(*arguments: Any, _stand_in: Callable[..., Any], **options: Any) -> Any:
+    return _stand_in(*arguments, **options)
 
 
 @contextlib.contextmanager
@@ -145,9 +161,12 @@ def _as_array(value: Any) -> Any:
     return value
 
 
-def _with_lists(value: Any) -> Any:
+def _in_other_types(value: Any) -> Any:
+    """As a student's own part may have had it: lists for arrays, and 0 for a missing count."""
     if isinstance(value, tuple):
-        return tuple(map(_with_lists, value))
+        return tuple(map(_in_other_types, value))
+    if isinstance(value, dict) and all(isinstance(each, int | float) for each in value.values()):
+        return Counter(value)
     return value.tolist() if isinstance(value, np.ndarray) else value
 
 

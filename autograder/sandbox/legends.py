@@ -10,6 +10,11 @@ from typing import Any, NamedTuple
 
 # An entry's sample shares these very objects with the line or the dots that it was made from.
 COPIED = ("_color", "_linestyle", "_markerfacecolor", "_markeredgecolor", "_facecolors", "_A")
+# What can tell two samples apart although their `Look` is the same.
+DETAILS = (
+    *("alpha", "color", "facecolor", "edgecolor", "linewidth", "linestyle", "sizes", "fillstyle"),
+    *("markersize", "markerfacecolor", "markeredgecolor", "markeredgewidth", "gapcolor"),
+)
 
 Series = dict[str, Any]
 Colour = tuple[float, ...]  # red, green and blue; empty if it is transparent
@@ -49,6 +54,24 @@ def name_series(series: list[Series], legends: list[Any], panels: list[Any]) -> 
         else:
             named.append(each | {"label": key.label(artist)})
     return named
+
+
+def look_alikes(legends: list[Any]) -> list[str]:
+    """The entries whose sample is, in every respect, that of an earlier one with another text."""
+    first: dict[str, str] = {}
+    rows = [row for legend in legends for row in _rows(legend)]
+    samples = [(text, repr([*map(_details, sample)])) for text, sample in rows if sample]
+    return [
+        text.get_text()
+        for text, look in samples
+        if first.setdefault(f"{look}{text._text.get_color()}", text.get_text()) != text.get_text()
+    ]
+
+
+def _details(artist: Any) -> list[Any]:
+    values: list[Any] = [getattr(artist, f"get_{name}", list)() for name in DETAILS]
+    plain = [value.tolist() if hasattr(value, "tolist") else value for value in values]
+    return [type(artist), _looks(artist), getattr(artist, "_dash_pattern", None), *plain]
 
 
 def _repeats_labels(legends: list[Any], series: list[Series]) -> bool:
@@ -122,13 +145,20 @@ def _styles(look: Look) -> set[Any]:
     return {mark.style for mark in look}
 
 
-def _entries(legend: Any) -> Iterator[tuple[str, Look]]:
+def _rows(legend: Any) -> Iterator[tuple[Any, list[Any]]]:
     """From the legend's boxes, as `legend_handles` has only one of each entry's artists."""
     for column in legend._legend_handle_box.get_children():
         for row in column.get_children():
             sample, text = sorted(row.get_children(), key=lambda box: hasattr(box, "get_text"))
-            looks = [look for artist in sample.get_children() for look in _looks(artist)]
-            yield text.get_text(), frozenset().union(*looks)
+            yield text, sample.get_children()
+
+
+def _entries(legend: Any) -> Iterator[tuple[str, Look]]:
+    for text, sample in _rows(legend):
+        yield (
+            text.get_text(),
+            frozenset().union(*(look for each in sample for look in _looks(each))),
+        )
 
 
 def _looks(artist: Any) -> list[Look]:

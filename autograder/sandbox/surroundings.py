@@ -8,7 +8,7 @@ import random
 import runpy
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
@@ -114,6 +114,15 @@ class GivenLoader(Loader):
         exec(_compiled(self.source, self.file), vars(module))
 
 
+class FollowedLoader(Loader):
+    def __init__(self, loader: Loader, then: Callable[[ModuleType], None]) -> None:
+        self.loader, self.then = loader, then
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.loader.exec_module(module)
+        self.then(module)
+
+
 @cache
 def _compiled(source: bytes, file: str) -> CodeType:
     return compile(source, file, "exec", dont_inherit=True)
@@ -125,10 +134,16 @@ class Imports:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.given: dict[str, bytes] = {}  # sources that are in no file
+        self.on_load: dict[str, Callable[[ModuleType], None]] = {}  # by the module's name
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if (spec := self.look_up(name, path)) and spec.loader and name in self.on_load:
+            spec.loader = FollowedLoader(spec.loader, self.on_load[name])
+        return spec
+
+    def look_up(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         if name in self.given:
             return ModuleSpec(name, GivenLoader(f"{self.folder}/{name}.py", self.given[name]))
         if name.partition(".")[0] in BARRED:

@@ -40,6 +40,10 @@ class TooLarge(Exception):
     pass
 
 
+class NestingTooLarge(TooLarge):
+    pass
+
+
 def _opaque(value: Any) -> Opaque:
     return Opaque(type(value).__name__)
 
@@ -58,7 +62,7 @@ class _Packer:
         if kind is int:
             return value if value.bit_length() < MAX_INT_BITS else {TAG: ["opaque", "huge int"]}
         if (depth := depth + 1) > MAX_DEPTH:
-            raise TooLarge
+            raise NestingTooLarge
         if isinstance(value, dict):
             return self.pack_dict(value, depth)
         if isinstance(value, list):
@@ -132,9 +136,28 @@ class _Packer:
         return self.pack(self.convert(value), depth)
 
 
+class _LoopCutter(_Packer):
+    """Slower, for a value that holds itself, as a tree does whose nodes know their parents."""
+
+    def __init__(self, convert: Convert) -> None:
+        super().__init__(convert)
+        self.around: list[int] = []
+
+    def pack(self, value: Any, depth: int) -> Any:
+        if isinstance(value, dict | list) and id(value) in self.around:
+            return {TAG: ["opaque", f"circular {type(value).__name__}"]}
+        self.around.append(id(value))
+        packed = super().pack(value, depth)
+        self.around.pop()
+        return packed
+
+
 def encode(value: Any, convert: Convert = _opaque) -> bytes:
-    packer = _Packer(convert)
-    line = _to_json(packer.pack(value, 0))
+    try:
+        packed = (packer := _Packer(convert)).pack(value, 0)
+    except NestingTooLarge:
+        packed = (packer := _LoopCutter(convert)).pack(value, 0)
+    line = _to_json(packed)
     return b"".join([line.encode(), b"\n", *packer.raw])
 
 

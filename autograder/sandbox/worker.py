@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
@@ -113,7 +114,7 @@ class Worker:
         self,
         file: str,
         borrowed: dict[str, str],
-        as_lists: bool,
+        in_other_types: bool,
         sources: dict[str, bytes] | None = None,
     ) -> None:
         """With `sources`, the modules come from there, and replace those of an earlier load."""
@@ -124,8 +125,13 @@ class Worker:
         # A module that the grader has loaded under this name must not stand in for the student's.
         sys.modules.pop(Path(file).stem, None)
         self.module = importlib.import_module(Path(file).stem)
-        self.borrower.as_lists = as_lists
+        self.borrower.in_other_types = in_other_types
         self.borrower.replace(borrowed, self.module)
+        # A function may import its parts only when it is called.
+        self.imports.on_load = {
+            owner: partial(self.borrower.replace, {n: o for n, o in borrowed.items() if o == owner})
+            for owner in set(borrowed.values()) - set(sys.modules)
+        }
 
     def start_over(self) -> None:
         files = self.list_files()
@@ -133,6 +139,7 @@ class Worker:
             raise RuntimeError("an earlier call has left files behind")
         self.first_files = files
         self.handles.clear()
+        self.imports.on_load.clear()
         self.borrower.forget()
         for name in self.imports.given:
             sys.modules.pop(name, None)
@@ -166,6 +173,14 @@ class Worker:
         made, self.made = self.made, None
         return None if made is None else self.run(made, arguments)
 
+    def changed_argument(self, function: str, arguments: bytes) -> int:
+        """The place, from 1, of the first argument that the call changes; or 0."""
+        values = save_files(wire.decode(arguments))
+        before = list(map(wire.encode, values))
+        self.find(function)(*values)
+        after = map(wire.encode, values)
+        return next((n for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b), 0)
+
     def lend(self, function: str | int, arguments: bytes) -> Handle | bytes:
         with arguments_for(target := self.find(function), arguments) as values:
             self.started = time.perf_counter()
@@ -174,8 +189,10 @@ class Worker:
         converted = self.convert(value) if callable(value) else None
         return converted if isinstance(converted, Handle) else wire.encode(value, self.convert)
 
-    def script(self, arguments: bytes, file: str, borrowed: dict[str, str], as_lists: bool) -> None:
-        self.borrower.as_lists = as_lists
+    def script(
+        self, arguments: bytes, file: str, borrowed: dict[str, str], in_other_types: bool
+    ) -> None:
+        self.borrower.in_other_types = in_other_types
         sys.argv = [file, *save_files(wire.decode(arguments))]
         script = sys.modules["__main__"] = ModuleType("__main__")
         script.__file__ = os.path.join(self.folder, file)

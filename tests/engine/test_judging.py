@@ -31,6 +31,26 @@ def test_a_part_may_be_called_by_keyword_with_the_students_own_extras(grade):
     assert lost(grade({"sums.py": code})) == {"total"}
 
 
+@pytest.mark.parametrize(
+    "mean",
+    [
+        "def mean(v, add=total): return add(v) / len(v)",
+        "WAYS = {'add': total}\ndef mean(v): return WAYS['add'](v) / len(v)",
+        "import functools\nadd = functools.partial(total)\ndef mean(v): return add(v) / len(v)",
+    ],
+)
+def test_a_part_is_replaced_wherever_it_is_held(grade, mean):
+    assert lost(grade({"sums.py": f"def total(v): return None\n{mean}"})) == {"total"}
+
+
+def test_a_caller_is_told_of_a_sound_part_that_changes_its_argument(grade):
+    total = "def total(v):\n    v.append(0)\n    return sum(v)"
+    result = grade({"sums.py": total})
+    assert lost(result) == {"mean"}
+    assert "Your total changes its argument number 1 in place" in said(result, "mean")
+    assert "in place" not in said(grade({"sums.py": "def mean(v): return total(v)"}))
+
+
 def test_the_same_mistake_copied_into_both_costs_once(grade):
     code = "def total(v): return sum(v[1:])\ndef mean(v): return sum(v[1:]) / len(v)"
     assert lost(grade({"sums.py": code})) == {"total"}

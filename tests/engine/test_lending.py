@@ -1,5 +1,7 @@
 """The reference's children outlive a submission, and carry nothing from it or to it."""
 
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -88,6 +90,30 @@ def test_a_kept_answer_is_not_spoilt_by_a_borrower_that_changes_it(with_referenc
     greedy = STUB + "def mean(v):\n    total(v).append(2)\n    return total(v)"
     for _ in range(2):
         assert student(greedy, oracle.lender.renew()).call("mean", ([5],)).value == [1]
+
+
+def test_on_the_second_try_a_lent_table_of_counts_is_a_counter(with_reference):
+    oracle, student = with_reference("def total(v): return {'a': 2}")
+    program = student(STUB + "def mean(v): return total(v)['b'], total(v).total()", oracle.lender)
+    assert program.call("mean", ([5],)).failure.kind == "KeyError"
+    program.close()
+    program.in_other_types = True
+    assert program.call("mean", ([5],)).value == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "use", ["from sums import total as add", "import sums; add = sums.total", "from aid import add"]
+)
+def test_a_part_is_lent_to_a_function_that_imports_it_when_called(launcher, toy, use):
+    files = {
+        "sums.py": STUB.encode(),
+        "aid.py": b"from sums import total as add",
+        "other.py": f"def scaler(v):\n    {use}\n    return add(v)".encode(),
+    }
+    with closing(Oracle(launcher, toy)) as oracle:
+        program = Program(launcher, toy, locate(toy, files), None, oracle.lender, ["total"])
+        with closing(program):
+            assert program.call("scaler", ([1, 2],)).value == 3
 
 
 def test_waiting_for_a_part_is_not_time_in_student_code(with_reference):

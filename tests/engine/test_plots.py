@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 
 from autograder.checks.plots import Plot
 from autograder.reports.svg import render_svg
@@ -14,6 +14,10 @@ from autograder.sandbox import wire
 from autograder.sandbox.figures import describe_figure
 
 X, Y = np.array([2, 5, 10]), np.array([0.1, 0.4, 0.9])
+
+
+def read(figure):
+    return Plot(wire.decode(wire.encode(describe_figure(figure, with_picture=False))))
 
 
 def seen(figure):
@@ -32,6 +36,17 @@ def seen(figure):
         lambda axes: axes.bar(X, Y),
         lambda axes: axes.bar(list(map(str, X)), Y),
         lambda axes: (axes.bar(X - 0.2, Y, 0.4), axes.bar(X + 0.2, 1 - Y, 0.4)),
+        lambda axes: axes.bar([f"$n$ = {x}" for x in X], Y),
+        lambda axes: [axes.bar(X + i / 4, y, 0.2) for i, y in enumerate([1 - Y, Y + 1, Y])],
+        lambda axes: [axes.bar(X + i / 3, y, 0.1) for i, y in enumerate([Y, 1 - Y, Y + 1], -1)],
+        lambda axes: (
+            [axes.bar(np.arange(3) + i * 0.3, y, 0.3) for i, y in enumerate([1 - Y, Y + 1, Y])],
+            axes.set_xticks(range(3), X),
+        ),
+        lambda axes: [axes.add_patch(Rectangle((x - 1, 0), 2, y)) for x, y in np.c_[X, Y]],
+        lambda axes: axes.vlines(X, 0, Y),
+        lambda axes: axes.stairs(Y, [1, 3, 7, 13]),
+        lambda axes: axes.fill_between(X, Y),
         lambda axes: axes.stem(X, Y),
         lambda axes: (axes.axhline(0.5), axes.plot(X, 100 * Y)),
     ],
@@ -70,6 +85,88 @@ def test_panels_may_share_labels_and_need_no_legend():
         plot.require_legend(3)
 
 
+def test_a_line_with_neither_stroke_nor_marker_shows_nothing():
+    (axes := Figure(figsize=(1, 1)).subplots()).plot(X, Y, linestyle="")
+    with pytest.raises(AssertionError, match="no data"):
+        seen(axes)
+
+
+def test_a_band_or_a_highlight_beside_data_is_not_data():
+    (axes := Figure(figsize=(1, 1)).subplots()).bar(X, 1 - Y)
+    axes.fill_between(X, Y)
+    axes.add_patch(Rectangle((0, 0), 4, 1))
+    assert len(seen(axes).panels[0].series) == 1
+
+
+def around(figure, panels):
+    figure.add_subplot(frameon=False).set(xlabel="x", ylabel="y", title="t")
+
+
+def in_the_margins(figure, panels):
+    figure.text(0.5, 0.02, "x")
+    figure.text(0.02, 0.5, "y", rotation=90)
+    figure.text(0.5, 0.95, "t")
+
+
+def on_the_outer_panels(figure, panels):
+    for row in panels:
+        row[0].set_ylabel("y")
+    for axes in panels[-1]:
+        axes.set_xlabel("x")
+    panels[0, 0].set_title("t")
+
+
+@pytest.mark.parametrize("label", [around, in_the_margins, on_the_outer_panels])
+def test_panels_may_be_labelled_together(label):
+    panels = (figure := Figure()).subplots(2, 2)
+    for axes in panels.flat:
+        axes.plot(X, Y)
+    label(figure, panels)
+    assert {
+        (*panel.labels, panel.figure_title or panel.title) for panel in read(figure).panels
+    } == {("x", "y", "t")}
+
+
+def test_a_label_does_not_serve_a_panel_that_it_is_not_in_line_with():
+    left, right = (figure := Figure()).subplots(1, 2)
+    left.set(xlabel="x", ylabel="y", title="t")
+    left.plot(X, Y)
+    right.plot(X, Y)
+    figure.text(0.5, 0.5, "a remark")
+    with pytest.raises(AssertionError, match="x axis has no label"):
+        read(figure).require_labels()
+
+
+def test_a_subfigures_title_names_its_panel():
+    for part, title in zip((figure := Figure()).subfigures(1, 2), "ab", strict=True):
+        part.subplots().plot(X, Y)
+        part.suptitle(title)
+    assert [panel.title for panel in read(figure).panels] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("method", "difference"),
+    [
+        *(("plot", {name: 0.5}) for name in ("alpha", "linewidth", "markersize")),
+        ("plot", {"dashes": (1, 5)}),
+        *(("scatter", option) for option in ({"s": 3}, {"alpha": 0.2}, {"edgecolors": "k"})),
+        ("scatter", {"marker": "x"}),
+        *(("bar", option) for option in ({"alpha": 0.2}, {"hatch": "/"})),
+    ],
+)
+def test_two_entries_have_to_differ_in_something(method, difference):
+    def draw(**options):
+        axes = Figure().subplots()
+        getattr(axes, method)(X, Y, color="b", label="a")
+        getattr(axes, method)(X, 1 - Y, color="b", label="b", **options)
+        axes.legend()
+        return read(axes)
+
+    draw(**difference).require_legend(2)
+    with pytest.raises(AssertionError, match='"b" looks just like another'):
+        draw().require_legend(2)
+
+
 def test_labels_without_a_legend_are_not_one():
     axes = Figure(figsize=(1, 1)).subplots()
     for name in "ab":
@@ -82,7 +179,7 @@ def test_labels_without_a_legend_are_not_one():
 
 def names(axes):
     """What the legend calls the series that start at each height."""
-    panels = Plot(wire.decode(wire.encode(describe_figure(axes, with_picture=False)))).panels
+    panels = read(axes).panels
     return {
         series.points[0, 1]: series.label
         for panel in panels
@@ -119,6 +216,7 @@ def test_a_series_is_called_what_the_legend_calls_it(way, order, texts, data):
     else:
         owner.legend([drawn[i] for i in order], texts, ncols=2, markerfirst=False)
     assert names(axes) == {i + 1: text for i, text in zip(order, texts, strict=True)}
+    read(axes).require_legend(3)
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -193,6 +193,18 @@ def test_as_array_fails_the_check_and_never_breaks_it(value):
         as_array(value, (2,))
 
 
+def test_a_tree_whose_nodes_know_their_parents_arrives_without_those():
+    root, shared = {"name": "root"}, [1, 2]
+    root |= {side: {"parent": root, "seen": shared} for side in ("yes", "no")}
+    arrived = wire.decode(wire.encode(root))
+    assert [arrived[side]["seen"] for side in ("yes", "no")] == [shared, shared]
+    assert show(arrived["no"]["parent"]) == "<a circular dict object>"
+
+
+def test_the_largest_float_is_not_shown_as_infinity():
+    assert float(show(np.nan_to_num(-np.inf))) == np.finfo(float).min
+
+
 @given(st.integers(2, 40), st.data())
 def test_shrinking_keeps_rows_with_their_labels(rows, data):
     guilty = data.draw(st.integers(0, rows - 1))
