@@ -59,9 +59,19 @@ def read_set(name: str) -> tuple[list[str], list[str]]:
 
 
 def save_tree(tree: Tree, path: str) -> None:
+    """Keys of your own are left out, as they may hold what JSON cannot, such as a node's parent."""
+    saved = {"format": TREE_FORMAT, "tree": _without_own_keys(tree)}
     # JSON does not know numpy's numbers, which tolist() turns into Python's.
-    text = json.dumps({"format": TREE_FORMAT, "tree": tree}, default=lambda value: value.tolist())
+    text = json.dumps(saved, default=lambda value: value.tolist())
     Path(path).write_text(text + "\n", encoding="utf-8")
+
+
+def _without_own_keys(node: Tree) -> Tree:
+    counts = {key: node[key] for key in ("pos", "neg")}
+    if not node.get("yes"):
+        return counts
+    question = {key: node[key] for key in ("position", "base", "gain")}
+    return counts | question | {branch: _without_own_keys(node[branch]) for branch in ("yes", "no")}
 
 
 def load_tree(path: str) -> Tree:

@@ -135,19 +135,20 @@ def test_a_saved_tree_comes_back(tmp_path):
     assert provided.load_tree(path) == {"pos": 2, "neg": 3}
 
 
+def output_of(command, folder):
+    return subprocess.check_output(
+        [sys.executable, "-B", *command.split()],
+        cwd=folder,
+        env=os.environ | {"MPLBACKEND": "agg"},
+        text=True,
+        timeout=120,
+    )
+
+
 def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
     files = ASSIGNMENT.reference_files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
     write_tree(tmp_path, files)
-    trained, tested, profiled = (
-        subprocess.check_output(
-            [sys.executable, "-B", *command.split()],
-            cwd=tmp_path,
-            env=os.environ | {"MPLBACKEND": "agg"},
-            text=True,
-            timeout=120,
-        )
-        for command in ASSIGNMENT.manifest.scripts
-    )
+    trained, tested, profiled = (output_of(each, tmp_path) for each in ASSIGNMENT.manifest.scripts)
     assert "Is position 9 G? Gain 0.161" in trained and "Leaves: 25" in trained
     instances, leaves, totals = (part.splitlines() for part in tested.split("\n\n"))
     leaves = {row[0]: row for row in map(str.split, leaves[2:])}
@@ -167,3 +168,15 @@ def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
         "logo_positives",
         "logo_negatives",
     }
+
+
+def test_the_scripts_take_a_tree_with_keys_of_its_own(tmp_path):
+    files = ASSIGNMENT.reference_files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
+    source = files["id3.py"].decode()
+    source = source.replace("node: Tree = {", "node: Tree = {'yes': {}, 'seen': set(positives), ")
+    source = source.replace("return node | {", "yes['parent'] = no['parent'] = node\n    node |= {")
+    source = source.replace('"no": no}\n', '"no": no}\n    return node\n')
+    write_tree(tmp_path, files | {"id3.py": source.encode()})
+    assert "Leaves: 25" in output_of("id3.py train", tmp_path)
+    plain = REFERENCE.build_tree(*examples("training"), 5, 20, 0.01)
+    assert ASSIGNMENT.provided.load_tree(tmp_path / "tree.json") == plain

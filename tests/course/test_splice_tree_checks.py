@@ -180,3 +180,60 @@ def test_unlisted_mistakes_get_no_hint_but_a_small_call(grade_changed):
     assert lost(result) == {"build_tree", "evaluate", "profile"}
     assert not any(row.hint for row in result.rows)
     assert 'build_tree(["CCCCGTGCCC"], ["CCCCGTTCCC"], None, 1, 0.0)' in said(result, "build_tree")
+
+
+def reference_with(old, new):
+    source = ASSIGNMENT.reference_files["id3.py"].decode()
+    assert source.count(old) == 1
+    return {"id3.py": source.replace(old, new).encode()}
+
+
+@pytest.mark.parametrize("empty", ["None", "{}"])
+def test_a_leaf_may_have_empty_branches(grade_changed, empty):
+    files = reference_with("node: Tree = {", f"node: Tree = {{'yes': {empty}, 'no': {empty}, ")
+    result = grade_changed(NAME, replace=files)
+    assert not lost(result) and not said(result, "build_tree").strip()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "mistake"),
+    [
+        (
+            "max_depth == 0",
+            "(max_depth := 5 if max_depth is None else max_depth) == 0",
+            "no-limit-is-a-limit",
+        ),
+        (
+            "max_depth == 0",
+            "(max_depth := 23 if max_depth is None else max_depth) == 0",
+            "no-limit-is-a-limit",
+        ),
+        ("min_gain + ROUNDING", "(min_gain or 0.01)", "small-gains-ignored"),
+        ("min_gain + ROUNDING", "min_gain + 1e-4", "small-gains-ignored"),
+    ],
+)
+def test_a_limit_that_was_not_asked_for_is_found(grade_changed, old, new, mistake):
+    result = grade_changed(NAME, replace=reference_with(old, new))
+    assert lost(result) == {"build_tree"}
+    assert {row.mistake for row in result.rows if row.hint} == {mistake}
+
+
+def test_the_allowance_for_rounding_may_be_used_in_full(grade_changed):
+    assert not lost(grade_changed(NAME, replace=reference_with("= 1e-12", "= 1e-6")))
+
+
+def test_a_tie_break_is_not_shown_as_the_fault(grade_changed):
+    files = reference_with('"gain": gain,', '"gain": round(gain, 4),')
+    files["id3.py"] = files["id3.py"].replace(b"max(gains,", b"max(reversed(gains),")
+    result = grade_changed(NAME, replace=files)
+    messages = [row.message for row in result.rows if row.target == "build_tree" and row.message]
+    assert messages and all("gain" in m.partition("First ")[2].splitlines()[0] for m in messages)
+
+
+def test_a_text_that_leaves_out_deep_nodes_is_found(grade_changed):
+    shortened = """
+whole = format_tree
+def format_tree(tree):
+    return "\\n".join(line for line in whole(tree).splitlines() if not line.startswith(" " * 44))
+"""
+    assert lost(grade_changed(NAME, append={"id3.py": shortened})) == {"format_tree"}

@@ -154,3 +154,64 @@ def test_a_gain_that_is_handed_down_must_say_so(word, is_wrong):
 
     for tree in (EVEN, DEEP):
         assert bool(CHECKS.text_fault("\n".join(lines(tree)), tree)) == is_wrong
+
+
+def outline(counts, yes="yes ", no="no "):
+    question = " position {position} = {base}? gain {gain:.2f}"
+    return template(f"{counts}{question}\n{yes}{{yes}}\n{no}{{no}}", counts)
+
+
+@pytest.mark.parametrize("tree", [EVEN, DEEP])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        outline("[{neg}- {pos}+]"),
+        outline("-{neg}+{pos}"),
+        outline("+{pos}-{neg}"),
+        outline("+ {neg} neg - {pos} pos"),
+        outline("y={pos} n={neg} P={p:.2f}"),
+        outline("{pos} (n={n}) {neg} (p={p:.2f})"),
+        outline("{pos}p {neg}n", "y ", "n "),
+        outline("{neg}/{pos}", "Y:", "N:"),
+        outline("n: {neg}, p: {pos}", "y: ", "n: "),
+        outline("{pos}+ {neg}-", "", "no "),
+        outline("no. of sites: {pos}+ {neg}-", "then\n", "else\n"),
+    ],
+)
+def test_marks_of_classes_and_branches_are_not_confused(layout, tree):
+    assert CHECKS.text_fault(layout(tree), tree) is None
+
+
+@pytest.mark.parametrize("tree", [EVEN, DEEP])
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [
+        (outline("[{neg}+ {pos}-]"), "calls the positives negative"),
+        (outline("[+{neg}, -{pos}]"), "calls the positives negative"),
+        (outline("p={neg} n={pos}"), "calls the positives negative"),
+        (outline("({pos}p, {neg}n)", "", ""), "which branch is yes"),
+        (outline("(p: {pos}, n: {neg})", "", ""), "which branch is yes"),
+        (outline("{pos}+ {neg}- n={n}", no="yes "), "which branch is yes"),
+        (outline("{pos}+ {neg}-", yes="no "), "both branches no"),
+    ],
+)
+def test_wrong_marks_are_found(layout, cause, tree):
+    assert cause in CHECKS.text_fault(layout(tree), tree)
+
+
+@pytest.mark.parametrize("tree", [EVEN, DEEP])
+@pytest.mark.parametrize(
+    ("key", "is_right"),
+    [
+        ("Under each question, the first child is yes and the second is no.", True),
+        ("The yes branch comes first.", True),
+        ("upper = Y\nlower = N", True),
+        ("Children: yes, then no", True),
+        ("The first child is no and the second is yes.", False),
+        ("Decision tree, from the top", False),
+    ],
+)
+def test_a_key_may_name_the_branches_once_for_all(key, is_right, tree):
+    bare = outline("[{pos}+ {neg}-]", "", "")(tree)
+    for text in (f"{key}\n{bare}", f"{bare}\n{key}"):
+        assert (CHECKS.text_fault(text, tree) is None) == is_right

@@ -9,6 +9,7 @@ from validation import asking
 DONORS, DECOYS = (
     Path(__file__).with_name(f"fly_{name}.txt").read_text().split() for name in ("donors", "decoys")
 )
+VARIABLE = (1, 2, 3, 4, 7, 8, 9, 10)  # the positions round the GT
 ANY_DEPTH, ANY_GAIN = 30, 0.001  # limits that stop nothing, and need no special case
 
 STUMP = asking(10, "T", leaf(27, 13), leaf(16, 52))
@@ -33,6 +34,16 @@ DEEP = asking(
 )
 
 
+def zigzag(questions):
+    """Each question has one leaf, on alternate sides. All counts differ, and are above 20."""
+    tree = leaf(21, 58)
+    for level in range(questions):
+        counts = (23 + level, 61 + level)[:: 1 if level % 2 else -1]
+        branches = (tree, leaf(*counts))[:: 1 if level % 2 else -1]
+        tree = asking(VARIABLE[level % len(VARIABLE)], "ACG"[level % 3], *branches)
+    return tree
+
+
 def fly(rng, donors, decoys):
     return [
         rng.choice(sites, n, replace=False).tolist()
@@ -43,6 +54,11 @@ def fly(rng, donors, decoys):
 def site(**bases):
     """site(p1="A") is a 10-mer of Cs round its GT, but for an A at position 1."""
     return "".join(bases.get(f"p{p}", base) for p, base in enumerate("CCCCGTCCCC", 1))
+
+
+def one_change(bases):
+    """Each 10-mer that differs from site() by one of these bases. Trees peel them off singly."""
+    return [site(**{f"p{position}": base}) for position in VARIABLE for base in bases]
 
 
 def eighths(rng):

@@ -6,6 +6,8 @@ import numpy as np
 
 BASES = "ACGT"
 SLACK = 0.03  # bits; a letter that is lower than this cannot be seen
+LONGEST_STEP = 0.105  # the handout's 0.1, and room for rounding
+SHORT_OF_END = 0.06  # a sum of steps of 0.05 can skip 1 by rounding, and bars stand beside their T
 MEASURES = ("sensitivity", "specificity", "precision", "accuracy")
 WORDS = {
     "sensitivity": r"(?<![a-z])sens|recall|tpr|true.positive.rate",
@@ -54,13 +56,27 @@ def _panel_fault(panel, blocks, heights):
                 return f"at position {position}, {found}"
         return None
 
-    if not all(map(fault, (0, 0.5, -0.5))):
-        return None
+    for shift in (0, 0.5, -0.5):
+        if not fault(shift):
+            return _ticks_fault(panel, shift)
     if fault(-1):
         return fault(0)
     # The stacks may stand at 0 to 9 if the ticks say otherwise.
     relabelled = len(panel.ticks) and not np.allclose(panel.ticks[:, 0], panel.ticks[:, 1])
-    return None if relabelled else "the stacks stand at 0 to 9, but the positions are 1 to 10."
+    if relabelled:
+        return _ticks_fault(panel, -1)
+    return "the stacks stand at 0 to 9, but the positions are 1 to 10."
+
+
+def _ticks_fault(panel, shift):
+    """Labels that are off by one, or backwards. Others may count from the splice site."""
+    places, labels = (panel.ticks - (shift, 0)).T
+    at_stack = np.isin(places, np.arange(1, 11))
+    positions, labels = places[at_stack], labels[at_stack]
+    for wrong in (positions - 1, positions + 1, 11 - positions):
+        if len(labels) > 1 and np.array_equal(labels, wrong):
+            return f"the stack of position {positions[0]:g} is labelled {labels[0]:g}."
+    return None
 
 
 def _stack_fault(stack, wanted):
@@ -118,6 +134,28 @@ def curves_fault(plot, edges, levels):
     return None
 
 
+def steps_fault(plot, edges):
+    """T goes from 0 to 1 in steps of 0.1 or less, or to each of the `edges`, which is exact."""
+    drawn = [_as_ticked(p, series.points[:, :2])[:, 0] for p in plot.panels for series in p.series]
+    pooled = np.concatenate(drawn)
+    thresholds = np.unique(pooled[np.isfinite(pooled)].clip(0, 1).round(6))
+    steps, edges = np.diff(thresholds), np.array(edges)
+
+    def has_all(wanted):
+        return (abs(thresholds - wanted[:, None]) < 0.01).any(axis=1).all()
+
+    is_grid = len(thresholds) > len(edges) and np.ptp(steps) < 1e-4  # it may hit them by chance
+    middles = (edges[:-1] + edges[1:]) / 2  # where bars from edge to edge stand
+    if not is_grid and (has_all(edges) or has_all(middles)):
+        return None
+    first, last = thresholds[[0, -1]]
+    if max(first, 1 - last) > SHORT_OF_END:
+        return f"T runs from {first:.3g} to {last:.3g}, but should run from 0 to 1."
+    if steps.max() > LONGEST_STEP:
+        return f"T takes a step of {steps.max():.3g}, but its steps should be 0.1 or less."
+    return None
+
+
 def _name(plot, panel, series):
     """Where there is no legend, panels are named by their titles."""
     if len(plot.panels) > 1 and not panel.legend:
@@ -129,7 +167,11 @@ def _as_ticked(panel, points):
     """Thresholds that were given as text stand at 0, 1, 2 and so on."""
     if len(panel.ticks) < 2 or not (panel.ticks[:, 0] > 2).any():
         return points
-    return np.column_stack([np.interp(points[:, 0], *panel.ticks.T), points[:, 1]])
+    (places, labels), (x, y) = panel.ticks.T, points.T
+    # Where only every few thresholds have a tick, some lie beyond the last.
+    beyond = (x - x.clip(places.min(), places.max())) * np.ptp(labels) / (np.ptp(places) or 1)
+    ticked = np.interp(x, places, labels) + beyond
+    return np.column_stack([ticked.clip(min(0, *labels), max(1, *labels)), y])
 
 
 def _missed(points, edges, levels):

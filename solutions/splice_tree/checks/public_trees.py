@@ -1,5 +1,7 @@
 """Writing trees down, and reading the ones that come back."""
 
+import numpy as np
+
 from autograder.checks import difference
 
 BITS = 1e-6  # two amounts of information that are this close are the same
@@ -16,7 +18,8 @@ def inner(position, base, gain, yes, no):
 
 
 def is_inner(node):
-    return any(node.get(branch) is not None for branch in BRANCHES)
+    """As in the provided scripts, a leaf may have empty branches, such as None or {}."""
+    return any(isinstance(child, np.ndarray) or child for child in map(node.get, BRANCHES))
 
 
 def nodes(tree):

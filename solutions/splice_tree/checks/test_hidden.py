@@ -12,10 +12,12 @@ from other_inputs import (
     TREE,
     eighths,
     fly,
+    one_change,
     site,
+    zigzag,
 )
-from public_figures import MEASURES, curves_fault, logo_fault
-from public_text import text_fault
+from public_figures import MEASURES, curves_fault, logo_fault, steps_fault
+from public_text import omission, text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
 from tree_hints import require_valid_trees
 from validation import asking
@@ -93,8 +95,8 @@ def test_tree_splits(student, rng):
 @check("build_tree", points=3, problem=3)
 def test_tree_depth(student):
     """Stops at max_depth, and only there."""
-    sets = [site(p2="A"), site(p3="G"), site(p7="T"), site(p8="A"), site(p9="G")], [site()]
-    cases = [(*sets, depth, 1, ANY_GAIN) for depth in (1, 2, 0, 3, None)]
+    donors = [site(p2="A"), site(p3="G"), site(p4="A"), site(p7="T"), site(p8="A"), site(p9="G")]
+    cases = [(donors, [site()], depth, 1, ANY_GAIN) for depth in (1, 2, 0, 3, 5, None)]
     real = [sorted(set(sites)) for sites in (DONORS[:40], DECOYS[:90])]
     require_valid_trees(student, [*cases, (*real, 2, 1, ANY_GAIN)])
 
@@ -121,10 +123,12 @@ def test_tree_gain(student):
 
 @check("build_tree", points=3, problem=3)
 def test_tree_edges(student):
-    """Handles repeats, 10-mers with both labels, pure sets, and one position asked twice."""
+    """Runs to the end, through repeats, 10-mers with both labels, tiny gains and great depth."""
     a, c, g, t = (site(p7=base) for base in "ACGT")
     sets = [([a, a, g], [c, t, t]), ([a, g], []), ([], [c]), ([a], [a]), ([a, a, g], [a, g, g, t])]
     sets += [(DONORS[:8] + DECOYS[:2], DECOYS[:9] + DONORS[:1] * 2)]
+    sets += [([a] * 5 + [g] * 6, [a] * 6 + [g] * 7)]  # a gain of 0.00004
+    sets += [([site(), *one_change("AT")], one_change("GT"))]  # 24 deep, the most that can be
     require_valid_trees(student, [(*each, None, 1, 0.0) for each in sets])
 
 
@@ -138,6 +142,8 @@ def test_format_small(student):
 def test_format_large(student):
     """Writes out deeper trees."""
     student.satisfies([(DEEP,), (TREE,)], text_fault)
+    # Among so many numbers, a total or an id may pass for a count, so places are not judged.
+    student.satisfies([(zigzag(11),)], omission)
 
 
 @check("profile", points=2, problem=4)
@@ -236,11 +242,16 @@ def test_evaluate_empty(student):
     student.agrees([(STUMP, *each) for each in sets], compare=same_entries)
 
 
+def edges_of(tree):
+    """The ends of T's range, and each T at which the tree's calls change."""
+    shares = [n["pos"] / (n["pos"] + n["neg"]) for n in nodes(tree) if not is_inner(n)]
+    return [0, *sorted(shares), 1]
+
+
 def require_curves_of(student, reference, tree, sites, positives, negatives):
     """`sites` has one for each leaf, and the two counts say how often it is in each class."""
     sets = [np.repeat(sites, counts).tolist() for counts in (positives, negatives)]
-    shares = [n["pos"] / (n["pos"] + n["neg"]) for n in nodes(tree) if not is_inner(n)]
-    edges = [0, *sorted(shares), 1]
+    edges = edges_of(tree)
     results = [reference.evaluate(tree, *sets, low + 1e-9) for low in edges[:-1]]
     levels = {name: [result[name] for result in results] for name in MEASURES}
     plot = student.figure(tree, *sets)
@@ -260,7 +271,8 @@ def test_thresholds_curves(student, reference):
 
 @check("plot_thresholds", points=1, problem=5, after="test_thresholds_curves")
 def test_thresholds_labels(student, reference):
-    """Labels the axes and the curves, and gives the figure a title."""
+    """Takes T from 0 to 1 in small steps, labels the axes and the curves, and has a title."""
     plot = require_curves_of(student, reference, STUMP, [site(), site(p10="T")], [1, 3], [4, 1])
+    assert not (fault := steps_fault(plot, edges_of(STUMP))), fault
     plot.require_labels()
     plot.require_legend(2)

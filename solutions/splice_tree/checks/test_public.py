@@ -3,9 +3,9 @@
 from math import nan
 
 import numpy as np
-from public_figures import curves_fault, logo_fault
+from public_figures import curves_fault, logo_fault, steps_fault
 from public_text import text_fault
-from public_trees import inner, leaf, same_bits, same_entries, same_tree
+from public_trees import inner, is_inner, leaf, same_bits, same_entries, same_tree
 
 from autograder.checks import check
 
@@ -32,6 +32,12 @@ def totals(*values):
     return dict(zip(names, values, strict=True))
 
 
+def same_unless_tied(got, want):
+    """A failing call is tried again with fewer examples, on which questions may tie."""
+    may_tie = is_inner(want) and want["pos"] + want["neg"] < len(POSITIVES + NEGATIVES)
+    return None if may_tie else same_tree(got, want)
+
+
 @check("answers.toml", points=0, problem=1)
 def test_answers_readable(student):
     """Every answer is filled in and readable."""
@@ -56,7 +62,7 @@ def test_gain_examples(student):
 @check("build_tree", points=0, problem=3)
 def test_tree_example(student):
     """Grows the handout's tree."""
-    student.expect(POSITIVES, NEGATIVES, None, 1, 0.0, returns=TREE, compare=same_tree)
+    student.expect(POSITIVES, NEGATIVES, None, 1, 0.0, returns=TREE, compare=same_unless_tied)
 
 
 @check("build_tree", points=0, problem=3)
@@ -66,7 +72,7 @@ def test_tree_stopping_examples(student):
     trees |= {(None, 6, 0.0): STUMP, (None, 1, 0.5): leaf(3, 5)}
     cases = [((POSITIVES, NEGATIVES, *limits), tree) for limits, tree in trees.items()]
     cases += [((POSITIVES[:1], POSITIVES[:1], None, 1, 0.0), leaf(1, 1))]
-    student.expect_each(cases, compare=same_tree)
+    student.expect_each(cases, compare=same_unless_tied)
 
 
 @check("format_tree", points=0, problem=3)
@@ -122,5 +128,6 @@ def test_thresholds_example(student):
     plot = student.figure(STUMP, POSITIVES, NEGATIVES)
     levels = {"sensitivity": [1, 0], "specificity": [0.6, 1]}
     assert not (fault := curves_fault(plot, [0, 0.6, 1], levels)), fault
+    assert not (fault := steps_fault(plot, [0, 0.6, 1])), fault
     plot.require_labels()
     plot.require_legend(2)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from public_trees import BITS, BRANCHES, is_inner
+from public_trees import BITS, BRANCHES, is_inner, nodes
 from validation import tree_fault
 
 ARGUMENTS = ("positives", "negatives", "max_depth", "min_examples", "min_gain")
@@ -26,11 +26,29 @@ def without_repeats(call):
     return call | {name: sorted(set(call[name])) for name in ARGUMENTS[:2]}
 
 
+def depth_of(node):
+    return 1 + max(depth_of(node[branch]) for branch in BRANCHES) if is_inner(node) else 0
+
+
+def with_a_limit_for_none(call):
+    # Nobody takes less than 3 for no limit, so a shallower tree has stopped for another reason.
+    limit = max(3, depth_of(call["tree"]))
+    return call | {"max_depth": limit} if call["max_depth"] is None else call
+
+
+def with_more_gain_needed(call):
+    """Up to 0.01 more, as far as the questions that the tree does ask allow."""
+    asked = [node["gain"] - BITS / 2 for node in nodes(call["tree"]) if is_inner(node)]
+    return call | {"min_gain": max(call["min_gain"], min([call["min_gain"] + 0.01, *asked]))}
+
+
 # For each mistake, the change that would make its trees right.
 EXCUSES = {
     "one-level-too-deep": changed("max_depth", lambda depth: depth + 1),
     "root-at-depth-one": changed("max_depth", lambda depth: max(0, depth - 1)),
     "depth-zero-is-no-limit": changed("max_depth", lambda depth: depth or None),
+    "no-limit-is-a-limit": with_a_limit_for_none,
+    "small-gains-ignored": with_more_gain_needed,
     "stops-at-min-examples": changed("min_examples", lambda count: count + 1),
     "splits-at-min-gain": changed("min_gain", lambda gain: gain - BITS / 2),
     "tree-positions-from-zero": at_each_question(lambda node: {"position": node["position"] + 1}),
