@@ -16,7 +16,7 @@ HINTS = {mistake.name: mistake.hint for mistake in PROTEASE.mistakes}
 LEANING = {
     "tests_needed": """
 def tests_needed(p, sens, spec, threshold):
-    return next(n for n in range(500) if posterior(p, sens, spec, n) > threshold)
+    return next(n for n in range(601) if posterior(p, sens, spec, n) > threshold)
 """,
     "mutual_information": """
 def mutual_information(X, y):
@@ -146,6 +146,39 @@ def test_unlisted_mistakes_lose_marks_and_get_no_hint(grade):
     result = grade({name: changed(name, value) for name, value in wrong.items()})
     assert lost(result) == set(wrong)
     assert not hints(result)
+
+
+def test_powers_that_underflow_cost_only_the_count_of_tests(grade):
+    powers = """
+def posterior(p, sens, spec, n):
+    return p * sens**n / (p * sens**n + (1 - p) * (1 - spec) ** n)
+"""
+    result = grade({"posterior": powers, "tests_needed": LEANING["tests_needed"]})
+    assert lost(result) == {"tests_needed"}
+    assert hints(result) == {("tests_needed", HINTS["powers-underflow"])}
+
+
+@pytest.mark.parametrize(("pick", "losers"), [("[-1]", set()), (".item()", {"extreme_windows"})])
+def test_any_one_of_equally_extreme_rows_will_do(grade, pick, losers):
+    source = f"""
+def extreme_windows(scores):
+    cut = predict(scores) == 1
+    highest = np.flatnonzero(cut & (scores[:, 1] == scores[cut, 1].max()))
+    lowest = np.flatnonzero(~cut & (scores[:, 0] == scores[~cut, 0].min()))
+    return highest{pick}, lowest{pick}
+"""
+    assert lost(grade({"extreme_windows": source})) == losers
+
+
+@pytest.mark.parametrize("names", [["Not cut (0)", "Cut (1)"], ["0 - not cut", "1 - cut"]])
+def test_class_names_with_their_labels_must_not_be_swapped(grade, names):
+    def with_legend(entries):
+        value = f"right(*given).axes[0].legend({entries}).figure"
+        return grade({"plot_projection": changed("plot_projection", value)})
+
+    assert not lost(with_legend(names))
+    swapped = with_legend(names[::-1])
+    assert hints(swapped) == {("plot_projection", HINTS["class-names-swapped"])}
 
 
 def test_one_class_may_be_drawn_over_all_the_rows(grade):

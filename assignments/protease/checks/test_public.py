@@ -59,9 +59,10 @@ def test_posterior_examples(student):
 
 @check("tests_needed", points=0, problem=2)
 def test_tests_needed_examples(student):
-    """Counts the tests in the handout's example, and with a prior at the threshold."""
+    """Counts for the handout's example, a prior at the threshold, and a very weak test."""
     student.expect_each([((0.2, 0.9, 0.7, t), n) for t, n in ((0.4, 1), (0.8, 3), (0.99, 6))])
     student.expect(0.5, 0.875, 0.5, 0.5, returns=1)
+    student.expect(0.01, 0.01, 0.9902, 0.5, returns=228)
 
 
 @check("fit", points=1, problem=3)

@@ -11,7 +11,11 @@ ALL = {"all", "full", "whole", "entire", "complete", "everything"}
 FEW = {"few", "small", "subset", str(FEW_ROWS)}
 ABOUT_CLASSES = {"class", "label", "y", "=", "8-mers", "site", "sites", "peptides"}
 CUT = r"(cut|cleaved|cleavage|cleavable)"
-CLASSES = (rf"0|(0 )?((not? ?|non ?|un){CUT}|negatives?|intact)", rf"(1 )?({CUT}|positives?)")
+# A 0 after a name may deny it, as in "uncut = 0", but a 1 never does.
+CLASSES = (
+    rf"0|(0 (- )?)?((not? ?|non ?|un){CUT}|negatives?|intact)",
+    rf"(1 )?({CUT}|positives?)( 1)?",
+)
 
 
 def _words(name, ignored):

@@ -58,6 +58,14 @@ def cloud(rng, rows, columns):
     return (spread @ turn + rng.uniform(-9, 9, columns)).round(1)
 
 
+def last_extremes(scores):
+    """The last of the rows that are equally extreme, where the reference takes the first."""
+    rows = list(enumerate(scores.tolist()))
+    highest = max((cut, row) for row, (uncut, cut) in rows if cut > uncut)
+    lowest = max((-uncut, row) for row, (uncut, cut) in rows if cut <= uncut)
+    return highest[1], lowest[1]
+
+
 def finite_information(X, y):
     """Mutual information with 0 log 0 = 0, as H(feature) + H(label) − H(both)."""
 

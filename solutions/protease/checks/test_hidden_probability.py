@@ -82,7 +82,9 @@ def test_tests_needed_other(student):
 
 @check("tests_needed", points=1, problem=2)
 def test_tests_needed_edges(student):
-    """Handles a weak test, and a posterior that equals the threshold."""
+    """Handles weak tests, and a posterior that equals the threshold."""
     # Only a tie at even odds before any test is exact in probabilities and in log odds alike.
     tie = (0.5, 0.75, 0.75, 0.5)
-    student.agrees([(0.02, 0.55, 0.5, 0.9), (0.001, 0.52, 0.51, 0.99), tie])
+    # 527 tests. A right loop over posterior is quadratic, and with numpy nears the limit at 1,000.
+    weakest = (0.03, 0.1, 0.9008, 0.68)
+    student.agrees([(0.02, 0.55, 0.5, 0.9), (0.001, 0.52, 0.51, 0.99), tie, weakest])

@@ -16,6 +16,7 @@ from samples import (
     finite_information,
     first_allowed,
     labelled_rows,
+    last_extremes,
     peptide,
     real_rows,
     selection_case,
@@ -66,7 +67,7 @@ def test_log_scores_zeros(student, rng, reference, data, provided):
 @check("predict", points=1.5, problem=3)
 def test_predict_other(student, rng):
     """Labels other scores."""
-    close = np.array([[-30.002, -30.001], [-30.001, -30.002], [-900, -899], [-899, -900]])
+    close = np.array([[-30.002, -30.001], [-30.001, -30.002], [-900.004, -900], [-899, -900]])
     student.agrees([(rng.uniform(-40, -1, (n, 2)).round(2),) for n in (5, 1, 2, 50)] + [(close,)])
 
 
@@ -122,16 +123,21 @@ def test_extremes_other(student, rng):
             domains.extreme_windows, lambda: (rng.uniform(-50, -10, (rows, 2)).round(1),)
         )
 
-    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80))])
+    # Each extreme score also stands in an earlier and in a later row of the other label.
+    echoes = np.array([[-1.0, -4], [-9, -7], [-6, -4], [-9, -12], [-3, -4], [-9, -8]])
+    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80)), (echoes,), (decoys - 1200,)])
 
 
 @check("extreme_windows", points=1.5, problem=3)
 def test_extremes_edges(student):
-    """Handles ties between the classes, and −inf."""
+    """Handles ties between the classes and between rows, and −inf."""
     tied = [[-9, -7], [-2, -2], [-4, -6], [-11, -11], [-8, -5]]
     one_impossible = [[-INF, -9], [-7, -INF], [-6, -4], [-3, -8]]
     both_impossible = [[-5, -8], [-INF, -3], [-INF, -INF], [-9, -6]]
-    student.agrees([(np.array(rows, float),) for rows in (tied, one_impossible, both_impossible)])
+    two_highest = [[-8, -6], [-7, -3], [-2, -5], [-9, -3], [-4, -8]]
+    two_lowest = [[-2, -5], [-INF, -INF], [-7, -3], [-INF, -INF]]
+    tables = tied, one_impossible, both_impossible, two_highest, two_lowest
+    student.agrees([(np.array(rows, float),) for rows in tables], also_right=last_extremes)
 
 
 @check("smoothing_curve", points=3, problem=3)
