@@ -53,6 +53,19 @@ def test_a_wrong_caller_still_loses_beside_a_wrong_part(grade_changed):
     assert lost(grade_changed(NAME, replace=files)) == {"train_naive_bayes", "cross_validate"}
 
 
+def test_weights_that_underflow_do_not_cost_their_caller(grade_changed):
+    product = "np.diff(absent.sum(axis=1))[0]", "np.log(np.exp(absent[1] - absent[0]).prod())"
+    result = grade_changed(NAME, replace=edited(solution("vectorised"), "spam.py", product))
+    assert lost(result) == {"log_odds_weights"}
+    assert hints(result) == {"log_odds_weights": "w0-is-the-log-of-a-product"}
+
+
+def test_a_feature_that_a_class_never_shows_still_gets_its_prior(grade_changed):
+    skipped = "    def classify(", "    theta = np.where(observed, theta, 1)\n    def classify("
+    files = edited({"cancer.py": (SOURCE / "cancer.py").read_bytes()}, "cancer.py", skipped)
+    assert lost(grade_changed(NAME, replace=files)) == {"train_naive_bayes"}
+
+
 def test_mistakes_in_another_style_get_their_hints(grade_changed):
     files = solution("beginner_loops")
     files = edited(files, "asia.py", ("return top / bottom", "return top"))

@@ -36,6 +36,17 @@ def long_emails(rng, words, gap):
     return 0.3, theta, (rng.random((4, words)) < theta[[0, 1, 1, 0]]).astype(int)
 
 
+def telling_model(words):
+    """Every word points to spam so strongly that the odds of a long email outgrow a float."""
+    return 0.6, np.repeat([[0.02], [0.3]], words, axis=1)
+
+
+def torn_emails():
+    """Two emails whose halves cancel, although the odds after either half do not fit a float."""
+    halves = np.repeat([[1, 0], [0, 1]], 300, axis=1)
+    return 0.35, np.repeat([[0.05], [0.95]], 600, axis=1), halves
+
+
 def table(rng, rows, features, levels, missing=0.0):
     """Two overlapping classes, a third of the rows in class 1."""
     t = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
@@ -65,9 +76,24 @@ def unseen_values(mode, alpha, levels):
 
 
 def sparse_rows(mode):
-    """Every training row has a gap, and the one new row has nothing else."""
-    X = np.array([[1, -1], [-1, 2], [2, -1], [-1, 1], [-1, 1]])
-    return Call((X, np.array([1, 1, 0, 0, 0]), mode, 2.0, UNEVEN, 2), then=(np.full((1, 2), -1),))
+    """Every training row has a gap. The last, like the one new row, has nothing else."""
+    X = np.array([[1, -1], [-1, 2], [2, -1], [-1, 1], [-1, 1], [-1, -1]])
+    t = np.array([1, 1, 0, 0, 0, 0])
+    return Call((X, t, mode, 2.0, UNEVEN, 2), then=(np.full((1, 2), -1),))
+
+
+def unmeasured_features():
+    """Training never shows the second feature in class 1, or the third in either class."""
+    X = np.array([[1, 2, -1], [3, -1, -1], [2, 2, -1], [1, 1, -1], [2, -1, -1]])
+    new = np.array([[2, 2, 1], [1, 3, 3]])
+    return Call((X, np.array([0, 1, 0, 0, 1]), "bayes", 2.0, UNEVEN, 3), then=(new,))
+
+
+def wide_table(rng, mode):
+    """So many columns that a possible row has a probability below 1e-35 in both classes."""
+    X = np.vstack([np.tile(np.arange(1, 11), (40, 2)).T, rng.integers(1, 11, (3, 40))])
+    t = np.repeat([1, 0], [10, 13])
+    return Call((X, t, mode, 2.0, UNEVEN, 10), then=(rng.integers(1, 11, (2, 40)),))
 
 
 def validation(rng, folds, features, levels, gamma, missing=0.0):

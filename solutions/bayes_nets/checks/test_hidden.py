@@ -80,28 +80,32 @@ def test_spam_other(student, rng):
     shapes = ((6, 4), (1, 7), (5, 1), (3, 25))
     models = [(*cases.spam_model(rng, d), rng.integers(0, 2, (n, d))) for n, d in shapes]
     rare = (0.9, np.array([[0.008, 0.4, 0.997], [0.002, 0.7, 0.991]]), np.eye(3, dtype=int))
-    student.agrees([*models, rare])
+    rarer = (0.3, np.array([[0.0005], [0.4]]), np.array([[1]]))
+    student.agrees([*models, rare, rarer])
 
 
 @check("spam_probability", points=2.5, problem=2)
 def test_spam_long(student, rng):
-    """Scores emails of thousands of words, both doubtful and clear ones."""
+    """Scores emails of thousands of words that are doubtful, clear, or pull both ways."""
     doubtful = cases.long_emails(rng, 3000, 0.005)
-    clear = (0.6, np.repeat([[0.02], [0.3]], 2500, axis=1), np.repeat([[1], [0]], 2500, axis=1))
-    student.agrees([doubtful, clear])
+    clear = (*cases.telling_model(2500), np.repeat([[1], [0]], 2500, axis=1))
+    student.agrees([doubtful, clear, cases.torn_emails()])
 
 
 @check("log_odds_weights", points=3, problem=2)
 def test_weights_other(student, rng):
-    """Gives the weights of other models."""
-    long_model = cases.long_emails(rng, 2000, 0.1)[:2]
-    student.agrees([*(cases.spam_model(rng, words) for words in (4, 1, 30)), long_model])
+    """Gives the weights of other models, with very rare words and with thousands of words."""
+    long_models = cases.long_emails(rng, 2000, 0.1)[:2], cases.telling_model(2500)
+    models = [cases.spam_model(rng, words) for words in (4, 1, 30)]
+    rare = (0.3, np.array([[0.0005, 0.3], [0.8, 0.9995]]))
+    student.agrees([*models, rare, *long_models])
 
 
 @check("train_naive_bayes", points=2.5, problem=3)
 def test_mle(student, rng):
-    """In mode "mle", classifies other tables."""
-    student.agrees([every_value_seen(rng, "mle", 2.5, UNEVEN, *size) for size in ((3, 4), (1, 2))])
+    """In mode "mle", classifies other tables, of one column to a few dozen."""
+    calls = [every_value_seen(rng, "mle", 2.5, UNEVEN, *size) for size in ((3, 4), (1, 2))]
+    student.agrees([*calls, cases.wide_table(rng, "mle")])
 
 
 @check("train_naive_bayes", points=2, problem=3)
@@ -123,7 +127,8 @@ def test_bayes(student, rng):
     settings = ((2.0, UNEVEN, 3, 4), (0.5, EVEN, 1, 2), (40.0, np.array([0.5, 12.0]), 4, 5))
     # Priors that weigh as much as the 21 training rows, and far more.
     settings += ((3.0, np.array([4.25, 16.75]), 2, 2), (1.5, np.array([310.3, 190.1]), 2, 3))
-    student.agrees([every_value_seen(rng, "bayes", *setting) for setting in settings])
+    calls = [every_value_seen(rng, "bayes", *setting) for setting in settings]
+    student.agrees([*calls, cases.wide_table(rng, "bayes")])
 
 
 @check("train_naive_bayes", points=2.5, problem=3)
@@ -136,7 +141,7 @@ def test_bayes_unseen(student):
 def test_bayes_missing(student, rng):
     """In mode "bayes", leaves missing values out, in training and in prediction."""
     call = every_value_seen(rng, "bayes", 2.0, UNEVEN, 4, 3, missing=0.3)
-    student.agrees([call, cases.sparse_rows("bayes")])
+    student.agrees([call, cases.sparse_rows("bayes"), cases.unmeasured_features()])
 
 
 @check("train_naive_bayes", points=1, problem=3)

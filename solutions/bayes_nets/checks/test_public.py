@@ -64,6 +64,13 @@ def test_spam_long_example(student):
     student.expect(0.25, telling, clear, returns=np.array([0.0, 1.0]))
 
 
+@check("spam_probability", points=0, problem=2)
+def test_spam_torn_example(student):
+    """Gives the prior when 1,000 words point to spam, and the next 1,000 as strongly away."""
+    telling, torn = np.repeat([[0.25], [0.75]], 2000, axis=1), np.repeat([[1, 0]], 1000, axis=1)
+    student.expect(0.25, telling, torn, returns=np.array([0.25]))
+
+
 @check("log_odds_weights", points=1, problem=2)
 def test_weights_example(student):
     """Gives the handout's weights."""
