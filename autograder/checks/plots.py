@@ -23,6 +23,7 @@ class Series(BaseModel):
     points: Any
     width: float = 0  # of a bar
     bottoms: list[float] = []  # where each bar starts
+    shades: list[float] = []  # of dots, if they differ in nothing but a value on a colour scale
 
 
 class Panel(BaseModel):

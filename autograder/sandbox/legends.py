@@ -50,7 +50,10 @@ def name_series(series: list[Series], legends: list[Any], panels: list[Any]) -> 
         if each["kind"] == "shape":  # a letter is what it is, whatever a legend says
             named.append(each)
         elif each["kind"] == "dots" and (parts := key.parts(artist, len(points))):
-            named += [each | {"label": name, "points": points[at]} for name, at in parts.items()]
+            named += [
+                each | {"label": name, "points": points[at], "shades": []}
+                for name, at in parts.items()
+            ]
         else:
             named.append(each | {"label": key.label(artist)})
     return named

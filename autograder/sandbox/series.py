@@ -37,7 +37,21 @@ def _dots(axes: Any) -> Iterator[Series]:
     for dots in axes.collections:
         if isinstance(dots, PathCollection) and dots.get_visible():
             depths = getattr(dots, "_offsets3d", None)
-            yield _series("dots", dots, np.column_stack(depths) if depths else dots.get_offsets())
+            points: Any = np.column_stack(depths) if depths else dots.get_offsets()
+            yield _series("dots", dots, points) | {"shades": _shades(dots, len(points))}
+
+
+def _shades(dots: Any, count: int) -> list[float]:
+    """Their values on a colour scale, or zeros without one. Empty if they differ in other ways."""
+    values = dots.get_array()
+    styles = [dots.get_sizes(), dots.get_linewidth(), dots.get_alpha()]
+    styles += [dots._facecolors] if values is None else []
+    styles += [] if dots._edge_is_mapped else [dots._edgecolors]
+    arrays = (array for array in map(np.asarray, styles) if array.ndim)
+    if len(dots.get_paths()) > 1 or any((array != array[:1]).any() for array in arrays):
+        return []
+    shades = np.zeros(count) if values is None else np.ma.filled(values.astype(float), np.nan)
+    return shades.tolist() if shades.shape == (count,) else []
 
 
 def _bars(axes: Any) -> Iterator[Series]:

@@ -250,6 +250,26 @@ def test_dots_of_two_colours_are_two_series(entry, is_saved):
     assert found == {"r": [1, 8], "b": [2, 7]}
 
 
+@pytest.mark.parametrize(
+    ("options", "shades"),
+    [
+        ({"s": 4, "color": "r"}, [0, 0, 0]),
+        ({"c": [1, 0, 1], "alpha": 0.5}, [1, 0, 1]),
+        ({"c": ["r", "b", "r"]}, []),
+        ({"s": [4, 9, 4]}, []),
+        ({"alpha": [1, 0.2, 1]}, []),
+        ({"c": [3, 1, 2], "edgecolors": ["r", "b", "r"]}, []),
+    ],
+)
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_dots_have_shades_only_if_nothing_else_tells_them_apart(options, shades, is_saved):
+    axes = Figure(figsize=(1, 1)).add_subplot(projection="3d")
+    axes.scatter(X, Y, [9, 1, 5], **options)
+    if is_saved:
+        axes.figure.savefig(io.BytesIO())
+    assert read(axes).panels[0].series[0].shades == shades
+
+
 def test_twin_axes_share_their_legends():
     axes = Figure().subplots()
     lines = axes.plot(X, [1, 5, 6], "r") + axes.twinx().plot(X, [2, 5, 6], "b")

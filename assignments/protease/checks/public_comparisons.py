@@ -62,6 +62,8 @@ def require_classes(plot, projections, y):
     for name, shown in classes.items():
         is_swapped = len(shown) == 1 and names_class(name, 1 - int(min(shown)))
         assert not is_swapped, "the legend has the two classes the wrong way round."
+    if len(plot.panels) == len(plot.panels[0].series) == 1:
+        _require_shaded_by_class(plot.panels[0].series[0], projections, y)
     for panel in plot.panels:
         groups = [set(y[_among(projections, series)]) for series in panel.series]
         is_mixed = groups.count({0, 1}) > 1 and {0} not in groups and {1} not in groups
@@ -77,6 +79,14 @@ def require_classes(plot, projections, y):
                 )
                 is_misnamed = is_alone and not is_backdrop and ONE_CLASS.fullmatch(name)
                 assert not is_misnamed, f'the series "{name}" has both classes in it.'
+
+
+def _require_shaded_by_class(series, projections, y):
+    if len(series.shades) == len(series.points) and series.points.shape[1] == 3:
+        dots = np.isclose(projections[:, None], series.points).all(axis=2).argmax(axis=1)
+        uncut, cut = (np.array(series.shades)[dots[y == label]] for label in (0, 1))
+        overlap = uncut.min() <= cut.max() and cut.min() <= uncut.max()
+        assert not overlap, "the look of a point does not tell its class."
 
 
 def _among(points, series):
