@@ -1,7 +1,6 @@
 """Reading a sequence of states and symbols, and testing it against a hidden Markov model."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
@@ -110,26 +109,3 @@ def _run_so_far(states):
     earlier -= np.repeat(starts, np.diff(starts, append=states.size))
     bins = np.searchsorted(RUN_CUTS, np.arange(1, RUN_CUTS[-1] + 2)).astype(np.uint8)
     return Labelled(bins.take(earlier, mode="clip").reshape(states.shape), RUN_LABELS)
-
-
-def require_report(printed, states, symbols):
-    """The commonest path's count (or its share) and both means are among the printed numbers."""
-    found = re.findall(r"\d+\.?\d*(?:e-?\d+)?", printed)
-    numbers = np.array([float(number) for number in found])
-    paths = Counter(states[m.start() : m.end()] for m in re.finditer("TCGA", symbols))
-    for path, count in paths.most_common(1):
-        share = count / paths.total()
-        forms = ((count, 0.01), (share, 0.006), (100 * share, 0.6), (count / LENGTH, 6e-6))
-        assert any((abs(numbers - value) < slack).any() for value, slack in forms), (
-            f"in the file that it wrote, the path {path} lies behind TCGA {count} times, "
-            f"but what it printed does not say so."
-        )
-    codes = np.frombuffer(states.encode("utf-32-le"), "<u4")
-    for state in sorted(set(states[:10_000])):
-        inside = codes == ord(state)
-        mean = np.count_nonzero(inside) / (inside[0] + np.count_nonzero(inside[1:] > inside[:-1]))
-        is_whole = numbers == np.round(numbers)
-        assert (abs(numbers - mean) < np.where(is_whole, 0.51, 0.06)).any(), (
-            f"in the file that it wrote, the mean run of {state} has length {mean:.2f}, "
-            f"but what it printed does not say so."
-        )

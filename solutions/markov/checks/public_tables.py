@@ -5,27 +5,34 @@ from collections import Counter
 
 from autograder.checks import difference, joined, show
 
+TERMINAL_STYLE = re.compile(r"\x1b\[[\d;:]*[A-Za-z]")  # bold, colours and the like
+TIMES_SIGN = re.compile(r"(?<=\d)x|x(?=\d)", re.IGNORECASE)  # so no displayed table has an x
+
 
 def same_counts(got, want):
     """An entry with a count of 0 is as good as none."""
-    return difference(without_zeros(got), without_zeros(want))
+    want = without_zeros(want)
+    return difference(without_zeros(got, keep=want), want)
 
 
 def same_model(got, want):
-    if isinstance(got, dict):
-        got = {
-            key: {name: without_zeros(part) for name, part in entry.items()}
-            if isinstance(entry, dict)
-            else entry
-            for key, entry in got.items()
-        }
+    if isinstance(got, dict) and isinstance(want, dict):
+        got = {key: _without_zero_followers(entry, want.get(key)) for key, entry in got.items()}
     return difference(got, want)
 
 
-def without_zeros(counts):
+def _without_zero_followers(entry, wanted):
+    if not (isinstance(entry, dict) and isinstance(wanted, dict)):
+        return entry
+    return {name: without_zeros(part, keep=wanted.get(name)) for name, part in entry.items()}
+
+
+def without_zeros(counts, keep=None):
+    """A 0 under a key of `keep` stays, so that it is reported as wrong and not as missing."""
     if not isinstance(counts, dict):
         return counts
-    return {key: count for key, count in counts.items() if not _is_zero(count)}
+    kept = keep if isinstance(keep, dict) else ()
+    return {key: count for key, count in counts.items() if key in kept or not _is_zero(count)}
 
 
 def _is_zero(count):
@@ -58,7 +65,10 @@ def require_table(printed, model):
 
 
 def _words(line):
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)(\.0+\b|,(?=\d{3}\b))", "", line))
+    """Names, and whole numbers without their padding."""
+    line = TIMES_SIGN.sub(" ", TERMINAL_STYLE.sub("", line))
+    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)\.0+\b", "", line))
+    return [word.lstrip("0") or "0" for word in words]
 
 
 def _states_entry(words, entry, above):

@@ -2,13 +2,8 @@
 
 from itertools import product
 
-from public_genome import (
-    as_sequences,
-    handout_hmm,
-    require_drawn_from,
-    require_report,
-    written_sequences,
-)
+from public_genome import as_sequences, handout_hmm, require_drawn_from, written_sequences
+from public_report import require_report
 from public_tables import (
     draw_characters,
     model_of,
@@ -95,21 +90,23 @@ def test_collect_counts_edges(student):
 
 @check("display_dict", points=0.75, problem=2)
 def test_display_other(student):
-    """Prints another table."""
+    """Prints another, longer table."""
     model = model_of(
         qzv={"m": 31, "b": 12, "r": 54}, vvq={"u": 23}, zqq={"r": 17, "u": 45, "b": 26, "m": 38}
     )
+    model |= model_of(**{f"jq{last}": {"b": 60 + n} for n, last in enumerate("zwvqpkjhg")})
     require_table(student.run(model).printed, model)
 
 
 @check("generate_next_character", points=2, problem=2)
 def test_next_character_other(student, chance):
     """Draws afresh, in proportion to the counts, from other tables."""
+    seed = " It "  # any change of case, or of the spaces at either end, makes it no key
     for followers in ({"t": 2, " ": 1, "E": 4, "\n": 1}, {"b": 1, "z": 3}):
-        model = model_of(the=followers, hen={"x": 5, "t": 9})
-        drawn = draw_characters(student, "the", model, 6000)
+        model = model_of(**{seed: followers, "then": {"x": 5, "t": 9}})
+        drawn = draw_characters(student, seed, model, 6000)
         suspect_other_weights(student, chance, drawn, followers)
-        require_fresh_draws(chance, drawn, "the", model)
+        require_fresh_draws(chance, drawn, seed, model)
 
 
 def suspect_other_weights(student, chance, drawn, followers):

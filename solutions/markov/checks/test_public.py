@@ -6,9 +6,9 @@ from public_genome import (
     handout_hmm,
     read_sequence_file,
     require_drawn_from,
-    require_report,
     written_sequences,
 )
+from public_report import require_report
 from public_tables import (
     draw_characters,
     model_of,
