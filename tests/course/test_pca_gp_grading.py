@@ -22,10 +22,22 @@ def simulate(
     )
 
 
-def plot_spectra(*lines):
+def plot_spectra(*lines, x="rank", y="share"):
     body = "".join(f"    {line}\n" for line in lines)
-    labels = "plt.xlabel('rank'), plt.ylabel('share'), plt.title('Top 25 eigenvalues')"
+    labels = f"plt.xlabel({x!r}), plt.ylabel({y!r}), plt.title('Top 25 eigenvalues')"
     return f"def plot_spectra(given):\n{body}    {labels}\n    return plt.gcf()\n"
+
+
+def curves(heights="s", **labels):
+    loop = f"for psi, s in given.items(): plt.plot({heights}, label=psi)"
+    return plot_spectra(loop, "plt.legend()", **labels)
+
+
+def plot_predictions(x="measured", y="predicted", points="x, y"):
+    return (
+        f"def plot_predictions(x, y):\n    plt.scatter({points})\n"
+        f"    plt.gca().set(xlabel={x!r}, ylabel={y!r}, title='GP')\n    return plt.gcf()"
+    )
 
 
 def hints(result):
@@ -150,3 +162,87 @@ def test_labels_that_mislead_lose_marks(grade):
     assert lost(result) == {"plot_spectra", "plot_predictions"}
     assert "psi = 4 is labelled '0.5'" in said(result, "plot_spectra")
     assert "the labels say the reverse" in said(result, "plot_predictions")
+
+
+@pytest.mark.parametrize(
+    ("spectra", "predictions"),
+    [
+        (("Eigenvalue", "Size of component"), ("To be predicted", "Estimate of the true value")),
+        (("Eigenvalue rank", "Eigenvalue"), ("y_true", "y_pred")),
+        (("Rank by variance", "Component"), ("Intensity", "Intensity")),
+    ],
+)
+def test_axis_labels_that_might_be_right_pass(grade, spectra, predictions):
+    x, y = spectra
+    assert not lost(grade(ppca=[curves(x=x, y=y)], gp=[plot_predictions(*predictions)]))
+
+
+@pytest.mark.parametrize(
+    ("spectra", "predictions"),
+    [
+        (("Share of variance", "Rank"), ("y_pred", "y_true")),
+        (("Eigenvalue", "Principal component"), ("Predicted", "Experimental")),
+    ],
+)
+def test_exchanged_axis_labels_lose_marks(grade, spectra, predictions):
+    x, y = spectra
+    result = grade(ppca=[curves(x=x, y=y)], gp=[plot_predictions(*predictions)])
+    for target in ("plot_spectra", "plot_predictions"):
+        assert target in lost(result) and "the labels say the reverse" in said(result, target)
+
+
+@pytest.mark.parametrize(
+    ("heights", "label", "loses"),
+    [
+        ("np.log10(s)", r"$\log_{10}$ share", set()),
+        ("np.log(s + 1e-12)", "ln(share)", set()),
+        ("np.log2(100 * s)", "Log2 of the percentage", set()),
+        ("s", "share (log scale)", set()),
+        ("np.log10(s)", "share", {"plot_spectra"}),
+        ("np.log10(s.cumsum())", "log share", {"plot_spectra"}),
+    ],
+)
+def test_logarithms_pass_if_the_label_says_so(grade, heights, label, loses):
+    assert lost(grade(ppca=[curves(heights, y=label)])) == loses
+
+
+@pytest.mark.parametrize(("order", "loses"), [("list", set()), ("sorted", {"plot_spectra"})])
+def test_panel_titles_name_psi_beside_a_legend_that_does_not(grade, order, loses):
+    panels = f"""
+def plot_spectra(given):
+    figure, panels = plt.subplots(len(given))
+    for axes, psi, shares in zip(panels, {order}(given), given.values()):
+        axes.plot(shares, label="eigenvalues")
+        axes.legend()
+        axes.set(title=f"psi = {{psi}}", xlabel="rank", ylabel="share")
+    return figure
+"""
+    assert lost(grade(ppca=[panels])) == loses
+
+
+def test_limits_that_the_handout_does_not_set_lose_marks(grade):
+    result = grade(
+        ppca=[simulate(first="assert k <= p"), curves("s[:100]")],
+        gp=[
+            "count = kmer_counts\nkmer_counts = lambda s, ks: count(s, [k for k in ks if k < 5])",
+            plot_predictions(points="x[:100], y[:100]"),
+        ],
+    )
+    assert lost(result) == {"simulate", "plot_spectra", "kmer_counts", "plot_predictions"}
+
+
+@pytest.mark.parametrize(
+    ("change", "loses"),
+    [
+        ("np.round({}, 6)", {"covariance", "reconstruct", "rmse", "gp_predict"}),
+        ("np.round({}, 12)", set()),
+        ("{} * (1 + 1e-7)", set()),
+    ],
+)
+def test_rounding_is_told_from_other_small_errors(grade, change, loses):
+    def changed(*names):
+        return [f"{n} = lambda *given, f={n}: {change.format('f(*given)')}" for n in names]
+
+    result = grade(ppca=changed("covariance", "reconstruct", "rmse"), gp=changed("gp_predict"))
+    assert lost(result) == loses
+    assert all("is rounded" in said(result, target) for target in loses)

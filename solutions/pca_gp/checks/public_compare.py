@@ -1,6 +1,7 @@
-"""Comparisons that say more, or allow more rounding, than the usual one."""
+"""Comparisons that say more than the usual one, or treat small errors otherwise."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -30,3 +31,22 @@ def kmer_of(column, width):
 def nearly_same(got, want):
     """Leaves room for an iterative method, or a speck added to a diagonal for stability."""
     return difference(got, want, rtol=1e-5, atol=2e-5)
+
+
+def nearly_same_unrounded(got, want):
+    return nearly_same(got, want) or rounding(got, want)
+
+
+def same_unrounded(got, want):
+    return difference(got, want) or rounding(got, want)
+
+
+def rounding(got, want):
+    """Rounding can hide inside a tolerance, but no other error ends every value at six places."""
+    with suppress(TypeError, ValueError):  # a mistaken `want` need not be numbers
+        got, want = (np.asarray(each, complex).real.ravel() for each in (got, want))
+        errors = abs(got - want)
+        if np.array_equal(got, got.round(6)) and errors.max() > 1e-9:
+            at = errors.argmax()
+            return f"the result is rounded: it has {got[at]} for {want[at]:.12g}."
+    return None

@@ -5,22 +5,31 @@ import re
 import numpy as np
 
 SCALES = (1, 100)  # shares or percentages
-SAYS_PREDICTED = re.compile("predict|posterior", re.IGNORECASE)
-SAYS_MEASURED = re.compile("measure|observ|actual|true", re.IGNORECASE)
+SAYS_PREDICTED = re.compile(
+    r"pred|posterior|estimat|fitted|model|(?<![a-z])y?hat\b|ŷ", re.IGNORECASE
+)
+SAYS_MEASURED = re.compile(r"meas|obs|actual|true|truth|experiment|\breal\b", re.IGNORECASE)
+SAYS_LOGARITHM = re.compile(r"log|(?<![a-z])l[ng](?![a-z])", re.IGNORECASE)
+SAYS_SHARE = re.compile("share|varian|fraction|proportion|percent|eigenvalue", re.IGNORECASE)
+RANK_WORDS = {"rank", "index", "number", "component", "components", "pc"}
+NEUTRAL_WORDS = {"of", "the", "principal", "eigenvalue", "eigenvalues"}
 
 
 def require_spectra(student, plot, spectra):
     """Ranks may count from 0 or from 1. A legend, if there is one, tells the truth."""
+    undo_logarithms(plot, spectra)
     totals = [np.cumsum(shares) for shares in spectra.values()]
     student.suspect("cumulative-spectra", lambda: all(curves(plot, each) for each in totals))
     student.suspect(
         "one-spectrum-only", lambda: sum(bool(curves(plot, s)) for s in spectra.values()) == 1
     )
+    student.suspect("first-values-only", lambda: is_cut_short(plot, max(spectra.values(), key=len)))
     for psi, shares in spectra.items():
         ranks = np.arange(len(shares))
-        if not plot.shows(ranks, shares, scales=SCALES):
-            plot.require_points(f"the spectrum for psi = {psi}", ranks + 1, shares, scales=SCALES)
-    groups = list(named_heights(plot))
+        if not any(plot.shows(ranks + first, shares, scales=SCALES) for first in (0, 1)):
+            ranks += 0 if plot.shows(ranks[:2], shares[:2], scales=SCALES) else 1
+            plot.require_points(f"the spectrum for psi = {psi}", ranks, shares, scales=SCALES)
+    groups = list(named_heights(plot, spectra))
     for psi, shares in spectra.items():
         names = [(name, title) for name, title, drawn in groups if has_heights(drawn, shares)]
         named = [name for name, _ in names if numbers_in(name) & set(spectra)]
@@ -29,6 +38,41 @@ def require_spectra(student, plot, spectra):
         )
     if any(numbers_in(entry) for panel in plot.panels for entry in panel.legend):
         require_psi_named(plot, spectra)
+
+
+def undo_logarithms(plot, spectra):
+    """Logarithms that are labelled as such make the same picture as a logarithmic axis."""
+    for panel in plot.panels:
+        if not SAYS_LOGARITHM.search(f"{panel.labels[1]} {panel.title} {panel.figure_title}"):
+            continue
+        drawn = np.concatenate([series.points[:, 1] for series in panel.series])
+        if any(has_heights(drawn, shares) for shares in spectra.values()):
+            continue
+        with np.errstate(over="ignore"):
+            for base in (10.0, np.e, 2.0):
+                if any(has_heights(base**drawn, shares) for shares in spectra.values()):
+                    for series in panel.series:
+                        series.points[:, 1] = base ** series.points[:, 1]
+                    break
+
+
+def is_cut_short(plot, shares):
+    lengths = {len(series.points) for panel in plot.panels for series in panel.series}
+    return any(curves(plot, shares[:length]) for length in lengths if 1 < length < len(shares))
+
+
+def require_spectra_labels(plot):
+    plot.require_labels()
+    assert not all(labels_rank_as_y(*panel.labels[:2]) for panel in plot.panels), (
+        "the x axis shows the rank and y the share, but the labels say the reverse."
+    )
+
+
+def labels_rank_as_y(x_label, y_label):
+    """Only if y says nothing but rank: "Eigenvalue" may be x, and "Size of component" y."""
+    x, y = (set(re.findall(r"[^\W\d_]+|%", label.lower())) for label in (x_label, y_label))
+    y_is_rank = y & RANK_WORDS and y <= RANK_WORDS | NEUTRAL_WORDS
+    return y_is_rank and SAYS_SHARE.search(x_label) and not x & RANK_WORDS
 
 
 def require_psi_named(plot, spectra):
@@ -49,15 +93,16 @@ def curves(plot, heights):
     ]
 
 
-def named_heights(plot):
+def named_heights(plot, spectra):
     """(name, title, heights) of all that goes by one name in a panel, however many series it is."""
     for panel in plot.panels:
         title, groups = panel.title if len(plot.panels) > 1 else "", {}
         for series in panel.series:
             name = series.label if series.label in panel.legend else ""
             groups.setdefault(name, []).append(series.points[:, 1])
+        legend_gives_psi = numbers_in(" ".join(panel.legend)) & set(spectra)
         for name, heights in groups.items():
-            yield name if panel.legend else title, title, np.concatenate(heights)
+            yield name if legend_gives_psi else title, title, np.concatenate(heights)
 
 
 def has_heights(drawn, shares):

@@ -4,7 +4,7 @@ Counts are passed as floats: code that was written for whole numbers works on th
 """
 
 import numpy as np
-from public_compare import nearly_same, same_counts
+from public_compare import nearly_same, nearly_same_unrounded, same_counts
 from public_draws import Draws
 from public_figures import require_prediction_labels, require_predictions, require_spectra
 
@@ -50,6 +50,7 @@ def regression(rng, reference, train, test, noise):
 def test_simulate_factors(student, chance):
     """Draws standard normal loadings and factors, in other sizes."""
     Draws(student, 1, p=2, n=5, k=1, psi=3)
+    Draws(student, 1, p=3, n=2, k=4, psi=3)
     # Telling a uniform distribution of variance 1 from a normal one takes about 8,000 values.
     Draws(student, 10, p=50, n=40, k=30, psi=3).require_normal(chance, "loadings", "factors")
 
@@ -95,8 +96,9 @@ def test_spectrum_edges(student, rng):
 
 @check("plot_spectra", points=2, problem=1)
 def test_plot_spectra_other(student, rng):
-    """Shows other spectra, each under its own value of psi."""
-    spectra = {psi: falling_shares(rng, 12) for psi in (4, 0.5, 25, 1.5)}
+    """Shows other spectra, short and long, each under its own value of psi."""
+    lengths = {4: 12, 0.5: 104, 25: 7, 1.5: 12}  # one is longer than the script's
+    spectra = {psi: falling_shares(rng, length) for psi, length in lengths.items()}
     require_spectra(student, student.figure(spectra), spectra)
 
 
@@ -112,7 +114,7 @@ def test_reconstruct_edges(student, rng):
     """Handles k = 1, k = p, an eigenvalue of 0 and equal eigenvalues."""
     cases = [(random_covariance(rng, 5), 1), (random_covariance(rng, 3), 3)]
     cases += [(with_eigenvalues(rng, [9, 4, 2, 0]), 2), (np.diag([1.0, 5, 2, 5]), 2)]
-    student.agrees(cases, compare=nearly_same)
+    student.agrees(cases, compare=nearly_same_unrounded)
 
 
 @check("rmse", points=2, problem=1)
@@ -134,7 +136,7 @@ def test_kmer_counts_random(student, rng):
 def test_kmer_counts_lengths(student, rng):
     """Counts k-mers of other lengths."""
     cases = [(dna(rng, 20, 20, 20), lengths) for lengths in ([2], [1, 3], [2, 4])]
-    student.agrees(cases, compare=same_counts)
+    student.agrees([*cases, (dna(rng, 9), [5])], compare=same_counts)
 
 
 @check("kmer_counts", points=2, problem=2)
@@ -186,7 +188,7 @@ def test_gp_edges(student, rng, reference):
 @check("plot_predictions", points=2.5, problem=2)
 def test_plot_predictions_other(student, rng):
     """Shows other predictions against their measurements."""
-    measured = rng.normal(12, 2, 25).round(2)
+    measured = rng.normal(12, 2, 104).round(2)  # more than the script's
     predicted = rng.normal(5 + measured / 2, 1).round(2)
     require_predictions(student, student.figure(measured, predicted), measured, predicted)
 

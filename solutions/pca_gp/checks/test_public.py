@@ -1,13 +1,14 @@
 """The checks that students see in full."""
 
 import numpy as np
-from public_compare import nearly_same, same_counts
+from public_compare import nearly_same, nearly_same_unrounded, same_counts, same_unrounded
 from public_draws import PARTS, Draws
 from public_figures import (
     require_prediction_labels,
     require_predictions,
     require_psi_named,
     require_spectra,
+    require_spectra_labels,
 )
 
 from autograder.checks import as_array, check
@@ -37,9 +38,11 @@ def test_simulate_example(student, chance):
 
 @check("covariance", points=1, problem=1)
 def test_covariance_examples(student):
-    """Gives the handout's example, and a square one."""
+    """Gives the handout's example, a square one, and one in thirds."""
     student.expect(floats([1, 2, 6], [4, 6, 2]), returns=floats([7, -4], [-4, 4]))
     student.expect(floats([0, 2], [5, 1]), returns=floats([2, -4], [-4, 8]))
+    thirds = floats([7, -5], [-5, 4]) / 3
+    student.expect(floats([0, 1, 3], [2, 2, 0]), returns=thirds, compare=same_unrounded)
 
 
 @check("spectrum", points=1, problem=1)
@@ -55,31 +58,33 @@ def test_plot_spectra_example(student):
     spectra = {
         0.2: floats(0.7, 0.25, 0.05),
         2: floats(0.55, 0.3, 0.15),
-        10: floats(0.4, 0.32, 0.28),
+        10: floats(0.4, 0.32, 0.2, 0.08),
     }
     plot = student.figure(spectra)
     require_spectra(student, plot, spectra)
-    plot.require_labels()
+    require_spectra_labels(plot)
     plot.require_legend(len(spectra))
     require_psi_named(plot, spectra)
 
 
 @check("reconstruct", points=0, problem=1)
 def test_reconstruct_examples(student):
-    """Gives the handout's example, and two larger ones."""
+    """Gives the handout's example, two larger ones, and one in sevenths."""
     student.expect(COV, 1, returns=floats([4.8, 2.4], [2.4, 1.2]), compare=nearly_same)
     diagonal, kept = np.diag(floats(3, 1, 6)), np.diag(floats(3, 0, 6))
     student.expect(diagonal, 2, returns=kept, compare=nearly_same)
     full = floats([71, -30, 24], [-30, 130, -6], [24, -6, 93])
     first = floats([27, -54, 18], [-54, 108, -36], [18, -36, 12])
     student.expect(full, 1, returns=first, compare=nearly_same)
+    student.expect(COV / 7, 2, returns=COV / 7, compare=nearly_same_unrounded)
 
 
 @check("rmse", points=1, problem=1)
 def test_rmse_examples(student):
-    """Gives the handout's example, and one of 2 × 3."""
+    """Gives the handout's example, one of 2 × 3, and the root of 5."""
     student.expect(COV, floats([4.8, 2.4], [2.4, 1.2]), returns=0.5)
     student.expect(floats([5, 0, 1], [2, 2, 7]), floats([1, 2, 1], [2, 0, 7]), returns=2.0)
+    student.expect(floats([1, 3]), floats([0, 0]), returns=5**0.5, compare=same_unrounded)
 
 
 @check("kmer_counts", points=1, problem=2)
@@ -118,11 +123,13 @@ def test_rbf_examples(student):
 
 @check("gp_predict", points=1, problem=2)
 def test_gp_examples(student):
-    """Gives the handout's example, and one with three unrelated training points."""
+    """Gives the handout's example, and two with three unrelated training points."""
     K, K_star = floats([1, 0.5], [0.5, 1]), floats([1, 0.5], [0.2, 0.6], [0, 0])
     student.expect(K, K_star, floats(9, 5), 0.5, returns=floats(8, 6.2, 7), compare=nearly_same)
     K, K_star = np.eye(3), floats([0, 0, 1], [0.5, 0, 0])
     student.expect(K, K_star, floats(1, 2, 9), 0.25, returns=floats(8, 2.8), compare=nearly_same)
+    thirds = floats(17 / 3, 3.5)
+    student.expect(K, K_star, floats(1, 2, 9), 2.0, returns=thirds, compare=nearly_same_unrounded)
 
 
 @check("plot_predictions", points=0, problem=2)
