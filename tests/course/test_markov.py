@@ -20,7 +20,8 @@ from tests.support import COURSE, SHARED, lost, needs_shared, said
 
 MARKOV = Assignment(COURSE, "markov")
 reference = MARKOV.reference
-checks = Modules({path.name: path.read_bytes() for path in MARKOV.checks.glob("*.py")})
+HELPERS = [*MARKOV.checks.glob("public_*.py"), MARKOV.checks / "calibration.py"]
+checks = Modules({path.name: path.read_bytes() for path in HELPERS})
 HMM = MARKOV.data.load(reference.read_hmm, "HMM.parameters.txt")
 OUTPUTS = set(MARKOV.manifest.outputs)
 GENOME = "nucleotide_sequence.txt"
