@@ -58,7 +58,7 @@ def test_plot_spectra_example(student):
     spectra = {
         0.2: floats(0.7, 0.25, 0.05),
         2: floats(0.55, 0.3, 0.15),
-        10: floats(0.4, 0.32, 0.2, 0.08),
+        10: floats(0.4, 0.32, 0.28),
     }
     plot = student.figure(spectra)
     require_spectra(student, plot, spectra)

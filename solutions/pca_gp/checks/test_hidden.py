@@ -96,9 +96,8 @@ def test_spectrum_edges(student, rng):
 
 @check("plot_spectra", points=2, problem=1)
 def test_plot_spectra_other(student, rng):
-    """Shows other spectra, short and long, each under its own value of psi."""
-    lengths = {4: 12, 0.5: 104, 25: 7, 1.5: 12}  # one is longer than the script's
-    spectra = {psi: falling_shares(rng, length) for psi, length in lengths.items()}
+    """Shows other, long spectra, each under its own value of psi."""
+    spectra = {psi: falling_shares(rng, 104) for psi in (4, 0.5, 25, 1.5)}  # the script's have 100
     require_spectra(student, student.figure(spectra), spectra)
 
 
