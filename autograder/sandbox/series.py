@@ -10,7 +10,7 @@ from autograder.sandbox.legends import Series
 
 def read_series(axes: Any) -> list[Series]:
     blocks = [*_bars(axes), *_steps(axes), *_shapes(axes)]
-    # Beside other data, a rectangle or a filled area is more likely a highlight or a band.
+    # A rectangle beside bars is more likely a highlight, and a filled area beside any data a band.
     series = [*_lines(axes), *_dots(axes), *(blocks or _rectangles(axes)), *_segments(axes)]
     return series if any(len(each["points"]) for each in series) else list(_areas(axes))
 
