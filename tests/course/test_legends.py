@@ -138,7 +138,7 @@ NAMES = {
         ("Intact (60.0%)", "Cleaved (40.0%)"),
     ],
     spectra: [("psi = 4", "psi = 0.5"), ("$\\sigma^2$ = 4.00", "$\\sigma^2$ = 0.50")],
-    thresholds: [("Sensitivity", "Specificity"), ("sens", "spec"), ("TPR", "TNR")],
+    thresholds: [("Sensitivity", "Specificity"), ("sens", "spec"), ("Sn", "Sp"), ("TPR", "TNR")],
 }
 CASES = [(check, way, names[0]) for check, names in NAMES.items() for way in WAYS]
 CASES.remove((projection, titled_panels, NAMES[projection][0]))  # its points share one panel

@@ -10,8 +10,8 @@ LONGEST_STEP = 0.105  # the handout's 0.1, and room for rounding
 SHORT_OF_END = 0.06  # a sum of steps of 0.05 can skip 1 by rounding, and bars stand beside their T
 MEASURES = ("sensitivity", "specificity", "precision", "accuracy")
 WORDS = {
-    "sensitivity": r"(?<![a-z])sens|recall|tpr|true.positive.rate",
-    "specificity": r"(?<![a-z])spec(?!ific\b)|tnr|true.negative.rate",
+    "sensitivity": r"(?<![a-z])sens|\bsn\b|recall|tpr|true.positive.rate",
+    "specificity": r"(?<![a-z])spec(?!ific\b)|\bsp\b|tnr|true.negative.rate",
     "precision": r"(?<![a-z])prec|ppv",
     "accuracy": r"(?<![a-z])acc(?![eo])",
 }
