@@ -36,7 +36,7 @@ def name_series(series: list[Series], legends: list[Any], panels: list[Any]) -> 
         return series
     groups = [group for axes in panels for group in axes.containers]
     # A bar, or the line of an error bar, is never in a legend apart from its group.
-    members = {id(member) for group in groups for member in group.get_children()}
+    members = members_of(panels)
     others = [
         artist
         for axes in panels
@@ -57,6 +57,12 @@ def name_series(series: list[Series], legends: list[Any], panels: list[Any]) -> 
         else:
             named.append(each | {"label": key.label(artist)})
     return named
+
+
+def members_of(panels: list[Any]) -> set[int]:
+    """The ids of the artists that belong to a group: bars, stems and error bars."""
+    groups = (group for axes in panels for group in axes.containers)
+    return {id(member) for group in groups for member in group.get_children()}
 
 
 def look_alikes(legends: list[Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.legends import Series
+from autograder.sandbox.legends import Series, members_of
 
 
 def read_series(axes: Any) -> list[Series]:
@@ -24,8 +24,10 @@ def _lines(axes: Any) -> Iterator[Series]:
     for line in axes.lines:
         # axhline and its like are guides, placed partly in the coordinates of the axes.
         placed = line.get_transform()
-        is_drawn = line.get_visible() and (line.get_linestyle() != "None" or line._marker)
-        if is_drawn and (placed is axes.transData or placed.contains_branch(axes.transData)):
+        in_data = placed is axes.transData or placed.contains_branch(axes.transData)
+        # Stems and error bars show where the points are, even without a marker.
+        is_drawn = line.get_linestyle() != "None" or line._marker or id(line) in members_of([axes])
+        if line.get_visible() and in_data and is_drawn:
             in_3d = hasattr(line, "get_data_3d")
             points = np.column_stack(line.get_data_3d()) if in_3d else line.get_xydata()
             yield _series("line", line, points)
@@ -98,7 +100,7 @@ def _segments(axes: Any) -> Iterator[Series]:
     from matplotlib.collections import LineCollection
 
     if groups := _outlines(axes, LineCollection):
-        members = {id(member) for group in axes.containers for member in group.get_children()}
+        members = members_of([axes])
         yield from (each for each in groups if id(each["artist"]) not in members)
 
 

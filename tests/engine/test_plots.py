@@ -48,6 +48,8 @@ def seen(figure):
         lambda axes: axes.stairs(Y, [1, 3, 7, 13]),
         lambda axes: axes.fill_between(X, Y),
         lambda axes: axes.stem(X, Y),
+        lambda axes: axes.stem(X, Y, markerfmt=" "),
+        lambda axes: axes.errorbar(X, Y, 0.05, linestyle=""),
         lambda axes: (axes.axhline(0.5), axes.plot(X, 100 * Y)),
     ],
 )
