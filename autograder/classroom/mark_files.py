@@ -21,12 +21,18 @@ UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
 Sheets = dict[str, tuple[bytes, Sheet]]  # by name, each with its CSV
 
 
-def find_sheets(folder: Path) -> tuple[Sheets, list[str]]:
-    """All of them, as markers may each have a copy; and why any workbook could not be read."""
+def text_sheets(folder: Path) -> Sheets:
+    """All of them, as markers may each have a copy. Refuses one that cannot be read."""
     sheets: Sheets = {}
-    problems = []
     for path in _files(folder, TEXT_KINDS):
         sheets |= _marks_among({path.name: path.read_bytes()}, path.name)
+    return sheets
+
+
+def workbook_sheets(folder: Path) -> tuple[Sheets, list[str]]:
+    """The tabs that hold marks, and why any workbook could not be read."""
+    sheets: Sheets = {}
+    problems = []
     for path in _files(folder, (*workbooks.KINDS, *UNREAD_KINDS)):
         try:
             if path.suffix.lower() in UNREAD_KINDS:

@@ -10,7 +10,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.classroom.mark_files import CODE, SHEET, Sheets, back_up, backed_up, find_sheets
+from autograder.classroom.mark_files import (
+    CODE,
+    SHEET,
+    Sheets,
+    back_up,
+    backed_up,
+    text_sheets,
+    workbook_sheets,
+)
 from autograder.classroom.names import Directory, clean, loose, short_hash
 from autograder.classroom.sheets import Cell, Sheet, cell, number, render, title_key
 from autograder.classroom.student import Student
@@ -57,8 +65,7 @@ class MarkSheets:
     entries: dict[Key, list[Entry]] = field(default_factory=dict)
 
     def load(self) -> Sheets:
-        sheets, self.problems = find_sheets(self.folder) if self.written else ({}, [])
-        return sheets
+        return text_sheets(self.folder) if self.written else {}
 
     def update(
         self, students: Iterable[Student], answers: Mapping[Student, Mapping[str, Answer]]
@@ -69,7 +76,9 @@ class MarkSheets:
         everyone = list(students)
         self.by_id = Directory((student, [student.id]) for student in everyone)
         self.by_code = {short_hash(student.id, 10): student for student in everyone}
-        sheets = self.load()
+        tabs, unread = workbook_sheets(self.folder)
+        self.problems += unread
+        sheets = self.load() | tabs
         for name, (raw, sheet) in sheets.items():
             back_up(self.folder, name, raw)
             self._read(name, sheet, sheet.body())
