@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from statistics import mean, median
 
-from autograder.classroom.store import student_seconds
+from autograder.classroom.batch.store import student_seconds
 from autograder.course.layout import Course
 from benchmarks.classes import KINDS, made_up
 from benchmarks.timing import seconds, seconds_and_megabytes

@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.classroom.made_up import made_up_submissions
-from autograder.classroom.mark_files import SHEET
-from autograder.classroom.marks import MarkSheets
+from autograder.classroom.marking.mark_files import SHEET
+from autograder.classroom.marking.marks import MarkSheets
 from autograder.classroom.names import letters
-from autograder.classroom.overview import Overview
 from autograder.classroom.run import Options, run_class
 from autograder.classroom.sheets import Cell, number, render
+from autograder.classroom.site.overview import Overview
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import FLAG_FILE

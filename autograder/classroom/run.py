@@ -5,22 +5,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.classroom import exports, similarity, workers
-from autograder.classroom.download import SAKAI, SAKAI_GRADES, Download, read_download
-from autograder.classroom.grading import Graded, Runner, grade_students
-from autograder.classroom.job import Job, edition
-from autograder.classroom.mark_files import BACKUPS
-from autograder.classroom.marks import MarkSheets
+from autograder.classroom.batch import workers
+from autograder.classroom.batch.grading import Graded, Runner, grade_students
+from autograder.classroom.batch.job import Job, edition
+from autograder.classroom.batch.record import Outcome, Summary
+from autograder.classroom.batch.session import grade_uploads
+from autograder.classroom.batch.store import Store
+from autograder.classroom.lms import exports
+from autograder.classroom.lms.download import SAKAI, SAKAI_GRADES, Download, read_download
+from autograder.classroom.lms.roster import Roster, merge, read_roster
+from autograder.classroom.marking.mark_files import BACKUPS
+from autograder.classroom.marking.marks import MarkSheets
+from autograder.classroom.marking.policy import Policy
+from autograder.classroom.marking.standing import Standing, work_out
 from autograder.classroom.names import letters
-from autograder.classroom.overview import Overview, find_moves, snapshot
-from autograder.classroom.pages import render_pages
-from autograder.classroom.policy import Policy
-from autograder.classroom.record import Outcome, Summary
-from autograder.classroom.roster import Roster, merge, read_roster
-from autograder.classroom.session import grade_uploads
 from autograder.classroom.sheets import MAX_MB
-from autograder.classroom.standing import Standing, work_out
-from autograder.classroom.store import Store
+from autograder.classroom.similarity import leads
+from autograder.classroom.site.overview import Overview, find_moves, snapshot
+from autograder.classroom.site.pages import render_pages
 from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree, read_start
 from autograder.course.assignment import Assignment
@@ -107,7 +109,7 @@ def _run(options: Options, assignment: Assignment, download: Download, store: St
         assignment,
         download.system,
         standings,
-        similarity.compare(summaries),
+        leads.compare(summaries),
         upload,
         errors=[*sheets.problems, *policy.unused],
         notices=[*(upload.warnings if upload else []), *notices],

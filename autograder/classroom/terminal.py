@@ -5,11 +5,11 @@ from pathlib import Path
 
 from rich.console import Console
 
-from autograder.classroom.download import PLAIN
-from autograder.classroom.mark_files import SHEET
-from autograder.classroom.overview import Item, Overview
-from autograder.classroom.pages import CLASS_PAGE
+from autograder.classroom.lms.download import PLAIN
+from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.run import GRADEBOOK
+from autograder.classroom.site.overview import Item, Overview
+from autograder.classroom.site.pages import CLASS_PAGE
 from autograder.text import counted, printable
 
 LISTED = 12

@@ -9,7 +9,7 @@ import typer
 from autograder.cli.options import CourseFolder, DataFolder, Name, Trust
 
 if TYPE_CHECKING:
-    from autograder.classroom.overview import Overview
+    from autograder.classroom.site.overview import Overview
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results go.")]
 Jobs = Annotated[
@@ -75,7 +75,7 @@ def cores() -> int:
 
 
 def finish(overview: "Overview", out: Path) -> None:
-    from autograder.classroom.record import Outcome
+    from autograder.classroom.batch.record import Outcome
     from autograder.classroom.terminal import print_overview
     from autograder.reports.terminal import make_console
 

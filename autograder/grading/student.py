@@ -16,7 +16,6 @@ from autograder.grading.hints import Clues, Compare, Observation
 from autograder.grading.oracle import Raised, evaluate
 from autograder.grading.plans import Step, holds_no_state
 from autograder.grading.program import Program
-from autograder.reports.svg import render_svg
 from autograder.sandbox.child import Reply
 from autograder.sandbox.values import Drawn, Handle
 from autograder.text import decode
@@ -128,7 +127,7 @@ class Student:
         assert isinstance(value, Drawn), difference(value, Drawn(None, b""))
         if wanted:
             is_png = isinstance(value.picture, bytes) and value.picture.startswith(PNG_SIGNATURE)
-            picture = value.picture if is_png else render_svg(value.picture)
+            picture = value.picture if is_png else b""
             if 0 < len(picture) < MAX_PICTURE_BYTES:
                 self.pictures.append(b64encode(picture).decode())
         return Plot(value)

@@ -27,7 +27,7 @@ SKELETON = {
 ENGINE = (
     *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
     *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
-    "sandbox/sketch/*.py",
+    "sandbox/*/*.py",
     *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
 )
 REQUIREMENTS = ("charset-normalizer", "jinja2", "matplotlib", "numpy", "pydantic", "pytest", "rich")

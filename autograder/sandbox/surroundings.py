@@ -48,7 +48,6 @@ def preload_plotting() -> None:
     matplotlib.use("Agg")
     from matplotlib import pyplot
 
-    importlib.import_module("autograder.sandbox.sketch")  # a confined child could not read it
     pyplot.switch_backend("Agg")
     # A script may ask for a window or wait for one; there is no screen here.
     for owner, name in ((matplotlib, "use"), (pyplot, "show"), (pyplot, "pause")):
@@ -61,7 +60,7 @@ def rehearse_plotting() -> None:
     from matplotlib import pyplot
 
     from autograder.sandbox import wire
-    from autograder.sandbox.figures import describe_figure
+    from autograder.sandbox.figures.reading import describe_figure
 
     for projection in (None, "3d"):
         axes = pyplot.figure().add_subplot(projection=projection)
@@ -70,7 +69,7 @@ def rehearse_plotting() -> None:
         axes.set(xlabel="x", title="t")
         axes.legend()
         for _ in range(8):  # Python rewrites a function, and so copies its page, in its first calls
-            wire.decode(wire.encode(describe_figure(axes, with_picture=True)))
+            wire.decode(wire.encode(describe_figure(axes)))
     pyplot.close("all")
 
 

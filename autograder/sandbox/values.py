@@ -30,7 +30,7 @@ class Drawn:
     """A returned matplotlib figure: what it shows, as plain data, and perhaps its picture."""
 
     shown: Any
-    picture: Any  # a display list, or the bytes of a PNG, or no bytes
+    picture: Any = b""  # a PNG
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,6 @@ from typing import Any
 
 from autograder.errors import Refused
 from autograder.sandbox import confinement, frames, surroundings, usage, wire
-from autograder.sandbox.huge_pages import gather_heap
 from autograder.sandbox.patrol import Patrol, Ward
 from autograder.sandbox.worker import Worker, silence_standard_streams
 
@@ -47,7 +46,6 @@ class Warden:
     def warm_up(self) -> None:
         if "matplotlib.pyplot" in sys.modules:
             surroundings.rehearse_plotting()
-        gather_heap()
         self.settle()
 
     def serve(self) -> None:

@@ -19,9 +19,10 @@ from typing import IO, Any
 
 from autograder.sandbox import frames, messages, surroundings, wire
 from autograder.sandbox.borrowing import Borrower, arguments_for
-from autograder.sandbox.figures import close_figures, describe_figure
+from autograder.sandbox.figures.reading import describe_figure
+from autograder.sandbox.pictures import close_figures, draw
 from autograder.sandbox.tracebacks import describe_error, student_lines
-from autograder.sandbox.values import Handle, Opaque, save_files
+from autograder.sandbox.values import Drawn, Handle, Opaque, save_files
 
 MAX_COLLECTED_FILES = 50
 
@@ -102,7 +103,10 @@ class Worker:
         return frame
 
     def convert(self, value: Any) -> Any:
-        if (drawn := describe_figure(value, self.request.get("pictures", False))) is not None:
+        if (drawn := describe_figure(value)) is not None:
+            if self.request.get("pictures"):
+                with contextlib.suppress(Exception):
+                    drawn = Drawn(drawn.shown, draw(value))
             self.request["pictures"] = False  # of (figure, axes), one picture is enough
             return drawn
         if callable(value):

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from autograder.classroom.marks import MarkSheets
+from autograder.classroom.batch.writeups import Answer
+from autograder.classroom.marking.marks import MarkSheets
 from autograder.classroom.run import Options, run_class
-from autograder.classroom.writeups import Answer
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree

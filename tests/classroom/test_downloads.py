@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.classroom.download import read_download
-from autograder.classroom.roster import merge, read_roster
+from autograder.classroom.lms.download import read_download
+from autograder.classroom.lms.roster import merge, read_roster
 from autograder.classroom.tree import open_tree, read_parts
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
+from autograder.classroom.batch.store import Store, student_seconds
 from autograder.classroom.made_up import write_class
-from autograder.classroom.store import Store, student_seconds
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from tests.classroom.support import (

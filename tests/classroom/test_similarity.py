@@ -4,9 +4,14 @@ import sys
 
 import pytest
 
-from autograder.classroom.fingerprints import lines_with, output_digests, own_prints, own_sources
-from autograder.classroom.record import Outcome, Summary
-from autograder.classroom.similarity import compare
+from autograder.classroom.batch.record import Outcome, Summary
+from autograder.classroom.similarity.fingerprints import (
+    lines_with,
+    output_digests,
+    own_prints,
+    own_sources,
+)
+from autograder.classroom.similarity.leads import compare
 from autograder.classroom.student import Student
 from autograder.course.assignment import Assignment
 from autograder.submission.locating import locate
@@ -63,7 +68,7 @@ def test_identical_output_whatever_its_line_ends():
 
 def test_another_process_gets_the_same_prints_without_matplotlib():
     code = (
-        "import sys; from autograder.classroom import fingerprints as f; "
+        "import sys; from autograder.classroom.similarity import fingerprints as f; "
         "print(f._hashes('a + b * ' * 4).tolist(), 'matplotlib' in sys.modules)"
     )
     first, second = (

@@ -10,7 +10,7 @@ from autograder.checks.plots import Plot
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.sandbox import wire
-from autograder.sandbox.figures import describe_figure
+from autograder.sandbox.figures.reading import describe_figure
 from tests.support import COURSE
 
 
@@ -85,7 +85,7 @@ WAYS = [
 def drawn(way, curves, names):
     figure = Figure()
     way(figure.add_subplot(projection="3d" if len(curves[0]) == 3 else None), curves, list(names))
-    return Plot(wire.decode(wire.encode(describe_figure(figure, with_picture=False))))
+    return Plot(wire.decode(wire.encode(describe_figure(figure))))
 
 
 def smoothing(way, names):
@@ -196,7 +196,7 @@ def test_a_logo_of_bars_needs_no_colour_for_each_base():
             bars[base] = axes.bar(position, height, bottom=bottom, label=base)
             bottom += height
     axes.legend(bars.values(), bars.keys())
-    assert not SPLICE_TREE.logo_fault(Plot(describe_figure(axes, with_picture=False)), heights)
+    assert not SPLICE_TREE.logo_fault(Plot(describe_figure(axes)), heights)
 
 
 def test_right_bars_under_wrong_names_are_told_so():
@@ -205,7 +205,7 @@ def test_right_bars_under_wrong_names_are_told_so():
     for column, bottom in zip(heights.T, (heights.cumsum(axis=1) - heights).T, strict=True):
         axes.bar(range(1, 11), column, bottom=bottom)
     axes.legend(list("TGCA"))
-    fault = SPLICE_TREE.logo_fault(Plot(describe_figure(axes, with_picture=False)), heights)
+    fault = SPLICE_TREE.logo_fault(Plot(describe_figure(axes)), heights)
     assert "right heights, but their bars are misnamed" in fault
 
 

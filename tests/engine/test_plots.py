@@ -9,21 +9,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from autograder.checks.plots import Plot
-from autograder.reports.svg import render_svg
 from autograder.sandbox import wire
-from autograder.sandbox.figures import describe_figure
+from autograder.sandbox.figures.reading import describe_figure
 
 X, Y = np.array([2, 5, 10]), np.array([0.1, 0.4, 0.9])
 
 
 def read(figure):
-    return Plot(wire.decode(wire.encode(describe_figure(figure, with_picture=False))))
-
-
-def seen(figure):
-    drawn = wire.decode(wire.encode(describe_figure(figure, with_picture=True)))
-    assert render_svg(drawn.picture).startswith(b"<svg")
-    return Plot(drawn)
+    return Plot(wire.decode(wire.encode(describe_figure(figure))))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +48,7 @@ def seen(figure):
 )
 def test_the_same_data_however_it_is_drawn(draw):
     draw(axes := Figure(figsize=(1, 1)).subplots())
-    plot = seen(axes)
+    plot = read(axes)
     assert plot.shows(X, Y, scales=(1, 100))
     assert not plot.shows(Y, X)
     with pytest.raises(AssertionError, match=r"1 of 3 points are missing, such as \(5.0, 0.41\)"):
@@ -67,7 +60,7 @@ def test_three_dimensions(method):
     axes = Figure(figsize=(1, 1)).add_subplot(projection="3d")
     getattr(axes, method)(X, Y, -Y)
     axes.set(xlabel="a", ylabel="b", title="t")
-    plot = seen(axes.figure)
+    plot = read(axes.figure)
     assert plot.shows(X, Y, -Y) and not plot.shows(X, Y, Y)
     with pytest.raises(AssertionError, match="z axis has no label"):
         plot.require_labels()
@@ -80,7 +73,7 @@ def test_panels_may_share_labels_and_need_no_legend():
         axes.set_title(title)
     axes.set_xlabel("x")
     figure.supylabel("y")
-    plot = seen(figure)
+    plot = read(figure)
     plot.require_labels()
     plot.require_legend(2)
     with pytest.raises(AssertionError, match="no legend"):
@@ -90,14 +83,14 @@ def test_panels_may_share_labels_and_need_no_legend():
 def test_a_line_with_neither_stroke_nor_marker_shows_nothing():
     (axes := Figure(figsize=(1, 1)).subplots()).plot(X, Y, linestyle="")
     with pytest.raises(AssertionError, match="no data"):
-        seen(axes)
+        read(axes)
 
 
 def test_a_band_or_a_highlight_beside_data_is_not_data():
     (axes := Figure(figsize=(1, 1)).subplots()).bar(X, 1 - Y)
     axes.fill_between(X, Y)
     axes.add_patch(Rectangle((0, 0), 4, 1))
-    assert len(seen(axes).panels[0].series) == 1
+    assert len(read(axes).panels[0].series) == 1
 
 
 def around(figure, panels):
@@ -174,9 +167,9 @@ def test_labels_without_a_legend_are_not_one():
     for name in "ab":
         axes.plot(X, Y, label=name)
     with pytest.raises(AssertionError, match="no legend"):
-        seen(axes).require_legend(2)
+        read(axes).require_legend(2)
     axes.legend()
-    seen(axes).require_legend(2)
+    read(axes).require_legend(2)
 
 
 def names(axes):
@@ -248,7 +241,7 @@ def test_dots_of_two_colours_are_two_series(entry, is_saved):
     axes.legend([entry("blue"), entry("red")], ["b", "r"])
     if is_saved:  # which sorts the dots by depth
         axes.figure.savefig(io.BytesIO())
-    found = {each.label: each.points[:, 1].tolist() for each in seen(axes).panels[0].series}
+    found = {each.label: each.points[:, 1].tolist() for each in read(axes).panels[0].series}
     assert found == {"r": [1, 8], "b": [2, 7]}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.legends import Series, members_of
+from autograder.sandbox.figures.legends import Series, members_of
 
 
 def read_series(axes: Any) -> list[Series]:

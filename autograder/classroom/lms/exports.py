@@ -6,13 +6,13 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from autograder.classroom.download import CANVAS, MOODLE, SAKAI, SAKAI_GRADES, Download
-from autograder.classroom.marks import question_label
+from autograder.classroom.batch.record import Outcome
+from autograder.classroom.lms.download import CANVAS, MOODLE, SAKAI, SAKAI_GRADES, Download
+from autograder.classroom.lms.roster import SAKAI_GRADE, Roster, moodle_grade_column
+from autograder.classroom.marking.marks import question_label
+from autograder.classroom.marking.standing import Standing
 from autograder.classroom.names import letters
-from autograder.classroom.record import Outcome
-from autograder.classroom.roster import SAKAI_GRADE, Roster, moodle_grade_column
 from autograder.classroom.sheets import Cell, cell, number, render
-from autograder.classroom.standing import Standing
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.classroom.record import Details, Record, Summary
+from autograder.classroom.batch.record import Details, Record, Summary
 from autograder.errors import Refused
 
 FORMAT_VERSION = 1

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
-from autograder.classroom.job import Job
-from autograder.classroom.record import Outcome, Record, without_score
-from autograder.classroom.session import Deliver, Uploads
+from autograder.classroom.batch.job import Job
+from autograder.classroom.batch.record import Outcome, Record, without_score
+from autograder.classroom.batch.session import Deliver, Uploads
 from autograder.course.layout import PACKAGE
 from autograder.errors import GraderFault, Refused
 
@@ -26,7 +26,7 @@ class Worker:
         settings = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(PACKAGE.parent)}
         self.job = job
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.classroom.session"],
+            [sys.executable, "-P", "-m", "autograder.classroom.batch.session"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | settings,

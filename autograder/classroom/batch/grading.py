@@ -8,10 +8,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from autograder.classroom.job import Job, digest
-from autograder.classroom.record import Outcome, Record, Summary
-from autograder.classroom.session import Deliver, Uploads
-from autograder.classroom.store import Store
+from autograder.classroom.batch.job import Job, digest
+from autograder.classroom.batch.record import Outcome, Record, Summary
+from autograder.classroom.batch.session import Deliver, Uploads
+from autograder.classroom.batch.store import Store
 from autograder.classroom.student import Student
 from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.manifest import Limits

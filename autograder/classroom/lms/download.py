@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from autograder.classroom import canvas, gradescope
 from autograder.classroom.dates import lms_time
+from autograder.classroom.lms import canvas, gradescope
 from autograder.classroom.student import Student
 from autograder.classroom.tree import Node, read_start
 from autograder.course.assignment import Assignment

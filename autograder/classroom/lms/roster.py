@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.classroom.dates import lms_time, parse_time
-from autograder.classroom.download import CANVAS, MOODLE, PLAIN, SAKAI, Download
+from autograder.classroom.lms.download import CANVAS, MOODLE, PLAIN, SAKAI, Download
 from autograder.classroom.names import Directory, clean, letters
 from autograder.classroom.sheets import Sheet, cell, read_sheet, title_key
 from autograder.classroom.student import Student

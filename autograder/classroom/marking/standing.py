@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autograder.classroom.marks import Key, Mark, question_label
-from autograder.classroom.policy import Lateness, Policy
-from autograder.classroom.record import Outcome, Summary
+from autograder.classroom.batch.record import Outcome, Summary
+from autograder.classroom.marking.marks import Key, Mark, question_label
+from autograder.classroom.marking.policy import Lateness, Policy
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
 from autograder.course.manifest import Manifest

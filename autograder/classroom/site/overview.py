@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.classroom.exports import Upload, questions
-from autograder.classroom.record import Outcome
+from autograder.classroom.batch.record import Outcome
+from autograder.classroom.lms.exports import Upload, questions
+from autograder.classroom.marking.standing import Standing
 from autograder.classroom.sheets import number
-from autograder.classroom.similarity import Similarity
-from autograder.classroom.standing import Standing
+from autograder.classroom.similarity.leads import Similarity
 from autograder.classroom.student import Student
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake

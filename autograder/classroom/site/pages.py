@@ -6,13 +6,13 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from autograder.classroom.fingerprints import lines_with
-from autograder.classroom.marks import question_label
+from autograder.classroom.batch.store import Store
+from autograder.classroom.marking.marks import question_label
 from autograder.classroom.names import file_stem
-from autograder.classroom.overview import Overview
 from autograder.classroom.sheets import number
-from autograder.classroom.similarity import Pair
-from autograder.classroom.store import Store
+from autograder.classroom.similarity.fingerprints import lines_with
+from autograder.classroom.similarity.leads import Pair
+from autograder.classroom.site.overview import Overview
 from autograder.classroom.student import Student
 from autograder.reports import html
 from autograder.text import counted, printable
@@ -26,7 +26,7 @@ def _environment() -> Environment:
     shared = html.environment()
     assert shared.loader
     templates = shared.overlay(
-        loader=ChoiceLoader([PackageLoader("autograder.classroom"), shared.loader]),
+        loader=ChoiceLoader([PackageLoader("autograder.classroom.site"), shared.loader]),
         auto_reload=False,
     )
     templates.filters = shared.filters | {"number": number, "printable": printable}

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from autograder.classroom import fingerprints
-from autograder.classroom.writeups import WriteUps, read_write_ups
+from autograder.classroom.batch.writeups import WriteUps, read_write_ups
+from autograder.classroom.similarity import fingerprints
 from autograder.course.assignment import Assignment
 from autograder.result import Result, Status
 from autograder.submission.locating import Submission

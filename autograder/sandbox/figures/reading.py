@@ -1,23 +1,21 @@
 """What a matplotlib figure shows, as plain data. Runs in the child."""
 
 import contextlib
-import io
 import re
 import sys
 from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.captions import are_twins, captions
-from autograder.sandbox.display_list import DPI, MAX_PIXELS
-from autograder.sandbox.legends import look_alikes, name_series
-from autograder.sandbox.series import read_series
+from autograder.sandbox.figures.captions import are_twins, captions
+from autograder.sandbox.figures.legends import look_alikes, name_series
+from autograder.sandbox.figures.series import read_series
 from autograder.sandbox.values import Drawn
 
 NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
-def describe_figure(value: Any, with_picture: bool) -> Drawn | None:
+def describe_figure(value: Any) -> Drawn | None:
     """None unless `value` is a figure, or axes in one."""
     if "matplotlib.figure" not in sys.modules:
         return None
@@ -31,25 +29,7 @@ def describe_figure(value: Any, with_picture: bool) -> Drawn | None:
         axes for axes in figure.axes if axes.get_visible() and not hasattr(axes, "_colorbar")
     ]
     panels = [_panel(figure, axes) for axes in plotted]
-    return Drawn(panels, _picture(figure) if with_picture else b"")
-
-
-def _picture(figure: Any) -> Any:
-    """Never raises, as marks must not depend on whether a picture is wanted."""
-    with contextlib.suppress(Exception):
-        from autograder.sandbox.sketch import sketch
-
-        return sketch(figure)
-    png = io.BytesIO()
-    with contextlib.suppress(Exception):
-        dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
-        figure.savefig(png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    return png.getvalue()
-
-
-def close_figures() -> None:
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
+    return Drawn(panels)
 
 
 def _panel(figure: Any, axes: Any) -> dict[str, Any]:

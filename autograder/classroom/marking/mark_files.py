@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from autograder.classroom import workbooks
+from autograder.classroom.marking import workbooks
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import Sheet, cell, read_sheet, title_key
 from autograder.errors import Refused

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autograder.classroom.record import Summary
+from autograder.classroom.batch.record import Summary
 from autograder.classroom.student import Student
 
 MIN_PRINTS, MIN_SHARE = 20, 0.6

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from autograder.classroom.job import Job, edition
+from autograder.classroom.batch.job import Job, edition
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
-    from autograder.classroom.record import Record
+    from autograder.classroom.batch.record import Record
 
 Uploads = Iterator[tuple[str, dict[str, bytes]]]  # each with its key
 Deliver = Callable[[str, "Record"], None]
@@ -29,7 +29,7 @@ def _run_session(job: Job, uploads: Uploads, deliver: Deliver, remote: bool) -> 
     course = Course.find(job.course)
     with Launcher([*course.private_paths, *job.private], job.trusted) as launcher:
         launcher.expect(file.read_bytes() for file in course.modules(job.name))
-        from autograder.classroom.record import Outcome, make_record, without_score
+        from autograder.classroom.batch.record import Outcome, make_record, without_score
         from autograder.course.assignment import Assignment
         from autograder.grading.grader import Grader
         from autograder.grading.policy import prepare

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.classroom.mark_files import (
+from autograder.classroom.batch.writeups import Answer
+from autograder.classroom.marking.mark_files import (
     CODE,
     SHEET,
     Sheets,
@@ -22,7 +23,6 @@ from autograder.classroom.mark_files import (
 from autograder.classroom.names import Directory, clean, loose, short_hash
 from autograder.classroom.sheets import Cell, Sheet, cell, number, render, title_key
 from autograder.classroom.student import Student
-from autograder.classroom.writeups import Answer
 from autograder.course.manifest import Written
 from autograder.errors import Refused
 from autograder.files import write_atomically

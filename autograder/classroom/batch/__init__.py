@@ -1,0 +1,1 @@
+"""Grading every upload of a class, and keeping the results for the next run."""

@@ -1,0 +1,1 @@
+"""Learning management systems: uploads and the roster in, grades out."""

@@ -1,0 +1,1 @@
+"""What staff decide, and the totals that follow from it."""

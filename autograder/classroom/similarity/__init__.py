@@ -1,0 +1,1 @@
+"""Finding work that is alike. No mark depends on it."""
