@@ -25,6 +25,8 @@ class Submission:
     write_ups: dict[int, list[str]] = field(default_factory=dict)  # all but untouched templates
     notes: list[str] = field(default_factory=list)
     origin: Path | None = None
+    # Why the total waits for staff: something is missing, and an unread file might hold it.
+    holds: list[str] = field(default_factory=list)
 
     def content(self, name: str) -> bytes | None:
         return self.files[self.found[name]] if name in self.found else None
