@@ -45,7 +45,12 @@ def build_tree(
 
 
 def format_tree(tree: Tree) -> str:
-    """Text with every node's counts, and each inner node's question, gain and two branches."""
+    """The tree as text, with one line for each node, in the layout of the handout's part 3d:
+
+    [3+ 5-] position 9 = G? gain 0.35
+      yes [3+ 2-]
+      no  [0+ 3-]
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 

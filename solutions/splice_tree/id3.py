@@ -97,14 +97,19 @@ def build_tree(
 
 
 def format_tree(tree: Tree) -> str:
-    """Text with every node's counts, and each inner node's question, gain and two branches."""
+    """The tree as text, with one line for each node, in the layout of the handout's part 3d:
+
+    [3+ 5-] position 9 = G? gain 0.35
+      yes [3+ 2-]
+      no  [0+ 3-]
+    """
     # BEGIN SOLUTION
-    text = f"{tree['pos']} positive, {tree['neg']} negative"
+    text = f"[{tree['pos']}+ {tree['neg']}-]"
     if "position" in tree:
-        text += f". Is position {tree['position']} {tree['base']}? Gain {tree['gain']:.3f}"
+        text += f" position {tree['position']} = {tree['base']}? gain {tree['gain']:.2f}"
         for branch in ("yes", "no"):
-            below = f"\n{branch}: {format_tree(tree[branch])}"
-            text += below.replace("\n", "\n    ")
+            below = f"\n{branch:3} {format_tree(tree[branch])}"
+            text += below.replace("\n", "\n  ")
     return text
     # END SOLUTION
 

@@ -149,7 +149,7 @@ def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
     files = ASSIGNMENT.reference_files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
     write_tree(tmp_path, files)
     trained, tested, profiled = (output_of(each, tmp_path) for each in ASSIGNMENT.manifest.scripts)
-    assert "Is position 9 G? Gain 0.161" in trained and "Leaves: 25" in trained
+    assert "position 9 = G? gain 0.16" in trained and "Leaves: 25" in trained
     instances, leaves, totals = (part.splitlines() for part in tested.split("\n\n"))
     leaves = {row[0]: row for row in map(str.split, leaves[2:])}
     positives, negatives = examples("validation")

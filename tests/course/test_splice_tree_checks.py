@@ -1,6 +1,5 @@
-"""The checks of splice_tree are fair: to ties, to layouts, and to work with one mistake."""
+"""The checks of splice_tree are fair: to ties, and to work with one mistake."""
 
-import json
 from copy import deepcopy
 
 import pytest
@@ -13,7 +12,7 @@ from tests.support import COURSE, lost, said
 
 NAME = "splice_tree"
 ASSIGNMENT = Assignment(COURSE, NAME)
-HELPERS = ("public_trees.py", "public_places.py", "public_text.py", "validation.py")
+HELPERS = ("public_trees.py", "validation.py")
 CHECKS = Modules({name: (ASSIGNMENT.checks / name).read_bytes() for name in HELPERS})
 LOOPS = {
     path.name: path.read_text() for path in ASSIGNMENT.source.glob("correct/nested_loops/*.py")
@@ -53,73 +52,11 @@ def test_a_gain_within_rounding_of_min_gain_may_go_either_way():
     assert CHECKS.tree_fault(CHECKS.leaf(3, 6), *call) is None
 
 
-def laid_out(node, inner, leaf, name="root", indent=""):
-    values = node | {"name": name, "call": "yes" if node["pos"] > node["neg"] else "no"}
-    if "yes" not in node:
-        return indent + leaf.format(**values)
-    below = {b: laid_out(node[b], inner, leaf, b, indent + "  ") for b in ("yes", "no")}
-    return indent + inner.format(**values | below)
-
-
-def some_tree():
-    leaves = [CHECKS.leaf(*counts) for counts in ((25, 44), (93, 14), (47, 29), (17, 112))]
-    yes, no = CHECKS.asking(1, "A", *leaves[:2]), CHECKS.asking(10, "T", *leaves[2:])
-    return CHECKS.asking(9, "G", yes, no)
-
-
-@pytest.mark.parametrize(
-    ("inner", "leaf"),
-    [
-        ("{name} [{pos}+ {neg}-] {position}={base} {gain:.2f}\n{yes}\n{no}", "{name} {pos}/{neg}"),
-        (
-            "if s{position} is {base}: # {gain}, {pos}:{neg}\n{yes}\nelse:\n{no}",
-            "{call} {pos}:{neg}",
-        ),
-        (
-            "{base}{position}? {neg} neg {pos} pos {gain:.2g}\nN\n{no}\nY\n{yes}",
-            "{neg} neg {pos} pos",
-        ),
-        (
-            "{no}\n({pos},{neg}) {position}{base} {gain:.4f} ({name})\n{yes}",
-            "({pos},{neg}) ({name})",
-        ),
-        (
-            "pos {position}={base} {gain:.3f} {pos} {neg}\nyes\n{yes}\nno\n{no}",
-            "{call}: {pos} {neg}",
-        ),
-    ],
-)
-def test_any_layout_of_the_text_is_right(inner, leaf):
-    assert CHECKS.text_fault(laid_out(some_tree(), inner, leaf), some_tree()) is None
-
-
-@pytest.mark.parametrize(
-    ("inner", "leaf", "cause"),
-    [
-        ("{position} {base} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "both counts"),
-        ("{pos} {neg} {base} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "position"),
-        ("{pos} {neg} {position} {gain}\nyes{yes}\nno{no}", "{pos} {neg}", "base"),
-        ("{pos} {neg} {position} {base} {gain:.0f}\nyes{yes}\nno{no}", "{pos} {neg}", "gain"),
-        ("{pos} {neg} {position} {base} {gain}\nno{yes}\nyes{no}", "{pos} {neg}", "each yes"),
-        (
-            "pos={neg} neg={pos} {position} {base} {gain}\nyes{yes}\nno{no}",
-            "pos={neg} neg={pos}",
-            "calls the",
-        ),
-    ],
-)
-def test_a_text_that_lacks_or_swaps_something_is_wrong(inner, leaf, cause):
-    assert cause in CHECKS.text_fault(laid_out(some_tree(), inner, leaf), some_tree())
-
-
-def test_json_is_a_layout_too():
-    assert CHECKS.text_fault(json.dumps(some_tree(), indent=2), some_tree()) is None
-
-
 SHOWS_ENTROPY = """
 plain = format_tree
 def format_tree(tree):
-    return plain(tree) + f"\\nentropy {entropy(tree['pos'], tree['neg'])}"
+    print(entropy(tree["pos"], tree["neg"]))
+    return plain(tree)
 """
 
 
@@ -234,6 +171,6 @@ def test_a_text_that_leaves_out_deep_nodes_is_found(grade_changed):
     shortened = """
 whole = format_tree
 def format_tree(tree):
-    return "\\n".join(line for line in whole(tree).splitlines() if not line.startswith(" " * 44))
+    return "\\n".join(line for line in whole(tree).splitlines() if not line.startswith(" " * 22))
 """
     assert lost(grade_changed(NAME, append={"id3.py": shortened})) == {"format_tree"}

@@ -1,12 +1,10 @@
-"""format_tree may use any layout, but must keep what it writes with the right node."""
+"""format_tree's text is right in the handout's layout, and only if it says what the tree says."""
 
-import json
-import pprint
-import textwrap
+import re
 from copy import deepcopy
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
@@ -14,204 +12,94 @@ from autograder.course.modules import Modules
 from tests.support import COURSE
 
 ASSIGNMENT = Assignment(COURSE, "splice_tree")
-HELPERS = ("public_trees.py", "public_places.py", "public_text.py", "validation.py")
+HELPERS = ("public_trees.py", "public_text.py")
 CHECKS = Modules({name: (ASSIGNMENT.checks / name).read_bytes() for name in HELPERS})
-ask, leaf = CHECKS.asking, CHECKS.leaf
-EVEN = ask(
-    9, "G", ask(1, "A", leaf(25, 44), leaf(93, 14)), ask(10, "T", leaf(47, 29), leaf(17, 112))
-)
-DEEP = ask(8, "C", leaf(13, 75), ask(2, "T", ask(7, "A", leaf(64, 19), leaf(22, 41)), leaf(97, 11)))
+inner, leaf, format_tree = CHECKS.inner, CHECKS.leaf, ASSIGNMENT.reference.format_tree
+TREE = inner(9, "G", 0.34759, inner(4, "G", 0.97095, leaf(3, 0), leaf(0, 2)), leaf(0, 3))
+TEXT = format_tree(TREE)
 
-
-def laid_out(node, inner, leaf, name="root", depth=0):
-    total = node["pos"] + node["neg"]
-    values = node | {"name": name, "depth": depth, "n": total, "p": node["pos"] / total}
-    values["h"] = ASSIGNMENT.reference.entropy(node["pos"], node["neg"])
-    if "yes" not in node:
-        return leaf.format(**values)
-    below = {b: laid_out(node[b], inner, leaf, b, depth + 1) for b in ("yes", "no")}
-    return inner.format(**values | below)
-
-
-def template(inner, leaf="{pos}+ {neg}-"):
-    return lambda tree: laid_out(tree, inner, leaf)
-
-
-def table(tree):
-    rows, queue = ["id branch pos neg position base gain"], [("root", tree)]
-    for number, (name, node) in enumerate(queue):
-        cells = [node.get(key, "-") for key in ("pos", "neg", "position", "base", "gain")]
-        rows.append(" ".join(map(str, [f"#{number + 200}", name, *cells])))
-        queue += [(b, node[b]) for b in ("yes", "no") if b in node]
-    return "\n".join(rows)
-
-
-def two_sections(tree):
-    counts = template("{pos} {neg}\nT: {yes}\nF: {no}")(tree)
-    return counts + "\n" + template("{position}={base} {gain:.2f}\n{yes}{no}", "")(tree)
-
-
-def by_level(tree):
-    lines, level = [], [tree]
-    while level:
-        lines.append("   ".join(f"{node['pos']}/{node['neg']}" for node in level))
-        asked = [node for node in level if "yes" in node]
-        lines.append("   ".join(f"{n['position']}{n['base']} {n['gain']:.2f}" for n in asked))
-        lines.append("   ".join("yes no" for _ in asked))
-        level = [node[b] for node in asked for b in ("yes", "no")]
-    return "\n".join(lines)
-
-
-PLAIN = template(
-    "[{pos}+ {neg}-] position {position} = {base}? gain {gain:.2f}\nyes {yes}\nno {no}"
-)
-READABLE = [
-    PLAIN,
-    template("gain {gain:.3f} for {position}{base} on {pos}/{neg}\nno: {no}\nyes: {yes}"),
-    template("({pos},{neg} {position}={base} {gain} yes {yes} no {no})", "({pos},{neg})"),
-    template("{pos} pos\n{neg} neg\nis {position} {base}\n{gain:.2e}\nyes\n{yes}\nno\n{no}"),
-    template("{no}\n{name} {pos}:{neg} {position}{base} {gain:.4f}\n{yes}", "{name} {pos}:{neg}"),
-    template("{pos}+ {neg}- H={h:.2f} {position}={base} {gain:.2f}\nyes {yes}\nno {no}"),
-    lambda tree: json.dumps(tree, indent=2),
-    table,
-]
-# Here a gain stands, rightly, next to the counts of another node.
-OTHERS = [
-    template(
-        "{pos}+ {neg}-\n{position}={base} ({gain:.2f}) {yes}\n{position}!={base} ({gain:.2f}) {no}"
+trees = st.recursive(
+    st.builds(leaf, st.integers(0, 30), st.integers(0, 30)),
+    lambda below: st.builds(
+        inner, st.integers(1, 10), st.sampled_from("ACGT"), st.floats(0, 1), below, below
     ),
-    template("{yes} if {position}={base} {gain:.2f}\n{no} if not, {gain:.2f}\n{pos}+ {neg}-"),
-    template(
-        "{pos}+ {neg}- {position}={base}\nyes, gain {gain:.2f}: {yes}\nno, gain {gain:.2f}: {no}"
-    ),
-    template("{pos}+ {neg}- {position}={base} (yes {yes}, no {no}) gain {gain:.2f}"),
-    two_sections,
-    by_level,
-    pprint.pformat,
-]
+    max_leaves=8,
+)
 
 
-@pytest.mark.parametrize("tree", [EVEN, DEEP])
-@pytest.mark.parametrize("layout", READABLE + OTHERS)
-def test_a_right_text_passes(layout, tree):
-    assert CHECKS.text_fault(layout(tree), tree) is None
+def test_the_handout_shows_what_the_reference_writes():
+    assert f"```text\n{TEXT}\n```" in (ASSIGNMENT.source / "handout.md").read_text()
 
 
-PARTS = ["{pos}+", "{neg}-", "at {position}", "is {base}", "gain {gain:.2f}"]
-PARTS += ["yes ( {yes} )", "no ( {no} )"]
-EXTRAS = ["depth {depth}", "n={n}", "P={p:.2f}", "{p:.0%}", "H={h:.2f}"]
+@given(trees, st.data())
+def test_spacing_capitals_branch_words_and_their_order_are_free(tree, data):
+    def one_of(*options):
+        return data.draw(st.sampled_from(options))
+
+    words = one_of({"yes": "yes", "no": "no"}, {"yes": "match", "no": "mismatch"})
+    gap, colon, decimals = one_of("", " ", " \t"), one_of("", ":"), one_of(".2f", ".5f", ".3e", "")
+
+    def lines(node, start):
+        parts = [start, "[", node["pos"], "+", node["neg"], "-", "]"]
+        if "gain" in node:
+            parts += ["position", node["position"], "=", node["base"], "?"]
+            parts += ["gain", format(node["gain"], decimals)]
+        yield gap.join(map(str, parts))
+        if "gain" in node:
+            for branch in one_of(("yes", "no"), ("no", "yes")):
+                yield from lines(node[branch], gap + words[branch] + colon)
+
+    text = one_of("\n", "\r\n", "\n\n").join(lines(tree, ""))
+    assert CHECKS.text_fault(one_of(str, str.upper, str.lower)(text), tree) is None
 
 
-@settings(max_examples=400)
-@given(st.sampled_from([EVEN, DEEP]), st.lists(st.sampled_from(EXTRAS), unique=True), st.data())
-def test_no_order_of_the_parts_is_taken_for_a_misplacement(tree, extras, data):
-    repeats = data.draw(st.lists(st.sampled_from(PARTS[:5]), max_size=2))
-    parts = data.draw(st.permutations(PARTS + extras + repeats))
-    parts = [part + data.draw(st.sampled_from(" \n")) for part in parts]
-    own = [part for part in parts if part[:-1] in PARTS[:2] + extras]
-    text = laid_out(tree, "".join(parts), "".join(own))
-    if width := data.draw(st.just(0) | st.integers(20, 100)):
-        text = textwrap.fill(text, width)
-    assert CHECKS.misplaced(text, tree) is None
-
-
-def moved(tree, keys, step, among=CHECKS.is_inner):
+@given(trees, st.data())
+def test_any_changed_value_is_found(tree, data):
     changed = deepcopy(tree)
-    old, new = (list(filter(among, CHECKS.nodes(each))) for each in (tree, changed))
-    for node, other in zip(new, step(old), strict=True):
-        node |= {key: other[key] for key in keys}
-    return changed
+    node = data.draw(st.sampled_from(list(CHECKS.nodes(changed))))
+    key = data.draw(st.sampled_from(sorted(node.keys() - {"yes", "no"})))
+    if key == "base":
+        node[key] = "C" if node[key] == "A" else "A"
+    else:
+        node[key] += 0.011 if key == "gain" else 1
+    assert CHECKS.text_fault(format_tree(changed), tree)
 
 
-@pytest.mark.parametrize("keys", [["gain"], ["pos", "neg"], ["position", "base"], ["base"]])
-@pytest.mark.parametrize("layout", READABLE)
-def test_what_stands_by_the_wrong_node_is_found(layout, keys):
-    for tree in (EVEN, DEEP):
-        for order in ((0, 2, 1), (1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2)):
-            wrong = moved(tree, keys, lambda old, order=order: [old[i] for i in order])
-            assert CHECKS.text_fault(layout(wrong), tree), order
+@given(trees, st.data())
+def test_a_line_that_is_left_out_or_repeated_is_found(tree, data):
+    lines = format_tree(tree).splitlines()
+    at = data.draw(st.integers(0, len(lines) - 1))
+    for changed in (lines[:at] + lines[at + 1 :], lines[: at + 1] + lines[at:]):
+        assert CHECKS.text_fault("\n".join(changed), tree)
 
 
-def test_counts_of_two_nodes_on_one_line_are_found():
-    wrong = moved(EVEN, ["neg"], lambda old: old[::-1], among=lambda node: "yes" not in node)
-    assert "two nodes' counts, 25 and 112" in CHECKS.text_fault(PLAIN(wrong), EVEN)
+@given(trees, st.data())
+def test_two_leaves_that_change_places_are_found(tree, data):
+    changed = deepcopy(tree)
+    leaves = st.sampled_from([node for node in CHECKS.nodes(changed) if "gain" not in node])
+    first, second = data.draw(leaves), data.draw(leaves)
+    assume(first != second)
+    for key in ("pos", "neg"):
+        first[key], second[key] = second[key], first[key]
+    assert CHECKS.text_fault(format_tree(changed), tree)
 
 
-def test_leaves_under_the_other_answer_are_found():
-    wrong = moved(
-        EVEN, ["pos", "neg"], lambda old: [old[i ^ 1] for i in range(4)], lambda n: "yes" not in n
-    )
-    assert "under the other answer" in CHECKS.text_fault(PLAIN(wrong), EVEN)
-
-
-@pytest.mark.parametrize(("word", "is_wrong"), [("gain", True), ("parent's gain", False)])
-def test_a_gain_that_is_handed_down_must_say_so(word, is_wrong):
-    def lines(node, name="root", gain=0):
-        question = f"{node['position']}={node['base']}?" if "yes" in node else ""
-        yield f"{name} {node['pos']}+ {node['neg']}- {question} {word} {gain:.2f}"
-        for branch in ("yes", "no") if question else ():
-            yield from lines(node[branch], branch, node["gain"])
-
-    for tree in (EVEN, DEEP):
-        assert bool(CHECKS.text_fault("\n".join(lines(tree)), tree)) == is_wrong
-
-
-def outline(counts, yes="yes ", no="no "):
-    question = " position {position} = {base}? gain {gain:.2f}"
-    return template(f"{counts}{question}\n{yes}{{yes}}\n{no}{{no}}", counts)
-
-
-@pytest.mark.parametrize("tree", [EVEN, DEEP])
 @pytest.mark.parametrize(
-    "layout",
+    ("text", "cause"),
     [
-        outline("[{neg}- {pos}+]"),
-        outline("-{neg}+{pos}"),
-        outline("+{pos}-{neg}"),
-        outline("+ {neg} neg - {pos} pos"),
-        outline("y={pos} n={neg} P={p:.2f}"),
-        outline("{pos} (n={n}) {neg} (p={p:.2f})"),
-        outline("{pos}p {neg}n", "y ", "n "),
-        outline("{neg}/{pos}", "Y:", "N:"),
-        outline("n: {neg}, p: {pos}", "y: ", "n: "),
-        outline("{pos}+ {neg}-", "", "no "),
-        outline("no. of sites: {pos}+ {neg}-", "then\n", "else\n"),
+        ("", "ends before the root"),
+        ("My tree\n" + TEXT, 'Line 1, "My tree", could not be read. The layout is'),
+        (TEXT.replace("[0+ 2-]", "(0, 2)"), 'Line 4, "no  (0, 2)", could not be read'),
+        (TEXT.replace("[3+ 5-]", f"[{'3' * 5000}+ 5-]"), "could not be read"),
+        ("yes " + TEXT, "is the root"),
+        (TEXT.replace("no ", "yes"), "stands where the no branch of the node [3+ 2-] should be"),
+        (re.sub("yes|no", "", TEXT), "does not start with yes or no"),
+        (TEXT.replace("0.35", "0.3"), 'should read "[3+ 5-] position 9 = G? gain 0.35"'),
+        (TEXT.replace(" position 4 = G? gain 0.97", ""), 'should read "[3+ 2-] position 4'),
+        (TEXT + " position 1 = A? gain 0.00", 'should read "[0+ 3-]"'),
+        (TEXT.rpartition("\n")[0], "ends before the no branch of the node [3+ 5-]"),
     ],
+    ids=lambda text: text[:20],
 )
-def test_marks_of_classes_and_branches_are_not_confused(layout, tree):
-    assert CHECKS.text_fault(layout(tree), tree) is None
-
-
-@pytest.mark.parametrize("tree", [EVEN, DEEP])
-@pytest.mark.parametrize(
-    ("layout", "cause"),
-    [
-        (outline("[{neg}+ {pos}-]"), "calls the positives negative"),
-        (outline("[+{neg}, -{pos}]"), "calls the positives negative"),
-        (outline("p={neg} n={pos}"), "calls the positives negative"),
-        (outline("({pos}p, {neg}n)", "", ""), "which branch is yes"),
-        (outline("(p: {pos}, n: {neg})", "", ""), "which branch is yes"),
-        (outline("{pos}+ {neg}- n={n}", no="yes "), "which branch is yes"),
-        (outline("{pos}+ {neg}-", yes="no "), "both branches no"),
-    ],
-)
-def test_wrong_marks_are_found(layout, cause, tree):
-    assert cause in CHECKS.text_fault(layout(tree), tree)
-
-
-@pytest.mark.parametrize("tree", [EVEN, DEEP])
-@pytest.mark.parametrize(
-    ("key", "is_right"),
-    [
-        ("Under each question, the first child is yes and the second is no.", True),
-        ("The yes branch comes first.", True),
-        ("upper = Y\nlower = N", True),
-        ("Children: yes, then no", True),
-        ("The first child is no and the second is yes.", False),
-        ("Decision tree, from the top", False),
-    ],
-)
-def test_a_key_may_name_the_branches_once_for_all(key, is_right, tree):
-    bare = outline("[{pos}+ {neg}-]", "", "")(tree)
-    for text in (f"{key}\n{bare}", f"{bare}\n{key}"):
-        assert (CHECKS.text_fault(text, tree) is None) == is_right
+def test_a_wrong_text_is_told_the_cause(text, cause):
+    assert cause in CHECKS.text_fault(text, TREE)

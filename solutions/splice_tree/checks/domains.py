@@ -36,7 +36,7 @@ def proportion(tree, sequence):
 
 
 def evaluate(tree, positives, negatives, threshold):
-    return _is_tree(tree) and _are_sites(positives + negatives)
+    return _is_tree(tree) and len(positives + negatives) > 0 and _are_sites(positives + negatives)
 
 
 def profile(sequences):

@@ -35,7 +35,7 @@ DEEP = asking(
 
 
 def zigzag(questions):
-    """Each question has one leaf, on alternate sides. All counts differ, and are above 20."""
+    """Each question has one leaf, on alternate sides."""
     tree = leaf(21, 58)
     for level in range(questions):
         counts = (23 + level, 61 + level)[:: 1 if level % 2 else -1]

@@ -17,7 +17,7 @@ from other_inputs import (
     zigzag,
 )
 from public_figures import MEASURES, curves_fault, logo_fault, steps_fault
-from public_text import omission, text_fault
+from public_text import text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
 from tree_hints import require_valid_trees
 from validation import asking
@@ -141,9 +141,7 @@ def test_format_small(student):
 @check("format_tree", points=3, problem=3)
 def test_format_large(student):
     """Writes out deeper trees."""
-    student.satisfies([(DEEP,), (TREE,)], text_fault)
-    # Among so many numbers, a total or an id may pass for a count, so places are not judged.
-    student.satisfies([(zigzag(11),)], omission)
+    student.satisfies([(DEEP,), (TREE,), (CHAIN,), (zigzag(11),)], text_fault)
 
 
 @check("profile", points=2, problem=4)
@@ -232,13 +230,7 @@ def test_evaluate_ties(student):
 def test_evaluate_empty(student):
     """Gives NaN for each 0/0, and only for those."""
     t, c = site(p10="T"), site()
-    sets = [
-        ([t, c], [c], 0.9),
-        ([], [t, c], 0.5),
-        ([t, c], [], 0.5),
-        ([c], [t], 0.5),
-        ([], [], 0.5),
-    ]
+    sets = [([t, c], [c], 0.9), ([], [t, c], 0.5), ([t, c], [], 0.5), ([c], [t], 0.5)]
     student.agrees([(STUMP, *each) for each in sets], compare=same_entries)
 
 
@@ -252,13 +244,16 @@ def require_curves_of(student, reference, tree, sites, positives, negatives):
     """`sites` has one for each leaf, and the two counts say how often it is in each class."""
     sets = [np.repeat(sites, counts).tolist() for counts in (positives, negatives)]
     edges = edges_of(tree)
-    results = [reference.evaluate(tree, *sets, low + 1e-9) for low in edges[:-1]]
-    levels = {name: [result[name] for result in results] for name in MEASURES}
+
+    def levels(positives, negatives):
+        results = [reference.evaluate(tree, positives, negatives, t + 1e-9) for t in edges[:-1]]
+        return {name: [result[name] for result in results] for name in MEASURES}
+
     plot = student.figure(tree, *sets)
     student.suspect(
         "classes-swapped-in-plot", lambda: not curves_fault(plot, edges, levels(*sets[::-1]))
     )
-    assert not (fault := curves_fault(plot, edges, levels)), fault
+    assert not (fault := curves_fault(plot, edges, levels(*sets))), fault
     return plot
 
 

@@ -85,18 +85,18 @@ def build_tree(
 
 def format_tree(tree: Tree) -> str:
     """Text with every node's counts, and each inner node's question, gain and two branches."""
-    text = "pos: " + str(tree["pos"]) + " neg: " + str(tree["neg"])
+    text = "[" + str(tree["pos"]) + "+ " + str(tree["neg"]) + "-]"
     if "yes" in tree:
         text += (
-            " is "
-            + tree["base"]
-            + " at "
+            " position "
             + str(tree["position"])
+            + " = "
+            + tree["base"]
             + "? gain "
             + str(round(tree["gain"], 2))
         )
         for branch in ["yes", "no"]:
-            text += "\n  " + branch + " -> " + format_tree(tree[branch]).replace("\n", "\n  ")
+            text += "\n  " + branch + " " + format_tree(tree[branch]).replace("\n", "\n  ")
     return text
 
 

@@ -54,14 +54,14 @@ def build_tree(pos, neg, max_depth, min_examples, min_gain, depth=0):
     return node
 
 
-def format_tree(tree, indent=""):
-    counts = "[" + str(tree["pos"]) + "+, " + str(tree["neg"]) + "-]"
+def format_tree(tree, indent="", answer=""):
+    text = indent + answer + "[" + str(tree["pos"]) + "+" + str(tree["neg"]) + "-]"
     if "yes" not in tree:
-        return indent + counts + " predict " + ("yes" if tree["pos"] > tree["neg"] else "no") + "\n"
-    text = indent + counts + " pos" + str(tree["position"]) + "=" + tree["base"]
-    text += " gain=" + str(round(tree["gain"], 2)) + "\n"
-    text += indent + "False:\n" + format_tree(tree["no"], indent + "| ")
-    text += indent + "True:\n" + format_tree(tree["yes"], indent + "| ")
+        return text + "\n"
+    text += " Position " + str(tree["position"]) + "=" + tree["base"]
+    text += "? Gain " + str(tree["gain"]) + "\n"
+    text += format_tree(tree["no"], indent + "\t", "mismatch: ")
+    text += format_tree(tree["yes"], indent + "\t", "match: ")
     return text
 
 

@@ -53,13 +53,14 @@ def build_tree(positives, negatives, max_depth, min_examples, min_gain):
 
 
 def format_tree(tree):
-    lines, queue = ["path\tneg\tpos\tgain"], [("root", tree)]
-    for path, node in queue:
-        gain = f"{node['gain']:.3e}" if "gain" in node else "-"
-        lines.append(f"{path}\t{node['neg']}\t{node['pos']}\t{gain}")
-        for branch, sign in (("yes", "="), ("no", "≠")) if "gain" in node else ():
-            queue.append((f"{path} & x{node['position']}{sign}{node['base']}", node[branch]))
-    return "\n".join(lines)
+    lines, stack = [], [("", tree)]
+    while stack:
+        answer, node = stack.pop()
+        lines.append(f"{answer:4}[{node['pos']:4}+ {node['neg']:4}-]")
+        if "gain" in node:
+            lines[-1] += " position {position:2} = {base} ? gain {gain:.3e}".format(**node)
+            stack += [(branch.upper(), node[branch]) for branch in ("no", "yes")]
+    return "\n\n".join(lines)
 
 
 def shares(node, table):
