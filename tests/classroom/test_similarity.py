@@ -3,10 +3,12 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from autograder.classroom.batch.record import Outcome, Summary
+from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.fingerprints import (
-    lines_with,
     output_digests,
     own_prints,
     own_sources,
@@ -55,8 +57,21 @@ def test_new_names_and_comments_hide_nothing(honest):
 def test_a_copy_with_additions_is_close(honest):
     extra = "while x[0] > 3 ** y:\n    del x[0], y[:2]\n    assert not (x or y), {1: 2}\n"
     assert found_in(honest | {"copy": {FILE: (extra + SOURCE).encode()}})[1] == [["lender", "copy"]]
-    marked = lines_with(extra + SOURCE, set(own_prints(MARKOV, SOURCE)))
-    assert not marked[0][1] and any(shared for _, shared in marked)
+
+
+def test_blocks_are_paired_though_they_are_moved_and_renamed():
+    loop = "for x in xs:\n    if x > 3 and x % 2:\n        total += x ** 2 - len(xs)\n"
+    table = "table = {k: [v, v + 1] for k, v in zip(a, b)}\nprint(sorted(table)[0], sum(b))\n"
+    first, second = f"{loop}pass\n{table}", f"# Mine\n{table}del y\n{loop.replace('x', 'base')}"
+    assert matching_blocks(first, second) == [(range(3), range(4, 7)), (range(4, 6), range(1, 3))]
+    assert matching_blocks(first, second, given=(loop,)) == [(range(4, 6), range(1, 3))]
+
+
+@given(*[st.lists(st.sampled_from(SOURCE.split("\n")), max_size=30)] * 2)
+def test_blocks_lie_within_both_files(first, second):
+    for left, right in matching_blocks("\n".join(first), "\n".join(second + first)):
+        assert 0 <= left.start < left.stop <= len(first)
+        assert 0 <= right.start < right.stop <= len(second + first)
 
 
 def test_identical_output_whatever_its_line_ends():
@@ -66,13 +81,13 @@ def test_identical_output_whatever_its_line_ends():
     assert found_in(works, team="one upload")[2] == []
 
 
-def test_another_process_gets_the_same_prints_without_matplotlib():
+def test_another_process_gets_the_same_prints():
     code = (
-        "import sys; from autograder.classroom.similarity import fingerprints as f; "
-        "print(f._hashes('a + b * ' * 4).tolist(), 'matplotlib' in sys.modules)"
+        "from autograder.classroom.similarity import fingerprints as f; "
+        "print(sorted(f._prints('a + b * ' * 9, 4)))"
     )
     first, second = (
         subprocess.check_output([sys.executable, "-c", code], env={"PYTHONHASHSEED": seed})
         for seed in "12"
     )
-    assert first == second and re.fullmatch(rb"\[.+\] False\s*", first)
+    assert first == second and re.fullmatch(rb"\[.+\]\s*", first)

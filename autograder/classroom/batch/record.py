@@ -1,16 +1,24 @@
 """What grading one upload leaves: a small summary to hold, and the bulk to store."""
 
+import fnmatch
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pydantic import BaseModel
 
 from autograder.classroom.batch.writeups import WriteUps, read_write_ups
+from autograder.classroom.names import short_hash
 from autograder.classroom.similarity import fingerprints
 from autograder.course.assignment import Assignment
-from autograder.result import Result, Status
+from autograder.course.manifest import ANSWERS_FILE, Written
+from autograder.result import Result, Row, Status
+from autograder.submission.answers import read_entries
 from autograder.submission.locating import Submission
 from autograder.submission.reading import Files
+from autograder.text import decode
+
+EXCERPT_BYTES = 600
 
 
 class Outcome(StrEnum):
@@ -23,11 +31,32 @@ class Outcome(StrEnum):
     GONE = "gone from the download"
 
 
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A row of the result, without its feedback."""
+
+    target: str
+    title: str
+    problem: int
+    score: float
+    max_score: float
+    status: Status
+    failure: str = ""  # the same for those who failed it in the same way
+    timed_out: bool = False
+    unloadable: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.target}: {self.title}"
+
+
 class Summary(BaseModel):
     outcome: Outcome
     cause: str = ""  # why there is no score
     scores: dict[str, float] = {}  # by function or file
     worth: dict[str, float] = {}
+    checks: list[Check] = []
+    holds: list[str] = []  # reasons for which the total waits for staff
     mistakes: list[str] = []
     flags: list[str] = []
     student_seconds: float = 0
@@ -43,6 +72,20 @@ class Summary(BaseModel):
 class Details(BaseModel):
     result: Result
     sources: dict[str, str]
+    excerpts: dict[str, str] = {}  # the start of each output file, and each typed-in answer
+
+    def figure(self, function: str) -> Row | None:
+        """The last check that took a picture of what `function` draws."""
+        rows = reversed(self.result.rows)
+        return next((row for row in rows if row.target == function and row.pictures), None)
+
+    def shown_with(self, item: Written) -> list[str]:
+        """The names of the figures and excerpts that a written question refers to."""
+        drawn = dict.fromkeys(row.target for row in self.result.rows if row.pictures)
+        patterns = getattr(item, "shows", [])
+        return [
+            name for each in patterns for name in fnmatch.filter([*drawn, *self.excerpts], each)
+        ]
 
 
 @dataclass
@@ -59,8 +102,17 @@ def without_score(outcome: Outcome, cause: str) -> Record:
 def make_record(assignment: Assignment, submission: Submission, result: Result) -> Record:
     write_ups, attachments = read_write_ups(assignment, submission)
     sources = fingerprints.own_sources(assignment, submission)
+    details = Details(result=result, sources=sources, excerpts=_excerpts(assignment, submission))
+    for item in assignment.manifest.written:
+        shown = [
+            row.pictures if (row := details.figure(name)) else details.excerpts[name]
+            for name in details.shown_with(item)
+        ]
+        write_ups.answers[item.id].beside = short_hash(repr(shown), 16)
     summary = Summary(
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
+        checks=[_check(row) for row in result.rows],
+        holds=getattr(result, "holds", []),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),
         flags=result.staff_flags,
         student_seconds=result.student_seconds,
@@ -77,4 +129,27 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         if row.max_score:
             summary.scores[row.target] = summary.scores.get(row.target, 0) + row.score
             summary.worth[row.target] = round(summary.worth.get(row.target, 0) + row.max_score, 4)
-    return Record(summary, Details(result=result, sources=sources).model_dump_json(), attachments)
+    return Record(summary, details.model_dump_json(), attachments)
+
+
+def _check(row: Row) -> Check:
+    failure = ""
+    if row.status is Status.FAILED:
+        way = getattr(row, "failure_key", "") or row.mistake or re.sub(r"line \d+", "", row.message)
+        failure = short_hash(way, 12)
+    marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
+    return Check(
+        *marks, failure, getattr(row, "timed_out", False), getattr(row, "unloadable", False)
+    )
+
+
+def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:
+    manifest = assignment.manifest
+    entries = read_entries(decode(submission.content(ANSWERS_FILE) or b""))
+    excerpts = {
+        key: entries[key.casefold()][0].text if key.casefold() in entries else ""
+        for key in manifest.answers
+    }
+    for name in manifest.outputs:
+        excerpts[name] = decode((submission.content(name) or b"")[:EXCERPT_BYTES])
+    return excerpts

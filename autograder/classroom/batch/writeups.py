@@ -4,6 +4,7 @@ import hashlib
 import re
 from functools import cache
 from pathlib import PurePosixPath
+from string import digits
 
 from pydantic import BaseModel
 
@@ -30,6 +31,8 @@ OWN_HEADING = re.compile(
     r"(?![\w'])[*_.:)]{0,5}\s*(?:\([\d.]+ points?\))?[*_]{0,2}\s*(?P<rest>.*)",
     re.IGNORECASE,
 )
+PROBLEM_HEADING = re.compile(r"[#*_\s]{0,12}(?:problem|question) ?(\d\d?)", re.IGNORECASE)
+POINTS = re.compile(r"\([\d.]+ points?\)")
 
 
 class Link(BaseModel):
@@ -42,6 +45,11 @@ class Answer(BaseModel):
     whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
     links: list[Link] = []
     version: str  # changes when the answer does
+    beside: str = ""  # a digest of the student's figures and numbers that are shown with it
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.text or self.whole or self.links)
 
 
 class WriteUps(BaseModel):
@@ -159,8 +167,7 @@ def _kit_texts(assignment: Assignment) -> list[bytes]:
 
 def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[str, str]:
     """Text by question, with "" for what precedes them. `own` may go by their letter alone."""
-    names = {_squeezed(item.id): item.id for item in written}
-    names |= {tail: item.id for item in own if (tail := item.id.lstrip("0123456789")).isalpha()}
+    names = _names(written, own)
     headings = {at: h for at, line in enumerate(lines) if (h := _heading(line, names))}
     # "3c says..." may open a line of another answer, so the template's own headings come first.
     formal = {question for at, (question, _) in headings.items() if lines[at].startswith("##")}
@@ -176,6 +183,29 @@ def split(lines: list[str], written: list[Written], own: list[Written]) -> dict[
         else:
             sections[current].append(line)
     return {name: "\n".join(part).strip("\n").rstrip() for name, part in sections.items()}
+
+
+def find_heading(lines: list[str], written: list[Written], item: Written) -> int | None:
+    """The line of a whole document at which the answer to `item` seems to start."""
+    start = 0
+    for at, line in enumerate(lines):
+        if (match := PROBLEM_HEADING.match(line)) and int(match[1]) == item.problem:
+            start = at
+            break
+    names = _names(written, [other for other in written if other.problem == item.problem])
+    found = [
+        at
+        for at, line in enumerate(lines)
+        if (heading := _heading(line, names)) and heading[0] == item.id
+    ]
+    # A line of another answer may open with "3c says", and every problem may have a part (b).
+    return min(found, key=lambda at: (not POINTS.search(lines[at]), at < start), default=None)
+
+
+def _names(written: list[Written], own: list[Written]) -> dict[str, str]:
+    """The ID of a question, by each way to write it."""
+    names = {_squeezed(item.id): item.id for item in written}
+    return names | {tail: item.id for item in own if (tail := item.id.lstrip(digits)).isalpha()}
 
 
 def _heading(line: str, names: dict[str, str]) -> tuple[str, str] | None:

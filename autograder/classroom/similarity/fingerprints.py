@@ -1,17 +1,11 @@
 """What is kept of a submission for comparing it with others: copydetect's fingerprints."""
 
 import hashlib
-import importlib
-import importlib.util
 import keyword
 import re
-import sys
 import zlib
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
-from types import ModuleType
-
-import numpy as np
 
 from autograder.course.assignment import Assignment
 from autograder.submission.locating import Submission
@@ -28,20 +22,6 @@ TOKEN = re.compile(
 KEPT_WORDS = {*keyword.kwlist, "range", "len", "sum", "zip", "enumerate", "sorted", "print", "open"}
 
 
-@cache
-def _copydetect() -> ModuleType:
-    """Its utilities alone: the package imports pyplot, which costs more than a class's prints."""
-    if "copydetect" in sys.modules:
-        return importlib.import_module("copydetect.utils")
-    spec = importlib.util.find_spec("copydetect")
-    assert spec
-    sys.modules["copydetect"] = importlib.util.module_from_spec(spec)
-    try:
-        return importlib.import_module("copydetect.utils")
-    finally:
-        del sys.modules["copydetect"]
-
-
 @lru_cache(maxsize=5000)
 def _code(token: str) -> int:
     """0 for a comment or docstring, and one number for all names and one for all strings.
@@ -55,35 +35,36 @@ def _code(token: str) -> int:
     return 2 if token.isidentifier() and token not in KEPT_WORDS else 3 + zlib.crc32(token.encode())
 
 
-def _hashes(source: str) -> np.ndarray:
-    codes = tuple(filter(None, map(_code, TOKEN.findall(source))))
+def tokens(source: str) -> list[tuple[int, int]]:
+    """The code of each token that counts, and where in `source` it starts."""
+    found = ((_code(match[0]), match.start()) for match in TOKEN.finditer(source))
+    return [(code, start) for code, start in found if code]
+
+
+def _prints(source: str, window: int) -> set[int]:
+    """One hash from each `window` runs of tokens."""
+    # Imported late: it loads pyplot, which a run with nothing to grade has no need of.
+    from copydetect.utils import hashed_kgrams, winnow
+
+    codes = tuple(code for code, _ in tokens(source))
     # 52 bits, as the winnowing compares them as floats
-    return np.asarray(_copydetect().hashed_kgrams(codes, RUN_OF_TOKENS), np.int64) >> 12
+    chosen, _ = winnow(hashed_kgrams(codes, RUN_OF_TOKENS).astype("int64") >> 12, window)
+    return set(chosen.tolist())
 
 
 @cache
-def given_prints(assignment: Assignment) -> frozenset[int]:
-    """Every run of tokens in the code that students were given."""
+def given_sources(assignment: Assignment) -> tuple[str, ...]:
     given = assignment.blanks | assignment.provided_files
-    sources = (decode(content) for name, content in given.items() if name.endswith(".py"))
-    return frozenset(value for source in sources for value in _hashes(source).tolist())
+    return tuple(decode(content) for name, content in given.items() if name.endswith(".py"))
+
+
+@cache
+def _given_prints(assignment: Assignment) -> set[int]:
+    return {value for source in given_sources(assignment) for value in _prints(source, window=1)}
 
 
 def own_prints(assignment: Assignment, source: str) -> list[int]:
-    chosen, _ = _copydetect().winnow(_hashes(source), WINDOW)
-    return sorted(set(chosen.tolist()) - given_prints(assignment))
-
-
-def lines_with(source: str, prints: set[int]) -> list[tuple[str, bool]]:
-    """Each line, and whether one of the fingerprints covers part of it."""
-    offsets = [match.start() for match in TOKEN.finditer(source) if _code(match[0])]
-    starts = [at for at, value in enumerate(_hashes(source).tolist()) if value in prints]
-    covered = {offsets[at + step] for at in starts for step in range(RUN_OF_TOKENS)}
-    lines, start = [], 0
-    for line in source.split("\n"):
-        lines.append((line, not covered.isdisjoint(range(start, start + len(line)))))
-        start += len(line) + 1
-    return lines
+    return sorted(_prints(source, WINDOW) - _given_prints(assignment))
 
 
 def own_sources(assignment: Assignment, submission: Submission) -> dict[str, str]:

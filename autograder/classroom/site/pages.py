@@ -10,7 +10,6 @@ from autograder.classroom.batch.store import Store
 from autograder.classroom.marking.marks import question_label
 from autograder.classroom.names import file_stem
 from autograder.classroom.sheets import number
-from autograder.classroom.similarity.fingerprints import lines_with
 from autograder.classroom.similarity.leads import Pair
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.student import Student
@@ -61,12 +60,9 @@ def render_pages(
         marking = assignment.rubric.questions.get(item.id)
         values = {"label": label, "item": item, "marking": marking, "written": written}
         yield f"written/{file}", _render("question.html", standings=answered, **values)
-    summaries = {each.student: each.summary for each in overview.standings}
 
     def side_by_side(pair: Pair) -> list[list[tuple[str, bool]]]:
-        first, second = (set(summaries[student].prints[pair.file]) for student in pair.students)
-        found = (store.details(keys[student]) for student in pair.students)
-        return [lines_with(each.sources[pair.file], first & second) for each in found if each]
+        return []
 
     pairs = overview.similarity.close_code[:PAIRS_LISTED]
     listings = [side_by_side(pair) if at < PAIRS_WITH_CODE else [] for at, pair in enumerate(pairs)]
