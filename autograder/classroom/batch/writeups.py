@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePosixPath
 from string import digits
@@ -22,6 +23,7 @@ INERT_KINDS = {
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xlsx", ".ods", ".pptx", ".ipynb"),
     *(".png", ".jpg", ".jpeg", ".gif", ".heic", ".webp", ".zip"),
 }
+WORD_PROCESSOR_KINDS = (".doc", ".docx", ".odt", ".rtf")
 NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
 MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
 TEMPLATE_HEADING = re.compile(r"## (?P<id>\S+) \([\d.]+ points?\)(?P<rest>.*)")
@@ -38,6 +40,7 @@ POINTS = re.compile(r"\([\d.]+ points?\)")
 class Link(BaseModel):
     name: str
     file: str  # under written/files/
+    problem: int | None = None  # where its name says so
 
 
 class Answer(BaseModel):
@@ -64,7 +67,9 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
     attachments: Files = {}
     if not manifest.written:
         return found, attachments
-    problem_of = {path: n for n, paths in submission.write_ups.items() for path in paths}
+    named = {path: n for n, paths in submission.write_ups.items() for path in paths}
+    # Stored marks hang on the files that an answer links to, and these kinds go with every answer.
+    problem_of = {p: n for p, n in named.items() if not p.lower().endswith(WORD_PROCESSOR_KINDS)}
     prompts = {
         line
         for template in manifest.write_ups.values()
@@ -74,7 +79,7 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
     links: dict[str, Link] = {}
     texts: dict[str, str] = {}
     parts: dict[str, dict[str, str]] = {}
-    for path in [*problem_of, *_other_documents(assignment, submission)]:
+    for path in [*problem_of, *_other_documents(assignment, submission, problem_of)]:
         content, kind = files[path], PurePosixPath(path).suffix.lower()
         is_text = kind in TEXT_KINDS and len(content) <= MAX_SPLIT_BYTES and len(texts) < MAX_TEXTS
         text = decode(content) if is_text and not content.startswith(b"%PDF") else ""
@@ -88,7 +93,8 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
             file = hashlib.sha256(content).hexdigest()[:20] + (
                 kind if kind in INERT_KINDS else ".txt"
             )
-            links[path], attachments[file] = Link(name=printable(path), file=file), content
+            links[path] = Link(name=printable(path), file=file, problem=named.get(path))
+            attachments[file] = content
     for item in manifest.written:
         sections = [part[item.id] for part in parts.values() if part.get(item.id)]
         mine = [
@@ -134,9 +140,11 @@ def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -
     return is_blank or bool(parts.get("")) or not all(name in parts for name in others)
 
 
-def _other_documents(assignment: Assignment, submission: Submission) -> list[str]:
+def _other_documents(
+    assignment: Assignment, submission: Submission, write_ups: Iterable[str]
+) -> list[str]:
     """Whatever else may hold an answer: answers.pdf, notes.txt, a photograph of a page."""
-    claimed = {*submission.found.values(), *(p for ps in submission.write_ups.values() for p in ps)}
+    claimed = {*submission.found.values(), *write_ups}
     claimed |= {path for paths in submission.ambiguous.values() for path in paths}
     given = {"handout.md", "handout.html", *assignment.data.files, *assignment.manifest.outputs}
     blanks = [b"".join(blank.split()) for blank in assignment.blanks.values()]

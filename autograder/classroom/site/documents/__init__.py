@@ -1,0 +1,1 @@
+"""Handed-in documents, turned into text and pictures that are safe to show."""

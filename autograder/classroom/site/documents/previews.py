@@ -1,0 +1,108 @@
+"""Previews of the files that answers link to: made on first use, apart from the site, and kept."""
+
+import base64
+import contextlib
+import subprocess
+import sys
+import threading
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from autograder.classroom.batch.writeups import Link, find_heading
+from autograder.classroom.site.documents import convert
+from autograder.course.manifest import Written
+from autograder.files import write_atomically
+from autograder.text import printable
+
+FOLDER = ".previews-1"  # a cache, whose name changes with its format
+WAIT_SECONDS = 6 * convert.SECONDS  # by the clock, which also runs while the machine is busy
+UNREADABLE = "This file is damaged, has a password, or takes too much time or memory to read."
+
+
+class Block(BaseModel):
+    """Text, a picture, or a page with both."""
+
+    text: str = ""
+    jpeg: str = ""  # from the converter in base64; once kept, the name of its file
+    size: tuple[int, int] = (0, 0)
+    tops: list[Annotated[float, Field(ge=0, le=1)]] = []  # how far down the page each line is
+
+
+class Preview(BaseModel):
+    blocks: list[Block] = []
+    is_cut: bool = False
+    problem: str = ""
+
+
+@dataclass
+class Opened:
+    """A preview, and the place in it of one question's heading."""
+
+    link: Link
+    preview: Preview
+    block: int | None = None
+    line: int = 0
+
+
+class Previews:
+    def __init__(self, attachments: Path) -> None:
+        self.attachments, self.folder = attachments, attachments.parent / FOLDER
+        self.locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def open(self, link: Link, written: list[Written], item: Written) -> Opened:
+        preview = self.of(link)
+        lines = [
+            (at, number, line)
+            for at, block in enumerate(preview.blocks)
+            for number, line in enumerate(block.text.split("\n"))
+        ]
+        found = find_heading([line for _, _, line in lines], written, item)
+        return Opened(link, preview) if found is None else Opened(link, preview, *lines[found][:2])
+
+    def of(self, link: Link) -> Preview:
+        suffix = _suffix(link)
+        if suffix not in convert.READABLE:
+            return Preview(problem=f"A {suffix} file cannot be shown here.")
+        kept = self.folder / f"{link.file}.json"
+        with self.locks[link.file]:
+            with contextlib.suppress(OSError, ValidationError):
+                return Preview.model_validate_json(kept.read_bytes())
+            try:
+                preview = self._make(link, suffix)
+                write_atomically(kept, preview.model_dump_json())
+            except (OSError, subprocess.TimeoutExpired) as error:
+                return Preview(problem=f"This file could not be shown just now ({error}).")
+            return preview
+
+    def _make(self, link: Link, suffix: str) -> Preview:
+        with (self.attachments / link.file).open("rb") as upload:
+            done = subprocess.run(
+                [sys.executable, "-P", "-B", "-m", convert.__name__, suffix],
+                stdin=upload,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                timeout=WAIT_SECONDS,
+                start_new_session=True,  # or Ctrl-C would pass for a damaged file
+            )
+        try:
+            preview = Preview.model_validate_json(done.stdout)
+            pictures = [base64.b64decode(block.jpeg) for block in preview.blocks]
+        except ValueError:
+            return Preview(problem=UNREADABLE)
+        for at, (block, picture) in enumerate(zip(preview.blocks, pictures, strict=True)):
+            block.text, block.jpeg = printable(block.text), ""
+            if picture:
+                block.jpeg = f"{link.file}.{at}.jpg"
+                write_atomically(self.folder / block.jpeg, picture)
+        return preview
+
+
+def _suffix(link: Link) -> str:
+    """A kind of picture that is kept as .txt still goes by the name that the student gave it."""
+    given = PurePosixPath(link.name).suffix.lower()
+    kept = PurePosixPath(link.file).suffix
+    return given if kept == convert.TEXT and given in convert.PHOTOS else kept

@@ -1,0 +1,47 @@
+"""Made-up write-ups in each form that students hand in."""
+
+import io
+
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from PIL import Image
+
+from tests.classroom.support import zipped
+
+OFFICE = "http://schemas.openxmlformats.org/"
+NAMESPACES = (
+    f'xmlns:w="{OFFICE}wordprocessingml/2006/main" xmlns:m="{OFFICE}officeDocument/2006/math"'
+)
+FRACTION = (
+    "<m:oMath><m:f><m:num><m:sSub><m:e><m:r><m:t>n</m:t></m:r></m:e>"
+    "<m:sub><m:r><m:t>GC</m:t></m:r></m:sub></m:sSub></m:num>"
+    "<m:den><m:r><m:t>N</m:t></m:r></m:den></m:f></m:oMath>"
+)
+
+
+def pdf(*pages):
+    """Each page is a list of lines."""
+    buffer = io.BytesIO()
+    with PdfPages(buffer) as document:
+        for lines in pages:
+            figure = Figure((8.3, 11.7))
+            for at, line in enumerate(lines):
+                figure.text(0.1, 0.9 - 0.1 * at, line, size=14)
+            document.savefig(figure)
+    return buffer.getvalue()
+
+
+def paragraph(text, more=""):
+    return f'<w:p><w:r><w:t xml:space="preserve">{text}</w:t></w:r>{more}</w:p>'
+
+
+def word(body):
+    xml = f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
+    return zipped({"word/document.xml": xml})
+
+
+def photograph(size=(300, 200), turned=False):
+    buffer, exif = io.BytesIO(), Image.Exif()
+    exif[0x0112] = 6 if turned else 1  # the orientation
+    Image.new("RGB", size, "wheat").save(buffer, "JPEG", exif=exif)
+    return buffer.getvalue()
