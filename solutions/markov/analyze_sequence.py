@@ -49,8 +49,9 @@ def compute_average_length(state_sequence: list[str]) -> dict[str, float]:
 def run_analyze_sequence(gen_seq_file: str) -> None:
     """Draw SEQUENCE_LENGTH positions from HMM_FILE, save them in gen_seq_file, and report on them.
 
-    The file has two lines: the states, then the symbols. The report gives the count of each
-    state path behind TCGA, and the mean run length of each state.
+    The file replaces any old one, and has two lines: the states, then the symbols. The report has
+    a line such as `WWSS 7` for the count of each state path behind TCGA, and a line such as
+    `W 33.61` for the mean run length of each state.
     """
     # BEGIN SOLUTION
     states, symbols = generate_HMM_sequence(HMM_FILE, SEQUENCE_LENGTH)

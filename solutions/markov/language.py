@@ -46,7 +46,11 @@ def collect_counts(contents: str, k: int) -> Model:
 
 
 def display_dict(txt_dict: Model) -> None:
-    """Print a header, then a row for each k-tuple: its count, and each follower with its count."""
+    """Print a header, then a row for each k-tuple: its count, and each follower with its count.
+
+    k-tuple  count  followers
+    gc           3  a:1 g:2
+    """
     # BEGIN SOLUTION
     print("k-tuple  count  followers")
     for ktuple, entry in sorted(txt_dict.items()):

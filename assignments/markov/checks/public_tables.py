@@ -1,12 +1,6 @@
-"""Comparing and reading the tables of counts, whatever their layout."""
-
-import re
-from collections import Counter
+"""Comparing tables of counts, and drawing from them."""
 
 from autograder.checks import difference, joined, show
-
-TERMINAL_STYLE = re.compile(r"\x1b\[[\d;:]*[A-Za-z]")  # bold, colours and the like
-TIMES_SIGN = re.compile(r"(?<=\d)x|x(?=\d)", re.IGNORECASE)  # so no displayed table has an x
 
 
 def same_counts(got, want):
@@ -41,47 +35,6 @@ def _is_zero(count):
 
 def model_of(**followers):
     return {key: {"count": sum(row.values()), "followers": row} for key, row in followers.items()}
-
-
-def require_table(printed, model):
-    lines = [words for line in printed.splitlines() if (words := _words(line))]
-    assert lines, "nothing was printed. This function prints its table; it does not return it."
-    keys = [model.keys() & words for words in lines]
-    starts = [index for index, found in enumerate(keys) if found]
-    rows = {key: [] for key in model}
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        if len(keys[start]) == 1:  # a row may run on over several lines
-            rows[min(keys[start])].append((start, [w for line in lines[start:end] for w in line]))
-    first = len(lines)
-    for key, entry in model.items():
-        assert rows[key], f"there is no row of its own for {show(key)}."
-        good = [at for at, words in rows[key] if _states_entry(words, entry, lines[:at])]
-        assert good, (
-            f"the row for {show(key)} should give its count, {entry['count']}, and each follower "
-            f"with its count, {show(entry['followers'])}."
-        )
-        first = min(first, good[-1])
-    assert not all(keys[:first]), "there is no header line above the rows."
-
-
-def _words(line):
-    """Names, and whole numbers without their padding."""
-    line = TIMES_SIGN.sub(" ", TERMINAL_STYLE.sub("", line))
-    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)\.0+\b", "", line))
-    return [word.lstrip("0") or "0" for word in words]
-
-
-def _states_entry(words, entry, above):
-    followers = {name: str(count) for name, count in entry["followers"].items()}
-    if not Counter(words) >= Counter([str(entry["count"]), *followers.values()]):
-        return False
-    # The followers' names are in the row itself, or they head the columns.
-    for names in (words, *above[:20]):
-        counts = [followers[word] for word in names if word in followers]
-        remaining = iter(words)
-        if followers.keys() <= set(names) and all(count in remaining for count in counts):
-            return True
-    return False
 
 
 def draw_characters(student, seed, model, times):

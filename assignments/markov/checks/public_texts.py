@@ -118,7 +118,7 @@ def _judge(chance, text, name, order, books):
     book, (other,) = books[name], set(books) - {name}
     if len(impossible := book.impossible(text, order)):
         at = int(impossible[0])
-        fits = [f"{other}.txt"] * (not len(books[other].impossible(text, order)))
+        fits = [] if len(books[other].impossible(text, order)) else [f"{other}.txt"]
         fits += [f"order {k}" for k in range(order - 1, 0, -1) if not len(book.impossible(text, k))]
         raise _complaint(
             f"The text has {show(text[at - order : at + 1])} at character {at - order + 1}, which "

@@ -6,17 +6,10 @@ from public_genome import (
     handout_hmm,
     read_sequence_file,
     require_drawn_from,
-    written_sequences,
+    require_two_analyses,
 )
-from public_report import require_report
-from public_tables import (
-    draw_characters,
-    model_of,
-    require_fresh_draws,
-    require_table,
-    same_counts,
-    same_model,
-)
+from public_printed import require_table
+from public_tables import draw_characters, model_of, require_fresh_draws, same_counts, same_model
 from public_texts import BOOKS, open_book, refuse_other_books, require_generated
 
 from autograder.checks import check
@@ -117,7 +110,5 @@ def test_average_examples(student):
 
 @check("run_analyze_sequence", points=0, problem=3)
 def test_run_example(student, data, provided):
-    """Writes two lines to the given path, and reports on them."""
-    run = student.run("my_sequence.txt")
-    sequences = written_sequences(run, "my_sequence.txt", handout_hmm(data, provided))
-    require_report(run.printed, *sequences)
+    """Writes two new lines to the given path at each call, and reports on them."""
+    require_two_analyses(student, "my_sequence.txt", handout_hmm(data, provided))

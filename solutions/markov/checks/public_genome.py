@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
+from public_printed import require_report
 
-from autograder.checks import Labelled, as_list, joined, show
+from autograder.checks import File, Labelled, as_list, joined, show
 from autograder.text import counted, decode
 
 LENGTH = 100_000
+OLD_FILE = File("old_sequence.txt", "WWSS\nTCGA\n")
 RUN_CUTS = (1, 2, 4, 8, 16, 32, 64)
 RUN_LABELS = ("1", "2", "3-4", "5-8", "9-16", "17-32", "33-64", "over 64")
 
@@ -25,7 +27,7 @@ def as_sequences(value, length, hmm):
 
 
 def _joined(part, length, what, names):
-    if (text := joined(part)) is not None and len(text) == length and _holds_only(text, names):
+    if (text := joined(part)) is not None and len(text) == length and set(text) <= set(names):
         return text
     items = as_list(part, length, f"the list of {what}")
     at = next(i for i, item in enumerate(items) if not isinstance(item, str) or item not in names)
@@ -33,12 +35,6 @@ def _joined(part, length, what, names):
         f"item {at} of the {what} is {show(items[at], 40)}, "
         f"but this model's {what} are {show(names)}."
     )
-
-
-def _holds_only(text, names):
-    if text.isascii():  # several times faster
-        return not text.encode().translate(None, "".join(names).encode())
-    return set(text) <= set(names)
 
 
 def read_sequence_file(text, name, hmm):
@@ -52,8 +48,7 @@ def read_sequence_file(text, name, hmm):
     for (number, line), what, names in zip(
         lines, ("states", "symbols"), (hmm.states, hmm.symbols), strict=True
     ):
-        if not _holds_only(line, names):
-            stray = re.search(f"[^{re.escape(''.join(names))}]", line)
+        if stray := re.search(f"[^{re.escape(''.join(names))}]", line):
             raise AssertionError(
                 f"In {name}, line {number} has {show(stray[0])} at character {stray.end():,}. That "
                 f"line should hold only the {what} {', '.join(names)}, with nothing between them."
@@ -65,10 +60,23 @@ def read_sequence_file(text, name, hmm):
     return lines[0][1], lines[1][1]
 
 
-def written_sequences(run, name, hmm):
+def require_two_analyses(student, name, hmm):
+    """Run run_analyze_sequence for a new file, then for an old one. Gives the first sequences."""
+    run = student.run(name)
     others = f" It wrote {', '.join(run.files)} instead." if run.files else ""
     assert name in run.files, f"it wrote no file at the path that it was given.{others}"
-    return read_sequence_file(decode(run.files[name]), name, hmm)
+    first = read_sequence_file(decode(run.files[name]), name, hmm)
+    require_report(run.printed, *first)
+
+    run = student.run(OLD_FILE)
+    text = decode(run.files[OLD_FILE.name]) if OLD_FILE.name in run.files else OLD_FILE.content
+    assert not text.startswith(OLD_FILE.content), (
+        f"{OLD_FILE.name} still has its old lines. The new sequences should replace them."
+    )
+    second = read_sequence_file(text, OLD_FILE.name, hmm)
+    require_report(run.printed, *second)
+    assert first[1] != second[1], "two calls wrote the very same symbols."
+    return first
 
 
 def require_drawn_from(chance, hmm, sequences):

@@ -2,13 +2,12 @@
 
 from itertools import product
 
-from public_genome import as_sequences, handout_hmm, require_drawn_from, written_sequences
-from public_report import require_report
+from public_genome import as_sequences, handout_hmm, require_drawn_from, require_two_analyses
+from public_printed import require_table
 from public_tables import (
     draw_characters,
     model_of,
     require_fresh_draws,
-    require_table,
     same_counts,
     same_model,
     shares,
@@ -249,13 +248,12 @@ def test_average_random(student, rng):
 @check("compute_average_length", points=1, problem=3)
 def test_average_edges(student):
     """Handles one position, one run, short runs and other states."""
-    student.agrees([(list(text),) for text in ("W", "WWWW", "WS", "SWSWS", "SSSSW", "XXYZZZXYYXX")])
+    paths = ("W", "WWWW", "WS", "SWSWS", "SSSSW", "XXYZZZXYYXX", "αααββα")
+    student.agrees([(list(path),) for path in paths])
 
 
 @check("run_analyze_sequence", points=1, problem=3)
 def test_run_other(student, chance, data, provided):
     """Writes a sequence from the handout's model to another path, and reports on it."""
-    hmm, run = handout_hmm(data, provided), student.run("genome.seq")
-    sequences = written_sequences(run, "genome.seq", hmm)
-    require_drawn_from(chance, hmm, [sequences])
-    require_report(run.printed, *sequences)
+    hmm = handout_hmm(data, provided)
+    require_drawn_from(chance, hmm, [require_two_analyses(student, "genome.seq", hmm)])

@@ -61,8 +61,12 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     f.write("".join(states) + "\n")
     f.write("".join(symbols) + "\n")
     f.close()
-    print(compute_state_frequencies(states, symbols, list("TCGA")))
-    print(compute_average_length(states))
+    counts = compute_state_frequencies(states, symbols, list("TCGA"))
+    for path in counts:
+        print(path, counts[path])
+    means = compute_average_length(states)
+    for s in means:
+        print(s, ":", means[s])
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def run_analyze_sequence(name):
     for path, count in compute_state_frequencies(z, x, list("TCGA")).items():
         print(count, path)
     for state, mean in compute_average_length(z).items():
-        print(f"{state} lasts {float(mean):.1f}")
+        print(f"{state}={float(mean):.1f}")
 
 
 if __name__ == "__main__":

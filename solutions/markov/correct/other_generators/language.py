@@ -24,9 +24,9 @@ def display_dict(d):
     print("debugging:", d)
     print("=== Model ===")
     for key in reversed(list(d)):
-        print(f"'{key}' ({d[key]['count']} times)")
-        for name, count in d[key]["followers"].items():
-            print(f"    {count} x {name}")
+        print(key, d[key]["count"])
+        pairs = [f"{name!r}: {count}" for name, count in reversed(d[key]["followers"].items())]
+        print(repr(key), f"({d[key]['count']})", ", ".join(pairs))
 
 
 def generate_next_character(context, d):

@@ -1,4 +1,4 @@
-"""Finds matches and runs with array comparisons, and reports shares."""
+"""Finds matches and runs with array comparisons."""
 
 import generate_HMM_sequence as generator
 import numpy as np
@@ -23,7 +23,8 @@ def compute_average_length(hidden):
 def run_analyze_sequence(out):
     hidden, seen = generator.generate_HMM_sequence("HMM.parameters.txt", 10**5)
     np.savetxt(out, ["".join(hidden), "".join(seen)], fmt="%s")
-    print(compute_average_length(hidden), compute_state_frequencies(hidden, seen, list("TCGA")))
+    results = compute_average_length(hidden) | compute_state_frequencies(hidden, seen, list("TCGA"))
+    print(*(f"{name}\t{number:.4g}" for name, number in results.items()), sep="\n")
 
 
 if __name__ == "__main__":

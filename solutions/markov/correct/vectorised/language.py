@@ -32,11 +32,10 @@ def collect_counts(text, order):
 
 def display_dict(table):
     columns = sorted({name for entry in table.values() for name in entry["followers"]})
-    print("tuple", *columns, "total", sep=" | ")
+    print("tuple", "total", "followers", sep=" | ")
     for key, entry in table.items():
-        print(
-            key, *(entry["followers"].get(name, 0) for name in columns), entry["count"], sep=" | "
-        )
+        cells = (f"{name}:{entry['followers'].get(name, 0)}" for name in columns)
+        print(key, entry["count"], *cells, sep=" | ")
 
 
 def generate_next_character(key, table):
