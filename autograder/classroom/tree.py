@@ -1,9 +1,6 @@
 """A class download, zip or folder, as one tree. Only one student's files are read at a time."""
 
-import copy
-import io
 import os
-import re
 import shutil
 import stat
 import tempfile
@@ -16,18 +13,18 @@ from typing import IO
 
 from autograder.course.manifest import Limits
 from autograder.errors import Refused
+from autograder.submission.archives import DAMAGE, is_archive, open_in_zip, zip_entry
 from autograder.submission.reading import (
-    ARCHIVE_FACTOR,
-    DAMAGE,
-    MB,
     Allowance,
     Files,
     is_clutter,
+    read_archive,
     read_entries,
     read_upload,
+    refuse_large_archive,
 )
 
-UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 1
+UTF8_FLAG = 0x800
 
 
 def _is_ignored(name: str) -> bool:
@@ -101,20 +98,15 @@ class InZip:
         entry = self.entry
         if entry is None or stat.S_ISLNK(entry.external_attr >> 16):
             raise Refused(f"{self.name} is a link or a folder, not a file.")
-        # Python unpacks the other methods without a bound on their size.
-        usual = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if entry.flag_bits & ENCRYPTED_FLAG or not usual:
-            raise Refused(f"{self.name} needs a password, or is compressed in an unusual way.")
-        return self.archive.open(entry)
+        return open_in_zip(self.archive, entry, self.name)
 
     def read_as(self, name: str, allowance: Allowance) -> Files:
         prefix = f"{name}/" if name else ""
         named = [(prefix + path, entry) for path, entry in self.below if path]
-        entries = []
-        for path, entry in named or ([(name, self.entry)] if self.entry else []):
-            entries.append(copy.copy(entry))
-            entries[-1].filename = path
-        return read_entries(self.archive, entries, "The upload", allowance)
+        if not named and self.entry:
+            named = [(name, self.entry)]
+        entries = (zip_entry(self.archive, entry, path, "The upload") for path, entry in named)
+        return read_entries(entries, "The upload", allowance)
 
 
 Node = OnDisk | InZip
@@ -132,7 +124,7 @@ def open_tree(path: Path, skipped: Path) -> Iterator[Node]:
         archive = zipfile.ZipFile(path)
     except DAMAGE as error:
         cause = f"{path} is not a zip file, or it is damaged or truncated ({error})."
-        raise Refused(f"{cause} Download it again.") from error
+        raise Refused(f"{cause} Download it again, or unpack it and give the folder.") from error
     with archive:
         root = InZip(archive, path.stem)
         root.below = [(_entry_name(entry), entry) for entry in archive.infolist()]
@@ -151,7 +143,7 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
 def reading(label: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, OSError) as error:
+    except DAMAGE as error:
         raise Refused(f"{label} is damaged, or cannot be read ({error}).") from error
 
 
@@ -165,12 +157,12 @@ def read_parts(parts: Sequence[Part], limits: Limits) -> Files:
     allowance, files = Allowance(limits), {}
     while len(parts) == 1 and parts[0][1].is_folder and len(parts[0][1].children) == 1:
         (child,) = parts[0][1].children.values()
-        if child.is_folder or not child.name.lower().endswith(".zip"):
+        if child.is_folder or not is_archive(child.name):
             break
         parts = [(child.name, child)]
     with reading("The upload"):
-        if len(parts) == 1 and not parts[0][1].is_folder and parts[0][0].lower().endswith(".zip"):
-            files = _read_archive(parts[0][1], allowance)
+        if len(parts) == 1 and not parts[0][1].is_folder and is_archive(parts[0][0]):
+            files = _read_archive(*parts[0], allowance)
         else:
             for name, node in parts:
                 files |= node.read_as(name, allowance)
@@ -185,16 +177,13 @@ def own_folder(parts: Sequence[Part], assignment: str) -> Sequence[Part]:
     return parts
 
 
-def _read_archive(node: Node, allowance: Allowance) -> Files:
-    """A zip that is the whole upload may be larger than the limit, for its clutter."""
-    limit = ARCHIVE_FACTOR * allowance.limits.submission_mb
-    if node.size > limit * MB:
-        raise Refused(f"{node.name} is larger than the limit for a zip file, {limit:,} MB.")
+def _read_archive(name: str, node: Node, allowance: Allowance) -> Files:
+    """An archive that is the whole upload may be larger than the limit, for its clutter."""
+    refuse_large_archive(name, node.size, allowance.limits)
     with node.open() as stream:
         if isinstance(node, OnDisk):
-            return read_upload(node.path, allowance)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, re.sub(r"[^\w. ()-]", "_", node.name[-60:]))
-            with path.open("wb") as unpacked:
-                shutil.copyfileobj(stream, unpacked, 16 * io.DEFAULT_BUFFER_SIZE)
-            return read_upload(path, allowance)
+            return read_archive(stream, name, allowance)
+        with tempfile.TemporaryFile() as unpacked:  # each seek inside a zip would unpack it anew
+            shutil.copyfileobj(stream, unpacked)
+            unpacked.seek(0)
+            return read_archive(unpacked, name, allowance)

@@ -1,20 +1,28 @@
-"""Matching what was handed in to what was asked for, as browsers and people rename files."""
+"""Matching what was handed in to what was asked for: by name, or else by what a file holds."""
 
+import io
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.errors import Refused
-from autograder.submission.reading import Allowance, Files, read_upload, read_zip
-from autograder.text import decode
+from autograder.submission.archives import is_archive
+from autograder.submission.contents import (
+    imported_names,
+    is_blank,
+    module_name,
+    parts_asked,
+    parts_done,
+)
+from autograder.submission.naming import is_named, kind_of, nearness, write_up_names
+from autograder.submission.reading import Allowance, Files, read_archive, read_upload
+from autograder.submission.unread import OUTPUT_KINDS, WAITS, find_gaps, find_holds
 
-COPY_SUFFIX = re.compile(r"(-\d+|\s*\(\d+\)|[ _-]+copy( \d+)?)+$")
-# Canvas numbers a repeated upload before the first dot, and from the eighth on gives it a UUID.
-CANVAS_REPEAT = re.compile(r"^([^.]*?)-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.)")
-WRITE_UP_KINDS = (".txt", ".md", ".pdf")
+KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
+MAX_NESTING = 3  # archives inside archives
+NEAR = 4  # the letters that a file's name must share with an output's, to be taken for it
 
 
 @dataclass
@@ -31,52 +39,138 @@ class Submission:
     def content(self, name: str) -> bytes | None:
         return self.files[self.found[name]] if name in self.found else None
 
+    @property
+    def used(self) -> Files:
+        return {name: self.files[path] for name, path in self.found.items()}
+
 
 def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
+    """Archives among the files are opened only while something is missing."""
     allowance = Allowance(assignment.manifest.limits)
     files = read_upload(path, allowance)
     submission = locate(assignment, files)
-    archives = [name for name in files if name.lower().endswith(".zip")]
-    if archives and not set(assignment.manifest.modules) <= set(submission.found):
-        unread = []
+    refusals: dict[str, Refused] = {}
+    for _ in range(MAX_NESTING):
+        archives = [name for name in files if is_archive(name) and name not in refusals]
+        if not archives or _is_complete(assignment, submission):
+            break
         for name in archives:
+            # What a refused archive took is not given back, or many could each take it all.
             try:
-                inner = read_zip(files.pop(name), name, allowance)
+                inner = read_archive(io.BytesIO(files[name]), name, allowance)
             except Refused as refusal:
-                if not set(assignment.manifest.modules) & set(submission.found):
-                    raise
-                unread.append(f"Left unopened: {refusal}")
+                refusals[name] = refusal
             else:
+                del files[name]
                 files |= {f"{name}/{path}": content for path, content in inner.items()}
         submission = locate(assignment, files)
-        submission.notes += unread
+    if refusals and submission.found.keys().isdisjoint(assignment.manifest.modules):
+        raise next(iter(refusals.values()))
+    submission.notes += [f"Left unopened: {refusal}" for refusal in refusals.values()]
     submission.origin = path if isinstance(path, Path) else None
     return submission
+
+
+def _is_complete(assignment: Assignment, submission: Submission) -> bool:
+    has_write_ups = all(submission.write_ups.values())
+    has_flag = FLAG_FILE in submission.found or not assignment.manifest.flag
+    return has_write_ups and has_flag and not find_gaps(assignment, submission.used)
 
 
 def locate(assignment: Assignment, files: Files) -> Submission:
     manifest, submission = assignment.manifest, Submission(files)
     for number, template in manifest.write_ups.items():
-        names = [str(PurePosixPath(template).with_suffix(kind)) for kind in WRITE_UP_KINDS]
-        paths = {path for name in names for path in _candidates(name, files)}
+        given = {path for name in write_up_names(template) for path in _named(name, files)}
         blank = assignment.blanks[template]
-        submission.write_ups[number] = sorted(p for p in paths if not _is_blank(files[p], blank))
-    for name in manifest.hand_in:
-        if name not in manifest.write_ups.values():
-            _choose(submission, name, assignment.blanks.get(name, b""))
+        submission.write_ups[number] = sorted(p for p in given if not is_blank(files[p], blank))
+    wanted = [name for name in manifest.hand_in if name not in manifest.write_ups.values()]
+    named = {name: _named(name, files) for name in wanted}
+    claimed = {path for paths in named.values() for path in paths}
+    written = {path for paths in submission.write_ups.values() for path in paths}
+    own = {
+        path: content
+        for path, content in files.items()
+        if path not in written and (path in claimed or not _is_given(assignment, path, content))
+    }
+    others = {path: content for path, content in own.items() if path not in claimed}
+    for name, paths in named.items():
+        blank = assignment.blanks.get(name, b"")
+        if all(is_blank(files[path], blank) for path in paths):
+            if name in manifest.outputs:
+                paths = _with_near_name(assignment, name, others) or paths
+            else:
+                paths = _with_parts(assignment, name, own, claimed) or paths
+        _choose(submission, name, paths, blank)
+    tied = {path for paths in submission.ambiguous.values() for path in paths}
+    graded = {*submission.used.values(), b""}
+    spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
+    submission.holds = [
+        f"{' and '.join(paths[:4])} could each be {name}, so none was graded. {WAITS}"
+        for name, paths in submission.ambiguous.items()
+        if name != FLAG_FILE
+    ]
+    lacks_write_up = not all(submission.write_ups.values())
+    submission.holds += find_holds(assignment, submission.used, spare, lacks_write_up)
     return submission
 
 
-def _choose(submission: Submission, name: str, blank: bytes) -> None:
+def _named(name: str, files: Files) -> list[str]:
+    return sorted(path for path in files if is_named(path, name))
+
+
+def _is_given(assignment: Assignment, path: str, content: bytes) -> bool:
+    """Whether it came with the kit, and so is none of the student's work."""
+    manifest = assignment.manifest
+    names = (*manifest.provided, *manifest.data.files, *manifest.data.optional, *KIT_FILES)
+    # paradise.lost-1.txt may be a copy of the data, or the first of the outputs.
+    is_copy = any(is_named(path, name) for name in names) and not re.search(r"\d\.txt$", path)
+    return (
+        is_copy
+        or PurePosixPath(path).name in names
+        or PurePosixPath(path).parent.name in ("checks", "figures")
+        or any(is_blank(content, blank) for blank in assignment.blanks.values())
+    )
+
+
+def _with_parts(assignment: Assignment, name: str, own: Files, claimed: set[str]) -> list[str]:
+    """The files that have the most of a module's functions, or of the answers."""
+    asked = parts_asked(assignment, name)
+    kinds = (".toml", ".txt") if name == ANSWERS_FILE else (".py", ".py.txt")
+    counts = {}
+    for path, content in own.items():
+        if asked and path.lower().endswith(kinds):
+            done = len(parts_done(assignment, name, content))
+            # Another module may well have one helper of such a name.
+            enough = min(2, len(asked)) if path in claimed else 1
+            if done >= enough and module_name(name) not in imported_names(content):
+                counts[path] = done
+    most = max(counts.values(), default=0)
+    return sorted(path for path in counts if counts[path] == most)
+
+
+def _with_near_name(assignment: Assignment, name: str, others: Files) -> list[str]:
+    """The files whose names are nearer to this output's than to any other's."""
+    rivals = [output for output in assignment.manifest.outputs if output != name]
+    return sorted(
+        path
+        for path in others
+        if kind_of(path) in OUTPUT_KINDS
+        and (letters := nearness(path, name)) >= NEAR
+        and all(nearness(path, rival) < letters for rival in rivals)
+    )
+
+
+def _choose(submission: Submission, name: str, paths: list[str], blank: bytes) -> None:
     files = submission.files
     ranks = {
-        path: (_is_blank(files[path], blank), path.count("/"), PurePosixPath(path).name != name)
-        for path in _candidates(name, files)
+        path: (is_blank(files[path], blank), path.count("/"), PurePosixPath(path).name != name)
+        for path in paths
     }
     if not ranks:
         return
-    best = [path for path in ranks if ranks[path] == min(ranks.values())]
-    if len({files[path] for path in best}) > 1:
+    first = min(ranks.values())
+    best = [path for path in ranks if ranks[path] == first]
+    if len({files[path] for path in best}) > 1 and not first[0]:
         submission.ambiguous[name] = best
         return
     submission.found[name] = chosen = best[0]
@@ -85,34 +179,3 @@ def _choose(submission: Submission, name: str, blank: bytes) -> None:
     if chosen != name or others:
         ignored = f", and not {' or '.join(others[:3])}" if others else ""
         submission.notes.append(f"Used {chosen} as {name}{ignored}.")
-
-
-def _candidates(name: str, files: Mapping[str, bytes]) -> list[str]:
-    wanted = PurePosixPath(name.casefold())
-    key = _squeeze(wanted.stem)
-    return sorted(path for path in files if key in _readings(path, wanted.suffix))
-
-
-@lru_cache(maxsize=20_000)
-def _readings(path: str, suffix: str) -> set[str]:
-    """The stems that a file of this name may have been meant to have."""
-    name = path.rpartition("/")[2].casefold()
-    # An editor may add .txt to a name that has its ending already, or to which it is unknown.
-    endings = re.escape(suffix) + (r"|\.txt" if suffix != ".pdf" else "")
-    readings = set()
-    for stem in {name, CANVAS_REPEAT.sub(r"\1", name)}:
-        for _ in range(3):
-            readings |= {_squeeze(stem), _squeeze(stem := COPY_SUFFIX.sub("", stem))}
-            stem = re.sub(f"({endings}|[ _]{re.escape(suffix[1:])})$", "", stem)
-    is_other_kind = suffix != ".txt" and suffix[1:] not in re.split(r"[\W_]+", name)
-    return set() if is_other_kind else readings
-
-
-def _squeeze(stem: str) -> str:
-    return re.sub(r"[\s._-]+", "", stem)
-
-
-def _is_blank(content: bytes, blank: bytes) -> bool:
-    if len(content) > 3 * len(blank) + 100:
-        return False
-    return not content.strip() or decode(content).split() == blank.decode().split()

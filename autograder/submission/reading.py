@@ -1,23 +1,21 @@
-"""Reading a folder or a zip into memory, within the limits. Nothing is unpacked to disk."""
+"""Reading a folder or an archive into memory, within the limits. Nothing is unpacked to disk."""
 
-import io
 import os
 import re
-import stat
-import zipfile
-import zlib
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from autograder.course.manifest import Limits
 from autograder.errors import Refused
+from autograder.submission.archives import Entry, open_archive
 
 MB = 2**20
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db"}
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 ARCHIVE_FACTOR = 10  # an archive may be this much larger than the limit, for its clutter
+ENTRIES_FACTOR = 50  # and a tar archive may have this many times as many entries
 MAX_NAME_BYTES, MAX_PATH_BYTES = 255, 1000
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 Files = dict[str, bytes]
 
@@ -52,10 +50,9 @@ def read_upload(path: Path | Files, allowance: Allowance) -> Files:
             return _read_folder(path.resolve(), allowance)
         if not path.is_file():
             raise Refused(f"There is no folder or zip file at {path}.")
-        limit = ARCHIVE_FACTOR * allowance.limits.submission_mb
-        if path.stat().st_size > limit * MB:
-            raise Refused(f"{path.name} is larger than the limit for a zip file, {limit:,} MB.")
-        return read_zip(path, path.name, allowance)
+        refuse_large_archive(path.name, path.stat().st_size, allowance.limits)
+        with path.open("rb") as stream:
+            return read_archive(stream, path.name, allowance)
     except OSError as error:
         raise Refused(f"Cannot read {error.filename or path}: {error.strerror}.") from error
 
@@ -106,38 +103,33 @@ def _read_folder(root: Path, allowance: Allowance) -> Files:
     return {name: path.read_bytes() for name, path in found.items()}
 
 
-def read_zip(source: Path | bytes, label: str, allowance: Allowance) -> Files:
-    try:
-        with zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source)) as archive:
-            return read_entries(archive, archive.infolist(), label, allowance)
-    except DAMAGE as error:
-        raise Refused(
-            f"{label} is not a zip file, or it is damaged or truncated ({error}). "
-            f"Make the zip again, or give the folder."
-        ) from error
+def refuse_large_archive(name: str, size: int, limits: Limits) -> None:
+    limit = ARCHIVE_FACTOR * limits.submission_mb
+    if size > limit * MB:
+        raise Refused(f"{name} is larger than the limit for an archive, {limit:,} MB.")
 
 
-def read_entries(
-    archive: zipfile.ZipFile, infos: Iterable[zipfile.ZipInfo], label: str, allowance: Allowance
-) -> Files:
-    entries = {_entry_path(entry, label): entry for entry in infos}
-    kept = {}
-    for path in _without_clutter(entries):
-        if (entry := entries[path]).filename.endswith(("/", "\\")):
-            continue
-        allowance.take(str(path), entry.file_size)
-        if entry.flag_bits & 1:
-            raise Refused(f"{label} needs a password. Make the zip again without one.")
-        # Python unpacks the other methods without a bound on their size.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Refused(f"{label} uses an unusual compression method. Make an ordinary zip.")
-        kept[path] = entry
+def read_archive(stream: IO[bytes], label: str, allowance: Allowance) -> Files:
+    max_bytes = ARCHIVE_FACTOR * allowance.limits.submission_mb * MB
+    max_entries = ENTRIES_FACTOR * allowance.limits.submission_files
+    with open_archive(stream, label, max_bytes, max_entries) as entries:
+        return read_entries(entries, label, allowance)
+
+
+def read_entries(entries: Iterable[Entry], label: str, allowance: Allowance) -> Files:
+    named: dict[PurePosixPath, Entry] = {}
+    for entry in entries:
+        path = _entry_path(entry.name, label)
+        named.pop(path, None)  # the order stays the archive's, as a tar is slow to read backwards
+        named[path] = entry
+    kept = [path for path in _without_clutter(named) if not named[path].name.endswith(("/", "\\"))]
+    for path in kept:
+        allowance.take(str(path), named[path].size)
     _refuse_clashes(kept, label)
     files, links = {}, {}
-    for path, entry in kept.items():
-        with archive.open(entry) as stream:
-            content = stream.read(entry.file_size + 1)
-        if stat.S_ISLNK(entry.external_attr >> 16):
+    for path in kept:
+        content = named[path].read()
+        if named[path].is_link:
             links[str(path)] = os.path.normpath(path.parent / content.decode()).replace("\\", "/")
         else:
             files[str(path)] = content
@@ -150,10 +142,10 @@ def read_entries(
     return files
 
 
-def _entry_path(entry: zipfile.ZipInfo, label: str) -> PurePosixPath:
-    path = PurePosixPath(entry.filename.replace("\\", "/"))
+def _entry_path(name: str, label: str) -> PurePosixPath:
+    path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or re.search("(^|/)[A-Za-z]:/", f"{path}/"):
-        raise Refused(f"{label} holds a path that leads outside it: {entry.filename[:100]}")
+        raise Refused(f"{label} holds a path that leads outside it: {name[:100]}")
     return path
 
 

@@ -142,7 +142,7 @@ def test_one_folder_or_zip_each(gc, download_of, as_zip):
         "__MACOSX/all/._ann": b"x",
     }
     download, found = contents(download_of(files, as_zip), gc)
-    assert "not a zip" in found.pop("cy")
+    assert "damaged" in found.pop("cy")
     assert found == {"ann": CODE, "ann.zip": CODE, "José": CODE}
     assert download.strays == ["composition.py"]
 
