@@ -39,6 +39,9 @@ class Row(BaseModel):
     printed: str = ""
     hint: str = ""
     mistake: str = ""  # the name of the known mistake behind the hint
+    timed_out: bool = False
+    unloadable: bool = False  # its whole file could not be loaded or read
+    failure_key: str = ""  # the same for all who fail the same cases with the same values
     distribution: Distribution | None = None
     pictures: list[str] = Field(default_factory=list)  # SVG or PNG files in base64
 
@@ -87,6 +90,8 @@ class Result(BaseModel):
     unchecked_points: float = 0  # held by hidden checks that were not run
     notes: list[str] = []  # for the student: which file was used, and the like
     staff_flags: list[str] = []
+    holds: list[str] = []  # why the total waits for staff
+    stale_suspects: list[str] = []  # mistakes that a check suspects, and mistakes.toml lacks
     student_seconds: float = 0
 
     @property
