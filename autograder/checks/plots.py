@@ -1,36 +1,39 @@
-"""Judging a figure by what it shows, however it was drawn."""
+"""Judging a figure by what it shows, however it was drawn. docs/plots.md is the reference."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from autograder.checks.calls import show
 from autograder.checks.compare import as_array
 from autograder.sandbox.values import Drawn
 
-MAX_POINTS = 50_000
-MAX_SIDE_BY_SIDE = 50
+MAX_POINTS, MAX_TICKS, MAX_SIDE_BY_SIDE = 50_000, 1000, 50
 Points = NDArray[np.float64]
+Name = str | float
 
 
 class Series(BaseModel):
-    model_config = ConfigDict(defer_build=True)
     kind: str  # "line", "dots", "bars" or "shape"
     label: str
     points: Any
-    width: float = 0  # of a bar
+    entries: list[str] = []  # of the legend, that look most like it
+    hidden: list[int] = []  # the indices of the points outside the axis limits
+    width: float = 0  # of a bar or a shape
     bottoms: list[float] = []  # where each bar starts
     shades: list[float] = []  # of dots, if they differ in nothing but a value on a colour scale
 
 
 class Panel(BaseModel):
-    model_config = ConfigDict(defer_build=True)
     title: str
     figure_title: str
     labels: list[str]  # x, y and, in 3D, z
+    limits: list[tuple[float, float]]  # likewise
     legend: list[str]
     alike: list[str]  # entries of the legend that look just like another
     has_colour_bar: bool
@@ -38,28 +41,28 @@ class Panel(BaseModel):
     series: list[Series]
 
 
-class _Figure(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-    panels: list[Panel]
-
-
 class Plot:
     """What `student.figure(...)` returns. `panels` holds the axes that have data in them."""
 
     def __init__(self, drawn: Drawn) -> None:
         try:
-            panels = _Figure(panels=drawn.shown).panels
+            panels = TypeAdapter(list[Panel]).validate_python(drawn.shown)
         except ValidationError:
             raise AssertionError("the figure could not be read.") from None
+        self.subject = "the figure"  # of its messages
         self.panels = [panel for panel in panels if panel.series]
         assert self.panels, "the figure shows no data."
         for panel in self.panels:
             panel.ticks = as_array(panel.ticks, (None, 2), "the figure", finite=False)
-            for series in panel.series:
-                series.points = as_array(series.points, (None, None), "the figure", finite=False)
-                assert series.points.shape[1] in (2, 3), "the figure could not be read."
-        total = sum(len(series.points) for panel in self.panels for series in panel.series)
+        for series in self.series:
+            series.points = as_array(series.points, (None, None), "the figure", finite=False)
+            assert series.points.shape[1] in (2, 3), "the figure could not be read."
+        total = sum(len(series.points) for series in self.series)
         assert total <= MAX_POINTS, f"the figure has {total:,} points; the limit is {MAX_POINTS:,}."
+
+    @property
+    def series(self) -> list[Series]:
+        return [series for panel in self.panels for series in panel.series]
 
     def require_labels(self) -> None:
         """Every axis has a label, and every panel has a title or lies under the figure's."""
@@ -93,24 +96,89 @@ class Plot:
         if len(columns) == 3:
             assert any(len(panel.labels) == 3 for panel in self.panels), "the figure is not in 3D."
         if len(missing := self._fewest_missing(wanted, scales)):
-            drawn = self.panels[0].series[0].points[:3].round(4).tolist()
+            drawn = [each.points[~np.isnan(each.points[:, 1])] for each in self.series]
+            first = max(drawn, key=lambda points: len(points) > 0)[:3].round(4).tolist()
+            begins = f" What it draws first begins {show(list(map(tuple, first)))}."
             raise AssertionError(
-                f"the figure does not show {what}: {len(missing)} of {len(wanted)} points are "
-                f"missing, such as {show(tuple(missing[0].round(4)))}. What it draws first begins "
-                f"{show(list(map(tuple, drawn)))}."
+                f"{self.subject} does not show {what}: {len(missing)} of {len(wanted)} points are "
+                f"missing, such as {show(tuple(missing[0].round(4)))}.{begins if first else ''}"
             )
+
+    def named(self, *names: Name) -> list["Plot"]:
+        """For each name, the part of the plot that the legend, or a panel's title, calls so.
+
+        cut, uncut = plot.named("cut", "not cut")
+        cut.require_points("the rows of class 1", x[y == 1], z[y == 1])
+        """
+        called: dict[str, set[int]] = {text: set() for p in self.panels for text in p.legend}
+        for panel in self.panels:
+            titles = [panel.title] if len(self.panels) > 1 and panel.title else []
+            for series in panel.series:
+                for text in (*series.entries, *titles):
+                    called.setdefault(text, set()).add(id(series))
+        chosen = [_series_called(name, names, called) for name in names]
+        for name, ids in zip(names, chosen, strict=True):
+            other = names[chosen.index(ids)]
+            assert other == name, (
+                f"the legend does not tell {show(other)} from {show(name)}. "
+                f"Give each its own entry, and its own colour or marker."
+            )
+        return [
+            self._part(f"the series called {show(name)}", lambda s, ids=ids: id(s) in ids)
+            for name, ids in zip(names, chosen, strict=True)
+        ]
+
+    def in_view(self) -> "Plot":
+        """The part of the plot that lies within the axis limits."""
+        # A broken axis is two panels with the same data, so what any panel shows is in view.
+        seen = {
+            tuple(point)
+            for series in self.series
+            for point in series.points[~np.isin(np.arange(len(series.points)), series.hidden)]
+        }
+        panel = max(self.panels, key=lambda panel: sum(len(s.hidden) for s in panel.series))
+        ranges = zip("xyz", panel.limits, strict=False)
+        limits = (f"{axis} from {start:.3g} to {end:.3g}" for axis, (start, end) in ranges)
+        subject = f"within its axis limits ({', '.join(limits)}), {self.subject}"
+        return self._part(subject, lambda series: [tuple(p) in seen for p in series.points])
+
+    def _part(self, subject: str, is_kept: Callable[..., Any]) -> "Plot":
+        """The other points get NaN for y. They keep their x, which places bars side by side."""
+        part = deepcopy(self)
+        part.subject = subject
+        for series, copy in zip(self.series, part.series, strict=True):
+            copy.points[:, 1] = np.where(is_kept(series), series.points[:, 1], np.nan)
+        return part
 
     def _fewest_missing(self, wanted: Points, scales: Sequence[float]) -> Points:
         wanted = wanted[np.isfinite(wanted).all(axis=1)]  # NaN and infinities are never drawn
-        best = wanted
-        for panel in self.panels:
-            for points, slack in _readings(panel, wanted.shape[1]):
-                for scale in scales:
-                    scaled = points / np.array([1, scale, 1])[: wanted.shape[1]]
-                    best = min(best, wanted[~_among(wanted, scaled, slack)], key=len)
-                    if not len(best):
-                        return best
-        return best
+        dimensions = wanted.shape[1]
+        missing = (
+            _missing(wanted, points / np.array([1, scale, 1])[:dimensions], slack)
+            for panel in self.panels
+            for points, slack in _readings(panel, dimensions)
+            for scale in scales
+        )
+        return min(missing, key=len, default=wanted)
+
+
+def _series_called(name: Name, names: Sequence[Name], called: dict[str, set[int]]) -> set[int]:
+    """Of the texts that say the name, those with the fewest other names: "cut", not "not cut"."""
+    asked = f"It needs an entry for each of {', '.join(map(show, names))}."
+    assert called, f"the figure has no legend. {asked}"
+    counts = {text: sum(_says(text, n) for n in names) for text in called if _says(text, name)}
+    assert counts, f"no legend entry says {show(name)}: it has {show(list(called), 200)}. {asked}"
+    fewest = min(counts.values())
+    ids = {each for text in counts if counts[text] == fewest for each in called[text]}
+    assert ids, f"nothing in the figure looks like the legend's entry for {show(name)}."
+    return ids
+
+
+def _says(text: str, name: Name) -> bool:
+    if not isinstance(name, str):
+        return name in map(float, re.findall(r"\d*\.?\d+(?:[eE][-+]?\d+)?", text))
+    words = r"[\W_]*".join(map(re.escape, name.split()))
+    return bool(re.search(rf"(?<![a-z]){words}(?![a-z])", text, re.IGNORECASE))
 
 
 def _readings(panel: Panel, dimensions: int) -> Iterator[tuple[Points, float]]:
@@ -131,20 +199,16 @@ def _readings(panel: Panel, dimensions: int) -> Iterator[tuple[Points, float]]:
             if abs(start - anchor) <= 2 * len(groups) * bars.width
         ]
     yield from readings
-    if 0 < len(panel.ticks) <= 1000:
+    if 0 < len(panel.ticks) <= MAX_TICKS:
         for points, _ in readings:
             nearest = np.abs(points[:, :1] - panel.ticks[:, 0]).argmin(axis=1)
             yield np.column_stack([panel.ticks[nearest, 1], points[:, 1:]]), 0
 
 
-def _among(wanted: Points, drawn: Points, slack: float) -> NDArray[np.bool_]:
+def _missing(wanted: Points, drawn: Points, slack: float) -> Points:
     """To three decimals of each coordinate's range, which is finer than the eye."""
     if not len(wanted):
-        return np.zeros(0, bool)
+        return wanted
     tolerance = 1e-3 * np.ptp(wanted, axis=0) + 1e-6 * np.abs(wanted).max(axis=0) + 1e-12
     tolerance[0] += slack
-    step = max(1, MAX_POINTS // max(1, len(drawn)))
-    blocks = (wanted[start : start + step, None] for start in range(0, len(wanted), step))
-    return np.concatenate(
-        [(np.abs(drawn - block) <= tolerance).all(axis=2).any(axis=1) for block in blocks]
-    )
+    return wanted[[not (np.abs(drawn - point) <= tolerance).all(axis=1).any() for point in wanted]]

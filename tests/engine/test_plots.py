@@ -48,6 +48,8 @@ def read(figure):
 )
 def test_the_same_data_however_it_is_drawn(draw):
     draw(axes := Figure(figsize=(1, 1)).subplots())
+    axes.autoscale()
+    assert read(axes).in_view().shows(X, Y, scales=(1, 100))
     plot = read(axes)
     assert plot.shows(X, Y, scales=(1, 100))
     assert not plot.shows(Y, X)
@@ -278,12 +280,10 @@ def test_twin_axes_share_their_legends():
     [
         lambda axes: (axes.plot(X, [2, 5, 6], "C0"), axes.legend(["a", "b"])),
         lambda axes: axes.legend([axes.axhline(4)], ["guide"]),
-        lambda axes: (axes.fill_between(X, 4, 5, color="C0", label="band"), axes.legend()),
         lambda axes: (axes.scatter(X, [4, 5, 6], label="dots"), axes.legend()),
-        lambda axes: axes.legend([Patch(color="blue")], ["own"]),
-        lambda axes: axes.legend([Line2D([], [], ls=":"), Line2D([], [], c="r")], ["a", "b"]),
+        lambda axes: axes.legend([Patch(color="red")], ["own"]),
     ],
-    ids=["alike", "guide", "band", "taken", "other colour", "colour against style"],
+    ids=["alike", "guide", "taken", "other colour"],
 )
 def test_a_series_in_doubt_gets_no_name(draw):
     axes = Figure().subplots()
@@ -297,3 +297,140 @@ def test_a_label_does_not_count_if_the_legend_gives_it_to_another_colour():
     axes.plot(X, [1, 5, 6], "r", label="a")
     axes.legend([Patch(color="blue")], ["a"])
     assert not names(axes)
+
+
+LOW, HIGH = [1, 5, 6], [2, 7, 9]
+
+
+def two_curves(*texts):
+    axes = Figure().subplots()
+    axes.plot(X, LOW, X, HIGH)
+    axes.legend(texts)
+    return axes
+
+
+def require_named(axes, *names):
+    for part, own, other in zip(read(axes).named(*names), (LOW, HIGH), (HIGH, LOW), strict=True):
+        part.require_points("its curve", X, own)
+        assert not part.shows(X, other)
+
+
+@pytest.mark.parametrize(
+    ("names", "texts"),
+    [
+        (("cut", "not cut"), ("Cut (1)", "NOT_CUT")),
+        (("cut", "not cut"), ("1: cut, not 0", "8-mers that are not-cut")),
+        (("all", 75), ("All 5,750 rows", "a small set: first75")),
+        (("all", 75), ("all rows (best 0.75)", "75 of all rows")),
+        ((2, 0.5), ("$\\sigma^2$ = 2.00", "$\\sigma^2$ = 5e-1")),
+    ],
+)
+def test_a_name_may_stand_among_other_words(names, texts):
+    require_named(two_curves(*texts), *names)
+    with pytest.raises(AssertionError, match=r"the series called .* does not show its curve"):
+        require_named(two_curves(*texts[::-1]), *names)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ((), 'has no legend. It needs an entry for each of "cut", "not cut"'),
+        (("cut", "uncut"), 'no legend entry says "not cut"'),
+        (("cleaved", "not cut"), 'does not tell "cut" from "not cut"'),
+    ],
+)
+def test_a_missing_name_is_told(texts, message):
+    with pytest.raises(AssertionError, match=message):
+        require_named(two_curves(*texts), "cut", "not cut")
+
+
+@pytest.mark.parametrize("detail", ["linewidth", "alpha", "markersize"])
+def test_series_that_differ_in_one_detail_cannot_swap_names(detail):
+    axes = Figure().subplots()
+    lines = axes.plot(X, LOW, "ko-", label="a") + axes.plot(X, HIGH, "ko-", label="b")
+    axes.legend()
+    with pytest.raises(AssertionError, match='does not tell "a" from "b"'):
+        require_named(axes, "a", "b")
+    lines[1].set(**{detail: 0.5})
+    axes.legend(lines, "ba")
+    require_named(axes, "b", "a")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda axes: axes.axhline(4),
+        lambda axes: axes.fill_between(X, 3, 4),
+        lambda axes: axes.plot([], []),
+        lambda axes: axes.scatter([5], [5], color="C0", s=200),
+        lambda axes: axes.imshow(np.eye(2)),
+        lambda axes: axes.contourf(np.eye(3)),
+        lambda axes: axes.quiver(X, Y, X, Y),
+        lambda axes: axes.boxplot(Y),
+        lambda axes: axes.hist(Y, label="counts"),
+        lambda axes: axes.annotate("best", (5, 7), (3, 3), arrowprops={}),
+    ],
+)
+def test_other_artists_do_not_take_a_name_away(extra):
+    extra(axes := two_curves())
+    axes.legend(["a", "b", "c"])
+    require_named(axes, "a", "b")
+
+
+def test_a_sample_made_by_hand_may_have_a_near_colour_or_only_the_style():
+    axes = Figure().subplots()
+    axes.scatter([*X, *X], LOW + HIGH, c=[0, 0, 0, 1, 1, 1], cmap="coolwarm")
+    axes.legend([Patch(color="red"), Patch(color="blue")], "ba")
+    require_named(axes, "a", "b")
+    axes = Figure().subplots()
+    axes.plot(X, LOW, "r--", X, HIGH, "b:")
+    axes.legend([Line2D([], [], c="k", ls=style) for style in ("--", ":")], "ab")
+    require_named(axes, "a", "b")
+
+
+@pytest.mark.parametrize("method", ["plot", "scatter", "bar", "stem"])
+@pytest.mark.parametrize(
+    ("limits", "is_in_view"),
+    [
+        ({"ylim": (0, 1)}, True),
+        ({"xlim": (2, 10), "ylim": (0.1, 0.9)}, True),
+        ({"xlim": (10, 2), "ylim": (1, 0)}, True),
+        ({"xscale": "log", "yscale": "log"}, True),
+        ({"ylim": (0.15, 1)}, False),
+        ({"ylim": (0.8, 0)}, False),
+        ({"xlim": (0, 9)}, False),
+        ({"yscale": "log", "ylim": (0.2, 1000)}, False),
+    ],
+)
+def test_limits_may_touch_the_data_but_not_hide_them(method, limits, is_in_view):
+    getattr(axes := Figure().subplots(), method)(X, Y)
+    axes.set(**limits)
+    assert read(axes).shows(X, Y)
+    assert read(axes).in_view().shows(X, Y) == is_in_view
+
+
+def test_a_logarithmic_axis_is_not_blamed_for_zero():
+    (axes := Figure().subplots()).semilogx(X - 2, Y)
+    assert read(axes).in_view().shows(X - 2, Y)
+
+
+def test_limits_in_three_dimensions_are_named_in_the_message():
+    (axes := Figure().add_subplot(projection="3d")).scatter(X, Y, -Y)
+    read(axes).in_view().require_points("the cloud", X, Y, -Y)
+    axes.set_zlim(-0.5, 0)
+    with pytest.raises(AssertionError, match=r"axis limits \(.*z from -0.5 to 0\).*1 of 3 points"):
+        read(axes).in_view().require_points("the cloud", X, Y, -Y)
+
+
+def test_a_broken_axis_shows_what_either_half_does():
+    for axes, limits in zip(Figure().subplots(2), [(0.8, 1), (0, 0.5)], strict=True):
+        axes.plot(X, Y)
+        axes.set_ylim(limits)
+    assert read(axes).in_view().shows(X, Y)
+
+
+def test_a_colour_bar_is_no_panel():
+    figure = Figure()
+    axes, strip = figure.subplots(1, 2)
+    figure.colorbar(axes.scatter(X, Y, c=Y), cax=strip)
+    assert [panel.has_colour_bar for panel in read(figure).panels] == [True]

@@ -1,4 +1,4 @@
-"""The titles and axis labels that a reader takes to be a panel's. Runs in the child."""
+"""The titles and axis labels that a reader takes to be a panel's."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,15 +6,8 @@ from typing import Any
 MARGIN = 0.15  # of the figure: a free text this near an edge is a label or a title
 
 
-def are_twins(axes: Any, other: Any) -> bool:
-    return other is axes or (
-        other.figure is axes.figure
-        and other.get_position(True).bounds == axes.get_position(True).bounds
-    )
-
-
-def captions(figure: Any, axes: Any, twins: list[Any]) -> dict[str, Any]:
-    others = [a for a in figure.axes if a not in twins and not hasattr(a, "_colorbar")]
+def captions(figure: Any, axes: Any, twins: list[Any], others: list[Any]) -> dict[str, Any]:
+    """`twins` are the axes in its place, itself among them, and `others` are the rest."""
     heading = "" if axes.figure is figure else axes.figure.get_suptitle()
     shared = [figure.get_suptitle(), *_in_margin(figure, "top"), *_titles(others)]
     labels = [_first(_labels(figure, axes, others, name)) for name in "xy"]

@@ -1,4 +1,4 @@
-"""What a matplotlib figure shows, as plain data. Runs in the child."""
+"""What a matplotlib figure shows, as plain data."""
 
 import contextlib
 import re
@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.figures.captions import are_twins, captions
-from autograder.sandbox.figures.legends import look_alikes, name_series
-from autograder.sandbox.figures.series import read_series
+from autograder.sandbox.figures.captions import captions
+from autograder.sandbox.figures.legends import Legend, look_alikes, read_entries
+from autograder.sandbox.figures.series import Series, read_series
 from autograder.sandbox.values import Drawn
 
 NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+EDGE = 0.01  # of an axis: a point this far past a limit is on the edge, and still in view
 
 
 def describe_figure(value: Any) -> Drawn | None:
@@ -25,62 +26,76 @@ def describe_figure(value: Any) -> Drawn | None:
     figure = value.get_figure(root=True) if isinstance(value, Axes) else value
     if not isinstance(figure, Figure):
         return None
-    plotted = [
-        axes for axes in figure.axes if axes.get_visible() and not hasattr(axes, "_colorbar")
-    ]
-    panels = [_panel(figure, axes) for axes in plotted]
-    return Drawn(panels)
+    colour_bars = [axes for axes in figure.axes if "outline" in axes.spines]
+    plotted = [axes for axes in figure.axes if axes.get_visible() and axes not in colour_bars]
+    shared = {"has_colour_bar": bool(colour_bars)}
+    return Drawn([_panel(figure, axes, plotted) | shared for axes in plotted])
 
 
-def _panel(figure: Any, axes: Any) -> dict[str, Any]:
-    twins = [other for other in figure.axes if are_twins(axes, other)]
-    owners = dict.fromkeys([figure, axes.figure])  # the second may be a subfigure
-    legends = [
-        *(legend for owner in owners for legend in owner.legends),
-        *(legend for other in twins for legend in _legends(other)),
-    ]
-    series, alike = read_series(axes), []
-    if legends:
-        with contextlib.suppress(Exception):  # an artist that cannot be read must cost no mark
-            series = name_series(series, legends, twins)
-            alike = look_alikes(legends)
+def _panel(figure: Any, axes: Any, plotted: list[Any]) -> dict[str, Any]:
+    twins = [other for other in plotted if _place(other) == _place(axes)]
+    series = read_series(axes)
+    entries = [entry for legend in _legends(figure, twins) for entry in read_entries(legend)]
+    if entries:
+        data = [each["artist"] for twin in twins for each in read_series(twin)]
+        guides = [line for twin in twins for line in twin.lines if line not in data]
+        legend = Legend(entries, data, guides)
+        series = [part for each in series for part in legend.name(each)]
+    xyz = [axes.xaxis, axes.yaxis, *([axes.zaxis] if axes.name == "3d" else [])]
     for each in series:
+        each["hidden"] = _hidden(each, xyz)
         del each["artist"]
     return {
-        **captions(figure, axes, twins),
-        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
-        "alike": alike,
-        "has_colour_bar": any(hasattr(other, "_colorbar") for other in figure.axes),
+        **captions(figure, axes, twins, [other for other in plotted if other not in twins]),
+        "legend": [entry.text for entry in entries],
+        "alike": look_alikes(entries),
         "ticks": _numbered_ticks(axes.xaxis),
-        "series": [each for each in series if len(each["points"])],
+        "limits": [list(map(float, axis.get_view_interval())) for axis in xyz],
+        "series": series,
     }
 
 
-def _legends(axes: Any) -> list[Any]:
-    """Axes hold one legend, and any earlier ones that were kept with add_artist."""
-    from matplotlib.legend import Legend
+def _place(axes: Any) -> Any:
+    return axes.figure, axes.get_position(original=True).bounds
 
-    held = dict.fromkeys([*axes._children, axes.get_legend()])
-    return [artist for artist in held if isinstance(artist, Legend)]
+
+def _legends(figure: Any, twins: list[Any]) -> list[Any]:
+    """Those of the figure, of the subfigure and of the axes, with any that add_artist has kept."""
+    import matplotlib.legend
+
+    owners = [figure, twins[0].figure, *twins]
+    held = dict.fromkeys(child for owner in owners for child in owner.get_children())
+    return [each for each in held if isinstance(each, matplotlib.legend.Legend)]
+
+
+def _hidden(series: Series, xyz: list[Any]) -> list[int]:
+    """The indices of the points outside the limits. A bar is in view if some of its top is."""
+    points = series["points"].copy()
+    points[:, 1] += series.get("bottoms", 0)
+    reaches = [abs(series.get("width", 0)) / 2, 0, 0]
+    is_hidden = np.zeros(len(points), bool)
+    for axis, values, reach in zip(xyz, points.T, reaches, strict=False):
+        scale = axis.get_transform()
+        limits = np.sort(scale.transform(axis.get_view_interval()))
+        low, high = scale.inverted().transform(limits + np.ptp(limits) * np.array([-EDGE, EDGE]))
+        can_be_shown = (values > 0) | (axis.get_scale() != "log")
+        is_hidden |= can_be_shown & ((values + reach < low) | (values - reach > high))
+    return np.flatnonzero(is_hidden).tolist()
 
 
 def _numbered_ticks(axis: Any) -> Any:
     """(position, number) for ticks that were labelled by hand, as in bar(["2", "5"], heights)."""
     from matplotlib.ticker import LogFormatterSciNotation, ScalarFormatter
 
-    pairs = []
-    # A log axis's own labels are TeX, which is never a number.
-    if not isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatterSciNotation):
-        with contextlib.suppress(Exception):
+    formatter, pairs = axis.get_major_formatter(), []
+    if not isinstance(formatter, ScalarFormatter | LogFormatterSciNotation):
+        with contextlib.suppress(Exception):  # the formatter may be the student's own
             places = axis.get_majorticklocs()
-            labels = axis.get_major_formatter().format_ticks(places)
-            pairs = [
-                (place, _number_in(str(label))) for place, label in zip(places, labels, strict=True)
-            ]
+            pairs = list(zip(places, map(_number_in, formatter.format_ticks(places)), strict=True))
     return np.array(pairs, float).reshape(-1, 2)
 
 
-def _number_in(label: str) -> float:
+def _number_in(label: Any) -> float:
     """The 5 in "n = 5". Raises ValueError unless there is just one."""
-    (number,) = NUMBER.findall(label.replace("−", "-"))
+    (number,) = NUMBER.findall(str(label).replace("−", "-"))
     return float(number)

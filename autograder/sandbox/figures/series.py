@@ -1,146 +1,119 @@
-"""The data in a panel as sets of points, whichever artists draw them. Runs in the child."""
+"""The data in a panel as sets of points, whichever artists draw them."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.figures.legends import Series, members_of
+from autograder.sandbox.figures.looks import colours_of
+
+Series = dict[str, Any]  # the fields of checks.plots.Series, and the artist
 
 
 def read_series(axes: Any) -> list[Series]:
-    blocks = [*_bars(axes), *_steps(axes), *_shapes(axes)]
+    from matplotlib.collections import FillBetweenPolyCollection, LineCollection
+
     # A rectangle beside bars is more likely a highlight, and a filled area beside any data a band.
-    series = [*_lines(axes), *_dots(axes), *(blocks or _rectangles(axes)), *_segments(axes)]
-    return series if any(len(each["points"]) for each in series) else list(_areas(axes))
+    blocks = list(_blocks(axes)) or list(_rectangles(axes))
+    series = [*_lines(axes), *_dots(axes), *blocks, *_outlines(axes, LineCollection)]
+    series = [each for each in series if len(each["points"])]
+    return series or list(_outlines(axes, FillBetweenPolyCollection))
 
 
-def _series(kind: str, artist: Any, points: Any) -> Series:
+def _series(kind: str, artist: Any, points: Any, **more: Any) -> Series:
     values: Any = np.ma.filled(np.asanyarray(points, dtype=float), np.nan)
-    return {"kind": kind, "artist": artist, "label": str(artist.get_label()), "points": values}
+    label = str(artist.get_label())
+    return {"kind": kind, "artist": artist, "label": label, "points": values, **more}
+
+
+def _visible(artists: Any, kind: Any = object) -> list[Any]:
+    return [artist for artist in artists if isinstance(artist, kind) and artist.get_visible()]
+
+
+def _group_of(artist: Any, axes: Any) -> Any:
+    """The stems or error bars that it is a part of, or None."""
+    return next((group for group in axes.containers if artist in group.get_children()), None)
 
 
 def _lines(axes: Any) -> Iterator[Series]:
-    for line in axes.lines:
-        # axhline and its like are guides, placed partly in the coordinates of the axes.
-        placed = line.get_transform()
-        in_data = placed is axes.transData or placed.contains_branch(axes.transData)
+    from matplotlib.markers import MarkerStyle
+
+    for line in _visible(axes.lines):
         # Stems and error bars show where the points are, even without a marker.
-        is_drawn = line.get_linestyle() != "None" or line._marker or id(line) in members_of([axes])
-        if line.get_visible() and in_data and is_drawn:
+        group = _group_of(line, axes)
+        is_drawn = group or line.get_linestyle() != "None" or MarkerStyle(line.get_marker())
+        # axhline and its like are guides, placed partly in the coordinates of the axes.
+        if is_drawn and line.get_transform().contains_branch(axes.transData):
             in_3d = hasattr(line, "get_data_3d")
             points = np.column_stack(line.get_data_3d()) if in_3d else line.get_xydata()
-            yield _series("line", line, points)
+            yield _series("line", group or line, points)
 
 
 def _dots(axes: Any) -> Iterator[Series]:
     from matplotlib.collections import PathCollection
 
-    for dots in axes.collections:
-        if isinstance(dots, PathCollection) and dots.get_visible():
-            depths = getattr(dots, "_offsets3d", None)
-            points: Any = np.column_stack(depths) if depths else dots.get_offsets()
-            yield _series("dots", dots, points) | {"shades": _shades(dots, len(points))}
+    for dots in _visible(axes.collections, PathCollection):
+        # No public method gives the points of a 3D scatter: get_offsets has them projected.
+        in_3d = getattr(dots, "_offsets3d", None)
+        points: Any = np.column_stack(in_3d) if in_3d else dots.get_offsets()
+        yield _series("dots", dots, points, shades=_shades(dots, len(points)))
 
 
 def _shades(dots: Any, count: int) -> list[float]:
     """Their values on a colour scale, or zeros without one. Empty if they differ in other ways."""
-    values = dots.get_array()
-    styles = [dots.get_sizes(), dots.get_linewidth(), dots.get_alpha()]
-    styles += [dots._facecolors] if values is None else []
-    styles += [] if dots._edge_is_mapped else [dots._edgecolors]
-    arrays = (array for array in map(np.asarray, styles) if array.ndim)
-    if len(dots.get_paths()) > 1 or any((array != array[:1]).any() for array in arrays):
+    values, (faces, edges) = dots.get_array(), colours_of(dots)
+    edges = {tuple(edge[:3]) for edge in edges}
+    styles = [dots.get_sizes(), dots.get_linewidth(), np.atleast_1d(dots.get_alpha())]
+    if values is None:
+        values = np.zeros(count)
+        styles.append(faces)
+    else:
+        edges -= {tuple(colour[:3]) for colour in dots.to_rgba(values.ravel())}
+    differ = any(np.any(np.asarray(style) != np.asarray(style)[:1]) for style in styles)
+    if differ or len(edges) > 1 or len(dots.get_paths()) > 1 or values.shape != (count,):
         return []
-    shades = np.zeros(count) if values is None else np.ma.filled(values.astype(float), np.nan)
-    return shades.tolist() if shades.shape == (count,) else []
+    return list(map(float, np.ma.filled(values.astype(float), np.nan)))
 
 
-def _bars(axes: Any) -> Iterator[Series]:
+def _blocks(axes: Any) -> Iterator[Series]:
+    """Bars, the touching bars that `stairs` draws, and shapes such as the letters of a logo."""
     from matplotlib.container import BarContainer
+    from matplotlib.patches import PathPatch, StepPatch
 
-    for bars in axes.containers:
-        if isinstance(bars, BarContainer):
-            yield _of_bars(bars, bars)
+    for group in axes.containers:
+        if isinstance(group, BarContainer):
+            yield _bars(group, group)
+    for patch in _visible(axes.patches, PathPatch):
+        if isinstance(patch, StepPatch):
+            tops, edges, baseline = patch.get_data()
+            bottoms = np.zeros(len(tops)) + (0 if baseline is None else baseline)
+            points = np.column_stack([(edges[:-1] + edges[1:]) / 2, tops - bottoms])
+            width = float(np.diff(edges).max(initial=0))
+            yield _series("bars", patch, points, bottoms=bottoms.tolist(), width=width)
+        elif len(vertices := patch.get_path().vertices):
+            outline = (patch.get_transform() - axes.transData).transform(vertices)
+            corners = [outline.min(axis=0), outline.max(axis=0)]
+            yield _series("shape", patch, corners, width=float(np.ptp(outline[:, 0])))
 
 
 def _rectangles(axes: Any) -> Iterator[Series]:
     from matplotlib.patches import Rectangle
 
-    for patch in axes.patches:
-        is_bar = type(patch) is Rectangle and patch.get_data_transform() is axes.transData
-        if is_bar and patch.get_visible():
-            yield _of_bars(patch, [patch])
+    for patch in _visible(axes.patches, Rectangle):
+        if patch.get_data_transform() is axes.transData:
+            yield _bars(patch, [patch])
 
 
-def _of_bars(artist: Any, bars: Any) -> Series:
-    return _series("bars", artist, [(_middle(bar), bar.get_height()) for bar in bars]) | {
-        "bottoms": [float(bar.get_y()) for bar in bars],
-        "width": max((bar.get_width() for bar in bars), default=0),
-    }
+def _bars(artist: Any, bars: Any) -> Series:
+    points = [(bar.get_center()[0], bar.get_height()) for bar in bars]
+    width = float(max((bar.get_width() for bar in bars), default=0))
+    bottoms = [float(bar.get_y()) for bar in bars]
+    return _series("bars", artist, points, bottoms=bottoms, width=width)
 
 
-def _steps(axes: Any) -> Iterator[Series]:
-    """What `stairs` draws is a row of bars that touch."""
-    from matplotlib.patches import StepPatch
-
-    for patch in axes.patches:
-        if isinstance(patch, StepPatch) and patch.get_visible():
-            tops, edges, baseline = patch.get_data()
-            bottoms = np.broadcast_to(0 if baseline is None else baseline, np.shape(tops))
-            middles = (edges[:-1] + edges[1:]) / 2
-            yield _series("bars", patch, np.column_stack([middles, tops - bottoms])) | {
-                "bottoms": bottoms.astype(float).tolist(),
-                "width": float(np.diff(edges).max(initial=0)),
-            }
-
-
-def _segments(axes: Any) -> Iterator[Series]:
-    """As `vlines` draws them. Stems and error bars only go with their dots."""
-    from matplotlib.collections import LineCollection
-
-    if groups := _outlines(axes, LineCollection):
-        members = members_of([axes])
-        yield from (each for each in groups if id(each["artist"]) not in members)
-
-
-def _areas(axes: Any) -> list[Series]:
-    from matplotlib.collections import FillBetweenPolyCollection
-
-    return _outlines(axes, FillBetweenPolyCollection)
-
-
-def _outlines(axes: Any, kind: type[Any]) -> list[Series]:
-    return [
-        _series("line", group, np.concatenate([path.vertices for path in group.get_paths()]))
-        for group in axes.collections
-        if type(group) is kind
-        and group.get_visible()
-        and group.get_paths()
-        and group.get_transform() is axes.transData
-    ]
-
-
-def _middle(bar: Any) -> Any:
-    """The x of `get_center`, which builds several transforms for each bar."""
-    if bar.get_angle():
-        return bar.get_center()[0]
-    (left, _), (right, _) = bar.get_bbox().get_points().tolist()
-    return left + (right - left) / 2
-
-
-def _shapes(axes: Any) -> Iterator[Series]:
-    """A labelled patch, such as a letter of a sequence logo, as two corners of its extent."""
-    from matplotlib.patches import PathPatch, StepPatch
-
-    for patch in axes.patches:
-        if (
-            isinstance(patch, PathPatch)
-            and not isinstance(patch, StepPatch)
-            and patch.get_visible()
-        ):
-            corners: Any = patch.get_path().vertices
-            if (placed := patch.get_transform()) is not axes.transData:
-                corners = (placed - axes.transData).transform(corners)
-            if len(corners):
-                yield _series("shape", patch, [corners.min(axis=0), corners.max(axis=0)])
+def _outlines(axes: Any, kind: type[Any]) -> Iterator[Series]:
+    """What `vlines` or `fill_between` draws. Stems and error bars only go with their dots."""
+    for each in _visible(axes.collections):
+        is_data = type(each) is kind and each.get_transform() is axes.transData
+        if is_data and each.get_paths() and not _group_of(each, axes):
+            yield _series("line", each, np.concatenate([p.vertices for p in each.get_paths()]))
