@@ -85,7 +85,10 @@ def smoothing_curve(
 def plot_smoothing(
     alphas: list[float], accuracies_all: list[float], accuracies_few: list[float]
 ) -> Figure:
-    """A figure of both curves against alpha, with axis labels, a title and a legend."""
+    """A figure of both curves against alpha, with axis labels, a title and a legend.
+
+    In the legend, one name has "all" in it and the other "75".
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -107,7 +110,10 @@ def pca(X: Integers | Floats, k: int) -> tuple[Floats, Floats]:
 
 
 def plot_projection(projections: Floats, y: Integers) -> Figure:
-    """A 3D figure of the (N, 3) projections by class, with axis labels, a title and a legend."""
+    """A 3D figure of the (N, 3) projections by class, with axis labels, a title and a legend.
+
+    The legend calls class 1 "cut" and class 0 "not cut".
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 

@@ -48,7 +48,10 @@ def spectrum(cov: Array) -> Array:
 
 
 def plot_spectra(spectra: dict[float, Array]) -> Figure:
-    """Plot each spectrum against rank. `spectra` maps a value of psi to its spectrum."""
+    """Plot each spectrum against rank. `spectra` maps a value of psi to its spectrum.
+
+    The legend gives each spectrum's value of psi, as in "psi = 0.2".
+    """
     # BEGIN SOLUTION
     figure, axes = plt.subplots()
     for psi, shares in spectra.items():

@@ -154,7 +154,10 @@ def evaluate(
 
 
 def plot_thresholds(tree: Tree, positives: list[str], negatives: list[str]) -> Figure:
-    """A figure of sensitivity and specificity on these 10-mers, for thresholds from 0 to 1."""
+    """A figure of sensitivity and specificity on these 10-mers, for thresholds from 0 to 1.
+
+    The legend calls the curves "sensitivity" and "specificity".
+    """
     # BEGIN SOLUTION
     thresholds = np.linspace(0, 1, 51)
     results = [evaluate(tree, positives, negatives, threshold) for threshold in thresholds]

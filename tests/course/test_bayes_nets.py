@@ -145,3 +145,13 @@ def test_the_scripts_print_the_rubrics_figures_and_save_the_plot(launcher, grade
     for figure in ("0.013156", "w0 = -0.2469", "0.9614, true class given probability 0: 3"):
         assert figure in printed
     assert "alpha 1 accuracy 0.9828" in " ".join(printed.split())
+
+
+@pytest.mark.parametrize(
+    ("limits", "losers"),
+    [("0.03, 0.33", set()), ("0.06, 0.33", set()), ("0.1, 0.4", {"plot_cross_validation"})],
+)
+def test_limits_may_suit_the_curve_of_the_students_own_bins(grade_changed, limits, losers):
+    limited = "    return figure", f"    axes.set_ylim({limits})\n    return figure"
+    files = edited({"cancer.py": (SOURCE / "cancer.py").read_bytes()}, "cancer.py", limited)
+    assert lost(grade_changed(NAME, replace=files)) == losers

@@ -19,7 +19,7 @@ def helpers(name, *files):
     return Modules({file: (checks / file).read_bytes() for file in files})
 
 
-PROTEASE = helpers("protease", "public_comparisons.py", "public_names.py")
+PROTEASE = helpers("protease", "public_comparisons.py")
 PCA_GP = helpers("pca_gp", "public_figures.py")
 SPLICE_TREE = helpers("splice_tree", "public_figures.py")
 COLOURS = ("red", "blue")
@@ -90,7 +90,8 @@ def drawn(way, curves, names):
 
 def smoothing(way, names):
     alphas, curves = [0, 1, 2], ([0.9, 0.95, 0.85], [0.6, 0.8, 0.7])
-    PROTEASE.require_curves(drawn(way, [(alphas, c) for c in curves], names), alphas, *curves)
+    plot = drawn(way, [(alphas, curve) for curve in curves], names)
+    PROTEASE.require_curves(plot.named("all", 75), alphas, *curves)
 
 
 def projection(way, names):
@@ -98,93 +99,42 @@ def projection(way, names):
     PROTEASE.require_classes(drawn(way, [points[y == c].T for c in (0, 1)], names), points, y)
 
 
-class Unsuspected:
-    def suspect(self, mistake, test):
-        pass
-
-
 def spectra(way, names):
     given = {4: np.array([0.5, 0.3, 0.2]), 0.5: np.array([0.7, 0.25, 0.05])}
     plot = drawn(way, [([1, 2, 3], shares) for shares in given.values()], names)
-    PCA_GP.require_spectra(Unsuspected(), plot, given)
+    PCA_GP.require_psi_named(plot, given)
 
 
 def thresholds(way, names):
     levels = {"sensitivity": [1, 0], "specificity": [0.6, 1]}
     curves = [([0, 0.5, 0.7, 1], np.repeat(level, 2)) for level in levels.values()]
-    fault = SPLICE_TREE.curves_fault(drawn(way, curves, names), [0, 0.6, 1], levels)
-    assert not fault, fault
+    SPLICE_TREE.require_named(drawn(way, curves, names), [0, 0.6, 1], levels)
 
 
 NAMES = {
-    smoothing: [
-        ("all", "few"),
-        ("accuracies_all", "accuracies_few"),
-        ("Full training set", "Small set"),
-        ("n = 5,750", "n = 75"),
-        ("All rows", "First 75 of all rows"),
-        ("All 5,750 rows", "First 75 rows of the full set"),
-        ("Training set", "Training set (75 rows)"),
-        ("everything (best 0.75)", "first rows"),
-    ],
-    projection: [
-        ("not cut", "cut"),
-        ("0.0", "1.0"),
-        ("not_cleaved", "cleaved"),
-        ("other", "Cut"),
-        ("Class 0 (non-cleaved)", "Class 1"),
-        ("$y = 0$", "$y = 1$"),
-        ("Background", "Cut (y > 0)"),
-        ("Intact (60.0%)", "Cleaved (40.0%)"),
-    ],
-    spectra: [("psi = 4", "psi = 0.5"), ("$\\sigma^2$ = 4.00", "$\\sigma^2$ = 0.50")],
-    thresholds: [("Sensitivity", "Specificity"), ("sens", "spec"), ("Sn", "Sp"), ("TPR", "TNR")],
+    smoothing: ("All rows", "First 75 rows"),
+    projection: ("Not cut", "Cut"),
+    spectra: ("psi = 4", "psi = 0.5"),
+    thresholds: ("Sensitivity", "Specificity"),
 }
-CASES = [(check, way, names[0]) for check, names in NAMES.items() for way in WAYS]
-CASES.remove((projection, titled_panels, NAMES[projection][0]))  # its points share one panel
-CASES += [(check, bare_list, pair) for check, names in NAMES.items() for pair in names[1:]]
+CASES = [(check, way) for check in NAMES for way in WAYS]
+CASES.remove((projection, titled_panels))  # its points share one panel
 
 
-@pytest.mark.parametrize(("check", "way", "names"), CASES)
-def test_only_the_right_order_passes(check, way, names):
-    check(way, names)
-    with pytest.raises(AssertionError, match=r"is called|wrong way round|is labelled"):
-        check(way, names[::-1])
+@pytest.mark.parametrize(("check", "way"), CASES)
+def test_only_the_right_order_passes(check, way):
+    check(way, NAMES[check])
+    with pytest.raises(AssertionError, match=r"the series called .* does not show"):
+        check(way, NAMES[check][::-1])
 
 
 @pytest.mark.parametrize(
-    ("check", "names"),
-    [
-        (smoothing, ("A", "B")),
-        (smoothing, ("more than 75 rows", "the rest")),
-        (smoothing, ("baseline", "not all rows")),
-        (smoothing, ("baseline", "all features, tiny set")),
-        (smoothing, ("100% of the rows", "1% of all rows")),
-        (smoothing, ("first call", "second call")),
-        (smoothing, ("large set, small error", "the other")),
-        (smoothing, ("Training set", "Sample from the full set")),
-        (smoothing, ("Original data", "Truncated full set")),
-        (smoothing, ("Training set", "Shortened (all features)")),
-        (smoothing, ("Training set", "Full set (shortened)")),
-        (smoothing, ("> 75 rows", "All 75 rows")),
-        (smoothing, ("First", "Second")),
-        (smoothing, ("R² of A", "R ² of B")),
-        (projection, ("Other", "Cut (non-zero label)")),
-        (projection, ("Doesn't cleave", "Undergoes cleavage")),
-        (projection, ("cut = 0", "cut = 1")),
-        (projection, ("Cut: no", "Cut: yes")),
-        (projection, ("Cut (0)", "Cut (1)")),
-        (projection, ("Cleavage -", "Cleavage +")),
-        (projection, ("-1", "+1")),
-        (projection, ("class 1", "class 2")),
-        (projection, ("left whole", "cut (100.0%)")),
-        (projection, ("label 0", "label 1, not 0")),
-        (thresholds, ("donors found", "donor-specific rejections")),
-        (thresholds, ("sensitivity (not specificity)", "with respect to the others")),
-    ],
+    ("check", "word"),
+    [(smoothing, '"all"'), (projection, '"not cut"'), (spectra, 4), (thresholds, '"sensitivity"')],
 )
-def test_names_that_might_be_right_pass(check, names):
-    check(bare_list, names)
+def test_other_names_are_told_the_handouts(check, word):
+    with pytest.raises(AssertionError, match=f"no legend entry says {word}"):
+        check(bare_list, ("A", "B"))
 
 
 def test_a_logo_of_bars_needs_no_colour_for_each_base():

@@ -160,7 +160,7 @@ def test_labels_that_mislead_lose_marks(grade):
     )
     result = grade(ppca=[shuffled], gp=[reversed_labels])
     assert lost(result) == {"plot_spectra", "plot_predictions"}
-    assert "psi = 4 is labelled '0.5'" in said(result, "plot_spectra")
+    assert "series called 6 does not show" in said(result, "plot_spectra")
     assert "the labels say the reverse" in said(result, "plot_predictions")
 
 
@@ -246,3 +246,25 @@ def test_rounding_is_told_from_other_small_errors(grade, change, loses):
     result = grade(ppca=changed("covariance", "reconstruct", "rmse"), gp=changed("gp_predict"))
     assert lost(result) == loses
     assert all("is rounded" in said(result, target) for target in loses)
+
+
+def test_the_textbooks_solutions_get_full_marks(grade):
+    eig = "w, V = np.linalg.eig(c)\n    top = np.argsort(-w)"
+    result = grade(
+        ppca=[
+            f"def spectrum(c):\n    {eig}\n    return w[top] / w.sum()",
+            f"def reconstruct(c, k):\n    {eig}[:k]\n"
+            "    return V[:, top] @ np.diag(w[top]) @ V[:, top].T",
+        ],
+        gp=[
+            "def gp_predict(K, S, y, v):\n"
+            "    return y.mean() + S @ np.linalg.inv(K + v * np.eye(len(y))) @ (y - y.mean())"
+        ],
+    )
+    assert not lost(result)
+
+
+@pytest.mark.parametrize("limits", ["ylim=(0, 0.4)", "yscale='log', ylim=(1e-4, 1)"])
+def test_limits_that_suit_only_the_scripts_spectra_get_full_marks(grade, limits):
+    lines = "for psi, s in given.items(): plt.plot(s, label=psi)", "plt.legend()"
+    assert not lost(grade(ppca=[plot_spectra(*lines, f"plt.gca().set(xlim=(0, 100), {limits})")]))

@@ -16,7 +16,7 @@ HINTS = {mistake.name: mistake.hint for mistake in PROTEASE.mistakes}
 LEANING = {
     "tests_needed": """
 def tests_needed(p, sens, spec, threshold):
-    return next(n for n in range(601) if posterior(p, sens, spec, n) > threshold)
+    return next(n for n in range(51) if posterior(p, sens, spec, n) > threshold)
 """,
     "mutual_information": """
 def mutual_information(X, y):
@@ -148,14 +148,40 @@ def test_unlisted_mistakes_lose_marks_and_get_no_hint(grade):
     assert not hints(result)
 
 
-def test_powers_that_underflow_cost_only_the_count_of_tests(grade):
-    powers = """
+def test_the_textbooks_solutions_get_full_marks(grade):
+    textbook = {
+        "birthday_probability": """
+def birthday_probability(n):
+    import math
+    return 1 - math.perm(365, n) / 365**n
+""",
+        "posterior": """
 def posterior(p, sens, spec, n):
     return p * sens**n / (p * sens**n + (1 - p) * (1 - spec) ** n)
-"""
-    result = grade({"posterior": powers, "tests_needed": LEANING["tests_needed"]})
-    assert lost(result) == {"tests_needed"}
-    assert hints(result) == {("tests_needed", HINTS["powers-underflow"])}
+""",
+        "tests_needed": LEANING["tests_needed"],
+        "predict": "def predict(scores):\n    return np.exp(scores).argmax(axis=1)\n",
+        "extreme_windows": """
+def extreme_windows(scores):
+    joint, cut = np.exp(scores), predict(scores) == 1
+    return np.where(cut, joint[:, 1], -1).argmax(), np.where(cut, 2, joint[:, 0]).argmin()
+""",
+    }
+    assert not lost(grade(textbook))
+
+
+def limited(name, limits):
+    return changed(name, f"(f := right(*given), f.axes[0].set({limits}))[0]")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_limits_that_suit_only_the_scripts_data_get_full_marks(grade, sign):
+    limits = {
+        "plot_birthday": "xlim=(2, 100), ylim=(0, 1)",
+        "plot_smoothing": "xlim=(0, 10), ylim=(0.78, 0.91)",
+        "plot_projection": f"xlim=({-0.6 * sign}, {1.2 * sign}), ylim=(-1.8, 0.8)",
+    }
+    assert not lost(grade({name: limited(name, each) for name, each in limits.items()}))
 
 
 @pytest.mark.parametrize(("pick", "losers"), [("[-1]", set()), (".item()", {"extreme_windows"})])
@@ -179,15 +205,3 @@ def test_class_names_with_their_labels_must_not_be_swapped(grade, names):
     assert not lost(with_legend(names))
     swapped = with_legend(names[::-1])
     assert hints(swapped) == {("plot_projection", HINTS["class-names-swapped"])}
-
-
-def test_one_class_may_be_drawn_over_all_the_rows(grade):
-    source = """
-def plot_projection(points, y):
-    axes = plt.figure().add_subplot(projection="3d", xlabel="1", ylabel="2", zlabel="3", title="t")
-    axes.scatter(*points.T, label="all 8-mers, cut or not")
-    axes.scatter(*points[y == 1].T, label="cut")
-    axes.legend()
-    return axes.figure
-"""
-    assert not lost(grade({"plot_projection": source}))

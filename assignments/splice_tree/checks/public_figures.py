@@ -1,7 +1,5 @@
 """Reading a logo, and curves over thresholds of the student's own choice."""
 
-import re
-
 import numpy as np
 
 BASES = "ACGT"
@@ -9,12 +7,6 @@ SLACK = 0.03  # bits; a letter that is lower than this cannot be seen
 LONGEST_STEP = 0.105  # the handout's 0.1, and room for rounding
 SHORT_OF_END = 0.06  # a sum of steps of 0.05 can skip 1 by rounding, and bars stand beside their T
 MEASURES = ("sensitivity", "specificity", "precision", "accuracy")
-WORDS = {
-    "sensitivity": r"(?<![a-z])sens|\bsn\b|recall|tpr|true.positive.rate",
-    "specificity": r"(?<![a-z])spec(?!ific\b)|\bsp\b|tnr|true.negative.rate",
-    "precision": r"(?<![a-z])prec|ppv",
-    "accuracy": r"(?<![a-z])acc(?![eo])",
-}
 
 
 def logo_fault(plot, heights):
@@ -104,41 +96,50 @@ def _stack_fault(stack, wanted):
 
 def curves_fault(plot, edges, levels):
     """Between two neighbouring `edges`, each measure is constant. `levels` has its values there."""
-    drawn = [
-        (_name(plot, panel, series).lower(), _as_ticked(panel, series.points[:, :2]))
-        for panel in plot.panels
-        for series in panel.series
-    ]
-    pooled = np.concatenate([points for _, points in drawn])
     for measure in MEASURES[:2]:
-        if missed := _missed(pooled, edges, levels[measure]):
-            low, high, level = missed[0]
-            return (
-                f"the figure does not show the {measure}: it is {level:.3f} for T between "
-                f"{low:.3f} and {high:.3f}, and no point shows that."
-            )
+        if fault := _curve_fault(plot, measure, edges, levels[measure]):
+            return fault
+    for points in _curves(plot):
+        is_a_measure = any(not _missed(points, edges, each) for each in levels.values())
+        if is_a_measure and (abs(points[:, 0] - 0.5) > 0.75).any():
+            return "the curves run well outside the thresholds from 0 to 1."
+    return None
 
-    def shown_by(points):
-        return [measure for measure in levels if not _missed(points, edges, levels[measure])]
 
-    if any((abs(points[:, 0] - 0.5) > 0.75).any() and shown_by(points) for _, points in drawn):
-        return "the curves run well outside the thresholds from 0 to 1."
-    said = {name: [m for m in MEASURES if re.search(WORDS[m], name)] for name, _ in drawn}
-    for measure in levels:
-        # A name may cover many dots, or a second curve such as "1 - specificity".
-        called = [points for name, points in drawn if measure in said[name]]
-        only = [points for name, points in drawn if said[name] == [measure]]
-        is_missed = only and _missed(np.concatenate(called), edges, levels[measure])
-        if is_missed and (shown := shown_by(np.concatenate(only))):
-            return f"the curve that is labelled {measure} shows the {shown[0]}."
+def require_named(plot, edges, levels):
+    """Precision and accuracy are optional, but have to be right if the legend has them."""
+    legend = [entry.lower() for panel in plot.panels for entry in panel.legend]
+    measures = [name for name in levels if name in MEASURES[:2] or name in legend]
+    for measure, part in zip(measures, plot.named(*measures), strict=True):
+        assert not (fault := _curve_fault(part, measure, edges, levels[measure])), fault
+
+
+def require_curves_in_view(plot, edges, levels):
+    """Any tree will do to judge the limits, as at T = 1 the two curves always end at 0 and 1."""
+    visible = plot.in_view()
+    assert not (fault := curves_fault(visible, edges, levels)), fault
+    assert not (fault := steps_fault(visible, edges)), f"{visible.subject} is cut short: {fault}"
+
+
+def require_logo_in_view(plot, heights):
+    visible = plot.in_view()
+    assert not (fault := logo_fault(visible, heights)), f"{visible.subject} is cut short: {fault}"
+
+
+def _curve_fault(plot, measure, edges, levels):
+    if missed := _missed(np.concatenate(_curves(plot)), edges, levels):
+        low, high, level = missed[0]
+        return (
+            f"{plot.subject} does not show the {measure}: it is {level:.3f} for T between "
+            f"{low:.3f} and {high:.3f}, and no point shows that."
+        )
     return None
 
 
 def steps_fault(plot, edges):
     """T goes from 0 to 1 in steps of 0.1 or less, or to each of the `edges`, which is exact."""
-    drawn = [_as_ticked(p, series.points[:, :2])[:, 0] for p in plot.panels for series in p.series]
-    pooled = np.concatenate(drawn)
-    thresholds = np.unique(pooled[np.isfinite(pooled)].clip(0, 1).round(6))
+    pooled = np.concatenate(_curves(plot))
+    thresholds = np.unique(pooled[np.isfinite(pooled).all(axis=1), 0].clip(0, 1).round(6))
     steps, edges = np.diff(thresholds), np.array(edges)
 
     def has_all(wanted):
@@ -156,11 +157,8 @@ def steps_fault(plot, edges):
     return None
 
 
-def _name(plot, panel, series):
-    """Where there is no legend, panels are named by their titles."""
-    if len(plot.panels) > 1 and not panel.legend:
-        return panel.title
-    return series.label if series.label in panel.legend else ""
+def _curves(plot):
+    return [_as_ticked(panel, s.points[:, :2]) for panel in plot.panels for s in panel.series]
 
 
 def _as_ticked(panel, points):

@@ -56,6 +56,7 @@ def require_curve(student, plot, alphas, errors):
     student.suspect("position-for-alpha", lambda: shows_positions(plot, errors))
     student.suspect("accuracy-for-error", lambda: shows_curve(plot, alphas, 1 - errors))
     if not shows_curve(plot, alphas, errors):
+        student.suspect("alphas-sorted-alone", lambda: shows_curve(plot, np.sort(alphas), errors))
         plot.require_points("each error against its alpha", alphas, errors, scales=(1, 100))
 
 

@@ -5,13 +5,14 @@ from functools import cache
 import cases
 import numpy as np
 from cases import EVEN, UNEVEN, every_value_seen
-from public_shapes import all_tumours, as_binning, require_curve, same_probability
+from public_shapes import all_tumours, as_binning, require_curve, same_probability, shows_curve
 
 from autograder.checks import Call, check, difference
 
 # Unbinned, the tumours are classified 97.4% right. Every way to cut 1 to 10 into two or more
 # ranges loses less than this; keeping only one feature, or only odd and even, loses more.
 AFFORDABLE_LOSS = 0.05
+SCRIPT_ALPHAS = np.array([0.01, 0.1, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
 
 
 @check("joint", points=3, problem=1)
@@ -214,8 +215,24 @@ def test_validate_ties(student):
 
 
 @check("plot_cross_validation", points=2, problem=3)
-def test_plot_other(student):
-    """Shows other errors against their alphas."""
-    alphas = np.array([0.5, 2, 5, 8, 20, 50])
-    errors = np.array([0.21, 0.15, 0.11, 0.13, 0.18, 0.34])
+def test_plot_other(student, reference, data, provided):
+    """Shows other errors against their alphas, and hides none of the script's."""
+    alphas = np.array([0.5, 2, 8, 5, 50, 20])
+    errors = np.array([0.21, 0.15, 0.13, 0.11, 0.34, 0.18])
     require_curve(student, student.figure(alphas, errors), alphas, errors)
+    for errors in script_curves(reference, data, provided):
+        visible = student.figure(SCRIPT_ALPHAS, errors).in_view()
+        if shows_curve(visible, SCRIPT_ALPHAS, errors):
+            return
+    visible.require_points("the script's curve", SCRIPT_ALPHAS, errors, scales=(1, 100))
+
+
+@cache
+def script_curves(reference, data, provided):
+    """With no bins and with very coarse ones, as the limits may suit the student's own."""
+    X, t = data.load(provided.read_tumours, "cancer_train.csv")
+    folds = np.arange(len(t)) % 10
+    return [
+        reference.cross_validate(np.minimum(X, levels), t, SCRIPT_ALPHAS, folds, EVEN, levels)
+        for levels in (10, 2)
+    ]

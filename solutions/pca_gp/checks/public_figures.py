@@ -16,7 +16,6 @@ NEUTRAL_WORDS = {"of", "the", "principal", "eigenvalue", "eigenvalues"}
 
 
 def require_spectra(student, plot, spectra):
-    """Ranks may count from 0 or from 1. A legend, if there is one, tells the truth."""
     undo_logarithms(plot, spectra)
     totals = [np.cumsum(shares) for shares in spectra.values()]
     student.suspect("cumulative-spectra", lambda: all(curves(plot, each) for each in totals))
@@ -25,19 +24,15 @@ def require_spectra(student, plot, spectra):
     )
     student.suspect("first-values-only", lambda: is_cut_short(plot, max(spectra.values(), key=len)))
     for psi, shares in spectra.items():
-        ranks = np.arange(len(shares))
-        if not any(plot.shows(ranks + first, shares, scales=SCALES) for first in (0, 1)):
-            ranks += 0 if plot.shows(ranks[:2], shares[:2], scales=SCALES) else 1
-            plot.require_points(f"the spectrum for psi = {psi}", ranks, shares, scales=SCALES)
-    groups = list(named_heights(plot, spectra))
-    for psi, shares in spectra.items():
-        names = [(name, title) for name, title, drawn in groups if has_heights(drawn, shares)]
-        named = [name for name, _ in names if numbers_in(name) & set(spectra)]
-        assert not named or any(psi in numbers_in(" ".join(pair)) for pair in names), (
-            f"the spectrum for psi = {psi} is labelled {named[0]!r}."
-        )
-    if any(numbers_in(entry) for panel in plot.panels for entry in panel.legend):
-        require_psi_named(plot, spectra)
+        require_spectrum(plot, psi, shares)
+
+
+def require_spectrum(plot, psi, shares):
+    """Ranks may count from 0 or from 1."""
+    ranks = np.arange(len(shares))
+    if not any(plot.shows(ranks + first, shares, scales=SCALES) for first in (0, 1)):
+        ranks += 0 if plot.shows(ranks[:2], shares[:2], scales=SCALES) else 1
+        plot.require_points(f"the spectrum for psi = {psi}", ranks, shares, scales=SCALES)
 
 
 def undo_logarithms(plot, spectra):
@@ -76,10 +71,8 @@ def labels_rank_as_y(x_label, y_label):
 
 
 def require_psi_named(plot, spectra):
-    if not any(panel.has_colour_bar for panel in plot.panels):
-        texts = [text for panel in plot.panels for text in (panel.title, *panel.legend)]
-        for psi in spectra:
-            assert psi in numbers_in(" ".join(texts)), f"no legend entry gives psi = {psi}."
+    for part, (psi, shares) in zip(plot.named(*spectra), spectra.items(), strict=True):
+        require_spectrum(part, psi, shares)
 
 
 def curves(plot, heights):
@@ -93,25 +86,9 @@ def curves(plot, heights):
     ]
 
 
-def named_heights(plot, spectra):
-    """(name, title, heights) of all that goes by one name in a panel, however many series it is."""
-    for panel in plot.panels:
-        title, groups = panel.title if len(plot.panels) > 1 else "", {}
-        for series in panel.series:
-            name = series.label if series.label in panel.legend else ""
-            groups.setdefault(name, []).append(series.points[:, 1])
-        legend_gives_psi = numbers_in(" ".join(panel.legend)) & set(spectra)
-        for name, heights in groups.items():
-            yield name if legend_gives_psi else title, title, np.concatenate(heights)
-
-
 def has_heights(drawn, shares):
     gaps = (abs(drawn[:, None] / scale - shares) for scale in SCALES)
     return any((gap <= 1e-3 * np.ptp(shares)).any(axis=0).all() for gap in gaps)
-
-
-def numbers_in(text):
-    return set(map(float, re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", text)))
 
 
 def require_predictions(student, plot, measured, predicted):

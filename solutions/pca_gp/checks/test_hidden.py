@@ -3,10 +3,18 @@
 Counts are passed as floats: code that was written for whole numbers works on those too.
 """
 
+from functools import cache
+
 import numpy as np
 from public_compare import nearly_same, nearly_same_unrounded, same_counts
 from public_draws import Draws
-from public_figures import require_prediction_labels, require_predictions, require_spectra
+from public_figures import (
+    require_prediction_labels,
+    require_predictions,
+    require_spectra,
+    require_spectrum,
+    undo_logarithms,
+)
 
 from autograder.checks import check
 
@@ -29,6 +37,26 @@ def random_covariance(rng, p):
 
 def falling_shares(rng, count):
     return np.sort(1 + rng.multinomial(1000 - count, rng.dirichlet(np.ones(count))))[::-1] / 1000
+
+
+def script_spectrum(rng, psi):
+    """The lowest of several, so that limits which suit the student's own draw suit this one."""
+    spectra = []
+    for _ in range(10):
+        X = rng.normal(size=(100, 3)) @ rng.normal(size=(3, 100))
+        values = np.linalg.eigvalsh(np.cov(X + rng.normal(0, psi**0.5, X.shape)))[::-1]
+        spectra.append(np.maximum(values / values.sum(), 1e-17))
+    return min(spectra, key=max)
+
+
+@cache
+def script_predictions(reference, data, provided):
+    """What the script passes to plot_predictions."""
+    train, y = data.load(provided.read_binding, "training_data_gp.txt")
+    test, measured = data.load(provided.read_binding, "test_data_gp.txt")
+    A, B = (reference.kmer_counts(sequences, [1, 2, 3]) for sequences in (train, test))
+    K, K_star = (reference.rbf_kernel(rows, A, 5.0) for rows in (A, B))
+    return measured, reference.gp_predict(K, K_star, y, 0.1)
 
 
 def dna(rng, *lengths):
@@ -96,9 +124,14 @@ def test_spectrum_edges(student, rng):
 
 @check("plot_spectra", points=2, problem=1)
 def test_plot_spectra_other(student, rng):
-    """Shows other, long spectra, each under its own value of psi."""
+    """Shows other, long spectra, and hides nothing of spectra like the script's."""
     spectra = {psi: falling_shares(rng, 104) for psi in (4, 0.5, 25, 1.5)}  # the script's have 100
     require_spectra(student, student.figure(spectra), spectra)
+    spectra = {psi: script_spectrum(rng, psi) for psi in (0.2, 2, 10)}
+    undo_logarithms(plot := student.figure(spectra), spectra)
+    for psi, shares in spectra.items():
+        # A logarithmic axis has to stop somewhere, as the last share is 0.
+        require_spectrum(plot.in_view(), psi, shares[shares > 1e-3])
 
 
 @check("reconstruct", points=4, problem=1)
@@ -193,11 +226,13 @@ def test_plot_predictions_other(student, rng):
 
 
 @check("plot_predictions", points=1.5, problem=2)
-def test_plot_predictions_labels(student, rng):
-    """Labels the axes of such a figure, and gives it a title."""
+def test_plot_predictions_labels(student, rng, reference, data, provided):
+    """Labels the axes of such a figure, gives it a title, and hides none of the script's points."""
     measured, predicted = rng.normal(3, 1, (2, 6)).round(2)
     plot = student.figure(measured, predicted)
     if not plot.shows(predicted, measured):  # exchanged axes have cost the other check already
         require_predictions(student, plot, measured, predicted)
         require_prediction_labels(plot)
+        points = script_predictions(reference, data, provided)
+        student.figure(*points).in_view().require_points("the script's predictions", *points)
     plot.require_labels()

@@ -54,17 +54,14 @@ def test_spectrum_examples(student):
 
 @check("plot_spectra", points=2, problem=1)
 def test_plot_spectra_example(student):
-    """Shows three spectra, with axis labels, a title and a legend."""
-    spectra = {
-        0.2: floats(0.7, 0.25, 0.05),
-        2: floats(0.55, 0.3, 0.15),
-        10: floats(0.4, 0.32, 0.28),
-    }
-    plot = student.figure(spectra)
-    require_spectra(student, plot, spectra)
-    require_spectra_labels(plot)
-    plot.require_legend(len(spectra))
-    require_psi_named(plot, spectra)
+    """Shows three spectra, with axis labels, a title and a legend that gives each one's psi."""
+    shares = floats(0.7, 0.25, 0.05), floats(0.55, 0.3, 0.15), floats(0.4, 0.32, 0.28)
+    for levels in ((0.2, 2, 10), (6, 0.5, 1.5)):
+        spectra = dict(zip(levels, shares, strict=True))
+        plot = student.figure(spectra)
+        require_spectra(student, plot, spectra)
+        require_spectra_labels(plot)
+        require_psi_named(plot, spectra)
 
 
 @check("reconstruct", points=0, problem=1)

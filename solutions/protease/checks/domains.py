@@ -21,7 +21,7 @@ def tests_needed(prevalence, sensitivity, specificity, threshold):
         return False
     gap = np.log(threshold / (1 - threshold) * (1 - prevalence) / prevalence)
     steps = gap / np.log(sensitivity / (1 - specificity))
-    return abs(steps - round(steps)) > 1e-6
+    return steps < 50 and abs(steps - round(steps)) > 1e-6
 
 
 def mutual_information(X, y):

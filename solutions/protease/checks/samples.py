@@ -1,5 +1,7 @@
 """Inputs for the hidden checks."""
 
+from functools import cache
+
 import domains
 import numpy as np
 
@@ -32,6 +34,24 @@ def real_rows(data, provided, rng, name, uncut, cut):
     chosen = [rng.permutation(np.flatnonzero(y == c))[:n] for c, n in enumerate((uncut, cut))]
     order = rng.permutation(np.concatenate(chosen))
     return X[order], y[order]
+
+
+@cache
+def script_curves(reference, data, provided):
+    """What the script passes to plot_smoothing."""
+    X, y = data.load(provided.read_rows, "q2_train_set.txt")
+    test, alphas = data.load(provided.read_rows, "q2_test_set.txt"), list(range(11))
+    return alphas, *(reference.smoothing_curve(X[:n], y[:n], *test, alphas) for n in (len(y), 75))
+
+
+@cache
+def script_projections(reference, data, provided):
+    """Some of the rows that the script passes to plot_projection, with the outermost ones."""
+    X, y = data.load(provided.read_rows, "q2_train_set.txt")
+    points = reference.pca(X, 3)[0]
+    some = [np.flatnonzero(y == label)[:20] for label in (0, 1)]
+    rows = np.unique(np.concatenate([*some, points.argmin(axis=0), points.argmax(axis=0)]))
+    return points[rows], y[rows]
 
 
 def smoothing_case(X, y, X_test, y_test, alphas):

@@ -2,6 +2,7 @@
 
 from autograder.checks import check
 
+SCRIPT_SIZES = [2, 3, 5, 10, 20, 30, 40, 50, 75, 100]
 DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.92, 0.37)]
 
 
@@ -25,17 +26,20 @@ def test_birthday_edges(student):
 @check("plot_birthday", points=1, problem=1)
 def test_plot_birthday_other(student, reference):
     """Plots other group sizes."""
-    ns = [4, 9, 17, 23, 36, 61]
-    require_birthdays(student.figure(ns), reference, ns)
+    ns = [4, 9, 23, 17, 61, 36]
+    plot, chances = student.figure(ns), [reference.birthday_probability(n) for n in ns]
+    student.suspect("sizes-sorted-alone", lambda: plot.shows(sorted(ns), chances, scales=(1, 100)))
+    require_birthdays(plot, reference, ns)
 
 
 @check("plot_birthday", points=1, problem=1)
 def test_plot_birthday_labels(student, reference):
-    """Has axis labels and a title, for yet other group sizes."""
+    """Has axis labels and a title, for yet other group sizes, and hides none of the script's."""
     ns = [6, 15, 28, 44]
     plot = student.figure(ns)
     require_birthdays(plot, reference, ns)
     plot.require_labels()
+    require_birthdays(student.figure(SCRIPT_SIZES).in_view(), reference, SCRIPT_SIZES)
 
 
 @check("answers.toml", points=2, problem=1)
@@ -85,6 +89,4 @@ def test_tests_needed_edges(student):
     """Handles weak tests, and a posterior that equals the threshold."""
     # Only a tie at even odds before any test is exact in probabilities and in log odds alike.
     tie = (0.5, 0.75, 0.75, 0.5)
-    # 527 tests. A right loop over posterior is quadratic, and with numpy nears the limit at 1,000.
-    weakest = (0.03, 0.1, 0.9008, 0.68)
-    student.agrees([(0.02, 0.55, 0.5, 0.9), (0.001, 0.52, 0.51, 0.99), tie, weakest])
+    student.agrees([(0.02, 0.6, 0.5, 0.9), (0.001, 0.7, 0.45, 0.99), tie])

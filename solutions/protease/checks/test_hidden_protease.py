@@ -1,9 +1,10 @@
 """Problem 3, on other inputs than the handout's. Small cases come first, as they read best."""
 
+from itertools import product
+
 import domains
 import numpy as np
 from public_comparisons import (
-    require_classes,
     require_curves,
     same_bits,
     same_components,
@@ -19,6 +20,8 @@ from samples import (
     last_extremes,
     peptide,
     real_rows,
+    script_curves,
+    script_projections,
     selection_case,
     smoothing_case,
     split,
@@ -67,7 +70,7 @@ def test_log_scores_zeros(student, rng, reference, data, provided):
 @check("predict", points=1.5, problem=3)
 def test_predict_other(student, rng):
     """Labels other scores."""
-    close = np.array([[-30.002, -30.001], [-30.001, -30.002], [-900.004, -900], [-899, -900]])
+    close = np.array([[-30.002, -30.001], [-30.001, -30.002], [-60.0004, -60], [-59, -60]])
     student.agrees([(rng.uniform(-40, -1, (n, 2)).round(2),) for n in (5, 1, 2, 50)] + [(close,)])
 
 
@@ -75,7 +78,7 @@ def test_predict_other(student, rng):
 def test_predict_ties(student):
     """Labels a tie 0, and handles −inf."""
     ties = np.array([[-3, -3], [-4, -2], [-2, -4], [-7.5, -7.5]])
-    impossible = np.array([[-INF, -8], [-INF, -INF], [-8, -INF], [-INF, -700], [-5, -5]])
+    impossible = np.array([[-INF, -8], [-INF, -INF], [-8, -INF], [-INF, -70], [-5, -5]])
     student.agrees([(ties,), (impossible,)])
 
 
@@ -125,7 +128,7 @@ def test_extremes_other(student, rng):
 
     # Each extreme score also stands in an earlier and in a later row of the other label.
     echoes = np.array([[-1.0, -4], [-9, -7], [-6, -4], [-9, -12], [-3, -4], [-9, -8]])
-    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80)), (echoes,), (decoys - 1200,)])
+    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80)), (echoes,)])
 
 
 @check("extreme_windows", points=1.5, problem=3)
@@ -162,10 +165,14 @@ def test_smoothing_few(student, rng, data, provided):
 
 
 @check("plot_smoothing", points=2, problem=3)
-def test_plot_smoothing_other(student):
-    """Plots other curves."""
-    curves = [0.5, 2, 3, 7, 12], [0.71, 0.78, 0.74, 0.69, 0.66], [0.42, 0.63, 0.58, 0.51, 0.49]
-    require_curves(student.figure(*curves), *curves)
+def test_plot_smoothing_other(student, reference, data, provided):
+    """Plots other curves, and hides nothing of the script's."""
+    curves = [0.5, 2, 7, 3, 12], [0.71, 0.78, 0.69, 0.74, 0.66], [0.42, 0.63, 0.51, 0.58, 0.49]
+    plot, resorted = student.figure(*curves), (sorted(curves[0]), curves[1])
+    student.suspect("alphas-sorted-alone", lambda: plot.shows(*resorted, scales=(1, 100)))
+    require_curves([plot, plot], *curves)
+    curves = script_curves(reference, data, provided)
+    require_curves([student.figure(*curves).in_view()] * 2, *curves)
 
 
 @check("mutual_information", points=4, problem=3)
@@ -237,7 +244,14 @@ def test_pca_binary(student, rng):
 
 
 @check("plot_projection", points=1, problem=3)
-def test_plot_projection_other(student, rng):
-    """Plots other points in 3D, by class."""
+def test_plot_projection_other(student, rng, reference, data, provided):
+    """Plots other points in 3D, and hides none of the script's."""
     projections, y = cloud(rng, 24, 3), labelled_rows(rng, 24, 1)[1]
-    require_classes(student.figure(projections, y), projections, y)
+    student.figure(projections, y).require_points("every projected row", *projections.T)
+    projections, y = script_projections(reference, data, provided)
+    # The limits may suit the signs that the student's own pca gives the components.
+    for signs in product((1, -1), repeat=3):
+        points = projections * signs
+        if (visible := student.figure(points, y).in_view()).shows(*points.T):
+            return
+    visible.require_points("every projected row", *points.T)

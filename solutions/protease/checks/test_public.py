@@ -43,11 +43,12 @@ def test_birthday_examples(student):
 
 @check("plot_birthday", points=0, problem=1)
 def test_plot_birthday_example(student):
-    """Plots three group sizes, with axis labels and a title."""
-    plot = student.figure([2, 3, 10])
-    plot.require_points(
-        "the probabilities", [2, 3, 10], [0.00274, 0.0082, 0.11695], scales=(1, 100)
-    )
+    """Plots the script's group sizes, with axis labels, a title and every point in view."""
+    ns = [2, 3, 5, 10, 20, 30, 40, 50, 75, 100]
+    chances = [0.0027, 0.0082, 0.0271, 0.1169, 0.4114, 0.7063, 0.8912, 0.9704, 0.9997, 1]
+    plot = student.figure(ns)
+    for part in (plot, plot.in_view()):
+        part.require_points("the probabilities", ns, chances, scales=(1, 100))
     plot.require_labels()
 
 
@@ -59,10 +60,10 @@ def test_posterior_examples(student):
 
 @check("tests_needed", points=0, problem=2)
 def test_tests_needed_examples(student):
-    """Counts for the handout's example, a prior at the threshold, and a very weak test."""
+    """Counts for the handout's example, a prior at the threshold, and a weak test."""
     student.expect_each([((0.2, 0.9, 0.7, t), n) for t, n in ((0.4, 1), (0.8, 3), (0.99, 6))])
     student.expect(0.5, 0.875, 0.5, 0.5, returns=1)
-    student.expect(0.01, 0.01, 0.9902, 0.5, returns=228)
+    student.expect(0.01, 0.6, 0.5, 0.5, returns=26)
 
 
 @check("fit", points=1, problem=3)
@@ -151,9 +152,9 @@ def test_plot_smoothing_example(student):
     """Plots two curves, with axis labels, a title and a legend."""
     curves = [0, 1, 2], [0.9, 0.95, 0.85], [0.6, 0.8, 0.7]
     plot = student.figure(*curves)
-    require_curves(plot, *curves)
+    require_curves([plot, plot], *curves)
     plot.require_labels()
-    plot.require_legend(2)
+    require_curves(plot.named("all", 75), *curves)
 
 
 @check("mutual_information", points=0, problem=3)
@@ -184,7 +185,7 @@ def test_pca_examples(student):
 def test_plot_projection_example(student):
     """Plots five points in 3D by class, with axis labels, a title and a legend."""
     projections = np.array([[1.0, 2, 3], [-2, 0, 1], [0, -3, 2], [3, 1, -1], [-2, 0.5, -5]])
-    plot = student.figure(projections, Y)
-    require_classes(plot, projections, Y)
-    plot.require_labels()
-    plot.require_legend(2)
+    for labels in (Y, np.array([0, 1, 0, 1, 1])):
+        plot = student.figure(projections, labels)
+        require_classes(plot, projections, labels)
+        plot.require_labels()

@@ -16,7 +16,15 @@ from other_inputs import (
     site,
     zigzag,
 )
-from public_figures import MEASURES, curves_fault, logo_fault, steps_fault
+from public_figures import (
+    MEASURES,
+    curves_fault,
+    logo_fault,
+    require_curves_in_view,
+    require_logo_in_view,
+    require_named,
+    steps_fault,
+)
 from public_text import text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
 from tree_hints import require_valid_trees
@@ -177,9 +185,12 @@ def test_logo_letters(student, reference):
 
 
 @check("plot_logo", points=1, problem=4, after="test_logo_letters")
-def test_logo_labels(student, reference, rng):
-    """Labels the axes of a logo, and gives it a title."""
+def test_logo_labels(student, reference, rng, data, provided):
+    """Labels the axes of a logo, gives it a title, and hides nothing of the script's."""
     require_logo_of(student, reference, eighths(rng)).require_labels()
+    table = reference.profile(data.load(provided.read_sequences, "training_positives.txt"))
+    heights = table * reference.information_content(table)[:, None]
+    require_logo_in_view(require_logo_of(student, reference, table), heights)
 
 
 @check("proportion", points=3, problem=5)
@@ -254,7 +265,7 @@ def require_curves_of(student, reference, tree, sites, positives, negatives):
         "classes-swapped-in-plot", lambda: not curves_fault(plot, edges, levels(*sets[::-1]))
     )
     assert not (fault := curves_fault(plot, edges, levels(*sets))), fault
-    return plot
+    return plot, edges, levels(*sets)
 
 
 @check("plot_thresholds", points=3, problem=5)
@@ -266,8 +277,10 @@ def test_thresholds_curves(student, reference):
 
 @check("plot_thresholds", points=1, problem=5, after="test_thresholds_curves")
 def test_thresholds_labels(student, reference):
-    """Takes T from 0 to 1 in small steps, labels the axes and the curves, and has a title."""
-    plot = require_curves_of(student, reference, STUMP, [site(), site(p10="T")], [1, 3], [4, 1])
-    assert not (fault := steps_fault(plot, edges_of(STUMP))), fault
+    """Takes T from 0 to 1 in small steps, all in view, with labels, a title and a legend."""
+    sites = [site(), site(p10="T")]
+    plot, edges, levels = require_curves_of(student, reference, STUMP, sites, [1, 3], [4, 1])
+    assert not (fault := steps_fault(plot, edges)), fault
     plot.require_labels()
-    plot.require_legend(2)
+    require_named(plot, edges, levels)
+    require_curves_in_view(plot, edges, levels)

@@ -3,7 +3,14 @@
 from math import nan
 
 import numpy as np
-from public_figures import curves_fault, logo_fault, steps_fault
+from public_figures import (
+    curves_fault,
+    logo_fault,
+    require_curves_in_view,
+    require_logo_in_view,
+    require_named,
+    steps_fault,
+)
 from public_text import text_fault
 from public_trees import inner, is_inner, leaf, same_bits, same_entries, same_tree
 
@@ -100,6 +107,7 @@ def test_logo_example(student):
     """Draws the logo of the handout's profile, with labels and a title."""
     plot = student.figure(PROFILE)
     assert not (fault := logo_fault(plot, PROFILE * BITS[:, None])), fault
+    require_logo_in_view(plot, PROFILE * BITS[:, None])
     plot.require_labels()
 
 
@@ -130,4 +138,5 @@ def test_thresholds_example(student):
     assert not (fault := curves_fault(plot, [0, 0.6, 1], levels)), fault
     assert not (fault := steps_fault(plot, [0, 0.6, 1])), fault
     plot.require_labels()
-    plot.require_legend(2)
+    require_named(plot, [0, 0.6, 1], levels)
+    require_curves_in_view(plot, [0, 0.6, 1], levels)

@@ -189,7 +189,7 @@ def plot_projection(projections: Floats, y: Integers) -> Figure:
     ax = fig.add_subplot(projection="3d")
     for c in [0, 1]:
         p = projections[y == c]
-        ax.scatter(p[:, 0], p[:, 1], p[:, 2], label="class " + str(c))
+        ax.scatter(p[:, 0], p[:, 1], p[:, 2], label=["not cut", "cut"][c])
     ax.set_xlabel("PC1")
     ax.set_ylabel("PC2")
     ax.set_zlabel("PC3")

@@ -138,7 +138,7 @@ def plot_projection(points, y):
     ax = plt.figure().add_subplot(111, projection="3d")
     seen = []
     for i in range(len(y)):
-        name = "cleaved" if y[i] == 1 else "uncleaved"
+        name = "CUT" if y[i] == 1 else "NOT_CUT"
         style = "ro" if y[i] == 1 else "bx"
         ax.plot(*points[i], style, label=None if name in seen else name)
         seen.append(name)

@@ -51,7 +51,7 @@ def smoothing_curve(X, y, X_test, y_test, alphas):
 
 def plot_smoothing(alphas, accuracies_all, accuracies_few):
     figure, panels = plt.subplots(1, 2, sharey=True)
-    curves = {"First 75": accuracies_few, "Everything": accuracies_all}
+    curves = {"First 75": accuracies_few, "All rows": accuracies_all}
     for axes, (title, curve) in zip(panels, curves.items(), strict=True):
         axes.scatter(alphas, 100 * np.array(curve))
         axes.set(title=title, xlabel=r"$\alpha$")
@@ -86,6 +86,6 @@ def pca(X, k):
 def plot_projection(projections, y):
     figure, axes = plt.subplots(subplot_kw={"projection": "3d"})
     dots = axes.scatter(*projections.T, c=y, cmap="coolwarm")
-    axes.legend(*dots.legend_elements(), title="label")
+    axes.legend(dots.legend_elements()[0], ["0: not cut", "1: cut"], title="label")
     axes.set(xlabel="PC1", ylabel="PC2", zlabel="PC3", title="PCA")
     return figure
