@@ -90,3 +90,19 @@ def test_no_line_is_lost(gc, openings):
         for answer in found.answers.values()
     )
     assert all(f"word{at}." in shown for at in range(len(openings)))
+
+
+@pytest.mark.parametrize(
+    ("files", "is_blank"),
+    [
+        ({}, True),
+        ({NAME: b"## 1b\nBias.\n## 1c\n"}, True),
+        ({NAME: b"## 1b\nBias. As for 1c, Frankia.\n## 1c\n"}, False),
+        ({NAME: b"Frankia.\n## 1b\nBias.\n## 1c\n"}, False),
+        ({NAME: b"## 1b\nBias. Frankia."}, False),
+        ({NAME: b"## 1b\nBias.\n## 1c\n", "page.jpg": b"\xff\xd8"}, False),
+        ({"README.problem1.docx": b"PK"}, False),
+    ],
+)
+def test_an_answer_is_blank_only_if_it_can_be_nowhere_else(gc, files, is_blank):
+    assert read(gc, files)[0].answers["1c"].is_blank is is_blank

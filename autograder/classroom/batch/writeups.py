@@ -49,10 +49,12 @@ class Answer(BaseModel):
     links: list[Link] = []
     version: str  # changes when the answer does
     beside: str = ""  # a digest of the student's figures and numbers that are shown with it
+    is_blank: bool = False  # nothing was handed in that may hold it
 
-    @property
-    def is_blank(self) -> bool:
-        return not (self.text or self.whole or self.links)
+    def links_for(self, item: Written) -> list[Link]:
+        """Its own problem's write-ups first, and none that is named for another problem."""
+        own = [link for link in self.links if link.problem == item.problem]
+        return own + [link for link in self.links if link.problem is None]
 
 
 class WriteUps(BaseModel):
@@ -120,6 +122,9 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
             whole=list(map(printable, whole)),
             links=[links[path] for path in mine if path in links],
             version=short_hash(" ".join(" ".join(evidence).split()), 6),
+            is_blank=not sections
+            and links.keys().isdisjoint(mine)
+            and all(_is_left_empty(parts[path], item) for path in whole),
         )
         found.texts |= {printable(path): _shown(texts[path]) for path in whole}
     return found, attachments
@@ -138,6 +143,12 @@ def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -
     others = (other.id for other in written if other.problem == item.problem)
     is_blank = not _unquoted(parts.get(item.id, ""))
     return is_blank or bool(parts.get("")) or not all(name in parts for name in others)
+
+
+def _is_left_empty(parts: dict[str, str], item: Written) -> bool:
+    """Whether the question's heading is there, and no other answer says that it covers this too."""
+    mention = re.compile(rf"(?<![\w.])q?{re.escape(item.id)}(?!\.?\d|\w)", re.IGNORECASE)
+    return item.id in parts and not parts[""] and not any(map(mention.search, parts.values()))
 
 
 def _other_documents(
