@@ -434,3 +434,19 @@ def test_a_colour_bar_is_no_panel():
     axes, strip = figure.subplots(1, 2)
     figure.colorbar(axes.scatter(X, Y, c=Y), cax=strip)
     assert [panel.has_colour_bar for panel in read(figure).panels] == [True]
+
+
+def test_a_sample_may_come_from_a_line_of_nothing():
+    (axes := Figure().subplots()).plot(X, LOW, "r.", X, HIGH, "b.")
+    axes.plot([], [], "r", label="a")
+    axes.plot([np.nan], [np.nan], "b", label="b")
+    axes.legend()
+    require_named(axes, "a", "b")
+
+
+def test_the_legend_may_enlarge_its_samples():
+    axes = Figure().subplots()
+    axes.scatter(X, LOW, s=4, c="k", label="a")
+    axes.scatter(X, HIGH, s=16, c="k", label="b")
+    axes.legend(markerscale=2)
+    require_named(axes, "a", "b")

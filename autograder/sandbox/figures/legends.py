@@ -29,7 +29,7 @@ def read_entries(legend: Any) -> Iterator[Entry]:
     # A sample may be several artists, of which legend_handles has only one.
     for text, sample in zip(legend.get_texts(), legend.findobj(DrawingArea), strict=False):
         artists = sample.get_children()
-        details = details_of(artists) | {f"text {text.get_color()}"}
+        details = details_of(artists, legend.markerscale) | {f"text {text.get_color()}"}
         yield Entry(text.get_text(), joint_look(artists), details)
 
 
@@ -56,7 +56,7 @@ class Legend:
         if series["kind"] == "shape":  # a letter is what it is, whatever a legend says
             return [series]
         looks, details = looks_of(series["artist"]), details_of([series["artist"]])
-        fitting = {look: self._fitting(look, details) for look in set(looks)}
+        fitting = {look: self._fitting(look, details, series["label"]) for look in set(looks)}
         kinds = set(fitting.values())
         if len(kinds) == 1 and any(fitting):
             return [self._under(series, kinds.pop())]
@@ -71,13 +71,16 @@ class Legend:
         own = tuple(entry for entry in self.least_gaps if entry.text == series["label"])
         return [self._under(series, own)]
 
-    def _fitting(self, look: Look, details: frozenset[str]) -> tuple[Entry, ...]:
+    def _fitting(self, look: Look, details: frozenset[str], label: str) -> tuple[Entry, ...]:
+        """The nearest entries in look, and then in details. Its own label may settle a tie."""
         gaps = {
             entry: (gap, -len(details & entry.details))
             for entry, least in self.least_gaps.items()
             if (gap := _gap(entry.look, look)) == least != NO_LIKENESS
         }
-        return tuple(entry for entry, gap in gaps.items() if gap == min(gaps.values()))
+        nearest = [entry for entry, gap in gaps.items() if gap == min(gaps.values())]
+        own = [entry for entry in nearest if entry.text == label]
+        return tuple(own if own and not look_alikes(nearest) else nearest)
 
     def _under(self, series: Series, entries: tuple[Entry, ...]) -> Series:
         """In doubt it keeps its own label, unless the legend gives that to something else."""

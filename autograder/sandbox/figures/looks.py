@@ -45,7 +45,7 @@ def joint_look(artists: Iterable[Any]) -> Look:
     return frozenset(mark for artist in artists for look in looks_of(artist) for mark in look)
 
 
-def details_of(artists: Iterable[Any]) -> frozenset[str]:
+def details_of(artists: Iterable[Any], enlarged: float = 1) -> frozenset[str]:
     """What can tell artists of one look apart, such as width, size and transparency."""
     from matplotlib.cbook import flatten
     from matplotlib.colors import to_rgba_array
@@ -53,9 +53,12 @@ def details_of(artists: Iterable[Any]) -> frozenset[str]:
     details = set()
     for artist in flatten(artists):  # which opens up groups of bars or stems
         for name in (*DETAILS, *COLOURS):
-            value = getattr(artist, f"get_{name}", lambda: None)()
-            is_colour = name in COLOURS and value is not None
-            details.add(f"{name} {to_rgba_array(value) if is_colour else value}")
+            value: Any = getattr(artist, f"get_{name}", lambda: None)()
+            if name in COLOURS and value is not None:
+                value = to_rgba_array(value)
+            elif name == "sizes" and value is not None:
+                value = {float(area) / enlarged**2 for area in value}
+            details.add(f"{name} {value}")
         # No public method gives a line's dashes: get_linestyle calls every custom pattern "--".
         details.add(f"dashes {getattr(artist, '_dash_pattern', None)}")
     return frozenset(details)

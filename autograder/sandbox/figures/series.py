@@ -16,7 +16,8 @@ def read_series(axes: Any) -> list[Series]:
     # A rectangle beside bars is more likely a highlight, and a filled area beside any data a band.
     blocks = list(_blocks(axes)) or list(_rectangles(axes))
     series = [*_lines(axes), *_dots(axes), *blocks, *_outlines(axes, LineCollection)]
-    series = [each for each in series if len(each["points"])]
+    # Nothing but NaN, like no points at all, is a way to make a sample for the legend.
+    series = [each for each in series if not np.isnan(each["points"]).all()]
     return series or list(_outlines(axes, FillBetweenPolyCollection))
 
 
