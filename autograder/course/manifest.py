@@ -1,5 +1,6 @@
 """The schemas of `assignment.toml`, which is public, and `rubric.toml`, which is not."""
 
+import fnmatch
 import tomllib
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -50,6 +51,9 @@ class Written(Strict):
     problem: int
     points: PositiveFloat
     prompt: str
+    # The student's own work that a marker sees beside the answer: a function (its figure), a key
+    # of answers.toml or an output file. `*` matches anything, as in "p3a_*".
+    shows: list[str] = []
 
 
 class Answer(Strict):
@@ -87,6 +91,17 @@ class Manifest(Strict):
         unknown -= set(self.modules) & set(self.builds_on)
         if unknown:
             raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
+        return self
+
+    @model_validator(mode="after")
+    def _shown_work_exists(self) -> Self:
+        names = [*self.module_of, *self.answers, *self.outputs]
+        for item in self.written:
+            for pattern in item.shows:
+                if not fnmatch.filter(names, pattern):
+                    raise ValueError(
+                        f"{item.id} shows {pattern}, which is no function, answer or output"
+                    )
         return self
 
     def parts_of(self, function: str) -> list[str]:
