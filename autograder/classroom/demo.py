@@ -2,16 +2,17 @@
 
 import io
 import zipfile
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
+from autograder.classroom.graded import GradedClass
 from autograder.classroom.made_up import made_up_submissions
+from autograder.classroom.marking import actions
 from autograder.classroom.marking.mark_files import SHEET
-from autograder.classroom.marking.marks import MarkSheets
 from autograder.classroom.names import letters
-from autograder.classroom.run import Options, run_class
-from autograder.classroom.sheets import Cell, number, render
+from autograder.classroom.outputs import write_outputs
+from autograder.classroom.run import run_class
+from autograder.classroom.settings import Options
+from autograder.classroom.sheets import Cell, render
 from autograder.classroom.site.overview import Overview
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -32,6 +33,7 @@ NAMES = [
     for given in givens
 ]
 FIRST_ID, MARKED = 101, 12
+MARKER, COMMENT = "A made-up marker", "A made-up comment: this stops half way."
 LATE, EXTENDED, BEHIND, UNSIGNED, COPIER, DAMAGED, ABSENT = 102, 105, 110, 113, 118, 119, 120
 POLICY = f"""\
 # The policy of a made-up class. docs/class.md explains it.
@@ -67,12 +69,11 @@ def run_demo(options: Options) -> Overview:
     if not (out / "policy.toml").exists():
         write_atomically(out / "policy.toml", POLICY)
     is_new = not (out / SHEET).exists()
-    first = run_class(options)
-    if not (is_new and assignment.manifest.written):
-        return first
-    _mark_some(assignment, out, first)
-    # The second run only reads the marks in.
-    return replace(run_class(options), graded_now=first.graded_now, reused=0, moves=[])
+    overview = run_class(options)
+    if not is_new:
+        return overview
+    _mark_some(overview.room)
+    return write_outputs(overview.room)
 
 
 def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
@@ -103,17 +104,14 @@ def _roster(assignment: Assignment) -> bytes:
     return render(rows)
 
 
-def _mark_some(assignment: Assignment, out: Path, overview: Overview) -> None:
+def _mark_some(room: GradedClass) -> None:
     """Stand in for staff: an answer earns by how much of the model answer it has."""
-    _, sheet = MarkSheets(out, assignment.manifest.written).load()[SHEET]
-    write_ups = {each.student.id: each.summary.write_ups for each in overview.standings}
-    for _, row in sheet.body():
-        cells = dict(zip(sheet.header, row, strict=True))
-        marking = assignment.rubric.questions.get(question := cells["question"][1:])
-        if int(cells["student"]) < FIRST_ID + MARKED:
-            answer = write_ups[cells["student"]].answers[question].text
-            is_full = not marking or len(answer) > len(marking.model_answer) / 2
-            cells["mark"] = number(float(cells["out of"]) * (1 if is_full else 0.5))
-            cells["comment"] = "" if is_full else "A made-up comment: this stops half way."
-            row[:] = cells.values()
-    write_atomically(out / SHEET, render(sheet.rows))
+    for student in room.authors:
+        for question in room.written if int(student) < FIRST_ID + MARKED else ():
+            answer = room.answer(student, question)
+            if answer and len(answer.text) > len(room.model_answers[question]) / 2:
+                actions.mark(room, MARKER, [student], question, full=True)
+            else:
+                criteria = [each.id for each in room.criteria(question)]
+                ticked = criteria[: len(criteria) // 2]
+                actions.mark(room, MARKER, [student], question, ticked, comment=COMMENT)

@@ -1,7 +1,5 @@
 """One run of `autograder class`, from the download to the files in the output folder."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,141 +9,153 @@ from autograder.classroom.batch.job import Job, edition
 from autograder.classroom.batch.record import Outcome, Summary
 from autograder.classroom.batch.session import grade_uploads
 from autograder.classroom.batch.store import Store
+from autograder.classroom.database import disk_errors, locked
+from autograder.classroom.graded import GradedClass
 from autograder.classroom.lms import exports
 from autograder.classroom.lms.download import SAKAI, SAKAI_GRADES, Download, read_download
 from autograder.classroom.lms.roster import Roster, merge, read_roster
-from autograder.classroom.marking.mark_files import BACKUPS
-from autograder.classroom.marking.marks import MarkSheets
+from autograder.classroom.marking.decisions import KnownStudent
+from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
+from autograder.classroom.marking.migration import migrate_backups, migrate_cache
 from autograder.classroom.marking.policy import Policy
-from autograder.classroom.marking.standing import Standing, work_out
+from autograder.classroom.marking.renames import follow_renames
+from autograder.classroom.marking.rubrics import changed_rubrics
+from autograder.classroom.marking.sheet_import import Importer
+from autograder.classroom.moves import find_moves
 from autograder.classroom.names import letters
+from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
+from autograder.classroom.settings import Options, Settings, author, settle
 from autograder.classroom.sheets import MAX_MB
-from autograder.classroom.similarity import leads
-from autograder.classroom.site.overview import Overview, find_moves, snapshot
-from autograder.classroom.site.pages import render_pages
-from autograder.classroom.student import Student
+from autograder.classroom.similarity.fingerprints import given_sources
+from autograder.classroom.site.overview import Overview
+from autograder.classroom.snapshot import Enrolled, Snapshot
 from autograder.classroom.tree import open_tree, read_start
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
-from autograder.files import write_atomically
 
-GRADEBOOK, ATTACHMENTS, FORGET = "gradebook.csv", "written/files", "none"
-
-
-@dataclass
-class Options:
-    name: str
-    download: Path
-    out: Path
-    jobs: int = 1
-    cluster: str | None = None
-    data: Path | None = None
-    course: Path | None = None
-    roster: Path | None = None
-    policy: Path | None = None
-    column: str | None = None
-    trust: bool = False
-    published: bool = False
-    regrade: bool = False
+RUN_LOCK = ".run.lock"
 
 
 def run_class(options: Options) -> Overview:
-    assignment = Assignment(Course.find(options.course), options.name, options.data)
-    if not assignment.has_reference:
-        raise Refused("This is a student's kit, which has no hidden checks to grade a class by.")
+    """The caller closes the overview's `room`."""
     out = options.out
     if out.resolve() == options.download.resolve():
         raise Refused("--out must be another folder than the download.")
-    with open_tree(options.download, skipped=out) as root:
-        download = read_download(root, assignment)
+    if not out.exists():  # a slip of the hand should leave no folder behind
+        _assignment(options)
+        options.download.stat()
+    with disk_errors(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
-        with Store(out) as store:
-            if (earlier := store.recall("assignment", options.name)) != options.name:
-                raise Refused(f"{out} holds the results of {earlier}. Give another --out.")
-            store.remember("assignment", options.name)
-            for folder in (".", "reports", "written", ATTACHMENTS, BACKUPS):
-                for leftover in (out / folder).glob(".*.partial"):
-                    leftover.unlink()
-            return _run(options, assignment, download, store)
+        with locked(out / RUN_LOCK, 0), DecisionLog(out) as log, Store(out) as store:
+            migrate_cache(out, store, log)
+            snapshot = _grade(settle(options, log), log, store)
+            room = GradedClass(out, snapshot)
+            try:
+                return _conclude(room)
+            except BaseException:
+                room.close()
+                raise
 
 
-def _run(options: Options, assignment: Assignment, download: Download, store: Store) -> Overview:
-    out, manifest = options.out, assignment.manifest
-    # Staff's own files come first, so that a slip in one is heard of before the wait.
-    settings = _settings(options, store)
-    roster = _roster(settings["roster"], download)
-    if roster:
-        exports.grade_column(assignment, roster, settings["column"])
-    students = merge(download, roster) if roster else download.students
-    students = sorted(students, key=lambda student: (letters(student.name), student.id))
-    policy = Policy(Path(settings["policy"]) if settings["policy"] else None, students)
-    if roster and policy.unused:  # a slip, by which the student who was meant would lose marks
-        raise Refused(" ".join(policy.unused))
-    sheets = MarkSheets(out, manifest.written)
-    sheets.load()
-    store.remember("settings", settings)
+def _assignment(options: Options) -> Assignment:
+    assignment = Assignment(Course.find(options.course), options.name, options.data)
+    if not assignment.has_reference:
+        raise Refused("This is a student's kit, which has no hidden checks to grade a class by.")
+    return assignment
 
-    if options.regrade:
-        store.keep_only([])
-    job, runner = _job(options, assignment), _runner(options)
-    graded = grade_students(students, job, manifest.limits, store, out / ATTACHMENTS, runner)
-    summaries = graded.summaries
 
-    before = store.recall("standings", {})
-    # Everyone ever in the sheet is remembered, so that their rows are never taken for slips.
-    everyone = store.recall("students", {}) | {student.id: student.name for student in students}
-    store.remember("students", everyone)
-    gone = [Student(id, everyone[id]) for id in sorted(everyone.keys() - {s.id for s in students})]
-    answers = {s: each.write_ups.answers for s, each in summaries.items() if each.write_ups.answers}
-    marks = sheets.update([*students, *gone], answers)
-    summaries |= {s: Summary(outcome=Outcome.GONE) for s in gone if sheets.has_marks(s)}
-    standings = [work_out(s, each, manifest, marks, policy) for s, each in summaries.items()]
-    _require_all_points(assignment, standings)
+def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
+    options, out = settings.options, settings.options.out
+    assignment = _assignment(options)
+    manifest, data = assignment.manifest, assignment.data.in_use
+    with open_tree(options.download, skipped=out) as root:
+        # Staff's own files come first, so that a slip in one is heard of before the wait.
+        download = read_download(root, assignment)
+        roster = _roster(options.roster, download)
+        if roster:
+            exports.grade_column(assignment, roster, options.column)
+        students = merge(download, roster) if roster else download.students
+        students = sorted(students, key=lambda student: (letters(student.name), student.id))
+        policy_name = options.policy.name if options.policy else ""
+        policy = Policy(policy_name, settings.policy_text, students)
+        if roster and policy.unused:  # by this slip the student who was meant would lose marks
+            raise Refused(" ".join(policy.unused))
+        if manifest.written:
+            text_sheets(out)
+        if changes := [*settings.changes(log), *changed_rubrics(log, assignment)]:
+            log.record(author(), "Set the options and read the rubric", changes)
 
-    upload = exports.lms_upload(assignment, download, roster, standings, settings["column"])
+        if options.regrade:
+            store.regrade_all()
+        job, runner = _job(options, assignment), _runner(options)
+        graded = grade_students(students, job, manifest.limits, store, out / ATTACHMENTS, runner)
+    _require_all_points(assignment, graded)
     notices = [f"{name} belongs to nobody, and was not graded." for name in download.strays]
-    overview = Overview(
-        assignment,
-        download.system,
-        standings,
-        leads.compare(summaries),
-        upload,
-        errors=[*sheets.problems, *policy.unused],
-        notices=[*(upload.warnings if upload else []), *notices],
-        moves=find_moves(before, standings),
+    return Snapshot(
+        name=assignment.name,
+        manifest=manifest,
+        rubric=assignment.rubric,
+        mistakes=assignment.mistakes,
+        given_sources=given_sources(assignment),
+        data=data,
+        system=download.system,
+        route={
+            "title": download.title,
+            "members": [student.id for student in download.students],
+            "roster": roster and [roster.label, roster.system, vars(roster.sheet)],
+            "rows": {student.id: student.roster_row for student in students},
+            "column": options.column,
+        },
+        policy_name=policy_name,
+        policy_text=settings.policy_text,
+        students=[Enrolled.of(s, graded.keys.get(s, ""), graded.summaries[s]) for s in students],
         graded_now=graded.fresh,
         reused=graded.reused,
+        notices=[*settings.notices, *notices],
     )
-    _write_out(options, overview, store, graded)
-    latest = {
-        each.student.id: snapshot(each, graded.keys.get(each.student, "")) for each in standings
-    }
-    store.remember("standings", latest)
-    store.keep_only(graded.keys.values())
-    return overview
 
 
-def _settings(options: Options, store: Store) -> dict[str, str | None]:
-    """A rerun that leaves out --policy must not quietly lift every penalty."""
-    settings: dict[str, str | None] = store.recall("settings", {})
-    for name, path in (("roster", options.roster), ("policy", options.policy)):
-        usual = options.out / f"{name}.{'csv' if name == 'roster' else 'toml'}"
-        if str(path) == FORGET:
-            settings[name] = None
-            continue
-        chosen = path or settings.get(name) or (usual if usual.exists() else None)
-        if chosen and not Path(chosen).is_file():
-            earlier = f", which the last run used. Give another, or --{name} {FORGET}" * (not path)
-            raise Refused(f"There is no {name} file at {chosen}{earlier}.")
-        settings[name] = str(Path(chosen).resolve()) if chosen else None
-    column = options.column or settings.get("column")
-    return settings | {"column": None if column == FORGET else column}
+def _conclude(room: GradedClass) -> Overview:
+    """Bring in staff's decisions, and write everything out."""
+    store = room.store
+    with room.writing():
+        for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
+            for leftover in (room.folder / folder).glob(".*.partial"):
+                leftover.unlink()
+        shown, before = store.recall("digests", {}), store.recall("standings", {})
+        _enrol(room)
+        importer = Importer(room, shown)
+        migrate_backups(importer, importer.read_folder())
+        gone, renamed = follow_renames(room, author(), shown)
+        room.revise(notices=[*renamed, *room.snapshot.notices])
+        if gone:
+            left = [Enrolled.of(student, "", Summary(outcome=Outcome.GONE)) for student in gone]
+            room.revise(students=[*room.snapshot.students, *left])
+        room.revise(moves=find_moves(before, room.standings()))
+        room.save()
+        digests = {
+            student: {question: room.digest(student, question) for question in room.written}
+            for student, summary in room.summaries.items()
+            if summary.write_ups.answers
+        }
+        store.remember("digests", shown | digests)
+        store.keep_only(room.keys.values())
+        return write_files(room)
 
 
-def _roster(path: str | None, download: Download) -> Roster | None:
+def _enrol(room: GradedClass) -> None:
+    """Everyone who was ever in the class is remembered, so that no row of theirs seems a slip."""
+    everyone = [KnownStudent(student=s.id, full_name=s.name) for s in room.students.values()]
+    known = room.log.known_students()
+    if new := [each for each in everyone if known.get(each.student) != each]:
+        room.log.record(author(), "Listed the students", new)
+
+
+def _roster(path: Path | None, download: Download) -> Roster | None:
     if path:
-        return read_roster(Path(path).read_bytes(), Path(path).name)
+        return read_roster(path.read_bytes(), path.name)
     if download.grade_file:
         return read_roster(read_start(download.grade_file, MAX_MB * 2**20), SAKAI_GRADES, SAKAI)
     return None
@@ -168,37 +178,11 @@ def _runner(options: Options) -> Runner:
     return partial(workers.grade_here, options.jobs) if options.jobs > 1 else grade_uploads
 
 
-def _require_all_points(assignment: Assignment, standings: list[Standing]) -> None:
+def _require_all_points(assignment: Assignment, graded: Graded) -> None:
     expected = assignment.manifest.autograded_points
-    for each in standings:
-        if each.summary.has_score and abs(sum(each.summary.worth.values()) - expected) > 0.01:
+    for summary in graded.summaries.values():
+        if summary.has_score and abs(sum(summary.worth.values()) - expected) > 0.01:
             raise GraderFault(
                 f"The checks do not add up to the {expected:g} points that assignment.toml gives "
                 f"them. Run `autograder verify {assignment.name}`."
             )
-
-
-def _write_out(options: Options, overview: Overview, store: Store, graded: Graded) -> None:
-    out, upload = options.out, overview.upload
-    earlier = set(store.recall("files", []))
-    written = {
-        f"{ATTACHMENTS}/{link.file}"
-        for summary in graded.summaries.values()
-        for answer in summary.write_ups.answers.values()
-        for link in answer.links
-    }
-
-    def write(files: Iterable[tuple[str, str | bytes]]) -> None:
-        for name, content in files:
-            written.add(name)
-            raw = content.encode(errors="replace") if isinstance(content, str) else content
-            path = out / name
-            if not path.exists() or path.read_bytes() != raw:
-                write_atomically(path, raw)
-
-    write([(GRADEBOOK, exports.gradebook(overview.assignment, overview.standings))])
-    write([(upload.file, upload.content)] if upload else [])
-    write(render_pages(overview, store, graded.keys, options.published))
-    for name in earlier - written:  # only what an earlier run wrote, never staff's own files
-        (out / name).unlink(missing_ok=True)
-    store.remember("files", sorted(written))

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ MAX_MB = 50
 ROWS_ABOVE_HEADER = 20
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d+)?")
 HARMLESS = re.compile(r"-[\d.,]*")  # a negative number, or Moodle's dash for "never"
 
 Cell = str | float | None
@@ -72,6 +74,12 @@ def read_sheet(
                     row += [""] * (len(rows[at]) - len(row))
                 return Sheet(rows, at, delimiter)
     raise Refused(damage or f"{label} has no header row with {wanted}.")
+
+
+def as_number(typed: str) -> float | None:
+    """With either decimal sign."""
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 
 def number(value: float) -> str:

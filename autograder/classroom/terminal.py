@@ -1,13 +1,14 @@
 """What a run says when it ends."""
 
+import shlex
 from collections.abc import Sequence
-from pathlib import Path
 
 from rich.console import Console
 
+from autograder.classroom.gradebook import GRADEBOOK
 from autograder.classroom.lms.download import PLAIN
 from autograder.classroom.marking.mark_files import SHEET
-from autograder.classroom.run import GRADEBOOK
+from autograder.classroom.outputs import REPORTS
 from autograder.classroom.site.overview import Item, Overview
 from autograder.classroom.site.pages import CLASS_PAGE
 from autograder.text import counted, printable
@@ -15,34 +16,36 @@ from autograder.text import counted, printable
 LISTED = 12
 
 
-def print_overview(console: Console, overview: Overview, out: Path) -> None:
-    assignment, data = overview.assignment, overview.assignment.data.in_use
-    source = "" if overview.system == PLAIN else f" from {overview.system}"
-    console.print(f"{assignment.name}: {assignment.manifest.title}", style="bold")
-    console.print(data.line)
+def print_overview(console: Console, overview: Overview) -> None:
+    room = overview.room
+    source = "" if room.system == PLAIN else f" from {room.system}"
+    console.print(f"{room.name}: {room.manifest.title}", style="bold")
+    console.print(room.data.line)
     outcomes = ", ".join(f"{n} {outcome.value}" for outcome, n in overview.outcomes.most_common())
     console.print(f"{counted(len(overview.standings), 'student')}{source}: {outcomes}.")
-    console.print(f"Checks ran on {overview.graded_now}; {overview.reused} had not changed.")
-    waiting = overview.unmarked.total()
-    console.print(
-        f"{counted(overview.final, 'total')} final."
-        + f" {counted(waiting, 'written answer')} to mark." * bool(waiting)
-    )
-    _list(console, "Marks that moved", [f"{m.label}: {m.change}" for m in overview.moves])
+    console.print(f"Checks ran on {room.graded_now}; {room.reused} had not changed.")
+    progress = [f"{counted(overview.final, 'total')} final."]
+    if waiting := sum(len(room.standing(student).pending) for student in room.authors):
+        progress.append(f"{counted(waiting, 'written answer')} to mark.")
+    if room.published:
+        progress.append("The reports are published.")
+    console.print(" ".join(progress))
+    _list(console, "Marks that moved", [f"{move.label}: {move.change}" for move in room.moves])
     _list(console, "Needs attention", list(map(_line, overview.attention())))
-    places = {"Class page": CLASS_PAGE, "Gradebook": GRADEBOOK, "Reports": "reports"}
-    if assignment.manifest.written:
-        places["Marks sheet"] = SHEET
-    if overview.upload:
-        places[f"For {overview.upload.system}"] = overview.upload.file
+    places = [("Class page", CLASS_PAGE), ("Gradebook", GRADEBOOK), ("Reports", REPORTS)]
+    if room.written:
+        places.append(("Marks sheet", SHEET))
+    places += [(f"For {upload.system}", upload.file) for upload in overview.uploads]
     console.print()
-    for title, name in places.items():
-        console.print(printable(f"{title + ':':13}{out / name}"))
+    for title, name in places:
+        console.print(printable(f"{title + ':':13}{room.folder / name}"))
+    command = f"autograder mark {shlex.quote(str(room.folder))}"
+    console.print(printable(f"\nTo {'mark' if waiting else 'review'} in your browser: {command}"))
 
 
 def _line(item: Item) -> str:
     names = ", ".join(student.label for student in item.students[:3])
-    more = f" and {len(item.students) - 3} more" * (len(item.students) > 3)
+    more = f" and {len(item.students) - 3} more" if len(item.students) > 3 else ""
     return f"{names}{more}: {item.text}" if names else item.text
 
 

@@ -28,6 +28,10 @@ def grade_class(
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's exported grade file, or a list of students."),
     ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Who works with whom: a CSV file with a group column."),
+    ] = None,
     policy: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The due date, late penalty, extensions and overrides."),
@@ -36,8 +40,13 @@ def grade_class(
         str | None, typer.Option(metavar="TITLE", help="The assignment's column in the LMS.")
     ] = None,
     published: Annotated[
-        bool, typer.Option("--published", help="Show the details of hidden checks in reports.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--published/--unpublished",
+            show_default=False,
+            help="Show hidden checks and the rubric in reports, and make the feedback files.",
+        ),
+    ] = None,
     regrade: Annotated[
         bool, typer.Option("--regrade", help="Grade even what has not changed.")
     ] = False,
@@ -50,7 +59,8 @@ def grade_class(
     course: CourseFolder = None,
 ) -> None:
     """Grade a whole class, from the LMS's download to the file that it imports."""
-    from autograder.classroom.run import Options, run_class
+    from autograder.classroom.run import run_class
+    from autograder.classroom.settings import Options
 
     options = Options(
         name=name,
@@ -61,26 +71,28 @@ def grade_class(
         data=data,
         course=course,
         roster=roster,
+        groups=groups,
         policy=policy,
         column=column,
         trust=trust,
         published=published,
         regrade=regrade,
     )
-    finish(run_class(options), out)
+    finish(run_class(options))
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def finish(overview: "Overview", out: Path) -> None:
+def finish(overview: "Overview") -> None:
     from autograder.classroom.batch.record import Outcome
     from autograder.classroom.terminal import print_overview
     from autograder.reports.terminal import make_console
 
-    print_overview(make_console(), overview, out)
+    with overview.room as room:
+        print_overview(make_console(), overview)
     outcomes = overview.outcomes
     all_refused = outcomes[Outcome.REFUSED] and not overview.scores
-    if overview.errors or outcomes[Outcome.FAULT] or all_refused:
+    if room.errors or outcomes[Outcome.FAULT] or all_refused:
         raise typer.Exit(2)

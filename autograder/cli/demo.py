@@ -17,10 +17,10 @@ def demo(
 ) -> None:
     """Make up a class, grade it, and say where the pages are."""
     from autograder.classroom.demo import run_demo
-    from autograder.classroom.run import Options
+    from autograder.classroom.settings import Options
 
     typer.echo("Making up a class, and grading it.")
     download = out / f"made-up-{name}.zip"
     # All of the code is the course's own, so it may run where it cannot be confined.
     options = Options(name, download, out, jobs or cores(), data=data, course=course, trust=True)
-    finish(run_demo(options), out)
+    finish(run_demo(options))

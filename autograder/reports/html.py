@@ -1,18 +1,49 @@
 """Self-contained HTML pages. Templates escape everything, and pages may run no script."""
 
-from base64 import b64decode
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.reports import wording
-from autograder.result import Result, Status
+from autograder.result import Result, Row, Status
 
 
-def media_type(picture: str) -> str:
-    """Of a picture in base64."""
-    return "image/svg+xml" if b64decode(picture[:8]).startswith(b"<svg") else "image/png"
+@dataclass
+class Loss:
+    """A line of the table with which a report starts."""
+
+    points: float
+    name: str
+    why: str
+    anchor: str
+
+
+def anchor(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")
+
+
+def code_losses(rows: Sequence[Row], changed: Mapping[str, float | None]) -> list[Loss]:
+    """What each function or file lost. `changed` has the points of those that staff have set."""
+    losses = []
+    for target in wording.Group("", [row for row in rows if row.max_score]).targets:
+        earned = changed.get(target.name)
+        if earned is None:
+            earned = sum(row.score for row in target.rows)
+        worst = max(target.rows, key=lambda row: row.max_score - row.score)
+        why = {
+            Status.FAILED: f"failed: {worst.title}",
+            Status.PASSED: "set by staff",
+        }.get(worst.status, worst.status.value)
+        lost = round(sum(row.max_score for row in target.rows) - earned, 4)
+        losses.append(Loss(lost, target.name, why, anchor(worst.name)))
+    return losses
+
+
+def largest_first(losses: Iterable[Loss]) -> list[Loss]:
+    return sorted((loss for loss in losses if loss.points > 0), key=lambda loss: -loss.points)
 
 
 @cache
@@ -24,13 +55,11 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, Status=Status, media_type=media_type)
+    templates.globals.update(wording=wording, Status=Status, anchor=anchor)
     return templates
 
 
-def render_page(template: str, **values: Any) -> str:
-    return environment().get_template(template).render(**values)
-
-
 def render_html(result: Result) -> str:
-    return render_page("report.html", result=result)
+    has_mark = result.started and not result.faulty
+    losses = largest_first(code_losses(result.rows, {})) if has_mark else []
+    return environment().get_template("report.html").render(result=result, losses=losses)

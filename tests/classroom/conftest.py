@@ -1,14 +1,14 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
-from autograder.classroom.batch.writeups import Answer
-from autograder.classroom.marking.marks import MarkSheets
-from autograder.classroom.run import Options, run_class
+from autograder.classroom.run import run_class
+from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree
-from tests.classroom.support import GIVEN, IDS, STUDENTS, enter_marks, write_course, zipped
+from tests.classroom.support import write_course, zipped
 
 
 @pytest.fixture(scope="session")
@@ -38,30 +38,13 @@ def download_of(tmp_path):
 
 @pytest.fixture
 def run(gc, out, download_of):
-    def run(files, as_zip=True, **options):
-        options = {"course": gc.course.root} | options
-        return run_class(Options("gc", download_of(files, as_zip), out, **options))
+    """Grades these files as the download, and gives the graded class."""
+    with ExitStack() as rooms:
 
-    return run
+        def run(files, as_zip=True, **options):
+            options = {"course": gc.course.root, "out": out} | options
+            return rooms.enter_context(
+                run_class(Options("gc", download_of(files, as_zip), **options)).room
+            )
 
-
-@pytest.fixture
-def read(gc, tmp_path):
-    """Reads the marks in a folder whose sheet has been filled in with GIVEN."""
-
-    def read(present=IDS, changed=()):
-        sheets = MarkSheets(tmp_path, gc.manifest.written)
-        answers = {
-            STUDENTS[id]: {
-                "1b": Answer(text="-2", version="bbbbbb" if id in changed else "aaaaaa"),
-                "1c": Answer(text="", version="aaaaaa"),
-            }
-            for id in present
-        }
-        marks = sheets.update(STUDENTS.values(), answers)
-        found = {(s.id, f"Q{q}"): (m.points, m.comment) for (s, q), m in marks.items()}
-        return {key: mark for key, mark in found.items() if mark[0] is not None}, sheets.problems
-
-    read()
-    enter_marks(tmp_path, GIVEN | {("'=1+1", "Q1b"): GIVEN["=1+1", "Q1b"]})
-    return read
+        yield run

@@ -18,11 +18,10 @@ OVERRIDE = '[[override]]\nstudent = "7"\nreason = "Appeal"\n'
 
 
 @pytest.fixture
-def lateness(tmp_path):
+def lateness():
     def lateness(rules, submitted="", late=None):
-        (tmp_path / "policy.toml").write_text(rules)
         student = Student("007", "Ann", submitted=lms_time(submitted), late=late)
-        policy = Policy(tmp_path / "policy.toml", [student, Student("8", "Ann")])
+        policy = Policy("policy.toml", rules, [student, Student("8", "Ann")])
         policy.overrides_of(student, {"": 10, "Q1b": 3}, only_total=False)
         return policy.lateness(student)
 

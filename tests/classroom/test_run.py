@@ -5,8 +5,11 @@ import zipfile
 
 import pytest
 
-from autograder.classroom.batch.store import Store, student_seconds
+from autograder.classroom.batch.store import student_seconds
+from autograder.classroom.database import locked
 from autograder.classroom.made_up import write_class
+from autograder.classroom.marking.decisions import Setting
+from autograder.classroom.run import RUN_LOCK
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from tests.classroom.support import (
@@ -68,7 +71,10 @@ def test_a_canvas_class_from_download_to_upload(run, out, tmp_path):
         "6": ("graded", "4", "pending", ""),
         "7": ("graded", "6", "pending", ""),
     }
-    assert [(mistake.name, count) for mistake, count in first.mistakes()] == [("capitals-only", 2)]
+    assert [s for s, each in first.summaries.items() if each.mistakes == ["capitals-only"]] == [
+        "2",
+        "6",
+    ]
 
     enter_marks(out, full_marks("1", "6", "7") | {("2", "Q1b"): (0, "<b>Why?</b>")})
     second = run(files)  # the roster and the policy are remembered
@@ -109,7 +115,8 @@ def test_moodle_in_english_and_in_german(run, out, tmp_path):
         'Teilnehmer/in22,Bo Sample,b@example.org,Keine Abgabe,,"20,00",Ja,-\n'
     )
     (out / "roster.csv").write_text(worksheet)
-    assert "out of 20,00" in run(files).notices[0]
+    run(files)
+    assert "out of 20,00" in (out / "index.html").read_text()
     filled = worksheet.replace("Abgegeben,,", "Abgegeben,10,")
     assert table((out / "moodle_upload.csv").read_bytes()) == table(filled.encode())
     assert gradebook(out)["22"]["status"] == "no upload"
@@ -186,15 +193,13 @@ def test_a_misspelt_student_in_the_policy_stops_a_run_with_a_roster(run, out):
 
 
 def test_a_folder_serves_one_run_of_one_assignment(run, out):
-    out.mkdir()
-    with Store(out) as store:
-        with pytest.raises(Refused, match="Another run"):
-            run(work("ann/"))
-        store.remember("assignment", "markov")
+    room = run(work("ann/"))
+    with locked(out / RUN_LOCK, 0), pytest.raises(Refused, match="Another run"):
+        run(work("ann/"))
+    room.log.record("Ann", "", [Setting(option="assignment", value="markov")])
     with pytest.raises(Refused, match="results of markov"):
         run(work("ann/"))
-    with Store(out) as store:
-        store.db.execute("PRAGMA user_version = 2")
+    room.store.db.run("PRAGMA user_version = 3")
     with pytest.raises(Refused, match="newer"):
         run(work("ann/"))
 

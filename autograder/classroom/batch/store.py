@@ -1,73 +1,75 @@
-"""What one run leaves for the next. SQLite makes each step atomic, and keeps other runs out."""
+"""The cache: what one run leaves for the next, and for the site. It may be deleted."""
 
 import json
-import sqlite3
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
 from autograder.classroom.batch.record import Details, Record, Summary
-from autograder.errors import Refused
+from autograder.classroom.database import Database
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 held the run's settings too
 STATE_FILE = ".state.sqlite"
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, summary, details);
+CREATE TABLE IF NOT EXISTS to_regrade (key TEXT PRIMARY KEY)
+"""
+IF_DAMAGED = "It is only a cache: delete it, and run `autograder class` again."
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        path = folder / STATE_FILE
-        self.db = sqlite3.connect(path, timeout=0, isolation_level=None)
-        try:
-            # In this mode the lock is held until the process ends, however it ends.
-            self.db.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;"
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            )
-            if self.db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                self.db.close()
-                raise Refused(f"{folder} was written by a newer autograder. Use that one.")
-            self.db.executescript(
-                f"PRAGMA user_version = {FORMAT_VERSION};"
-                "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);"
-                "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, summary, details);"
-            )
-        except sqlite3.DatabaseError as error:
-            self.db.close()
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise Refused(f"Another run is using {folder}. Wait for it to end.") from error
-            raise Refused(
-                f"{path} cannot be used ({error}). Delete it and run again with all your options: "
-                f"staff's marks are not in it."
-            ) from error
+        self.db = Database(folder / STATE_FILE, FORMAT_VERSION, SCHEMA, IF_DAMAGED)
+        self.db.run("PRAGMA journal_mode = WAL")
+        self.db.run("PRAGMA synchronous = NORMAL")
 
     def recall(self, name: str, default: Any = None) -> Any:
-        row = self.db.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-        return json.loads(row[0]) if row else default
+        rows = self.db.run("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else default
 
     def remember(self, name: str, value: Any) -> None:
-        self.db.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+        self.db.run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
     def summary(self, key: str) -> Summary | None:
-        row = self.db.execute("SELECT summary FROM records WHERE key = ?", [key]).fetchone()
-        return Summary.model_validate_json(row[0]) if row else None
+        """None too for one that is to be graded again."""
+        is_stale = self.db.run("SELECT 1 FROM to_regrade WHERE key = ?", key)
+        stored = None if is_stale else self.stored_summary(key)
+        return Summary.model_validate_json(stored) if stored else None
+
+    def stored_summary(self, key: str) -> str | None:
+        """As JSON."""
+        rows = self.db.run("SELECT summary FROM records WHERE key = ?", key)
+        return rows[0][0] if rows else None
 
     def details(self, key: str) -> Details | None:
-        row = self.db.execute("SELECT details FROM records WHERE key = ?", [key]).fetchone()
-        return Details.model_validate_json(row[0]) if row and row[0] else None
+        rows = self.db.run("SELECT details FROM records WHERE key = ?", key)
+        return Details.model_validate_json(rows[0][0]) if rows and rows[0][0] else None
 
     def put(self, key: str, record: Record) -> None:
-        values = [key, record.summary.model_dump_json(), record.details]
-        self.db.execute("REPLACE INTO records VALUES (?, ?, ?)", values)
+        summary = record.summary.model_dump_json()
+        with self.db.transaction():
+            self.db.run("REPLACE INTO records VALUES (?, ?, ?)", key, summary, record.details)
+            self.db.run("DELETE FROM to_regrade WHERE key = ?", key)
+
+    def regrade_all(self) -> None:
+        """The records stay until they are replaced, since the site may be showing them."""
+        self.db.run("REPLACE INTO to_regrade SELECT key FROM records")
 
     def keep_only(self, keys: Collection[str]) -> None:
-        stale = {key for (key,) in self.db.execute("SELECT key FROM records")} - set(keys)
-        self.db.executemany("DELETE FROM records WHERE key = ?", [[key] for key in stale])
+        with self.db.transaction():
+            for key in {key for (key,) in self.db.run("SELECT key FROM records")} - set(keys):
+                self.db.run("DELETE FROM records WHERE key = ?", key)
+            self.db.run("DELETE FROM to_regrade")
+
+    def close(self) -> None:
+        self.db.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.db.close()
+        self.close()
 
 
 def student_seconds(folder: Path) -> dict[str, float]:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from autograder.classroom.marking import workbooks
 from autograder.classroom.names import short_hash
-from autograder.classroom.sheets import Sheet, cell, read_sheet, title_key
+from autograder.classroom.sheets import Sheet, read_sheet, title_key
 from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.text import decode
 
 SHEET, BACKUPS = "marks.csv", "backups"
-CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
-OTHER_FILES = re.compile(r"[.~]|gradebook|roster|\w+_upload", re.IGNORECASE)
+HAS_CODE = re.compile(r"v\d+-[0-9a-f]{10}-[0-9a-f]{6}")
+OTHER_FILES = re.compile(r"[.~]|edited-|(gradebook|(canvas|moodle)_upload)\.csv$", re.IGNORECASE)
 TEXT_KINDS = (".csv", ".tsv", ".txt")
 UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
 
@@ -56,9 +56,9 @@ def _marks_among(tables: Mapping[str, bytes], file: str) -> Sheets:
     sheets, refusals = {}, []
     for name, raw in tables.items():
         try:
-            sheets[name] = raw, _parse(raw, name)
+            sheets[name] = raw, parse_marks(raw, name)
         except Refused as refusal:
-            if CODE.search(decode(raw[:2000])):
+            if HAS_CODE.search(decode(raw[:2000])):
                 raise
             refusals.append(refusal)
     if refusals and not sheets and "marks" in file.lower():
@@ -66,9 +66,10 @@ def _marks_among(tables: Mapping[str, bytes], file: str) -> Sheets:
     return sheets
 
 
-def _parse(raw: bytes, label: str) -> Sheet:
+def parse_marks(raw: bytes, label: str) -> Sheet:
     def is_header(rows: list[list[str]]) -> bool:
-        return {"student", "question", "mark"} <= set(map(title_key, rows[0]))
+        titles = {title_key(title).removesuffix("s") for title in rows[0]}
+        return {"student", "question", "mark"} <= titles
 
     return read_sheet(raw, label, is_header, "the columns student, question and mark")
 
@@ -80,17 +81,3 @@ def back_up(folder: Path, name: str, raw: bytes) -> None:
         file = re.sub(r"[/\\:]", "_", name[:80])  # a tab's name may hold anything
         file += "" if file.lower().endswith(TEXT_KINDS) else ".csv"
         write_atomically(folder / BACKUPS / f"{stamp}-{tag}-{file}", raw)
-
-
-def backed_up(folder: Path) -> dict[tuple[str, str], tuple[str, str]]:
-    """Each row as it last stood, so that one deleted by accident comes back with its mark."""
-    rows = {}
-    for path in sorted((folder / BACKUPS).glob("[0-9]*-*-*")):
-        sheet = _parse(path.read_bytes(), f"{BACKUPS}/{path.name}")
-        is_main = path.name.split("-", 3)[-1] == SHEET  # a blank in a copy withdraws no mark
-        columns = [sheet.column(title) for title in ("code", "question", "mark", "comment")]
-        for _, row in sheet.body():
-            code, question, mark, comment = (cell(row, at) for at in columns)
-            if mark or comment or (is_main and (code, question) in rows):
-                rows[code, question] = mark, comment
-    return rows

@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -24,7 +23,7 @@ from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
 from autograder.course.manifest import Strict
 from autograder.errors import Refused
-from autograder.text import counted, decode
+from autograder.text import counted
 
 Time = Annotated[datetime, BeforeValidator(lambda value: parse_time(str(value)))]
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -53,10 +52,18 @@ class Submitted(About):
     at: Time
 
 
-class Override(About):
+class OverrideEntry(About):
     question: str = ""  # the total, where there is none
     points: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     reason: Reason
+
+
+class ReleaseEntry(About):
+    reason: str = ""
+
+
+class Renamed(About):
+    was: str  # the ID under which staff marked their work
 
 
 class Rules(Strict):
@@ -69,7 +76,9 @@ class Rules(Strict):
     assume_on_time: bool = False
     extension: tuple[Extension, ...] = ()
     submitted: tuple[Submitted, ...] = ()
-    override: tuple[Override, ...] = ()
+    override: tuple[OverrideEntry, ...] = ()
+    renamed: tuple[Renamed, ...] = ()
+    release: tuple[ReleaseEntry, ...] = ()
 
 
 @dataclass
@@ -80,15 +89,19 @@ class Lateness:
 
 
 class Policy:
-    def __init__(self, path: Path | None, students: Iterable[Student]) -> None:
-        self.label = path.name if path else "policy.toml"
-        self.rules = rules = _read_rules(path) if path else Rules()
+    def __init__(self, label: str, text: str, students: Iterable[Student]) -> None:
+        self.label = label
+        self.rules = rules = _read_rules(label, text)
         self.zone = ZoneInfo(rules.time_zone) if rules.time_zone else None
         everyone = list(students)
         self.directories = [
             Directory((student, [student.id]) for student in everyone),
             Directory((student, [student.name, *student.aliases]) for student in everyone),
         ]
+        self.teams: dict[str, list[Student]] = {}
+        for student in everyone:
+            self.teams.setdefault(student.team, []).append(student)
+        self.directories.append(Directory((student, [student.team]) for student in everyone))
         self.unused: list[str] = []  # entries with nothing to apply to, as yet
         self.due = rules.due and self._exact(rules.due, "due")
         if not self.due and (rules.late_percent_per_day or rules.extension):
@@ -101,7 +114,11 @@ class Policy:
             student: self._exact(entry.at, "submitted")
             for student, entry in self._by_student(rules.submitted, "submitted").items()
         }
-        self.overrides: dict[Student, list[Override]] = {}
+        self.renamed: dict[str, list[str]] = {}
+        for student, entry in self._by_student(rules.renamed, "renamed").items():
+            self.renamed.setdefault(entry.was, []).append(student.id)
+        self.released = set(self._by_student(rules.release, "release"))
+        self.overrides: dict[Student, list[OverrideEntry]] = {}
         for question in dict.fromkeys(entry.question for entry in rules.override):
             entries = [entry for entry in rules.override if entry.question == question]
             for student, entry in self._by_student(entries, "override").items():
@@ -114,10 +131,13 @@ class Policy:
             raise Refused(f"{self.label}: {key}: {error}.") from error
 
     def _by_student(self, entries: Iterable[Any], key: str) -> dict[Student, Any]:
-        chosen = {}
+        """A member's own entry goes before the group's."""
+        own: dict[Student, Any] = {}
+        shared: dict[Student, Any] = {}
         for entry in entries:
             found = next(filter(None, (d.find(entry.student) for d in self.directories)), [])
-            if len(found) > 1:
+            chosen = shared if len(found) > 1 else own
+            if len(found) > 1 and not (found[0].team and found == self.teams[found[0].team]):
                 whom = " or ".join(student.label for student in found[:5])
                 raise Refused(f"{self.label}: {key}: {entry.student} could be {whom}. Use the ID.")
             if not found:
@@ -125,12 +145,12 @@ class Policy:
             elif found[0] in chosen:
                 raise Refused(f"{self.label}: {key}: {entry.student} has two entries. Keep one.")
             else:
-                chosen[found[0]] = entry
-        return chosen
+                chosen.update(dict.fromkeys(found, entry))
+        return shared | own
 
     def overrides_of(
         self, student: Student, worth: Mapping[str, float], only_total: bool
-    ) -> dict[str, Override]:
+    ) -> dict[str, OverrideEntry]:
         """By question, with "" for the total. `worth` has the most that each can earn."""
         chosen = {}
         for entry in self.overrides.get(student, []):
@@ -159,9 +179,8 @@ class Policy:
         due, reason = self.extensions.get(student, (self.due, ""))
         lines = [f"Due {self._shown(self.due)}."]
         if student in self.extensions:
-            lines.append(
-                f"Extended to {self._shown(due)}{': ' * bool(reason)}{reason.rstrip('.')}."
-            )
+            because = f": {reason.rstrip('.')}" if reason else ""
+            lines.append(f"Extended to {self._shown(due)}{because}.")
         moment = self.times.get(student, student.submitted)
         if moment is None:
             return self._without_time(student, lines)
@@ -201,16 +220,16 @@ def _minute(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(second=0, microsecond=0)
 
 
-def _read_rules(path: Path) -> Rules:
+def _read_rules(label: str, text: str) -> Rules:
     try:
-        return Rules.model_validate(tomllib.loads(decode(path.read_bytes())))
+        return Rules.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         hint = 'Dates, IDs and reasons go in straight quotes, like "2027-03-04 23:59".'
-        raise Refused(f"{path.name}: {error}. {hint}") from error
+        raise Refused(f"{label}: {error}. {hint}") from error
     except ValidationError as error:
         causes = (
             f"{' '.join(str(p + 1 if isinstance(p, int) else p) for p in each['loc'])}: "
             + ("no such setting" if each["type"] == "extra_forbidden" else each["msg"])
             for each in error.errors()
         )
-        raise Refused(f"{path.name}: {'; '.join(causes).replace('Value error, ', '')}.") from error
+        raise Refused(f"{label}: {'; '.join(causes).replace('Value error, ', '')}.") from error

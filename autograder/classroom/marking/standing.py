@@ -1,10 +1,12 @@
-"""One student's marks, put together from the checks, staff's marks and the policy."""
+"""One student's marks, put together from the checks, staff's decisions and the policy."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from autograder.classroom.batch.record import Outcome, Summary
-from autograder.classroom.marking.marks import Key, Mark, question_label
+from autograder.classroom.marking.decisions import EVERYONE, TOTAL, Bonus, Override, Release
+from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.marks import Marked, question_label
 from autograder.classroom.marking.policy import Lateness, Policy
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
@@ -18,18 +20,44 @@ NO_SCORE = {
 }
 
 
+@dataclass(frozen=True)
+class Change:
+    """What an override did."""
+
+    question: str  # or TOTAL
+    check: str
+    before: float | None
+    points: float
+    reason: str
+
+    def __str__(self) -> str:
+        what = _title(self.question, self.check)
+        instead = "" if self.before is None else f", in place of {number(self.before)}"
+        return f"{what} is set to {number(self.points)}{instead}: {self.reason.rstrip('.')}."
+
+
 @dataclass
 class Standing:
     student: Student
     summary: Summary
-    points: dict[str, float | None]  # by question; None while pending
-    marks: dict[str, Mark]  # by written question
+    marks: dict[str, Marked]  # by written question
     lateness: Lateness
-    overrides: list[str]
+    points: dict[str, float | None] = field(default_factory=dict)  # by question; None if pending
+    changes: list[Change] = field(default_factory=list)
+    bonuses: list[Bonus] = field(default_factory=list)
+    holds: list[str] = field(default_factory=list)  # what staff have yet to release
     score: float | None = None  # autograded
     written: float | None = None
     penalty: float | None = None
-    total: float | None = None
+    total: float | None = None  # None until it is final
+
+    @property
+    def bonus(self) -> float:
+        return round(sum(each.points for each in self.bonuses), 4)
+
+    @property
+    def overrides(self) -> list[str]:
+        return list(map(str, self.changes))
 
     @property
     def pending(self) -> list[str]:
@@ -41,48 +69,112 @@ class Standing:
             return ""
         if not self.summary.has_score:
             return self.summary.cause or NO_SCORE[self.summary.outcome]
-        waits = [f"{counted(len(self.pending), 'written mark')}"] * bool(self.pending)
-        waits += ["the time of hand-in"] * (self.lateness.percent is None)
+        waits = [counted(len(self.pending), "written mark")] if self.pending else []
+        if self.lateness.percent is None:
+            waits.append("the time of hand-in")
+        if self.holds:
+            waits.append("a review by staff")
         return f"Pending: {' and '.join(waits)}."
 
 
 def work_out(
     student: Student,
     summary: Summary,
+    marks: dict[str, Marked],
     manifest: Manifest,
-    marks: Mapping[Key, Mark],
     policy: Policy,
+    log: DecisionLog,
+    code_digest: Callable[[str], str],  # of the student's code for a question
 ) -> Standing:
-    written = {question_label(item): item for item in manifest.written}
-    own = {
-        label: marks[student, item.id]
-        for label, item in written.items()
-        if (student, item.id) in marks
-    }
-    points: dict[str, float | None] = {}
-    worth = {"": manifest.points}
-    lateness = Lateness(None, 0, [])
+    standing = Standing(student, summary, marks, Lateness(None, 0, []))
+    worth = {TOTAL: manifest.points}
     if summary.has_score:
-        points = {**summary.scores, **{label: mark.points for label, mark in own.items()}}
-        worth |= summary.worth | {label: item.points for label, item in written.items()}
-        lateness = policy.lateness(student)
-    standing = Standing(student, summary, points, own, lateness, [])
-    overrides = policy.overrides_of(student, worth, only_total=not summary.has_score)
-    for question, override in overrides.items():
-        before = points.get(question)
-        instead = "" if before is None else f", in place of {number(before)}"
-        change = f"{question or 'The total'} is set to {number(override.points)}{instead}"
-        standing.overrides.append(f"{change}: {override.reason.rstrip('.')}.")
-        if question:
-            points[question] = override.points
+        worth |= summary.worth | {question_label(item): item.points for item in manifest.written}
+        standing.points = {**summary.scores, **{q: mark.points for q, mark in marks.items()}}
+        standing.lateness = policy.lateness(student)
+        standing.holds = list(summary.holds)
+    overrides = _overrides(standing, worth, policy, log)
+    total = overrides.pop((TOTAL, ""), None)
     if summary.has_score:
-        standing.score = round(sum(points[target] or 0 for target in summary.scores), 4)
-        if not standing.pending:
-            standing.written = round(sum(points[label] or 0 for label in written), 4)
-            if lateness.percent is not None:
-                earned = standing.score + standing.written
-                standing.penalty = min(earned, round(earned * lateness.percent / 100, 2))
-                standing.total = round(earned - standing.penalty, 4)
-    if "" in overrides:
-        standing.total, standing.penalty = overrides[""].points, None
+        # Checks first, as an override of their whole question goes before theirs.
+        for override in sorted(overrides.values(), key=lambda each: not each.check):
+            _apply(override, standing, worth, code_digest)
+        standing.holds = [
+            hold
+            for hold in standing.holds
+            if student not in policy.released and not log.latest(Release, student.id, hold)
+        ]
+        bonuses = [*log.in_force(Bonus, EVERYONE), *log.in_force(Bonus, student.id)]
+        by_reason = {each.decision.reason: each.decision for each in bonuses}
+        standing.bonuses = [bonus for bonus in by_reason.values() if bonus.points]
+        _add_up(standing)
+    if total and total.points is not None:
+        standing.changes.append(Change(TOTAL, "", None, total.points, total.reason))
+        standing.total, standing.penalty = total.points, None
+        standing.bonuses, standing.holds = [], []
     return standing
+
+
+def _overrides(
+    standing: Standing, worth: dict[str, float], policy: Policy, log: DecisionLog
+) -> dict[tuple[str, ...], Override]:
+    """A student's own goes before the policy's, and that before one for everyone."""
+    student = standing.student
+    entries = policy.overrides_of(student, worth, only_total=not standing.summary.has_score)
+    in_order = [
+        *(entry.decision for entry in log.in_force(Override, EVERYONE)),
+        *(Override(question=q, points=e.points, reason=e.reason) for q, e in entries.items()),
+        *(entry.decision for entry in log.in_force(Override, student.id)),
+    ]
+    chosen: dict[tuple[str, ...], Override] = {}
+    for each in in_order:
+        other = chosen.get(each.name)
+        if each.points is not None and not (
+            each.code and other and each.points < (other.points or 0)
+        ):
+            chosen[each.name] = each
+    return chosen
+
+
+def _apply(
+    override: Override,
+    standing: Standing,
+    worth: dict[str, float],
+    code_digest: Callable[[str], str],
+) -> None:
+    question, points = override.question, override.points or 0
+    before, most = standing.points.get(question), worth.get(question)
+    if override.check:
+        named = (question, override.check)
+        checks = [each for each in standing.summary.checks if (each.target, each.title) == named]
+        before = sum(each.score for each in checks)
+        most = sum(each.max_score for each in checks) if checks else None
+    what = f"{_title(question, override.check)} was set to {number(points)}"
+    if most is None or points > most + 1e-3:
+        standing.holds.append(f"{what}, but has since been dropped or is worth less.")
+    elif override.code and points < (before or 0):
+        return
+    elif override.code and override.code != code_digest(question):
+        if points > (before or 0):
+            standing.holds.append(f"{what} for code that has changed since, so that has lapsed.")
+    else:
+        standing.changes.append(Change(question, override.check, before, points, override.reason))
+        rest = (standing.points[question] or 0) - (before or 0)  # what its other checks earned
+        standing.points[question] = round(rest + points, 4)
+
+
+def _add_up(standing: Standing) -> None:
+    points, percent = standing.points, standing.lateness.percent
+    standing.score = round(sum(points[target] or 0 for target in standing.summary.scores), 4)
+    if standing.pending:
+        return
+    standing.written = round(sum(points[question] or 0 for question in standing.marks), 4)
+    if percent is not None:
+        earned = standing.score + standing.written
+        standing.penalty = min(earned, round(earned * percent / 100, 2))
+        if not standing.holds:
+            standing.total = round(earned - standing.penalty + standing.bonus, 4)
+
+
+def _title(question: str, check: str) -> str:
+    return f'The check "{check}" of {question}' if check else question or "The total"

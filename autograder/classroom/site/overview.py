@@ -1,19 +1,17 @@
-"""The class as a whole: the figures on its page, and what needs a person."""
+"""The class as a whole: the figures on its page, who is behind each, and who needs a person."""
 
 import statistics
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
 
 from autograder.classroom.batch.record import Outcome
-from autograder.classroom.lms.exports import Upload, questions
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.lms.exports import Upload
 from autograder.classroom.marking.standing import Standing
-from autograder.classroom.sheets import number
-from autograder.classroom.similarity.leads import Similarity
+from autograder.classroom.names import file_stem
 from autograder.classroom.student import Student
-from autograder.course.assignment import Assignment
-from autograder.course.mistakes import Mistake
 from autograder.text import printable, shorten
 
 BINS = 10
@@ -26,119 +24,117 @@ class Item:
 
 
 @dataclass
-class Move:
-    label: str
-    change: str
+class Cohort:
+    """The students behind one figure of the class page."""
 
-
-@dataclass
-class Overview:
-    assignment: Assignment
-    system: str
+    name: str
+    title: str
     standings: list[Standing]
-    similarity: Similarity
-    upload: Upload | None
-    errors: list[str]  # in staff's own files
-    notices: list[str]
-    moves: list[Move]
-    graded_now: int
-    reused: int
+    note: str = ""
+    question: str = ""  # whose marks to list beside them
+    share: float = 0  # of that question's points, which the whole class earned
 
     @property
-    def scores(self) -> list[float]:
-        return [each.score for each in self.standings if each.score is not None]
+    def path(self) -> str:
+        return f"lists/{file_stem(self.name)}.html"
 
-    @property
-    def final(self) -> int:
-        return sum(each.total is not None for each in self.standings)
 
-    @property
-    def unmarked(self) -> Counter[str]:
-        return Counter(question for each in self.standings for question in each.pending)
+class Overview:
+    def __init__(self, room: GradedClass, uploads: Sequence[Upload] = ()) -> None:
+        self.room, self.uploads, self.standings = room, uploads, room.standings()
+        self.scores = [each.score for each in self.standings if each.score is not None]
+        self.final = sum(each.total is not None for each in self.standings)
+        self.unmarked = Counter(question for each in self.standings for question in each.pending)
+        self.outcomes = Counter(each.summary.outcome for each in self.standings)
 
     @property
     def median(self) -> float:
         return statistics.median(self.scores)
 
     @property
-    def outcomes(self) -> Counter[Outcome]:
-        return Counter(each.summary.outcome for each in self.standings)
+    def cohorts(self) -> list[Cohort]:
+        return [each for each in (*self.histogram, *self.hardest, *self.mistakes) if each.standings]
 
-    def histogram(self) -> list[int]:
-        most = self.assignment.manifest.autograded_points or 1
-        counts = Counter(min(BINS - 1, int(BINS * score / most + 1e-9)) for score in self.scores)
-        return [counts[at] for at in range(BINS)]
+    @cached_property
+    def histogram(self) -> list[Cohort]:
+        most, step = self.room.manifest.autograded_points or 1, 100 // BINS
+        bins = [
+            Cohort(f"from-{low}", f"{low} to {low + step}% of the autograded points", [])
+            for low in range(0, 100, step)
+        ]
+        for each in self.standings:
+            if each.score is not None:
+                bins[min(BINS - 1, int(BINS * each.score / most + 1e-9))].standings.append(each)
+        return bins
 
-    def hardest(self) -> list[tuple[str, float, int]]:
-        """Each question that lost marks: the share earned, and by how many students."""
-        rows = []
-        for question, worth in questions(self.assignment, self.standings).items():
-            given = [p for each in self.standings if (p := each.points.get(question)) is not None]
-            if given and min(given) < worth - 1e-6:
-                rows.append((question, statistics.fmean(given) / worth, len(given)))
-        return sorted(rows, key=lambda row: row[1])
+    @cached_property
+    def hardest(self) -> list[Cohort]:
+        """Those who lost marks on each question."""
+        cohorts = []
+        for question, worth in self.room.worth.items():
+            given = [(p, s) for s in self.standings if (p := s.points.get(question)) is not None]
+            given.sort(key=lambda each: each[0])
+            if losers := [standing for points, standing in given if points < worth - 1e-6]:
+                share = statistics.fmean(points for points, _ in given) / worth
+                title = f"Lost marks on {question}"
+                cohorts.append(Cohort(f"lost-{question}", title, losers, "", question, share))
+        return sorted(cohorts, key=lambda cohort: cohort.share)
 
-    def mistakes(self) -> list[tuple[Mistake, int]]:
-        known = {mistake.name: mistake for mistake in self.assignment.mistakes}
-        counts = Counter(name for each in self.standings for name in each.summary.mistakes)
-        return [(known[name], count) for name, count in counts.most_common() if name in known]
+    @cached_property
+    def mistakes(self) -> list[Cohort]:
+        makers: dict[str, list[Standing]] = {}
+        for each in self.standings:
+            for name in each.summary.mistakes:
+                makers.setdefault(name, []).append(each)
+        cohorts = [
+            Cohort(
+                f"mistake-{mistake.name}",
+                f"{mistake.target}: {mistake.name.replace('-', ' ')}",
+                makers[mistake.name],
+                mistake.hint,
+                mistake.target,
+            )
+            for mistake in self.room.mistakes
+            if mistake.name in makers
+        ]
+        return sorted(cohorts, key=lambda cohort: -len(cohort.standings))
 
     def attention(self) -> list[Item]:
         """Students with the same trouble share an item."""
-        troubles: dict[str, list[Student]] = {}
+        shared: dict[str, list[Student]] = {}
         for each in self.standings:
-            for text in _troubles(each):
-                troubles.setdefault(printable(shorten(text, 400)), []).append(each.student)
-        general = [Item(printable(text)) for text in (*self.errors, *self.notices)]
-        return general + [Item(text, students) for text, students in troubles.items()]
+            for text in troubles(self.room, each):
+                shared.setdefault(text, []).append(each.student)
+        warnings = (text for upload in self.uploads for text in upload.warnings)
+        general = [Item(printable(t)) for t in (*self.room.errors, *warnings, *self.room.notices)]
+        return general + [Item(text, students) for text, students in shared.items()]
 
 
-def _troubles(each: Standing) -> list[str]:
-    texts = [*each.student.flags]
-    outcome = each.summary.outcome
-    if outcome is Outcome.NOT_STARTED:
+def troubles(room: GradedClass, each: Standing) -> list[str]:
+    texts, summary = [*each.student.flags], each.summary
+    if summary.outcome is Outcome.NOT_STARTED and not each.holds:
         texts.append("No work was found in the upload, so it scores 0. Is it the right one?")
     else:
-        texts += each.summary.flags
-    if each.total is not None:
-        return texts
-    if not each.summary.has_score:
-        prefix = f"{outcome.value.capitalize()}: " * bool(each.summary.cause)
-        texts.append(prefix + each.why_no_total)
+        texts += summary.flags
+    for check in summary.checks:
+        if check.unloadable:
+            module = room.manifest.module_of.get(check.target, check.target)
+            texts.append(f"{module} does not load, so its checks failed.")
+        if check.timed_out:
+            texts.append(f"{check.target} ran out of time.")
+    if each.total is None:
+        texts += _reasons_to_wait(each)
+    return list(dict.fromkeys(printable(shorten(text, 400)) for text in texts))
+
+
+def _reasons_to_wait(each: Standing) -> list[str]:
+    texts = [f"The total waits for staff: {hold}" for hold in each.holds]
+    if each.summary.cause:
+        texts.append(f"{each.summary.outcome.value.capitalize()}: {each.summary.cause}")
+    elif not each.summary.has_score:
+        texts.append(each.why_no_total)
     if each.lateness.percent is None:
         cause = "Canvas says late, but not by how much" if each.student.late else "No time is known"
         remedy = "" if each.student.late else ", or assume_on_time = true"
         texts.append(f"{cause}. Give the policy a [[submitted]] entry{remedy}.")
-    if any(each.marks[question].earlier for question in each.pending):
-        texts.append("An answer changed after it was marked. Mark its new row in marks.csv.")
-    return texts
-
-
-def snapshot(each: Standing, key: str) -> dict[str, Any]:
-    marks = {"score": each.score, "total": each.total, "status": each.summary.outcome.value}
-    return marks | {"name": each.student.name, "key": key, "scores": each.summary.scores}
-
-
-def find_moves(before: Mapping[str, Any], standings: Sequence[Standing]) -> list[Move]:
-    moves, present = [], {each.student.id for each in standings}
-    for each in standings:
-        old, new = before.get(each.student.id), snapshot(each, "")
-        if old is None:
-            moves += [Move(each.student.label, "new")] * bool(before)
-            continue
-        shifted = [name for name, p in new["scores"].items() if old["scores"].get(name, p) != p]
-        changes = [
-            f"{name} {_shown(old[name])} → {_shown(new[name])}"
-            for name in ("status", "score", "total")
-            if old[name] != new[name]
-        ]
-        changes += [f"in {', '.join(shifted)}"] * bool(shifted)
-        moves += [Move(each.student.label, "; ".join(changes))] * bool(changes)
-    gone = (Student(id, old["name"]) for id, old in before.items() if id not in present)
-    moves += [Move(student.label, Outcome.GONE.value) for student in gone]
-    # Hundreds of totals that have just become final must not bury one mark that fell.
-    return sorted(moves, key=lambda move: move.change.startswith(("new", "total none")))
-
-
-def _shown(value: str | float | None) -> str:
-    return "none" if value is None else value if isinstance(value, str) else number(value)
+    return texts + [text for question in each.pending if (text := each.marks[question].waits_for)]

@@ -1,23 +1,32 @@
-"""The pages: one for the class, one for each student and each written question, and similarity."""
+"""The pages of a class. The site serves them too, at the same paths, with its controls added."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from autograder.classroom.batch.store import Store
-from autograder.classroom.marking.marks import question_label
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.standing import Standing
 from autograder.classroom.names import file_stem
 from autograder.classroom.sheets import number
-from autograder.classroom.similarity.leads import Pair
 from autograder.classroom.site.overview import Overview
-from autograder.classroom.student import Student
+from autograder.classroom.site.pairs import Leads
+from autograder.classroom.site.prose import prose
+from autograder.classroom.site.report import Report
+from autograder.course.manifest import Written
 from autograder.reports import html
 from autograder.text import counted, printable
 
 CLASS_PAGE = "index.html"
-PAIRS_WITH_CODE, PAIRS_LISTED = 25, 500
+
+
+def question_page(item: Written) -> str:
+    return f"written/{file_stem(item.id.replace('.', '-'))}.html"
+
+
+def signed(points: float) -> str:
+    return f"{'−' if points < 0 else '+'}{number(abs(points))}"
 
 
 @cache
@@ -28,44 +37,31 @@ def _environment() -> Environment:
         loader=ChoiceLoader([PackageLoader("autograder.classroom.site"), shared.loader]),
         auto_reload=False,
     )
-    templates.filters = shared.filters | {"number": number, "printable": printable}
-    templates.globals = {**shared.globals, "counted": counted}
+    filters = {"number": number, "printable": printable, "prose": prose, "signed": signed}
+    templates.filters = shared.filters | filters
+    templates.globals = {**shared.globals, "counted": counted, "question_page": question_page}
     return templates
 
 
-def _render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+def render(template: str, room: GradedClass, root: str, live: Any = None, **values: Any) -> str:
+    """`root` leads from the page to the class's folder. `live` is the site's visit, if any."""
+    return _environment().get_template(template).render(room=room, root=root, live=live, **values)
 
 
-def render_pages(
-    overview: Overview, store: Store, keys: Mapping[Student, str], published: bool
-) -> Iterator[tuple[str, str]]:
-    """Each page by its path, one at a time."""
-    assignment = overview.assignment
-    manifest = assignment.manifest
-    written = [
-        (question_label(item), item, f"{file_stem(item.id.replace('.', '-'))}.html")
-        for item in manifest.written
-    ]
-    for each in overview.standings:
-        details = store.details(keys.get(each.student, ""))
-        # The page gives the written marks itself, in place of the report's "pending".
-        result = details.result.model_copy(update={"written": []}) if details else None
-        shown = result if published or result is None else result.concealed()
-        template = "student.html" if shown else "unscored.html"
-        page = _render(template, standing=each, result=shown, manifest=manifest, written=written)
-        yield f"reports/{each.student.stem}.html", page
-    answered = [each for each in overview.standings if each.marks]
-    for label, item, file in written:
-        marking = assignment.rubric.questions.get(item.id)
-        values = {"label": label, "item": item, "marking": marking, "written": written}
-        yield f"written/{file}", _render("question.html", standings=answered, **values)
+def report_page(room: GradedClass, standing: Standing, shared: bool = False) -> str:
+    return render("student.html", room, "../", report=Report(room, standing, shared))
 
-    def side_by_side(pair: Pair) -> list[list[tuple[str, bool]]]:
-        return []
 
-    pairs = overview.similarity.close_code[:PAIRS_LISTED]
-    listings = [side_by_side(pair) if at < PAIRS_WITH_CODE else [] for at, pair in enumerate(pairs)]
-    values = {"found": overview.similarity, "pairs": list(zip(pairs, listings, strict=True))}
-    yield "similarity.html", _render("similarity.html", **values)
-    yield CLASS_PAGE, _render("class.html", overview=overview, manifest=manifest, written=written)
+def staff_pages(overview: Overview) -> Iterator[tuple[str, str | None]]:
+    """Each page by its path, with None for one that is there and is still right."""
+    room = overview.room
+    for question, item in room.written.items():
+        yield question_page(item), render("question.html", room, "../", question=question)
+    for cohort in overview.cohorts:
+        yield cohort.path, render("cohort.html", room, "../", cohort=cohort)
+    leads = Leads(room)
+    for path, pair in leads.by_path.items():
+        is_there = (room.folder / path).exists()
+        yield path, None if is_there else render("pair.html", room, "../", leads=leads, pair=pair)
+    yield "similarity.html", render("similarity.html", room, "", leads=leads)
+    yield CLASS_PAGE, render("class.html", room, "", overview=overview, leads=leads)

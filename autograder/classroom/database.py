@@ -1,0 +1,100 @@
+"""The SQLite files in a class's folder: opening them, locking, and saying what went wrong."""
+
+import errno
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import Refused
+
+WAIT_SECONDS = 120  # for another process's transaction
+DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class Database:
+    """One connection, which threads share. `if_damaged` is the advice for a damaged file."""
+
+    def __init__(self, path: Path, version: int, schema: str, if_damaged: str) -> None:
+        self.path, self.if_damaged, self.lock = path, if_damaged, threading.RLock()
+        with explained(path, if_damaged):
+            self.connection = sqlite3.connect(
+                path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+        try:
+            ((found,),) = self.run("PRAGMA user_version")
+            if found > version:
+                raise Refused(f"{path.parent} was written by a newer autograder. Use that one.")
+            if found < version:
+                with explained(path, if_damaged):
+                    self.connection.executescript(
+                        f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT"
+                    )
+        except Refused:
+            self.close()
+            raise
+
+    def run(self, statement: str, *values: Any) -> list[Any]:
+        with self.lock, explained(self.path, self.if_damaged):
+            return self.connection.execute(statement, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.lock:
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                self.connection.rollback()
+
+    def close(self) -> None:
+        with self.lock:
+            self.connection.close()
+
+
+@contextmanager
+def explained(path: Path, if_damaged: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Refused(f"{path} is damaged ({error}). {if_damaged}") from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise Refused(f"Another run is using {path.parent}. Wait for it to end.") from error
+        if isinstance(error, sqlite3.OperationalError):
+            raise _cannot_write(path, str(error)) from error
+        raise
+
+
+@contextmanager
+def disk_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        path = Path(error.filename or folder)
+        if error.errno in DISK_TROUBLE and (path.is_relative_to(folder) or not folder.exists()):
+            raise _cannot_write(path, str(error.strerror)) from error
+        raise
+
+
+def _cannot_write(path: Path, cause: str) -> Refused:
+    return Refused(
+        f"{path} cannot be written ({cause}). Is the disk full, or the folder read-only? "
+        f"Nothing that was saved is lost: see to that, and try again."
+    )
+
+
+@contextmanager
+def locked(path: Path, wait_seconds: float) -> Iterator[None]:
+    """Keep other threads and processes out. The lock ends with the process, however that ends."""
+    advice = "Delete it: it holds nothing."
+    with explained(path, advice):
+        connection = sqlite3.connect(path, wait_seconds, isolation_level=None)
+    with closing(connection):
+        with explained(path, advice):
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        yield

@@ -1,0 +1,224 @@
+"""A graded class, opened from its folder alone: the last run's results and staff's decisions.
+
+with GradedClass(folder) as room:
+    actions.mark(room, "Ann", ["1042"], "Q1b", full=True)
+    print(room.standing("1042").total)
+    write_outputs(room)
+"""
+
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from autograder.classroom.batch.record import Details, Summary
+from autograder.classroom.batch.store import STATE_FILE, Store
+from autograder.classroom.batch.writeups import Answer
+from autograder.classroom.database import locked
+from autograder.classroom.hand_edits import reminders
+from autograder.classroom.marking.decisions import EVERYONE, Criterion, SavedComment
+from autograder.classroom.marking.log import LOG_FILE, DecisionLog
+from autograder.classroom.marking.marks import (
+    Marked,
+    answer_digest,
+    assess,
+    question_label,
+    rubric_of,
+)
+from autograder.classroom.marking.policy import Policy
+from autograder.classroom.marking.standing import Standing, work_out
+from autograder.classroom.names import short_hash
+from autograder.classroom.snapshot import Snapshot
+from autograder.errors import Refused
+
+WRITING_LOCK, LONGEST_WRITING_SECONDS = ".writing.lock", 900
+
+
+class GradedClass:
+    """Threads may share one. Students go by their IDs, and written questions by their labels."""
+
+    def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
+        """A run gives the `snapshot` that it has just made."""
+        self.folder = folder
+        if not snapshot and not all((folder / name).is_file() for name in (STATE_FILE, LOG_FILE)):
+            raise self._not_graded()
+        with ExitStack() as opened:
+            self.log = opened.enter_context(DecisionLog(folder))
+            self.store = opened.enter_context(Store(folder))
+            self.lock = self.log.lock
+            self._saved_generation = self.store.recall("generation")
+            self._load(snapshot or self._saved_snapshot())
+            self._opened = opened.pop_all()
+
+    def refresh(self) -> bool:
+        """Take in what other processes have done. Says whether there was anything."""
+        with self.lock:
+            generation = self.store.recall("generation")
+            is_new = bool(generation != self._saved_generation)
+            if is_new:
+                self._load(self._saved_snapshot())
+                self._saved_generation = generation
+            return self.log.refresh() or is_new
+
+    def revise(self, **changes: object) -> None:
+        """Change fields of the snapshot. `save` keeps that."""
+        with self.lock:
+            take = self._load if "students" in changes else self._adopt
+            take(self.snapshot.revised(changes))
+
+    def save(self) -> None:
+        with self.lock:
+            with self.store.db.transaction():
+                self.store.remember("snapshot", self.snapshot.model_dump(mode="json"))
+                self.store.remember("generation", self.generation)
+            self._saved_generation = self.generation
+
+    def writing(self) -> AbstractContextManager[None]:
+        """To hold while reading sheets or writing files, which a run and the site both do."""
+        return locked(self.folder / WRITING_LOCK, LONGEST_WRITING_SECONDS)
+
+    @property
+    def published(self) -> bool:
+        return bool(self.log.setting("published"))
+
+    @property
+    def errors(self) -> list[str]:
+        """In staff's own files."""
+        disputed = (self._dispute(each.student, each.question) for each in self.snapshot.disputes)
+        texts = [*self.snapshot.sheet_errors, *filter(None, disputed), *self.policy.unused]
+        return [*dict.fromkeys(texts), *reminders(self.folder)]
+
+    def team(self, student: str) -> list[str]:
+        """Those who share this student's upload, the student among them."""
+        return self._teams.get(self.students[student].team, [student])
+
+    def details(self, student: str) -> Details | None:
+        return self.store.details(self.keys.get(student, ""))
+
+    def answer(self, student: str, question: str) -> Answer | None:
+        return self.summaries[student].write_ups.answers.get(self.written[question].id)
+
+    def digest(self, student: str, question: str) -> str:
+        answer = self.answer(student, question)
+        return answer_digest(answer) if answer else ""
+
+    def code_digest(self, student: str, question: str) -> str:
+        """Of the module that holds a function, or else of what a file or typed answer says."""
+        details = self.details(student)
+        texts = {**details.excerpts, **details.sources} if details else {}
+        return short_hash(texts.get(self.manifest.module_of.get(question, question), ""), 12)
+
+    def criteria(self, question: str) -> tuple[Criterion, ...]:
+        return rubric_of(self.log, question).criteria
+
+    def comments(self, question: str) -> list[SavedComment]:
+        saved = (entry.decision for entry in self.log.in_force(SavedComment, EVERYONE))
+        return [each for each in saved if each.question == question and each.text]
+
+    def marked(self, student: str, question: str) -> Marked:
+        with self.lock:
+            if dispute := self._dispute(student, question):
+                return Marked(waits_for=dispute)
+            return self.recorded(student, question)
+
+    def recorded(self, student: str, question: str) -> Marked:
+        """What the log says, whether or not a sheet disputes it."""
+        team = [student, *self.team(student)]
+        return assess(self.log, team, self.written[question], self.digest(student, question))
+
+    def last_change(self, student: str) -> int:
+        return self.log.last_change(self.team(student))
+
+    def standing(self, student: str) -> Standing:
+        with self.lock:
+            change, kept = self.last_change(student), self._standings.get(student)
+            if kept and kept[0] == change:
+                return kept[1]
+            marks = {q: self.marked(student, q) for q in self.written if self.answer(student, q)}
+            standing = work_out(
+                self.students[student],
+                self.summaries[student],
+                marks,
+                self.manifest,
+                self.policy,
+                self.log,
+                partial(self.code_digest, student),
+            )
+            self._standings[student] = change, standing
+            return standing
+
+    def standings(self) -> list[Standing]:
+        return [self.standing(student) for student in self.students]
+
+    def _dispute(self, student: str, question: str) -> str:
+        for member in self.team(student):
+            if dispute := self._disputes.get((member, question)):
+                action = self.recorded(student, question).action
+                if not action or action.id <= dispute.since:
+                    return dispute.text
+        return ""
+
+    def _saved_snapshot(self) -> Snapshot:
+        try:
+            return Snapshot.model_validate(self.store.recall("snapshot"))
+        except ValidationError as error:  # there is none, or another version wrote it
+            raise self._not_graded() from error
+
+    def _load(self, snapshot: Snapshot) -> None:
+        listed, manifest = snapshot.students, snapshot.manifest
+        try:
+            self.summaries = {
+                each.id: each.summary
+                or Summary.model_validate_json(self.store.stored_summary(each.key) or "")
+                for each in listed
+            }
+        except ValidationError as error:
+            raise self._not_graded() from error
+        self.students = {each.id: each.student() for each in listed}
+        self.keys = {each.id: each.key for each in listed if each.key}
+        self.name, self.manifest, self.mistakes = snapshot.name, manifest, snapshot.mistakes
+        self.given_sources = snapshot.given_sources
+        self.data, self.system = snapshot.data, snapshot.system
+        self.graded_now, self.reused = snapshot.graded_now, snapshot.reused
+        self.policy = Policy(snapshot.policy_name, snapshot.policy_text, self.students.values())
+        self.written = {question_label(item): item for item in manifest.written}
+        self.model_answers = {
+            question: marking.model_answer if marking else ""
+            for question, item in self.written.items()
+            for marking in [snapshot.rubric.questions.get(item.id)]
+        }
+        autograded = next((s.worth for s in self.summaries.values() if s.has_score), {})
+        self.worth = autograded | {question: item.points for question, item in self.written.items()}
+        self._teams: dict[str, list[str]] = {}
+        for each in listed:
+            if each.team:
+                self._teams.setdefault(each.team, []).append(each.id)
+        self.authors = [
+            student
+            for student, summary in self.summaries.items()
+            if summary.write_ups.answers and self.team(student)[0] == student
+        ]
+        self._adopt(snapshot)
+
+    def _adopt(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.generation, self.moves = snapshot, snapshot.generation, snapshot.moves
+        self.notices = [*snapshot.sheet_notices, *snapshot.notices]
+        self._disputes = {(each.student, each.question): each for each in snapshot.disputes}
+        self._standings: dict[str, tuple[int, Standing]] = {}
+
+    def _not_graded(self) -> Refused:
+        return Refused(
+            f"{self.folder} holds no class that this version has graded. Run `autograder class` "
+            f"with --out {self.folder} first. Any marks that are there will be kept."
+        )
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,285 @@
+"""What staff can do to a graded class. Each is checked, and is one action in the log.
+
+Where `students` may be None, that stands for everyone, later uploads included.
+"""
+
+import math
+from collections.abc import Sequence
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.decisions import (
+    EVERYONE,
+    TOTAL,
+    Bonus,
+    Criterion,
+    Mark,
+    Override,
+    Release,
+    SavedComment,
+    Setting,
+)
+from autograder.classroom.marking.log import Action
+from autograder.classroom.marking.marks import earned, earned_then, rubric_of
+from autograder.classroom.marking.rubrics import new_id, require_sum
+from autograder.classroom.sheets import number
+from autograder.errors import Refused
+from autograder.text import counted
+
+MAX_TEXT = 20_000
+
+
+def mark(
+    room: GradedClass,
+    who: str,
+    students: Sequence[str],
+    question: str,
+    criteria: Sequence[str] = (),
+    adjustment: float = 0,
+    comment: str = "",
+    comments: Sequence[str] = (),
+    full: bool = False,
+    points: float | None = None,
+    seen: str | None = None,
+) -> Action:
+    """`seen` is the digest of the answer that the marker read."""
+    with room.lock:
+        answers = _answers(room, students, question)
+        worth, rubric = room.worth[question], room.criteria(question)
+        if seen is not None and answers[students[0]] != seen:
+            raise Refused("That answer has just been replaced by a newer one. Read it again.")
+        if set(criteria) - {each.id for each in rubric}:
+            raise Refused("The rubric has just changed. Look at it again.")
+        _require_range(adjustment, -worth, worth, "An adjustment")
+        _require_range(points or 0, 0, worth, "A mark")
+        marks = [
+            Mark(
+                student=student,
+                question=question,
+                answer=digest,
+                out_of=worth,
+                points=points,
+                full=full,
+                criteria=tuple(criteria),
+                adjustment=adjustment,
+                comments=tuple(comments),
+                comment=_text(comment),
+            )
+            for student, digest in answers.items()
+        ]
+        given = f"{number(earned(marks[0], rubric))} of {number(worth)}"
+        return room.log.record(who, f"Gave {given} for {_answers_to(students, question)}", marks)
+
+
+def withdraw(room: GradedClass, who: str, students: Sequence[str], question: str) -> Action:
+    with room.lock:
+        marks = [
+            old.model_copy(update={"student": student, "pending": True})
+            for student in _answers(room, students, question)
+            if (old := room.recorded(student, question).mark)
+        ]
+        what = f"Withdrew the mark for {_answers_to(students, question)}"
+        return room.log.record(who, what, marks)
+
+
+def carry_over(room: GradedClass, who: str, question: str, scale: bool) -> Action:
+    """Let the marks from before a question's points changed count again, scaled or as they were."""
+    with room.lock:
+        worth, marks = _worth_of_written(room, question), []
+        for student in room.students:
+            old = room.recorded(student, question).mark
+            if old and not old.pending and old.out_of != worth:
+                points = earned_then(room.log, old) * (worth / old.out_of if scale else 1)
+                new = old.as_number(round(min(points, worth), 2), worth)
+                marks.append(new.model_copy(update={"student": student}))
+        verb = "Scaled" if scale else "Kept"
+        return room.log.record(who, f"{verb} {counted(len(marks), 'mark')} for {question}", marks)
+
+
+def set_rubric(room: GradedClass, who: str, question: str, criteria: Sequence[Criterion]) -> Action:
+    """The whole list. A criterion without an ID is new, and one that is left out is removed."""
+    with room.lock:
+        worth = _worth_of_written(room, question)
+        for each in criteria:
+            _require_range(each.points, -worth, worth, "A criterion")
+        require_sum([each.points for each in criteria], room.written[question], "The rubric")
+        old = rubric_of(room.log, question)
+        listed = tuple(
+            Criterion(
+                id=each.id or new_id(),
+                text=_text(each.text, "each criterion its words"),
+                points=each.points,
+            )
+            for each in criteria
+        )
+        removed = {*old.removed, *(each.id for each in old.criteria)} - {c.id for c in listed}
+        new = old.model_copy(update={"criteria": listed, "removed": tuple(sorted(removed))})
+        return room.log.record(who, f"Changed the rubric of {question}", [new])
+
+
+def save_comment(room: GradedClass, who: str, question: str, text: str, id: str = "") -> Action:
+    """With an ID, this rewords the comment wherever it was used, or with no text removes it."""
+    _worth_of_written(room, question)
+    saved = SavedComment(question=question, id=id or new_id(), text=_text(text))
+    verb = "Removed" if not saved.text else "Reworded" if id else "Saved"
+    return room.log.record(who, f"{verb} a comment for {question}", [saved])
+
+
+def override(
+    room: GradedClass,
+    who: str,
+    students: Sequence[str] | None,
+    question: str,
+    points: float | None,
+    reason: str,
+    check: str = "",
+) -> Action:
+    """With None for `points`, this lifts an override."""
+    with room.lock:
+        chosen = _known(room, students)
+        if points is not None:
+            _require_range(points, 0, _worth(room, question, check), "An override")
+            reason = _text(reason, "a reason")
+            if question == TOTAL and students is None:
+                raise Refused("One total cannot be set for everyone. Give a bonus instead.")
+            if question != TOTAL and not all(room.summaries[s].has_score for s in students or []):
+                raise Refused("There is no graded work, so set the total instead.")
+        overrides = [
+            Override(student=student, question=question, check=check, points=points, reason=reason)
+            for student in chosen
+        ]
+        what = f"{question}: {check}" if check else question or "the total"
+        did = (
+            f"Lifted the override of {what}"
+            if points is None
+            else f"Set {what} to {number(points)}"
+        )
+        return room.log.record(who, f"{did} for {_whom(room, students)}", overrides)
+
+
+def credit(
+    room: GradedClass,
+    who: str,
+    students: Sequence[str],
+    question: str,
+    points: float,
+    comment: str,
+    check: str = "",
+) -> Action:
+    """At least `points` for code that fails, for as long as it is this code."""
+    with room.lock:
+        _require_range(points, 0, _worth(room, question, check), "Credit")
+        credits = [
+            Override(
+                student=member,
+                question=question,
+                check=check,
+                points=points,
+                reason=_text(comment, "a comment"),
+                code=room.code_digest(member, question),
+            )
+            for member in _with_teams(room, students)
+        ]
+        what = f"Gave {number(points)} for {question} to {_whom(room, students)}"
+        return room.log.record(who, what, credits)
+
+
+def bonus(
+    room: GradedClass, who: str, students: Sequence[str] | None, points: float, reason: str
+) -> Action:
+    """It replaces a bonus that has the same reason, so 0 lifts one."""
+    with room.lock:
+        _require_range(points, 0, room.manifest.points, "A bonus")
+        reason = _text(reason, "a reason")
+        bonuses = [Bonus(student=s, points=points, reason=reason) for s in _known(room, students)]
+        for standing in map(room.standing, students or []):
+            is_set = any(change.question == TOTAL for change in standing.changes)
+            if points and (is_set or not standing.summary.has_score):
+                label = standing.student.label
+                raise Refused(f"A bonus would not count for {label}. Set the total instead.")
+        what = f"Gave a bonus of {number(points)} to {_whom(room, students)}"
+        return room.log.record(who, what, bonuses)
+
+
+def release(room: GradedClass, who: str, student: str) -> Action:
+    """Let a held total become final, and those of the student's group."""
+    with room.lock:
+        members = _with_teams(room, [student])
+        holds = room.standing(student).holds
+        releases = [Release(student=member, hold=hold) for member in members for hold in holds]
+        return room.log.record(who, f"Released the total of {_whom(room, [student])}", releases)
+
+
+def publish(room: GradedClass, who: str, published: bool) -> Action:
+    what = "Published the results" if published else "Took back the publication"
+    return room.log.record(who, what, [Setting(option="published", value=published)])
+
+
+def _answers_to(students: Sequence[str], question: str) -> str:
+    """Without names, since marking is anonymous."""
+    return f"{counted(len(students), 'answer')} to {question}"
+
+
+def _whom(room: GradedClass, students: Sequence[str] | None) -> str:
+    if students is None:
+        return "everyone"
+    if len(students) == 1:
+        return room.students[students[0]].label
+    return counted(len(students), "student")
+
+
+def _known(room: GradedClass, students: Sequence[str] | None) -> Sequence[str]:
+    if students is None:
+        return [EVERYONE]
+    if not students:
+        raise Refused("No student was chosen.")
+    for student in students:
+        if student not in room.students:
+            raise Refused(f"There is no student {student} in the class.")
+    return students
+
+
+def _with_teams(room: GradedClass, students: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(m for student in _known(room, students) for m in room.team(student)))
+
+
+def _answers(room: GradedClass, students: Sequence[str], question: str) -> dict[str, str]:
+    """The digest of each one's answer, and of their groups' members."""
+    room.refresh()
+    _worth_of_written(room, question)
+    digests = {student: room.digest(student, question) for student in _with_teams(room, students)}
+    if not all(digests.values()):
+        raise Refused("There is no graded work to mark.")
+    return digests
+
+
+def _worth_of_written(room: GradedClass, question: str) -> float:
+    if question not in room.written:
+        raise Refused(f"There is no written question {question}.")
+    return room.worth[question]
+
+
+def _worth(room: GradedClass, question: str, check: str) -> float:
+    if check:
+        checks = next((each.checks for each in room.summaries.values() if each.has_score), [])
+        found = [
+            each.max_score for each in checks if (each.target, each.title) == (question, check)
+        ]
+        if not found:
+            raise Refused(f'{question} has no check "{check}".')
+        return sum(found)
+    if question != TOTAL and question not in room.worth:
+        raise Refused(f"There is no question {question}.")
+    return room.worth.get(question, room.manifest.points)
+
+
+def _require_range(value: float, least: float, most: float, what: str) -> None:
+    if not (math.isfinite(value) and least <= value <= most + 1e-6):
+        raise Refused(f"{what} here must be between {number(least)} and {number(most)}.")
+
+
+def _text(text: str, needed: str = "") -> str:
+    if needed and not text.strip():
+        raise Refused(f"Give {needed}, for the student to read.")
+    if len(text) > MAX_TEXT:
+        raise Refused(f"That text is longer than the limit, {MAX_TEXT:,} characters.")
+    return text.replace("\r\n", "\n").strip()

@@ -1,0 +1,89 @@
+"""Opening a folder that version 0.3.0 wrote. Its sheets are read as any others are.
+
+That version kept the settings in the cache, and the marks of deleted rows in backups/.
+"""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autograder.classroom.batch.store import STATE_FILE, Store
+from autograder.classroom.batch.writeups import WriteUps
+from autograder.classroom.gradebook import GRADEBOOK
+from autograder.classroom.marking.decisions import Decision, KnownStudent, Setting
+from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.mark_files import BACKUPS, SHEET, back_up, parse_marks
+from autograder.classroom.marking.marks import answer_digest
+from autograder.classroom.marking.sheet_import import Importer
+from autograder.classroom.marking.sheet_rows import SheetRow
+from autograder.errors import Refused
+
+AUTHOR = "version 0.3.0"
+
+
+class OldSummary(BaseModel):
+    write_ups: WriteUps
+
+
+def migrate_cache(folder: Path, store: Store, log: DecisionLog) -> None:
+    name = store.recall("assignment")
+    if name is None or log.setting("assignment"):
+        return
+    digests = {}
+    for student, last in store.recall("standings", {}).items():
+        if stored := store.stored_summary(last["key"]):
+            answers = OldSummary.model_validate_json(stored).write_ups.answers
+            digests[student] = {f"Q{id}": answer_digest(each) for id, each in answers.items()}
+    store.remember("digests", digests)
+    if (folder / GRADEBOOK).is_file():  # for the totals as they were, and anything typed into it
+        back_up(folder, GRADEBOOK, (folder / GRADEBOOK).read_bytes())
+    decisions: list[Decision] = [Setting(option="assignment", value=name)]
+    for option, value in store.recall("settings", {}).items():
+        is_path = value and option != "column"
+        decisions.append(Setting(option=option, value=_own(folder, value) if is_path else value))
+    for student, full_name in store.recall("students", {}).items():
+        decisions.append(KnownStudent(student=student, full_name=full_name))
+    log.record(AUTHOR, "Took over the settings", decisions)
+
+
+def _own(folder: Path, stored: str) -> str:
+    """Paths were stored whole. If the folder was moved or copied, its own file is meant."""
+    path = Path(stored)
+    if path.is_relative_to(folder.resolve()):
+        return path.relative_to(folder.resolve()).as_posix()
+    for parent in path.parents:
+        inner = path.relative_to(parent)
+        if (folder / inner).is_file() and (not parent.exists() or (parent / STATE_FILE).exists()):
+            return inner.as_posix()
+    return stored
+
+
+def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
+    """A deleted row comes back as it last stood. A mark that was cleared is named."""
+    log, folder = importer.room.log, importer.room.folder
+    if log.setting("backups_read"):
+        return
+    last: dict[tuple[str, str], SheetRow] = {}
+    cleared: dict[tuple[str, str], SheetRow] = {}
+    for path in sorted((folder / BACKUPS).glob("[0-9]*-*-*")):
+        label = f"{BACKUPS}/{path.name}"
+        try:
+            rows = importer.reader.read(label, parse_marks(path.read_bytes(), label))
+            importer.require_own_answers(rows)
+        except Refused:
+            continue  # it was kept as a record, and none of it can be trusted
+        is_main = path.name.split("-", 3)[-1] == SHEET  # a blank in a copy withdrew no mark
+        for row in rows:
+            if row.code and row.written_mark is None and not row.error:
+                key = row.code[0], row.question
+                if row.mark or row.comment:
+                    last[key] = row
+                elif is_main and key in last:
+                    cleared[key] = last.pop(key)
+    for row in present:
+        key = row.code[0] if row.code else "", row.question
+        if key in last:
+            cleared[key] = last.pop(key)
+    importer.take([row for row in last.values() if row.question in importer.room.written])
+    importer.keep_as_withdrawn(cleared.values())
+    log.record(AUTHOR, "Read the backups", [Setting(option="backups_read", value=True)])

@@ -1,0 +1,67 @@
+"""Letting staff's decisions follow a student whose ID has changed, as when a folder is renamed."""
+
+from collections import Counter
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.decisions import (
+    Bonus,
+    Decision,
+    Mark,
+    Override,
+    Release,
+)
+from autograder.classroom.marking.sheet_import import Digests
+from autograder.classroom.names import Directory, letters
+from autograder.classroom.student import Student
+
+PERSONAL = (Mark, Override, Bonus, Release)
+
+
+def follow_renames(room: GradedClass, who: str, shown: Digests) -> tuple[list[Student], list[str]]:
+    """Gives those who have left the class with decisions to their name, and what to tell staff."""
+    log, gone, notices = room.log, [], []
+    by_alias = Directory((s.id, [*s.aliases, s.team]) for s in room.students.values())
+    by_answers: dict[str, list[str]] = {}
+    for new in sorted(room.students.keys() - shown.keys()):
+        answers = [room.answer(new, question) for question in room.written]
+        if any(answer and not answer.is_blank for answer in answers):
+            digests = {question: room.digest(new, question) for question in room.written}
+            by_answers.setdefault(repr(digests), []).append(new)
+    holders = Counter(map(repr, shown.values()))
+    for old, known in sorted(log.known_students().items()):
+        if old in room.students:
+            continue
+        decisions = [entry.decision for kind in PERSONAL for entry in log.in_force(kind, old)]
+        if not decisions or (known.became and old not in room.policy.renamed):
+            continue
+        answers_then = repr(shown.get(old))
+        # The same answers prove nothing if others gave them too, unless the IDs are alike as well.
+        alike = [
+            new
+            for new in by_answers.get(answers_then, [])
+            if holders[answers_then] == 1 or _are_alike(old, new)
+        ]
+        heirs = room.policy.renamed.get(old) or by_alias.find(old)
+        heirs = heirs or (alike if len({room.team(new)[0] for new in alike}) == 1 else [])
+        if tuple(heirs) == known.became != ():
+            continue
+        student = Student(old, known.full_name)
+        if not heirs:
+            student.flags.append(
+                "If this student has another ID now, give the policy a [[renamed]] entry."
+            )
+            gone.append(student)
+            continue
+        copies: list[Decision] = [known.model_copy(update={"became": tuple(heirs)})]
+        for new in heirs:
+            unmade = (each for each in decisions if not log.latest(type(each), new, *each.name))
+            copies += [each.model_copy(update={"student": new}) for each in unmade]
+        now = ", ".join(room.students[new].label for new in heirs)
+        notices.append(f"{student.label} is now {now}, and staff's marks have followed.")
+        log.record(who, f"Moved the marks of {student.label} to {now}", copies)
+    return gone, notices
+
+
+def _are_alike(first: str, second: str) -> bool:
+    shorter, longer = sorted((letters(first), letters(second)), key=len)
+    return shorter == longer or (shorter.isalpha() and shorter in longer)

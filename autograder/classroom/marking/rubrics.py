@@ -1,0 +1,54 @@
+"""Taking the course's rubric into the log, where staff may change it as they mark."""
+
+import math
+import secrets
+from collections.abc import Sequence
+
+from autograder.classroom.marking.decisions import Criterion, QuestionRubric
+from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.marks import question_label, rubric_of
+from autograder.classroom.names import short_hash
+from autograder.classroom.sheets import number
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import Written
+from autograder.errors import Refused
+
+
+def new_id() -> str:
+    return secrets.token_hex(4)
+
+
+def require_sum(points: Sequence[float], item: Written, place: str) -> None:
+    """Deductions are left out of the sum."""
+    total = sum(each for each in points if each > 0)
+    if points and not math.isclose(total, item.points, abs_tol=1e-3):
+        raise Refused(
+            f"{place}: the criteria of {item.id} add up to {number(total)}, but the question is "
+            f"worth {number(item.points)}. Make them agree."
+        )
+
+
+def changed_rubrics(log: DecisionLog, assignment: Assignment) -> list[QuestionRubric]:
+    """For each question of which rubric.toml says something new."""
+    changed = []
+    for item in assignment.manifest.written:
+        marking = assignment.rubric.questions.get(item.id)
+        listed = [(each.text, each.points) for each in marking.criteria] if marking else []
+        require_sum([points for _, points in listed], item, str(assignment.source / "rubric.toml"))
+        old, source = rubric_of(log, question_label(item)), short_hash(repr(listed), 12)
+        if (old.source, old.out_of) != (source, item.points):
+            new = {"criteria": _with_ids(listed, old.criteria), "out_of": item.points}
+            changed.append(old.model_copy(update={**new, "source": source}))
+    return changed
+
+
+def _with_ids(listed: list[tuple[str, float]], old: Sequence[Criterion]) -> tuple[Criterion, ...]:
+    """A criterion keeps its ticks if it keeps its words, or is the only one to be reworded."""
+    ids = {each.text: each.id for each in old}
+    kept = [ids.pop(text, "") for text, _ in listed]
+    if kept.count("") == len(ids) == 1:
+        kept[kept.index("")] = ids.popitem()[1]
+    return tuple(
+        Criterion(id=id or new_id(), text=text, points=points)
+        for id, (text, points) in zip(kept, listed, strict=True)
+    )

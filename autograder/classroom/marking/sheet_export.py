@@ -1,0 +1,76 @@
+"""Bringing marks.csv up to date with the log."""
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.mark_files import SHEET, parse_marks
+from autograder.classroom.marking.sheet_rows import RowReader, make_code
+from autograder.classroom.names import clean
+from autograder.classroom.sheets import Sheet, number, render
+from autograder.errors import Refused
+from autograder.files import write_atomically
+
+COLUMNS = ("name", "student", "question", "out of", "mark", "comment", "answer", "code")
+KEPT_CURRENT = ("out of", "mark", "comment", "code")
+
+
+def export_sheet(room: GradedClass) -> None:
+    """Staff's own order, rows and columns stay, and so does anything that is yet to be read."""
+    path = room.folder / SHEET
+    raw = path.read_bytes() if path.exists() else None
+    try:
+        sheet = Sheet([list(COLUMNS)], 0, ",") if raw is None else parse_marks(raw, SHEET)
+        rows = RowReader(room).read(SHEET, sheet)
+    except Refused:
+        return  # reading it in says why
+    if any(row.error and row.is_edited for row in rows) and not sheet.column("code"):
+        return  # a new column could land on cells that have shifted
+    before = [list(cells) for cells in sheet.rows]
+    at = _columns(sheet)
+    listed = set()
+    for row in rows:
+        if row.student not in room.students or row.question not in room.written:
+            continue
+        digest = room.digest(row.student, row.question)
+        named = row.code["answer"] if row.code else digest
+        # A code of version 1 names the text alone.
+        if digest and (digest.startswith(named) if row.written_mark is None else digest == named):
+            listed.add((room.team(row.student)[0], row.question))
+            if not row.is_edited:
+                values = _cells(room, row.student, row.question)
+                for title in KEPT_CURRENT:
+                    sheet.rows[row.number - 1][at[title]] = values[title]
+    for question in room.written:
+        for student in room.authors:
+            if (student, question) not in listed:
+                values = _cells(room, student, question)
+                by_place = {place: values[title] for title, place in at.items()}
+                sheet.rows.append([by_place.get(place, "") for place in range(len(sheet.header))])
+    is_as_read = raw == (path.read_bytes() if path.exists() else None)
+    if is_as_read and (raw is None or sheet.rows != before):
+        write_atomically(path, render(sheet.rows, sheet.delimiter))
+
+
+def _columns(sheet: Sheet) -> dict[str, int]:
+    """Where each of the grader's columns is. Those that it needs are added if they are gone."""
+    for title in KEPT_CURRENT:
+        if sheet.column(title, f"{title}s") is None:
+            width = max(map(len, sheet.rows))
+            for cells in sheet.rows[sheet.header_at :]:
+                cells += [""] * (width + 1 - len(cells))
+            sheet.header[-1] = title
+    places = {title: sheet.column(title, f"{title}s") for title in COLUMNS}
+    return {title: place for title, place in places.items() if place is not None}
+
+
+def _cells(room: GradedClass, student: str, question: str) -> dict[str, str]:
+    marked, answer = room.recorded(student, question), room.answer(student, question)
+    assert answer
+    return {
+        "name": room.students[student].name,
+        "student": student,
+        "question": question,
+        "out of": number(room.worth[question]),
+        "mark": "" if marked.points is None else number(marked.points),
+        "comment": marked.comment,
+        "answer": clean(answer.text)[:40] or ("(none)" if answer.is_blank else "(see page)"),
+        "code": make_code(student, question, room.digest(student, question), marked),
+    }

@@ -1,0 +1,81 @@
+"""What the last run of `autograder class` found: all that is needed without the download."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from autograder.classroom.batch.record import Summary
+from autograder.classroom.student import Student
+from autograder.course.manifest import Manifest, Rubric
+from autograder.course.mistakes import Mistake
+from autograder.result import DataInUse
+
+
+class Enrolled(BaseModel):
+    """A student, with the key of their record in the cache, or else the summary itself."""
+
+    id: str
+    name: str
+    aliases: list[str]
+    submitted: datetime | None
+    late: bool | None
+    team: str
+    notes: list[str]
+    flags: list[str]
+    has_upload: bool
+    key: str
+    summary: Summary | None
+
+    @classmethod
+    def of(cls, student: Student, key: str, summary: Summary) -> Self:
+        has_upload = student.parts is not None
+        return cls(
+            **vars(student), has_upload=has_upload, key=key, summary=None if key else summary
+        )
+
+    def student(self) -> Student:
+        fields = self.model_dump(exclude={"has_upload", "key", "summary"})
+        return Student(**fields, parts=[] if self.has_upload else None)
+
+
+class Dispute(BaseModel):
+    """Sheets that give an answer a mark which cannot be used. It waits until it is marked anew."""
+
+    student: str
+    question: str
+    text: str
+    since: int  # the last action in the log when this was first seen
+
+
+class Move(BaseModel):
+    student: str
+    label: str
+    change: str
+
+
+class Snapshot(BaseModel):
+    generation: str = Field(default_factory=lambda: secrets.token_hex(8))
+    name: str
+    manifest: Manifest
+    rubric: Rubric
+    mistakes: tuple[Mistake, ...]
+    given_sources: tuple[str, ...]  # the stubs and provided modules
+    data: DataInUse
+    system: str
+    route: Any
+    policy_name: str
+    policy_text: str
+    students: list[Enrolled]
+    graded_now: int
+    reused: int
+    notices: list[str]
+    moves: list[Move] = []
+    sheet_errors: list[str] = []
+    sheet_notices: list[str] = []
+    disputes: list[Dispute] = []
+
+    def revised(self, changes: Mapping[str, Any]) -> Self:
+        return self.model_copy(update={**changes, "generation": secrets.token_hex(8)})
