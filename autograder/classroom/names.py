@@ -28,6 +28,18 @@ def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
 
 
+def spellings(name: str) -> list[str]:
+    """Family name first and last, as `letters` leaves them."""
+    words = clean(name).replace(",", " ").split()
+    return [letters("".join(words[at:] + words[:at])) for at in range(len(words))]
+
+
+def could_be(given: str, name: str) -> bool:
+    """Whether `given`, which may have lost its spaces, has at least a word of `name` in it."""
+    words = [word for word in map(letters, re.split(r"[\s,-]+", name)) if len(word) > 1]
+    return letters(given) in spellings(name) or any(word in letters(given) for word in words)
+
+
 def short_hash(text: str, length: int) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
 

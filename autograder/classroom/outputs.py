@@ -6,7 +6,8 @@ from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.hand_edits import set_aside_if_edited
-from autograder.classroom.interim import hand_back
+from autograder.classroom.lms.returns import hand_back
+from autograder.classroom.lms.route import Returned
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.moves import figures
 from autograder.classroom.site.overview import Overview
@@ -29,8 +30,10 @@ def write_files(room: GradedClass) -> Overview:
     """For a caller that holds `room.writing()`."""
     folder, store = room.folder, room.store
     last_action = len(room.log.actions)  # a later one is left for the next call
-    upload = hand_back(room, room.standings())
-    overview = Overview(room, [upload] if upload else [])
+    returned = _hand_back(room)
+    for upload in returned.uploads[:1]:
+        upload.warnings = returned.warnings
+    overview = Overview(room, returned.uploads)
     standings = overview.standings
     names = {
         f"{ATTACHMENTS}/{link.file}"
@@ -57,6 +60,14 @@ def write_files(room: GradedClass) -> Overview:
         if room.written:
             export_sheet(room)
     return overview
+
+
+def _hand_back(room: GradedClass) -> Returned:
+    def report(student: str, shared: bool) -> str:
+        return report_page(room, room.standing(student), shared)
+
+    totals = {each.student.id: each.total for each in room.standings() if each.total is not None}
+    return hand_back(room.snapshot.route, totals, report if room.published else None)
 
 
 def _files(overview: Overview) -> Iterator[File]:

@@ -1,7 +1,6 @@
 """One run of `autograder class`, from the download to the files in the output folder."""
 
 from functools import partial
-from pathlib import Path
 
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.grading import Graded, Runner, grade_students
@@ -11,9 +10,7 @@ from autograder.classroom.batch.session import grade_uploads
 from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors, locked
 from autograder.classroom.graded import GradedClass
-from autograder.classroom.lms import exports
-from autograder.classroom.lms.download import SAKAI, SAKAI_GRADES, Download, read_download
-from autograder.classroom.lms.roster import Roster, merge, read_roster
+from autograder.classroom.lms.intake import read_class
 from autograder.classroom.marking.decisions import KnownStudent
 from autograder.classroom.marking.log import DecisionLog
 from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
@@ -26,11 +23,10 @@ from autograder.classroom.moves import find_moves
 from autograder.classroom.names import letters
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
 from autograder.classroom.settings import Options, Settings, author, settle
-from autograder.classroom.sheets import MAX_MB
 from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.snapshot import Enrolled, Snapshot
-from autograder.classroom.tree import open_tree, read_start
+from autograder.classroom.tree import open_tree
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
@@ -72,15 +68,11 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
     manifest, data = assignment.manifest, assignment.data.in_use
     with open_tree(options.download, skipped=out) as root:
         # Staff's own files come first, so that a slip in one is heard of before the wait.
-        download = read_download(root, assignment)
-        roster = _roster(options.roster, download)
-        if roster:
-            exports.grade_column(assignment, roster, options.column)
-        students = merge(download, roster) if roster else download.students
-        students = sorted(students, key=lambda student: (letters(student.name), student.id))
+        intake = read_class(root, assignment, options.roster, options.groups, options.column)
+        students = sorted(intake.students, key=lambda student: (letters(student.name), student.id))
         policy_name = options.policy.name if options.policy else ""
         policy = Policy(policy_name, settings.policy_text, students)
-        if roster and policy.unused:  # by this slip the student who was meant would lose marks
+        if intake.has_roster and policy.unused:  # the student who was meant would lose marks
             raise Refused(" ".join(policy.unused))
         if manifest.written:
             text_sheets(out)
@@ -92,7 +84,6 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         job, runner = _job(options, assignment), _runner(options)
         graded = grade_students(students, job, manifest.limits, store, out / ATTACHMENTS, runner)
     _require_all_points(assignment, graded)
-    notices = [f"{name} belongs to nobody, and was not graded." for name in download.strays]
     return Snapshot(
         name=assignment.name,
         manifest=manifest,
@@ -100,20 +91,14 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         mistakes=assignment.mistakes,
         given_sources=given_sources(assignment),
         data=data,
-        system=download.system,
-        route={
-            "title": download.title,
-            "members": [student.id for student in download.students],
-            "roster": roster and [roster.label, roster.system, vars(roster.sheet)],
-            "rows": {student.id: student.roster_row for student in students},
-            "column": options.column,
-        },
+        system=intake.system,
+        route=intake.route,
         policy_name=policy_name,
         policy_text=settings.policy_text,
         students=[Enrolled.of(s, graded.keys.get(s, ""), graded.summaries[s]) for s in students],
         graded_now=graded.fresh,
         reused=graded.reused,
-        notices=[*settings.notices, *notices],
+        notices=[*settings.notices, *intake.notices],
     )
 
 
@@ -151,14 +136,6 @@ def _enrol(room: GradedClass) -> None:
     known = room.log.known_students()
     if new := [each for each in everyone if known.get(each.student) != each]:
         room.log.record(author(), "Listed the students", new)
-
-
-def _roster(path: Path | None, download: Download) -> Roster | None:
-    if path:
-        return read_roster(path.read_bytes(), path.name)
-    if download.grade_file:
-        return read_roster(read_start(download.grade_file, MAX_MB * 2**20), SAKAI_GRADES, SAKAI)
-    return None
 
 
 def _job(options: Options, assignment: Assignment) -> Job:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from autograder.classroom.batch.record import Summary
+from autograder.classroom.lms.route import Route
 from autograder.classroom.student import Student
 from autograder.course.manifest import Manifest, Rubric
 from autograder.course.mistakes import Mistake
@@ -65,7 +66,7 @@ class Snapshot(BaseModel):
     given_sources: tuple[str, ...]  # the stubs and provided modules
     data: DataInUse
     system: str
-    route: Any
+    route: Route
     policy_name: str
     policy_text: str
     students: list[Enrolled]

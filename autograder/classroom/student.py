@@ -16,7 +16,6 @@ class Student:
     submitted: datetime | None = None  # without a zone if the LMS gives none
     late: bool | None = None  # Canvas's marker
     team: str = ""  # the same for those who share one upload
-    roster_row: int | None = None
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for staff
 

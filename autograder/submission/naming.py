@@ -11,6 +11,7 @@ COPY_SUFFIX = re.compile(r"([-+]\d+|\s*\(\d+\)|[ _-]+copy( \d+)?)+$")
 # Canvas numbers a repeated upload before the first dot, and from the eighth on gives it a UUID.
 CANVAS_REPEAT = re.compile(r"^([^.]*?)-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.)")
 WRITE_UP_KINDS = (".txt", ".md", ".pdf", ".docx", ".doc", ".odt", ".rtf")
+MAX_LISTED = 8
 MISSPELT = 0.85  # how alike the letters of two names are, if one is a slip for the other
 
 
@@ -50,6 +51,13 @@ def nearness(path: str, name: str) -> int:
     if SequenceMatcher(None, "".join(given), "".join(wanted)).ratio() >= MISSPELT:
         return len("".join(wanted))
     return sum(len(word) for word in wanted if any(_is_short_for(word, own) for own in given))
+
+
+def listed(names: list[str]) -> str:
+    """Names for a message, of which there may be a thousand."""
+    if len(names) > MAX_LISTED:
+        names = [*names[: MAX_LISTED - 1], f"{len(names) - MAX_LISTED + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _is_short_for(first: str, second: str) -> bool:

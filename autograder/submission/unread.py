@@ -14,7 +14,7 @@ from autograder.submission.contents import (
     parts_asked,
     parts_done,
 )
-from autograder.submission.naming import kind_of, mentions, nearness
+from autograder.submission.naming import kind_of, listed, mentions, nearness
 from autograder.submission.reading import Files
 
 TEXT_KINDS = {".py", ".pyw", ".txt", ".text", ".md", ".toml", ".bak", ""}
@@ -43,7 +43,7 @@ def find_holds(
         if lacks_write_up and is_archive(path):
             missing.append("a write-up")
         if missing:
-            holds.append(f"{path} was not read, and may hold {_listed(missing)}. {WAITS}")
+            holds.append(f"{path} was not read, and may hold {listed(missing)}. {WAITS}")
     return holds[:MAX_HOLDS]
 
 
@@ -99,7 +99,7 @@ def _might_hold(
         return whole if kind in OUTPUT_KINDS | DOCUMENT_KINDS and nearness(path, name) > 1 else ""
     if kind in TEXT_KINDS and (done := parts_done(assignment, name, content)):
         found = sorted(done if lacking is None else done & lacking)
-        return f"{_listed(found)} of {name}" if found else ""
+        return f"{listed(found)} of {name}" if found else ""
     if lacking is not None:
         return ""
     is_script = kind == ".py" and name != ANSWERS_FILE
@@ -107,9 +107,3 @@ def _might_hold(
         return ""  # it tries the module out, so it is not the module
     is_likely = mentions(path, name) or (not has_code and name != ANSWERS_FILE)
     return whole if is_likely and (is_script or kind in DOCUMENT_KINDS) else ""
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > 4:
-        return f"{', '.join(names[:3])} and {len(names) - 3} more"
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

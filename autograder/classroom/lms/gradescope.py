@@ -8,31 +8,46 @@ from typing import Any
 import yaml
 
 from autograder.classroom.dates import lms_time
-from autograder.classroom.student import Student
+from autograder.classroom.lms.download import Download, HandIn
+from autograder.classroom.lms.roster import Person, Roster
+from autograder.classroom.lms.system import System
 from autograder.classroom.tree import Node, reading
+from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 
 METADATA = "submission_metadata.yml"
 WANTED = (":submitters:", ":created_at:")
 
 
-def read_students(root: Node) -> list[Student]:
-    metadata = _read_metadata(root.children[METADATA])
-    students = []
-    for name in sorted({*metadata, *(n for n, node in root.children.items() if node.is_folder)}):
-        node, entry = root.children.get(name), metadata.get(name)
-        entry = entry if isinstance(entry, dict) else {}
-        people = [person for person in entry.get(":submitters") or [] if isinstance(person, dict)]
-        for person in people or [{}]:
-            sid, email, called = (str(person.get(key, "")) for key in (":sid", ":email", ":name"))
-            sid = "" if sid in ("null", "~") else sid
-            student = Student(sid or email or called or name, called, aliases=[email], team=name)
-            student.parts = [("", node)] if node else []
-            student.submitted = lms_time(str(entry.get(":created_at", "")))
-            if not person:
-                student.flags.append(f"{METADATA} does not say whose this folder is.")
-            students.append(student)
-    return students
+class Gradescope(System):
+    name = "Gradescope"
+
+    def claims(self, root: Node) -> list[Node]:
+        if METADATA not in root.children:
+            return []
+        return [node for node in root.children.values() if node.is_folder or node.name == METADATA]
+
+    def read_download(self, root: Node, assignment: Assignment, roster: Roster | None) -> Download:
+        metadata = _read_metadata(root.children[METADATA])
+        folders = {name for name, node in root.children.items() if node.is_folder}
+        hand_ins = []
+        for name in sorted({*metadata, *folders}):
+            node, entry = root.children.get(name), metadata.get(name)
+            entry = entry if isinstance(entry, dict) else {}
+            people = [each for each in entry.get(":submitters") or [] if isinstance(each, dict)]
+            authors = [_person(each, name) for each in people or [{}]]
+            hand_in = HandIn(name, authors, [("", node)] if node else [])
+            hand_in.submitted = lms_time(str(entry.get(":created_at", "")))
+            if not people:
+                hand_in.flags.append(f"{METADATA} does not say whose this folder is.")
+            hand_ins.append(hand_in)
+        return Download(hand_ins)
+
+
+def _person(submitter: dict[str, Any], folder: str) -> Person:
+    sid, email, name = (str(submitter.get(key, "")) for key in (":sid", ":email", ":name"))
+    sid = "" if sid in ("null", "~") else sid
+    return Person(sid or email or name or folder, name, [email])
 
 
 def _read_metadata(node: Node) -> dict[str, Any]:

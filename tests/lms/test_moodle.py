@@ -1,0 +1,132 @@
+"""Moodle, there and back."""
+
+import pytest
+
+from tests.classroom.support import PARTLY, RIGHT, zipped
+from tests.lms.importers import Moodle
+from tests.lms.support import CODE, SHORT, page, unzipped
+
+ENGLISH = (
+    "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade),Feedback comments"
+)
+GERMAN = (
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Änderbar,"
+    "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar"
+)
+GERMAN_WORDS = ("Teilnehmer/in", "ID", "Bewertung", *GERMAN.split(",")[-2:])
+PEOPLE = {"1": "Ann Example", "2": "Bo Sample", "3": "Cy Madeup", "4": "Di Invented"}
+GROUP_OF = {"1": "Gull_s", "2": "Gull_s", "3": "Terns", "4": "Default group"}
+# Each group's ID is that of a student in another group.
+BY_GROUPS = {
+    "Gull s_3_assignsubmission_file/composition.py": RIGHT,
+    "Terns_1_assignsubmission_file/composition.py": PARTLY,
+    "Default group_assignsubmission_file/composition.py": RIGHT,
+}
+ONE_BY_ONE = {f"{PEOPLE[id]}_{id}_assignsubmission_file/composition.py": RIGHT for id in "123"}
+LANGUAGES = pytest.mark.parametrize(
+    ("header", "words"), [(ENGLISH, Moodle.words), (GERMAN, GERMAN_WORDS)], ids=["en", "de"]
+)
+
+
+def worksheet(header=ENGLISH, prefix="Participant ", groups=True):
+    rows = [header.split(",")]
+    for id, name in PEOPLE.items():
+        when = '"Friday, 5 March 2027, 9:10 AM"' if id == "2" else "-"
+        rows.append([f"{prefix}{id}", name, f"{id}@example.org", "Sent", GROUP_OF[id]])
+        rows[-1] += ["", "10.00", "Yes", when, when, "Old" if id == "2" else ""]
+    return "\n".join(",".join(row if groups else row[:4] + row[5:]) for row in rows)
+
+
+def reports(moodle):
+    return {who: files["report.html"].decode() for who, files in moodle.feedback.items()}
+
+
+def test_whose_each_file_is(read):
+    files = {
+        "Ann Example_21_assignsubmission_file/composition.py": RIGHT,
+        "Ann Example_22_assignsubmission_file_/work.zip": zipped(CODE),
+        "Zoë Sample_23_assignsubmission_file_composition.py": RIGHT,
+        "Zoë Sample_23_assignsubmission_onlinetext/onlinetext.html": b"Hello",
+    }
+    taken = read({f"a/{name}": content for name, content in files.items()})
+    typed = {"onlinetext/onlinetext.html": b"Hello"}
+    assert taken.files == {"21": CODE, "22": CODE, "23": CODE | typed}
+    assert [s.name for s in taken.intake.students] == ["Ann Example", "Ann Example", "Zoë Sample"]
+
+
+@LANGUAGES
+def test_two_imports_erase_no_grade_and_no_comment(read, header, words):
+    taken = read(ONE_BY_ONE, roster=worksheet(header, words[0], groups=False))
+    comments = {"1": "Typed since the export", "2": "Changed since the export"}
+    moodle = Moodle({"1": "", "2": "7", "3": "", "4": "5"}, dict(comments), words=words)
+    made, warnings = taken.back({"1": 9.5}, published=False)
+    moodle.import_grades(made.pop("moodle_upload.csv"))
+    assert moodle.grades == {"1": "9.5", "2": "7", "3": "", "4": "5"}
+    assert not made and not warnings
+    made, _ = taken.back({"1": 10, "2": 8})
+    moodle.import_grades(made["moodle_upload.csv"], allow_updating=True)
+    moodle.import_feedback(made["moodle_feedback.zip"])
+    assert (moodle.grades, moodle.comments) == ({"1": "10", "2": "8", "3": "", "4": "5"}, comments)
+    assert reports(moodle) == {"1": page("1"), "2": page("2")}
+
+
+def test_without_the_worksheet(read):
+    moodle = Moodle({"1": "", "2": "7"})
+    made, warnings = read(ONE_BY_ONE).back({"1": 9, "3": 11})
+    moodle.import_grades(made["moodle_upload.csv"])
+    assert moodle.grades == {"1": "9", "2": "7"}
+    assert "above the assignment's maximum, as for Cy Madeup (3)" in warnings
+
+
+@LANGUAGES
+def test_groups(read, header, words):
+    taken = read(BY_GROUPS, roster=worksheet(header, words[0]))
+    assert taken.files == {"1": CODE, "2": CODE, "3": SHORT, "4": CODE}
+    assert taken.teams == GROUP_OF
+    assert not any(student.flags for student in taken.intake.students)
+    moodle = Moodle(dict.fromkeys(PEOPLE, ""), groups={"3": ["1", "2"], "1": ["3"]}, words=words)
+    made, warnings = taken.back({"1": 9, "2": 7, "3": 2, "4": 9})
+    moodle.import_grades(made["moodle_upload.csv"])
+    moodle.import_feedback(made["moodle_feedback.zip"])
+    assert moodle.grades == {"1": "9", "2": "7", "3": "2", "4": "9"}
+    assert reports(moodle) == {id: page(f"team {GROUP_OF[id]}") for id in "123"}
+    assert "cannot take the reports of Di Invented (4)" in warnings
+
+
+def test_a_groups_report_waits_for_every_member(read):
+    made, _ = read(BY_GROUPS, roster=worksheet()).back({"1": 9})
+    assert not unzipped(made["moodle_feedback.zip"])
+
+
+@pytest.mark.parametrize("roster", [None, worksheet(groups=False)], ids=["alone", "no column"])
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_groups_id_is_never_taken_for_a_students(read, roster, count):
+    files = {name.replace("Gull s", "Team 1"): BY_GROUPS[name] for name in list(BY_GROUPS)[:count]}
+    taken = read(files, roster=roster)
+    uploaded = {id: 5 for id, found in taken.files.items() if found}
+    assert len(uploaded) == count and not uploaded.keys() & PEOPLE.keys()
+    made, warnings = taken.back(uploaded)
+    assert b"Participant" not in made.get("moodle_upload.csv", b"") and "--roster" in warnings
+
+
+def test_an_older_moodle_repeats_a_groups_files_for_each_member(read):
+    files = {
+        f"Gull s-{PEOPLE[id]}_{id}_assignsubmission_file_/composition.py": RIGHT for id in "12"
+    }
+    taken = read(files, roster=worksheet())
+    assert taken.teams == {"1": "Gull_s", "2": "Gull_s", "3": "", "4": ""}
+    made, _ = taken.back({"2": 9})
+    assert unzipped(made["moodle_feedback.zip"]) == {
+        "Bo Sample_2_assignsubmission_file_/report.html": page("2").encode()
+    }
+
+
+def test_blind_marking(read):
+    roster = (
+        "Identifier,Status,Grade,Maximum Grade,Last modified (grade)\nParticipant 7,Sent,,10.00,-"
+    )
+    taken = read({"Participant_7_assignsubmission_file/composition.py": RIGHT}, roster=roster)
+    moodle = Moodle({"7": ""})
+    moodle.import_grades(taken.back({"7": 4})[0]["moodle_upload.csv"])
+    assert moodle.grades == {"7": "4"}
