@@ -6,7 +6,6 @@ from autograder.classroom.batch import workers
 from autograder.classroom.batch.grading import Graded, Runner, grade_students
 from autograder.classroom.batch.job import Job, edition
 from autograder.classroom.batch.record import Outcome, Summary
-from autograder.classroom.batch.session import grade_uploads
 from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors, locked
 from autograder.classroom.graded import GradedClass
@@ -152,7 +151,7 @@ def _job(options: Options, assignment: Assignment) -> Job:
 def _runner(options: Options) -> Runner:
     if options.cluster:
         return partial(workers.grade_on_cluster, options.cluster)
-    return partial(workers.grade_here, options.jobs) if options.jobs > 1 else grade_uploads
+    return partial(workers.grade_here, options.jobs)
 
 
 def _require_all_points(assignment: Assignment, graded: Graded) -> None:

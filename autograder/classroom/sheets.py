@@ -12,6 +12,7 @@ from autograder.text import decode, printable
 
 MAX_MB = 50
 ROWS_ABOVE_HEADER = 20
+SAVE_AS_UNICODE = 'save the sheet as "CSV UTF-8"'
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d+)?")
@@ -25,6 +26,7 @@ class Sheet:
     rows: list[list[str]]  # all of them, blank ones too, padded to the header's width
     header_at: int
     delimiter: str
+    is_unicode: bool = True  # if not, the file does not say which letters it means
 
     @property
     def header(self) -> list[str]:
@@ -72,8 +74,15 @@ def read_sheet(
             if rows[at] and is_header(rows[at:]):
                 for row in rows[at:]:
                     row += [""] * (len(rows[at]) - len(row))
-                return Sheet(rows, at, delimiter)
-    raise Refused(damage or f"{label} has no header row with {wanted}.")
+                return Sheet(rows, at, delimiter, _is_unicode(raw))
+    cause = damage or f"{label} has no header row with {wanted}."
+    if not _is_unicode(raw):
+        cause += f" Its encoding may be why: {SAVE_AS_UNICODE}."
+    raise Refused(cause)
+
+
+def _is_unicode(raw: bytes) -> bool:
+    return b"\0" in raw or raw.decode(errors="replace").encode() == raw  # UTF-16, or UTF-8
 
 
 def as_number(typed: str) -> float | None:

@@ -74,7 +74,7 @@ def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
             continue  # it was kept as a record, and none of it can be trusted
         is_main = path.name.split("-", 3)[-1] == SHEET  # a blank in a copy withdrew no mark
         for row in rows:
-            if row.code and row.written_mark is None and not row.error:
+            if row.code and row.is_version_1 and not row.error:
                 key = row.code[0], row.question
                 if row.mark or row.comment:
                     last[key] = row

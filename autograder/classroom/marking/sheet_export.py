@@ -21,8 +21,8 @@ def export_sheet(room: GradedClass) -> None:
         rows = RowReader(room).read(SHEET, sheet)
     except Refused:
         return  # reading it in says why
-    if any(row.error and row.is_edited for row in rows) and not sheet.column("code"):
-        return  # a new column could land on cells that have shifted
+    if any(row.error and row.is_edited and row.may_be_garbled for row in rows):
+        return  # written back as Unicode, the comment would be garbled for good
     before = [list(cells) for cells in sheet.rows]
     at = _columns(sheet)
     listed = set()
@@ -53,9 +53,9 @@ def _columns(sheet: Sheet) -> dict[str, int]:
     """Where each of the grader's columns is. Those that it needs are added if they are gone."""
     for title in KEPT_CURRENT:
         if sheet.column(title, f"{title}s") is None:
-            width = max(map(len, sheet.rows))
+            width = len(sheet.header)
             for cells in sheet.rows[sheet.header_at :]:
-                cells += [""] * (width + 1 - len(cells))
+                cells.insert(width, "")  # cells that have shifted stay beyond the last column
             sheet.header[-1] = title
     places = {title: sheet.column(title, f"{title}s") for title in COLUMNS}
     return {title: place for title, place in places.items() if place is not None}

@@ -111,7 +111,7 @@ class Importer:
 
     def require_own_answers(self, rows: Sequence[SheetRow]) -> None:
         """A code of version 1 does not name its question, but its answer gives that away."""
-        old = [(row, row.code["answer"]) for row in rows if row.code and row.written_mark is None]
+        old = [(row, row.code["answer"]) for row in rows if row.code and row.is_version_1]
         listed = {(row.student, row.question, version) for row, version in old}
         for row, version in old:
             answers = self.shown.get(row.student, {})
@@ -130,7 +130,7 @@ class Importer:
         if row.student not in room.students:
             known = room.log.latest(KnownStudent, row.student)
             return [row.student, *(known.decision.became if known else ())]
-        return [row.student] if row.code and row.written_mark is None else room.team(row.student)
+        return [row.student] if row.is_version_1 else room.team(row.student)
 
     def _decide(
         self, student: str, question: str, digest: str, edits: list[SheetRow]
@@ -165,6 +165,10 @@ class Importer:
             mark = mark.model_copy(update={"comments": (), "comment": comment})
             if current.comment:
                 self._say(edits[0], "has another comment")
+            if row := next((row for row in edits if row.may_be_garbled), None):
+                self._say(
+                    row, f'has a comment that was read as "{clean(comment)[:60]}". Check that'
+                )
         return reads if mark == (current.mark or blank) else [*reads, mark]
 
     def _objection(self, edits: list[SheetRow], current: Marked, worth: float, digest: str) -> str:

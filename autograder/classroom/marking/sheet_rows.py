@@ -13,7 +13,7 @@ from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import RowRead
 from autograder.classroom.marking.marks import Marked
 from autograder.classroom.names import Directory, clean, letters, loose, short_hash
-from autograder.classroom.sheets import Sheet, as_number, cell, number, title_key
+from autograder.classroom.sheets import SAVE_AS_UNICODE, Sheet, as_number, cell, number, title_key
 from autograder.errors import Refused
 from autograder.text import printable
 
@@ -36,6 +36,7 @@ class SheetRow:
     mark: str  # a number is spelt as `number` spells it
     comment: str | None  # None if the sheet has no such column
     error: str = ""
+    may_be_garbled: bool = False
     new_mark: bool = False  # whether a person has typed it since the row was written or read
     new_comment: bool = False
 
@@ -51,6 +52,10 @@ class SheetRow:
     def written_mark(self) -> str | None:
         """What the mark cell held when the grader wrote it, if the code says."""
         return self.code["mark"] if self.code else None
+
+    @property
+    def is_version_1(self) -> bool:
+        return bool(self.code) and self.written_mark is None
 
     def as_read(self) -> RowRead:
         return RowRead(
@@ -117,6 +122,10 @@ class RowReader:
             if "".join(cells[len(sheet.header) :]).strip() or (code and not row.code):
                 row.error = "its cells have shifted. Put a cell with a comma in quotes"
             self._find_edits(row)
+            row.may_be_garbled = not sheet.is_unicode and _depends_on_encoding(row.comment or "")
+            # Earlier versions took such comments as Western European, and those still count.
+            if row.may_be_garbled and row.new_comment and not row.is_version_1:
+                row.error = f"in this encoding, its comment could be misread: {SAVE_AS_UNICODE}"
             rows.append(row)
         _require_in_place(label, rows)
         return rows
@@ -160,6 +169,12 @@ class RowReader:
             reads = [read for read in reads if read.sheet == row.sheet][-1:] or reads
             row.new_mark &= all(read.mark != row.mark for read in reads)
             row.new_comment &= all(read.comment != comment for read in reads)
+
+
+def _depends_on_encoding(text: str) -> bool:
+    """For text read as Western European. A few words are too few to tell encodings apart by."""
+    as_central_european = text.encode("cp1252", "replace").decode("cp1250", "replace")
+    return as_central_european != text or not (text.isascii() or re.search("[A-Za-z]", text))
 
 
 def _require_in_place(label: str, rows: list[SheetRow]) -> None:
