@@ -31,9 +31,7 @@ def write_files(room: GradedClass) -> Overview:
     folder, store = room.folder, room.store
     last_action = len(room.log.actions)  # a later one is left for the next call
     returned = _hand_back(room)
-    for upload in returned.uploads[:1]:
-        upload.warnings = returned.warnings
-    overview = Overview(room, returned.uploads)
+    overview = Overview(room, returned.uploads, returned.warnings)
     standings = overview.standings
     names = {
         f"{ATTACHMENTS}/{link.file}"

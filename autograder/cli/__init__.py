@@ -16,6 +16,7 @@ from autograder.cli import (
     demo,
     grade,
     gradescope,
+    mark,
     release,
     run,
     stubs,
@@ -37,6 +38,7 @@ app.command("calibrate")(verify.calibrate)
 app.command("release")(release.release)
 app.command("gradescope")(gradescope.gradescope)
 app.command("class")(classroom.grade_class)
+app.command("mark")(mark.mark)
 app.command("demo")(demo.demo)
 app.command("data")(data.data)
 app.command("copy-course")(copy_course.copy_course)

@@ -106,3 +106,10 @@ def test_no_line_is_lost(gc, openings):
 )
 def test_an_answer_is_blank_only_if_it_can_be_nowhere_else(gc, files, is_blank):
     assert read(gc, files)[0].answers["1c"].is_blank is is_blank
+
+
+def test_the_answer_to_a_dropped_question_is_shown_but_changes_no_other(gc):
+    text = b"## 1b (3 points)\nBias.\n## 1c (1 point)\nFrankia.\n"
+    before, after = (read(gc, {NAME: each})[0] for each in (text, text + b"## 1d (2 points)\nNo."))
+    assert after.answers["1c"].version == before.answers["1c"].version
+    assert after.texts[after.answers["1c"].whole[0]].endswith("No.")

@@ -82,9 +82,8 @@ class Details(BaseModel):
     def shown_with(self, item: Written) -> list[str]:
         """The names of the figures and excerpts that a written question refers to."""
         drawn = dict.fromkeys(row.target for row in self.result.rows if row.pictures)
-        patterns = getattr(item, "shows", [])
         return [
-            name for each in patterns for name in fnmatch.filter([*drawn, *self.excerpts], each)
+            name for each in item.shows for name in fnmatch.filter([*drawn, *self.excerpts], each)
         ]
 
 
@@ -112,7 +111,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
     summary = Summary(
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
         checks=[_check(row) for row in result.rows],
-        holds=getattr(result, "holds", []),
+        holds=result.holds,
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),
         flags=result.staff_flags,
         student_seconds=result.student_seconds,
@@ -135,12 +134,10 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
 def _check(row: Row) -> Check:
     failure = ""
     if row.status is Status.FAILED:
-        way = getattr(row, "failure_key", "") or row.mistake or re.sub(r"line \d+", "", row.message)
+        way = row.failure_key or row.mistake or re.sub(r"line \d+", "", row.message)
         failure = short_hash(way, 12)
     marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
-    return Check(
-        *marks, failure, getattr(row, "timed_out", False), getattr(row, "unloadable", False)
-    )
+    return Check(*marks, failure, row.timed_out, row.unloadable)
 
 
 def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:

@@ -35,6 +35,7 @@ OWN_HEADING = re.compile(
 )
 PROBLEM_HEADING = re.compile(r"[#*_\s]{0,12}(?:problem|question) ?(\d\d?)", re.IGNORECASE)
 POINTS = re.compile(r"\([\d.]+ points?\)")
+UNKNOWN = "?"  # the question of a heading that the assignment does not have
 
 
 class Link(BaseModel):
@@ -142,13 +143,21 @@ def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -
     """Whether some of this question's answer may stand outside its section."""
     others = (other.id for other in written if other.problem == item.problem)
     is_blank = not _unquoted(parts.get(item.id, ""))
-    return is_blank or bool(parts.get("")) or not all(name in parts for name in others)
+    return is_blank or _has_stray_text(parts) or not all(name in parts for name in others)
+
+
+def _has_stray_text(parts: dict[str, str]) -> bool:
+    return bool(parts.get("") or parts.get(UNKNOWN))
 
 
 def _is_left_empty(parts: dict[str, str], item: Written) -> bool:
     """Whether the question's heading is there, and no other answer says that it covers this too."""
     mention = re.compile(rf"(?<![\w.])q?{re.escape(item.id)}(?!\.?\d|\w)", re.IGNORECASE)
-    return item.id in parts and not parts[""] and not any(map(mention.search, parts.values()))
+    return (
+        item.id in parts
+        and not _has_stray_text(parts)
+        and not any(map(mention.search, parts.values()))
+    )
 
 
 def _other_documents(
@@ -230,7 +239,10 @@ def _names(written: list[Written], own: list[Written]) -> dict[str, str]:
 def _heading(line: str, names: dict[str, str]) -> tuple[str, str] | None:
     match = TEMPLATE_HEADING.fullmatch(line) or OWN_HEADING.match(line)
     name = match and _squeezed(match["id"])
-    return (names[name], match["rest"]) if match and name in names else None
+    if match and name in names:
+        return names[name], match["rest"]
+    # The answer to a question that staff have dropped is no part of the answer before it.
+    return (UNKNOWN, line) if TEMPLATE_HEADING.fullmatch(line) else None
 
 
 def _squeezed(label: str) -> str:

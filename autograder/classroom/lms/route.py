@@ -85,7 +85,6 @@ class Upload:
     file: str
     content: bytes
     how: str
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from autograder.classroom.batch.record import Outcome
 from autograder.classroom.graded import GradedClass
-from autograder.classroom.lms.exports import Upload
+from autograder.classroom.lms.route import Upload
 from autograder.classroom.marking.standing import Standing
 from autograder.classroom.names import file_stem
 from autograder.classroom.student import Student
@@ -40,7 +40,10 @@ class Cohort:
 
 
 class Overview:
-    def __init__(self, room: GradedClass, uploads: Sequence[Upload] = ()) -> None:
+    def __init__(
+        self, room: GradedClass, uploads: Sequence[Upload] = (), warnings: Sequence[str] = ()
+    ) -> None:
+        self.upload_warnings = warnings
         self.room, self.uploads, self.standings = room, uploads, room.standings()
         self.scores = [each.score for each in self.standings if each.score is not None]
         self.final = sum(each.total is not None for each in self.standings)
@@ -105,8 +108,8 @@ class Overview:
         for each in self.standings:
             for text in troubles(self.room, each):
                 shared.setdefault(text, []).append(each.student)
-        warnings = (text for upload in self.uploads for text in upload.warnings)
-        general = [Item(printable(t)) for t in (*self.room.errors, *warnings, *self.room.notices)]
+        texts = [*self.room.errors, *self.upload_warnings, *self.room.notices]
+        general = [Item(printable(text)) for text in texts]
         return general + [Item(text, students) for text, students in shared.items()]
 
 

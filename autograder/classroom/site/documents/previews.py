@@ -6,6 +6,8 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated
@@ -52,6 +54,18 @@ class Previews:
     def __init__(self, attachments: Path) -> None:
         self.attachments, self.folder = attachments, attachments.parent / FOLDER
         self.locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.background = ThreadPoolExecutor(1)
+        self.prepared: set[str] = set()
+
+    def prepare(self, links: Iterable[Link]) -> None:
+        """Start on files that will soon be wanted."""
+        for link in links:
+            if link.file not in self.prepared:
+                self.prepared.add(link.file)
+                self.background.submit(self.of, link)
+
+    def close(self) -> None:
+        self.background.shutdown(cancel_futures=True)
 
     def open(self, link: Link, written: list[Written], item: Written) -> Opened:
         preview = self.of(link)

@@ -1,0 +1,1 @@
+"""The site that `autograder mark` serves. Only this package imports Flask."""

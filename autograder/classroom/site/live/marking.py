@@ -1,0 +1,182 @@
+"""Marking written answers, one at a time."""
+
+from itertools import islice
+
+from flask import Blueprint, abort, request, url_for
+from werkzeug.wrappers import Response
+
+from autograder.classroom.marking import actions
+from autograder.classroom.marking.decisions import SavedComment
+from autograder.classroom.marking.marks import Marked
+from autograder.classroom.sheets import number
+from autograder.classroom.site.live.queues import Queue
+from autograder.classroom.site.live.site import Visit, back, see, typed_number, visit
+from autograder.errors import Refused
+
+DOCUMENTS_SHOWN, ANSWERS_PREPARED = 8, 3
+
+routes = Blueprint("marking", __name__)
+
+
+@routes.get("/mark")
+def next_question() -> Response:
+    live = visit()
+    queues = live.site.queues.of
+    unfinished = [question for question, queue in queues.items() if queue.unmarked]
+    return see(live.question_url([*unfinished, *queues][0])) if queues else abort(404)
+
+
+@routes.get("/mark/<question>")
+def next_answer(question: str) -> Response | str:
+    live = visit()
+    queues = live.site.queues
+    with live.room.lock:
+        if author := queues.take_next(live.marker, question, request.args.get("after", "")):
+            return see(live.answer_url(question, author))
+        return live.page("live/finished.html", question=question, queue=queues.of[question])
+
+
+@routes.get("/mark/<question>/<alias>")
+def answer(question: str, alias: str) -> str:
+    live = visit()
+    site, room = live.site, live.room
+    with room.lock:
+        author, queue = site.author(alias), site.queues.of[question]
+        item, pile = room.written[question], queue.pile_of[author]
+        marked, shown = room.marked(author, question), room.answer(author, question)
+        rival = site.queues.open(live.marker, pile)
+        values = {
+            "marked": marked,
+            "seen": _seen(queue, author, marked),
+            "alike": len(_chosen(queue, author)),
+            "is_alone": bool(request.args.get("alone")),
+            "details": room.details(author) if item.shows else None,
+            "texts": room.summaries[author].write_ups.texts,
+            "neighbours": [queue.neighbour(author, step) for step in (-1, 1)],
+        }
+        _prepare_documents(live, queue, pile)
+    assert shown
+    links = shown.links_for(item)[:DOCUMENTS_SHOWN]
+    documents = [site.previews.open(link, room.manifest.written, item) for link in links]
+    return live.page(
+        "live/answer.html",
+        question=question,
+        author=author,
+        answer=shown,
+        queue=queue,
+        pile=pile,
+        rival=rival,
+        documents=documents,
+        other_files=[link for link in shown.links if link not in links],
+        **values,
+    )
+
+
+@routes.post("/mark/<question>/<alias>")
+def save(question: str, alias: str) -> Response:
+    live, form = visit(), request.form
+    site, room, verdict = live.site, live.room, form.get("verdict", "ticked")
+    with room.lock:
+        site.catch_up()
+        author, queue = site.author(alias), site.queues.of[question]
+        _require_unchanged(queue, author, form["seen"])
+        authors = _chosen(queue, author)
+        if verdict == "withdraw":
+            live.did(actions.withdraw(room, live.who, authors, question))
+            return back()
+        criteria, adjustment = _ticked() if verdict == "ticked" else ([], 0)
+        comment, comments = form.get("comment", ""), form.getlist("comments")
+        if form.get("keep") and comment.strip():
+            comment, comments = "", [*comments, _keep_comment(live, question, comment)]
+        action = actions.mark(
+            room,
+            live.who,
+            authors,
+            question,
+            criteria,
+            adjustment,
+            comment,
+            list(dict.fromkeys(comments)),
+            full=verdict == "full",
+            seen=room.digest(author, question),
+        )
+        live.did(action)
+        return _onwards(live, question, queue.pile_of[author])
+
+
+@routes.post("/mark/<question>/blanks")
+def zero_blanks(question: str) -> Response:
+    live = visit()
+    with live.room.lock:
+        live.site.catch_up()
+        if blanks := live.site.queues.of[question].unmarked_blanks:
+            live.did(actions.mark(live.room, live.who, blanks, question))
+        return _onwards(live, question, "")
+
+
+@routes.get("/mark/<question>/<alias>/who")
+def who(question: str, alias: str) -> Response:
+    live = visit()
+    student = live.room.students[live.site.author(alias)]
+    return see(url_for("reading.student_page", stem=student.stem))
+
+
+@routes.post("/undo/<int:action_id>")
+def undo(action_id: int) -> Response:
+    """From the keyboard, this also goes back to the answer."""
+    live = visit()
+    live.did(live.room.log.undo(action_id, live.who))
+    for first in live.room.log.actions[action_id - 1].decisions[:1]:
+        if request.form.get("revisit") and live.can_show(first):
+            return see(live.answer_url(first.question, first.student))
+    return back()
+
+
+def _onwards(live: Visit, question: str, pile: str) -> Response:
+    author = live.site.queues.take_next(live.marker, question, pile)
+    return see(live.answer_url(question, author) if author else live.question_url(question))
+
+
+def _chosen(queue: Queue, author: str) -> list[str]:
+    return [author] if request.args.get("alone") else queue.alike(author)
+
+
+def _ticked() -> tuple[list[str], float]:
+    criteria, typed = request.form.getlist("criteria"), request.form.get("adjustment", "").strip()
+    if not (criteria or typed):  # a stray Enter must not give anyone a zero
+        raise Refused("Nothing is ticked. Press 0 to give no marks, or F to give full marks.")
+    return criteria, typed_number(typed or "0", "The adjustment")
+
+
+def _keep_comment(live: Visit, question: str, text: str) -> str:
+    for saved in live.room.comments(question):
+        if saved.text.split() == text.split():
+            return saved.id
+    [new] = actions.save_comment(live.room, live.who, question, text).decisions
+    assert isinstance(new, SavedComment)
+    return new.id
+
+
+def _seen(queue: Queue, author: str, marked: Marked) -> str:
+    """Which version of the answer a page shows, and which mark."""
+    action = marked.action.id if marked.action else 0
+    return f"{queue.room.digest(author, queue.question)}-{action}"
+
+
+def _require_unchanged(queue: Queue, author: str, seen: str) -> None:
+    marked = queue.room.marked(author, queue.question)
+    now = _seen(queue, author, marked)
+    if seen.partition("-")[0] != now.partition("-")[0]:
+        raise Refused("A newer answer has been handed in. Reload the page to read it.")
+    if seen != now and marked.points is not None:
+        raise Refused(
+            f"{marked.who} has given this answer {number(marked.points)} since the page was "
+            f"opened. Press N to move on, or reload the page to change that mark."
+        )
+
+
+def _prepare_documents(live: Visit, queue: Queue, pile: str) -> None:
+    item = live.room.written[queue.question]
+    for later in islice(queue.waiting_after(pile), ANSWERS_PREPARED):
+        if coming := live.room.answer(queue.first_of(later), queue.question):
+            live.site.previews.prepare(coming.links_for(item)[:DOCUMENTS_SHOWN])

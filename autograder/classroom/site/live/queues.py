@@ -1,0 +1,145 @@
+"""The order in which answers are marked, and who has which one open.
+
+Marking an answer and finding the next take the same time whatever the size of the class.
+"""
+
+import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.decisions import EVERYONE, Mark, Override, QuestionRubric
+from autograder.classroom.names import short_hash
+
+CLAIM_SECONDS = 15 * 60  # after which a marker is taken to have left
+
+
+@dataclass(frozen=True)
+class Marker:
+    name: str
+    browser: str  # tells apart those who share a link
+
+
+class Queue:
+    """The answers to one question. Identical ones make one pile, which is named by its digest.
+
+    Piles are marked in the order of their names: shuffled, and the same after a restart.
+    """
+
+    def __init__(self, room: GradedClass, question: str) -> None:
+        self.room, self.question = room, question
+        self.piles: dict[str, list[str]] = {}
+        self.pile_of = {author: self._digest(author) for author in room.authors}
+        for author, pile in self.pile_of.items():
+            self.piles.setdefault(pile, []).append(author)
+        self.blank_pile = self._name("blank")
+        self.order = sorted(self.piles)
+        self.unmarked: set[str] = set()
+        self.waiting: list[str] = []  # the piles that hold an unmarked answer, in order
+        self.update(set(room.authors))
+
+    def update(self, authors: set[str]) -> None:
+        self.unmarked -= authors
+        self.unmarked |= {each for each in authors if self._is_pending(each)}
+        for pile in {self.pile_of[author] for author in authors}:
+            start, end = bisect_left(self.waiting, pile), bisect_right(self.waiting, pile)
+            self.waiting[start:end] = [] if self.unmarked.isdisjoint(self.piles[pile]) else [pile]
+
+    def waiting_after(self, pile: str) -> Iterator[str]:
+        start, count = bisect_right(self.waiting, pile), len(self.waiting)
+        return (self.waiting[(start + step) % count] for step in range(count))
+
+    def first_of(self, pile: str) -> str:
+        authors = self.piles[pile]
+        return next((author for author in authors if author in self.unmarked), authors[0])
+
+    def neighbour(self, author: str, step: int) -> str:
+        at = bisect_left(self.order, self.pile_of[author]) + step
+        return self.first_of(self.order[at % len(self.order)])
+
+    def alike(self, author: str) -> list[str]:
+        """`author`, and those with the same answer whom nobody has marked differently."""
+        own = self._verdict(author)
+        others = (each for each in self.piles[self.pile_of[author]] if each != author)
+        return [author, *(each for each in others if self._verdict(each) == own)]
+
+    @property
+    def unmarked_blanks(self) -> list[str]:
+        return [each for each in self.piles.get(self.blank_pile, []) if each in self.unmarked]
+
+    def _is_pending(self, author: str) -> bool:
+        """An override for everyone, or for each member of a group, takes the place of a mark."""
+        return self.room.marked(author, self.question).points is None and any(
+            self.question in self.room.standing(member).pending for member in self.room.team(author)
+        )
+
+    def _verdict(self, author: str) -> object:
+        marked = self.room.marked(author, self.question)
+        return marked.points, marked.ticked, marked.comment
+
+    def _digest(self, author: str) -> str:
+        answer = self.room.answer(author, self.question)
+        assert answer
+        if answer.is_blank:
+            return self._name("blank")
+        texts = self.room.summaries[author].write_ups.texts
+        words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
+        files = sorted(link.file for link in answer.links)
+        return self._name([words, files, answer.version, answer.beside])
+
+    def _name(self, content: object) -> str:
+        return short_hash(repr([self.question, content]), 24)
+
+
+class Queues:
+    """One queue for each written question, kept in step with the log. Hold the room's lock."""
+
+    def __init__(self, room: GradedClass) -> None:
+        self.room = room
+        self._claims: dict[Marker, tuple[str, float]] = {}
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        room = self.room
+        self._generation, self._actions_seen = room.generation, len(room.log.actions)
+        self.of = {question: Queue(room, question) for question in room.written}
+
+    def catch_up(self) -> None:
+        room, log = self.room, self.room.log
+        if room.generation != self._generation:
+            self._rebuild()
+        touched: dict[str, set[str]] = {}
+        for action in log.actions[self._actions_seen :]:
+            for each in (log.actions[action.undoes - 1] if action.undoes else action).decisions:
+                if isinstance(each, Mark | Override | QuestionRubric):
+                    authors = touched.setdefault(each.question, set())
+                    if each.student == EVERYONE:
+                        authors.update(room.authors)
+                    elif each.student in room.students:
+                        authors.add(room.team(each.student)[0])
+        self._actions_seen = len(log.actions)
+        for question in touched.keys() & self.of.keys():
+            queue = self.of[question]
+            queue.update({author for author in touched[question] if author in queue.pile_of})
+
+    def open(self, marker: Marker, pile: str) -> Marker | None:
+        """Keep others away from it for a while. Gives anyone who was there first."""
+        self._claims[marker] = pile, time.monotonic() + CLAIM_SECONDS
+        return self.rival(marker, pile)
+
+    def rival(self, marker: Marker, pile: str) -> Marker | None:
+        """Someone else who has this pile open."""
+        now = time.monotonic()
+        claims = self._claims.items()
+        return next((m for m, (p, end) in claims if p == pile and end > now and m != marker), None)
+
+    def take_next(self, marker: Marker, question: str, after: str = "") -> str | None:
+        """The author of the next unmarked answer that nobody else has open."""
+        queue = self.of[question]
+        self._claims.pop(marker, None)
+        for pile in queue.waiting_after(after):
+            if not self.rival(marker, pile):
+                self.open(marker, pile)
+                return queue.first_of(pile)
+        return None

@@ -1,0 +1,99 @@
+"""The pages and files that the class's folder also holds, as they stand now."""
+
+from flask import Blueprint, abort, send_from_directory
+from werkzeug.wrappers import Response
+
+from autograder.classroom.site.live.failures import failing_groups
+from autograder.classroom.site.live.site import visit
+from autograder.classroom.site.overview import Overview, troubles
+from autograder.classroom.site.pages import question_page
+from autograder.classroom.site.pairs import Leads
+from autograder.classroom.site.report import Report
+from autograder.errors import Refused
+
+routes = Blueprint("reading", __name__)
+
+
+@routes.get("/")
+@routes.get("/index.html")
+def class_page() -> str:
+    live = visit()
+    progress = live.site.writer.progress
+    overview = Overview(live.room, progress.uploads, progress.warnings)
+    return live.page("class.html", overview=overview, leads=live.site.kept(Leads))
+
+
+@routes.get("/lists/<name>")
+def cohort_page(name: str) -> str:
+    live = visit()
+    cohorts = {cohort.path: cohort for cohort in Overview(live.room).cohorts}
+    return live.page("cohort.html", cohort=cohorts.get(f"lists/{name}") or abort(404))
+
+
+@routes.get("/written/<name>")
+def all_answers(name: str) -> str:
+    live = visit()
+    questions = {question_page(item): question for question, item in live.room.written.items()}
+    return live.page("question.html", question=questions.get(f"written/{name}") or abort(404))
+
+
+@routes.get("/reports/<stem>.html")
+def student_page(stem: str) -> str:
+    live = visit()
+    site, room = live.site, live.room
+    id = next((id for id, each in room.students.items() if each.stem == stem), None) or abort(404)
+    standing, team = room.standing(id), set(room.team(id))
+    pairs = site.kept(Leads).by_path.values()
+    groups = site.kept(failing_groups).values()
+    return live.page(
+        "live/student.html",
+        report=Report(room, standing),
+        troubles=troubles(room, standing),
+        groups=[group for group in groups if not team.isdisjoint(group.authors)],
+        pairs=[pair for pair in pairs if any(each.id in team for each in pair.students)],
+    )
+
+
+@routes.get("/similarity.html")
+def similarity_page() -> str:
+    live = visit()
+    return live.page("similarity.html", leads=live.site.kept(Leads))
+
+
+@routes.get("/pairs/<name>")
+def pair_page(name: str) -> str:
+    live = visit()
+    leads = live.site.kept(Leads)
+    pair = leads.by_path.get(f"pairs/{name}") or abort(404)
+    return live.page("pair.html", leads=leads, pair=pair)
+
+
+@routes.get("/<name>")
+def grades(name: str) -> Response:
+    """The gradebook or a file for the LMS, with every mark that has been given."""
+    live = visit()
+    if not name.endswith((".csv", ".zip")):
+        abort(404)
+    progress = live.site.writer.write_now()
+    if progress.problem:
+        raise Refused(progress.problem)
+    if name not in ("gradebook.csv", *(upload.file for upload in progress.uploads)):
+        abort(404)
+    return send_from_directory(live.room.folder.resolve(), name, as_attachment=True)
+
+
+@routes.get("/written/files/<name>")
+def handed_in(name: str) -> Response:
+    """Only ever as a download, so that nothing in it can run in the site's origin."""
+    folder = visit().site.previews.attachments.resolve()
+    response = send_from_directory(
+        folder, name, as_attachment=True, mimetype="application/octet-stream"
+    )
+    response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response
+
+
+@routes.get("/previews/<name>.jpg")
+def preview(name: str) -> Response:
+    folder = visit().site.previews.folder.resolve()
+    return send_from_directory(folder, f"{name}.jpg", max_age=3600)

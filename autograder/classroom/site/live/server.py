@@ -1,0 +1,76 @@
+"""Starting the site, and stopping it with everything written."""
+
+import logging
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Sequence
+from pathlib import Path
+
+from waitress.server import create_server
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.sheet_import import import_sheets
+from autograder.classroom.site.live import access
+from autograder.classroom.site.live.app import MAX_REQUEST_BYTES, make_app
+from autograder.classroom.site.live.site import Site
+from autograder.classroom.site.live.writer import Writer
+from autograder.errors import Refused
+from autograder.text import printable
+
+USUAL_PORT, THREADS = 8642, 8
+
+
+def serve(
+    folder: Path,
+    markers: Sequence[str],
+    host: str,
+    port: int | None,
+    new_links: bool,
+    browser: bool,
+) -> None:
+    with GradedClass(folder) as room, _listen(host, port) as listener, Writer(folder) as writer:
+        import_sheets(room)
+        secrets = access.secrets_of(folder, markers, new_links)
+        site = Site(room, writer)
+        server = create_server(
+            access.Gate(make_app(site), secrets, access.names_for(host)),
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        name = socket.gethostname() if access.is_every_address(host) else host
+        origin = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+        links = {marker: f"{origin}/{secret}/" for marker, secret in secrets.items()}
+        _announce(room, links, is_local=host in access.LOOPBACK)
+        if browser:  # a browser in the terminal would not return
+            threading.Thread(target=webbrowser.open, args=[links[markers[0]]], daemon=True).start()
+        server.run()  # until Ctrl-C
+        site.previews.close()
+    if writer.progress.problem:
+        raise Refused(writer.progress.problem)
+    print(printable(f"The totals, reports and upload files in {folder} are up to date."))
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None:
+            return _listen(host, 0)
+        raise Refused(
+            f"The site cannot listen on {host}, port {port}: {error.strerror}. Give an address of "
+            f"this machine and a free port; --port 0 finds one."
+        ) from error
+
+
+def _announce(room: GradedClass, links: dict[str, str], is_local: bool) -> None:
+    lines = [f"Marking {room.name}. Each mark is saved as it is given, and Ctrl-C stops the site."]
+    if not is_local:
+        lines.append("The links are not encrypted: share them only on a network that you trust.")
+    lines += [f"{marker}: {link}" for marker, link in links.items()]
+    print(printable("\n".join(lines)), flush=True)

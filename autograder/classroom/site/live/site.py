@@ -1,0 +1,134 @@
+"""What the site holds while it runs, and what one request knows."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeGuard, TypeVar
+
+from flask import abort, g, redirect, request, url_for
+from werkzeug.wrappers import Response
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking.decisions import Decision, Mark
+from autograder.classroom.marking.log import Action
+from autograder.classroom.names import short_hash
+from autograder.classroom.site.documents.previews import Previews
+from autograder.classroom.site.live.queues import Marker, Queues
+from autograder.classroom.site.live.writer import Writer
+from autograder.classroom.site.pages import render
+from autograder.errors import Refused
+
+Value = TypeVar("Value")
+
+
+class Site:
+    def __init__(self, room: GradedClass, writer: Writer) -> None:
+        self.room, self.writer = room, writer
+        self.queues = Queues(room)
+        self.previews = Previews(room.folder / "written" / "files")
+        self.actions_of: dict[Marker, list[Action]] = {}
+        self._kept: dict[object, tuple[str, Any]] = {}
+
+    def catch_up(self) -> None:
+        with self.room.lock:
+            self.room.refresh()
+            self.queues.catch_up()
+
+    def kept(self, make: Callable[[GradedClass], Value]) -> Value:
+        """`make(room)`, worked out once for each run of `autograder class`."""
+        generation = self.room.generation
+        if make not in self._kept or self._kept[make][0] != generation:
+            self._kept[make] = generation, make(self.room)
+        value: Value = self._kept[make][1]
+        return value
+
+    def author(self, alias: str) -> str:
+        return self.kept(_authors_by_alias).get(alias) or abort(404)
+
+
+def alias_of(author: str) -> str:
+    """What stands for a student in an address, since marking is anonymous."""
+    return short_hash(f"alias {author}", 12)
+
+
+def _authors_by_alias(room: GradedClass) -> dict[str, str]:
+    return {alias_of(author): author for author in room.authors}
+
+
+@dataclass
+class Visit:
+    """Templates know this as `live`."""
+
+    site: Site
+    marker: Marker
+
+    @property
+    def room(self) -> GradedClass:
+        return self.site.room
+
+    @property
+    def who(self) -> str:
+        return self.marker.name
+
+    @property
+    def problem(self) -> str:
+        return self.site.writer.progress.problem
+
+    @property
+    def actions(self) -> list[Action]:
+        """From this browser, since the site started."""
+        return self.site.actions_of.setdefault(self.marker, [])
+
+    @property
+    def undoable(self) -> Action | None:
+        is_undone = self.room.log.is_undone
+        return next((a for a in reversed(self.actions) if not (a.undoes or is_undone(a.id))), None)
+
+    def did(self, action: Action) -> None:
+        self.actions.append(action)
+        self.site.catch_up()
+
+    def page(self, template: str, **values: Any) -> str:
+        return render(template, self.room, f"{request.script_root}/", self, **values)
+
+    def can_show(self, decision: Decision) -> TypeGuard[Mark]:
+        """Whether it is the mark of an answer that is still in the class."""
+        return (
+            isinstance(decision, Mark)
+            and decision.student in self.room.students
+            and decision.question in self.room.written
+            and self.room.answer(decision.student, decision.question) is not None
+        )
+
+    def question_url(self, question: str) -> str:
+        return url_for("marking.next_answer", question=question)
+
+    def rubric_url(self, question: str) -> str:
+        return url_for("rubrics.show", question=question)
+
+    def answer_url(self, question: str, student: str) -> str:
+        alias = alias_of(self.room.team(student)[0])
+        return url_for("marking.answer", question=question, alias=alias)
+
+
+def visit() -> Visit:
+    current: Visit = g.visit
+    return current
+
+
+def see(url: str) -> Response:
+    return redirect(url, 303)
+
+
+def back() -> Response:
+    """To the page that sent the form."""
+    sender = request.referrer or ""
+    return see(sender if sender.startswith(request.url_root) else url_for("reading.class_page"))
+
+
+def typed_number(text: str, what: str) -> float:
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace(",", ".")
+    try:
+        return float(plain.replace(" ", "").replace("_", "?"))
+    except ValueError:
+        raise Refused(f"{what} must be a number, such as 2 or 0.5.") from None

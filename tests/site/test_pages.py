@@ -1,0 +1,102 @@
+import html
+import re
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking import actions
+from autograder.classroom.site.live.queues import Queue, Queues
+from autograder.classroom.site.pages import report_page
+
+CHECK = "Measures either case"
+
+
+def report(room, student, **options):
+    return html.unescape(report_page(room, room.standing(student), **options))
+
+
+def headings(page):
+    marks = re.findall(r'<h2[^>]*><span class="marks">([^</]+)', page)
+    return [float(each.replace("−", "-")) for each in marks]
+
+
+@pytest.fixture(scope="module")
+def long_lived(graded, tmp_path_factory):
+    """Each example goes on from where the last one left it."""
+    with GradedClass(shutil.copytree(graded, tmp_path_factory.mktemp("room") / "out")) as room:
+        for question in room.written:
+            actions.mark(room, "Ann", room.authors, question, full=True)
+        yield room, Queues(room)
+
+
+STUDENTS = st.sampled_from([["cytosine"], ["thymine"], ["adenine"]])
+SHARES = st.sampled_from([0, 0.25, 0.5, 1])
+OVERRIDDEN = st.sampled_from([("gc_content", "", 7), ("gc_content", CHECK, 3), ("Q1b", "", 3)])
+
+
+@settings(max_examples=25)
+@given(STUDENTS, st.booleans(), OVERRIDDEN, SHARES, SHARES, st.sampled_from([None, None, 5]))
+def test_headings_add_up_to_the_total(long_lived, who, for_all, what, share, bonus, total):
+    (room, _), (question, check, worth) = long_lived, what
+    actions.override(room, "Ann", None if for_all else who, question, share * worth, "Fair", check)
+    actions.mark(room, "Ann", who, "Q1c", adjustment=share)
+    actions.bonus(room, "Ann", None, bonus, "A typo")
+    actions.override(room, "Ann", who, "", total, "Agreed")
+    found = headings(report(room, who[0]))
+    assert sum(found) == pytest.approx(room.standing(who[0]).total)
+    assert 0 <= found[0] <= 9 and 0 <= found[1] <= 3
+
+
+@settings(max_examples=25)
+@given(STUDENTS, st.sampled_from(["mark", "withdraw", "undo", "override", "lift"]))
+def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
+    room, queues = long_lived
+    if step == "mark":
+        actions.mark(room, "Ben", who, "Q1c")
+    elif step == "withdraw":
+        actions.withdraw(room, "Ben", who, "Q1c")
+    elif step != "undo":
+        actions.override(room, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair")
+    elif last := room.log.last_by("Ben"):
+        room.log.undo(last.id, "Ben")
+    queues.catch_up()
+    assert queues.of["Q1c"].waiting == Queue(room, "Q1c").waiting
+
+
+def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(room):
+    mechanism, _ = room.criteria("Q1b")
+    actions.mark(room, "Ann", ["cytosine"], "Q1b", [mechanism.id], adjustment=-1)
+    page = report(room, "cytosine")
+    lost = re.findall(r'−([\d.]+)</td><td><a href="#(.*?)">(.*?)<', page)
+    assert [(points, name) for points, _, name in lost] == [
+        ("3", "gc_content"),
+        ("2", "Written question 1b"),
+        ("1", "plot_gc"),
+    ]
+    assert all(f'id="{anchor}"' in page for _, anchor, _ in lost)
+    assert "mechanism" not in page and "gattacagcg" not in page
+    actions.publish(room, "Ann", True)
+    page = report(room, "cytosine")
+    assert "✓ +2</strong> Names a mechanism" in page and "✗ 0 of 1</strong> Gives evidence" in page
+
+
+def test_a_report_acknowledges_a_pdf(room):
+    assert "Handed in for staff to read: README.problem1.pdf" in report(room, "alanine")
+
+
+def test_a_groups_report_has_nothing_that_is_one_members_own(room):
+    actions.credit(room, "Ann", ["cytosine"], "gc_content", 6, "A slip")
+    actions.override(room, "Ann", ["cytosine"], "Q1b", 3, "Illness")
+    actions.bonus(room, "Ann", ["cytosine"], 1, "A talk")
+    page = report(room, "cytosine", shared=True)
+    assert "A slip" in page and headings(page) == [4, 2]
+    assert not any(word in page for word in ("cytosine", "Illness", "A talk"))
+
+
+def test_identical_output_opens_side_by_side(graded):
+    [path] = re.findall(r'href="(pairs/.*?)"', (graded / "similarity.html").read_text())
+    page = (graded / path).read_text()
+    assert page.count("<i>1</i>ACGTTGCA") == 2 and "adenine" in page and "cytosine" in page
