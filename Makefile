@@ -3,7 +3,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Not through the scripts in $(BIN), whose first line breaks on a folder with $$ in its name.
+RUN := $(BIN)/python -P -m
+INSTALL := $(RUN) pip install --quiet --disable-pip-version-check -c constraints.txt
 
 ASSIGNMENT ?=
 SUBMISSION ?= assignments
@@ -18,40 +20,40 @@ RECIPES = $(wildcard solutions/*/download.py)
 .PHONY: grade test lint verify stubs data demo measure benchmark
 
 grade: $(VENV)/.grade
-	@$(BIN)/autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) \
+	@$(RUN) autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) \
 		$(if $(MIN),--min "$$MIN") $(if $(HTML),--html "$$HTML") \
 		$(if $(JSON),--json "$$JSON") $(if $(JUNIT),--junit "$$JUNIT") \
 		$(if $(PUBLIC),--public) $(if $(PUBLISHED),--published) \
 		$(if $(VERBOSE),--verbose) $(if $(TRUST),--trust)
 
 test: lint
-	$(BIN)/autograder stubs --check
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(RUN) autograder stubs --check
+	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder $(filter-out $(RECIPES),$(SCRIPTS))
-	for recipe in $(RECIPES); do $(BIN)/mypy $$recipe || exit 1; done
+	$(RUN) mypy autograder $(filter-out $(RECIPES),$(SCRIPTS))
+	for recipe in $(RECIPES); do $(RUN) mypy $$recipe || exit 1; done
 
 verify: $(VENV)/.grade
-	@$(BIN)/autograder verify $(NAMED) $(WITH_DATA)
+	@$(RUN) autograder verify $(NAMED) $(WITH_DATA)
 
 measure: $(VENV)/.test
-	@$(BIN)/autograder mutate $(NAMED)
-	@$(BIN)/autograder calibrate $(NAMED)
+	@$(RUN) autograder mutate $(NAMED)
+	@$(RUN) autograder calibrate $(NAMED)
 
 benchmark: $(VENV)/.test
 	@$(BIN)/python -m benchmarks $(PARTS)
 
 stubs: $(VENV)/.grade
-	@$(BIN)/autograder stubs $(NAMED)
+	@$(RUN) autograder stubs $(NAMED)
 
 data: $(VENV)/.grade
-	@$(BIN)/autograder data
+	@$(RUN) autograder data
 
 demo: $(VENV)/.grade
-	@$(BIN)/autograder demo $(NAMED) --out build/demo
+	@$(RUN) autograder demo $(NAMED) --out build/demo
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

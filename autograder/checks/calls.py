@@ -1,6 +1,5 @@
 """A call to a student's function, and values written as Python that a student can paste."""
 
-import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable
@@ -40,12 +39,6 @@ class Call:
         """`arguments` and `then` as a child gets them."""
         then = None if self.then is None else wire.encode(list(self.then))
         return wire.encode(list(self.arguments)), then
-
-    @cached_property
-    def fingerprint(self) -> tuple[bytes, int]:
-        """A digest of the arguments, and their size in bytes."""
-        packed = b"".join(filter(None, self.packed))
-        return hashlib.sha256(packed).digest(), len(packed)
 
     def with_values(self, values: tuple[Any, ...]) -> "Call":
         count = len(self.arguments)

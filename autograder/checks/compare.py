@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
-from autograder.sandbox.values import Drawn, Handle, Letters, Opaque
+from autograder.sandbox.values import Drawn, Handle, Opaque
 from autograder.text import counted
 
 NUMBER = bool | int | float | complex | np.number | np.bool_
@@ -34,8 +34,6 @@ def difference(
         found = difference(inner_got, inner_want, rtol=rtol, atol=atol, place="")
         return found and f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]{found}"
 
-    if _identical(got, want):
-        return None
     if kind_of(got) != kind_of(want):
         forgotten = " Is a `return` missing?" if got is None and place == "the result" else ""
         return f"{place} is {_described(got)}, but should be {kind_of(want)}.{forgotten}"
@@ -65,18 +63,6 @@ def difference(
     is_nan = isinstance(got, float) and math.isnan(got)
     cause = " NaN comes from 0/0, 0 × inf or inf − inf." if is_nan else ""
     return f"{place} is {show(got, 80)}, but should be {show(want, 80)}.{cause}"
-
-
-def _identical(got: Any, want: Any) -> bool:
-    """A quick way through the commonest case."""
-    if type(want) is dict and type(got) is dict:
-        if set(map(type, (*got.values(), *want.values()))) <= {int}:
-            return got == want
-        return got.keys() == want.keys() and all(map(_identical, map(got.get, want), want.values()))
-    if type(want) is np.ndarray and type(got) is np.ndarray:
-        is_alike = got.shape == want.shape and got.dtype == want.dtype and got.dtype.kind in "biuf"
-        return is_alike and got.tobytes() == want.tobytes()
-    return type(got) in (int, float, str) and type(got) is type(want) and got == want
 
 
 def kind_of(value: Any) -> str:
@@ -110,10 +96,7 @@ def _same_number(got: Any, want: Any, rtol: float, atol: float) -> bool:
 def _close(got: NDArray[Any], want: NDArray[Any], rtol: float, atol: float) -> NDArray[np.bool_]:
     rtol = rtol if want.dtype.kind == "f" else 1e-12
     with np.errstate(all="ignore"):
-        near = np.abs(got - want) <= atol + rtol * np.abs(want, dtype=float)
-        if (near := np.asarray(near & np.isfinite(want))).all():  # np.isclose takes thrice as long
-            return near
-        return np.asarray(near | (got == want) | (np.isnan(got) & np.isnan(want)))
+        return np.asarray(np.isclose(got, want.astype(float), rtol, atol, equal_nan=True))
 
 
 def _numeric(value: Any) -> NDArray[np.float64] | None:
@@ -169,8 +152,6 @@ def as_list(value: Any, length: int | None = None, place: str = "the result") ->
 
 def joined(value: Any) -> str | None:
     """A list, tuple or array of single characters as one string; None for anything else."""
-    if isinstance(value, Letters):
-        return value.text
     with contextlib.suppress(TypeError):
         if isinstance(value, SEQUENCE) and len(text := "".join(value)) == len(value) and all(value):
             return text

@@ -1,7 +1,6 @@
 """Making a failing call smaller, step by step, for as long as it still fails."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,44 +9,39 @@ from autograder.checks.calls import Call
 
 Values = tuple[Any, ...]
 Axis = tuple[int, int]  # which argument, and which of its dimensions
-Make = Callable[[], Values]
-# The steps that lead to a candidate. They name it, so it can be kept without being made again.
-Route = tuple[int, ...]
-Candidate = Callable[[Route, Make], Call | None]  # None for one that is not allowed
 
 MAX_CANDIDATES = 3000
 MAX_CALLS = 120
 
 
-def shrink(call: Call, candidate: Candidate, fails: Callable[[Call], bool]) -> Call:
+def shrink(call: Call, is_allowed: Callable[[Call], bool], fails: Callable[[Call], bool]) -> Call:
     """The steps are bounded and never random, so the same work gets the same example."""
     candidates = calls = 0
-    route: Route = ()
     while True:
-        for step, make in enumerate(_smaller(call.values)):
+        for values in _smaller(call.values):
             candidates += 1
             if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
                 return call
-            if smaller := candidate((*route, step), make):
+            if is_allowed(smaller := call.with_values(values)):
                 calls += 1
                 if fails(smaller):
-                    call, route = smaller, (*route, step)
+                    call = smaller
                     break
         else:
             return call
 
 
-def _smaller(values: Values) -> Iterator[Make]:
+def _smaller(values: Values) -> Iterator[Values]:
     groups = _axis_groups(values)
     for pieces in (2, 4, 8, 16):
         for length, axes in groups:
             if pieces < 2 * length or pieces == 2:
                 step = -(-length // pieces)
                 for start in reversed(range(0, length, step)):
-                    yield partial(_without, values, axes, start, start + step)
+                    yield _without(values, axes, start, start + step)
     for index, value in enumerate(values):
         for simpler in _simpler(value):
-            yield partial(tuple, (*values[:index], simpler, *values[index + 1 :]))
+            yield *values[:index], simpler, *values[index + 1 :]
 
 
 def _axis_groups(values: Values) -> list[tuple[int, list[Axis]]]:

@@ -55,13 +55,17 @@ def grade(
             files = ReportFiles(json, junit, html, infix=each if len(works) > 1 else "")
             try:
                 assignment = Assignment(course, each, data)
-                result = Grader(launcher, assignment, public, html is not None).grade(work)
+                grader = Grader(launcher, assignment, public, html is not None, not published)
+                result = grader.grade(work)
             except (Refused, GraderFault) as error:
                 files.write_without_marks(error)
                 raise
             shown = result if published else result.concealed()
-            console.print("\n" * bool(results), end="")
+            if results:
+                console.print()
             print_report(console, shown, verbose)
+            if slow := dict.fromkeys(row.target for row in result.rows if row.timed_out):
+                console.print(f"Staff: {', '.join(slow)} ran past a time limit.")
             files.write(result, shown)
             results.append(result)
     if any(result.faulty for result in results):

@@ -1,5 +1,6 @@
 """The commands that run inside the unpacked zip, with the zip's own copy of the engine."""
 
+import math
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +39,12 @@ def check(trust: bool = False) -> None:
     if failed or "score" not in content:
         causes = [f"{row['name']}\n{row['output']}" for row in failed[:3]] or [content["output"]]
         sys.exit("\n".join(["The reference solution does not get full marks.", *causes]))
+    points = bundle.unpacked_assignment(SOURCE).manifest.autograded_points
+    if not math.isclose(content["score"], points):  # Gradescope would count the rest as lost
+        sys.exit(
+            f"The checks add up to {content['score']:g} points, and assignment.toml gives them "
+            f"{points:g}. Is one skipped?"
+        )
     print(f"The reference solution gets all {content['score']:g} autograded points.")
 
 

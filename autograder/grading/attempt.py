@@ -1,106 +1,66 @@
 """One submission on its way through the checks: each check's ending becomes a row."""
 
-import re
 import traceback
-import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
 from autograder.course.manifest import FLAG_FILE
-from autograder.course.stubs import PLACEHOLDER
-from autograder.errors import Refused
-from autograder.grading.hints import Clues, add_hints
-from autograder.grading.oracle import Oracle
+from autograder.grading import diagnosis
+from autograder.grading.collecting import Check
+from autograder.grading.hints import add_hints
+from autograder.grading.parts import Parts
 from autograder.grading.program import Program
-from autograder.grading.side_effects import SideEffects
-from autograder.grading.student import Student
+from autograder.grading.reference import ReferenceValues
+from autograder.grading.student import StudentFixture
 from autograder.result import Result, Row, Status, WrittenRow
+from autograder.sandbox.clock import Stalled
+from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 from autograder.submission.pledge import pledge_problem
-from autograder.text import printable, sentence, shorten
+from autograder.text import points, printable, sentence, shorten
 
-MAX_MESSAGE, MAX_PRINTED = 3000, 600
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str  # the test's, with its parameters
-    title: str
-    target: str
-    problem: int
-    points: float
-    hidden: bool
-    after: str | None
-
-    @property
-    def seed(self) -> int:
-        return zlib.crc32(self.name.encode())
-
-    def row(self, status: Status, message: str = "") -> Row:
-        return Row(
-            title=self.title,
-            target=self.target,
-            problem=self.problem,
-            hidden=self.hidden,
-            max_score=self.points,
-            score=self.points if status is Status.PASSED else 0,
-            status=status,
-            message=printable(shorten(message, MAX_MESSAGE)),
-        )
+MAX_PRINTED = 600
 
 
 class Attempt:
-    def __init__(self, oracle: Oracle, submission: Submission, pictures: bool = False) -> None:
-        self.launcher, self.oracle, self.assignment = oracle.launcher, oracle, oracle.assignment
-        self.submission, self.pictures = submission, pictures
-        self.manifest = self.assignment.manifest
-        self.program = Program(self.launcher, self.assignment, submission)
-        self.side_effects = SideEffects(self.program)
-        self.borrowers: dict[tuple[tuple[str, ...], bool], Program] = {}
-        oracle.lender.renew()
+    def __init__(self, launcher: Launcher, values: ReferenceValues, submission: Submission) -> None:
+        self.launcher, self.reference_values, self.submission = launcher, values, submission
+        self.assignment, self.manifest = values.assignment, values.assignment.manifest
+        self.program = Program(launcher, self.assignment, submission)
+        self.parts = Parts(self.program)
         self.make_chance: Callable[[float], Chance] = Chance
         self.explains = True  # whether to look for the smallest failing call, and for hints
-        self.texts: dict[str, str] = {}
-        self.rows: dict[str, Row] = {}
-        self.clues: dict[str, Clues] = {}
-        self.unsound: set[str] = set()  # the targets of the checks that have not passed
+        self.checks: list[Check] = []  # all that were collected, as they are written
+        self.skipped: list[Check] = []
+        self.rows: dict[str, Row] = {}  # by the check's name
+        self.fixtures: dict[str, StudentFixture] = {}  # likewise; each knows what its check saw
 
-    def with_right(self, parts: Sequence[str], in_other_types: bool) -> Program:
-        """The student's code, whose calls of `parts` the reference answers."""
-        key = tuple(parts), in_other_types
-        for (others, _), program in self.borrowers.items():
-            if others != key[0]:
-                program.close()  # it starts again if it is needed again
-        if key not in self.borrowers:
-            self.borrowers[key] = self.program.afresh(self.oracle.lender, parts)
-        program = self.borrowers[key]
-        program.in_other_types, program.has_raised = in_other_types, False
-        return program
+    def fixture_for(self, check: Check) -> StudentFixture:
+        fixture = StudentFixture(check, self.program, self.parts, self.reference_values)
+        self.fixtures[check.name] = fixture
+        return fixture
 
-    def has_begun(self, target: str) -> bool:
-        """A script with every stub still in it is not started, although its driver runs."""
-        source = self.submission.content(target) if target in self.manifest.modules else None
-        stubs = (source or b"").count(PLACEHOLDER.encode())
-        return source is None or stubs < len(self.manifest.modules[target])
+    def judge(self, student: StudentFixture, run_test: Callable[[], None]) -> None:
+        self.record(student.check, self.blocked(student.check) or self.decide(student, run_test))
 
-    def judge(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
-        """`run` is the test. It may be run a second time, with right parts lent to the student."""
-        try:
-            row = self.blocked(check) or self.decide(check, student, run)
-        except Refused:
-            raise
-        except Exception as error:
-            row = self.fault(check, error)
-        self.record(check, row, student.clues)
-        return row
-
-    def record(self, check: Check, row: Row, clues: Clues) -> None:
-        self.rows[check.name], self.clues[check.name] = row, clues
+    def record(self, check: Check, row: Row) -> None:
+        self.rows[check.name] = row
         if row.status is not Status.PASSED:
-            self.unsound.add(check.target)
+            self.parts.failed.add(check.target)
+
+    def record_fault(self, check: Check, error: BaseException) -> None:
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = [frame for frame in frames if Path(frame.filename).parent == self.assignment.checks]
+        place = "".join(f" ({Path(f.filename).name}, line {f.lineno})" for f in ours[-1:])
+        message = (
+            f"This is a fault of the grader, not of the submission. Please tell the course staff."
+            f"\n{type(error).__name__}{place}: {shorten(str(error), 300)}"
+        )
+        self.record(
+            check, check.row(Status.FAULT, str(error) if type(error) is Stalled else message)
+        )
 
     def blocked(self, check: Check) -> Row | None:
         earlier = self.rows.get(check.after) if check.after else None
@@ -110,98 +70,64 @@ class Attempt:
             return check.row(earlier.status, earlier.message)
         return check.row(Status.WAITING, f"This is checked once “{earlier.name}” passes.")
 
-    def broken_parts(self, check: Check) -> list[str]:
-        """Only a part that has failed is excused. Otherwise a mistake could cost nothing at all."""
-        return [part for part in self.manifest.parts_of(check.target) if part in self.unsound]
-
-    def decide(self, check: Check, student: Student, run: Callable[[], None]) -> Row:
-        broken = self.broken_parts(check)
-        error, preface = _outcome(run), ""
+    def decide(self, student: StudentFixture, run_test: Callable[[], None]) -> Row:
+        check, broken = student.check, self.parts.broken(student.target)
+        first = error = _failure_of(run_test)
         if error and broken and check.hidden and not isinstance(error, Unloadable):
-            first = error
-            self.oracle.lender.restart_clock()
             # The student's own part may have returned lists or a Counter, as its callers expect.
-            for in_other_types in (False, True):
-                student.begin(program := self.with_right(broken, in_other_types))
-                if not ((error := _outcome(run)) and program.has_raised):
+            for other_types in (False, True):
+                student.begin(self.parts.from_reference(broken, other_types))
+                if not ((error := _failure_of(run_test)) and student.has_raised):
                     break
-            if str(error) != str(first):
-                preface = f"With a right {', '.join(broken)} in place of yours:\n"
-        if waits := bool(broken) and not check.hidden:
-            student.diagnose = None  # a smaller call would show the part's mistake, and not its own
-        row = self.row_for(check, student, error, preface)
-        if waits and row.status is Status.FAILED:
-            row.status = Status.WAITING
-            row.message = (
-                f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "
-                f"come from checks that give it a right {broken[0]}. For now:\n{row.message}"
-            )
-        return row
-
-    def row_for(
-        self, check: Check, student: Student, error: AssertionError | None, preface: str
-    ) -> Row:
         if error is None:
-            row = check.row(Status.PASSED)
-        elif isinstance(error, NotStarted):
-            row = check.row(Status.NOT_STARTED, str(error))
-        else:
-            message = str(error) or f"This does not hold: {check.title}."
-            if student.diagnose and self.explains:
-                message = student.diagnose()
-            elif student.last_call and not isinstance(error, Explained):
-                message = f"{student.last_call()}\n{sentence(message)}"
-            message += self.definition(check, message)
-            if self.explains:
-                message += self.note_on_parts(check)
-            row = check.row(Status.FAILED, preface + message)
-            row.printed = printable(shorten(student.printed, MAX_PRINTED))
-            row.distribution = error.distribution if isinstance(error, Wrong) else None
-        row.pictures = student.pictures
+            return check.row(Status.PASSED)
+        if isinstance(error, NotStarted):
+            return check.row(Status.NOT_STARTED, str(error))
+        waits = bool(broken) and not check.hidden
+        # While a part is broken, a smaller call would show the part's mistake.
+        message = self.describe(student, error, shrinks=self.explains and not waits)
+        if waits:
+            message = (
+                f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "
+                f"come from checks that give it a right {broken[0]}. For now:\n{message}"
+            )
+        elif str(error) != str(first):
+            message = f"With a right {', '.join(broken)} in place of yours:\n{message}"
+        row = check.row(Status.WAITING if waits else Status.FAILED, message)
+        row.printed = printable(shorten(student.printed, MAX_PRINTED))
+        row.distribution = error.distribution if isinstance(error, Wrong) else None
+        row.timed_out, row.unloadable = student.has_timed_out, isinstance(error, Unloadable)
+        row.failure_key = diagnosis.failure_key(student)
         return row
 
-    def note_on_parts(self, check: Check) -> str:
-        """A part can pass all of its checks, and yet spoil a value that its caller uses again."""
-        for part in [] if self.broken_parts(check) else self.manifest.parts_of(check.target):
-            seen = [self.clues[name] for name, row in self.rows.items() if row.target == part]
-            if note := self.side_effects.describe(part, seen):
-                return f"\n{note}"
-        return ""
+    def describe(self, student: StudentFixture, error: AssertionError, shrinks: bool) -> str:
+        message = str(error) or f"This does not hold: {student.check.title}."
+        if student.failed_case and shrinks:
+            message = diagnosis.smallest_failure(student, student.failed_case)
+        elif student.last_call and not isinstance(error, Explained):
+            message = f"{student.last_call()}\n{sentence(message)}"
+        message += diagnosis.where_defined(student, message)
+        if self.explains and not self.parts.broken(student.target):
+            message += diagnosis.side_effect_of_a_part(student, list(self.fixtures.values()))
+        return message
 
-    def definition(self, check: Check, message: str) -> str:
-        module = self.manifest.module_of.get(check.target)
-        source = self.submission.content(module) if module else None
-        found = list(re.finditer(rb"(?m)^def +%s\b" % check.target.encode(), source or b""))
-        if not found or not source or f"{module}, line" in message:
-            return ""
-        line = source[: found[-1].start()].count(b"\n") + 1
-        return f"\nYour {check.target} starts in {module}, line {line}."
+    @property
+    def has_run_all(self) -> bool:
+        return 0 < len(self.rows) + len(self.skipped) == len(self.checks)
 
-    def fault(self, check: Check, error: BaseException) -> Row:
-        frames = traceback.extract_tb(error.__traceback__)
-        ours = [frame for frame in frames if Path(frame.filename).parent == self.assignment.checks]
-        place = "".join(f" ({Path(f.filename).name}, line {f.lineno})" for f in ours[-1:])
-        return check.row(
-            Status.FAULT,
-            f"This is a fault of the grader, not of the submission. Please tell the course staff."
-            f"\n{type(error).__name__}{place}: {shorten(str(error), 300)}",
-        )
-
-    def result(self, unchecked_points: float) -> Result:
-        if self.explains:
-            add_hints(self.oracle, [(row, self.clues[name]) for name, row in self.rows.items()])
+    def result(self) -> Result:
         manifest, submission = self.manifest, self.submission
-        flags = [
-            f"{' and '.join(paths[:5])} could each be {name}, so neither was graded."
-            for name, paths in submission.ambiguous.items()
-        ]
-        if manifest.flag and (problem := pledge_problem(submission.content(FLAG_FILE))):
-            flags.append(problem)
+        clues = {name: fixture.clues for name, fixture in self.fixtures.items()}
+        if self.explains:
+            add_hints(
+                self.reference_values, [(self.rows[n], clues[n]) for n in clues if n in self.rows]
+            )
+        suspects = {name for each in clues.values() for name in each.suspicions}
+        rows = [self.rows[check.name] for check in self.checks if check.name in self.rows]
         # Each target's rows stand together, in the order in which the checks first name it.
-        places = list(dict.fromkeys((row.problem, row.target) for row in self.rows.values()))
-        rows = sorted(
-            self.rows.values(), key=lambda r: (r.problem, places.index((r.problem, r.target)))
-        )
+        places = list(dict.fromkeys((row.problem, row.target) for row in rows))
+        rows.sort(key=lambda row: (row.problem, places.index((row.problem, row.target))))
+        unchecked = manifest.autograded_points - sum(check.points for check in self.checks)
         return Result(
             assignment=self.assignment.name,
             title=manifest.title,
@@ -218,20 +144,35 @@ class Attempt:
                 )
                 for item in manifest.written
             ],
-            unchecked_points=unchecked_points,
-            notes=list(map(printable, submission.notes)),
-            staff_flags=flags,
-            student_seconds=self.program.ledger.seconds_with_diagnoses,
+            unchecked_points=0 if any(c.hidden for c in self.checks) else round(unchecked, 4),
+            notes=list(map(printable, [*submission.notes, *map(_note_on_skip, self.skipped)])),
+            staff_flags=self.staff_flags(),
+            holds=list(map(printable, submission.holds)),
+            stale_suspects=sorted(suspects - {each.name for each in self.assignment.mistakes}),
+            student_seconds=self.program.seconds_with_feedback,
         )
 
+    def staff_flags(self) -> list[str]:
+        flags = [
+            f"{' and '.join(paths[:5])} could each be {name}, so neither was graded."
+            for name, paths in self.submission.ambiguous.items()
+        ]
+        if self.manifest.flag and (problem := pledge_problem(self.submission.content(FLAG_FILE))):
+            flags.append(problem)
+        return flags
+
     def close(self) -> None:
-        for program in (self.program, *self.borrowers.values()):
-            program.close()
+        self.program.close()
+        self.parts.reference.close()
 
 
-def _outcome(run: Callable[[], None]) -> AssertionError | None:
+def _failure_of(run_test: Callable[[], None]) -> AssertionError | None:
     try:
-        run()
+        run_test()
     except AssertionError as error:
         return error
     return None
+
+
+def _note_on_skip(check: Check) -> str:
+    return f"Skipped, so not counted ({points(check.points)}): {check.target}: {check.title}."

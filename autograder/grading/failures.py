@@ -4,7 +4,7 @@ import signal
 from collections.abc import Mapping
 
 from autograder.course.manifest import Limits
-from autograder.sandbox.child import Failure, Line
+from autograder.sandbox.connection import Failure, Line
 from autograder.text import decode, shorten
 
 MAIN_GUARD = 'if __name__ == "__main__":'

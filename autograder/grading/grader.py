@@ -1,11 +1,12 @@
-"""Grading submissions: one pytest session collects the checks, and runs them on each in turn."""
+"""Grading a submission from Python: one quiet pytest session, with the plugin."""
 
+import contextlib
 import os
-from collections.abc import Callable, Iterable
-from contextlib import closing
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import pytest
 
@@ -13,10 +14,10 @@ from autograder.checks.chance import Chance
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.grading import plugin
-from autograder.grading.attempt import Attempt, Check
-from autograder.grading.hints import Clues
-from autograder.grading.oracle import Oracle
-from autograder.grading.policy import prepare, require_confinement
+from autograder.grading.attempt import Attempt
+from autograder.grading.pictures import add_pictures
+from autograder.grading.policy import prepare
+from autograder.grading.reference import ReferenceValues
 from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
@@ -24,11 +25,13 @@ from autograder.submission.locating import Submission
 # Nothing on the machine, and above all nothing in a submission, may configure the session.
 PYTEST_OPTIONS = (
     *("--disable-plugin-autoload", "--noconftest", "--assert=plain", "-c", os.devnull),
+    *("--rootdir=.", "--confcutdir=."),
     *(f"-pno:{name}" for name in ("terminal", "cacheprovider", "capture", "logging", "warnings")),
     *(f"-pno:{name}" for name in ("faulthandler", "unraisableexception", "threadexception")),
     *(f"-pno:{name}" for name in ("junitxml", "doctest", "unittest", "debugging", "stepwise")),
     *(f"-pno:{name}" for name in ("pastebin", "tmpdir", "legacypath", "subtests")),
 )
+PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
 
 @dataclass
@@ -40,12 +43,11 @@ class Probe:
     make_chance: Callable[[float], Chance] = Chance
 
 
-Work = Path | Submission | Probe
-Receiver = Callable[[Result | Refused], None]
-
-
 class Grader:
-    """`pictures` asks for the student's figures, which only the HTML report shows."""
+    """`pictures` asks for the student's figures, which only the HTML report shows.
+
+    If hidden checks will be `concealed` there, the pictures come from public ones.
+    """
 
     def __init__(
         self,
@@ -53,161 +55,97 @@ class Grader:
         assignment: Assignment,
         public: bool = False,
         pictures: bool = False,
+        concealed: bool = False,
     ) -> None:
         self.launcher, self.assignment, self.pictures = launcher, assignment, pictures
         self.public = public or not assignment.has_reference
-        self.oracle = Oracle(launcher, assignment)
+        self.concealed = concealed
+        self.reference_values = ReferenceValues(assignment)
+        self.check_modules: dict[str, ModuleType] = {}
 
-    def grade(self, work: Work) -> Result:
-        (outcome,) = self.grade_all([work])
-        if isinstance(outcome, Refused):
-            raise outcome
-        return outcome
+    def grade(self, work: Path | Submission | Probe) -> Result:
+        probe = work if isinstance(work, Probe) else None
+        if isinstance(work, Path):
+            work = prepare(self.launcher, self.assignment, work)
+        submission = work.submission if isinstance(work, Probe) else work
+        attempt = Attempt(self.launcher, self.reference_values, submission)
+        if probe:
+            attempt.make_chance, attempt.explains = probe.make_chance, False
+        with contextlib.closing(attempt), self.own_surroundings():
+            self.run_pytest(_Hooks(attempt, probe))
+            if self.pictures:
+                add_pictures(attempt, of_hidden_checks=not self.concealed)
+            return attempt.result()
 
-    def grade_all(self, works: Iterable[Work]) -> list[Result | Refused]:
+    def grade_all(self, works: Iterable[Path | Submission | Probe]) -> list[Result | Refused]:
         outcomes: list[Result | Refused] = []
-        self.grade_each(works, outcomes.append)
+        for work in works:
+            try:
+                outcomes.append(self.grade(work))
+            except Refused as refusal:
+                outcomes.append(refusal)
         return outcomes
 
-    def grade_each(self, works: Iterable[Work], receive: Receiver) -> None:
-        """`receive` gets each outcome before the next work is taken, so `works` may be a queue."""
-        checks, session = self.assignment.checks, _Session(self, works, receive)
-        files = sorted(checks.glob("test_public*.py" if self.public else "test_*.py"))
+    def run_pytest(self, hooks: "_Hooks") -> None:
+        folder = self.assignment.checks
+        files = sorted(folder.glob("test_public*.py" if self.public else "test_*.py"))
         if not files:
-            raise GraderFault(f"{checks} has no checks.")
-        outside = {
-            name: os.environ.pop(name, None) for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
-        }
-        try:
-            status = pytest.main(
-                [
-                    *PYTEST_OPTIONS,
-                    f"--rootdir={checks}",
-                    f"--confcutdir={checks}",
-                    *map(str, files),
-                ],
-                plugins=[plugin, session],
-            )
-        finally:
-            self.oracle.close()
-            plugin.forget_checks(checks)
-            os.environ.update({name: value for name, value in outside.items() if value})
-        if session.error:
-            raise session.error
+            raise GraderFault(f"{folder} has no checks.")
+        # pytest reads [ ] and $ in a path as syntax, so it is given only names.
+        with contextlib.chdir(folder):
+            status = pytest.main([*PYTEST_OPTIONS, *(f.name for f in files)], [plugin, hooks])
+        if hooks.error:
+            raise hooks.error
         if status == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
-        if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            raise GraderFault(f"pytest could not run the checks in {checks}: {status!r}")
+        if not hooks.attempt.checks or status in (
+            pytest.ExitCode.INTERNAL_ERROR,
+            pytest.ExitCode.USAGE_ERROR,
+        ):
+            raise GraderFault(f"pytest could not run the checks in {folder}: {status!r}")
+
+    @contextlib.contextmanager
+    def own_surroundings(self) -> Iterator[None]:
+        """Every assignment's check modules have the same names, so each grader keeps its own."""
+        folder, path, earlier = self.assignment.checks, sys.path[:], set(sys.modules)
+        variables = {name: os.environ.pop(name) for name in PYTEST_VARIABLES if name in os.environ}
+        sys.modules.update(self.check_modules)
+        try:
+            yield
+        finally:
+            for name in {*self.check_modules, *(sys.modules.keys() - earlier)}:
+                if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+                    self.check_modules[name] = sys.modules.pop(name)
+            sys.path[:] = path
+            os.environ.update(variables)
 
 
-class _Session:
-    """The hooks that replace pytest's single pass over the tests."""
+class _Hooks:
+    """Gives the session its attempt, and brings back the error that ended it."""
 
-    def __init__(self, grader: Grader, works: Iterable[Work], receive: Receiver) -> None:
-        self.grader, self.works, self.receive = grader, works, receive
-        self.error: BaseException | None = None
-        self.escaped: BaseException | None = None  # from the running test or its fixtures
+    def __init__(self, attempt: Attempt, probe: Probe | None) -> None:
+        self.attempt, self.probe = attempt, probe
+        self.working_folder = os.getcwd()
+        self.error: Exception | None = None
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        session.config.stash[plugin.ATTEMPT] = self.attempt
+        os.chdir(self.working_folder)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.error = GraderFault(f"The checks cannot be loaded:\n{report.longreprtext}")
+            self.error = self.error or GraderFault(
+                f"The checks cannot be loaded:\n{report.longreprtext}"
+            )
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, call: "pytest.CallInfo[Any]") -> None:
-        if call.excinfo:
-            self.escaped = call.excinfo.value
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self.probe:
+            items[:] = [i for i in items if i.stash[plugin.CHECK].target in self.probe.targets]
 
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        try:
-            if not self.error:
-                self.grade_works(session)
-        except Exception as error:  # pytest would print it and carry on
-            self.error = error
-        return True
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        if self.probe and any(row.score < row.max_score for row in self.attempt.rows.values()):
+            item.session.shouldfail = "a probe ends at the first mark lost"
 
-    def grade_works(self, session: pytest.Session) -> None:
-        grader = self.grader
-        _validate(session.items, grader.assignment)
-        plugin.put_parts_first(session.items, grader.assignment)
-        if not grader.public:
-            require_confinement(grader.launcher)
-        for work in self.works:
-            try:
-                outcome: Result | Refused = self.grade_one(session, work)
-            except Refused as refusal:
-                outcome = refusal
-            self.receive(outcome)
-
-    def grade_one(self, session: pytest.Session, work: Work) -> Result:
-        grader, items = self.grader, session.items
-        if isinstance(work, Path):
-            work = prepare(grader.launcher, grader.assignment, work)
-        if isinstance(work, Probe):
-            return self.probe(session, work)
-        with closing(Attempt(grader.oracle, work, grader.pictures)) as attempt:
-            for item in items:
-                self.run_item(attempt, item)
-            checked = sum(item.stash[plugin.CHECK].points for item in items)
-            left = grader.assignment.manifest.autograded_points - checked
-            return attempt.result(round(left, 4) if grader.public else 0)
-
-    def probe(self, session: pytest.Session, probe: Probe) -> Result:
-        grader = self.grader
-        with closing(Attempt(grader.oracle, probe.submission)) as attempt:
-            attempt.make_chance, attempt.explains = probe.make_chance, False
-            for item in session.items:
-                if (check := item.stash[plugin.CHECK]).target in probe.targets:
-                    self.run_item(attempt, item)
-                    if attempt.rows[check.name].score < check.points:
-                        break
-            return attempt.result(0)
-
-    def run_item(self, attempt: Attempt, item: pytest.Item) -> None:
-        assert isinstance(item, pytest.Function)
-        self.escaped, check = None, item.stash[plugin.CHECK]
-        try:
-            plugin.run_item(attempt, item)
-        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
-            self.escaped = error
-        if isinstance(self.escaped, Refused):
-            raise self.escaped
-        if self.escaped or check.name not in attempt.rows:
-            cause = self.escaped or GraderFault("the check was skipped")
-            attempt.record(check, attempt.fault(check, cause), Clues())
-
-
-def _validate(items: list[pytest.Item], assignment: Assignment) -> None:
-    manifest = assignment.manifest
-    seen: dict[str, Check] = {}
-    for item in items:
-        check = item.stash.get(plugin.CHECK, None)
-        if check is None:
-            raise GraderFault(f"{item.nodeid} has no @check(...).")
-        for broken, complaint in (
-            (not check.title, "has no docstring, which is its title"),
-            ("student" not in getattr(item, "fixturenames", ()), "does not take `student`"),
-            (check.name in seen, "has the name of another check"),
-            (
-                any((c.target, c.title) == (check.target, check.title) for c in seen.values()),
-                "has the title of another check of the same target",
-            ),
-            (
-                check.target not in (*manifest.module_of, *manifest.hand_in),
-                f"judges {check.target}, which assignment.toml does not name",
-            ),
-            (
-                check.problem not in [problem.number for problem in manifest.problems],
-                f"belongs to problem {check.problem}, which assignment.toml does not name",
-            ),
-            (
-                check.after is not None and check.after not in seen,
-                f"comes after {check.after}, which is not an earlier check",
-            ),
-            (
-                bool(check.points and not check.hidden and manifest.parts_of(check.target)),
-                "must carry 0 points: it is public, and a mistake in a part would cost twice",
-            ),
-        ):
-            if broken:
-                raise GraderFault(f"{item.nodeid} {complaint}.")
-        seen[check.name] = check
+    def pytest_unconfigure(self, config: pytest.Config) -> None:
+        self.error = self.error or config.stash.get(plugin.STOPPED_BY, None)

@@ -1,55 +1,40 @@
-"""The pytest plugin that turns tests into checks, and gives them their fixtures.
+"""The pytest plugin that runs checks. Every way of grading goes through it.
 
 By itself: pytest -p autograder.grading.plugin solutions/NAME/checks --submission PATH
 """
 
 import inspect
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Generator
 from pathlib import Path
-from typing import cast
+from typing import Any, NoReturn
 
 import numpy as np
 import pytest
 
-from autograder.checks.chance import BUDGET
+from autograder.checks.chance import Chance
 from autograder.course.assignment import Assignment
+from autograder.course.datasets import DataSet
 from autograder.course.layout import Course
 from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
-from autograder.grading.attempt import Attempt, Check
-from autograder.grading.oracle import Oracle
-from autograder.grading.plans import Step, only_states_cases
+from autograder.grading.attempt import Attempt
+from autograder.grading.collecting import Check, collect_checks, running_order
 from autograder.grading.policy import prepare, require_confinement
-from autograder.grading.student import Student
-from autograder.result import Row, Status
+from autograder.grading.reference import ReferenceValues
+from autograder.grading.student import StudentFixture
+from autograder.reports import wording
+from autograder.result import Status
 from autograder.sandbox.launcher import Launcher
 from autograder.text import printable
 
-
-@dataclass
-class Bench:
-    """What the fixtures need. The grader puts one submission after another on it."""
-
-    attempt: Attempt
-    raises: bool  # whether a failed check is also a failed test
-
-
-BENCH = pytest.StashKey[Bench]()
+# Whoever starts pytest may put an attempt here. If not, it is made from the command line.
+ATTEMPT = pytest.StashKey[Attempt]()
 CHECK = pytest.StashKey[Check]()
-PARAMETERS = pytest.StashKey[list[str]]()
-PLAN = pytest.StashKey[list[Step]]()  # empty if the check has to run each time
-SHARE = pytest.StashKey[float]()
+STOPPED_BY = pytest.StashKey[Exception]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption(
-        "--submission", type=Path, help="folder or zip (default: pytest's root folder)"
-    )
+    parser.addoption("--submission", type=Path, help="folder or zip (default: pytest's rootdir)")
     parser.addoption("--data", type=Path, help="folder of other data sets")
 
 
@@ -58,146 +43,137 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)  # before -k or -m leaves any out, which must not change a budget
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    checks = [item for item in items if item.get_closest_marker("check")]
-    for item in checks:
-        assert isinstance(item, pytest.Function)
-        item.stash[CHECK] = _describe(item)
-        item.stash[PARAMETERS] = list(inspect.signature(item.obj).parameters)
-    # Public checks go first: code that has seen a hidden input could print it in one of them.
-    items.sort(key=lambda item: CHECK in item.stash and item.stash[CHECK].hidden)
-    statistical = [item for item in checks if "chance" in getattr(item, "fixturenames", ())]
-    # Each half has half the budget, so that a kit, which has only the public one, judges alike.
-    halves = Counter(item.stash[CHECK].hidden for item in statistical)
-    for item in statistical:
-        item.stash[SHARE] = BUDGET / 2 / halves[item.stash[CHECK].hidden]
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    marked = [item for item in items if item.get_closest_marker("check")]
+    try:
+        if ATTEMPT not in config.stash and marked:
+            config.stash[ATTEMPT] = _from_command_line(config, source=marked[0].path.parents[1])
+        if ATTEMPT in config.stash:
+            _arrange(items, config.stash[ATTEMPT])
+    except (Refused, GraderFault) as error:
+        stop(config, error)
 
 
-def put_parts_first(items: list[pytest.Item], assignment: Assignment) -> None:
-    """Whether a part is sound has to be known before what builds on it is judged."""
-    checks = {item: item.stash[CHECK] for item in items}
-    parts_of = assignment.manifest.parts_of
-    items.sort(key=lambda i: checks[i].hidden and 1 + len(parts_of(checks[i].target)))
-
-
-def _describe(item: pytest.Function) -> Check:
-    mark = item.get_closest_marker("check")
-    assert mark
-    parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    title = (inspect.getdoc(item.function) or "").partition("\n")[0].removesuffix(".")
-    return Check(
-        name=item.name,
-        title=title.format(**parameters) if parameters else title,
-        target=mark.args[0].format(**parameters),
-        problem=mark.kwargs["problem"],
-        points=mark.kwargs["points"],
-        hidden=not item.path.name.startswith("test_public"),
-        after=mark.kwargs["after"] and mark.kwargs["after"].format(**parameters),
-    )
-
-
-@pytest.fixture(scope="session")
-def bench(request: pytest.FixtureRequest) -> Iterator[Bench]:
-    config = request.config
-    if BENCH in config.stash:
-        yield config.stash[BENCH]
-        return
-    checks = [item for item in request.session.items if CHECK in item.stash]
-    source = checks[0].path.parents[1]
+def _from_command_line(config: pytest.Config, source: Path) -> Attempt:
     course = Course(source.parents[1])
-    with Launcher(course.private_paths) as launcher:
-        try:
-            if any(item.stash[CHECK].hidden for item in checks):
-                require_confinement(launcher)
-            assignment = Assignment(course, source.name, config.getoption("data"))
-            path = config.getoption("submission") or config.rootpath
-            submission = prepare(launcher, assignment, path)
-        except (Refused, GraderFault) as error:
-            pytest.exit(printable(str(error)), returncode=2)
-        with closing(Attempt(Oracle(launcher, assignment), submission)) as attempt:
-            yield Bench(attempt, raises=True)
+    config.add_cleanup((launcher := Launcher(course.private_paths)).close)
+    assignment = Assignment(course, source.name, config.getoption("data"))
+    submission = prepare(launcher, assignment, config.getoption("submission") or config.rootpath)
+    attempt = Attempt(launcher, ReferenceValues(assignment), submission)
+    config.add_cleanup(attempt.close)
+    return attempt
 
 
-def _reference(attempt: Attempt, item: pytest.Item) -> Modules:
-    if not item.stash[CHECK].hidden:
+def _arrange(items: list[pytest.Item], attempt: Attempt) -> None:
+    """Tests from other files, such as a student's own, stay ordinary tests."""
+    manifest, folder = attempt.assignment.manifest, attempt.assignment.checks
+    ours = [i for i in items if i.get_closest_marker("check") or (folder / i.path.name).exists()]
+    checks = collect_checks(ours, manifest)
+    attempt.checks = list(checks.values())
+    if any(check.hidden for check in attempt.checks):
+        require_confinement(attempt.launcher)
+    for item, check in checks.items():
+        item.stash[CHECK] = check
+    order = running_order(attempt.checks, manifest)
+    items.sort(key=lambda item: order.index(item.name) if item in checks else len(order))
+
+
+def stop(config: pytest.Config, error: Exception) -> NoReturn:
+    """End the session without marks."""
+    config.stash[STOPPED_BY] = error
+    pytest.exit(printable(str(error)), returncode=2)
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> StudentFixture:
+    return request.config.stash[ATTEMPT].fixture_for(request.node.stash[CHECK])
+
+
+@pytest.fixture
+def assignment(request: pytest.FixtureRequest) -> Assignment:
+    return request.config.stash[ATTEMPT].assignment
+
+
+@pytest.fixture
+def reference(request: pytest.FixtureRequest, assignment: Assignment) -> Modules:
+    if not request.node.stash[CHECK].hidden:
         raise GraderFault("only a hidden check may use the reference")
-    return attempt.assignment.reference
+    return assignment.reference
 
 
-FIXTURES: dict[str, Callable[[Attempt, pytest.Item], object]] = {
-    "student": lambda attempt, item: Student(attempt, item.stash[CHECK]),
-    "reference": _reference,
-    "provided": lambda attempt, item: attempt.assignment.provided,
-    "data": lambda attempt, item: attempt.assignment.data,
-    "assignment": lambda attempt, item: attempt.assignment,
-    "rng": lambda attempt, item: np.random.default_rng(item.stash[CHECK].seed),
-    "chance": lambda attempt, item: attempt.make_chance(item.stash[SHARE]),
-}
+@pytest.fixture
+def provided(assignment: Assignment) -> Modules:
+    return assignment.provided
 
 
-def _fixture(name: str) -> object:
-    def make(request: pytest.FixtureRequest, bench: Bench) -> object:
-        return FIXTURES[name](bench.attempt, request.node)
-
-    return pytest.fixture(make, name=name)
+@pytest.fixture
+def data(assignment: Assignment) -> DataSet:
+    return assignment.data
 
 
-student, reference, provided, data, assignment, rng, chance = map(_fixture, FIXTURES)
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    return _new_rng(request.node)
+
+
+@pytest.fixture
+def chance(request: pytest.FixtureRequest) -> Chance:
+    return _new_chance(request.node)
+
+
+def _new_rng(item: pytest.Item) -> np.random.Generator:
+    return np.random.default_rng(item.stash[CHECK].seed)
+
+
+def _new_chance(item: pytest.Item) -> Chance:
+    return item.config.stash[ATTEMPT].make_chance(item.stash[CHECK].chance_budget)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     if CHECK not in pyfuncitem.stash:
         return None
-    on_bench = pyfuncitem.funcargs["bench"]
-    assert isinstance(on_bench, Bench)
-    row = _judge(on_bench.attempt, pyfuncitem, pyfuncitem.funcargs)
-    if on_bench.raises and row.status is not Status.PASSED:
-        pytest.fail(printable(f"{row.name}\n{row.message}"), pytrace=False)
+    fixtures: dict[str, Any] = pyfuncitem.funcargs
+    names = inspect.signature(pyfuncitem.obj).parameters
+
+    def run_test() -> None:
+        # A second try has to meet the same cases, at the same tolerances.
+        fresh = {"rng": _new_rng, "chance": _new_chance}
+        pyfuncitem.obj(**{n: fresh[n](pyfuncitem) if n in fresh else fixtures[n] for n in names})
+
+    pyfuncitem.config.stash[ATTEMPT].judge(fixtures["student"], run_test)
     return True
 
 
-def run_item(attempt: Attempt, item: pytest.Function) -> None:
-    """pytest's set-up takes longer than most checks, so it is used only where one needs it."""
-    given = item.callspec.params if hasattr(item, "callspec") else {}
-    needed = set(item.fixturenames) - {"request", "bench", *given}
-    if plan := item.stash.get(PLAN, None):
-        subject = Student(attempt, item.stash[CHECK])
-        attempt.judge(subject.check, subject, partial(_follow, plan, subject))
-    elif needed <= set(FIXTURES) and "request" not in item.stash[PARAMETERS]:
-        fixtures = given | {name: FIXTURES[name](attempt, item) for name in needed}
-        row, subject = _judge(attempt, item, fixtures), cast(Student, fixtures["student"])
-        if row.status is Status.PASSED and PLAN not in item.stash:
-            is_plan = all(step.repeatable for step in subject.steps) and only_states_cases(item.obj)
-            item.stash[PLAN] = subject.steps if is_plan else []
-    else:
-        item.config.stash[BENCH] = Bench(attempt, raises=False)
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: "pytest.CallInfo[None]"
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Whatever escapes a check is a fault of the grader, and pytest's outcome follows the row."""
+    report = yield
+    if CHECK not in item.stash:
+        return report
+    attempt, check = item.config.stash[ATTEMPT], item.stash[CHECK]
+    if report.skipped and call.when == "setup":
+        attempt.skipped.append(check)
+    elif call.excinfo and isinstance(call.excinfo.value, Refused):
+        stop(item.config, call.excinfo.value)
+    elif call.excinfo:
+        attempt.record_fault(check, call.excinfo.value)
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    elif call.when == "call" and (row := attempt.rows[check.name]).status is not Status.PASSED:
+        report.outcome, report.longrepr = "failed", f"{row.name}\n{wording.feedback(row)}"
+    return report
 
 
-def _follow(plan: list[Step], subject: Student) -> None:
-    for step in plan:
-        subject.take(step)
-
-
-def _judge(attempt: Attempt, item: pytest.Function, fixtures: Mapping[str, object]) -> Row:
-    arguments = {name: fixtures[name] for name in item.stash[PARAMETERS]}
-
-    def run() -> None:
-        # A second try has to meet the same cases, at the same tolerances.
-        fresh = {
-            name: FIXTURES[name](attempt, item) for name in arguments.keys() & {"rng", "chance"}
-        }
-        item.obj(**arguments | fresh)
-
-    subject = fixtures["student"]
-    assert isinstance(subject, Student)
-    return attempt.judge(item.stash[CHECK], subject, run)
-
-
-def forget_checks(folder: Path) -> None:
-    """Every assignment's check modules have the same names, so none may outlive its session."""
-    for name, module in list(sys.modules.items()):
-        if Path(getattr(module, "__dict__", {}).get("__file__") or "").parent == folder:
-            del sys.modules[name]
-    sys.path[:] = [entry for entry in sys.path if entry != str(folder)]
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    config = terminalreporter.config
+    attempt = config.stash.get(ATTEMPT, None)
+    if attempt and attempt.has_run_all and STOPPED_BY not in config.stash:
+        result = attempt.result()
+        hints = dict.fromkeys(
+            f"Hint for {r.target}: {r.hint}" for r in result.rows if r.hint and not r.hidden
+        )
+        lines = [*hints, result.data.line, wording.headline(result), *wording.remarks(result)]
+        terminalreporter.section("marks")
+        terminalreporter.write_line("\n".join(lines))

@@ -8,6 +8,7 @@ from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from autograder.grading.failures import explain
 from autograder.grading.program import Program
+from autograder.sandbox import wire
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate, open_submission
 from autograder.submission.reading import Files
@@ -68,7 +69,7 @@ def run_scripts(
     with closing(Program(launcher, assignment, submission)) as program:
         for command in assignment.manifest.scripts:
             module, *arguments = shlex.split(command)
-            reply = program.script(module, tuple(arguments), made)
+            reply = program.script(module, wire.encode(arguments), made)
             made |= reply.files
             printed += f"$ python {command}\n{reply.printed}\n"
             if reply.failure:

@@ -1,83 +1,62 @@
-"""The course's solution in confined children, where it can meet values that a student has made."""
+"""What the reference, or a known mistake, returns for one of a check's cases.
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
-from pathlib import Path
+These run in the grader, on the checks' own inputs only, and are kept from student to student.
+"""
+
+import hashlib
+import pickle
+from collections.abc import Callable
 from typing import Any
 
+from cachetools import LRUCache
+
+from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
-from autograder.grading.ledger import Ledger
-from autograder.grading.memo import Memo
-from autograder.grading.program import Loan, Program
-from autograder.sandbox.child import Child, Reply
-from autograder.sandbox.launcher import Launcher
-from autograder.submission.locating import Submission
+from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.course.modules import Modules, call_quietly
+from autograder.errors import GraderFault
 
 MAX_KEPT_BYTES = 32 * 2**20
+VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its arguments
 
 
-class Reference(Program):
-    """Its children serve one submission after another, with the modules loaded anew for each.
-
-    The source is never in their folders, so no file name that a student supplies can reach it.
-    """
-
-    def __init__(self, launcher: Launcher, assignment: Assignment, pure: Collection[str]) -> None:
-        super().__init__(launcher, assignment, Submission({}))
-        self.pure = pure
-        self.loans: Memo[Loan, bytes] = Memo(MAX_KEPT_BYTES)
-        self.renewed: set[str] = set()
-
-    def renew(self, lender: Program | None = None, borrowed: Sequence[str] = ()) -> "Reference":
-        """Forget the last user."""
-        self.ledger, self.lender, self.borrowed = Ledger(), lender, tuple(borrowed)
-        self.renewed.clear()
-        return self
-
-    def restart_clock(self) -> None:
-        """One check's calls, however long they took, leave the next check its full time."""
-        self.ledger = Ledger()
-
-    @cached_property
-    def sources(self) -> dict[str, bytes]:
-        files = self.assignment.reference_files | self.assignment.provided_files
-        return {Path(name).stem: content for name, content in files.items() if _is_module(name)}
-
-    def files_for(self, module: str) -> dict[str, bytes]:
-        files = self.assignment.provided_files | self.assignment.data.files
-        return {name: content for name, content in files.items() if not _is_module(name)}
-
-    def start(self, module: str, extra: Mapping[str, bytes] | None = None) -> Child:
-        self.launcher.expect(self.sources.values())
-        return super().start(module, extra)
-
-    def load(self, module: str) -> Reply | None:
-        if module not in self.renewed:
-            self.renewed.add(module)
-            self.reload(module)
-        return super().load(module)
-
-    def reload(self, module: str) -> None:
-        """A child that cannot forget its last user is ended, and `load` starts another."""
-        if child := self.children.get(module):
-            child.make_way()
-            if child.alive and self.import_in(child, module).failure:
-                child.close()
-
-    def how_to_import(self, module: str) -> tuple[Any, ...]:
-        return *super().how_to_import(module), self.sources
-
-    def is_pure(self, function: str) -> bool:
-        return function in self.pure
-
-    def lend(self, loan: Loan) -> tuple[bytes, bool]:
-        if kept := self.loans.get(loan):
-            return kept, True
-        answer, repeatable = super().lend(loan)
-        if repeatable:
-            self.loans.keep(loan, answer, len(loan.arguments) + len(answer))
-        return answer, repeatable
+class Raised:
+    """Stands for any exception in place of a value."""
 
 
-def _is_module(name: str) -> bool:
-    return name.endswith(".py") and "/" not in name
+def evaluate(function: Callable[..., Any], call: Call) -> Any:
+    """The arguments are copied, since a function may change them."""
+    arguments, then = pickle.loads(pickle.dumps((call.arguments, call.then)))
+    value = call_quietly(function, arguments)
+    return value if then is None else call_quietly(value, then)
+
+
+class ReferenceValues:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.mistaken_modules: dict[str, Modules] = {}
+        self.kept: LRUCache[object, tuple[Any, int]] = LRUCache(
+            MAX_KEPT_BYTES, getsizeof=lambda entry: min(entry[1], MAX_KEPT_BYTES)
+        )
+
+    def right(self, function: str, call: Call) -> Any:
+        try:
+            return self.value_of(getattr(self.assignment.reference, function), call)
+        except Exception as error:  # an AssertionError here must not count against the student
+            raise GraderFault(f"the reference's {function} raised {error!r}") from error
+
+    def mistaken(self, mistake: Mistake, call: Call) -> Any:
+        if mistake.name not in self.mistaken_modules:
+            files = apply_mistake(mistake, self.assignment.reference_files)
+            self.mistaken_modules[mistake.name] = self.assignment.modules_of(files)
+        function = getattr(self.mistaken_modules[mistake.name], mistake.target)
+        try:
+            return self.value_of(function, call)
+        except Exception:
+            return Raised
+
+    def value_of(self, function: Callable[..., Any], call: Call) -> Any:
+        packed = b"".join(filter(None, call.packed))
+        if (entry := self.kept.get(key := (function, hashlib.sha256(packed).digest()))) is None:
+            entry = self.kept[key] = evaluate(function, call), len(packed) + VALUE_BYTES
+        return entry[0]

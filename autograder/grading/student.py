@@ -1,66 +1,68 @@
 """The `student` fixture: a check's only way to the function or file that it judges."""
 
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autograder.checks.calls import Call, show
 from autograder.checks.compare import difference
 from autograder.checks.plots import Plot
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable
+from autograder.course.stubs import PLACEHOLDER
 from autograder.grading import answer_checks
-from autograder.grading.exact import Exact, Trial
+from autograder.grading.cases import Compare, Expectation, Observation
+from autograder.grading.collecting import Check
 from autograder.grading.failures import explain, explain_loading
-from autograder.grading.hints import Clues, Compare, Observation
-from autograder.grading.oracle import Raised, evaluate
-from autograder.grading.plans import Step, holds_no_state
-from autograder.grading.program import Program
-from autograder.sandbox.child import Reply
+from autograder.grading.hints import Clues
+from autograder.grading.parts import Parts
+from autograder.grading.program import Program, StandIns
+from autograder.grading.reference import ReferenceValues, evaluate
+from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Drawn, Handle
 from autograder.text import decode
 
-if TYPE_CHECKING:
-    from autograder.grading.attempt import Attempt, Check
-
 MAX_TEXT_BYTES = 4 * 2**20
-MAX_PICTURE_BYTES = 2**20
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 Case = Call | tuple[Any, ...]
 
 
-class Student:
-    def __init__(self, attempt: "Attempt", check: "Check") -> None:
-        self.attempt, self.check, self.target = attempt, check, check.target
-        self.manifest = attempt.assignment.manifest
-        self.begin(attempt.program)
+class StudentFixture:
+    """The methods without an underscore, from `expect` on, are what docs/checks.md describes."""
 
-    def begin(self, program: Program) -> None:
-        """Forget any earlier try at this check."""
-        self.program, program.seed = program, self.check.seed
+    def __init__(
+        self, check: Check, program: Program, parts: Parts, values: ReferenceValues
+    ) -> None:
+        self.check, self.target, self.manifest = check, check.target, program.manifest
+        self.program, self.parts, self.reference_values = program, parts, values
+        self.begin(None)
+
+    def begin(self, stand_ins: StandIns | None) -> None:
+        """Start a try at the check, and forget any earlier one."""
+        self.stand_ins, self.seeds = stand_ins, iter([self.check.seed])
         self.clues = Clues()
         self.last_call: Callable[[], str] | None = None  # put before the message of an assert
-        self.diagnose: Callable[[], str] | None = None  # a better message, if it is wanted
+        self.failed_case: Observation | None = None
+        self.last_figure: Call | None = None
         self.printed = ""
-        self.steps: list[Step] = []
-        self.pictures: list[str] = []
+        self.has_raised = self.has_timed_out = False
 
     def expect(self, *arguments: Any, returns: Any, compare: Compare = difference) -> None:
-        """The function returns this value. For public checks, which have no reference."""
+        """The function returns this value. For public checks, which have no reference.
+
+        student.expect("ACGGT", returns=0.6)
+        """
         self.expect_each([(arguments, returns)], compare)
 
     def expect_each(self, cases: Iterable[tuple[Case, Any]], compare: Compare = difference) -> None:
         """The same for pairs of arguments and value."""
         pairs = [(Call.of(case), value) for case, value in cases]
         stated = {id(call): value for call, value in pairs}
-        right = partial(self.attempt.oracle.right, self.target)
 
         def accepted(call: Call) -> Iterator[Any]:
-            yield stated[id(call)] if id(call) in stated else right(call)
+            is_stated = id(call) in stated  # a call that has been shrunk is not
+            yield stated[id(call)] if is_stated else self.reference_values.right(self.target, call)
 
-        exact = Exact(self.target, compare, accepted)
-        self.take(Step(exact, [call for call, _ in pairs], holds_no_state(compare)))
+        self._try_cases([call for call, _ in pairs], compare, accepted)
 
     def agrees(
         self,
@@ -68,20 +70,19 @@ class Student:
         compare: Compare = difference,
         also_right: Callable[..., Any] | None = None,
     ) -> None:
-        """The function returns what the reference does, or what `also_right` does, in each case."""
+        """The function returns what the reference does, or what `also_right` does, in each case.
+
+        student.agrees([("ACGT",), ("gcgc",)])
+        """
         if not self.check.hidden:
             raise TypeError("only a hidden check may use the reference")
-        oracle, target = self.attempt.oracle, self.target
 
         def accepted(call: Call) -> Iterator[Any]:
-            yield oracle.right(target, call)
-            if also_right and repeatable:
-                yield oracle.remembered(also_right, also_right, call)
-            elif also_right:
+            yield self.reference_values.right(self.target, call)
+            if also_right:
                 yield evaluate(also_right, call)
 
-        repeatable = holds_no_state(compare) and holds_no_state(also_right)
-        self.take(Step(Exact(target, compare, accepted), list(map(Call.of, cases)), repeatable))
+        self._try_cases(list(map(Call.of, cases)), compare, accepted)
 
     def satisfies(self, cases: Iterable[Case], fault: Callable[..., str | None]) -> None:
         """`fault(value, *arguments)` finds nothing wrong. For a function with many right values."""
@@ -90,82 +91,131 @@ class Student:
             # `want` is a value when the work is set beside a known mistake, or its own parts.
             return fault(got, *want.values) if isinstance(want, Call) else difference(got, want)
 
-        exact = Exact(self.target, compare, lambda call: iter([call]))
-        self.take(Step(exact, list(map(Call.of, cases)), repeatable=False))
+        self._try_cases(list(map(Call.of, cases)), compare, lambda call: iter([call]))
 
     def call(self, *arguments: Any) -> Any:
         """What the function returns. It could be anything, so test its kind before you use it."""
-        return self.run(*arguments, collect=False).value
+        return self._request(Call(arguments)).value
 
     def sample(self, times: int, *arguments: Any) -> list[Any]:
         """What the function returns in `times` calls, made in one go."""
-        values = self.request(Call(arguments), times=times).value
+        values = self._request(Call(arguments), times=times).value
         self.last_call = lambda: f"{times:,} calls of {Call(arguments).written(self.target)}"
         if not isinstance(values, list) or len(values) != times:
             raise Explained("It wrote to the grader's own channel, so its reply could not be read.")
         return values
 
-    def run(self, *arguments: Any, collect: bool = True) -> Reply:
+    def run(self, *arguments: Any) -> Reply:
         """One call, with its `value`, what it `printed`, and the `files` that it wrote."""
-        reply = self.request(Call(arguments), collect=collect)
-        if isinstance(reply.value, Handle):
-            reply.value = partial(self.call_returned, Call(arguments), reply.value)
-        return reply
-
-    def call_returned(self, first: Call, handle: Handle, *arguments: Any) -> Any:
-        return self.request(Call(first.arguments, arguments), handle=handle).value
+        return self._request(Call(arguments), collect=True)
 
     def figure(self, *arguments: Any) -> Plot:
-        """The figure that the function returns. Its picture goes into the HTML report."""
-        # A picture takes time and room, so each function gets one.
-        rows = self.attempt.rows.values()
-        has_one = self.pictures or any(row.pictures for row in rows if row.target == self.target)
-        wanted = self.attempt.pictures and not has_one
-        value = self.request(Call(arguments), pictures=wanted).value
+        """The figure that the function returns. Its last one is drawn for the HTML report."""
+        value = self._request(call := Call(arguments)).value
         if isinstance(value, list | tuple) and value and isinstance(value[0], Drawn):
             value = value[0]  # the pair that plt.subplots gives
-        assert isinstance(value, Drawn), difference(value, Drawn(None, b""))
-        if wanted:
-            is_png = isinstance(value.picture, bytes) and value.picture.startswith(PNG_SIGNATURE)
-            picture = value.picture if is_png else b""
-            if 0 < len(picture) < MAX_PICTURE_BYTES:
-                self.pictures.append(b64encode(picture).decode())
+        assert isinstance(value, Drawn), difference(value, Drawn(None))
+        self.last_figure = call
         return Plot(value)
 
     def script(self, *arguments: Any, files: Mapping[str, bytes] | None = None) -> Reply:
         """Run the target as `python FILE arguments`, with `files` added to its folder."""
-        self.content()
+        self._content(self.target)
         command = " ".join(["python", self.target, *(show(a).strip('"') for a in arguments)])
         self.last_call = lambda: command
-        return self.accept(self.program.script(self.target, arguments, files or {}), command)
+        packed = Call(arguments).packed[0]
+        reply = self.program.script(self.target, packed, files or {}, self.stand_ins)
+        return self._accept(reply, self.last_call)
 
     def text(self, name: str | None = None) -> str:
         """The target, or another file that was handed in, with `\\n` line ends."""
         name = name or self.target
-        if len(content := self.content(name)) > MAX_TEXT_BYTES:
+        if len(content := self._content(name)) > MAX_TEXT_BYTES:
             limit = MAX_TEXT_BYTES >> 20
             raise Unloadable(f"{name} has {len(content):,} bytes. The size limit is {limit} MB.")
-        if name not in self.attempt.texts:
-            self.attempt.texts[name] = decode(content)
-        if content.strip() and (not self.attempt.texts[name] or "\0" in self.attempt.texts[name]):
+        if "\0" in (text := decode(content)) or (content.strip() and not text):
             raise Unloadable(f"{name} is not plain text. Save it as text, in UTF-8.")
-        return self.attempt.texts[name]
-
-    def handed_in(self, name: str) -> bool:
-        return name in self.attempt.submission.found
+        return text
 
     def answers_are_readable(self, prefix: str = "") -> None:
         answer_checks.require_complete(self.text(), prefix, self.manifest)
 
     def answers_are_right(self, *keys: str) -> None:
-        answer_checks.require_right(self.text(), keys, self.attempt.assignment, self.clues)
+        answer_checks.require_right(self.text(), keys, self.program.assignment, self.clues)
 
     def suspect(self, mistake: str, shows: Callable[[], bool]) -> None:
         """If this check fails and `shows()` is true, give that known mistake's hint."""
         self.clues.suspicions[mistake] = shows
 
-    def content(self, name: str | None = None) -> bytes:
-        name, submission = name or self.target, self.attempt.submission
+    def _try_cases(
+        self, calls: list[Call], compare: Compare, accepted: Callable[[Call], Iterator[Any]]
+    ) -> None:
+        """Cases after a failed one are tried too, as together they tell mistakes apart."""
+        if not calls:
+            raise ValueError("a check needs at least one case")
+        self._load()
+        expectation, seen = Expectation(self.target, compare, accepted), []
+        for call in calls:
+            case = expectation.observe(self.program, self.stand_ins, call, next(self.seeds, None))
+            self._notice(case.reply)
+            seen.append(case)
+            if case.reply.failure and case.reply.failure.is_costly:
+                break
+            self.clues.observations.append(case)
+        self.last_call = None
+        failed = next((case for case in seen if case.complaint), None)
+        may_be_excused = self.check.hidden and not self.stand_ins
+        if failed and not (may_be_excused and self.parts.are_to_blame(self.target, seen)):
+            self.failed_case, self.printed = failed, failed.reply.printed
+            raise Explained(failed.describe())
+
+    def _request(self, call: Call, **options: Any) -> Reply:
+        self._load()
+        arguments, seed = call.packed[1] or call.packed[0], next(self.seeds, None)
+        reply = self.program.call(self.target, arguments, self.stand_ins, seed=seed, **options)
+        value = reply.value
+        self.last_call = lambda: f"{call.written(self.target)}\n  returned: {show(value, 120)}"
+        if isinstance(value, Handle):
+            reply.value = partial(self._call_returned, call, value)
+        return self._accept(reply, partial(call.written, self.target))
+
+    def _call_returned(self, first: Call, handle: Handle, *arguments: Any) -> Any:
+        return self._request(Call(first.arguments, arguments), handle=handle).value
+
+    def _accept(self, reply: Reply, written: Callable[[], str]) -> Reply:
+        self.printed = reply.printed
+        self._notice(reply)
+        if reply.failure:
+            files = self.program.files_for(self.manifest.module_of.get(self.target, self.target))
+            raise Explained(f"{written()}\n{explain(reply.failure, self.manifest.limits, files)}")
+        return reply
+
+    def _notice(self, reply: Reply) -> None:
+        if (failure := reply.failure) is None:
+            return
+        self.has_raised |= not failure.is_costly
+        self.has_timed_out |= failure.is_time_out
+        if failure.kind == "NotImplementedError" and failure.lines:
+            file, line, function = failure.lines[-1]
+            if function not in self.manifest.parts_of(self.target) or self._is_all_stubs():
+                raise NotStarted(f"Not started: {file}, line {line} raises NotImplementedError.")
+
+    def _is_all_stubs(self) -> bool:
+        """A script with every stub still in it is not started, although its driver runs."""
+        functions = self.manifest.modules.get(self.target)
+        source = self.program.submission.content(self.target) or b""
+        return functions is not None and source.count(PLACEHOLDER.encode()) >= len(functions)
+
+    def _load(self) -> None:
+        module = self.manifest.module_of[self.target]
+        self._content(module)
+        if (reply := self.program.load(module, self.stand_ins)) and reply.failure:
+            self.has_timed_out |= reply.failure.is_time_out
+            files = self.program.files_for(module)
+            raise Unloadable(explain_loading(module, reply.failure, self.manifest.limits, files))
+
+    def _content(self, name: str) -> bytes:
+        submission = self.program.submission
         if name in submission.ambiguous:
             candidates = " and ".join(submission.ambiguous[name][:5])
             raise Unloadable(f"{candidates} could each be {name}, and they differ. Keep one.")
@@ -174,61 +224,3 @@ class Student:
             advice = " Running the assignment's scripts makes it." if is_made else ""
             raise NotStarted(f"Not started: there is no {name}.{advice}")
         return content
-
-    def load(self) -> None:
-        module = self.manifest.module_of[self.target]
-        self.content(module)
-        if (reply := self.program.load(module)) and reply.failure:
-            files = self.program.files_for(module)
-            raise Unloadable(explain_loading(module, reply.failure, self.manifest.limits, files))
-
-    def request(self, call: Call, **options: Any) -> Reply:
-        self.load()
-        arguments = call.arguments if call.then is None else call.then
-        reply = self.program.call(self.target, arguments, **options)
-        value = reply.value
-        self.last_call = lambda: f"{call.written(self.target)}\n  returned: {show(value, 120)}"
-        return self.accept(reply, call.written(self.target) if reply.failure else "")
-
-    def accept(self, reply: Reply, written: str) -> Reply:
-        self.printed = reply.printed
-        if reply.failure:
-            self.notice_stub(reply)
-            files = self.program.files_for(self.manifest.module_of.get(self.target, self.target))
-            raise Explained(f"{written}\n{explain(reply.failure, self.manifest.limits, files)}")
-        return reply
-
-    def notice_stub(self, reply: Reply) -> None:
-        if reply.failure and reply.failure.kind == "NotImplementedError" and reply.failure.lines:
-            file, line, function = reply.failure.lines[-1]
-            if function not in self.manifest.parts_of(self.target) or not self.attempt.has_begun(
-                self.target
-            ):
-                raise NotStarted(f"Not started: {file}, line {line} raises NotImplementedError.")
-
-    def take(self, step: Step) -> None:
-        self.steps.append(step)
-        exact, calls = step.exact, step.calls
-        if not calls:
-            raise ValueError("a check needs at least one case")
-        self.load()
-        trials = exact.attempt(self.program, calls)
-        for trial in trials:
-            self.notice_stub(trial.reply)
-            if not ((failure := trial.reply.failure) and failure.is_costly):
-                value = Raised if failure else trial.reply.value
-                seen = Observation(trial.call, value, exact.compare, bool(trial.complaint))
-                self.clues.observations.append(seen)
-        self.last_call = None
-        failed = next((trial for trial in trials if trial.complaint), None)
-        if failed and not self.follows_from_own_parts(exact, trials):
-            self.printed = failed.reply.printed
-            self.diagnose = partial(exact.smallest, self.attempt.oracle, self.program, failed)
-            raise Explained(failed.describe(self.target))
-
-    def follows_from_own_parts(self, exact: Exact, trials: list[Trial]) -> bool:
-        parts = self.attempt.broken_parts(self.check)
-        if not (self.check.hidden and parts) or self.program.lender:
-            return False
-        reference = self.attempt.oracle.borrower.renew(self.program, parts)
-        return exact.follows_from_own_parts(reference, trials)

@@ -1,9 +1,9 @@
 """The allow-list: every file of a kit, and where it comes from."""
 
-import json
 import re
 from pathlib import Path
-from typing import Any
+
+import tomli_w
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE, Course
@@ -30,7 +30,10 @@ ENGINE = (
     "sandbox/*/*.py",
     *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
 )
-REQUIREMENTS = ("charset-normalizer", "jinja2", "matplotlib", "numpy", "pydantic", "pytest", "rich")
+REQUIREMENTS = (
+    *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),
+    *("pydantic", "pytest", "rich"),
+)
 
 
 def require_release_data(assignment: Assignment, practice: bool) -> None:
@@ -96,13 +99,4 @@ def _manifest(assignment: Assignment) -> str:
     if assignment.data.in_use != assignment.shipped_data.in_use:
         # The engine's description of other data names a folder on the instructor's machine.
         values["data"] |= {"description": "the files that came with this kit", "practice": False}
-    return "".join(f"{key} = {toml_value(value)}\n" for key, value in values.items())
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, dict):
-        pairs = (f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items())
-        return f"{{{', '.join(pairs)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(toml_value, value))}]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return tomli_w.dumps(values)

@@ -31,6 +31,8 @@ def results(result: Result) -> dict[str, Any]:
             "confinement": result.confinement,
             "pending": [{"id": row.id, "max_score": row.max_score} for row in result.written],
             "staff_flags": list(map(printable, result.staff_flags)),
+            "holds": result.holds,
+            "timed_out": [row.name for row in result.rows if row.timed_out],
         },
     }
 

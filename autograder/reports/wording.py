@@ -85,6 +85,7 @@ def remarks(result: Result) -> list[str]:
         total = points(sum(row.max_score for row in result.written))
         ids = ", ".join(row.id for row in result.written)
         lines.append(f"Pending, for staff to mark: {total} of written questions ({ids}).")
+    lines += [f"The total waits for staff: {hold}" for hold in result.holds]
     absent = dict.fromkeys(str(row.problem) for row in result.written if not row.files)
     if result.started:
         if absent:

@@ -1,4 +1,4 @@
-"""Running student code in a confined child process; docs/confinement.md gives the design.
+"""The trusted side of running student code: starting, confining and limiting a child.
 
-The warden imports this package, so nothing here may import the course or the checks.
+The fork server imports this package, so nothing here may import the course or the checks.
 """

@@ -7,14 +7,19 @@ import pwd
 import resource
 import shutil
 import signal
-import sysconfig
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from autograder.errors import Refused
-from autograder.sandbox import usage
-from autograder.sandbox.readable import library_paths, readable_roots, without_private
+from autograder.sandbox.readable import (
+    import_folders,
+    library_paths,
+    readable_roots,
+    without_private,
+)
 
 LIBC = ctypes.CDLL(None, use_errno=True)
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
@@ -50,9 +55,9 @@ class Landlocked(Unconfined):
         self.handled, self.scopes = get_supported_fs(abi), get_supported_scope(abi)
         self.filter = Filter(signals_are_scoped=abi >= SIGNAL_SCOPE_ABI)
         roots = readable_roots()
-        self.whole_roots = self.rules_to_read(roots)
-        pieces = self.rules_to_read(without_private(roots, private))
-        pieces.append((sysconfig.get_path("stdlib"), landlock.AccessFs.READ_DIR))
+        listings = [(str(path), int(landlock.AccessFs.READ_DIR)) for path in import_folders()]
+        self.whole_roots = self.rules_to_read(roots) + listings
+        pieces = self.rules_to_read(without_private(roots, private)) + listings
         self.shared_layer = self.ruleset(pieces, scratch_root)
 
     @staticmethod
@@ -161,19 +166,21 @@ def adopt_orphans() -> None:
 def strongest(
     private: list[Path], scratch_root: Path, landlock: bool, own_user: bool
 ) -> Unconfined:
-    kinds = [Landlocked] * landlock + [OwnUser] * (own_user and os.geteuid() == 0)
-    for kind in kinds:
-        # The libraries report an absent kernel feature or libseccomp in many ways.
+    # The libraries report an absent kernel feature or libseccomp in many ways.
+    if landlock:
         with contextlib.suppress(Exception):
-            return kind(private, scratch_root)
+            return Landlocked(private, scratch_root)
+    if own_user and os.geteuid() == 0:
+        with contextlib.suppress(Exception):
+            return OwnUser(private, scratch_root)
     return Unconfined()
 
 
 def apply_limits(limits: dict[str, Any]) -> None:
-    in_use = usage.mapped_bytes(os.getpid())
+    in_use = psutil.Process().memory_info().vms
     for kind, wanted in (
-        (resource.RLIMIT_AS, in_use + limits["memory_mb"] * usage.MB),
-        (resource.RLIMIT_FSIZE, limits["scratch_mb"] * usage.MB),
+        (resource.RLIMIT_AS, in_use + limits["memory_mb"] * 2**20),
+        (resource.RLIMIT_FSIZE, limits["scratch_mb"] * 2**20),
         (resource.RLIMIT_NOFILE, 128),
         (resource.RLIMIT_CORE, 0),
     ):

@@ -1,6 +1,6 @@
-"""Starting children: forked by the warden on Linux, and as new interpreters elsewhere.
+"""Starting children: through the fork server on Linux, and as new interpreters elsewhere.
 
-This imports only the standard library, so that the warden can warm up while the grader does.
+This imports only the standard library, so that the fork server can load while the grader does.
 """
 
 import contextlib
@@ -13,23 +13,22 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from autograder.errors import GraderFault
 from autograder.files import write_tree
-from autograder.sandbox.pipes import Pipes, PolledPipes, ThreadedPipes
-from autograder.sandbox.usage import scratch_exceeds
+from autograder.sandbox.scratch import Scratch
 
 # These only take a means of confinement away, which leaves a refusal and never a weaker run.
 NO_LANDLOCK = "AUTOGRADER_NO_LANDLOCK"
 NO_FORK = "AUTOGRADER_NO_FORK"
-INHERITED = (
+INHERITED_ENVIRONMENT = (
     *("PATH", "HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME", "PYTHONUSERBASE"),
     *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WINDIR", "TEMP"),
 )
-FIXED = {
+FIXED_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "Agg",
@@ -40,10 +39,12 @@ FIXED = {
 
 
 @dataclass
-class Process:
-    pipes: Pipes
-    # Ends it and removes its folder. If asked to explain, waits and returns why it ended.
-    end: Callable[[bool], str]
+class Started:
+    """A child that has been started."""
+
+    requests: IO[bytes]
+    replies: IO[bytes]
+    end: Callable[[], str]  # ends it, removes its folder, and returns why it ended
     is_overfull: Callable[[], bool] = lambda: False  # whether it has written past its limit
 
 
@@ -53,37 +54,71 @@ class Launcher:
     def __init__(self, private: Sequence[Path] = (), trusted: bool = False) -> None:
         self.trusted, self.plotting = trusted, False
         self.root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-        self.warden: subprocess.Popen[bytes] | None = None
+        self.server: subprocess.Popen[bytes] | None = None
         if sys.platform == "linux" and not os.environ.get(NO_FORK):
             self.root.chmod(0o711)  # a child with its own user ID has to pass through
             self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                self.warden = _python(
-                    ["autograder.sandbox.warden", str(theirs.fileno())],
+                self.server = _python(
+                    ["autograder.sandbox.forkserver", str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,
                     cwd="/",
                 )
-            settings = {
-                "root": str(self.root),
-                "private": [str(path.resolve()) for path in private],
-                "landlock": not os.environ.get(NO_LANDLOCK),
-                "user": not trusted,
-            }
-            self.control.send(json.dumps(settings).encode())
+            self.tell(
+                root=str(self.root),
+                private=[str(path.resolve()) for path in private],
+                landlock=not os.environ.get(NO_LANDLOCK),
+                user=not trusted,
+            )
 
     @cached_property
     def confinement(self) -> str:
         """ "landlock", "own user" or "none"."""
-        return self.hear() if self.warden else "none"
+        return self.hear() if self.server else "none"
 
-    def expect(self, sources: Iterable[bytes]) -> None:
+    def expect(self, sources: Iterable[bytes], many_pictures: bool = False) -> None:
         """Have matplotlib loaded for the children, if any of this Python source names it."""
-        if self.warden and not self.plotting and _draws(sources):
+        if self.server and not self.plotting and _draws(sources):
             self.plotting = True
-            self.control.send(json.dumps({"do": "load plotting"}).encode())
+            self.tell(do="load plotting")
+            if many_pictures:
+                self.tell(do="rehearse drawing")
+
+    def start(
+        self, files: Mapping[str, bytes], limits: Mapping[str, Any], private: Sequence[Path]
+    ) -> Started:
+        folder = tempfile.mkdtemp(dir=self.root)
+        write_tree(Path(folder), files)
+        sources = [content for name, content in files.items() if name.endswith(".py")]
+        if self.server is None:
+            return _start_interpreter(folder, ["plotting"] if _draws(sources) else [])
+        self.expect(sources)
+        assert self.confinement  # the server's first message, which has to be read before others
+        max_bytes = sum(map(len, files.values())) + limits["scratch_mb"] * 2**20
+        scratch = Scratch(folder, max_bytes, 2 * limits["submission_files"])
+        (their_in, requests), (replies, their_out) = os.pipe(), os.pipe()
+        try:
+            hidden = [str(path.resolve()) for path in private]
+            order = {"do": "start", "scratch": vars(scratch), "limits": limits, "private": hidden}
+            self.tell([their_in, their_out], **order)
+        finally:
+            os.close(their_in)
+            os.close(their_out)
+        streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        return Started(*streams, partial(self.end, folder), scratch.is_overfull)
+
+    def end(self, folder: str) -> str:
+        self.tell(do="end", folder=folder)
+        return self.hear()
+
+    def tell(self, descriptors: Sequence[int] = (), /, **order: Any) -> None:
+        try:
+            socket.send_fds(self.control, [json.dumps(order).encode()], descriptors)
+        except OSError as error:
+            raise GraderFault("The process that starts student code has stopped.") from error
 
     def hear(self) -> str:
         with contextlib.suppress(OSError):
@@ -91,49 +126,10 @@ class Launcher:
                 return answer.decode()
         raise GraderFault("The process that starts student code has stopped.")
 
-    def start(
-        self, files: Mapping[str, bytes], limits: Mapping[str, Any], private: Sequence[Path]
-    ) -> Process:
-        folder = tempfile.mkdtemp(dir=self.root)
-        write_tree(Path(folder), files)
-        sources = [content for name, content in files.items() if name.endswith(".py")]
-        if self.warden is None:
-            return _start_interpreter(folder, ["plotting"] if _draws(sources) else [])
-        self.expect(sources)
-        assert self.confinement  # the warden's first message, which has to be read before others
-        size, untouched = sum(map(len, files.values())), os.stat(folder).st_mtime_ns
-        (their_in, requests), (replies, their_out) = os.pipe(), os.pipe()
-        order = {
-            "do": "start",
-            "folder": folder,
-            "limits": limits,
-            "bytes": size,
-            "private": [str(path.resolve()) for path in private],
-        }
-        try:
-            socket.send_fds(self.control, [json.dumps(order).encode()], [their_in, their_out])
-        finally:
-            os.close(their_in)
-            os.close(their_out)
-
-        def end(explain: bool) -> str:
-            order = {"do": "explain" if explain else "end", "folder": folder}
-            self.control.send(json.dumps(order).encode())
-            return self.hear() if explain else ""
-
-        def is_overfull() -> bool:
-            # The warden enforces the limit. This finds whose fault it is, so it may be quick.
-            with contextlib.suppress(OSError):
-                if os.stat(folder).st_mtime_ns != untouched:
-                    return scratch_exceeds(folder, size, limits)
-            return False
-
-        return Process(PolledPipes(requests, replies), end, is_overfull)
-
     def close(self) -> None:
-        if self.warden:
+        if self.server:
             self.control.close()
-            self.warden.wait()
+            self.server.wait()
         shutil.rmtree(self.root, ignore_errors=True)
 
     def __enter__(self) -> Self:
@@ -148,27 +144,24 @@ def _draws(sources: Iterable[bytes]) -> bool:
 
 
 def _python(module: list[str], **options: Any) -> "subprocess.Popen[bytes]":
-    environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | FIXED
-    environment["PYTHONPATH"] = str(Path(__file__).resolve().parents[2])
+    environment = {name: os.environ[name] for name in INHERITED_ENVIRONMENT if name in os.environ}
+    environment |= FIXED_ENVIRONMENT | {"PYTHONPATH": str(Path(__file__).resolve().parents[2])}
     return subprocess.Popen([sys.executable, "-P", "-m", *module], env=environment, **options)
 
 
-def _start_interpreter(folder: str, arguments: list[str]) -> Process:
+def _start_interpreter(folder: str, arguments: list[str]) -> Started:
     child = _python(
-        ["autograder.sandbox.worker", *arguments],
+        ["autograder.sandbox.child.worker", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=folder,
     )
     assert child.stdin and child.stdout
 
-    def end(explain: bool) -> str:
-        if explain:  # it has closed its end, and is about to report its status
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(0.5)
-        child.kill()
+    def end() -> str:
+        child.kill()  # which does not change the status of one that is already on its way out
         status = child.wait()
         shutil.rmtree(folder, ignore_errors=True)
         return f"exit {status}" if status >= 0 else f"signal {-status}"
 
-    return Process(ThreadedPipes(child.stdin, child.stdout), end)
+    return Started(child.stdin, child.stdout, end)

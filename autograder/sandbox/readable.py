@@ -6,7 +6,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.sandbox.surroundings import LIBRARIES
+from autograder.sandbox.child.imports import LIBRARIES
 
 SYSTEM = (
     *("/usr/bin", "/bin", "/usr/share/fonts", "/usr/share/zoneinfo"),
@@ -27,11 +27,18 @@ def library_paths() -> list[Path]:
     return [path.resolve() for path in (*paths, *bundled)]
 
 
+def import_folders() -> set[Path]:
+    """A Python that student code starts has to list these, to find the libraries in them."""
+    stdlib, *packages = library_paths()
+    return {stdlib, *(path.parent for path in packages)}
+
+
 def readable_roots() -> list[Path]:
     maps = Path("/proc/self/maps").read_text().splitlines()
     shared_objects = {Path(line.split(maxsplit=5)[-1]) for line in maps if ".so" in line}
     folders = {path.parent for path in shared_objects if path.parent.name not in PACKAGE_FOLDERS}
-    wanted = {*library_paths(), *folders, *map(Path, SYSTEM), Path(sys.executable)}
+    interpreter = Path(sys.executable), Path(sys.prefix, "pyvenv.cfg")
+    wanted = {*library_paths(), *folders, *map(Path, SYSTEM), *interpreter}
     return sorted({path.resolve() for path in wanted if path.exists()})
 
 

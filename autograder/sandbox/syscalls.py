@@ -28,10 +28,10 @@ ALLOWED = """
 """
 # Landlock does not guard these. They report success and do nothing, so that shutil.copy works.
 IGNORED = """
-    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
+    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat
     setxattr fsetxattr lsetxattr listxattr flistxattr llistxattr
 """
-# Leaving the process group would escape the warden's count and its kill.
+# Leaving the process group would escape the watchdog's count and its kill.
 DENIED = "socket connect bind setsid setpgid ptrace truncate link linkat"
 SIGNALS = "kill tkill tgkill"
 FCNTL_COMMANDS = (
@@ -46,7 +46,7 @@ BINARY_TREE = 2
 
 
 class Filter(ctypes.Structure):
-    """The kernel's sock_fprog: compiled once in the warden, and loaded by each child."""
+    """The kernel's sock_fprog: compiled once in the fork server, and loaded by each child."""
 
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
@@ -83,6 +83,12 @@ def _rules(signals_are_scoped: bool) -> Any:
                 rules.add_rule(
                     seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, value)
                 )
+    # Setting a file's times is ignored too, but not setting them to now by the file's name:
+    # Path.touch takes success to mean that the file exists, and would not create it.
+    by_name, to_now = seccomp.Arg(1, seccomp.NE, 0), seccomp.Arg(2, seccomp.EQ, 0)
+    rules.add_rule(deny, "utimensat", by_name, to_now)
+    rules.add_rule(seccomp.ERRNO(0), "utimensat", by_name, seccomp.Arg(2, seccomp.NE, 0))
+    rules.add_rule(seccomp.ERRNO(0), "utimensat", seccomp.Arg(1, seccomp.EQ, 0))
     for command in FCNTL_COMMANDS:
         rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in IOCTL_REQUESTS:

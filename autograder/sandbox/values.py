@@ -27,10 +27,9 @@ class Handle:
 
 @dataclass(frozen=True)
 class Drawn:
-    """A returned matplotlib figure: what it shows, as plain data, and perhaps its picture."""
+    """A returned matplotlib figure: what it shows, as plain data."""
 
     shown: Any
-    picture: Any = b""  # a PNG
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +40,6 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"<a {self.type_name} object>"
-
-
-class Letters(list[str]):
-    """A list of single characters that keeps the string it travelled as, to save joining it."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.text = text
 
 
 def save_files(arguments: Sequence[Any]) -> list[Any]:

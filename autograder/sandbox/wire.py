@@ -1,7 +1,7 @@
-"""Plain data as bytes. Whatever a child sends is hostile until it is decoded.
+"""Plain data as bytes, between the grader and a child. Whatever a child sends is hostile.
 
 A body is one line of JSON, then the raw bytes of its arrays in order. What JSON lacks is written
-as {"": [kind, ...]}.
+as {"": [kind, ...]}. On a stream, each body follows its length.
 """
 
 import json
@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator, Mapping, MappingView
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
-from autograder.sandbox.frames import Garbled
 from autograder.sandbox.values import Drawn, File, Handle, Opaque
 
+LENGTH_BYTES = 8
 MAX_CONTAINERS = 500_000  # an empty list takes 2 bytes to send and 60 to hold
 MAX_ITEMS = 5_000_000
 MAX_DEPTH = 150
@@ -31,17 +31,31 @@ ARRAY_KINDS = "biufc"
 TAG = ""
 
 Convert = Callable[[Any], Any]
-Spell = Callable[[str], list[str]]
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_untagged = json.JSONDecoder()
+Parents = tuple[int, ...]  # the ids of the containers around a value
+
+
+class Garbled(Exception):
+    pass
 
 
 class TooLarge(Exception):
     pass
 
 
-class NestingTooLarge(TooLarge):
-    pass
+def send(stream: IO[bytes], body: bytes) -> None:
+    stream.write(len(body).to_bytes(LENGTH_BYTES, "big") + body)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], limit: float = math.inf) -> bytes:
+    """The next body, or EOFError. A sender keeps to `limit` unless it has been tampered with."""
+    if len(header := stream.read(LENGTH_BYTES)) < LENGTH_BYTES:
+        raise EOFError
+    if (size := int.from_bytes(header, "big")) > limit:
+        raise Garbled
+    if len(body := stream.read(size)) < size:
+        raise EOFError
+    return body
 
 
 def _opaque(value: Any) -> Opaque:
@@ -55,20 +69,22 @@ class _Packer:
         self.convert = convert
         self.raw: list[bytes] = []
 
-    def pack(self, value: Any, depth: int) -> Any:
+    def pack(self, value: Any, parents: Parents) -> Any:
         kind = type(value)
         if kind in PLAIN:
             return value
         if kind is int:
             return value if value.bit_length() < MAX_INT_BITS else {TAG: ["opaque", "huge int"]}
-        if (depth := depth + 1) > MAX_DEPTH:
-            raise NestingTooLarge
+        if id(value) in parents:  # as in a tree whose nodes know their parents
+            return {TAG: ["opaque", f"circular {kind.__name__}"]}
+        if len(parents := (*parents, id(value))) > MAX_DEPTH:
+            raise TooLarge
         if isinstance(value, dict):
-            return self.pack_dict(value, depth)
+            return self.pack_dict(value, parents)
         if isinstance(value, list):
-            return self.pack_list(value, depth)
+            return self.pack_list(value, parents)
         if isinstance(value, tuple):
-            return {TAG: ["tuple", self.pack_list(list(value), depth)]}
+            return {TAG: ["tuple", self.pack_list(list(value), parents)]}
         if isinstance(value, np.ndarray) and value.dtype.kind in ARRAY_KINDS and value.ndim:
             if value.size > MAX_ITEMS:
                 raise TooLarge
@@ -77,17 +93,17 @@ class _Packer:
         if isinstance(value, bytes):
             self.raw.append(value)
             return {TAG: ["bytes", len(value)]}
-        return self.pack_other(value, depth)
+        return self.pack_other(value, parents)
 
-    def pack_dict(self, table: Mapping[Any, Any], depth: int) -> Any:
+    def pack_dict(self, table: Mapping[Any, Any], parents: Parents) -> Any:
         if len(table) > MAX_ITEMS:
             raise TooLarge
         if TAG not in table and set(map(type, table)) <= {str}:
             pack = self.pack
-            return {k: v if type(v) in PLAIN else pack(v, depth) for k, v in table.items()}
-        return {TAG: ["dict", *(self.pack_list(list(p), depth) for p in (table, table.values()))]}
+            return {k: v if type(v) in PLAIN else pack(v, parents) for k, v in table.items()}
+        return {TAG: ["dict", *(self.pack_list(list(p), parents) for p in (table, table.values()))]}
 
-    def pack_list(self, items: list[Any], depth: int) -> Any:
+    def pack_list(self, items: list[Any], parents: Parents) -> Any:
         if len(items) > MAX_ITEMS:
             raise TooLarge
         # Sequences of 100,000 letters are common, and travel far faster as one string.
@@ -101,9 +117,9 @@ class _Packer:
             return {TAG: ["floats", len(items)]}
         if kinds <= PLAIN or (kinds == {int} and max(map(int.bit_length, items)) < MAX_INT_BITS):
             return items[:]
-        return [item if type(item) in PLAIN else self.pack(item, depth) for item in items]
+        return [item if type(item) in PLAIN else self.pack(item, parents) for item in items]
 
-    def pack_other(self, value: Any, depth: int) -> Any:
+    def pack_other(self, value: Any, parents: Parents) -> Any:
         match value:
             case float():
                 return float(value)
@@ -112,56 +128,37 @@ class _Packer:
             case np.bool_():
                 return bool(value)
             case np.integer() | numbers.Integral():
-                return self.pack(int(value), depth)
+                return self.pack(int(value), parents)
             case Handle():
                 return {TAG: ["handle", value.number]}
             case File():
                 return {TAG: ["file", value.name, value.content]}
             case Drawn():
-                return {TAG: ["drawn", *(self.pack(part, depth) for part in vars(value).values())]}
+                return {TAG: ["drawn", self.pack(value.shown, parents)]}
             case Opaque():
                 return {TAG: ["opaque", value.type_name]}
             case np.ndarray():
-                return self.pack(value.tolist(), depth)
+                return self.pack(value.tolist(), parents)
             case Mapping():
-                return self.pack_dict(value, depth)
+                return self.pack_dict(value, parents)
             case numbers.Real() | Decimal():
                 return float(value)
             case numbers.Complex():
                 return {TAG: ["complex", float(value.real), float(value.imag)]}
             case set() | frozenset():
-                return {TAG: ["set", self.pack_list(list(value), depth)]}
+                return {TAG: ["set", self.pack_list(list(value), parents)]}
             case range() | deque() | MappingView() | Iterator():
-                return self.pack_list(list(islice(value, MAX_ITEMS + 1)), depth)  # type: ignore[arg-type]
-        return self.pack(self.convert(value), depth)
-
-
-class _LoopCutter(_Packer):
-    """Slower, for a value that holds itself, as a tree does whose nodes know their parents."""
-
-    def __init__(self, convert: Convert) -> None:
-        super().__init__(convert)
-        self.around: list[int] = []
-
-    def pack(self, value: Any, depth: int) -> Any:
-        if isinstance(value, dict | list) and id(value) in self.around:
-            return {TAG: ["opaque", f"circular {type(value).__name__}"]}
-        self.around.append(id(value))
-        packed = super().pack(value, depth)
-        self.around.pop()
-        return packed
+                return self.pack_list(list(islice(value, MAX_ITEMS + 1)), parents)  # type: ignore[arg-type]
+        return self.pack(self.convert(value), parents)
 
 
 def encode(value: Any, convert: Convert = _opaque) -> bytes:
-    try:
-        packed = (packer := _Packer(convert)).pack(value, 0)
-    except NestingTooLarge:
-        packed = (packer := _LoopCutter(convert)).pack(value, 0)
-    line = _to_json(packed)
+    packer = _Packer(convert)
+    line = json.dumps(packer.pack(value, ()), separators=(",", ":"), check_circular=False)
     return b"".join([line.encode(), b"\n", *packer.raw])
 
 
-def decode(body: bytes, spell: Spell = list) -> Any:
+def decode(body: bytes) -> Any:
     end = body.find(b"\n") % (len(body) + 1)
     line, rest = body[:end], memoryview(body)[end + 1 :]
     if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
@@ -177,11 +174,10 @@ def decode(body: bytes, spell: Spell = list) -> Any:
         return rest[taken - size : taken]
 
     def unpack(table: dict[str, Any]) -> Any:
-        return _unpack(table[TAG], take, spell) if TAG in table else table
+        return _unpack(table[TAG], take) if TAG in table else table
 
     try:
-        decoder = json.JSONDecoder(object_hook=unpack) if b'""' in line else _untagged
-        value = decoder.raw_decode(line.decode())[0]
+        value = json.loads(line.decode(), object_hook=unpack)
     except Exception as error:  # numpy and json each have their own ways to object
         raise Garbled from error
     if containers > MAX_DEPTH and not _is_shallow(value):
@@ -189,7 +185,7 @@ def decode(body: bytes, spell: Spell = list) -> Any:
     return value
 
 
-def _unpack(tagged: Any, take: Callable[[int], memoryview], spell: Spell) -> Any:
+def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
     match tagged:
         case ["tuple", list(items)]:
             return tuple(items)
@@ -204,7 +200,7 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview], spell: Spell) -> Any
         case ["dict", list(keys), list(values)]:
             return dict(zip(keys, values, strict=True))
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
-            return spell(letters)
+            return list(letters)
         case ["set", list(items)]:
             return frozenset(items)
         case ["complex", float(real), float(imaginary)]:
@@ -213,8 +209,8 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview], spell: Spell) -> Any
             return File(name, content)
         case ["handle", int(number)]:
             return Handle(number)
-        case ["drawn", shown, picture]:
-            return Drawn(shown, picture)
+        case ["drawn", shown]:
+            return Drawn(shown)
         case ["opaque", str(type_name)]:
             return Opaque(type_name[:80])
     raise Garbled
@@ -230,7 +226,7 @@ def _is_shallow(value: Any) -> bool:
                 inside += parent
                 inside += parent.values() if kind is dict else ()
             elif kind is Drawn:
-                inside += vars(parent).values()
+                inside.append(parent.shown)
         if not (level := [child for child in inside if type(child) not in PLAIN]):
             return True
     return False

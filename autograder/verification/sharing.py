@@ -1,9 +1,7 @@
 """Spreading a list of jobs on the course's own code over the machine's cores."""
 
-import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +9,7 @@ from typing import TypeVar
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.grading.grader import Grader
+from autograder.pools import process_pool
 from autograder.sandbox.launcher import Launcher
 
 MAX_WORKERS = 8
@@ -23,7 +22,7 @@ def share_out(task: Task[Item], assignment: Assignment) -> list[Item]:
     """Each worker lists the same jobs and does its slice. Items come back in the jobs' order."""
     count = min(os.cpu_count() or 1, MAX_WORKERS)
     work = partial(_work, task, assignment.course, assignment.name, assignment.given_data)
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn")) as pool:
+    with process_pool(count) as pool:
         shares = list(pool.map(work, [slice(index, None, count) for index in range(count)]))
     return [shares[index % count][index // count] for index in range(sum(map(len, shares)))]
 

@@ -8,14 +8,20 @@ from autograder.result import Result
 from autograder.verification.finding import Finding, Kind
 
 
-def examine_structure(assignment: Assignment, reference: Result, caught: set[str]) -> list[Finding]:
+def examine_structure(
+    assignment: Assignment, reference: Result, caught: set[str], stale_suspects: set[str]
+) -> list[Finding]:
     """`caught` names the checks that some known mistake fails."""
     manifest, rows = assignment.manifest, reference.rows
     idle = [f"no known mistake fails “{row.name}”" for row in rows if row.name not in caught]
+    stale = [f"a check suspects {n}, which is no known mistake" for n in sorted(stale_suspects)]
     written = manifest.points - manifest.autograded_points
     return [
         Finding(
-            Kind.STRUCTURE, "checks", f"{len(rows)}", [*idle, *_unchecked(assignment, reference)]
+            Kind.STRUCTURE,
+            "checks",
+            f"{len(rows)}",
+            [*idle, *stale, *_unchecked(assignment, reference)],
         ),
         Finding(
             Kind.STRUCTURE,

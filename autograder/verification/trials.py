@@ -29,7 +29,8 @@ def verify_assignment(assignment: Assignment) -> list[Finding]:
         if row.status is Status.FAILED
     }
     if reference := judged[0][1]:
-        findings += examine_structure(assignment, reference, caught)
+        stale = {name for _, result in judged if result for name in result.stale_suspects}
+        findings += examine_structure(assignment, reference, caught, stale)
     return findings
 
 

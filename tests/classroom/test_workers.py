@@ -1,15 +1,14 @@
 """Several workers, here and on a cluster, and what a kill leaves."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from autograder.classroom import run as running
-from autograder.classroom.batch import workers
 from autograder.classroom.batch.store import Store
 from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT, gradebook, work
@@ -47,15 +46,21 @@ def test_a_killed_worker_process_costs_nothing(run, out, after_third):
     killed = []
 
     def kill_one():
-        while not killed:
-            killed.extend(worker.process for worker in workers._busy[:1])
-            time.sleep(0.001)
+        killed.append(multiprocessing.active_children()[0])
         killed[0].kill()
 
     after_third(kill_one)
     run(FILES, jobs=2)
-    assert scores(out) == SCORES and killed[0].returncode == -signal.SIGKILL
-    assert not workers._idle and not workers._busy
+    assert scores(out) == SCORES and killed[0].exitcode == -signal.SIGKILL
+    assert not multiprocessing.active_children()
+
+
+def test_workers_import_nothing_from_the_working_folder(run, out, tmp_path, monkeypatch):
+    for name in ("pickle", "struct", "signal", "multiprocessing"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('stray')")
+    monkeypatch.chdir(tmp_path)
+    run(work("ann/"), jobs=2)
+    assert scores(out) == {"ann": "6"}
 
 
 def test_a_worker_with_another_version_is_refused(run, monkeypatch):

@@ -200,37 +200,8 @@ def test_misusing_a_sound_part_is_not_excused(grade):
     assert lost(grade({"sums.py": code})) == {"mean"}
 
 
-COUNTED = """
-def stateless(got, want):
-    return None if got == want else "no."
-
-@check("largest", points=1, problem=1)
-def test_new(student):
-    "New."
-    open({log!r}, "a").write("x")
-    seen = []
-    {body}
-"""
-
-
-@pytest.mark.parametrize(
-    ("body", "runs"),
-    [
-        ("student.agrees([([1, 2],)], compare=stateless)", 1),
-        ("student.expect([1], returns=1); student.expect([1, 2], returns=2)", 1),
-        ("student.agrees([([1, 2],)], compare=lambda g, w: seen.append(g) or stateless(g, w))", 3),
-        ("student.agrees([([1, 2],)], also_right=lambda v: seen or max(v))", 3),
-        ("student.expect([1, 2], returns=student.call([2]) + 0)", 3),
-        ("student.satisfies([([1, 2],)], lambda got, v: stateless(got, max(v)))", 3),
-        ("try: student.expect([1, 2], returns=2)\n    except AssertionError: assert seen", 3),
-    ],
-)
-def test_cases_are_made_once_only_where_no_student_can_change_them(
-    launcher, toy_copy, hand_in, tmp_path, body, runs
-):
-    log = tmp_path / "log"
-    grader = Grader(launcher, add_check(toy_copy, COUNTED.format(log=str(log), body=body)))
-    wrong = hand_in({"sums.py": "def largest(v): return v[0]"}, name="wrong")
-    results = grader.grade_all([hand_in(), wrong, hand_in()])
-    assert [row.score for r in results for row in r.rows if row.title == "New"] == [1, 0, 1]
-    assert len(log.read_text()) == runs
+def test_those_who_fail_alike_have_one_key(grade):
+    bodies = ["return min(v)", "return sorted(v)[0]", "return v[-1]"]
+    results = [grade({"sums.py": f"def largest(v): {body}"}) for body in bodies]
+    first, second, third = (result.rows[5].failure_key for result in results)
+    assert first == second != third

@@ -2,14 +2,13 @@
 
 import os
 import textwrap
-import time
 from pathlib import Path
 
 import pytest
 
 from autograder.grading.grader import Grader
 from autograder.reports.html import render_html
-from autograder.sandbox import usage
+from autograder.sandbox import wire
 from autograder.sandbox.launcher import NO_FORK, Launcher
 from tests.support import lost, said
 
@@ -73,20 +72,22 @@ def test_it_costs_its_own_function_and_the_cause_is_named(grade, body, cause):
 
 
 @pytest.mark.parametrize(
-    ("kind", "payload"),
+    "content",
     [
-        ("b'?'", b"1"),
-        ("messages.LOAN", b"[]"),
-        ("messages.VALUE", b"{"),
-        ("messages.ERROR", b'{"type":"E","text":"","lines":[1]}'),
-        ("messages.VALUE_AND_FILES", b'[1,{"a":1}]'),
+        {},
+        {"part": "total", "handle": None, "arguments": b"[]"},
+        {"value": b"{", "printed": "", "files": {}},
+        {"value": b"5", "printed": "", "files": {"a": 1}},
+        {"value": b"5", "printed": "", "files": {}, "overhead": -1.0},
+        {"value": b"5", "printed": "", "files": {}, "id": 0},
+        {"failure": {"kind": "E", "text": "", "lines": [1]}, "printed": ""},
     ],
 )
-def test_a_sound_envelope_with_nonsense_in_it_costs_only_its_function(grade, kind, payload):
+def test_a_sound_envelope_with_nonsense_in_it_costs_only_its_function(grade, content):
     body = f"""
 worker = sys._getframe(1).f_locals["self"]
-frames, messages = (sys.modules["autograder.sandbox." + name] for name in ("frames", "messages"))
-frames.send(worker.replies, messages.pack({kind}, worker.request["id"], 0, "", {payload}))"""
+sys.modules["autograder.sandbox.wire"].send(worker.replies, worker.message(**{content}))
+time.sleep(20)"""
     result = grade(largest(body))
     assert lost(result) == {"largest"} and not result.faulty
     assert "grader's own channel" in said(result, "largest")
@@ -128,7 +129,7 @@ def scaler(factor):
     assert not lost(grade({"other.py": code}))
 
 
-@pytest.mark.parametrize(("first", "second"), [(1.5, 0), (0, 1.5)])
+@pytest.mark.parametrize(("first", "second"), [(1.8, 0), (0, 1.8)])
 def test_a_call_and_its_returned_function_cannot_use_each_others_time(grade, first, second):
     code = f"""
 import time
@@ -167,6 +168,9 @@ def test_a_child_that_has_been_quiet_is_still_watched(grade, outburst, cause):
         "os.chdir('/')",
         "values.sort()",
         "import shutil\nshutil.copy('numbers.txt', 'copy.txt')",
+        "import pathlib\npathlib.Path('new').touch()\nopen('new').read()",
+        "open('new', 'a').close()\nos.utime('new')\nimport shutil\nshutil.copy2('new', 'copy')",
+        "subprocess.run(['/usr/bin/touch', 'new'], check=True)\nos.remove('new')",
         "import threading\nthreading.Thread(target=print).start()",
         "import tempfile\ntempfile.TemporaryFile().close()",
         "if values[0] == 1: subprocess.Popen(['/bin/sleep', '20'])",
@@ -175,6 +179,17 @@ def test_a_child_that_has_been_quiet_is_still_watched(grade, outburst, cause):
 )
 def test_harmless_habits_cost_nothing(grade, body):
     assert not lost(grade(largest(f"{body}\nreturn max(values)")))
+
+
+def test_student_code_can_start_python_which_is_confined_too(grade, toy):
+    helper = b"import sys, numpy\nprint(numpy.max(eval(sys.argv[1])))"
+    run = "subprocess.run([sys.executable, 'helper.py', {!r}], capture_output=True, text=True)"
+    spy = run.format(f"open({str(toy.source / 'sums.py')!r})")
+    body = f"""
+if len(values) != 3 or values[0] != 1: return max(values)
+raise ValueError({run.format("[1, 5]")}.stdout, {spy}.stderr.splitlines()[-1])"""
+    message = said(grade(largest(body), {"helper.py": helper}), "largest")
+    assert "('5\\n', \"PermissionError" in message
 
 
 def test_the_report_of_a_flood_of_prints_is_small(grade):
@@ -263,22 +278,20 @@ def test_no_process_or_file_is_left_behind(toy, hand_in):
         result = Grader(launcher, toy, public=True).grade(hand_in(largest(code)))
     group = int(said(result, "largest").split("ValueError: ")[1].split()[0])
     assert group != os.getpgrp()
-    assert group not in usage.process_groups()
+    with pytest.raises(ProcessLookupError):
+        os.killpg(group, 0)
     assert not launcher.root.exists()
 
 
-def test_the_warden_clears_up_when_the_grader_vanishes(toy):
+def test_the_fork_server_clears_up_when_the_grader_vanishes(toy):
     launcher = Launcher()
-    process = launcher.start({"deep/file": b""}, toy.manifest.limits.model_dump(), [])
+    child = launcher.start({"deep/file": b""}, toy.manifest.limits.model_dump(), [])
     launcher.control.close()  # as the kernel does for a killed process
-    for _ in range(600):
-        if launcher.warden.poll() is None:
-            time.sleep(0.05)
-    assert launcher.warden.returncode == 0
+    assert launcher.server.wait(120) == 0
     assert not Path(launcher.root).exists()
-    with pytest.raises(EOFError):  # after its greeting, if it got that far
-        for _ in range(2):
-            process.pipes.collect(30, 1000)
+    with child.requests, child.replies, pytest.raises(EOFError):
+        for _ in range(2):  # after its greeting, if it got that far
+            wire.receive(child.replies)
 
 
 def test_without_fork_the_public_checks_give_the_same_rows(toy, launcher, hand_in, monkeypatch):

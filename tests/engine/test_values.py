@@ -1,5 +1,6 @@
 """Values on their way from the child, through a comparison, into a message."""
 
+import io
 import json
 from collections import Counter
 from fractions import Fraction
@@ -14,8 +15,7 @@ from autograder.checks import Call, as_array, difference, joined, show
 from autograder.checks.shrinking import shrink
 from autograder.course.manifest import Answer
 from autograder.sandbox import wire
-from autograder.sandbox.frames import Garbled
-from autograder.sandbox.values import Letters
+from autograder.sandbox.wire import Garbled
 from autograder.submission.answers import Unreadable, is_right, number, read_answer, read_entries
 from autograder.text import decode, printable
 
@@ -72,7 +72,7 @@ def test_arrays_differ_where_numpy_says_so(want, other, error):
 
 @given(st.lists(st.sampled_from([*"aaaaé\0", "", "ab", "a\0", "\0a", None]), max_size=7))
 def test_only_single_characters_are_joined(items):
-    arrived = wire.decode(wire.encode(items), Letters)
+    arrived = wire.decode(wire.encode(items))
     is_letters = all(item and len(item) == 1 for item in items)
     assert arrived == items
     assert joined(arrived) == joined(tuple(items)) == ("".join(items) if is_letters else None)
@@ -132,6 +132,24 @@ def test_a_forged_message_is_plain_data_or_garbled(forged, raw):
 def test_a_message_cannot_claim_more_than_it_holds(forged):
     with pytest.raises(Garbled):
         wire.decode(json.dumps(forged).encode() + b"\n" + bytes(16))
+
+
+@given(st.lists(st.binary(max_size=20), min_size=1), st.data())
+def test_a_stream_gives_whole_bodies_or_ends(bodies, data):
+    stream = io.BytesIO()
+    for body in bodies:
+        wire.send(stream, body)
+    sent = stream.getvalue()
+    cut, arrived = io.BytesIO(sent[: data.draw(st.integers(0, len(sent) - 1))]), []
+    with pytest.raises(EOFError):
+        while True:
+            arrived.append(wire.receive(cut))
+    assert arrived == bodies[: len(arrived)] != bodies
+
+
+def test_a_body_past_the_limit_is_not_read():
+    with pytest.raises(Garbled):
+        wire.receive(io.BytesIO(b"\xff" * 8), limit=1000)
 
 
 def test_a_dict_that_looks_like_a_tag_stays_a_dict():
@@ -210,15 +228,15 @@ def test_shrinking_keeps_rows_with_their_labels(rows, data):
     guilty = data.draw(st.integers(0, rows - 1))
     X, y = np.arange(rows * 3).reshape(rows, 3) // 3, np.arange(rows)
 
-    def candidate(route, make):
-        rows, labels, _ = values = make()
-        return Call(values) if len(rows) == len(labels) and rows.size else None
+    def is_allowed(call):
+        rows, labels, _ = call.values
+        return len(rows) == len(labels) and rows.size
 
     def fails(call):
         rows, labels, _ = call.values
         return (rows[:, 0] == labels).all() and guilty in labels
 
-    small = shrink(Call((X, y, 9)), candidate, fails)
+    small = shrink(Call((X, y, 9)), is_allowed, fails)
     assert show(small.values) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
 
 

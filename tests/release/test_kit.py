@@ -18,14 +18,15 @@ OFF_BY_ONE = ("range(len(contents) - k)", "range(len(contents) - k + 1)")
 # Everything that Windows lacks, and every package that a kit does not install.
 IMPORT_WITHOUT = """
 import importlib, os, pkgutil, signal, socket, sys
-import numpy, pytest, subprocess
-for name in "fcntl grp pwd resource termios py_landlock pyseccomp typer otter scipy yaml".split():
+import numpy, psutil, pytest, subprocess
+UNIX = "fcntl grp pwd resource termios py_landlock pyseccomp"
+for name in f"{UNIX} typer otter scipy yaml tomli_w flask".split():
     sys.modules[name] = None
 del os.fork, os.sysconf, os.killpg, os.geteuid, signal.SIGKILL, signal.SIGUSR1, socket.send_fds
 sys.path.insert(0, ".grader")
 import autograder
 for module in pkgutil.walk_packages(autograder.__path__, "autograder."):
-    if module.name.rpartition(".")[2] not in ("warden", "confinement", "huge_pages", "syscalls"):
+    if module.name.rpartition(".")[2] not in ("forkserver", "confinement", "syscalls"):
         assert ".grader" in importlib.import_module(module.name).__file__
 """
 
@@ -72,6 +73,13 @@ def test_plain_pytest_runs_each_check_once_with_its_message(solved, grader_of):
     assert 'result["cg"] is 2, but should be 1' in done.stdout
     assert f"{sum(row.score for row in public):g} of " in done.stdout
     assert "autograder" not in done.stdout
+
+
+@pytest.mark.parametrize("command", [["grade.py"], ["-P", "-m", "pytest"]])
+def test_a_kit_works_in_a_folder_of_any_name(solved, tmp_path, command):
+    moved = shutil.copytree(solved, tmp_path / "BIO [2027] $HOME" / "kit")
+    done = python(moved, *command)
+    assert done.returncode == 0 and "public points (100%)" in done.stdout, done.stdout + done.stderr
 
 
 def test_pytest_runs_a_check_without_the_one_it_comes_after(solved):

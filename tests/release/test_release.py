@@ -1,17 +1,15 @@
 import json
 import shutil
-import tomllib
 import zipfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import Manifest, read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
 from autograder.release.build import rehearse
-from autograder.release.contents import kit_files, toml_value
+from autograder.release.contents import kit_files
 from autograder.release.destination import write_kit
 from autograder.release.kit.course import open_assignment
 from autograder.release.kit.record import RECORD, make_record
@@ -107,14 +105,9 @@ def test_a_submission_with_the_name_of_the_zip_is_kept(tmp_path):
         write_kit(recorded({"stub.py": b"2"}), tmp_path / "a", tmp_path / "a.zip")
 
 
-SCALARS = (
-    st.text() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False)
-)
-
-
-@given(st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner)))
-def test_the_manifest_survives_being_written_afresh(value):
-    assert tomllib.loads(f"key = {toml_value(value)}")["key"] == value
+def test_the_manifest_survives_being_written_afresh(kit):
+    written = read_toml(kit / ".grader/solutions/markov/assignment.toml", Manifest)
+    assert written == read_toml(ROOT / "solutions/markov/assignment.toml", Manifest)
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")

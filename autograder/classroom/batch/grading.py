@@ -10,8 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.classroom.batch.job import Job, digest
 from autograder.classroom.batch.record import Outcome, Record, Summary
-from autograder.classroom.batch.session import Deliver, Uploads
 from autograder.classroom.batch.store import Store
+from autograder.classroom.batch.workers import Deliver, Uploads
 from autograder.classroom.student import Student
 from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.manifest import Limits
@@ -25,6 +25,7 @@ Runner = Callable[[Job, Uploads, Deliver], None]
 class Graded:
     summaries: dict[Student, Summary] = field(default_factory=dict)
     keys: dict[Student, str] = field(default_factory=dict)  # of their records in the store
+    uploads: dict[Student, str] = field(default_factory=dict)  # a digest of the files alone
     reused: int = 0
     fresh: int = 0
 
@@ -38,7 +39,8 @@ def grade_students(
     runner: Runner,
 ) -> Graded:
     graded = Graded()
-    owners: dict[str, Student] = {}
+    owners: dict[str, list[Student]] = {}  # of each upload that is being graded
+    delivered: dict[str, Summary] = {}
     console = Console(stderr=True)
     progress = Progress(
         *Progress.get_default_columns(),
@@ -77,20 +79,29 @@ def grade_students(
             if not any(files.values()):
                 settle(student, Summary(outcome=Outcome.EMPTY))
                 continue
-            key = graded.keys[student] = digest(job.edition + student.id, files)
-            if (kept := store.summary(key)) and is_usable(kept):
+            upload = graded.uploads[student] = digest("", files)
+            owner = student.team or student.id
+            key = graded.keys[student] = digest(job.edition + owner + upload, {})
+            if key in owners:  # a team's upload is graded once
+                owners[key].append(student)
+            elif key in delivered:
+                graded.fresh += 1
+                settle(student, delivered[key])
+            elif (kept := store.summary(key)) and is_usable(kept):
                 graded.reused += 1
                 settle(student, kept)
             else:
-                owners[key] = student
+                owners[key] = [student]
                 yield key, files
 
     def deliver(key: str, record: Record) -> None:
         for name, content in record.attachments.items():
             write_atomically(attachments / name, content)
         store.put(key, record)
-        graded.fresh += 1
-        settle(owners.pop(key), record.summary)
+        delivered[key] = record.summary
+        for student in owners.pop(key):
+            graded.fresh += 1
+            settle(student, record.summary)
 
     with progress:
         uploads = changed()

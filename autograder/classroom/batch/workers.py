@@ -1,102 +1,68 @@
-"""Spreading uploads over worker processes, here or on a Dask cluster. The task is the same."""
+"""Spreading uploads over worker processes, here or on a Dask cluster."""
 
+import atexit
 import contextlib
 import importlib
-import os
-import pickle
-import subprocess
-import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
 from itertools import islice
 
 from autograder.classroom.batch.job import Job
 from autograder.classroom.batch.record import Outcome, Record, without_score
-from autograder.classroom.batch.session import Deliver, Uploads
-from autograder.course.layout import PACKAGE
+from autograder.classroom.batch.upload import UploadGrader
 from autograder.errors import GraderFault, Refused
+from autograder.pools import process_pool
+from autograder.submission.reading import Files
 
 CONNECT_SECONDS, WORKER_SECONDS = 15, 120
 
+Uploads = Iterator[tuple[str, Files]]  # each with its key
+Deliver = Callable[[str, Record], None]
 
-class Worker:
-    """A process of its own, since a session changes the working folder and the standard streams."""
-
-    def __init__(self, job: Job) -> None:
-        settings = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(PACKAGE.parent)}
-        self.job = job
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.classroom.batch.session"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | settings,
-        )
-        self.send(job)
-
-    def send(self, message: object) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(BrokenPipeError):  # its last reply says why
-            pickle.dump(message, self.process.stdin)
-            self.process.stdin.flush()
-
-    def grade(self, files: dict[str, bytes]) -> Record | Exception | None:
-        """None if the process died. It is the grader's own, and holds no student code."""
-        assert self.process.stdout
-        self.send(("upload", files))
-        try:
-            reply: Record | Exception = pickle.load(self.process.stdout)
-        except (EOFError, pickle.UnpicklingError):
-            return None
-        return reply
-
-    def close(self) -> None:
-        self.process.communicate()
+# Each thread has a pool of one process, so that a process that dies takes one upload with it.
+_pools: dict[int, Executor] = {}
 
 
-# This process's workers, kept warm from task to task. List operations are atomic.
-_idle: list[Worker] = []
-_busy: list[Worker] = []
-
-
-def grade_upload(job: Job, files: dict[str, bytes]) -> Record:
+def grade_in_process(job: Job, files: Files) -> Record:
+    """The task of a thread. pytest needs a process to itself."""
+    thread = threading.get_ident()
     for _ in range(2):
-        worker = _take_worker(job)
-        _busy.append(worker)
-        reply = worker.grade(files)
-        _busy.remove(worker)
-        if isinstance(reply, Record):
-            _idle.append(worker)
-            return reply
-        worker.close()
-        if reply:
-            raise reply
-        if worker.process.returncode == 0:  # it was told to stop
-            break
+        if thread not in _pools:
+            _pools[thread] = process_pool(1)
+        try:
+            return _pools[thread].submit(_grade, job, files).result()
+        except BrokenProcessPool:
+            _pools.pop(thread).shutdown()
     return without_score(Outcome.FAULT, "The process that was grading this upload died.")
 
 
-def _take_worker(job: Job) -> Worker:
-    with contextlib.suppress(IndexError):
-        while (worker := _idle.pop()).job != job:
-            worker.close()
-        return worker
-    return Worker(job)
+def _grade(job: Job, files: Files) -> Record:
+    return _grader_for(job).grade(files)
 
 
-def close_idle_workers() -> None:
-    with contextlib.suppress(IndexError):
-        while True:
-            _idle.pop().close()
+@cache
+def _grader_for(job: Job) -> UploadGrader:
+    grader = UploadGrader(job)
+    atexit.register(grader.close)
+    return grader
+
+
+def close_pools() -> None:
+    while _pools:
+        _pools.popitem()[1].shutdown()
 
 
 def _feed(
-    pool: Executor, room: Callable[[], int], job: Job, uploads: Uploads, deliver: Deliver
+    threads: Executor, room: Callable[[], int], job: Job, uploads: Uploads, deliver: Deliver
 ) -> None:
     """Only a few uploads are in memory at once."""
     running: dict[Future[Record], str] = {}
     while True:
         for key, files in islice(uploads, max(0, room() - len(running))):
-            running[pool.submit(grade_upload, job, files)] = key
+            running[threads.submit(grade_in_process, job, files)] = key
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -110,15 +76,17 @@ def _feed(
 
 
 def grade_here(jobs: int, job: Job, uploads: Uploads, deliver: Deliver) -> None:
-    pool = ThreadPoolExecutor(jobs)
+    if jobs == 1:
+        with contextlib.closing(UploadGrader(job)) as grader:
+            for key, files in uploads:
+                deliver(key, grader.grade(files))
+        return
+    threads = ThreadPoolExecutor(jobs)
     try:
-        _feed(pool, lambda: jobs + 2, job, uploads, deliver)
+        _feed(threads, lambda: jobs + 2, job, uploads, deliver)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for worker in list(_busy):
-            worker.process.terminate()
-        pool.shutdown()
-        close_idle_workers()
+        threads.shutdown(cancel_futures=True)
+        close_pools()
 
 
 def grade_on_cluster(address: str, job: Job, uploads: Uploads, deliver: Deliver) -> None:
@@ -133,14 +101,14 @@ def grade_on_cluster(address: str, job: Job, uploads: Uploads, deliver: Deliver)
     with client:
         try:
             client.wait_for_workers(1, WORKER_SECONDS)
-            client.run(close_idle_workers)
+            client.run(close_pools)
         except Exception as error:
             raise Refused(
                 f"The cluster at {address} has no worker with this package installed: {error}"
             ) from error
         try:
-            pool = client.get_executor(pure=False)
-            _feed(pool, lambda: sum(client.nthreads().values()) + 2, job, uploads, deliver)
+            threads = client.get_executor(pure=False)
+            _feed(threads, lambda: sum(client.nthreads().values()) + 2, job, uploads, deliver)
         finally:
             with contextlib.suppress(Exception):
-                client.run(close_idle_workers, on_error="ignore")
+                client.run(close_pools, on_error="ignore")

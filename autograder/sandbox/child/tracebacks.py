@@ -1,4 +1,4 @@
-"""An exception as plain data, with the student's own lines. Runs in the child."""
+"""An exception as plain data, with the student's own lines."""
 
 import os
 import traceback
@@ -21,7 +21,7 @@ def describe_error(error: BaseException, folder: str) -> dict[str, Any]:
     elif isinstance(error, ModuleNotFoundError):
         text = error.name or text
     text = text.replace(folder + os.sep, "")[:2000]
-    return {"type": type(error).__name__, "text": text, "lines": lines}
+    return {"kind": type(error).__name__, "text": text, "lines": lines}
 
 
 def student_lines(places: list[tuple[FrameType, int]], folder: str) -> list[tuple[str, int, str]]:

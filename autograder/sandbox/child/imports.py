@@ -1,10 +1,8 @@
-"""What student code finds around it in the child: its imports, its streams and its random seeds."""
+"""What student code can import: its own modules, the standard library, numpy and matplotlib."""
 
 import contextlib
 import importlib
-import io
 import os
-import random
 import runpy
 import sys
 import warnings
@@ -13,10 +11,8 @@ from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any, NoReturn
-
-import numpy as np
 
 # numpy, matplotlib and what they need. Nothing else that happens to be installed can be imported,
 # so that marks do not depend on the machine.
@@ -30,51 +26,12 @@ BARRED = (
     *("networkx", "Bio", "torch", "tqdm", "IPython"),
 )
 PRELOADED = ("numpy.random", "numpy.linalg", "collections", "csv", "dataclasses", "textwrap")
-KEPT_PRINT_BYTES = 200_000
 
 
 def preload() -> None:
     for name in PRELOADED:
         importlib.import_module(name)
     warnings.simplefilter("ignore")
-
-
-@cache
-def preload_plotting() -> None:
-    """Apart from the rest, as it takes longer than all of it and not every assignment draws."""
-    import matplotlib
-
-    matplotlib.rcdefaults()
-    matplotlib.use("Agg")
-    from matplotlib import pyplot
-
-    pyplot.switch_backend("Agg")
-    # A script may ask for a window or wait for one; there is no screen here.
-    for owner, name in ((matplotlib, "use"), (pyplot, "show"), (pyplot, "pause")):
-        setattr(owner, name, _do_nothing)
-
-
-@cache
-def rehearse_plotting() -> None:
-    """Fill matplotlib's caches once, so that each child does not have to."""
-    from matplotlib import pyplot
-
-    from autograder.sandbox import wire
-    from autograder.sandbox.figures.reading import describe_figure
-
-    for projection in (None, "3d"):
-        axes = pyplot.figure().add_subplot(projection=projection)
-        axes.plot([0, 1], [0, 1], "o-", label="α")
-        axes.scatter([0], [1])
-        axes.set(xlabel="x", title="t")
-        axes.legend()
-        for _ in range(8):  # Python rewrites a function, and so copies its page, in its first calls
-            wire.decode(wire.encode(describe_figure(axes)))
-    pyplot.close("all")
-
-
-def _do_nothing(*arguments: Any, **options: Any) -> None:
-    pass
 
 
 class Barred(ModuleType):
@@ -110,7 +67,7 @@ class GivenLoader(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = self.file
-        exec(_compiled(self.source, self.file), vars(module))
+        exec(compile(self.source, self.file, "exec", dont_inherit=True), vars(module))
 
 
 class FollowedLoader(Loader):
@@ -120,11 +77,6 @@ class FollowedLoader(Loader):
     def exec_module(self, module: ModuleType) -> None:
         self.loader.exec_module(module)
         self.then(module)
-
-
-@cache
-def _compiled(source: bytes, file: str) -> CodeType:
-    return compile(source, file, "exec", dont_inherit=True)
 
 
 class Imports:
@@ -172,71 +124,3 @@ def _fall_back_on(standard: ModuleType, own: Path) -> None:
 
     load = cache(lambda: runpy.run_path(str(own), run_name=own.stem))
     vars(standard).setdefault("__getattr__", missing)
-
-
-class InputRequested(BaseException):
-    """Not an Exception, so that a prompt in a `while True: try:` loop ends too."""
-
-
-class NoKeyboard(io.TextIOBase):
-    def read(self, size: int | None = -1, /) -> NoReturn:
-        raise InputRequested
-
-    def readline(self, size: int = -1, /) -> NoReturn:  # type: ignore[override]
-        raise InputRequested
-
-
-class Prints(io.RawIOBase):
-    """Keeps the start and the end of what is printed, and survives being closed."""
-
-    name = "<stdout>"
-
-    def __init__(self) -> None:
-        self.kept = bytearray()
-        self.streams: list[io.TextIOWrapper] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any, /) -> int:
-        self.kept += data
-        if len(self.kept) > 2 * KEPT_PRINT_BYTES:
-            self.kept[KEPT_PRINT_BYTES // 2 : -KEPT_PRINT_BYTES // 2] = b"\n...\n"
-        return len(data)
-
-    def close(self) -> None:
-        pass
-
-    def fileno(self) -> int:
-        return 1
-
-    def stream(self) -> io.TextIOWrapper:
-        """A text stream onto this. Old ones stay in use through `from sys import stdout`."""
-        self.streams = [s for s in self.streams if s.buffer is not None]  # drops detached ones
-        if not self.streams:
-            self.streams.append(io.TextIOWrapper(self, "utf-8", "replace", newline="\n"))
-        return self.streams[-1]
-
-    def take(self) -> str:
-        self.stream().flush()
-        text = self.kept.decode(errors="replace")
-        self.kept.clear()
-        return text
-
-
-def seed_everything(seed: int) -> None:
-    """Make unseeded generators repeatable, so that the same work gets the same marks."""
-    entropy = random.Random(f"entropy {seed}")
-    random.seed(seed)
-    np.random.seed(seed)
-    np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
-    random._urandom = entropy.randbytes  # type: ignore[attr-defined]
-
-    def seed_generator(self: random.Random, a: Any = None, version: int = 2) -> None:
-        _SEED(self, entropy.getrandbits(128) if a is None else a, version)
-
-    random.Random.seed = seed_generator  # type: ignore[method-assign]
-    random.seed = random._inst.seed
-
-
-_SEED = random.Random.seed

@@ -1,0 +1,87 @@
+"""Making the message of a failed check more useful. Nothing here moves a mark."""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Sequence
+
+from autograder.checks.calls import Call, show
+from autograder.checks.shrinking import shrink
+from autograder.grading.cases import Observation
+from autograder.grading.reference import evaluate
+from autograder.grading.student import StudentFixture
+
+DIAGNOSIS_SECONDS = 2
+
+
+def smallest_failure(student: StudentFixture, failed: Observation) -> str:
+    """The failure in words, for the smallest call that the handout allows and that fails."""
+    assignment = student.program.assignment
+    in_domain = getattr(assignment.domains, student.target, None)
+    is_costly = failed.reply.failure and failed.reply.failure.is_costly
+    if in_domain is None or not assignment.has_reference or is_costly:
+        return failed.describe()
+    program = student.program.for_feedback(DIAGNOSIS_SECONDS)
+    best, stopped = failed, False
+
+    def is_allowed(call: Call) -> bool:
+        with contextlib.suppress(Exception):
+            return not stopped and bool(evaluate(in_domain, Call(call.values)))
+        return False
+
+    def fails(call: Call) -> bool:
+        nonlocal best, stopped
+        seen = failed.expectation.observe(program, student.stand_ins, call)
+        stopped = seen.reply.failure is not None and seen.reply.failure.fatal
+        if seen.complaint and not stopped:
+            best = seen
+        return best is seen
+
+    repeats = (fails(failed.call) and _ending(best) == _ending(failed) for _ in range(2))
+    if not all(repeats) and not stopped:
+        return (
+            f"{failed.describe()}\nIts result changes from call to call. "
+            f"Does a global variable or a default argument keep values between calls?"
+        )
+    shrink(failed.call, is_allowed, fails)
+    return best.describe()
+
+
+def _ending(seen: Observation) -> str:
+    return seen.reply.failure.kind if seen.reply.failure else show(seen.reply.value)
+
+
+def failure_key(student: StudentFixture) -> str:
+    """Equal for all who fail the same cases of a check with the same values or exceptions."""
+    numbered = enumerate(student.clues.observations)
+    endings = [(number, _ending(seen)) for number, seen in numbered if seen.complaint]
+    return hashlib.sha256(ascii(endings).encode()).hexdigest()[:16] if endings else ""
+
+
+def where_defined(student: StudentFixture, message: str) -> str:
+    """A line that points to the function, unless `message` already names a line of its file."""
+    module = student.manifest.module_of.get(student.target)
+    source = (student.program.submission.content(module) if module else None) or b""
+    found = list(re.finditer(rb"(?m)^def +%s\b" % student.target.encode(), source))
+    if not found or f"{module}, line" in message:
+        return ""
+    line = source[: found[-1].start()].count(b"\n") + 1
+    return f"\nYour {student.target} starts in {module}, line {line}."
+
+
+def side_effect_of_a_part(student: StudentFixture, earlier: Sequence[StudentFixture]) -> str:
+    """A part can pass all of its checks, and yet spoil a value that its caller uses again."""
+    if not (parts := student.manifest.parts_of(student.target)):
+        return ""
+    program = student.program.for_feedback(DIAGNOSIS_SECONDS)
+    for part_check in (
+        each for each in earlier if each.target in parts and each.clues.observations
+    ):
+        part, arguments = part_check.target, part_check.clues.observations[0].call.packed[0]
+        place = program.call(part, arguments, action="changed_argument").value
+        if type(place) is int and 0 < place < 100:
+            return (
+                f"\nYour {part} changes its argument number {place} in place, as `+=` does to an "
+                f"array. If you use that value again after calling it, have it work on a copy."
+            )
+    return ""

@@ -1,0 +1,31 @@
+"""The pictures in a report. They are drawn once every mark is settled, in other children."""
+
+import contextlib
+from base64 import b64encode
+
+from autograder.grading.attempt import Attempt
+from autograder.sandbox.clock import Stalled
+
+MAX_PICTURE_BYTES = 2**20
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+def add_pictures(attempt: Attempt, of_hidden_checks: bool) -> None:
+    """Each function's last figure is made again, and drawn. If that fails, it has no picture."""
+    latest = {
+        student.target: (student, student.last_figure)
+        for student in attempt.fixtures.values()
+        if student.last_figure and (of_hidden_checks or not student.check.hidden)
+    }
+    # Code that has seen a hidden input could draw it in a public picture.
+    attempt.program.close()
+    program = attempt.program.for_feedback(attempt.manifest.limits.total_seconds)
+    for student, call in sorted(latest.values(), key=lambda pair: pair[0].check.hidden):
+        check = student.check
+        with contextlib.suppress(Stalled):
+            png = program.call(
+                check.target, call.packed[0], student.stand_ins, action="draw", seed=check.seed
+            ).value
+            is_png = isinstance(png, bytes) and png.startswith(PNG_SIGNATURE)
+            if is_png and len(png) < MAX_PICTURE_BYTES:
+                attempt.rows[check.name].pictures = [b64encode(png).decode()]

@@ -1,0 +1,39 @@
+"""matplotlib without a screen, and a figure as a PNG for the report."""
+
+import io
+from typing import Any
+
+DPI, MAX_PIXELS = 80, 900  # along the longer side
+
+
+def preload_plotting() -> None:
+    """Apart from the other libraries, as it is slow to load and not every assignment draws."""
+    import matplotlib
+
+    matplotlib.rcdefaults()
+    matplotlib.use("Agg")
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("Agg")
+    # A script may ask for a window or wait for one.
+    for owner, name in ((matplotlib, "use"), (pyplot, "show"), (pyplot, "pause")):
+        setattr(owner, name, lambda *arguments, **options: None)
+
+
+def rehearse_drawing() -> None:
+    """Fill matplotlib's caches before forking, so that each child does not have to."""
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots()
+    axes.plot([0, 1], "o-", label="line")
+    axes.scatter([0], [1])
+    axes.legend()
+    as_png(figure)
+    pyplot.close(figure)
+
+
+def as_png(figure_or_axes: Any) -> bytes:
+    png, figure = io.BytesIO(), figure_or_axes.get_figure(root=True)
+    dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
+    figure.savefig(png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+    return png.getvalue()

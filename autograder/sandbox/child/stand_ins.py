@@ -1,0 +1,166 @@
+"""Stand-ins: functions that take the place of a part, and have another child answer its calls.
+
+This is how a student's function can run with the reference's parts, or the reference with the
+student's, although the two never share a process.
+"""
+
+import ast
+import contextlib
+import importlib
+import inspect
+import os
+import sys
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox import wire
+from autograder.sandbox.values import File, Handle
+
+Owners = dict[str, str]  # each part, with the name of the module that defines it
+Function = Callable[..., Any]
+
+
+class Forwarder:
+    """Puts the stand-ins in place, and sends their calls to the grader."""
+
+    def __init__(
+        self,
+        ask_grader: Callable[..., dict[str, Any]],
+        overhead: contextlib.AbstractContextManager[None],
+    ) -> None:
+        self.ask_grader, self.overhead = ask_grader, overhead
+        self.in_other_types = False
+        self.folder = os.getcwd()
+        self.last_library = next(reversed(sys.modules.values()))
+        self.one_at_a_time = threading.RLock()
+
+    def replace(self, owners: Owners, caller: ModuleType) -> None:
+        """In the modules that define the parts, and in all that have imported them by name."""
+        for name, module_name in owners.items():
+            owner = sys.modules.get(module_name, caller)
+            original = getattr(owner, name, None)
+            stand_in = self.stand_in(name, original)
+            if inspect.isfunction(original) and original.__globals__ is vars(owner):
+                _redirect(original, stand_in)
+            setattr(owner, name, stand_in)
+            for names in map(vars, self.own_modules() if original else []):
+                names.update({key: stand_in for key in names if names[key] is original})
+
+    def own_modules(self) -> list[ModuleType]:
+        newer = takewhile(lambda m: m is not self.last_library, reversed(sys.modules.values()))
+        return [
+            module
+            for module in list(newer)
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.folder)
+        ]
+
+    def replace_in_script(self, owners: Owners, script: ModuleType, tree: ast.Module) -> None:
+        """A script calls its functions as soon as it has defined them, so they are decorated."""
+        own = Path(str(script.__file__)).stem
+        elsewhere = {name: module for name, module in owners.items() if module != own}
+        for module in elsewhere.values():
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+        self.replace(elsewhere, script)
+        vars(script)["__stand_in__"] = lambda function: self.stand_in(function.__name__, function)
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef) and node.name in owners:
+                decorator = ast.copy_location(ast.Name("__stand_in__", ast.Load()), node)
+                node.decorator_list = [decorator]
+
+    def stand_in(self, name: str, original: Any) -> Function:
+        signature = None
+        with contextlib.suppress(TypeError, ValueError):
+            signature = inspect.signature(original)
+        return partial(self.forward, name, None, signature)
+
+    def forward(
+        self,
+        name: str,
+        handle: Handle | None,
+        signature: inspect.Signature | None,
+        /,
+        *arguments: Any,
+        **options: Any,
+    ) -> Any:
+        """Call the part `name` in the other child, or the `handle` that it returned."""
+        with self.one_at_a_time, self.overhead:
+            # Names and defaults are the student's own; only positions mean anything elsewhere.
+            with contextlib.suppress(TypeError):
+                if signature and (options or len(arguments) < len(signature.parameters)):
+                    bound = signature.bind(*arguments, **options)
+                    bound.apply_defaults()
+                    arguments = bound.args
+            packed = wire.encode(list(map(_carry_file, arguments)))
+            answer = self.ask_grader(part=name, handle=handle, arguments=packed)
+            if "value" not in answer:
+                raise ValueError(f"{name} cannot be called with these arguments")
+            sys.stdout.write(answer["printed"])
+            if isinstance(value := answer["value"], Handle):
+                return partial(self.forward, name, value, None)
+            return _in_other_types(value) if self.in_other_types else value
+
+
+def _redirect(function: FunctionType, stand_in: Function) -> None:
+    """In place, for the sake of whatever holds it: np.vectorize, a default argument, a table."""
+    if not function.__closure__:
+        function.__code__ = _calls_stand_in.__code__
+        function.__defaults__, function.__kwdefaults__ = None, {"_stand_in": stand_in}
+
+
+def _calls_stand_in(*arguments: Any, _stand_in: Function, **options: Any) -> Any:
+    return _stand_in(*arguments, **options)
+
+
+def _in_other_types(value: Any) -> Any:
+    """As a student's own part may have had it: lists for arrays, and 0 for a missing count."""
+    if isinstance(value, tuple):
+        return tuple(map(_in_other_types, value))
+    if isinstance(value, dict) and all(isinstance(each, int | float) for each in value.values()):
+        return Counter(value)
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _carry_file(value: Any) -> Any:
+    """The other child has another folder, so a file's content has to travel."""
+    is_path = isinstance(value, str) or hasattr(value, "__fspath__")
+    if is_path and len(str(value)) < 200 and os.path.isfile(value):
+        return File(os.path.basename(value), Path(value).read_text("utf-8"))
+    return value
+
+
+@contextlib.contextmanager
+def adapted_arguments(function: Function, packed: bytes) -> Iterator[list[Any]]:
+    """In the child that answers. The caller may have passed extra values, or lists for arrays."""
+    values = list(map(_as_array, wire.decode(packed)[: _most_arguments(function)]))
+    with contextlib.ExitStack() as folders:
+        for index, value in enumerate(values):
+            if isinstance(value, File):  # kept apart, or it could replace one of this child's
+                folder = folders.enter_context(tempfile.TemporaryDirectory(dir="."))
+                path = os.path.join(folder, os.path.basename(value.name))
+                values[index] = File(path, value.content).save()
+        yield values
+
+
+def _most_arguments(function: Function) -> int | None:
+    described = inspect.getfullargspec(function)
+    return None if described.varargs else len(described.args)
+
+
+def _as_array(value: Any) -> Any:
+    first = value
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if isinstance(value, list | tuple) and isinstance(first, int | float | np.ndarray):
+        with contextlib.suppress(ValueError):
+            return np.array(value)
+    return value

@@ -1,0 +1,206 @@
+"""The child's main loop: load one module, and answer the grader's requests one at a time."""
+
+import ast
+import contextlib
+import importlib
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import IO, Any
+
+from autograder.sandbox import wire
+from autograder.sandbox.child.imports import Imports, preload
+from autograder.sandbox.child.pictures import as_png, preload_plotting
+from autograder.sandbox.child.seeds import seed_everything
+from autograder.sandbox.child.stand_ins import Forwarder, Owners, adapted_arguments
+from autograder.sandbox.child.streams import Prints, connect_streams, silence_standard_streams
+from autograder.sandbox.child.tracebacks import describe_error, student_lines
+from autograder.sandbox.figures.reading import describe_figure
+from autograder.sandbox.values import Handle, Opaque, save_files
+
+MAX_COLLECTED_FILES = 50
+
+
+class MissingFunction(Exception):
+    pass
+
+
+class Overhead:
+    """Adds up the processor time of the grader's own work in here, which no student pays for."""
+
+    seconds = 0.0
+
+    def __enter__(self) -> None:
+        self.started = time.thread_time()
+
+    def __exit__(self, *exception: object) -> None:
+        self.seconds += time.thread_time() - self.started
+
+
+class Worker:
+    """A request names one of the methods from `load` to `script`, and gives its arguments."""
+
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self.requests, self.replies = requests, replies
+        self.folder, self.pid = os.getcwd(), os.getpid()
+        self.request: dict[str, Any] = {}
+        self.module = ModuleType("nothing")
+        self.handles: list[Callable[..., Any]] = []
+        self.prints, self.overhead, self.imports = Prints(), Overhead(), Imports(self.folder)
+        self.forwarder = Forwarder(self.ask_grader, self.overhead)
+
+    def serve(self) -> None:
+        sys.dont_write_bytecode = True
+        self.imports.install()
+        if sys.platform != "win32":
+            signal.signal(signal.SIGUSR1, self.say_where)
+        wire.send(self.replies, wire.encode({"pid": self.pid}))
+        with contextlib.suppress(EOFError):
+            while True:
+                self.request = wire.decode(wire.receive(self.requests))
+                reply = self.carry_out()
+                if os.getpid() != self.pid:  # a fork by student code has come back here
+                    os._exit(0)
+                wire.send(self.replies, reply)
+
+    def carry_out(self) -> bytes:
+        request, self.overhead.seconds = self.request, 0.0
+        if request["seed"] is not None:
+            seed_everything(request["seed"])
+        os.chdir(self.folder)
+        connect_streams(self.prints)
+        before = self.list_files() if request["collect"] else None
+        try:
+            value = getattr(self, request["action"])(**request["details"])
+            with self.overhead:
+                files = {} if before is None else self.files_changed_since(before)
+                packed = wire.encode(value, self.convert)
+            return self.reply(value=packed, files=files)
+        except BaseException as error:
+            failure = describe_error(error, self.folder)
+        finally:
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")
+        return self.reply(failure=failure)
+
+    def reply(self, **content: Any) -> bytes:
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+        return self.message(printed=self.prints.take().replace(self.folder + os.sep, ""), **content)
+
+    def message(self, **content: Any) -> bytes:
+        body = wire.encode({"id": self.request["id"], "overhead": self.overhead.seconds, **content})
+        if len(body) > self.request["reply_bytes"]:
+            raise wire.TooLarge
+        return body
+
+    def ask_grader(self, **question: Any) -> Any:
+        wire.send(self.replies, self.message(**question))
+        return wire.decode(wire.receive(self.requests))
+
+    def convert(self, value: Any) -> Any:
+        """What the grader gets for a value that is not plain data."""
+        if (drawn := describe_figure(value)) is not None:
+            return drawn
+        if callable(value):
+            self.handles.append(value)
+            return Handle(len(self.handles) - 1)
+        return Opaque(type(value).__name__)
+
+    def load(self, file: str, owners: Owners, other_types: bool, sources: dict[str, bytes]) -> None:
+        self.imports.given, self.forwarder.in_other_types = sources, other_types
+        sys.argv = [file]
+        # A module that the grader has loaded under this name must not hide the student's.
+        sys.modules.pop(Path(file).stem, None)
+        self.module = importlib.import_module(Path(file).stem)
+        self.forwarder.replace(owners, self.module)
+        # A function may import its parts only when it is called.
+        self.imports.on_load = {
+            late: partial(self.forwarder.replace, {n: o for n, o in owners.items() if o == late})
+            for late in set(owners.values()) - set(sys.modules)
+        }
+
+    def call(self, function: str | Handle, arguments: bytes, times: int | None = None) -> Any:
+        target, values = self.find(function), self.unpack(arguments)
+        return target(*values) if times is None else [target(*values) for _ in range(times)]
+
+    def call_as_part(self, function: str | Handle, arguments: bytes) -> Any:
+        """Answer a stand-in's call from another child."""
+        with adapted_arguments(target := self.find(function), arguments) as values:
+            return target(*values)
+
+    def draw(self, function: str, arguments: bytes) -> bytes:
+        value = self.call(function, arguments)
+        with self.overhead:
+            return as_png(value[0] if isinstance(value, list | tuple) else value)
+
+    def changed_argument(self, function: str, arguments: bytes) -> int:
+        """The place, from 1, of the first argument that the call changes; or 0."""
+        values = self.unpack(arguments)
+        before = list(map(wire.encode, values))
+        self.find(function)(*values)
+        after = map(wire.encode, values)
+        return next((n for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b), 0)
+
+    def script(self, file: str, arguments: bytes, owners: Owners, other_types: bool) -> None:
+        self.forwarder.in_other_types = other_types
+        sys.argv = [file, *self.unpack(arguments)]
+        script = sys.modules["__main__"] = ModuleType("__main__")
+        script.__file__ = os.path.join(self.folder, file)
+        tree = ast.parse(Path(file).read_bytes(), script.__file__)
+        self.forwarder.replace_in_script(owners, script, tree)
+        try:
+            exec(compile(tree, script.__file__, "exec", dont_inherit=True), vars(script))
+        except SystemExit as stop:
+            if stop.code:
+                raise
+
+    def find(self, function: str | Handle) -> Callable[..., Any]:
+        if isinstance(function, Handle):
+            return self.handles[function.number]
+        target: object = getattr(self.module, function, None)
+        if not callable(target):
+            raise MissingFunction(function)
+        return target
+
+    def unpack(self, arguments: bytes) -> list[Any]:
+        with self.overhead:
+            return save_files(wire.decode(arguments))
+
+    def list_files(self) -> dict[str, int]:
+        paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)
+        return {
+            path[len(self.folder) + 1 :].replace(os.sep, "/"): os.stat(path).st_mtime_ns
+            for path in filter(os.path.isfile, paths)
+        }
+
+    def files_changed_since(self, before: dict[str, int]) -> dict[str, bytes]:
+        changed = [name for name, time in self.list_files().items() if before.get(name) != time]
+        return {
+            name: Path(self.folder, name).read_bytes()
+            for name in sorted(changed)[:MAX_COLLECTED_FILES]
+        }
+
+    def say_where(self, signal_number: int, frame: FrameType | None) -> None:
+        """The time is up: tell the grader which line was running, and leave."""
+        lines = student_lines(list(traceback.walk_stack(frame))[::-1], self.folder)
+        failure = {"kind": "Interrupted", "text": "", "lines": lines}
+        with contextlib.suppress(Exception):
+            wire.send(self.replies, self.message(printed="", failure=failure))
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    # Without fork, each child is a new interpreter that talks over its standard streams.
+    channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence_standard_streams()
+    preload()
+    if "plotting" in sys.argv:
+        preload_plotting()
+    Worker(*channel).serve()
