@@ -11,7 +11,7 @@ from autograder.submission.answers import read_entries
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 2**20
-DOCSTRING = re.compile(r"(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)
+DOCSTRING_OR_COMMENT = re.compile(r"#[^\n]*|(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)
 DEFINITION = re.compile(r"def\s+(\w+)\s*\(|(\w+)\s*=\s*lambda\b")
 NO_WORK = re.compile(r"|pass|\.\.\.|raise\s+NotImplementedError.*|def\s.*:")
 
@@ -27,6 +27,14 @@ def is_blank(content: bytes, blank: bytes) -> bool:
     return not content.strip() or decode(content).split() == blank.decode().split()
 
 
+def is_unstarted(assignment: Assignment, name: str, content: bytes) -> bool:
+    """Whether the file `name` is blank. A name or a comment typed into a stub is no work."""
+    blank = assignment.blanks.get(name, b"")
+    if name in assignment.manifest.modules and len(content) <= MAX_TEXT_BYTES:
+        return set(map(str.strip, _code(content))) <= {"", *map(str.strip, _code(blank))}
+    return is_blank(content, blank)
+
+
 def parts_asked(assignment: Assignment, name: str) -> Collection[str]:
     """The functions of a module, or the keys of the answers file. Other files have no parts."""
     if name == ANSWERS_FILE:
@@ -36,31 +44,36 @@ def parts_asked(assignment: Assignment, name: str) -> Collection[str]:
 
 def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
     """The parts of the file `name` on which `content` has some work."""
-    asked, text = parts_asked(assignment, name), text_of(content)
+    asked = parts_asked(assignment, name)
     if name == ANSWERS_FILE:
-        return set(read_entries(text)).intersection(asked)
-    own, stub = _functions(text), _functions(text_of(assignment.blanks.get(name, b"")))
+        return set(read_entries(text_of(content))).intersection(asked)
+    own, stub = _functions(content), _functions(assignment.blanks.get(name, b""))
     return {each for each in asked if own.get(each, set()) - stub.get(each, set())}
 
 
-def _functions(source: str) -> dict[str, set[str]]:
-    """The lines of code in each top-level function."""
+def _code(source: bytes) -> list[str]:
+    """Its lines, without comments and docstrings."""
+    return DOCSTRING_OR_COMMENT.sub("", text_of(source)).split("\n")
+
+
+def _functions(source: bytes) -> dict[str, set[str]]:
+    """The lines of work in each top-level function."""
     functions: dict[str, set[str]] = {}
     lines: set[str] = set()
-    for line in DOCSTRING.sub("", source).split("\n"):
+    for line in _code(source):
         if definition := DEFINITION.match(line):
             lines = functions.setdefault(definition[1] or definition[2], set())
         elif line[:1].isalpha():
             lines = set()
-        if not NO_WORK.fullmatch(code := line.partition("#")[0].strip()):
-            lines.add(code)
+        if not NO_WORK.fullmatch(line.strip()):
+            lines.add(line.strip())
     return functions
 
 
 def imported_names(content: bytes) -> set[str]:
     """Every word of the import statements, so modules and the names taken from them."""
-    statements = re.findall(r"^[ \t]*(?:import|from) .*", text_of(content), re.MULTILINE)
-    return set(re.findall(r"\w+", " ".join(line.partition("#")[0] for line in statements)))
+    statements = (line for line in _code(content) if line.lstrip().startswith(("import ", "from ")))
+    return set(re.findall(r"\w+", " ".join(statements)))
 
 
 def module_name(path: str) -> str:

@@ -1,7 +1,6 @@
 """Matching what was handed in to what was asked for: by name, or else by what a file holds."""
 
 import io
-import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -12,15 +11,17 @@ from autograder.submission.archives import is_archive
 from autograder.submission.contents import (
     imported_names,
     is_blank,
+    is_unstarted,
     module_name,
     parts_asked,
     parts_done,
 )
-from autograder.submission.naming import is_named, kind_of, nearness, write_up_names
+from autograder.submission.naming import is_named, kind_of, mentions, nearness, write_up_names
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
 from autograder.submission.unread import OUTPUT_KINDS, WAITS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
+ZIP_ENDING = "-submission.zip"  # of what a kit packs
 MAX_NESTING = 3  # archives inside archives
 NEAR = 4  # the letters that a file's name must share with an output's, to be taken for it
 
@@ -47,7 +48,7 @@ class Submission:
 def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     """Archives among the files are opened only while something is missing."""
     allowance = Allowance(assignment.manifest.limits)
-    files = read_upload(path, allowance)
+    files = _without_old_zip(read_upload(path, allowance))
     submission = locate(assignment, files)
     refusals: dict[str, Refused] = {}
     for _ in range(MAX_NESTING):
@@ -69,6 +70,17 @@ def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     submission.notes += [f"Left unopened: {refusal}" for refusal in refusals.values()]
     submission.origin = path if isinstance(path, Path) else None
     return submission
+
+
+def _without_old_zip(files: Files) -> Files:
+    """In a kit, the zip that was packed from it is older than the files beside it."""
+    return {
+        path: content
+        for path, content in files.items()
+        if not (
+            path.endswith(ZIP_ENDING) and str(PurePosixPath(path).with_name("grade.py")) in files
+        )
+    }
 
 
 def _is_complete(assignment: Assignment, submission: Submission) -> bool:
@@ -94,13 +106,12 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     }
     others = {path: content for path, content in own.items() if path not in claimed}
     for name, paths in named.items():
-        blank = assignment.blanks.get(name, b"")
-        if all(is_blank(files[path], blank) for path in paths):
+        if all(is_unstarted(assignment, name, files[path]) for path in paths):
             if name in manifest.outputs:
                 paths = _with_near_name(assignment, name, others) or paths
             else:
                 paths = _with_parts(assignment, name, own, claimed) or paths
-        _choose(submission, name, paths, blank)
+        _choose(assignment, submission, name, paths)
     tied = {path for paths in submission.ambiguous.values() for path in paths}
     graded = {*submission.used.values(), b""}
     spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
@@ -120,14 +131,11 @@ def _named(name: str, files: Files) -> list[str]:
 
 def _is_given(assignment: Assignment, path: str, content: bytes) -> bool:
     """Whether it came with the kit, and so is none of the student's work."""
-    manifest = assignment.manifest
-    names = (*manifest.provided, *manifest.data.files, *manifest.data.optional, *KIT_FILES)
-    # paradise.lost-1.txt may be a copy of the data, or the first of the outputs.
-    is_copy = any(is_named(path, name) for name in names) and not re.search(r"\d\.txt$", path)
     return (
-        is_copy
-        or PurePosixPath(path).name in names
-        or PurePosixPath(path).parent.name in ("checks", "figures")
+        PurePosixPath(path).parent.name in ("checks", "figures")
+        or PurePosixPath(path).name in assignment.data.files
+        or any(is_named(path, name) for name in (*assignment.manifest.provided, *KIT_FILES))
+        or content in assignment.data.files.values()
         or any(is_blank(content, blank) for blank in assignment.blanks.values())
     )
 
@@ -155,15 +163,20 @@ def _with_near_name(assignment: Assignment, name: str, others: Files) -> list[st
         path
         for path in others
         if kind_of(path) in OUTPUT_KINDS
+        and not any(mentions(path, module) for module in assignment.manifest.modules)
         and (letters := nearness(path, name)) >= NEAR
         and all(nearness(path, rival) < letters for rival in rivals)
     )
 
 
-def _choose(submission: Submission, name: str, paths: list[str], blank: bytes) -> None:
+def _choose(assignment: Assignment, submission: Submission, name: str, paths: list[str]) -> None:
     files = submission.files
     ranks = {
-        path: (is_blank(files[path], blank), path.count("/"), PurePosixPath(path).name != name)
+        path: (
+            is_unstarted(assignment, name, files[path]),
+            path.count("/"),
+            PurePosixPath(path).name != name,
+        )
         for path in paths
     }
     if not ranks:

@@ -8,7 +8,7 @@ from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.submission.archives import is_archive
 from autograder.submission.contents import (
     imported_names,
-    is_blank,
+    is_unstarted,
     module_name,
     notebook_has_code,
     parts_asked,
@@ -73,7 +73,7 @@ def find_gaps(
     for name in manifest.hand_in:
         if name == FLAG_FILE or name in manifest.write_ups.values():
             continue
-        if is_blank(used.get(name, b""), assignment.blanks.get(name, b"")):
+        if is_unstarted(assignment, name, used.get(name, b"")):
             gaps[name] = None
         elif asked := set(parts_asked(assignment, name)):
             done = (parts_done(assignment, name, source) for source in (used[name], *helpers))
@@ -92,6 +92,8 @@ def _might_hold(
 ) -> str:
     """What `path` might hold of all that the file `name` lacks; "" if nothing."""
     kind = kind_of(path)
+    if kind == ".pdf" and b"/Creator (Matplotlib" in content:
+        return ""  # a figure
     whole = name if lacking is None else f"the rest of {name}"
     if is_archive(path) or (kind == ".ipynb" and notebook_has_code(content)):
         return whole

@@ -36,9 +36,9 @@ def test_members_who_upload_different_work_each_keep_their_own(read):
 
 
 def test_a_column_of_sections_gives_nobody_anothers_work(read):
-    roster = "id,group\n" + "".join(f"s{n},Lab {n // 2}\n" for n in range(6))
-    taken = read({f"s{n}/composition.py": b"x = %d" % n for n in range(5)}, roster=roster)
-    assert taken.files["s5"] is None and not any(taken.teams.values())
+    roster = "id,group\n" + "".join(f"s{n},Lab {n // 8}\n" for n in range(24))
+    taken = read({f"s{n}/composition.py": b"x = %d" % n for n in range(17)}, roster=roster)
+    assert taken.files["s17"] is None and not any(taken.teams.values())
     assert "sections" in taken.intake.notices[0]
 
 

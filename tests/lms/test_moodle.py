@@ -130,3 +130,10 @@ def test_blind_marking(read):
     moodle = Moodle({"7": ""})
     moodle.import_grades(taken.back({"7": 4})[0]["moodle_upload.csv"])
     assert moodle.grades == {"7": "4"}
+
+
+def test_a_participants_id_means_nothing_in_another_roster(read):
+    taken = read(ONE_BY_ONE, roster="id,name\n1,Bo Sample\n2,Ann Example\n3,Cy Madeup\n")
+    assert {id: each.name for id, each in taken.students.items()} == {
+        id: PEOPLE[id] for id in "123"
+    }

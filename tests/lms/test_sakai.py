@@ -129,3 +129,17 @@ def test_groups_without_the_sheet(read):
     sakai = Sakai({GULLS: "", TERNS: ""}, by_group=True)
     sakai.upload_all(taken.back({"Terns": 2})[0]["sakai_upload.zip"])
     assert sakai.grades == {GULLS: "", TERNS: "2"}
+
+
+def test_a_folder_under_an_internal_id_and_a_member_who_uploaded_nothing(read):
+    files = {
+        f"GC/Example, Ann({GULLS})/Submission attachment(s)/composition.py": RIGHT,
+        "GC/Sample, Bo(bs2)/comments.txt": b"See me.",
+        "GC/grades.csv": SHEET.replace("ae1", "aé1").encode(),
+    }
+    taken = read(files, groups="id,group\naé1,A\nbs2,A\n")
+    assert taken.files == {GULLS: CODE, "bs2": CODE}
+    sakai = Sakai({"aé1": "", "bs2": ""})
+    sakai.upload_all(taken.back({GULLS: 5, "bs2": 6})[0]["sakai_upload.zip"])
+    assert sakai.grades == {"aé1": "5", "bs2": "6"} and sakai.comments["bs2"].startswith("See me.")
+    assert sakai.feedback["bs2"] == {"report.html": page("bs2").encode()}

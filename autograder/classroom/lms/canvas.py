@@ -160,7 +160,7 @@ def _column(matched: Matched, export: Roster) -> int | None:
 
 def _plan_feedback(matched: Matched, route: Route) -> None:
     # A group that is graded one by one has a copy of the same attachment under each member.
-    recipients: dict[str, Recipient] = {}
+    recipients: dict[tuple[str, int], Recipient] = {}
     lone_groups = []
     for hand_in, places in matched.by_hand_in().items():
         uploader = next(place for place in places if place.author)
@@ -169,8 +169,9 @@ def _plan_feedback(matched: Matched, route: Route) -> None:
             lone_groups.append(hand_in.authors[0].name)
         if hand_in.address:
             attachment = f"_{hand_in.address}".partition(f"_{hand_in.id}_")[2]
+            size = sum(node.size for _, node in hand_in.parts or [])
             new = Recipient(students=[], address=hand_in.address, shared=is_groups)
-            recipient = recipients.setdefault(attachment, new)
+            recipient = recipients.setdefault((attachment, size), new)
             recipient.students += ids_of(places if is_groups else [uploader])
             recipient.shared |= len(recipient.students) > 1
     route.recipients = list(recipients.values())

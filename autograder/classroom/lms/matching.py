@@ -7,8 +7,10 @@ from autograder.classroom.lms.download import HandIn
 from autograder.classroom.lms.groups import Groups
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.system import Place
-from autograder.classroom.names import Directory, letters, spellings
+from autograder.classroom.names import Directory, could_be, letters, spellings
 from autograder.classroom.student import Student
+
+LARGEST_TEAM = 6  # groups that are larger, and do not share their work, are sections
 
 SameFiles = Callable[[list[HandIn]], bool]
 
@@ -54,15 +56,17 @@ def _rows_of(authors: list[Person], people: list[Person], same_ids: bool) -> dic
     unmatched = []
     for author in authors:
         found = {person for label in author.labels for person in by_id.find(label)}
+        named = [] if same_ids else by_name.find(letters(author.name or author.id))
+        if author.name and len(named) == 1:  # one system's ID may be someone else's in another
+            found = {each for each in found if not each.name or could_be(author.name, each.name)}
         if len(found) == 1:
             claims.setdefault(found.pop(), []).append(author)
-        else:
-            unmatched.append(author)
+        elif len(named) == 1:
+            unmatched.append((author, named[0]))
     matched_by_id = set(claims)
-    for author in [] if same_ids else unmatched:
-        named = by_name.find(letters(author.name or author.id))
-        if len(named) == 1 and named[0] not in matched_by_id:
-            claims.setdefault(named[0], []).append(author)
+    for author, person in unmatched:
+        if person not in matched_by_id:
+            claims.setdefault(person, []).append(author)
     return {claimants[0]: person for person, claimants in claims.items() if len(claimants) == 1}
 
 
@@ -120,7 +124,7 @@ def _share_within_groups(members: dict[str, list[Place]], same_files: SameFiles)
             agreed[name] = uploads[0]
         else:
             split.append(name)
-    if len(split) > max(1, len(agreed)):
+    if len(split) > len(agreed) and max(map(len, members.values())) > LARGEST_TEAM:
         return [
             "In most groups the members uploaded different work, so these seem to be sections and "
             "not teams. Each student is graded on their own upload."

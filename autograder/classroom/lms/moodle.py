@@ -25,7 +25,7 @@ from autograder.classroom.lms.route import (
     zipped,
 )
 from autograder.classroom.lms.system import Matched, System, check_maximum, ids_of
-from autograder.classroom.names import could_be, letters
+from autograder.classroom.names import could_be, letters, spellings
 from autograder.classroom.sheets import Sheet, cell, title_key
 from autograder.classroom.tree import Node
 from autograder.course.assignment import Assignment
@@ -57,8 +57,9 @@ class Moodle(System):
                 place = file if plugin == "file" else f"{plugin}/{file}".rstrip("/")
                 hand_in.parts = [*(hand_in.parts or []), (place, node)]
         hand_ins = list(found.values())
-        for hand_in in _of_groups(hand_ins, roster):
-            hand_in.group, hand_in.authors = hand_in.authors[0].name, []
+        if _are_groups(hand_ins, roster):
+            for hand_in in hand_ins:
+                hand_in.group, hand_in.authors = hand_in.authors[0].name, []
         is_old = any(node.name.endswith("_") or not node.is_folder for node in self.claims(root))
         return Download(hand_ins, feedback_folder=FOLDER + ("_" if is_old else ""))
 
@@ -146,29 +147,25 @@ def _address(matched: Matched, name: str, id: str) -> str:
     return f"{name}_{id}_{matched.download.feedback_folder if is_ours else FOLDER}/{REPORT_FILE}"
 
 
-def _of_groups(hand_ins: list[HandIn], roster: Roster | None) -> list[HandIn]:
-    """A group's folder looks like a student's, so its ID is believed only if its name agrees."""
+def _are_groups(hand_ins: list[HandIn], roster: Roster | None) -> bool:
+    """A group's folder looks like a student's, so the IDs are believed only if the names agree."""
     names = [each.authors[0].name for each in hand_ins]
     worksheet = roster if roster and roster.system == Moodle.name else None
     if worksheet:
         _find_group_column(worksheet, set(map(letters, names)))
     people = {person.id: person for person in worksheet.people} if worksheet else {}
     groups = {letters(person.group) for person in roster.people if person.group} if roster else ()
-    strangers = []
+    agrees = []
     for hand_in, name in zip(hand_ins, names, strict=True):
         person = people.get(hand_in.id)
-        is_theirs = person is not None and letters(person.name) == letters(name)
+        is_theirs = person is not None and letters(name) in spellings(person.name)
         if not hand_in.id or (letters(name) in groups and not is_theirs):
-            return hand_ins
-        if (
-            person
-            and person.name
-            and not could_be(name, " ".join([person.name, *person.aliases[:1]]))
-        ):
-            strangers.append(hand_in)
-    if not worksheet and 2 * sum(bool(GROUP_LIKE.fullmatch(n)) for n in names) >= len(names):
-        return hand_ins
-    return hand_ins if 2 * len(strangers) > len(hand_ins) else []
+            return True
+        if person:  # under blind marking, a folder is named "Participant", as the identifier is
+            is_blind = person.aliases[0].startswith(name)
+            agrees.append(is_blind or could_be(name, person.name))
+    signs = [not each for each in agrees] or [bool(GROUP_LIKE.fullmatch(name)) for name in names]
+    return 2 * sum(signs) >= len(signs)
 
 
 def _find_group_column(worksheet: Roster, folders: set[str]) -> None:

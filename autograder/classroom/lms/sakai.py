@@ -40,7 +40,7 @@ OUR_COMMENT = re.compile(rf"(<p>)?(Total: [^<]*)?Your report is attached as {REP
 
 class Sakai(System):
     name = "Sakai"
-    has_own_ids = imports_grades = True
+    imports_grades = True
 
     def claims(self, root: Node) -> list[Node]:
         grades = root.children.get(layout.GRADES)
@@ -106,16 +106,21 @@ class Sakai(System):
                 "it again, with student folders and with feedback attachments ticked."
             )
             return
-        for id, places in owners.items():
-            hand_in = places[0].hand_in
-            own = hand_in if hand_in and is_ours and hand_in.id == id else HandIn(id, [])
-            folder = _harmless(own.address or f"{places[0].student.name}({id})")
-            address = f"{route.title}/{folder}/{feedback}/{REPORT_FILE}"
-            route.recipients.append(
-                Recipient(
-                    students=ids_of(places), address=address, shared=by_group, comment=own.comment
-                )
+        own = {author: each for each in download.hand_ins for author in each.authors if is_ours}
+        for id, (place, *others) in owners.items():
+            hand_in = place.hand_in if by_group else place.author and own.get(place.author)
+            # For an ID with an accent, the download has a folder that the import would not take.
+            folder = hand_in.address if hand_in and hand_in.id == id else ""
+            folder = _harmless(
+                folder or f"{place.student.team if by_group else place.student.name}({id})"
             )
+            recipient = Recipient(
+                students=ids_of([place, *others]),
+                address=f"{route.title}/{folder}/{feedback}/{REPORT_FILE}",
+                shared=by_group,
+                comment=hand_in.comment if hand_in else "",
+            )
+            route.recipients.append(recipient)
 
     def write(self, route: Route, totals: Totals, report: Report | None) -> Returned:
         assert route.grades

@@ -53,7 +53,7 @@ class Matched:
 
 class System:
     name = ""
-    has_own_ids = False  # whether its download and its export go by the same IDs
+    has_own_ids = False  # whether only an ID can match its download to its export
     imports_grades = False
 
     def claims(self, root: Node) -> list[Node]:
