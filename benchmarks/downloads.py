@@ -19,7 +19,9 @@ REPORT = "<h2>A problem</h2>" + "<p>A check, and what it found.</p>" * 300
 
 # Students work in pairs. This is the path of a pair's file, from its number and name.
 PATHS: dict[str, Callable[[int, int, str], str]] = {
-    "Canvas": lambda team, at, file: f"team_{team}_{5000 + 2 * team}_{9000 + 10 * team + at}_{file}",
+    "Canvas": lambda team, at, file: (
+        f"team_{team}_{5000 + 2 * team}_{9000 + 10 * team + at}_{file}"
+    ),
     "Moodle": lambda team, _, file: f"Team {team}_{team + 1}_assignsubmission_file/{file}",
     "Sakai": lambda team, _, file: f"Set/Team {team} (g{team})/Submission attachment(s)/{file}",
     "GitHub Classroom": lambda team, _, file: f"set-1-team-{team}/{file}",

@@ -7,7 +7,7 @@ from tests.classroom.support import PARTLY, RIGHT, zipped
 from tests.lms.support import CODE, SHORT
 
 ROSTER = "id,name\n1,Ann Example\n2,Bo Sample\n3,Cy Madeup\n4,Di Invented\n5,Ed Nobody\n"
-WITH_GROUPS = "id,Team\n1,Team 1\n2,team 1\n3,Team 2\n4,Team 2\n5,-\n"
+WITH_GROUPS = "id,Team\n1,Team 1\n2,TEAM1.\n3,Team 2\n4,Team 2\n5,-\n"
 BY_NAME = (
     'name;group\n"Example, Ann";Team 1\nbo sample;Team 1\n\nCy Madeup;Team 2\nDi Invented;Team 2'
 )
@@ -59,7 +59,7 @@ def test_no_row_is_dropped_in_silence(read):
 @pytest.mark.parametrize(
     ("groups", "cause"),
     [
-        ("id,colour\n1,red\n", 'no column "group"'),
+        ("id,colour\n1,red\n", 'needs a column "group"'),
         ("id,group\n1,A\n1,B\n", "rows 2 and 3: 1 is in both A and B"),
         ("id,name,group\n1,,A\n,Ann Example,B\n", "rows 2 and 3: Ann Example is in two groups"),
     ],

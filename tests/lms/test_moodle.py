@@ -137,3 +137,8 @@ def test_a_participants_id_means_nothing_in_another_roster(read):
     assert {id: each.name for id, each in taken.students.items()} == {
         id: PEOPLE[id] for id in "123"
     }
+
+
+def test_a_worksheet_with_a_row_added_is_still_a_worksheet(read):
+    taken = read(BY_GROUPS, roster=worksheet() + "\nMean,,,,,7.5")
+    assert taken.teams == GROUP_OF and "row 6 is no participant's" in taken.intake.notices[0]

@@ -24,7 +24,9 @@ def grade(gc, folder, files, roster, policy, **options):
     (folder / "download.zip").write_bytes(zipped(files))
     (out / "roster.csv").write_text(roster)
     (out / "policy.toml").write_text(policy)
-    with run_class(Options("gc", folder / "download.zip", out, course=gc.course.root, **options)).room:
+    with run_class(
+        Options("gc", folder / "download.zip", out, course=gc.course.root, **options)
+    ).room:
         return out
 
 

@@ -27,7 +27,7 @@ from autograder.errors import Refused
 from autograder.submission.naming import listed
 
 ID_TITLES = ["ID", "SIS User ID", "SIS Login ID", "Section"]
-NOT_A_STUDENT = re.compile(r"points possible.*|(muted|manual posting.*)", re.IGNORECASE)
+NOT_A_STUDENT = re.compile("points possible.*|muted|manual posting.*")
 GROUP_LIKE = re.compile(r"^(team|group)|\d")
 
 
@@ -49,16 +49,21 @@ class Canvas(System):
         """The gradebook's export, or that of a group set."""
         titles = set(map(title_key, rows[0]))
         has_name = "student" in titles or {"lastname", "firstname"} <= titles
-        return (has_name and {"id", "section"} <= titles) or "canvas user id" in titles
+        is_gradebook = has_name and "id" in titles and {"section", "sis login id"} & titles
+        return bool(is_gradebook) or "canvas user id" in titles
 
     def read_roster(self, sheet: Sheet, label: str) -> Roster:
         ids = id_columns(sheet)
         skipped = {
             number
             for number, row in sheet.body()
-            if not cell(row, ids[0]) and any(NOT_A_STUDENT.fullmatch(text.strip()) for text in row)
+            if not cell(row, ids[0])
+            and any(NOT_A_STUDENT.fullmatch(title_key(text)) for text in row)
         }
-        return read_people(Roster(label, self.name, sheet), ids, name_columns(sheet), skipped)
+        roster = read_people(Roster(label, self.name, sheet), ids, name_columns(sheet), skipped)
+        for person in roster.people:
+            person.id = person.id.removesuffix(".0")  # as a data frame writes whole numbers
+        return roster
 
     def plan(self, matched: Matched, route: Route) -> None:
         if export := matched.export_of(self.name):
@@ -117,15 +122,11 @@ def _plan_from_export(matched: Matched, export: Roster, route: Route) -> None:
             f"which it is. Or give the gradebook's export, and name the column with --column."
         )
     for _, row in sheet.body():
-        if any(text.strip().casefold() == "points possible" for text in row):
+        if any(title_key(text) == "points possible" for text in row):
             check_maximum(route, cell(row, at))
     names = name_columns(sheet) or id_columns(sheet)[:1]
     titles = [*(["LastName", "FirstName"] if len(names) == 2 else ["Student"]), *ID_TITLES]
-    kept = [
-        *names,
-        id_columns(sheet)[0],
-        *(sheet.column(title_key(t)) for t in ID_TITLES[1:]),
-    ]
+    others = [sheet.column(title_key(title)) for title in ID_TITLES[1:]]
     title = matched.assignment.manifest.title if at is None else sheet.header[at].strip()
     route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles))
     for place, person in matched.known_to(route.system):
@@ -133,7 +134,8 @@ def _plan_from_export(matched: Matched, export: Roster, route: Route) -> None:
         if cell(row, at).upper() == "EX":
             route.excused.append(place.student.id)
         else:
-            cells = [*(cell(row, each) for each in kept), ""]
+            cells = [*(cell(row, each) for each in names), person.id]
+            cells += [*(cell(row, each) for each in others), ""]
             route.grades.rows.append(GradeRow(students=[place.student.id], cells=cells))
 
 

@@ -2,32 +2,31 @@
 
 from collections.abc import Iterable
 
-from autograder.classroom.lms.roster import GROUPS, Person, Roster
-from autograder.classroom.names import Directory, letters, loose, spellings
+from autograder.classroom.lms.roster import GROUPS, Person, Roster, group_key
+from autograder.classroom.names import Directory, letters, spellings
 from autograder.errors import Refused
 
 
 class Groups:
     def __init__(self, people: Iterable[Person]) -> None:
         self.members: dict[str, list[Person]] = {}
-        names: dict[str, str] = {}
+        self._names: dict[str, str] = {}
         for person in people:
             if person.group:
-                name = names.setdefault(loose(person.group), person.group)
+                name = self._names.setdefault(group_key(person.group), person.group)
                 self.members.setdefault(name, []).append(person)
-        self._exact = Directory((name, [name]) for name in self.members)
-        self._squeezed = Directory((name, [letters(name)]) for name in self.members)
+        self._by_letters = Directory((name, [letters(name)]) for name in self.members)
 
     def find(self, name: str) -> str:
-        """The one group that a folder of this name is for, as Team 1 is for team_1; or ""."""
-        found = self._exact.find(name) or self._squeezed.find(letters(name))
-        return found[0] if len(found) == 1 else ""
+        """The one group that a folder of this name is for, as Team 1 is for team-1; or ""."""
+        near = self._by_letters.find(letters(name))
+        return self._names.get(group_key(name), near[0] if len(near) == 1 else "")
 
 
 def add_groups(roster: Roster | None, groups: Roster) -> Roster:
     """The roster with the second file's groups in it. With no roster, that file serves as one."""
-    if groups.sheet.column(*GROUPS) is None:
-        raise Refused(f'{groups.label} has no column "group". Give a row to each student.')
+    if groups.sheet.column(*GROUPS) is None or not groups.people:
+        raise Refused(f'{groups.label} needs a column "group", and a row for each student.')
     if roster is None or not roster.people:
         return groups
     by_label = Directory((person, person.labels) for person in roster.people)
@@ -44,7 +43,8 @@ def add_groups(roster: Roster | None, groups: Roster) -> Roster:
             )
             continue
         (person,) = found
-        if loose((earlier := seen.setdefault(person, member)).group) != loose(member.group):
+        earlier = seen.setdefault(person, member)
+        if group_key(earlier.group) != group_key(member.group):
             rows = f"{groups.label}, rows {earlier.row} and {member.row}"
             raise Refused(f"{rows}: {person.name or person.id} is in two groups.")
         person.group = member.group or person.group

@@ -66,10 +66,11 @@ class Moodle(System):
     def is_export(self, rows: list[list[str]]) -> bool:
         """The grading worksheet, whose titles are translated."""
         header, at = rows[0], _identifier_column(rows[0])
-        body = [row for row in rows[1:] if "".join(row).strip()]
-        if len(header) < 3 or not all(header[:3]) or not body or PARTICIPANT.fullmatch(header[0]):
+        filled = [row for row in rows[1:] if "".join(row).strip()]
+        body = [row for row in filled if _is_participant(row, at)]
+        if len(header) < 3 or not all(header[:3]) or PARTICIPANT.fullmatch(header[0]):
             return False
-        if not all(len(row) > at and PARTICIPANT.fullmatch(row[at].strip()) for row in body):
+        if 2 * len(body) <= len(filled):
             return False
         titles = set(map(title_key, header))
         is_english = "identifier" in titles and "github username" not in titles
@@ -79,7 +80,12 @@ class Moodle(System):
         at = _identifier_column(sheet.header)
         is_english = title_key(sheet.header[at]) == "identifier"
         names = name_columns(sheet) or ([] if is_english else [1])
-        roster = read_people(Roster(label, self.name, sheet), [at, *id_columns(sheet)], names)
+        others = {number for number, row in sheet.body() if not _is_participant(row, at)}
+        roster = Roster(label, self.name, sheet)
+        roster.warnings = [
+            f"{label}, row {n} is no participant's, so it was left out." for n in sorted(others)
+        ]
+        read_people(roster, [at, *id_columns(sheet)], names, others)
         for person in roster.people:
             person.id = PARTICIPANT.sub(r"\2", person.id)
         return roster
@@ -186,6 +192,10 @@ def _identifier_column(header: list[str]) -> int:
     return next((at for at, title in enumerate(header) if title_key(title) == "identifier"), 0)
 
 
+def _is_participant(row: list[str], identifier_at: int) -> bool:
+    return len(row) > identifier_at and bool(PARTICIPANT.fullmatch(row[identifier_at].strip()))
+
+
 def _before_maximum(body: list[list[str]]) -> int | None:
     """In any language, Moodle puts the grade just before its maximum."""
     for at in range(3, min(map(len, body))):
@@ -197,7 +207,7 @@ def _before_maximum(body: list[list[str]]) -> int | None:
 
 def _plan_from_worksheet(matched: Matched, worksheet: Roster, route: Route) -> None:
     sheet, named = worksheet.sheet, matched.column
-    body = [row for _, row in sheet.body()]
+    body = list(map(worksheet.cells, worksheet.people))
     at = sheet.column(title_key(named or "grade"))
     if at is None and not named:
         at = _before_maximum(body)

@@ -12,7 +12,7 @@ from autograder.classroom.lms.route import REPORT_FILE, zipped
 
 BLOCKS = {"p", "div", "li", "tr", "br", "pre", "summary", "dt", "dd", "section", "figcaption"}
 HEADINGS = {"h1", "h2", "h3", "h4"}
-UNSEEN = {"head", "style", "script", "svg"}
+UNSEEN = {"head", "nav", "style", "script", "svg"}
 
 
 class _Text(HTMLParser):

@@ -1,12 +1,13 @@
 """Who is in the class: any table with a column of IDs, email addresses or names."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.classroom.dates import lms_time, parse_time
-from autograder.classroom.names import clean, letters
+from autograder.classroom.names import clean, letters, loose
 from autograder.classroom.sheets import Sheet, cell, title_key
 from autograder.errors import Refused
 
@@ -110,11 +111,16 @@ def group_name(text: str) -> str:
     return clean(text) if is_symbols or letters(text) not in NO_GROUP else ""
 
 
+def group_key(name: str) -> str:
+    """The same however a group's name was typed. Its signs count: A+ is not A-."""
+    return re.sub(r"[\s_]|\.$", "", unicodedata.normalize("NFKC", loose(name)))
+
+
 def _repeat(roster: Roster, earlier: Person, person: Person) -> None:
     rows = f"{roster.label}, rows {earlier.row} and {person.row}"
     if earlier.name != person.name:
         raise Refused(f"{rows}: two students have the ID {person.id}.")
-    if earlier.group and person.group and earlier.group.casefold() != person.group.casefold():
+    if earlier.group and person.group and group_key(earlier.group) != group_key(person.group):
         raise Refused(f"{rows}: {person.id} is in both {earlier.group} and {person.group}.")
     earlier.group = earlier.group or person.group
     roster.warnings.append(f"{rows} are both {person.id}, and were taken for one student.")

@@ -180,6 +180,8 @@ def _with_groups_of(sheet: Sheet, hand_ins: list[HandIn]) -> list[HandIn]:
     by_id = {each.id: each for each in hand_ins}
     for _, row in sheet.body():
         title, id, users, _, *rest = (cell(row, at) for at in _order(sheet))
+        if not id:
+            continue
         hand_in = by_id.setdefault(id, HandIn(id, [], group=title or id))
         names = [name for name in users.split(";") if name.strip()]
         hand_in.authors = hand_in.authors or [Person(name, name) for name in names]
