@@ -99,6 +99,8 @@ FLAT = {f"Set 1_{who}_attempt_2027-03-04_composition.py": RIGHT for who in ("ann
         (work(""), "one submission"),
         (work("") | {"figures/a.png": b"x", "checks/test_public.py": b"x"}, "one submission"),
         ({"a.txt": b"a"}, "no submissions"),
+        (work("") | work("old/"), "one submission"),
+        ({f"all/s{n}.py": RIGHT + b"#" * n for n in range(3)}, "all seems to hold several"),
         (FLAT, "nothing says whose"),
         (FLAT | {"Set 1_di_attempt.zip": zipped(CODE)}, "nothing says whose"),
         ({f"all/{name}": code for name, code in FLAT.items()}, "all seems to hold several"),
@@ -181,3 +183,14 @@ def test_a_roster_matches_by_id_and_else_by_a_name_that_is_unique(read):
 def test_a_bad_roster_is_refused(read, roster, cause):
     with pytest.raises(Refused, match=cause):
         read(work("ann/"), roster=roster)
+
+
+def test_a_class_of_one_with_two_versions_under_other_names(read):
+    assert list(read({"ann/composition_a.py": RIGHT, "ann/composition_b.py": PARTLY}).files) == [
+        "ann"
+    ]
+
+
+def test_folders_named_as_sakais_are_with_a_sheet_of_staffs_own(read):
+    taken = read({"Example (123)/composition.py": RIGHT, "grades.csv": b"name,grade"})
+    assert taken.files == {"Example (123)": CODE}

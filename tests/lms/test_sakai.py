@@ -55,10 +55,12 @@ def test_there_and_back(read, joint):
             f"{ann}Feedback Attachment(s){joint.strip('_')}my_composition.py": PARTLY,
             f"{ann}comments.txt": f"<p>See me.</p>{earlier}".encode(),
             f"{bo}{files}composition.py": PARTLY,
+            f"{bo}{files}composition (1).py": RIGHT,
             "GC/grades.csv": SHEET.encode(),
         }
     )
-    assert taken.files == {"ae1": CODE | {"my_c+1.txt": b"no copy"}, "bs2": SHORT}
+    both = SHORT | {"composition (1).py": RIGHT}
+    assert taken.files == {"ae1": CODE | {"my_c+1.txt": b"no copy"}, "bs2": both}
     assert "Used composition+2.py" in taken.students["ae1"].notes[0]
     assert taken.students["bs2"].submitted == HANDED_IN and not taken.intake.notices
     made, _ = taken.back({"ae1": 9}, published=False)

@@ -22,7 +22,7 @@ class HandIn:
     authors: list[Person]  # empty for a group whose members only the roster knows
     parts: list[Part] | None = None  # None if the download lists them, but they uploaded nothing
     group: str = ""  # its name, if the download says that this is a group's
-    address: str = ""  # where its system takes feedback on it
+    address: str = ""  # the name under which its system takes feedback on it
     comment: str = ""  # what staff have written on it already
     submitted: datetime | None = None
     late: bool | None = None

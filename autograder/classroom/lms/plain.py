@@ -1,8 +1,5 @@
 """No system: one folder, git clone or archive for each student or group, and any roster."""
 
-from contextlib import suppress
-from pathlib import PurePosixPath
-
 from autograder.classroom.lms.download import PLAIN, Download, HandIn
 from autograder.classroom.lms.groups import Groups
 from autograder.classroom.lms.roster import (
@@ -20,8 +17,8 @@ from autograder.classroom.tree import Node, own_folder, read_parts
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from autograder.submission.archives import ARCHIVE, is_archive
-from autograder.submission.locating import open_submission
-from autograder.submission.naming import asked_as, kind_of, mentions
+from autograder.submission.locating import Submission, open_submission
+from autograder.submission.naming import asked_as, is_named, kind_of, listed, mentions
 
 KNOWN_LAYOUTS = (
     "Give the zip or folder as Canvas, Moodle, Sakai or Gradescope makes it, or a folder with one "
@@ -84,49 +81,53 @@ def holds_work(folder: Node, assignment: Assignment) -> bool:
 
 
 def _refuse_other_layouts(root: Node, uploads: list[Node], assignment: Assignment) -> None:
-    sample = [_modules_in(node, assignment) for node in uploads[:SAMPLE]]
-    if holds_work(root, assignment) and all(found == [] for found in sample):
+    sample = {node: _opened(node, assignment) for node in uploads[:SAMPLE]}
+    with_work = sum(
+        each is None or not each.found.keys().isdisjoint(assignment.manifest.modules)
+        for each in sample.values()
+    )
+    if holds_work(root, assignment) and with_work <= 1:
         raise Refused(f"{root.name} is one submission, not a class. Use `autograder grade`.")
     loose = [name for name, node in root.children.items() if not is_upload(node)]
-    if (rivals := _rivals(loose, assignment)) and len(rivals) > len(uploads):
-        raise Refused(
-            f"The download has no known layout: nothing says whose files {rivals[0]} and "
-            f"{rivals[1]} are. {KNOWN_LAYOUTS}"
-        )
-    crowded = [
-        (node, rivals)
-        for node, paths in zip(uploads, sample, strict=False)
-        if (rivals := _rivals(paths or [], assignment))
-    ]
+    if len(rivals := _rivals(loose, assignment)) > len(uploads):
+        cause = f"nothing says whose {listed(rivals)} are"
+        raise Refused(f"The download has no known layout: {cause}. {KNOWN_LAYOUTS}")
+    crowded = {
+        node: rivals
+        for node, each in sample.items()
+        if each and (rivals := _rivals(list(each.files), assignment) or _many_tied(each))
+    }
     if 2 * len(crowded) > len(sample):
-        node, rivals = crowded[0]
-        raise Refused(
-            f"The download has no known layout: {node.name} seems to hold several students' work, "
-            f"such as {rivals[0]} and {rivals[1]}. {KNOWN_LAYOUTS}"
-        )
+        node, rivals = next(iter(crowded.items()))
+        cause = f"{node.name} seems to hold several students' work, in {listed(rivals)}"
+        raise Refused(f"The download has no known layout: {cause}. {KNOWN_LAYOUTS}")
 
 
-def _modules_in(node: Node, assignment: Assignment) -> list[str] | None:
-    """The paths in an upload that are named after a module; None if it cannot be read."""
+def _opened(node: Node, assignment: Assignment) -> Submission | None:
     parts = own_folder([("" if node.is_folder else node.name, node)], assignment.name)
-    with suppress(Refused):
-        files = open_submission(assignment, read_parts(parts, assignment.manifest.limits)).files
-        return [p for p in files for name in assignment.manifest.modules if _is_version(p, name)]
-    return None
-
-
-def _is_version(path: str, module: str) -> bool:
-    return kind_of(path) in (".py", ".ipynb") and mentions(path, module)
+    try:
+        return open_submission(assignment, read_parts(parts, assignment.manifest.limits))
+    except Refused:
+        return None
 
 
 def _rivals(paths: list[str], assignment: Assignment) -> list[str]:
-    """Versions of one module, of which none is plainly the one that counts."""
+    """Files named after one module that start differently, as ann/hmm.py and bo_hmm.py do."""
     for module in assignment.manifest.modules:
-        versions = {path for path in paths if _is_version(path, module)}
-        named = [path for path in versions if asked_as(assignment.manifest, path) == module]
+        versions = [p for p in sorted(paths) if kind_of(p) == ".py" and mentions(p, module)]
+        # A file of the very name beats a longer name, and a deeper one.
+        named = [path for path in versions if is_named(path, module)]
         top = min((path.count("/") for path in named), default=0)
-        # Copies in one folder, such as language (1).py, are one student's.
-        owners = {PurePosixPath(p).parent: p for p in sorted(named) if p.count("/") == top}
-        if len(rivals := sorted(owners.values() or versions)) > 1:
-            return rivals
+        versions = [path for path in named if path.count("/") == top] or versions
+        stem = module.removesuffix(".py").casefold()
+        if len(starts := {path.casefold().rpartition(stem)[0]: path for path in versions}) > 1:
+            return list(starts.values())
+    return []
+
+
+def _many_tied(submission: Submission) -> list[str]:
+    """Such as ann.py, bo.py and cy.py. One student may well have two versions, or copies."""
+    for name, paths in submission.ambiguous.items():
+        if len(paths) > 2 and not any(mentions(path, name) for path in paths):
+            return paths
     return []

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.classroom.dates import lms_time
@@ -27,6 +28,7 @@ MAX_TEXT_BYTES = 200_000
 @dataclass
 class Folder:
     name: str
+    is_flat: bool = False  # whether it is only the start of its files' names
     files: dict[str, Node] = field(default_factory=dict)  # Sakai's own
     attachments: dict[str, list[Part]] = field(default_factory=dict)  # by their folder's name
 
@@ -35,15 +37,15 @@ class Folder:
 
 
 def is_sakais(node: Node, has_grade_file: bool) -> bool:
+    """Staff's own folders may be named Example (123) too, so there must be another sign."""
     if not node.is_folder:
         flat = FLAT.fullmatch(node.name)
-        return bool(
-            flat and (has_grade_file or "(s)" in flat[2] or flat[2].endswith((*OWN_FILES, TYPED)))
-        )
-    is_marked = (
-        has_grade_file or not node.children or not node.children.keys().isdisjoint(OWN_FILES)
-    )
-    return SUBMISSIONS in node.children or bool(NAMED.fullmatch(node.name) and is_marked)
+        rest = flat[2] if flat else ""
+        return "(s)" in rest or rest in (*OWN_FILES, TYPED) or (has_grade_file and "_" in rest)
+    inside = node.children
+    has_only_folders = has_grade_file and all(each.is_folder for each in inside.values())
+    is_marked = has_only_folders or not inside or not inside.keys().isdisjoint(OWN_FILES)
+    return SUBMISSIONS in inside or bool(NAMED.fullmatch(node.name) and is_marked)
 
 
 def read_folders(root: Node) -> list[Folder]:
@@ -57,7 +59,7 @@ def read_folders(root: Node) -> list[Folder]:
                 else:
                     folder.files[TYPED if name.endswith(TYPED) else name] = inner
         elif flat := FLAT.fullmatch(node.name):
-            folder = folders.setdefault(flat[1], Folder(flat[1]))
+            folder = folders.setdefault(flat[1], Folder(flat[1], is_flat=True))
             kind, _, file = flat[2].partition("_")
             if flat[2] in (*OWN_FILES, TYPED):
                 folder.files[flat[2]] = node
@@ -74,13 +76,12 @@ def folder_names(folders: list[Folder]) -> tuple[str, str]:
             counts[name] += any(file != REPORT_FILE for file, _ in parts)
     names = [name for name, _ in counts.most_common() if "feedback" not in name.casefold()]
     students = SUBMISSIONS if SUBMISSIONS in counts or not names else names[0]
-    # Without folders, the name of staff's runs into that of each file.
+    # In a download without folders, the name of staff's runs into that of each file.
+    is_flat = any(folder.is_flat for folder in folders)
     staffs = (
         name.removesuffix(REPORT_FILE)
-        for folder in folders
-        for name, parts in folder.attachments.items()
-        if name != students
-        and (name.endswith(REPORT_FILE) or not any(FLAT.fullmatch(n.name) for _, n in parts))
+        for name in counts
+        if name != students and (name.endswith(REPORT_FILE) or not is_flat)
     )
     return students, next(staffs, FEEDBACK if students == SUBMISSIONS else "")
 
@@ -89,19 +90,19 @@ def read_hand_in(folder: Folder, submissions: str, manifest: Manifest) -> HandIn
     named = NAMED.fullmatch(folder.name)
     author = Person(named[2], named[1], [folder.name]) if named else Person(folder.name)
     hand_in = HandIn(author.id, [author], address=folder.name)
-    attachments = folder.attachments.get(submissions, [])
-    typed = (
-        [("typed.html", folder.files[TYPED])]
-        if TYPED in folder.files and folder.files[TYPED].size
-        else []
-    )
-    if attachments or typed or TIME in folder.files:
-        parts, hand_in.notes = latest_versions(manifest, _newest_first(attachments))
-        hand_in.parts = parts + typed
-        # Sakai's numbers follow the order in which it lists the files, which it does not promise.
+    parts: list[Part] = []
+    for versions in _versions(folder.attachments.get(submissions, [])):
+        latest, notes = latest_versions(manifest, versions)
+        parts += latest
+        hand_in.notes += notes
+        # The numbers follow the order in which Sakai lists the files, which it does not promise.
         hand_in.flags += [
-            f"{note} Sakai does not say for sure which is the later." for note in hand_in.notes
+            f"{note} Sakai does not say for sure which is the later." for note in notes
         ]
+    if (typed := folder.files.get(TYPED)) and typed.size:
+        parts.append(("typed.html", typed))
+    if parts or TIME in folder.files:
+        hand_in.parts = parts
     try:
         hand_in.submitted = lms_time(folder.text(TIME))
     except Refused as refusal:
@@ -109,18 +110,17 @@ def read_hand_in(folder: Folder, submissions: str, manifest: Manifest) -> HandIn
     return hand_in
 
 
-def _newest_first(attachments: list[Part]) -> list[tuple[str, Part]]:
-    """A second attachment of one name becomes language+1.py."""
+def _versions(attachments: list[Part]) -> Iterator[list[tuple[str, Part]]]:
+    """Those of each name, newest first. A second attachment of one name becomes language+1.py."""
     names = {name for name, _ in attachments}
-    numbered = []
+    numbered: dict[str, dict[tuple[int, str], Part]] = {}
     for name, node in attachments:
         copy = SECOND_COPY.fullmatch(name)
-        if copy and copy[1] + copy[3] in names:
-            numbered.append((int(copy[2]), copy[1] + copy[3], (name, node)))
-        else:
-            numbered.append((0, name, (name, node)))
-    numbered.sort(key=lambda each: -each[0])
-    return [(original, part) for _, original, part in numbered]
+        is_copy = copy and copy[1] + copy[3] in names
+        original, number = (copy[1] + copy[3], int(copy[2])) if copy and is_copy else (name, 0)
+        numbered.setdefault(original, {})[number, name] = (name, node)
+    for original, versions in numbered.items():
+        yield [(original, versions[key]) for key in sorted(versions, reverse=True)]
 
 
 def members(folder: Folder) -> list[Person]:

@@ -39,8 +39,7 @@ class Matched:
     def known_to(self, system: str) -> Iterator[tuple[Place, Person]]:
         """Those whose ID in `system` is known: from its export if there is one, or its download."""
         for place in self.places:
-            person = place.person if self.export_of(system) else place.author
-            if person:
+            if person := (place.person if self.export_of(system) else place.author):
                 yield place, person
 
     def by_hand_in(self) -> dict[HandIn, list[Place]]:
