@@ -1,16 +1,14 @@
 """Zip and tar archives, as one list of entries. Nothing is unpacked to disk."""
 
-import bz2
 import gzip
 import io
-import lzma
 import re
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -25,16 +23,18 @@ ARCHIVE = re.compile(
     r"|(\.tar[^./]*)?(?<!\.csv)(?<!\.tsv)(?<!\.npy)(?<!\.pkl)\.(gz|bz2|xz|zst|lz|lzma|lz4|z)$",
     re.IGNORECASE,
 )
-DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
 MAX_TAR_HEADER_BYTES = 2**16
-DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, OSError, EOFError),
+DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open}
+DAMAGE: tuple[type[Exception], ...] = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, OSError, EOFError),
     *(ValueError, IndexError, NotImplementedError, RecursionError),
 )
+with suppress(ImportError):  # a student's Python may have been built without these
+    import bz2
+    import lzma
+
+    DECOMPRESSORS |= {b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+    DAMAGE += (lzma.LZMAError,)
 
 
 @dataclass
