@@ -16,9 +16,16 @@ from autograder.submission.contents import (
     parts_asked,
     parts_done,
 )
-from autograder.submission.naming import is_named, kind_of, mentions, nearness, write_up_names
+from autograder.submission.naming import (
+    is_named,
+    kind_of,
+    listed,
+    mentions,
+    nearness,
+    write_up_names,
+)
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
-from autograder.submission.unread import OUTPUT_KINDS, WAITS, find_gaps, find_holds
+from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
 ZIP_ENDING = "-submission.zip"  # of what a kit packs
@@ -116,7 +123,7 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     graded = {*submission.used.values(), b""}
     spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
     submission.holds = [
-        f"{' and '.join(paths[:4])} could each be {name}, so none was graded. {WAITS}"
+        f"{listed(paths)} could each be {name}, so none was graded."
         for name, paths in submission.ambiguous.items()
         if name != FLAG_FILE
     ]

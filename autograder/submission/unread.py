@@ -21,7 +21,6 @@ TEXT_KINDS = {".py", ".pyw", ".txt", ".text", ".md", ".toml", ".bak", ""}
 OUTPUT_KINDS = {".txt", ".text", ".out", ".fa", ".fasta", ""}
 DOCUMENT_KINDS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".url", ".pyc"}
 MAX_HOLDS = 10
-WAITS = "The total waits until staff have looked."
 
 
 def find_holds(
@@ -43,7 +42,7 @@ def find_holds(
         if lacks_write_up and is_archive(path):
             missing.append("a write-up")
         if missing:
-            holds.append(f"{path} was not read, and may hold {listed(missing)}. {WAITS}")
+            holds.append(f"{path} was not read, and may hold missing work: {listed(missing)}.")
     return holds[:MAX_HOLDS]
 
 
@@ -90,15 +89,14 @@ def _might_hold(
     lacking: set[str] | None,
     has_code: bool,
 ) -> str:
-    """What `path` might hold of all that the file `name` lacks; "" if nothing."""
+    """The file `name`, or those parts that it lacks, if `path` might hold them; or else ""."""
     kind = kind_of(path)
     if kind == ".pdf" and b"/Creator (Matplotlib" in content:
         return ""  # a figure
-    whole = name if lacking is None else f"the rest of {name}"
     if is_archive(path) or (kind == ".ipynb" and notebook_has_code(content)):
-        return whole
+        return name
     if name in assignment.manifest.outputs:
-        return whole if kind in OUTPUT_KINDS | DOCUMENT_KINDS and nearness(path, name) > 1 else ""
+        return name if kind in OUTPUT_KINDS | DOCUMENT_KINDS and nearness(path, name) > 1 else ""
     if kind in TEXT_KINDS and (done := parts_done(assignment, name, content)):
         found = sorted(done if lacking is None else done & lacking)
         return f"{listed(found)} of {name}" if found else ""
@@ -108,4 +106,4 @@ def _might_hold(
     if is_script and module_name(name) in imported_names(content):
         return ""  # it tries the module out, so it is not the module
     is_likely = mentions(path, name) or (not has_code and name != ANSWERS_FILE)
-    return whole if is_likely and (is_script or kind in DOCUMENT_KINDS) else ""
+    return name if is_likely and (is_script or kind in DOCUMENT_KINDS) else ""

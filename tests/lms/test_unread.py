@@ -88,14 +88,14 @@ def test_a_word_processors_write_up_is_handed_in(kind):
     [
         ({"Untitled.ipynb": notebook("code", "x = 1")}, "Untitled.ipynb was not read"),
         ({"Untitled.ipynb": b'{"cells": ['}, "Untitled.ipynb was not read"),
-        ({"rest.7z": b"7z"}, "rest.7z was not read, and may hold naive_bayes.py"),
+        ({"rest.7z": b"7z"}, "rest.7z was not read, and may hold missing work: naive_bayes.py"),
         ({"rest.zip": b"PK"}, "rest.zip was not read"),
         ({"naive_bayes.docx": b"PK"}, "naive_bayes.docx was not read"),
         ({"my_naive_bayes.py": b"def train(X):\n    return 1\n"}, "my_naive_bayes.py was not read"),
-        ({"code.txt": FIT}, "code.txt was not read, and may hold fit of naive_bayes.py"),
+        ({"code.txt": FIT}, "code.txt was not read, and may hold missing work: fit of"),
         ({"a.py": FIT, "b.py": ACCURACY}, "a.py and b.py could each be naive_bayes.py"),
-        ({"naive_bayes.py": FIT, "naive_bayes (1).py": FIT + ACCURACY}, "may hold accuracy of"),
-        ({"naive_bayes.py": STUB, "a.py": b"from naive_bayes import *\n" + FIT}, "may hold fit of"),
+        ({"naive_bayes.py": FIT, "naive_bayes (1).py": FIT + ACCURACY}, "work: accuracy of"),
+        ({"naive_bayes.py": STUB, "a.py": b"from naive_bayes import *\n" + FIT}, "work: fit of"),
     ],
 )
 def test_a_file_that_may_hold_what_is_missing_holds_the_total(files, said):
