@@ -3,6 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from autograder.classroom.graded import GradedClass
+from tests.classroom.support import IDS, PARTLY, own_work
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
@@ -48,3 +50,20 @@ def run(gc, out, download_of):
             )
 
         yield run
+
+
+@pytest.fixture(scope="session")
+def graded_folder(gc, tmp_path_factory):
+    """The students of IDS, with nothing marked. The first of them fails the hidden check."""
+    root = tmp_path_factory.mktemp("graded")
+    (root / "download.zip").write_bytes(zipped(own_work(*IDS) | {"007/composition.py": PARTLY}))
+    options = Options("gc", root / "download.zip", root / "out", course=gc.course.root)
+    run_class(options).room.close()
+    return root / "out"
+
+
+@pytest.fixture
+def room(graded_folder, out):
+    """A copy of `graded_folder`, as `out`."""
+    with GradedClass(shutil.copytree(graded_folder, out)) as room:
+        yield room

@@ -5,6 +5,8 @@ import io
 import zipfile
 
 from autograder.classroom.student import Student
+from autograder.classroom.marking.sheet_export import export_sheet
+from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.files import write_tree
 
 COURSE = {
@@ -60,7 +62,6 @@ PARTLY = b"def gc_content(s):\n    return sum(map(s.count, 'GC')) / len(s)\n"  #
 WRITE_UP = b"## 1b (3 points)\nMutation bias.\n## 1c (1 point)\nStreptomyces.\n"
 
 IDS = ("007", "7", "0042", "李雷", "=1+1", "123456789012345678")
-STUDENTS = {id: Student(id, f"Zoë {id}") for id in IDS}
 GIVEN = {(id, "Q1b"): (at / 2, f"Café; {at},\nbien") for at, id in enumerate(IDS)}
 
 
@@ -71,6 +72,15 @@ def write_course(root):
 
 def work(folder, code=RIGHT, write_up=WRITE_UP):
     return {f"{folder}composition.py": code, f"{folder}README.problem1.txt": write_up}
+
+
+def own_work(*students, version=""):
+    """Right code, and answers that nobody else has."""
+    files = {}
+    for student in students:
+        answers = f"## 1b (3 points)\nBias, says {student}{version}.\n## 1c (1 point)\n{student}.\n"
+        files |= work(f"{student}/", write_up=answers.encode())
+    return files
 
 
 def zipped(files):
@@ -101,15 +111,37 @@ def save_rows(path, rows, delimiter=",", encoding="utf-8"):
         writer.writerows(rows)
 
 
-def enter_marks(out, marks):
+def enter_marks(out, marks, replace=False):
     """`marks` has a mark, or a mark and a comment, for some (student, question) pairs."""
     rows = rows_of(out / "marks.csv")
     for row in rows:
-        given = marks.get((row["student"], row["question"]))
-        if given is not None and not row["mark"]:
+        given = marks.get((row["student"].lstrip("'"), row["question"]))
+        if given is not None and (replace or not row["mark"]):
             row["mark"], row["comment"] = given if isinstance(given, tuple) else (given, "")
     save_rows(out / "marks.csv", rows)
 
 
 def full_marks(*students):
     return {(s, q): points for s in students for q, points in (("Q1b", 3), ("Q1c", 1))}
+
+
+def marks_of(room):
+    """Each mark that counts, with its comment."""
+    marks = {(s, q): room.marked(s, q) for s in room.authors for q in room.written}
+    return {key: (m.points, m.comment) for key, m in marks.items() if m.points is not None}
+
+
+def read(room):
+    """Does to the sheets what a run does. Gives the marks and the errors."""
+    import_sheets(room)
+    export_sheet(room)
+    return marks_of(room), room.errors
+
+
+def columns(out, *names):
+    return {student: tuple(row[name] for name in names) for student, row in gradebook(out).items()}
+
+
+def reword(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))

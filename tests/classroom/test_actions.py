@@ -1,0 +1,139 @@
+"""What staff decide, and the totals and files that follow."""
+
+import pytest
+
+from autograder.classroom import outputs
+from autograder.classroom.graded import GradedClass
+from autograder.classroom.marking import actions
+from autograder.classroom.marking.decisions import Criterion
+from autograder.classroom.outputs import write_outputs
+from autograder.errors import Refused
+from tests.classroom.support import IDS, PARTLY, RIGHT, gradebook, marks_of, own_work, rows_of, work
+
+HIDDEN = "Measures either case."
+
+
+def mark_in_full(room):
+    for question in room.written:
+        actions.mark(room, "Ann", room.authors, question, full=True)
+
+
+def totals(room, *students):
+    return [room.standing(student).total for student in students]
+
+
+def test_many_answers_are_one_action_and_one_undo(room):
+    actions.mark(room, "Bo", ["7"], "Q1b", points=1)
+    action = actions.mark(room, "Ann", IDS, "Q1b", full=True)
+    assert len(marks_of(room)) == 6 and room.log.last_by("Ann") == action
+    room.log.undo(action.id, "Ann")
+    assert marks_of(room) == {("7", "Q1b"): (1, "")} and room.marked("7", "Q1b").who == "Bo"
+
+
+def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(room):
+    (old,) = room.criteria("Q1b")
+    actions.save_comment(room, "Ann", "Q1b", "Say why.")
+    (saved,) = room.comments("Q1b")
+    actions.mark(room, "Ann", ["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
+    actions.mark(room, "Ann", ["007"], "Q1b", full=True)
+    added = Criterion(text="Gives a case.", points=1)
+    actions.set_rubric(room, "Ann", "Q1b", [Criterion(id=old.id, text="Why.", points=2), added])
+    actions.save_comment(room, "Ann", "Q1b", "Say how.", saved.id)
+    assert marks_of(room) == {("7", "Q1b"): (1.5, "Say how.\nClose."), ("007", "Q1b"): (3, "")}
+    assert [each.text for each in room.marked("7", "Q1b").ticked] == ["Why."]
+    removal = actions.set_rubric(room, "Ann", "Q1b", [Criterion(text="All.", points=3)])
+    assert room.standing("7").points["Q1b"] == 0
+    room.log.undo(removal.id, "Ann")
+    assert room.standing("7").points["Q1b"] == 1.5
+
+
+def test_overrides_and_bonuses(room):
+    mark_in_full(room)
+    assert totals(room, "007", "7") == [5, 10]
+    actions.override(room, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
+    assert totals(room, "007", "7") == [9, 9]
+    actions.override(room, "Ann", ["7"], "gc_content", 6, "Appeal")
+    actions.override(room, "Ann", ["007"], "Q1b", 1, "Copied")
+    actions.bonus(room, "Ann", None, 0.5, "A typo in the handout")
+    assert totals(room, "007", "7") == [7.5, 10.5]
+    actions.override(room, "Ann", ["007"], "", 2, "Agreed")
+    actions.override(room, "Ann", ["7"], "gc_content", None, "")
+    write_outputs(room)
+    rows = gradebook(room.folder)
+    assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [("2", ""), ("9.5", "0.5")]
+    assert "Unclear" in (room.folder / "reports/7.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("action", "arguments", "cause"),
+    [
+        (actions.mark, (["nobody"], "Q1b"), "no student"),
+        (actions.mark, (["7"], "Q9"), "no written question"),
+        (actions.mark, (["7"], "Q1b", ["gone"]), "rubric has just changed"),
+        (actions.mark, (["7"], "Q1b", [], float("nan")), "between -3 and 3"),
+        (actions.mark, (["7"], "Q1b", [], 0, "", [], True, None, "abcdef"), "replaced"),
+        (actions.set_rubric, ("Q1b", [Criterion(text="Half", points=1.5)]), "add up to 1.5"),
+        (actions.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
+        (actions.override, (["7"], "gc_content", 1, " "), "a reason"),
+        (actions.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),
+        (actions.override, (None, "", 1, "Why"), "everyone"),
+    ],
+)
+def test_a_slip_is_refused_and_not_recorded(room, action, arguments, cause):
+    before = len(room.log.actions)
+    with pytest.raises(Refused, match=cause):
+        action(room, "Ann", *arguments)
+    assert len(room.log.actions) == before
+
+
+def test_credit_is_for_the_code_that_was_read(run):
+    room = run(work("ann/", PARTLY) | work("bo/", PARTLY) | work("cy/", PARTLY))
+    mark_in_full(room)
+    actions.credit(room, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
+    run(work("ann/", PARTLY) | work("bo/", RIGHT) | work("cy/", b"def gc_content(s): return 2"))
+    assert room.refresh() and totals(room, "ann", "bo", "cy") == [7, 10, None]
+    actions.release(room, "Ann", "cy")
+    assert totals(room, "cy") == [4]
+
+
+def test_a_held_total_waits_until_it_is_released(room):
+    room.summaries["7"].holds.append("work.rar was not read.")
+    mark_in_full(room)
+    assert room.standing("7").why_no_total == "Pending: a review by staff."
+    actions.release(room, "Ann", "7")
+    assert totals(room, "7") == [10]
+    room.summaries["7"].holds.append("more.rar was not read.")
+    mark_in_full(room)
+    assert totals(room, "7") == [None]
+    room.revise(policy_text='[[release]]\nstudent = "7"', students=room.snapshot.students)
+    room.summaries["7"].holds.append("more.rar was not read.")
+    assert totals(room, "7") == [10]
+
+
+def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
+    out.mkdir()
+    (out / "roster.csv").write_text("id,group\nann,red\nbo,red\ncy,\n")
+    (out / "policy.toml").write_text(
+        'override = [{ student = "red", question = "gc_content", points = 5, reason = "Late" }]'
+    )
+    room = run(own_work("red", "cy"))
+    assert len(rows_of(out / "marks.csv")) == 4 and room.authors == ["ann", "cy"]
+    mark_in_full(room)
+    actions.override(room, "Ann", ["bo"], "Q1c", 0, "Did not take part")
+    assert totals(room, "ann", "bo", "cy") == [9, 8, 10]
+
+
+def test_one_mark_rewrites_one_report_from_the_folder_alone(room, monkeypatch):
+    made = []
+    monkeypatch.setattr(outputs, "report_page", lambda _, each: made.append(each.student.id) or "")
+    actions.mark(room, "Ann", ["7"], "Q1b", full=True)
+    with GradedClass(room.folder) as other:
+        write_outputs(other)
+        write_outputs(other)
+    assert made == ["7"] and gradebook(room.folder)["7"]["Q1b"] == "3"
+
+
+def test_a_folder_that_holds_no_class_is_refused_untouched(tmp_path):
+    with pytest.raises(Refused, match="autograder class"):
+        GradedClass(tmp_path)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,162 @@
+"""What staff decided lasts through changes to the uploads, the course, the folder and the disk."""
+
+import errno
+import shutil
+from pathlib import Path
+
+import pytest
+
+from autograder.classroom.marking import actions
+from autograder.errors import Refused
+from tests.classroom.support import (
+    columns,
+    enter_marks,
+    full_marks,
+    marks_of,
+    own_work,
+    reword,
+    save_rows,
+    work,
+    write_course,
+)
+
+FILES = own_work("ann", "bo")
+OVERRIDE = 'override = [{ student = "ann", points = %d, reason = "Agreed" }]'
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A course of this test's own, to change."""
+    return write_course(tmp_path / "course")
+
+
+def test_a_new_document_is_a_new_answer(run, out):
+    files = FILES | {"ann/answers.pdf": b"%PDF first", "bo/run.log": b"first"}
+    run(files)
+    enter_marks(out, full_marks("ann", "bo"))
+    run(files | {"ann/answers.pdf": b"%PDF second", "bo/run.log": b"second"})
+    assert columns(out, "total") == {"ann": ("",), "bo": ("10",)}
+    run(files)
+    assert columns(out, "total") == {"ann": ("10",), "bo": ("10",)}
+
+
+@pytest.mark.parametrize("name", ["marks.csv", "mine.csv"])
+@pytest.mark.parametrize("is_read_before", [True, False])
+def test_a_sheet_without_codes_does_not_mark_a_changed_answer(run, out, name, is_read_before):
+    run(FILES)
+    save_rows(out / name, [{"student": s, "question": "1b", "mark": 3} for s in ("ann", "bo")])
+    if is_read_before:
+        run(FILES)
+    for _ in range(2):
+        room = run(FILES | own_work("ann", version="!"))
+        assert (marks_of(room), room.errors) == ({("bo", "Q1b"): (3, "")}, [])
+
+
+def test_marks_follow_a_renamed_folder(run, out):
+    room = run(FILES | own_work("cy"))
+    actions.bonus(room, "Ann", ["ann"], 1, "A fine plot")
+    enter_marks(out, full_marks("ann", "bo", "cy"))
+    renamed = {name.replace("ann/", "1042/").replace("bo/", "1057/"): FILES[name] for name in FILES}
+    renamed["1057/README.problem1.txt"] += b"More."
+    assert "ann is now 1042" in run(renamed).notices[0]
+    totals = {"1042": ("11",), "1057": ("",), "bo": ("",), "cy": ("",)}
+    assert columns(out, "total") == totals and "[[renamed]]" in columns(out, "notes")["bo"][0]
+    (out / "policy.toml").write_text('[[renamed]]\nstudent = "1057"\nwas = "bo"')
+    for _ in range(2):
+        run(renamed)
+        assert columns(out, "Q1b") == {"1042": ("3",), "1057": ("3",), "cy": ("",)}
+
+
+def test_marks_wait_when_a_questions_points_change(run, out, course):
+    room = run(FILES, course=course)
+    actions.mark(room, "Ann", ["bo"], "Q1b", [room.criteria("Q1b")[0].id], adjustment=-1.5)
+    enter_marks(out, {("ann", "Q1b"): 3})
+    reword(course / "solutions/gc/assignment.toml", "points = 10", "points = 11")
+    reword(course / "solutions/gc/assignment.toml", "points = 3", "points = 4")
+    with pytest.raises(Refused, match="add up to 3, but the question is worth 4"):
+        run(FILES, course=course)
+    reword(course / "solutions/gc/rubric.toml", "points = 3", "points = 4")
+    room = run(FILES, course=course)
+    assert not marks_of(room) and "marked out of 3" in (out / "index.html").read_text()
+    scaling = actions.carry_over(room, "Ann", "Q1b", scale=True)
+    assert marks_of(room) == {("ann", "Q1b"): (4, ""), ("bo", "Q1b"): (2, "")}
+    room.log.undo(scaling.id, "Ann")
+    enter_marks(out, {("ann", "Q1b"): 3})
+    assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (3, "")}
+
+
+def test_ticks_follow_their_criteria_through_a_new_rubric_file(run, course):
+    rubric = course / "solutions/gc/rubric.toml"
+    why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
+    reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
+    room = run(FILES, course=course)
+    actions.mark(room, "Ann", ["ann"], "Q1b", [room.criteria("Q1b")[0].id])
+    reword(rubric, f"{why}, {case}", f"{case}, {why.replace('Why', 'How')}")
+    assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (2, "")}
+    reword(rubric, '2, text = "How." }', '1, text = "One." }, { points = 1, text = "Two." }')
+    assert "no longer has" in run(FILES, course=course).marked("ann", "Q1b").waits_for
+
+
+def test_dropping_a_question_keeps_the_other_marks(run, out, course):
+    run(FILES, course=course)
+    enter_marks(out, full_marks("ann", "bo"))
+    run(FILES, course=course)
+    manifest = course / "solutions/gc/assignment.toml"
+    reword(manifest, "points = 10", "points = 9")
+    reword(manifest, '{ id = "1c"', '# { id = "1c"')
+    assert run(FILES, course=course).errors == []
+    assert columns(out, "total") == {"ann": ("9",), "bo": ("9",)}
+
+
+def test_options_outlast_the_cache_and_move_with_the_folder(run, out, course, tmp_path):
+    out.mkdir()
+    (out / "rules.toml").write_text(OVERRIDE % 1)
+    (data := tmp_path / "data").mkdir()
+    reword(course / "solutions/gc/assignment.toml", "GC content", "Our own")
+    run(FILES, course=course, data=data, policy=out / "rules.toml", published=True)
+    copy = shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns(".state*"))
+    (copy / "rules.toml").write_text(OVERRIDE % 2)
+    room = run(FILES, course=None, out=copy)
+    assert (room.manifest.title, room.published, room.standing("ann").total) == ("Our own", True, 2)
+    data.rmdir()
+    with pytest.raises(Refused, match="used for --data"):
+        run(FILES, course=None)
+    room = run(FILES, course=None, data=Path("none"), policy=Path("none"), published=False)
+    assert (room.published, room.standing("ann").total) == (False, None)
+
+
+def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
+    out.mkdir()
+    (out / "policy.toml.txt").write_text(OVERRIDE % 1)
+    with pytest.raises(Refused, match=r"Call it policy\.toml"):
+        run(FILES)
+    (out / "policy.toml.txt").rename(out / "policy.toml")
+    (tmp_path / "other.toml").write_text(OVERRIDE % 2)
+    run(FILES, policy=tmp_path / "other.toml")
+    assert run(FILES).notices[0].startswith("policy.toml was not used")
+
+
+def test_a_lost_log_is_made_good_from_the_sheet(run, out):
+    run(FILES)
+    enter_marks(out, full_marks("ann"))
+    run(FILES).close()
+    (out / "decisions.sqlite").unlink()
+    assert run(FILES).standing("ann").total == 10
+
+
+@pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])
+def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cause):
+    run(work("ann/"))
+    enter_marks(out, full_marks("ann"))
+    write_bytes = Path.write_bytes
+
+    def fail(path, content):
+        if "gradebook" in path.name:
+            raise OSError(cause, "No room")
+        write_bytes(path, content)
+
+    with monkeypatch.context() as patch, pytest.raises(Refused, match="Is the disk full"):
+        patch.setattr(Path, "write_bytes", fail)
+        run(work("ann/"))
+    room = run(work("ann/"))
+    assert (columns(out, "total"), room.errors) == ({"ann": ("10",)}, [])
