@@ -4,13 +4,12 @@ from contextlib import ExitStack
 import pytest
 
 from autograder.classroom.graded import GradedClass
-from tests.classroom.support import IDS, PARTLY, own_work
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree
-from tests.classroom.support import write_course, zipped
+from tests.classroom.support import IDS, PARTLY, own_work, write_course, zipped
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ import csv
 import io
 import zipfile
 
-from autograder.classroom.student import Student
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.files import write_tree

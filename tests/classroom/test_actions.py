@@ -60,7 +60,10 @@ def test_overrides_and_bonuses(room):
     actions.override(room, "Ann", ["7"], "gc_content", None, "")
     write_outputs(room)
     rows = gradebook(room.folder)
-    assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [("2", ""), ("9.5", "0.5")]
+    assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [
+        ("2", ""),
+        ("9.5", "0.5"),
+    ]
     assert "Unclear" in (room.folder / "reports/7.html").read_text()
 
 

@@ -75,7 +75,9 @@ def test_a_bad_mark_costs_its_own_row_and_stays_in_the_sheet(room, sheet, marked
 
 @pytest.mark.parametrize("column", ["student", "name", "question", "mark", "comment", "code"])
 def test_a_sheet_sorted_on_one_column_is_refused_whole(room, sheet, marked, column):
-    for row, value in zip(marked, sorted((row[column] for row in marked), reverse=True), strict=True):
+    for row, value in zip(
+        marked, sorted((row[column] for row in marked), reverse=True), strict=True
+    ):
         row[column] = value
     save_rows(sheet, marked)
     saved = sheet.read_bytes()
