@@ -9,7 +9,7 @@ from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree
-from tests.classroom.support import IDS, PARTLY, own_work, write_course, zipped
+from tests.classroom.support import IDS, PARTLY, grade_once, own_work, write_course, zipped
 
 
 @pytest.fixture(scope="session")
@@ -54,11 +54,8 @@ def run(gc, out, download_of):
 @pytest.fixture(scope="session")
 def graded_folder(gc, tmp_path_factory):
     """The students of IDS, with nothing marked. The first of them fails the hidden check."""
-    root = tmp_path_factory.mktemp("graded")
-    (root / "download.zip").write_bytes(zipped(own_work(*IDS) | {"007/composition.py": PARTLY}))
-    options = Options("gc", root / "download.zip", root / "out", course=gc.course.root)
-    run_class(options).room.close()
-    return root / "out"
+    files = own_work(*IDS) | {"007/composition.py": PARTLY}
+    return grade_once(gc, files, tmp_path_factory.mktemp("graded"))
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import zipfile
 
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.marking.sheet_import import import_sheets
+from autograder.classroom.run import run_class
+from autograder.classroom.settings import Options
 from autograder.files import write_tree
 
 COURSE = {
@@ -88,6 +90,14 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def grade_once(assignment, files, root):
+    """The folder of a class, for several tests to copy."""
+    (download := root / "download.zip").write_bytes(zipped(files))
+    options = Options("gc", download, root / "out", course=assignment.course.root)
+    run_class(options).room.close()
+    return options.out
 
 
 def table(content):

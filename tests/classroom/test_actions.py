@@ -10,7 +10,7 @@ from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
 from tests.classroom.support import IDS, PARTLY, RIGHT, gradebook, marks_of, own_work, rows_of, work
 
-HIDDEN = "Measures either case."
+HIDDEN = "Measures either case"
 
 
 def mark_in_full(room):

@@ -152,8 +152,10 @@ def test_a_second_mark_column_is_refused(room, sheet, unmarked):
 
 @pytest.mark.parametrize(
     ("comment", "encoding"),
-    [("Dobře", "cp1250"), ("Błąd", "cp1250"), ("よくできました", "cp932"), ("良", "cp932")]
-    + [("分母が違います。", "cp932"), ("Нет", "cp1251")],
+    [
+        *(("Dobře", "cp1250"), ("Błąd", "cp1250"), ("Нет", "cp1251")),
+        *(("よくできました", "cp932"), ("良", "cp932"), ("分母が違います。", "cp932")),
+    ],
 )
 def test_a_comment_never_reaches_a_student_garbled(room, sheet, unmarked, comment, encoding):
     row_of(unmarked, "7").update(mark="2", comment=comment)

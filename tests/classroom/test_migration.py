@@ -1,9 +1,9 @@
 """A folder that version 0.3.0 wrote, for made-up students of the one-function course.
 
 It was at /made-up/results, with --policy rules.toml and a roster. Ann is a day late, and Bo has an
-override. Bo's, Cy's and Di's marks are partly in a copy and a workbook, and Cy handed in a PDF. Ed's
-rows were deleted after the last run. One of Flo's marks was cleared, Gus changed his answers after
-they were marked, Hal has left the download, and Ivy handed in nothing.
+override. Bo's, Cy's and Di's marks are partly in a copy and a workbook, and Cy handed in a PDF.
+Ed's rows were deleted after the last run. One of Flo's marks was cleared, Gus changed his answers
+after they were marked, Hal has left the download, and Ivy handed in nothing.
 """
 
 import zipfile

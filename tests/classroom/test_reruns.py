@@ -12,16 +12,27 @@ from tests.classroom.support import (
     columns,
     enter_marks,
     full_marks,
+    grade_once,
     marks_of,
     own_work,
     reword,
     save_rows,
-    work,
     write_course,
 )
 
 FILES = own_work("ann", "bo")
 OVERRIDE = 'override = [{ student = "ann", points = %d, reason = "Agreed" }]'
+
+
+@pytest.fixture(scope="module")
+def first_run(gc, tmp_path_factory):
+    return grade_once(gc, FILES, tmp_path_factory.mktemp("first"))
+
+
+@pytest.fixture(autouse=True)
+def graded(first_run, out):
+    """Each test starts from a folder in which FILES have been graded."""
+    shutil.copytree(first_run, out)
 
 
 @pytest.fixture
@@ -109,7 +120,6 @@ def test_dropping_a_question_keeps_the_other_marks(run, out, course):
 
 
 def test_options_outlast_the_cache_and_move_with_the_folder(run, out, course, tmp_path):
-    out.mkdir()
     (out / "rules.toml").write_text(OVERRIDE % 1)
     (data := tmp_path / "data").mkdir()
     reword(course / "solutions/gc/assignment.toml", "GC content", "Our own")
@@ -126,7 +136,6 @@ def test_options_outlast_the_cache_and_move_with_the_folder(run, out, course, tm
 
 
 def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
-    out.mkdir()
     (out / "policy.toml.txt").write_text(OVERRIDE % 1)
     with pytest.raises(Refused, match=r"Call it policy\.toml"):
         run(FILES)
@@ -146,7 +155,7 @@ def test_a_lost_log_is_made_good_from_the_sheet(run, out):
 
 @pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])
 def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cause):
-    run(work("ann/"))
+    run(FILES)
     enter_marks(out, full_marks("ann"))
     write_bytes = Path.write_bytes
 
@@ -157,6 +166,6 @@ def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cau
 
     with monkeypatch.context() as patch, pytest.raises(Refused, match="Is the disk full"):
         patch.setattr(Path, "write_bytes", fail)
-        run(work("ann/"))
-    room = run(work("ann/"))
-    assert (columns(out, "total"), room.errors) == ({"ann": ("10",)}, [])
+        run(FILES)
+    room = run(FILES)
+    assert (columns(out, "total"), room.errors) == ({"ann": ("10",), "bo": ("",)}, [])

@@ -82,7 +82,7 @@ def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
                     cleared[key] = last.pop(key)
     for row in present:
         key = row.code[0] if row.code else "", row.question
-        if key in last:
+        if key in last and (row.mark or row.sheet == SHEET):
             cleared[key] = last.pop(key)
     importer.take([row for row in last.values() if row.question in importer.room.written])
     importer.keep_as_withdrawn(cleared.values())
