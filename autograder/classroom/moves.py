@@ -10,8 +10,12 @@ from autograder.classroom.snapshot import Move
 from autograder.classroom.student import Student
 
 
-def figures(each: Standing, key: str) -> dict[str, Any]:
-    """What the cache keeps of a standing, for the next run to compare."""
+def figures(standings: Sequence[Standing], keys: Mapping[str, str]) -> dict[str, Any]:
+    """What the cache keeps of each standing, for the next run to compare."""
+    return {s.student.id: _figures(s, keys.get(s.student.id, "")) for s in standings}
+
+
+def _figures(each: Standing, key: str) -> dict[str, Any]:
     marks = {"score": each.score, "total": each.total, "status": each.summary.outcome.value}
     return marks | {"name": each.student.name, "key": key, "scores": each.summary.scores}
 
@@ -32,7 +36,7 @@ def find_moves(before: Mapping[str, Any], standings: Sequence[Standing]) -> list
 def _change(old: Mapping[str, Any] | None, standing: Standing) -> str:
     if old is None:
         return "new"
-    new = figures(standing, "")
+    new = _figures(standing, "")
     changes = [
         f"{name} {_shown(old[name])} → {_shown(new[name])}"
         for name in ("status", "score", "total")

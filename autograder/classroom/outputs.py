@@ -1,7 +1,9 @@
 """Writing all that follows from a graded class: gradebook, sheet, uploads, reports and pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
 from autograder.classroom.graded import GradedClass
@@ -30,55 +32,67 @@ def write_files(room: GradedClass) -> Overview:
     """For a caller that holds `room.writing()`."""
     folder, store = room.folder, room.store
     last_action = len(room.log.actions)  # a later one is left for the next call
-    returned = _hand_back(room)
-    overview = Overview(room, returned.uploads, returned.warnings)
-    standings = overview.standings
     names = {
         f"{ATTACHMENTS}/{link.file}"
         for summary in room.summaries.values()
         for answer in summary.write_ups.answers.values()
         for link in answer.links
     }
-    with disk_errors(folder):
-        for name, content in _files(overview):
+
+    def write(files: Iterable[File]) -> None:
+        for name, content in files:
             names.add(name)
-            raw = content.encode(errors="replace") if isinstance(content, str) else content
-            path = folder / name
-            if raw is not None and name.endswith(".csv"):
-                set_aside_if_edited(path, store, raw)
-            if raw is not None and not (path.exists() and path.read_bytes() == raw):
-                write_atomically(path, raw)
+            if content is not None:
+                _write_if_new(folder / name, content, store)
+
+    with disk_errors(folder):
+        write(_reports(room))
+        returned = _hand_back(room)
+        for upload in returned.uploads[:1]:
+            upload.warnings = returned.warnings
+        overview = Overview(room, returned.uploads)
+        write((upload.file, upload.content) for upload in returned.uploads)
+        write([(GRADEBOOK, gradebook(list(room.worth), overview.standings))])
+        write(staff_pages(overview))
         for name in set(store.recall("files", [])) - names:  # never one of staff's own files
             set_aside_if_edited(folder / name, store, b"")
             (folder / name).unlink(missing_ok=True)
         store.remember("files", sorted(names))
         store.remember("written", [room.generation, last_action])
-        latest = {s.student.id: figures(s, room.keys.get(s.student.id, "")) for s in standings}
-        store.remember("standings", latest)
+        store.remember("standings", figures(overview.standings, room.keys))
         if room.written:
             export_sheet(room)
     return overview
 
 
+def _write_if_new(path: Path, content: str | bytes, store: Store) -> None:
+    raw = content.encode(errors="replace") if isinstance(content, str) else content
+    if path.suffix == ".csv":
+        set_aside_if_edited(path, store, raw)
+    if not (path.exists() and path.read_bytes() == raw):
+        write_atomically(path, raw)
+
+
+def _report_file(room: GradedClass, student: str) -> str:
+    return f"{REPORTS}/{room.students[student].stem}.html"
+
+
+def _reports(room: GradedClass) -> Iterator[File]:
+    generation, last_action = room.store.recall("written", ["", 0])
+    for student in room.students:
+        name = _report_file(room, student)
+        is_current = generation == room.generation and room.last_change(student) <= last_action
+        if is_current and (room.folder / name).exists():
+            yield name, None
+        else:
+            yield name, report_page(room, room.standing(student))
+
+
 def _hand_back(room: GradedClass) -> Returned:
     def report(student: str, shared: bool) -> str:
-        return report_page(room, room.standing(student), shared)
+        if shared:
+            return report_page(room, room.standing(student), shared)
+        return (room.folder / _report_file(room, student)).read_text("utf-8")
 
     totals = {each.student.id: each.total for each in room.standings() if each.total is not None}
     return hand_back(room.snapshot.route, totals, report if room.published else None)
-
-
-def _files(overview: Overview) -> Iterator[File]:
-    room = overview.room
-    yield GRADEBOOK, gradebook(list(room.worth), overview.standings)
-    for upload in overview.uploads:
-        yield upload.file, upload.content
-    generation, last_action = room.store.recall("written", ["", 0])
-    for standing in overview.standings:
-        name = f"{REPORTS}/{standing.student.stem}.html"
-        is_current = room.last_change(standing.student.id) <= last_action
-        if is_current and generation == room.generation and (room.folder / name).exists():
-            yield name, None
-        else:
-            yield name, report_page(room, standing)
-    yield from staff_pages(overview)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.classroom.marking.decisions import Setting
-from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.log import RUN, DecisionLog
 from autograder.errors import Refused
 from autograder.text import decode
 
@@ -41,11 +41,9 @@ class Settings:
 
     def changes(self, log: DecisionLog) -> list[Setting]:
         options = self.options
-        values: dict[str, Any] = {
-            name: _stored(getattr(options, name), options.out) for name in PATHS
-        }
+        values: dict[str, Any] = {name: _stored(name, options) for name in PATHS}
         values |= {"assignment": options.name, "column": options.column}
-        values |= {"policy_text": self.policy_text or None}
+        values["policy_text"] = self.policy_text if options.policy else None
         if options.published is not None:
             values["published"] = options.published
         new = {name: value for name, value in values.items() if value != log.setting(name)}
@@ -54,65 +52,79 @@ class Settings:
 
 def settle(given: Options, log: DecisionLog) -> Settings:
     """A rerun that leaves out --policy must not quietly lift every penalty, and so for the rest."""
-    out = given.out
     if (earlier := log.setting("assignment")) not in (None, given.name):
-        raise Refused(f"{out} holds the results of {earlier}. Give another --out.")
+        raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
     paths: dict[str, Any] = {name: _path(name, given, log) for name in PATHS}
     column = given.column or log.setting("column")
     options = replace(given, **paths, column=None if column == FORGET else column)
-    notices = [text for name in USUAL_FILES for text in _passed_over(name, paths[name], given)]
-    return Settings(options, decode(options.policy.read_bytes()) if options.policy else "", notices)
+    settings = Settings(options, "", [n for name in USUAL_FILES for n in _unused(name, options)])
+    if options.policy and options.policy.exists():
+        settings.policy_text = decode(options.policy.read_bytes())
+    elif options.policy:
+        settings.policy_text = log.setting("policy_text")
+        settings.notices.append(
+            f"There is nothing at {options.policy}, so the policy is as the last run read it. To "
+            f"change it, give --policy with another file, or --policy {FORGET}."
+        )
+    return settings
 
 
 def _path(name: str, given: Options, log: DecisionLog) -> Path | None:
     typed: Path | None = getattr(given, name)
-    if str(typed) == FORGET:
+    stored = log.setting(name)
+    if str(typed or stored) == FORGET:
         return None
     if typed:
         if name in USUAL_FILES and not typed.is_file():
             raise Refused(f"There is no {name} file at {typed}.")
         return typed
-    if stored := log.setting(name):
-        path = given.out / str(stored)
-        if not path.exists():
-            raise Refused(
-                f"There is nothing at {path}, which the last run used for --{name}. "
-                f"Give another, or --{name} {FORGET}."
-            )
-        return path
-    usual = given.out / USUAL_FILES[name] if name in USUAL_FILES else None
-    return usual if usual and usual.is_file() else None
+    if not stored:
+        return _usual_file(name, given.out)
+    path = given.out / str(stored)
+    if not path.exists() and not (name == "policy" and log.setting("policy_text")):
+        raise Refused(
+            f"There is nothing at {path}, which the last run used for --{name}. "
+            f"Give another, or --{name} {FORGET}."
+        )
+    return path
 
 
-def _passed_over(name: str, used: Path | None, given: Options) -> list[str]:
+def _usual_file(name: str, out: Path) -> Path | None:
+    path = out / USUAL_FILES.get(name, "")
+    return path if path.is_file() else None
+
+
+def _unused(name: str, options: Options) -> list[str]:
     """Files in the folder that look as if they were meant to be used, and are not."""
-    usual = USUAL_FILES[name]
-    notices = []
-    for path in sorted(given.out.iterdir()):
-        is_like = path.name.casefold().split(".")[0] == name and path.is_file()
-        if not is_like or path.name.endswith(("~", ".bak")) or (used and path.samefile(used)):
+    usual, used, notices = USUAL_FILES[name], getattr(options, name), []
+    for path in sorted(options.out.iterdir()):
+        spelling = path.name.casefold()
+        if spelling.split(".")[0] != name or spelling.endswith(("~", ".bak")) or not path.is_file():
             continue
-        if not used and str(getattr(given, name)) != FORGET:
+        if used and used.exists() and path.samefile(used):
+            continue
+        if spelling.startswith(usual) and not (used or _usual_file(name, options.out)):
             raise Refused(
                 f"{path} is not read under that name. Call it {usual}, give it with --{name}, or "
                 f"move it out of the folder."
             )
-        instead = f"this class's {name} file is {used}" if used else f"--{name} is {FORGET}"
-        notices.append(f"{path.name} was not used, as {instead}. To use it, give --{name} {path}.")
+        instead = f", but {used} was" if used else ""
+        notices.append(f"{path.name} was not used{instead}. To use it, give --{name} {path}.")
     return notices
 
 
-def _stored(path: Path | None, out: Path) -> str | None:
+def _stored(name: str, options: Options) -> str | None:
     """What is inside the folder goes by its place there, so that it moves with the folder."""
-    if path is None:
-        return None
-    whole, folder = path.parent.resolve() / path.name, out.resolve()
+    path: Path | None = getattr(options, name)
+    if path is None:  # if the usual file is there, it was dropped, and must stay so
+        return FORGET if _usual_file(name, options.out) else None
+    whole, folder = path.parent.resolve() / path.name, options.out.resolve()
     return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
 
 def author() -> str:
     """Who the log names for what a run decides."""
     try:
-        return f"autograder class, run by {getpass.getuser()}"
+        return f"{RUN}, run by {getpass.getuser()}"
     except (KeyError, OSError):  # as in a container whose user has no name
-        return "autograder class"
+        return RUN

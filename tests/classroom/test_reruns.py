@@ -143,6 +143,12 @@ def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
     (tmp_path / "other.toml").write_text(OVERRIDE % 2)
     run(FILES, policy=tmp_path / "other.toml")
     assert run(FILES).notices[0].startswith("policy.toml was not used")
+    (tmp_path / "other.toml").unlink()
+    room = run(FILES)
+    assert room.standing("ann").total == 2 and "as the last run read it" in room.notices[1]
+    run(FILES, policy=Path("none"))
+    room = run(FILES)
+    assert room.standing("ann").total is None and "was not used" in room.notices[0]
 
 
 def test_a_lost_log_is_made_good_from_the_sheet(run, out):

@@ -27,6 +27,7 @@ from autograder.errors import Refused
 
 FORMAT_VERSION = 1
 LOG_FILE = "decisions.sqlite"
+RUN = "autograder class"  # how the name of an action's author begins, if a run made it
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS actions (
     id INTEGER PRIMARY KEY, at TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL,
@@ -95,6 +96,8 @@ class DecisionLog:
             action = self.actions[action_id - 1]
             if action.undoes:
                 raise Refused("An undo cannot be undone. Make the change again.")
+            if action.who.startswith(RUN):
+                raise Refused("A run did that. Change its options or files, and run it again.")
             return self._append(who, f"Undid: {action.what}", action_id, [])
 
     def refresh(self) -> bool:

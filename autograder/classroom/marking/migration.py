@@ -11,14 +11,12 @@ from autograder.classroom.batch.store import STATE_FILE, Store
 from autograder.classroom.batch.writeups import WriteUps
 from autograder.classroom.gradebook import GRADEBOOK
 from autograder.classroom.marking.decisions import Decision, KnownStudent, Setting
-from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.marking.log import RUN, DecisionLog
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, back_up, parse_marks
 from autograder.classroom.marking.marks import answer_digest
 from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.marking.sheet_rows import SheetRow
 from autograder.errors import Refused
-
-AUTHOR = "version 0.3.0"
 
 
 class OldSummary(BaseModel):
@@ -43,7 +41,7 @@ def migrate_cache(folder: Path, store: Store, log: DecisionLog) -> None:
         decisions.append(Setting(option=option, value=_own(folder, value) if is_path else value))
     for student, full_name in store.recall("students", {}).items():
         decisions.append(KnownStudent(student=student, full_name=full_name))
-    log.record(AUTHOR, "Took over the settings", decisions)
+    log.record(RUN, "Took over the settings of version 0.3.0", decisions)
 
 
 def _own(folder: Path, stored: str) -> str:
@@ -86,4 +84,4 @@ def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
             cleared[key] = last.pop(key)
     importer.take([row for row in last.values() if row.question in importer.room.written])
     importer.keep_as_withdrawn(cleared.values())
-    log.record(AUTHOR, "Read the backups", [Setting(option="backups_read", value=True)])
+    log.record(RUN, "Looked for marks in the backups", [Setting(option="backups_read", value=True)])
