@@ -48,9 +48,7 @@ def write_files(room: GradedClass) -> Overview:
     with disk_errors(folder):
         write(_reports(room))
         returned = _hand_back(room)
-        for upload in returned.uploads[:1]:
-            upload.warnings = returned.warnings
-        overview = Overview(room, returned.uploads)
+        overview = Overview(room, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
         write([(GRADEBOOK, gradebook(list(room.worth), overview.standings))])
         write(staff_pages(overview))

@@ -11,6 +11,7 @@ from autograder.classroom.database import disk_errors, locked
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.lms.intake import read_class
 from autograder.classroom.marking.decisions import KnownStudent
+from autograder.classroom.marking.dropped_questions import keep_other_marks
 from autograder.classroom.marking.log import DecisionLog
 from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
 from autograder.classroom.marking.migration import migrate_backups, migrate_cache
@@ -94,7 +95,10 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         route=intake.route,
         policy_name=policy_name,
         policy_text=settings.policy_text,
-        students=[Enrolled.of(s, graded.keys.get(s, ""), graded.summaries[s]) for s in students],
+        students=[
+            Enrolled.of(s, graded.summaries[s], graded.keys.get(s, ""), graded.uploads.get(s, ""))
+            for s in students
+        ],
         graded_now=graded.fresh,
         reused=graded.reused,
         notices=[*settings.notices, *intake.notices],
@@ -108,25 +112,37 @@ def _conclude(room: GradedClass) -> Overview:
         for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
             for leftover in (room.folder / folder).glob(".*.partial"):
                 leftover.unlink()
-        shown, before = store.recall("digests", {}), store.recall("standings", {})
-        _enrol(room)
-        importer = Importer(room, shown)
-        migrate_backups(importer, importer.read_folder())
-        gone, renamed = follow_renames(room, author(), shown)
-        room.revise(notices=[*renamed, *room.snapshot.notices])
-        if gone:
-            left = [Enrolled.of(student, "", Summary(outcome=Outcome.GONE)) for student in gone]
-            room.revise(students=[*room.snapshot.students, *left])
-        room.revise(moves=find_moves(before, room.standings()))
+        _take_in_decisions(room)
+        room.revise(moves=find_moves(store.recall("standings", {}), room.standings()))
         room.save()
-        digests = {
-            student: {question: room.digest(student, question) for question in room.written}
-            for student, summary in room.summaries.items()
-            if summary.write_ups.answers
-        }
-        store.remember("digests", shown | digests)
+        _remember_answers(room)
         store.keep_only(room.keys.values())
         return write_files(room)
+
+
+def _take_in_decisions(room: GradedClass) -> None:
+    """Sheets come first, since they speak of the students and answers that the last run had."""
+    shown = room.store.recall("digests", {})
+    _enrol(room)
+    importer = Importer(room, shown)
+    migrate_backups(importer, importer.read_folder())
+    keep_other_marks(room, author(), shown, room.store.recall("uploads", {}))
+    gone, renamed = follow_renames(room, author(), shown)
+    room.revise(notices=[*renamed, *room.snapshot.notices])
+    if gone:
+        left = [Enrolled.of(student, Summary(outcome=Outcome.GONE)) for student in gone]
+        room.revise(students=[*room.snapshot.students, *left])
+
+
+def _remember_answers(room: GradedClass) -> None:
+    digests = room.store.recall("digests", {})
+    for student, summary in room.summaries.items():
+        if summary.write_ups.answers:
+            digests[student] = {
+                question: room.digest(student, question) for question in room.written
+            }
+    room.store.remember("digests", digests)
+    room.store.remember("uploads", {each.id: each.upload for each in room.snapshot.students})
 
 
 def _enrol(room: GradedClass) -> None:

@@ -27,18 +27,23 @@ class Enrolled(BaseModel):
     notes: list[str]
     flags: list[str]
     has_upload: bool
+    upload: str  # a digest of its files
     key: str
     summary: Summary | None
 
     @classmethod
-    def of(cls, student: Student, key: str, summary: Summary) -> Self:
+    def of(cls, student: Student, summary: Summary, key: str = "", upload: str = "") -> Self:
         has_upload = student.parts is not None
         return cls(
-            **vars(student), has_upload=has_upload, key=key, summary=None if key else summary
+            **vars(student),
+            has_upload=has_upload,
+            upload=upload,
+            key=key,
+            summary=None if key else summary,
         )
 
     def student(self) -> Student:
-        fields = self.model_dump(exclude={"has_upload", "key", "summary"})
+        fields = self.model_dump(exclude={"has_upload", "upload", "key", "summary"})
         return Student(**fields, parts=[] if self.has_upload else None)
 
 

@@ -17,6 +17,7 @@ from tests.classroom.support import (
     own_work,
     reword,
     save_rows,
+    work,
     write_course,
 )
 
@@ -109,13 +110,14 @@ def test_ticks_follow_their_criteria_through_a_new_rubric_file(run, course):
 
 
 def test_dropping_a_question_keeps_the_other_marks(run, out, course):
-    run(FILES, course=course)
+    files = FILES | work("bo/", write_up=b"b) Under my own headings.\nc) Streptomyces.")
+    run(files, course=course)
     enter_marks(out, full_marks("ann", "bo"))
-    run(FILES, course=course)
+    run(files, course=course)
     manifest = course / "solutions/gc/assignment.toml"
     reword(manifest, "points = 10", "points = 9")
     reword(manifest, '{ id = "1c"', '# { id = "1c"')
-    assert run(FILES, course=course).errors == []
+    assert run(files, course=course).errors == []
     assert columns(out, "total") == {"ann": ("9",), "bo": ("9",)}
 
 
