@@ -20,7 +20,7 @@ OTHER_KINDS = "rar|7z|zipx|sitx?|cab|arj|lzh|iso|dmg|egg|alz|tzst"
 # A copy of work.tar.gz may be named work.tar (1).gz. A file such as counts.csv.gz is only data.
 ARCHIVE = re.compile(
     rf"\.(zip|tar|tgz|tbz2?|txz|{OTHER_KINDS})$"
-    r"|(\.tar[^./]*)?(?<!\.csv)(?<!\.tsv)(?<!\.npy)(?<!\.pkl)\.(gz|bz2|xz|zst|lz|lzma|lz4|z)$",
+    r"|(\.tar[^./]*)?(?<!\.(?:csv|tsv|txt|dat|npy|pkl))\.(gz|bz2|xz|zst|lz|lzma|lz4|z)$",
     re.IGNORECASE,
 )
 MAX_TAR_HEADER_BYTES = 2**16

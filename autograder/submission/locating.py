@@ -29,7 +29,7 @@ from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
 ZIP_ENDING = "-submission.zip"  # of what a kit packs
-MAX_NESTING = 3  # archives inside archives
+MAX_ARCHIVES = 10  # opened in one upload, since even what is skipped takes time to unpack
 NEAR = 4  # the letters that a file's name must share with an output's, to be taken for it
 
 
@@ -58,12 +58,12 @@ def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     files = _without_old_zip(read_upload(path, allowance))
     submission = locate(assignment, files)
     refusals: dict[str, Refused] = {}
-    for _ in range(MAX_NESTING):
-        archives = [name for name in files if is_archive(name) and name not in refusals]
-        if not archives or _is_complete(assignment, submission):
+    left = MAX_ARCHIVES
+    while archives := [name for name in files if is_archive(name) and name not in refusals][:left]:
+        if _is_complete(assignment, submission):
             break
+        left -= len(archives)
         for name in archives:
-            # What a refused archive took is not given back, or many could each take it all.
             try:
                 inner = read_archive(io.BytesIO(files[name]), name, allowance)
             except Refused as refusal:

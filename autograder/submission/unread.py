@@ -96,7 +96,8 @@ def _might_hold(
     if is_archive(path) or (kind == ".ipynb" and notebook_has_code(content)):
         return name
     if name in assignment.manifest.outputs:
-        return name if kind in OUTPUT_KINDS | DOCUMENT_KINDS and nearness(path, name) > 1 else ""
+        could_be_text = kind in {*OUTPUT_KINDS, *DOCUMENT_KINDS, ".gz"}
+        return name if could_be_text and nearness(path, name) > 1 else ""
     if kind in TEXT_KINDS and (done := parts_done(assignment, name, content)):
         found = sorted(done if lacking is None else done & lacking)
         return f"{listed(found)} of {name}" if found else ""

@@ -97,3 +97,9 @@ def test_a_damaged_tar_is_refused_or_whole_and_never_short_of_a_file(gc, kind, a
     except Refused:
         return
     assert files == work("w.tgz/")
+
+
+def test_only_so_many_archives_are_opened_and_the_rest_hold_the_total(gc):
+    files = {f"{n:02}.tgz": tarred({"a.png": b"x"}) for n in range(11)}
+    (hold,) = open_submission(gc, files).holds
+    assert hold.startswith("10.tgz was not read")

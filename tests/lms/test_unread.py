@@ -114,6 +114,7 @@ ORDINARY = {
     "essay.docx": b"PK",
     "counts.csv.gz": b"\x1f\x8b",
     "model.npz": b"PK",
+    "q2_train_set.txt.gz": b"\x1f\x8b",
     "notes.txt": b"I ran out of time for fit.",
     "util.py": b"def clip(x):\n    return max(x, 0)\n",
     "try_naive_bayes.py": b"import naive_bayes\nprint(naive_bayes.fit)\n",
