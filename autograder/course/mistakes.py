@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from autograder.course.manifest import ANSWERS_FILE, Strict
 from autograder.errors import GraderFault
@@ -18,6 +18,7 @@ class Mistake(Strict):
     edits: list[tuple[str, str]]  # (old, new); each old text occurs exactly once
     inside: str = ""  # the function to edit, where that is not the target
     symptom: re.Pattern[str] | None = None  # recognises it in a check's message
+    keeps: float | None = Field(None, ge=0, lt=1)  # the least share of the target's points
 
 
 class Mistakes(Strict):

@@ -7,7 +7,7 @@ from autograder.checks.verdicts import Explained, NotStarted
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.errors import GraderFault
-from autograder.grading.hints import Clues
+from autograder.grading.clues import Clues
 from autograder.submission.answers import Unreadable, is_right, read_answer, read_entries
 
 MAX_LISTED = 6

@@ -8,7 +8,9 @@ from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
 from autograder.course.manifest import FLAG_FILE
 from autograder.grading import diagnosis
+from autograder.grading.clues import Clues, Shortfall
 from autograder.grading.collecting import Check
+from autograder.grading.credit import add_credit
 from autograder.grading.hints import add_hints
 from autograder.grading.parts import Parts
 from autograder.grading.program import Program
@@ -72,40 +74,41 @@ class Attempt:
 
     def decide(self, student: StudentFixture, run_test: Callable[[], None]) -> Row:
         check, broken = student.check, self.parts.broken(student.target)
-        first = error = _failure_of(run_test)
-        if error and broken and check.hidden and not isinstance(error, Unloadable):
+        first = found = student.try_check(run_test)
+        if found and broken and check.hidden and not isinstance(found.error, Unloadable):
             # The student's own part may have returned lists or a Counter, as its callers expect.
             for other_types in (False, True):
                 student.begin(self.parts.from_reference(broken, other_types))
-                if not ((error := _failure_of(run_test)) and student.has_raised):
+                if not ((found := student.try_check(run_test)) and student.has_raised):
                     break
-        if error is None:
+        if first is None or found is None:
             return check.row(Status.PASSED)
-        if isinstance(error, NotStarted):
+        if isinstance(error := found.error, NotStarted):
             return check.row(Status.NOT_STARTED, str(error))
         waits = bool(broken) and not check.hidden
         # While a part is broken, a smaller call would show the part's mistake.
-        message = self.describe(student, error, shrinks=self.explains and not waits)
+        message = self.describe(student, found, shrinks=self.explains and not waits)
         if waits:
             message = (
                 f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "
                 f"come from checks that give it a right {broken[0]}. For now:\n{message}"
             )
-        elif str(error) != str(first):
+        elif str(error) != str(first.error):
             message = f"With a right {', '.join(broken)} in place of yours:\n{message}"
         row = check.row(Status.WAITING if waits else Status.FAILED, message)
-        row.printed = printable(shorten(student.printed, MAX_PRINTED))
+        row.score = round(check.points * max(first.keeps, found.keeps), 4)
+        row.printed = printable(shorten(found.printed, MAX_PRINTED))
         row.distribution = error.distribution if isinstance(error, Wrong) else None
         row.timed_out, row.unloadable = student.has_timed_out, isinstance(error, Unloadable)
         row.failure_key = diagnosis.failure_key(student)
         return row
 
-    def describe(self, student: StudentFixture, error: AssertionError, shrinks: bool) -> str:
-        message = str(error) or f"This does not hold: {student.check.title}."
-        if student.failed_case and shrinks:
-            message = diagnosis.smallest_failure(student, student.failed_case)
-        elif student.last_call and not isinstance(error, Explained):
-            message = f"{student.last_call()}\n{sentence(message)}"
+    def describe(self, student: StudentFixture, found: Shortfall, shrinks: bool) -> str:
+        message = str(found.error) or f"This does not hold: {student.check.title}."
+        if found.case and shrinks:
+            message = diagnosis.smallest_failure(student, found.case)
+        elif found.last_call and not isinstance(found.error, Explained):
+            message = f"{found.last_call()}\n{sentence(message)}"
         message += diagnosis.where_defined(student, message)
         if self.explains and not self.parts.broken(student.target):
             message += diagnosis.side_effect_of_a_part(student, list(self.fixtures.values()))
@@ -118,12 +121,16 @@ class Attempt:
     def result(self) -> Result:
         manifest, submission = self.manifest, self.submission
         clues = {name: fixture.clues for name, fixture in self.fixtures.items()}
-        if self.explains:
-            add_hints(
-                self.reference_values, [(self.rows[n], clues[n]) for n in clues if n in self.rows]
-            )
         suspects = {name for each in clues.values() for name in each.suspicions}
-        rows = [self.rows[check.name] for check in self.checks if check.name in self.rows]
+        names = [check.name for check in self.checks if check.name in self.rows]
+        rows = [self.rows[name].model_copy() for name in names]
+        by_target: dict[str, list[tuple[Row, Clues]]] = {}
+        for name, row in zip(names, rows, strict=True):
+            by_target.setdefault(row.target, []).append((row, clues.get(name, Clues())))
+        for judged in by_target.values():
+            add_credit(self.reference_values, judged)
+        for judged in by_target.values() if self.explains else ():
+            add_hints(self.reference_values, judged)
         # Each target's rows stand together, in the order in which the checks first name it.
         places = list(dict.fromkeys((row.problem, row.target) for row in rows))
         rows.sort(key=lambda row: (row.problem, places.index((row.problem, row.target))))
@@ -164,14 +171,6 @@ class Attempt:
     def close(self) -> None:
         self.program.close()
         self.parts.reference.close()
-
-
-def _failure_of(run_test: Callable[[], None]) -> AssertionError | None:
-    try:
-        run_test()
-    except AssertionError as error:
-        return error
-    return None
 
 
 def _note_on_skip(check: Check) -> str:

@@ -1,6 +1,7 @@
 """The `student` fixture: a check's only way to the function or file that it judges."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,12 @@ from autograder.checks.compare import difference
 from autograder.checks.plots import Plot
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable
 from autograder.course.stubs import PLACEHOLDER
+from autograder.errors import GraderFault, Refused
 from autograder.grading import answer_checks
 from autograder.grading.cases import Compare, Expectation, Observation
+from autograder.grading.clues import Clues, Shortfall
 from autograder.grading.collecting import Check
 from autograder.grading.failures import explain, explain_loading
-from autograder.grading.hints import Clues
 from autograder.grading.parts import Parts
 from autograder.grading.program import Program, StandIns
 from autograder.grading.reference import ReferenceValues, evaluate
@@ -41,10 +43,23 @@ class StudentFixture:
         self.stand_ins, self.seeds = stand_ins, iter([self.check.seed])
         self.clues = Clues()
         self.last_call: Callable[[], str] | None = None  # put before the message of an assert
-        self.failed_case: Observation | None = None
+        self.keeps = 0.0  # what a failure would leave just now
         self.last_figure: Call | None = None
         self.printed = ""
         self.has_raised = self.has_timed_out = False
+
+    def try_check(self, run_test: Callable[[], None]) -> Shortfall | None:
+        try:
+            run_test()
+        except AssertionError as error:
+            self._fall_short(error)
+        except (GraderFault, Refused):
+            raise
+        except Exception as error:
+            if all(each.keeps for each in self.clues.shortfalls):
+                raise
+            self._fall_short(AssertionError(error))  # it took a failed case for granted
+        return self.clues.worst
 
     def expect(self, *arguments: Any, returns: Any, compare: Compare = difference) -> None:
         """The function returns this value. For public checks, which have no reference.
@@ -147,10 +162,33 @@ class StudentFixture:
         """If this check fails and `shows()` is true, give that known mistake's hint."""
         self.clues.suspicions[mistake] = shows
 
+    @contextmanager
+    def slip(self, keeps: float = 0.5) -> Iterator[None]:
+        """What fails in this block leaves that share of the check's points, if the rest passes.
+
+        with student.slip(keeps=0.5):
+            assert len(states) == 5, "there should be 5 states."
+        """
+        if not 0 < keeps < 1:
+            raise ValueError("a slip keeps more than 0 and less than 1")
+        outer, self.keeps = self.keeps, keeps
+        try:
+            yield
+        except Unloadable:
+            raise
+        except AssertionError as error:
+            self._fall_short(error)
+        finally:
+            self.keeps = outer
+
+    def _fall_short(self, error: AssertionError, case: Observation | None = None) -> None:
+        printed = case.reply.printed if case else self.printed
+        self.clues.shortfalls.append(Shortfall(error, self.keeps, printed, self.last_call, case))
+
     def _try_cases(
         self, calls: list[Call], compare: Compare, accepted: Callable[[Call], Iterator[Any]]
     ) -> None:
-        """Cases after a failed one are tried too, as together they tell mistakes apart."""
+        """The check goes on after a failed case, as only all of them tell mistakes apart."""
         if not calls:
             raise ValueError("a check needs at least one case")
         self._load()
@@ -166,8 +204,9 @@ class StudentFixture:
         failed = next((case for case in seen if case.complaint), None)
         may_be_excused = self.check.hidden and not self.stand_ins
         if failed and not (may_be_excused and self.parts.are_to_blame(self.target, seen)):
-            self.failed_case, self.printed = failed, failed.reply.printed
-            raise Explained(failed.describe())
+            self._fall_short(error := Explained(failed.describe()), failed)
+            if seen[-1].reply.failure and seen[-1].reply.failure.is_costly:
+                raise error
 
     def _request(self, call: Call, **options: Any) -> Reply:
         self._load()

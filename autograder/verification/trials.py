@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
@@ -84,6 +85,13 @@ def _not_its_own_cost(mistake: Mistake, result: Result) -> Iterator[str]:
     elif not any(row.hint == mistake.hint for row in own):
         failed = next((row for row in own if row.status is Status.FAILED), lost[0])
         yield _brief("does not get its hint on", failed)
+    if mistake.target == ANSWERS_FILE:
+        own = [row for row in own if row in lost]
+    elif not any(row.status is Status.FAILED and not row.hidden for row in own):
+        yield "fails no public check, so a kit would pass it"
+    kept, worth = sum(row.score for row in own), sum(row.max_score for row in own)
+    if mistake.keeps and kept < mistake.keeps * worth - 0.01:
+        yield f"keeps {kept:g} of {worth:g} points, and should keep {mistake.keeps:.0%}"
     for row in result.rows:
         if row.hint and row.hint != mistake.hint:
             yield f"gets the hint of {row.mistake} on “{row.name}”"

@@ -1,0 +1,60 @@
+"""Partial credit: a function that is wrong by one slip keeps a share of its points in all.
+
+The share goes to hidden checks, so that public marks are the same in a kit, which cannot tell.
+"""
+
+from collections.abc import Sequence
+
+from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.mistakes import Mistake
+from autograder.grading.clues import Clues
+from autograder.grading.recognition import behaves_like, gives_answers_of
+from autograder.grading.reference import ReferenceValues
+from autograder.result import Row, Status
+
+MOST_OF_A_FAILED_CHECK = 0.9
+
+Judged = Sequence[tuple[Row, Clues]]
+
+
+def add_credit(values: ReferenceValues, judged: Judged) -> None:
+    """`judged` are all the checks of one target."""
+    is_answers = judged[0][0].target == ANSWERS_FILE  # each of whose checks is a question
+    for group in [[pair] for pair in judged] if is_answers else [judged]:
+        rows = [row for row, _ in group]
+        failed = [row for row in rows if row.hidden and row.status is Status.FAILED]
+        all_ran = all(row.status in (Status.PASSED, Status.FAILED) for row in rows if row.max_score)
+        if all_ran and any(row.max_score for row in failed):
+            _raise_to(_share(values, group), rows, failed)
+
+
+def _share(values: ReferenceValues, judged: Judged) -> float:
+    target = judged[0][0].target
+    known = [m for m in values.assignment.mistakes if m.target == target and m.keeps is not None]
+    return min((m.keeps or 0 for m in known if _is_all_that_fails(values, m, judged)), default=0)
+
+
+def _is_all_that_fails(values: ReferenceValues, mistake: Mistake, judged: Judged) -> bool:
+    failed = [clues for row, clues in judged if row.hidden and row.status is Status.FAILED]
+    if mistake.target == ANSWERS_FILE:
+        return gives_answers_of(values.assignment, mistake, failed[0].answers)
+    unconfirmed = [clues for clues in failed if not clues.confirms(mistake.name)]
+    if not all(clues.failed_only_cases for clues in unconfirmed):
+        return False
+    ran = [clues for row, clues in judged if row.status is not Status.WAITING]
+    seen = [each for clues in ran for each in clues.observations]
+    return not unconfirmed or behaves_like(values, mistake, seen)
+
+
+def _raise_to(share: float, rows: list[Row], failed: list[Row]) -> None:
+    """The failed rows make up what is lacking, in proportion to what each has lost."""
+    lacking = sum(share * row.max_score - row.score for row in rows)
+    room = [max(0, MOST_OF_A_FAILED_CHECK * row.max_score - row.score) for row in failed]
+    if lacking <= 0 or not any(room):
+        return
+    left = min(lacking, sum(room))
+    for index, row in enumerate(failed):
+        if room[index]:
+            added = round(left * room[index] / sum(room[index:]), 2)
+            row.score, left = round(row.score + added, 4), left - added
+            row.message += f"\nPartial credit: work with this mistake keeps {share:.0%} in all."
