@@ -96,6 +96,12 @@ def test_a_groups_report_has_nothing_that_is_one_members_own(room):
     assert not any(word in page for word in ("cytosine", "Illness", "A talk"))
 
 
+def test_time_outs_and_modules_that_do_not_load_need_attention(room):
+    items = {item.text: [each.id for each in item.students] for item in Overview(room).attention()}
+    assert items["gc_content ran out of time."] == ["thymine"]
+    assert items["composition.py does not load, so its checks failed."] == ["uracil"]
+
+
 def test_identical_output_opens_side_by_side(graded):
     [path] = re.findall(r'href="(pairs/.*?)"', (graded / "similarity.html").read_text())
     page = (graded / path).read_text()

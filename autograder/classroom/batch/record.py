@@ -147,6 +147,8 @@ def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:
         key: entries[key.casefold()][0].text if key.casefold() in entries else ""
         for key in manifest.answers
     }
+    if manifest.answers:
+        excerpts[ANSWERS_FILE] = "\n".join(f"{key} = {text}" for key, text in excerpts.items())
     for name in manifest.outputs:
         excerpts[name] = decode((submission.content(name) or b"")[:EXCERPT_BYTES])
     return excerpts

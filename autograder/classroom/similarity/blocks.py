@@ -20,7 +20,8 @@ def matching_blocks(
     places: dict[Run, list[int]] = {}
     for at, run in enumerate(_runs(right)):
         places.setdefault(run, []).append(at)
-    blocks, at = [], 0
+    blocks: list[tuple[range, range]] = []
+    at = 0
     while at + RUN_OF_TOKENS <= len(left):
         run = tuple(left[at : at + RUN_OF_TOKENS])
         if run in supplied or run not in places:
@@ -29,12 +30,14 @@ def matching_blocks(
         lengths = {to: _common_length(left, at, right, to) for to in places[run][:PLACES_TRIED]}
         to = max(lengths, key=lengths.__getitem__)
         last = lengths[to] - 1
-        blocks.append(
-            (
-                range(left_lines[at], left_lines[at + last] + 1),
-                range(right_lines[to], right_lines[to + last] + 1),
-            )
-        )
+        own = range(left_lines[at], left_lines[at + last] + 1)
+        other = range(right_lines[to], right_lines[to + last] + 1)
+        if blocks and own.start in blocks[-1][0] and other.start in blocks[-1][1]:
+            # One changed token has split a line.
+            earlier_own, earlier_other = blocks.pop()
+            own = range(earlier_own.start, own.stop)
+            other = range(earlier_other.start, max(earlier_other.stop, other.stop))
+        blocks.append((own, other))
         at += lengths[to]
     return blocks
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import takewhile
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.names import short_hash
@@ -23,9 +23,16 @@ class Comparison:
 
 
 @dataclass
+class Stretch:
+    left: Lines
+    right: Lines
+    is_match: bool = False
+
+
+@dataclass
 class Listing:
     file: str
-    rows: list[tuple[Lines, Lines]]  # a row with both sides is a match
+    rows: list[Stretch]
     is_excerpt: bool = False
 
 
@@ -52,8 +59,8 @@ class Leads:
                 rows = _paired(first.sources[file], second.sources[file], self.room.given_sources)
                 listings.append(Listing(file, rows))
             else:
-                row = _numbered(first.excerpts[file]), _numbered(second.excerpts[file])
-                listings.append(Listing(file, [row], is_excerpt=True))
+                left, right = (_numbered(each.excerpts[file]) for each in (first, second))
+                listings.append(Listing(file, [Stretch(left, right, True)], is_excerpt=True))
         return listings
 
     def _with_first(self, group: leads.Group) -> list[Comparison]:
@@ -65,21 +72,20 @@ class Leads:
         return Comparison(students, files, f"pairs/{short_hash(repr(shown), 16)}.html")
 
 
-def _paired(first: str, second: str, given: tuple[str, ...]) -> list[tuple[Lines, Lines]]:
-    """The first file in its order, with each match beside it. Then the rest of the second."""
+def _paired(first: str, second: str, given: tuple[str, ...]) -> list[Stretch]:
+    """The first file in its order, with each match beside it, and what leads up to that match."""
     left, right = _numbered(first), _numbered(second)
-    rows: list[tuple[Lines, Lines]] = []
-    shown, matched = 0, set[int]()
-    for own, other in matching_blocks(first, second, given):
-        rows.append((left[shown : own.start], []))
-        rows.append((left[own.start : own.stop], right[other.start : other.stop]))
+    blocks = matching_blocks(first, second, given)
+    unshown = set(range(len(right))).difference(*(other for _, other in blocks))
+    rows, shown = [], 0
+    for own, other in blocks:
+        before = list(takewhile(unshown.__contains__, reversed(range(other.start))))
+        unshown.difference_update(before)
+        rows.append(Stretch(left[shown : own.start], [right[at] for at in reversed(before)]))
+        rows.append(Stretch(left[own.start : own.stop], right[other.start : other.stop], True))
         shown = own.stop
-        matched.update(other)
-    rows.append((left[shown:], []))
-    for is_matched, lines in groupby(right, key=lambda line: line[0] - 1 in matched):
-        if not is_matched:
-            rows.append(([], list(lines)))
-    return [row for row in rows if any(text.strip() for side in row for _, text in side)]
+    rows.append(Stretch(left[shown:], [right[at] for at in sorted(unshown)]))
+    return [row for row in rows if any(text.strip() for _, text in row.left + row.right)]
 
 
 def _numbered(text: str) -> Lines:

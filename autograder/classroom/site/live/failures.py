@@ -9,6 +9,9 @@ from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
 from autograder.result import Status
 
+# By layout and not by parsing, as a module may have a syntax error.
+FUNCTION = re.compile(r"(?m)^def +(\w+).*(?:\n(?:[ \t#)].*|$))*")
+
 
 @dataclass
 class FailingGroup:
@@ -17,6 +20,18 @@ class FailingGroup:
     failed: list[Check]
     score: float
     authors: list[str]
+
+    def description(self, room: GradedClass) -> str:
+        first = self.failed[0]
+        if first.unloadable or first.timed_out:
+            return "The module does not load." if first.unloadable else "It runs out of time."
+        made = room.summaries[self.authors[0]].mistakes
+        hints = (
+            each.hint
+            for each in room.mistakes
+            if each.name in made and each.target == self.question
+        )
+        return next(hints, "") or f"Fails: {'; '.join(check.title for check in self.failed)}."
 
     def version(self, room: GradedClass) -> str:
         """It changes when any member hands in other work."""
@@ -48,14 +63,18 @@ def failing_groups(room: GradedClass) -> dict[str, FailingGroup]:
 
 
 def source_of(group: FailingGroup, details: Details, manifest: Manifest) -> list[tuple[int, str]]:
-    """The numbered lines of the function, or of its whole module where the fault is elsewhere."""
+    """The numbered lines of the function and its helpers, or else of the whole file."""
     file = manifest.module_of.get(group.question, group.question)
-    text = {**details.excerpts, **details.sources}.get(file, "")
-    lines = list(enumerate(text.rstrip().split("\n"), start=1)) if text else []
-    # By layout and not by parsing, as the module may have a syntax error.
-    pattern = rf"(?m)^def +{re.escape(group.question)}\b.*(?:\n(?:[ \t#)].*|$))*"
-    found = list(re.finditer(pattern, text))
-    if not found or any(check.unloadable for check in group.failed):
+    text = {**details.excerpts, **details.sources}.get(file, "").rstrip()
+    lines = list(enumerate(text.split("\n"), start=1)) if text else []
+    functions = {match[1]: match for match in FUNCTION.finditer(text)}
+    if group.question not in functions or any(check.unloadable for check in group.failed):
         return lines
-    first = text.count("\n", 0, found[-1].start())
-    return lines[first : first + found[-1][0].rstrip().count("\n") + 1]
+    names, shown = [group.question], []
+    for name in names:
+        body = functions[name][0].rstrip()
+        first = text.count("\n", 0, functions[name].start())
+        shown += lines[first : first + body.count("\n") + 1]
+        used = set(re.findall(r"\w+", body)) & functions.keys()
+        names += sorted(used - {*names, *manifest.module_of})
+    return shown

@@ -49,7 +49,7 @@ def answer(question: str, alias: str) -> str:
             "marked": marked,
             "seen": _seen(queue, author, marked),
             "alike": len(_chosen(queue, author)),
-            "is_alone": bool(request.args.get("alone")),
+            "alone": request.args.get("alone"),
             "details": room.details(author) if item.shows else None,
             "texts": room.summaries[author].write_ups.texts,
             "neighbours": [queue.neighbour(author, step) for step in (-1, 1)],
@@ -101,6 +101,8 @@ def save(question: str, alias: str) -> Response:
             seen=room.digest(author, question),
         )
         live.did(action)
+        if request.args.get("alone") == "report":
+            return who(question, alias)
         return _onwards(live, question, queue.pile_of[author])
 
 

@@ -3,10 +3,14 @@
 
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
+const address = () => location.pathname + location.search;
 let busy = false;
+let shown;
 
 function prepare() {
   const [pane, heading] = [one(".answer"), one(".here")];
+  shown = address();
+  pane?.focus({ preventScroll: true }); // so that the arrows and the space bar scroll it
   if (heading) {
     pane.scrollTop += heading.getBoundingClientRect().top - pane.getBoundingClientRect().top - 30;
   }
@@ -84,5 +88,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("input", addUp);
-addEventListener("popstate", (event) => location.hash || location.reload());
+addEventListener("popstate", () => shown === address() || location.reload());
 prepare();

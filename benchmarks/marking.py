@@ -1,0 +1,116 @@
+"""Saving a mark and showing the next answer, beside an unchanged rerun of `autograder class`."""
+
+import re
+import subprocess
+import sys
+import time
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median, quantiles
+from unittest import mock
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+from autograder.classroom.batch import workers
+from autograder.classroom.batch.job import Job
+from autograder.classroom.batch.record import make_record
+from autograder.classroom.marking import actions
+from autograder.classroom.run import run_class
+from autograder.classroom.settings import Options
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.files import write_tree
+from autograder.result import Result
+from autograder.submission.locating import locate
+from benchmarks.classes import made_up
+from benchmarks.timing import seconds
+from benchmarks.yardstick import Yardstick
+
+NAME, SIZES, GRADED = "markov", (100, 1000), 10
+MARKS, PAUSE_SECONDS = 90, 0.3  # long enough for the files to be rewritten meanwhile
+
+
+def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) -> None:
+    assignment, download = Assignment(course, NAME), made_up(course, NAME, "mixed", GRADED, folder)
+    with run_class(Options(NAME, download, folder / "marking-few", jobs=2)).room as room:
+        results = [details.result for details in map(room.details, room.students) if details]
+    typical = {}
+    for size in SIZES:
+        many, out = folder / f"marking-{size}", folder / f"marking-{size}-out"
+        _copy_students(download, many, size)
+        _grade_and_half_mark(assignment, many, out, results)
+        command: list[object] = ["autograder", "class", NAME, many, "--out", out]
+        seconds(command, folder)  # which takes the marks in
+        rerun = median(seconds(command, folder) for _ in range(3))
+        times = _time_marks(out, f"Q{assignment.manifest.written[-1].id}")
+        typical[size] = median(times)
+        print(
+            f"{size:,} students: a mark and the next answer take {1000 * typical[size]:.1f} ms "
+            f"(95% within {1000 * quantiles(times, n=20)[-1]:.1f} ms), "
+            f"1/{rerun / typical[size]:.0f} of an unchanged rerun ({rerun:.1f} s)",
+            flush=True,
+        )
+    few, most = SIZES
+    print(f"At {most:,} a mark takes {typical[most] / typical[few]:.2f} times as long as at {few}")
+
+
+def _copy_students(download: Path, many: Path, size: int) -> None:
+    """Each copy has answers of its own."""
+    works = [
+        {p.name: p.read_bytes() for p in work.iterdir()} for work in sorted(download.iterdir())
+    ]
+    for number, files in enumerate(islice(cycle(works), size)):
+        own = f".\nSo says student {number}.\n\n## ".encode()
+        write_ups = {
+            name: (content + b"\n## ").replace(b".\n\n## ", own).removesuffix(b"\n## ")
+            for name, content in files.items()
+            if name.startswith("README")
+        }
+        write_tree(many / f"student{number:04}", files | write_ups)
+
+
+def _grade_and_half_mark(
+    assignment: Assignment, many: Path, out: Path, results: list[Result]
+) -> None:
+    reuse = partial(_reuse_results, assignment, results)
+    with mock.patch.object(workers, "grade_here", reuse):
+        room = run_class(Options(NAME, many, out)).room
+    with room:
+        for question in islice(room.written, len(room.written) // 2):
+            actions.mark(room, "Benchmark", room.authors, question, full=True)
+
+
+def _reuse_results(
+    assignment: Assignment,
+    results: list[Result],
+    jobs: int,
+    job: Job,
+    uploads: workers.Uploads,
+    deliver: workers.Deliver,
+) -> None:
+    """In place of grading: each copy has the result of its original."""
+    for (key, files), result in zip(uploads, cycle(results)):
+        deliver(key, make_record(assignment, locate(assignment, files), result))
+
+
+def _time_marks(out: Path, question: str) -> list[float]:
+    program, browser = Path(sys.executable).with_name("autograder"), build_opener(ProxyHandler({}))
+    command = [str(program), "mark", str(out), "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = next(line.split()[-1] for line in server.stdout or [] if "http://" in line)
+            reply = browser.open(f"{link}mark/{question}")
+            page, times = reply.read().decode(), []
+            for _ in range(MARKS):
+                [seen] = re.findall(r'name="seen" value="(.*?)"', page)
+                form = urlencode({"seen": seen, "verdict": "full"}).encode()
+                started = time.perf_counter()
+                reply = browser.open(reply.url, form)
+                page = reply.read().decode()
+                times.append(time.perf_counter() - started)
+                time.sleep(PAUSE_SECONDS)
+        finally:
+            server.terminate()
+            server.communicate()
+    return times
