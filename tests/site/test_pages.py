@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking import actions
 from autograder.classroom.site.live.queues import Queue, Queues
+from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page
 
 CHECK = "Measures either case"

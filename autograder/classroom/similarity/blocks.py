@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from autograder.classroom.similarity.fingerprints import RUN_OF_TOKENS, tokens
 
@@ -42,6 +42,7 @@ def matching_blocks(
     return blocks
 
 
+@lru_cache(maxsize=32)  # one student is compared with many
 def _read(source: str) -> tuple[list[int], list[int]]:
     """The code of each token, and its line."""
     breaks = [at for at, character in enumerate(source) if character == "\n"]
