@@ -12,6 +12,14 @@ OFFICE = "http://schemas.openxmlformats.org/"
 NAMESPACES = (
     f'xmlns:w="{OFFICE}wordprocessingml/2006/main" xmlns:m="{OFFICE}officeDocument/2006/math"'
 )
+PICTURE = (
+    '<w:r><w:pict><v:imagedata xmlns:v="urn:schemas-microsoft-com:vml" '
+    f'xmlns:r="{OFFICE}officeDocument/2006/relationships" r:id="one"/></w:pict></w:r>'
+)
+RELATIONSHIPS = (
+    f'<Relationships xmlns="{OFFICE}package/2006/relationships">'
+    '<Relationship Id="one" Type="image" Target="one.jpg"/></Relationships>'
+)
 FRACTION = (
     "<m:oMath><m:f><m:num><m:sSub><m:e><m:r><m:t>n</m:t></m:r></m:e>"
     "<m:sub><m:r><m:t>GC</m:t></m:r></m:sub></m:sSub></m:num>"
@@ -37,7 +45,8 @@ def paragraph(text, more=""):
 
 def word(body):
     xml = f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
-    return zipped({"word/document.xml": xml})
+    parts = {"document.xml": xml, "_rels/document.xml.rels": RELATIONSHIPS, "one.jpg": photograph()}
+    return zipped({f"word/{name}": content for name, content in parts.items()})
 
 
 def photograph(size=(300, 200), turned=False):

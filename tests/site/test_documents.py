@@ -1,13 +1,16 @@
 import io
 import zipfile
 
+import odfdo
+import pypdfium2
 import pytest
 
-from autograder.classroom.batch.writeups import Link, find_heading
+from autograder.classroom.batch.headings import find_heading
+from autograder.classroom.batch.writeups import Link
 from autograder.classroom.site.documents.previews import UNREADABLE, Previews
 from autograder.classroom.site.prose import prose
 from autograder.course.manifest import Written
-from tests.site.documents import FRACTION, paragraph, pdf, photograph, word
+from tests.site.documents import FRACTION, PICTURE, paragraph, pdf, photograph, word
 
 WRITTEN = [Written(id=id, problem=int(id[0]), points=1, prompt="") for id in ("1b", "1c", "2b")]
 
@@ -34,8 +37,6 @@ def test_a_pdf_opens_at_the_questions_heading_and_is_converted_once(opened):
 
 
 def test_a_long_pdf_says_that_it_is_cut(opened):
-    import pypdfium2
-
     document, buffer = pypdfium2.PdfDocument.new(), io.BytesIO()
     for _ in range(500):
         document.new_page(10, 2000)
@@ -52,6 +53,24 @@ def test_word_keeps_its_equations_and_tables(opened):
     text = found.preview.blocks[found.block].text
     assert text.split("\n")[found.line].startswith("1c. It is")
     assert all(part in prose(text) for part in ("<mfrac>", "<th>P(a|b)</th>", "<td>7</td>"))
+
+
+def test_word_keeps_its_pictures_in_their_place(opened):
+    body = paragraph("1c. See:", PICTURE) + paragraph("So it rises.")
+    blocks = opened("a.docx", word(body)).preview.blocks
+    assert [block.text or block.size for block in blocks] == [
+        "1c. See:",
+        (300, 200),
+        "So it rises.",
+    ]
+
+
+def test_open_document_text(opened):
+    document, buffer = odfdo.Document("text"), io.BytesIO()
+    document.body.append(odfdo.Paragraph("1c. Frankia."))
+    document.save(buffer)
+    found = opened("a.odt", buffer.getvalue())
+    assert found.preview.blocks[0].text.split("\n")[found.line] == "1c. Frankia."
 
 
 def test_rtf(opened):

@@ -13,7 +13,7 @@ from autograder.classroom.site.live.queues import Queue
 from autograder.classroom.site.live.site import Visit, back, see, typed_number, visit
 from autograder.errors import Refused
 
-DOCUMENTS_SHOWN, ANSWERS_PREPARED = 8, 3
+DOCUMENTS_SHOWN, ANSWERS_PREPARED = 20, 3
 
 routes = Blueprint("marking", __name__)
 

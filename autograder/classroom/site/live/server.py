@@ -6,6 +6,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from waitress.server import create_server
@@ -30,9 +31,12 @@ def serve(
     new_links: bool,
     browser: bool,
 ) -> None:
-    with GradedClass(folder) as room, _listen(host, port) as listener, Writer(folder) as writer:
+    with ExitStack() as opened:
+        room = opened.enter_context(GradedClass(folder))
+        listener = opened.enter_context(_listen(host, port))
         import_sheets(room)
         secrets = access.secrets_of(folder, markers, new_links)
+        writer = opened.enter_context(Writer(folder))
         site = Site(room, writer)
         server = create_server(
             access.Gate(make_app(site), secrets, access.names_for(host)),
@@ -41,7 +45,8 @@ def serve(
             max_request_body_size=MAX_REQUEST_BYTES,
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         name = socket.gethostname() if access.is_every_address(host) else host
         origin = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         links = {marker: f"{origin}/{secret}/" for marker, secret in secrets.items()}
@@ -72,5 +77,6 @@ def _announce(room: GradedClass, links: dict[str, str], is_local: bool) -> None:
     lines = [f"Marking {room.name}. Each mark is saved as it is given, and Ctrl-C stops the site."]
     if not is_local:
         lines.append("The links are not encrypted: share them only on a network that you trust.")
+    lines += [f"Needs attention: {error}" for error in room.errors[:5]]
     lines += [f"{marker}: {link}" for marker, link in links.items()]
     print(printable("\n".join(lines)), flush=True)
