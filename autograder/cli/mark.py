@@ -32,7 +32,14 @@ def mark(
     """Mark a graded class in the browser: written answers, failing code and overrides."""
     from autograder.classroom.site.live.server import serve
 
-    markers = [" ".join(name.split()) for name in marker or [getpass.getuser()]]
+    markers = [" ".join(name.split()) for name in marker or [_login_name()]]
     if not all(markers) or not host:
         raise Refused("--marker and --host cannot be blank.")
     serve(folder, markers, host, port, new_links, browser=not no_browser)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # as in a container whose user has no name
+        return "Staff"

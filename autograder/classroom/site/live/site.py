@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import Decision, Mark
-from autograder.classroom.marking.log import Action
+from autograder.classroom.marking.log import RUN, Action
 from autograder.classroom.names import short_hash
 from autograder.classroom.site.documents.previews import Previews
 from autograder.classroom.site.live.queues import Marker, Queues
@@ -93,7 +93,7 @@ class Visit:
 
     def can_undo(self, action: Action) -> bool:
         """Not what `autograder class` noted for itself: the options, the rubric, the students."""
-        is_a_runs = action.who.startswith("autograder class")
+        is_a_runs = action.who.startswith(RUN)
         has_marks = any(isinstance(each, Mark) for each in action.decisions)
         return not action.undoes and (has_marks or not is_a_runs)
 
