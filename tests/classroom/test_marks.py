@@ -148,6 +148,9 @@ def test_what_is_typed_while_the_site_runs_is_not_written_over(room, sheet):
 def test_a_second_mark_column_is_refused(room, sheet, unmarked):
     save_rows(sheet, [row | {"Mark ": "1"} for row in unmarked])
     assert read(room) == ({}, ["marks.csv has 2 columns called mark. Keep one."])
+    save_rows(sheet, [row | {"Mark 2": "1"} for row in unmarked])
+    read(room)
+    assert room.notices == ['marks.csv: the column "Mark 2" is not read, only "mark".']
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Taking what staff have typed in sheets and workbooks into the log."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from autograder.classroom.graded import GradedClass
@@ -8,7 +9,7 @@ from autograder.classroom.marking.mark_files import BACKUPS, back_up, text_sheet
 from autograder.classroom.marking.marks import Marked, assess
 from autograder.classroom.marking.sheet_rows import RowReader, SheetRow, comment_hash, mixed_up
 from autograder.classroom.names import clean
-from autograder.classroom.sheets import as_number, number
+from autograder.classroom.sheets import Sheet, as_number, cell, number, title_key
 from autograder.classroom.snapshot import Dispute
 from autograder.errors import Refused
 from autograder.text import counted
@@ -50,6 +51,7 @@ class Importer:
                     found = self.reader.read(label, sheet)
                     self.require_own_answers(found)
                     rows += found
+                    self.notices += _other_mark_columns(label, sheet)
                 except Refused as refusal:
                     self.errors.append(str(refusal))
         self.take(rows)
@@ -211,6 +213,18 @@ class Importer:
         student = self.room.students.get(row.student)
         whose = student.label if student else row.student
         self.notices.append(f"{row.place}: {row.question} of {whose} {change}.")
+
+
+def _other_mark_columns(label: str, sheet: Sheet) -> list[str]:
+    """Staff's own columns are theirs, but one such as "Mark 2" may have been meant to count."""
+    read = sheet.column("mark", "marks")
+    notices = []
+    for at, title in enumerate(sheet.header):
+        if at != read and re.search(r"\b(mark|grade|score|point)s?\d*\b", title_key(title)):
+            rows = (row for _, row in sheet.body() if not cell(row, read))
+            if any(as_number(cell(row, at)) is not None for row in rows):
+                notices.append(f'{label}: the column "{clean(title)}" is not read, only "mark".')
+    return notices
 
 
 def _why_not_a_mark(row: SheetRow, worth: float) -> str:
