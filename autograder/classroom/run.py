@@ -39,9 +39,12 @@ def run_class(options: Options) -> Overview:
     out = options.out
     if out.resolve() == options.download.resolve():
         raise Refused("--out must be another folder than the download.")
+    if out.is_file():
+        raise Refused(f"--out must be a folder, and {out} is a file.")
     if not out.exists():  # a slip of the hand should leave no folder behind
         _assignment(options)
-        options.download.stat()
+        if not options.download.exists():
+            raise Refused(f"There is no folder or zip file at {options.download}.")
     with disk_errors(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
         with locked(out / RUN_LOCK, 0), DecisionLog(out) as log, Store(out) as store:
@@ -135,7 +138,8 @@ def _take_in_decisions(room: GradedClass) -> None:
 
 
 def _remember_answers(room: GradedClass) -> None:
-    digests = room.store.recall("digests", {})
+    renamed = {id for id, known in room.log.known_students().items() if known.became}
+    digests = {id: old for id, old in room.store.recall("digests", {}).items() if id not in renamed}
     for student, summary in room.summaries.items():
         if summary.write_ups.answers:
             digests[student] = {

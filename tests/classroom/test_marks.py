@@ -200,6 +200,8 @@ def test_marks_typed_into_the_gradebook_are_set_aside_and_named(room):
     write_outputs(room)
     (kept,) = room.folder.glob("edited-*")
     assert rows_of(kept) == rows and kept.name in room.errors[0]
+    kept.rename(room.folder / "gradebook (Ann).csv")
+    assert read(room)[1] == [] and room.notices[0].startswith("gradebook (Ann).csv is not read")
 
 
 @pytest.mark.parametrize(

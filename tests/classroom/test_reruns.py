@@ -77,6 +77,8 @@ def test_marks_follow_a_renamed_folder(run, out):
     for _ in range(2):
         run(renamed)
         assert columns(out, "Q1b") == {"1042": ("3",), "1057": ("3",), "cy": ("",)}
+    actions.mark(run(renamed), "Ann", ["1042"], "Q1b", points=2)
+    assert run(FILES).standing("ann").total == 10  # the later mark, and the bonus
 
 
 def test_marks_wait_when_a_questions_points_change(run, out, course):
@@ -177,3 +179,10 @@ def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cau
         run(FILES)
     room = run(FILES)
     assert (columns(out, "total"), room.errors) == ({"ann": ("10",), "bo": ("",)}, [])
+
+
+def test_marks_follow_a_folder_that_turns_out_to_be_a_groups(run, out):
+    enter_marks(out, full_marks("ann"))
+    (out / "roster.csv").write_text("id,group\ncy,ann\ndi,ann\nbo,\n")
+    run(FILES)
+    assert columns(out, "total") == {"cy": ("10",), "di": ("10",), "bo": ("",)}

@@ -3,12 +3,10 @@
 Where `students` may be None, that stands for everyone, later uploads included.
 """
 
-import math
 from collections.abc import Sequence
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import (
-    EVERYONE,
     TOTAL,
     Bonus,
     Criterion,
@@ -21,11 +19,18 @@ from autograder.classroom.marking.decisions import (
 from autograder.classroom.marking.log import Action
 from autograder.classroom.marking.marks import earned, earned_then, rubric_of
 from autograder.classroom.marking.rubrics import new_id, require_sum
+from autograder.classroom.marking.validation import (
+    answer_digests,
+    checked_text,
+    known_students,
+    require_range,
+    with_teams,
+    worth_of,
+    written_worth,
+)
 from autograder.classroom.sheets import number
 from autograder.errors import Refused
 from autograder.text import counted
-
-MAX_TEXT = 20_000
 
 
 def mark(
@@ -43,14 +48,14 @@ def mark(
 ) -> Action:
     """`seen` is the digest of the answer that the marker read."""
     with room.lock:
-        answers = _answers(room, students, question)
+        answers = answer_digests(room, students, question)
         worth, rubric = room.worth[question], room.criteria(question)
         if seen is not None and answers[students[0]] != seen:
             raise Refused("That answer has just been replaced by a newer one. Read it again.")
         if set(criteria) - {each.id for each in rubric}:
             raise Refused("The rubric has just changed. Look at it again.")
-        _require_range(adjustment, -worth, worth, "An adjustment")
-        _require_range(points or 0, 0, worth, "A mark")
+        require_range(adjustment, -worth, worth, "An adjustment")
+        require_range(points or 0, 0, worth, "A mark")
         marks = [
             Mark(
                 student=student,
@@ -62,7 +67,7 @@ def mark(
                 criteria=tuple(criteria),
                 adjustment=adjustment,
                 comments=tuple(comments),
-                comment=_text(comment),
+                comment=checked_text(comment),
             )
             for student, digest in answers.items()
         ]
@@ -74,7 +79,7 @@ def withdraw(room: GradedClass, who: str, students: Sequence[str], question: str
     with room.lock:
         marks = [
             old.model_copy(update={"student": student, "pending": True})
-            for student in _answers(room, students, question)
+            for student in answer_digests(room, students, question)
             if (old := room.recorded(student, question).mark)
         ]
         what = f"Withdrew the mark for {_answers_to(students, question)}"
@@ -84,7 +89,7 @@ def withdraw(room: GradedClass, who: str, students: Sequence[str], question: str
 def carry_over(room: GradedClass, who: str, question: str, scale: bool) -> Action:
     """Let the marks from before a question's points changed count again, scaled or as they were."""
     with room.lock:
-        worth, marks = _worth_of_written(room, question), []
+        worth, marks = written_worth(room, question), []
         for student in room.students:
             old = room.recorded(student, question).mark
             if old and not old.pending and old.out_of != worth:
@@ -98,15 +103,15 @@ def carry_over(room: GradedClass, who: str, question: str, scale: bool) -> Actio
 def set_rubric(room: GradedClass, who: str, question: str, criteria: Sequence[Criterion]) -> Action:
     """The whole list. A criterion without an ID is new, and one that is left out is removed."""
     with room.lock:
-        worth = _worth_of_written(room, question)
+        worth = written_worth(room, question)
         for each in criteria:
-            _require_range(each.points, -worth, worth, "A criterion")
+            require_range(each.points, -worth, worth, "A criterion")
         require_sum([each.points for each in criteria], room.written[question], "The rubric")
         old = rubric_of(room.log, question)
         listed = tuple(
             Criterion(
                 id=each.id or new_id(),
-                text=_text(each.text, "each criterion its words"),
+                text=checked_text(each.text, "each criterion its words"),
                 points=each.points,
             )
             for each in criteria
@@ -118,8 +123,8 @@ def set_rubric(room: GradedClass, who: str, question: str, criteria: Sequence[Cr
 
 def save_comment(room: GradedClass, who: str, question: str, text: str, id: str = "") -> Action:
     """With an ID, this rewords the comment wherever it was used, or with no text removes it."""
-    _worth_of_written(room, question)
-    saved = SavedComment(question=question, id=id or new_id(), text=_text(text))
+    written_worth(room, question)
+    saved = SavedComment(question=question, id=id or new_id(), text=checked_text(text))
     verb = "Removed" if not saved.text else "Reworded" if id else "Saved"
     return room.log.record(who, f"{verb} a comment for {question}", [saved])
 
@@ -135,10 +140,10 @@ def override(
 ) -> Action:
     """With None for `points`, this lifts an override."""
     with room.lock:
-        chosen = _known(room, students)
+        chosen = known_students(room, students)
         if points is not None:
-            _require_range(points, 0, _worth(room, question, check), "An override")
-            reason = _text(reason, "a reason")
+            require_range(points, 0, worth_of(room, question, check), "An override")
+            reason = checked_text(reason, "a reason")
             if question == TOTAL and students is None:
                 raise Refused("One total cannot be set for everyone. Give a bonus instead.")
             if question != TOTAL and not all(room.summaries[s].has_score for s in students or []):
@@ -167,17 +172,17 @@ def credit(
 ) -> Action:
     """At least `points` for code that fails, for as long as it is this code."""
     with room.lock:
-        _require_range(points, 0, _worth(room, question, check), "Credit")
+        require_range(points, 0, worth_of(room, question, check), "Credit")
         credits = [
             Override(
                 student=member,
                 question=question,
                 check=check,
                 points=points,
-                reason=_text(comment, "a comment"),
+                reason=checked_text(comment, "a comment"),
                 code=room.code_digest(member, question),
             )
-            for member in _with_teams(room, students)
+            for member in with_teams(room, students)
         ]
         what = f"Gave {number(points)} for {question} to {_whom(room, students)}"
         return room.log.record(who, what, credits)
@@ -188,9 +193,11 @@ def bonus(
 ) -> Action:
     """It replaces a bonus that has the same reason, so 0 lifts one."""
     with room.lock:
-        _require_range(points, 0, room.manifest.points, "A bonus")
-        reason = _text(reason, "a reason")
-        bonuses = [Bonus(student=s, points=points, reason=reason) for s in _known(room, students)]
+        require_range(points, 0, room.manifest.points, "A bonus")
+        reason = checked_text(reason, "a reason")
+        bonuses = [
+            Bonus(student=s, points=points, reason=reason) for s in known_students(room, students)
+        ]
         for standing in map(room.standing, students or []):
             is_set = any(change.question == TOTAL for change in standing.changes)
             if points and (is_set or not standing.summary.has_score):
@@ -203,7 +210,7 @@ def bonus(
 def release(room: GradedClass, who: str, student: str) -> Action:
     """Let a held total become final, and those of the student's group."""
     with room.lock:
-        members = _with_teams(room, [student])
+        members = with_teams(room, [student])
         holds = room.standing(student).holds
         releases = [Release(student=member, hold=hold) for member in members for hold in holds]
         return room.log.record(who, f"Released the total of {_whom(room, [student])}", releases)
@@ -225,61 +232,3 @@ def _whom(room: GradedClass, students: Sequence[str] | None) -> str:
     if len(students) == 1:
         return room.students[students[0]].label
     return counted(len(students), "student")
-
-
-def _known(room: GradedClass, students: Sequence[str] | None) -> Sequence[str]:
-    if students is None:
-        return [EVERYONE]
-    if not students:
-        raise Refused("No student was chosen.")
-    for student in students:
-        if student not in room.students:
-            raise Refused(f"There is no student {student} in the class.")
-    return students
-
-
-def _with_teams(room: GradedClass, students: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(m for student in _known(room, students) for m in room.team(student)))
-
-
-def _answers(room: GradedClass, students: Sequence[str], question: str) -> dict[str, str]:
-    """The digest of each one's answer, and of their groups' members."""
-    room.refresh()
-    _worth_of_written(room, question)
-    digests = {student: room.digest(student, question) for student in _with_teams(room, students)}
-    if not all(digests.values()):
-        raise Refused("There is no graded work to mark.")
-    return digests
-
-
-def _worth_of_written(room: GradedClass, question: str) -> float:
-    if question not in room.written:
-        raise Refused(f"There is no written question {question}.")
-    return room.worth[question]
-
-
-def _worth(room: GradedClass, question: str, check: str) -> float:
-    if check:
-        checks = next((each.checks for each in room.summaries.values() if each.has_score), [])
-        found = [
-            each.max_score for each in checks if (each.target, each.title) == (question, check)
-        ]
-        if not found:
-            raise Refused(f'{question} has no check "{check}".')
-        return sum(found)
-    if question != TOTAL and question not in room.worth:
-        raise Refused(f"There is no question {question}.")
-    return room.worth.get(question, room.manifest.points)
-
-
-def _require_range(value: float, least: float, most: float, what: str) -> None:
-    if not (math.isfinite(value) and least <= value <= most + 1e-6):
-        raise Refused(f"{what} here must be between {number(least)} and {number(most)}.")
-
-
-def _text(text: str, needed: str = "") -> str:
-    if needed and not text.strip():
-        raise Refused(f"Give {needed}, for the student to read.")
-    if len(text) > MAX_TEXT:
-        raise Refused(f"That text is longer than the limit, {MAX_TEXT:,} characters.")
-    return text.replace("\r\n", "\n").strip()

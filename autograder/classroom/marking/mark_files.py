@@ -14,7 +14,9 @@ from autograder.text import decode
 
 SHEET, BACKUPS = "marks.csv", "backups"
 HAS_CODE = re.compile(r"v\d+-[0-9a-f]{10}-[0-9a-f]{6}")
-OTHER_FILES = re.compile(r"[.~]|edited-|(gradebook|(canvas|moodle)_upload)\.csv$", re.IGNORECASE)
+OTHER_FILES = re.compile(
+    r"[.~]|edited-|gradebook|roster|groups\.|(canvas|moodle)_upload", re.IGNORECASE
+)
 TEXT_KINDS = (".csv", ".tsv", ".txt")
 UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
 
@@ -44,6 +46,16 @@ def workbook_sheets(folder: Path) -> tuple[Sheets, list[str]]:
                 f"them as CSV in this folder. Then move the workbook out of it."
             )
     return sheets, problems
+
+
+def gradebook_copies(folder: Path) -> list[str]:
+    """What to tell staff, who may have typed marks into one."""
+    kinds = (*TEXT_KINDS, *workbooks.KINDS, *UNREAD_KINDS)
+    return [
+        f"{path.name} is not read. If it holds marks, enter them in {SHEET} or on the site."
+        for path in sorted(folder.glob("[Gg]radebook*"))
+        if path.suffix.lower() in kinds and path.name != "gradebook.csv"
+    ]
 
 
 def _files(folder: Path, kinds: tuple[str, ...]) -> list[Path]:

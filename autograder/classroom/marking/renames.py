@@ -20,9 +20,11 @@ PERSONAL = (Mark, Override, Bonus, Release)
 def follow_renames(room: GradedClass, who: str, shown: Digests) -> tuple[list[Student], list[str]]:
     """Gives those who have left the class with decisions to their name, and what to tell staff."""
     log, gone, notices = room.log, [], []
-    by_alias = Directory((s.id, [*s.aliases, s.team]) for s in room.students.values())
+    # Whoever had answers under their own ID is someone else, even if an alias happens to match.
+    newcomers = [student for id, student in room.students.items() if id not in shown]
+    by_alias = Directory((each.id, [*each.aliases, each.team]) for each in newcomers)
     by_answers: dict[str, list[str]] = {}
-    for new in sorted(room.students.keys() - shown.keys()):
+    for new in (each.id for each in newcomers):
         answers = [room.answer(new, question) for question in room.written]
         if any(answer and not answer.is_blank for answer in answers):
             digests = {question: room.digest(new, question) for question in room.written}
@@ -31,8 +33,8 @@ def follow_renames(room: GradedClass, who: str, shown: Digests) -> tuple[list[St
     for old, known in sorted(log.known_students().items()):
         if old in room.students:
             continue
-        decisions = [entry.decision for kind in PERSONAL for entry in log.in_force(kind, old)]
-        if not decisions or (known.became and old not in room.policy.renamed):
+        entries = [entry for kind in PERSONAL for entry in log.in_force(kind, old)]
+        if not entries or (known.became and old not in room.policy.renamed):
             continue
         answers_then = repr(shown.get(old))
         # The same answers prove nothing if others gave them too, unless the IDs are alike as well.
@@ -43,7 +45,7 @@ def follow_renames(room: GradedClass, who: str, shown: Digests) -> tuple[list[St
         ]
         heirs = room.policy.renamed.get(old) or by_alias.find(old)
         heirs = heirs or (alike if len({room.team(new)[0] for new in alike}) == 1 else [])
-        if tuple(heirs) == known.became != ():
+        if known.became and tuple(heirs) == known.became:
             continue
         student = Student(old, known.full_name)
         if not heirs:
@@ -54,8 +56,10 @@ def follow_renames(room: GradedClass, who: str, shown: Digests) -> tuple[list[St
             continue
         copies: list[Decision] = [known.model_copy(update={"became": tuple(heirs)})]
         for new in heirs:
-            unmade = (each for each in decisions if not log.latest(type(each), new, *each.name))
-            copies += [each.model_copy(update={"student": new}) for each in unmade]
+            for entry in entries:
+                own = log.latest(type(entry.decision), new, *entry.decision.name)
+                if not own or own.action.id < entry.action.id:
+                    copies.append(entry.decision.model_copy(update={"student": new}))
         now = ", ".join(room.students[new].label for new in heirs)
         notices.append(f"{student.label} is now {now}, and staff's marks have followed.")
         log.record(who, f"Moved the marks of {student.label} to {now}", copies)

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import Decision, KnownStudent, Mark
-from autograder.classroom.marking.mark_files import BACKUPS, back_up, text_sheets, workbook_sheets
+from autograder.classroom.marking.mark_files import (
+    BACKUPS,
+    back_up,
+    gradebook_copies,
+    text_sheets,
+    workbook_sheets,
+)
 from autograder.classroom.marking.marks import Marked, assess
 from autograder.classroom.marking.sheet_rows import RowReader, SheetRow, comment_hash, mixed_up
 from autograder.classroom.names import clean
@@ -45,6 +51,7 @@ class Importer:
         room, rows = self.room, []
         if room.written:
             tabs, self.errors = workbook_sheets(room.folder)
+            self.notices += gradebook_copies(room.folder)
             for label, (raw, sheet) in (text_sheets(room.folder) | tabs).items():
                 back_up(room.folder, label, raw)
                 try:
