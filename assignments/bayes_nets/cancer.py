@@ -1,6 +1,7 @@
 """Problem 3: cancer screening.
 
-`python cancer.py` prints accuracies and cross-validation errors, and saves cross_validation.png.
+`python grade.py run cancer.py` prints accuracies and cross-validation errors, and saves
+cross_validation.png.
 """
 
 from collections.abc import Callable
@@ -23,12 +24,31 @@ def train_naive_bayes(
 
     X is (N, D), with values from 1 to levels, or MISSING (-1). t is (N,), with values 0 and 1.
     mode is "mle" or "bayes". Only "bayes" uses alpha, a number, and gamma, two numbers.
+
+    The arrays X and t hold integers, and both classes occur. D is from 1 to a few dozen, and every
+    column is a feature. levels is at least 2, and a value is possible even if a class, or all of X,
+    lacks it. alpha and both numbers of gamma are above 0.
+
+    A gap may stand anywhere, in training and in new rows, even all along a row. With maximum
+    likelihood, each class has seen each feature at least once, and a new row that has probability 0
+    in both classes gets the two class probabilities as its answer.
+
+    The classifier can be used many times, whatever is trained in between. Its results are compared
+    to six significant figures.
     """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def bin_features(X: Integers) -> tuple[Integers, int]:
-    """Return (binned, levels): X with its values 1 to 10 recoded as 1 to levels. MISSING stays."""
+    """Return (binned, levels): X with its values 1 to 10 recoded as 1 to levels. MISSING stays.
+
+    X holds the nine features of all the tumours at once, and any column may have gaps. binned has
+    the shape of X. Equal scores in a column get the same bin, but columns may differ. levels is one
+    whole number for all the columns, at most 100.
+
+    The check trains its own classifier on your bins (mode "bayes", alpha 1, gamma (1, 1), five
+    folds). Its held-out accuracy may be up to 5 percentage points below that with no bins.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -38,12 +58,19 @@ def cross_validate(
     """For each alpha, the mean over the folds of the misclassification rate in mode "bayes".
 
     folds[n] is the fold of row n, counted from 0. A tie predicts class 0.
+
+    There are two or more folds. They may come in any order and differ in size, and each weighs the
+    same in the mean. Both classes occur in every training set. Use X as it is given, without
+    binning it. The results are fractions, in the order of alphas.
     """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def plot_cross_validation(alphas: Floats, errors: Floats) -> Figure:
-    """A figure of each error against its alpha, with a title and a label on each axis."""
+    """A figure of each error against its alpha, with a title and a label on each axis.
+
+    alphas need not be sorted. Lines, dots and bars all count.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 

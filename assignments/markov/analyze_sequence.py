@@ -1,6 +1,6 @@
 """Problem 3f to 3i: make an artificial genome, and measure it.
 
-`python analyze_sequence.py` writes nucleotide_sequence.txt, which you hand in.
+`python grade.py run analyze_sequence.py` writes nucleotide_sequence.txt, which you hand in.
 """
 
 from generate_HMM_sequence import generate_HMM_sequence
@@ -14,6 +14,10 @@ def compute_state_frequencies(
 ) -> dict[str, int]:
     """Count the state paths behind every match of subsequence, overlapping matches included.
 
+    All three are lists of single characters. The first two are equally long, and the third is not
+    empty. The states need not be W and S. Paths are strings, and one that is never seen may be
+    absent, or 0.
+
     >>> compute_state_frequencies(list("WWSW"), list("AAAC"), list("AA"))
     {'WW': 1, 'WS': 1}
     """
@@ -22,6 +26,8 @@ def compute_state_frequencies(
 
 def compute_average_length(state_sequence: list[str]) -> dict[str, float]:
     """The mean length of a run, for each state that occurs.
+
+    The list has one or more states, which need not be W and S. Do not round the means.
 
     >>> compute_average_length(list("WWWSW"))
     {'W': 2.0, 'S': 1.0}
@@ -35,6 +41,11 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     The file replaces any old one, and has two lines: the states, then the symbols. The report has
     a line such as `WWSS 7` for the count of each state path behind TCGA, and a line such as
     `W 33.61` for the mean run length of each state.
+
+    A path that never occurs may be left out, or given as 0. The signs : = , ; | ' " ( ) [ ] { }
+    count as spaces, and lines in any other form are ignored. If a name has several lines, one of
+    its last five has to be right. Of very long output, the checks see the first and the last 100
+    kB.
     """
     raise NotImplementedError  # Replace this line with your code.
 

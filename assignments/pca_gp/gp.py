@@ -1,6 +1,6 @@
 """Problem 2: predict how strongly a transcription factor binds a DNA sequence.
 
-`python gp.py` prints the numbers for your write-up, and saves predictions.png.
+`python grade.py run gp.py` prints the numbers for your write-up, and saves predictions.png.
 """
 
 from itertools import product
@@ -23,17 +23,27 @@ def kmer_counts(sequences: list[str], lengths: list[int]) -> Array:
     """Count k-mers, overlapping ones included: a row for each sequence, a column for each k-mer.
 
     Every k-mer over A, C, G and T has a column. They go by length, and then alphabetically.
+
+    There are one or more sequences, of those four capitals, and their rows keep their order. They
+    may differ in length, and one that is shorter than k has no k-mers. Count only the strand that
+    is given. lengths holds one or more values of k, in rising order.
     """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def gram_matrix(A: Array, B: Array) -> Array:
-    """The string kernel of each row of counts in A with each in B: shape (len(A), len(B))."""
+    """The string kernel of each row of counts in A with each in B: shape (len(A), len(B)).
+
+    A and B are arrays of floats with the same columns.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def rbf_kernel(A: Array, B: Array, length_scale: float) -> Array:
-    """The RBF kernel of each row of counts in A with each in B: shape (len(A), len(B))."""
+    """The RBF kernel of each row of counts in A with each in B: shape (len(A), len(B)).
+
+    A and B are as in gram_matrix, and length_scale is above 0.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -41,12 +51,18 @@ def gp_predict(K: Array, K_star: Array, y: Array, noise: float) -> Array:
     """The posterior mean at each test point, with the mean of y as the prior mean.
 
     K is train × train, K_star is test × train, and noise is the variance of a measurement.
+
+    K may come from any kernel, and has no noise in it yet. noise is above 0. The result has shape
+    (test,).
     """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def plot_predictions(measured: Array, predicted: Array) -> Figure:
-    """Plot a point for each test sequence: measured intensity on x, predicted on y."""
+    """Plot a point for each test sequence: measured intensity on x, predicted on y.
+
+    The two vectors are equally long.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 

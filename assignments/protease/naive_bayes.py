@@ -1,6 +1,7 @@
 """Problem 3: a Bernoulli naive Bayes classifier of where a protease cuts.
 
-`python naive_bayes.py` prints the results part by part, and saves smoothing.png and projection.png.
+`python grade.py run naive_bayes.py` prints the results part by part, and saves smoothing.png
+and projection.png.
 """
 
 import matplotlib.pyplot as plt
@@ -24,17 +25,29 @@ FEW_ROWS = 75
 
 
 def fit(X: Integers, y: Integers, alpha: float) -> tuple[Floats, Floats]:
-    """(prior, theta): prior[c] = P(class c), and theta[c, j] = P(feature j is 1 | class c)."""
+    """(prior, theta): prior[c] = P(class c), and theta[c, j] = P(feature j is 1 | class c).
+
+    X is an (N, D) array of the integers 0 and 1, and y holds its N labels. Here and below, D need
+    not be 160, the rows need not be one-hot, and both classes occur in training data. alpha is any
+    number from 0 up, whole or not.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def log_scores(prior: Floats, theta: Floats, X: Integers) -> Floats:
-    """An (N, 2) array whose entry [i, c] is ln P(row i and class c). It may be -inf, never NaN."""
+    """An (N, 2) array whose entry [i, c] is ln P(row i and class c). It may be -inf, never NaN.
+
+    theta may hold 0 and 1. Where a factor is 0, the score is -inf: do not skip that factor, or put
+    a finite number in its place. No finite score is below -500.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def predict(scores: Floats) -> Integers:
-    """The class with the higher score, for each row. A tie is 0."""
+    """The class with the higher score, for each row. A tie is 0.
+
+    scores has shape (N, 2). Equal scores tie, and so do -inf and -inf.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -46,6 +59,8 @@ def accuracy(predicted: Integers, y: Integers) -> float:
 def encode(peptide: str) -> Integers:
     """The one-hot vector of a peptide in either case: 20 entries for each residue.
 
+    The peptide has one or more residues, and may mix upper and lower case.
+
     >>> np.flatnonzero(encode("AWNT")).tolist()
     [2, 30, 55, 79]
     """
@@ -53,12 +68,17 @@ def encode(peptide: str) -> Integers:
 
 
 def encode_windows(sequence: str) -> Integers:
-    """One encoded row for each window of 8 residues, from left to right. Windows overlap."""
+    """One encoded row for each window of 8 residues, from left to right. Windows overlap.
+
+    The sequence has L >= 8 residues, in either case. The result has shape (L - 7, 160).
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def cleavage_sites(labels: Integers) -> list[tuple[int, int]]:
     """The indices of the residues on either side of each cut, given each window's label.
+
+    The list is empty if nothing is cut.
 
     >>> cleavage_sites(np.array([0, 1, 0, 0, 1]))
     [(4, 5), (7, 8)]
@@ -71,6 +91,8 @@ def extreme_windows(scores: Floats) -> tuple[int, int]:
 
     The first has the highest class-1 score among the rows that are predicted 1.
     The second has the lowest class-0 score among the rows that are predicted 0.
+
+    Both labels occur, and scores may be -inf. Of several equally extreme rows, any will do.
     """
     raise NotImplementedError  # Replace this line with your code.
 
@@ -78,7 +100,10 @@ def extreme_windows(scores: Floats) -> tuple[int, int]:
 def smoothing_curve(
     X: Integers, y: Integers, X_test: Integers, y_test: Integers, alphas: list[float]
 ) -> list[float]:
-    """For each alpha in turn, the test accuracy of the model that is fitted to all of X and y."""
+    """For each alpha in turn, the test accuracy of the model that is fitted to all of X and y.
+
+    Keep the order of alphas. Every test row counts, even one whose scores tie.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -88,24 +113,43 @@ def plot_smoothing(
     """A figure of both curves against alpha, with axis labels, a title and a legend.
 
     In the legend, one name has "all" in it and the other "75".
+
+    Case, order and other words are free. If each curve has its own panel, the panels' titles may
+    name them instead.
+
+    alphas need not be sorted. Lines, dots and bars all count. The y axis may be in percent.
     """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def mutual_information(X: Integers, y: Integers) -> Floats:
-    """The bits that each feature shares with the label; +inf if its table has an empty cell."""
+    """The bits that each feature shares with the label; +inf if its table has an empty cell.
+
+    Keep the order of the columns. In place of +inf you may use the usual rule that 0 log 0 is 0, if
+    you do so for all such features. NaN is never right.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def selection_curve(
     X: Integers, y: Integers, X_test: Integers, y_test: Integers, ranking: Integers
 ) -> list[float]:
-    """The test accuracy at alpha = 0 with the first k features of ranking, for k = 1 to D."""
+    """The test accuracy at alpha = 0 with the first k features of ranking, for k = 1 to D.
+
+    ranking is an array of all D column indices, best first.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def pca(X: Integers | Floats, k: int) -> tuple[Floats, Floats]:
-    """(projections, pve), of shapes (N, k) and (k,), for the first k principal components."""
+    """(projections, pve), of shapes (N, k) and (k,), for the first k principal components.
+
+    pve holds each component's own share, not a running total. Either sign of a component is right,
+    and so is any of np.linalg.eigh, eig and svd.
+
+    X may hold any integers or floats, and may have fewer rows than columns. It varies in at least k
+    directions.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
@@ -113,6 +157,9 @@ def plot_projection(projections: Floats, y: Integers) -> Figure:
     """A 3D figure of the (N, 3) projections by class, with axis labels, a title and a legend.
 
     The legend calls class 1 "cut" and class 0 "not cut".
+
+    Case, order and other words are free. If each class has its own panel, the panels' titles may
+    name them instead.
     """
     raise NotImplementedError  # Replace this line with your code.
 

@@ -1,6 +1,6 @@
 """Problem 4: summarise donor sites as a profile, and draw it as a sequence logo.
 
-`python logo.py` prints the profiles of the training set, and saves their logos.
+`python grade.py run logo.py` prints the profiles of the training set, and saves their logos.
 """
 
 import matplotlib.pyplot as plt
@@ -14,17 +14,27 @@ Array = NDArray[np.float64]
 
 
 def profile(sequences: list[str]) -> Array:
-    """Frequencies of shape (10, 4): a row for each position, and columns for A, C, G and T."""
+    """Frequencies of shape (10, 4): a row for each position, and columns for A, C, G and T.
+
+    There are one or more 10-mers, and every copy counts.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def information_content(profile: Array) -> Array:
-    """For each of the 10 positions, 2 bits less the entropy of its base."""
+    """For each of the 10 positions, 2 bits less the entropy of its base.
+
+    profile is a (10, 4) numpy array, and may hold zeros. Make no correction for small samples.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 
 def plot_logo(profile: Array) -> Figure:
-    """A figure of the sequence logo. The provided draw_letter draws one letter of it."""
+    """A figure of the sequence logo. The provided draw_letter draws one letter of it.
+
+    profile is a (10, 4) numpy array. A stack's letters may come in any order, and stacked bars will
+    do in place of letters.
+    """
     raise NotImplementedError  # Replace this line with your code.
 
 

@@ -83,4 +83,4 @@ def load_tree(path: str) -> Tree:
     match saved:
         case {"format": version, "tree": dict(tree)} if version == TREE_FORMAT:
             return tree
-    raise ValueError(f"There is no tree in {path}. Run `python id3.py train` first.")
+    raise ValueError(f"There is no tree in {path}. Run `python grade.py run id3.py train` first.")

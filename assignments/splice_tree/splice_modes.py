@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from pathlib import Path
 
 from matplotlib.figure import Figure
 from splice_data import Tree, load_tree, read_set, save_tree
@@ -39,13 +40,15 @@ def run(
         print(format_tree(tree))
         print(f"\nLeaves: {len(list(_leaves(tree)))}. Saved {TREE_FILE} and tree.png")
     else:
-        _print_instances(tree, positives, negatives, options.threshold, proportion)
+        calls_file = f"calls_{options.on}.csv"
+        reached = _save_calls(calls_file, tree, positives, negatives, options.threshold, proportion)
+        _print_leaves(tree, reached)
         totals = evaluate(tree, positives, negatives, options.threshold)
         print(f"\nTotals for the {options.on} set at T = {options.threshold:g}")
         print(*(f"{name:12}{totals[name]:6g}" for name in COUNTS), sep="\n")
         print(*(f"{name:12}{totals[name]:6.3f}" for name in MEASURES), sep="\n")
         plot_thresholds(tree, positives, negatives).savefig(f"thresholds_{options.on}.png", dpi=150)
-        print(f"Saved thresholds_{options.on}.png")
+        print(f"Saved thresholds_{options.on}.png, and the call for each 10-mer in {calls_file}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -84,25 +87,35 @@ def _leaves(node: Tree, path: str = "") -> Iterator[tuple[str, Tree]]:
         yield from _leaves(node[branch], f"{path} {node['position']}{sign}{node['base']}")
 
 
-def _print_instances(
-    tree: Tree, positives: list[str], negatives: list[str], threshold: float, proportion: Proportion
-) -> None:
+def _save_calls(
+    file: str,
+    tree: Tree,
+    positives: list[str],
+    negatives: list[str],
+    threshold: float,
+    proportion: Proportion,
+) -> Counter[tuple[int, str]]:
+    """Write a line for each 10-mer, and count how many of each label reach each leaf."""
     # In a copy whose leaves all have different shares, P tells which leaf a 10-mer reaches.
     numbered, leaves = deepcopy(tree), list(_leaves(tree))
     for number, (_, leaf) in enumerate(_leaves(numbered), 1):
         leaf.update(pos=number, neg=len(leaves) - number)
 
     reached: Counter[tuple[int, str]] = Counter()
-    print("10-mer      label      P  donor?  leaf")
+    lines = ["10-mer,label,P,donor?,leaf"]
     for label, sequences in (("pos", positives), ("neg", negatives)):
         for sequence in sequences:
             share = proportion(tree, sequence)
             number = round(proportion(numbered, sequence) * len(leaves))
             reached[number, label] += 1
             call = "yes" if share > threshold else "no"
-            print(f"{sequence}  {label:5}  {share:5.3f}  {call:6}  {number:4}")
+            lines.append(f"{sequence},{label},{share:.3f},{call},{number}")
+    Path(file).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return reached
 
-    print("\n      in the tree    in this set\nleaf    pos   neg      pos   neg  path")
-    for number, (path, leaf) in enumerate(leaves, 1):
+
+def _print_leaves(tree: Tree, reached: Counter[tuple[int, str]]) -> None:
+    print("      in the tree    in this set\nleaf    pos   neg      pos   neg  path")
+    for number, (path, leaf) in enumerate(_leaves(tree), 1):
         here = f"{reached[number, 'pos']:8} {reached[number, 'neg']:5}"
         print(f"{number:4} {leaf['pos']:6} {leaf['neg']:5} {here}  {path}")

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from autograder.course.closing import with_closing
 from autograder.course.datasets import DataSet, choose_data, shipped_data
 from autograder.course.layout import MANIFEST, Course
 from autograder.course.manifest import ANSWERS_FILE, Manifest, Rubric, read_toml
@@ -92,6 +93,9 @@ class Assignment:
         """The allow-list: all that a student is given, by relative path."""
         copied = [*self._matching(self.source, HANDOUT), *self.public_checks]
         files = {path.relative_to(self.source).as_posix(): path.read_bytes() for path in copied}
+        if "handout.md" in files:
+            handout = with_closing(decode(files["handout.md"]), self.name, self.manifest)
+            files["handout.md"] = handout.encode()
         return files | self.provided_files | data.files | self.blanks
 
     def _read(self, names: list[str]) -> dict[str, bytes]:

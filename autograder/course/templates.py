@@ -7,7 +7,8 @@ from autograder.text import points
 
 ANSWERS_HEADER = """\
 # Put each answer between the quotes on its line.
-# A number may read 0.125, 1.25e-1, 12.5% or 1/8. Three significant figures are enough.
+# A number needs three significant figures. One that is right to only two keeps half the points.
+# It may read 0.125, 1.25e-1 or 12.5%, and arithmetic is fine: 1/8, or 0.5 * 0.25.
 """
 FLAG = """\
 Name:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.errors import GraderFault
@@ -23,6 +24,7 @@ def render_handout(title: str, files: Mapping[str, bytes]) -> str:
     if "handout.md" not in files:
         raise GraderFault("The assignment has no handout.md.")
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown.use(anchors_plugin)
     markdown.use(dollarmath_plugin, renderer=_formula, allow_digits=False, double_inline=True)
     body = re.sub(
         r"""(<img\b[^>]*?\bsrc=["'])(?!data:)([^"']*)""",

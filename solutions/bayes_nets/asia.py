@@ -1,6 +1,6 @@
 """Problem 1: the chest clinic.
 
-`python asia.py` prints the probabilities that parts b and c are about.
+`python grade.py run asia.py` prints the probabilities that parts b and c are about.
 """
 
 import itertools
@@ -29,7 +29,10 @@ TABLES: dict[str, dict[tuple[int, ...], float]] = {
 
 
 def joint(values: dict[str, int]) -> float:
-    """The probability that all eight variables have these values, each 0 or 1."""
+    """The probability that all eight variables have these values, each 0 or 1.
+
+    The keys may come in any order.
+    """
     # BEGIN SOLUTION
     probability = 1.0
     for variable, parents in PARENTS.items():
@@ -41,6 +44,8 @@ def joint(values: dict[str, int]) -> float:
 
 def query(variable: str, evidence: dict[str, int]) -> float:
     """P(variable = 1 | evidence), where the evidence gives the values of some other variables.
+
+    The evidence has none to seven of them, each 0 or 1, and its probability is never 0.
 
     >>> round(query("s", {"b": 1}), 4)
     0.6667

@@ -1,6 +1,6 @@
 """Problem 2: a spam filter.
 
-`python spam.py` runs your functions on the handout's nine made-up emails.
+`python grade.py run spam.py` runs your functions on the handout's nine made-up emails.
 """
 
 import numpy as np
@@ -15,6 +15,9 @@ def fit_mle(X: Integers, t: Integers) -> tuple[float, Floats]:
 
     X[n, d] is 1 if email n holds word d, and t[n] is 1 if email n is spam.
     pi is P(spam), and theta[c, d] is P(word d | class c).
+
+    X is an (N, D) array of integers, and t has shape (N,). Both classes occur. There may be just
+    one word.
     """
     # BEGIN SOLUTION
     pi = float(t.mean())
@@ -24,7 +27,13 @@ def fit_mle(X: Integers, t: Integers) -> tuple[float, Floats]:
 
 
 def spam_probability(pi: float, theta: Floats, X: Integers) -> Floats:
-    """P(spam | email) for each row of X, as an (N,) array. X may have thousands of columns."""
+    """P(spam | email) for each row of X, as an (N,) array. X may have thousands of columns.
+
+    pi and every entry of theta lie strictly between 0 and 1. There may be just one word, or just
+    one email. A long email may be doubtful or overwhelmingly clear, or its first half may point one
+    way and its second half the other. Results are compared to six significant figures, but one
+    below 1e-9 may come back as 0.
+    """
     # BEGIN SOLUTION
     log_joint = []
     for c, prior in enumerate((1 - pi, pi)):
@@ -37,7 +46,10 @@ def spam_probability(pi: float, theta: Floats, X: Integers) -> Floats:
 
 
 def log_odds_weights(pi: float, theta: Floats) -> tuple[float, Floats]:
-    """(w0, w), a number and a (D,) array, such that the log odds of spam are w0 + w @ x."""
+    """(w0, w), a number and a (D,) array, such that the log odds of spam are w0 + w @ x.
+
+    pi and every entry of theta lie strictly between 0 and 1. There may be one word, or thousands.
+    """
     # BEGIN SOLUTION
     not_spam, spam = np.asarray(theta)
     if_present = np.log(spam / not_spam)

@@ -1,6 +1,6 @@
 """Problem 2: an order-k Markov model of an author's style.
 
-`python language.py` writes the eight texts that you hand in.
+`python grade.py run language.py` writes the eight texts that you hand in.
 """
 
 import random
@@ -16,6 +16,10 @@ Model = dict[str, dict[str, Any]]
 def build_dict(contents: str, k: int) -> dict[str, int]:
     """Count each k-tuple of contents, except the last one, which nothing follows.
 
+    contents may hold any characters, line ends among them, and case matters: do not clean it. k is
+    at least 1. Keys are strings, and a k-tuple that occurs only at the very end is not a key. A
+    text of k characters or fewer gives an empty dict.
+
     >>> build_dict("abab", 2)
     {'ab': 1, 'ba': 1}
     """
@@ -30,6 +34,8 @@ def build_dict(contents: str, k: int) -> dict[str, int]:
 
 def collect_counts(contents: str, k: int) -> Model:
     """For each k-tuple of build_dict, its count and the counts of the characters that follow it.
+
+    contents and k are as in build_dict.
 
     >>> collect_counts("aab", 1)
     {'a': {'count': 2, 'followers': {'a': 1, 'b': 1}}}
@@ -50,6 +56,13 @@ def display_dict(txt_dict: Model) -> None:
 
     k-tuple  count  followers
     gc           3  a:1 g:2
+
+    The checks use only tables of letters. To see spaces and line ends in tables of your own, you
+    may print each k-tuple and follower with repr.
+
+    The signs : = , ; | ' " ( ) [ ] { } count as spaces, and lines in any other form are ignored. If
+    a k-tuple has several rows, one of its last five has to be right. Of very long output, the
+    checks see the first and the last 100 kB.
     """
     # BEGIN SOLUTION
     print("k-tuple  count  followers")
@@ -60,7 +73,11 @@ def display_dict(txt_dict: Model) -> None:
 
 
 def generate_next_character(seed: str, txt_dict: Model) -> str:
-    """Draw one follower of the k-tuple seed, in proportion to the followers' counts."""
+    """Draw one follower of the k-tuple seed, in proportion to the followers' counts.
+
+    seed is always a key of txt_dict. Each call is a fresh draw, and leaves the counts as they are.
+    Any random generator will do: chance fails right work less than once in a billion.
+    """
     # BEGIN SOLUTION
     # Counts serve as weights: the maximum likelihood estimate is each count over their sum.
     followers: dict[str, int] = txt_dict[seed]["followers"]

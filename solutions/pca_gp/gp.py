@@ -1,6 +1,6 @@
 """Problem 2: predict how strongly a transcription factor binds a DNA sequence.
 
-`python gp.py` prints the numbers for your write-up, and saves predictions.png.
+`python grade.py run gp.py` prints the numbers for your write-up, and saves predictions.png.
 """
 
 from itertools import product
@@ -23,6 +23,10 @@ def kmer_counts(sequences: list[str], lengths: list[int]) -> Array:
     """Count k-mers, overlapping ones included: a row for each sequence, a column for each k-mer.
 
     Every k-mer over A, C, G and T has a column. They go by length, and then alphabetically.
+
+    There are one or more sequences, of those four capitals, and their rows keep their order. They
+    may differ in length, and one that is shorter than k has no k-mers. Count only the strand that
+    is given. lengths holds one or more values of k, in rising order.
     """
     # BEGIN SOLUTION
     kmers = ["".join(bases) for k in lengths for bases in product("ACGT", repeat=k)]
@@ -37,7 +41,10 @@ def kmer_counts(sequences: list[str], lengths: list[int]) -> Array:
 
 
 def gram_matrix(A: Array, B: Array) -> Array:
-    """The string kernel of each row of counts in A with each in B: shape (len(A), len(B))."""
+    """The string kernel of each row of counts in A with each in B: shape (len(A), len(B)).
+
+    A and B are arrays of floats with the same columns.
+    """
     # BEGIN SOLUTION
     gram: Array = A @ B.T
     return gram
@@ -45,7 +52,10 @@ def gram_matrix(A: Array, B: Array) -> Array:
 
 
 def rbf_kernel(A: Array, B: Array, length_scale: float) -> Array:
-    """The RBF kernel of each row of counts in A with each in B: shape (len(A), len(B))."""
+    """The RBF kernel of each row of counts in A with each in B: shape (len(A), len(B)).
+
+    A and B are as in gram_matrix, and length_scale is above 0.
+    """
     # BEGIN SOLUTION
     # ‖a − b‖² = a·a + b·b − 2 a·b, so the table of all the differences is never built.
     a_dot_a, b_dot_b = (A**2).sum(axis=1), (B**2).sum(axis=1)
@@ -58,6 +68,9 @@ def gp_predict(K: Array, K_star: Array, y: Array, noise: float) -> Array:
     """The posterior mean at each test point, with the mean of y as the prior mean.
 
     K is train × train, K_star is test × train, and noise is the variance of a measurement.
+
+    K may come from any kernel, and has no noise in it yet. noise is above 0. The result has shape
+    (test,).
     """
     # BEGIN SOLUTION
     prior_mean = float(y.mean())
@@ -69,7 +82,10 @@ def gp_predict(K: Array, K_star: Array, y: Array, noise: float) -> Array:
 
 
 def plot_predictions(measured: Array, predicted: Array) -> Figure:
-    """Plot a point for each test sequence: measured intensity on x, predicted on y."""
+    """Plot a point for each test sequence: measured intensity on x, predicted on y.
+
+    The two vectors are equally long.
+    """
     # BEGIN SOLUTION
     figure, axes = plt.subplots()
     axes.scatter(measured, predicted, s=16)

@@ -1,6 +1,6 @@
 """Problem 1: probabilistic PCA.
 
-`python ppca.py` prints the numbers for your write-up, and saves spectra.png.
+`python grade.py run ppca.py` prints the numbers for your write-up, and saves spectra.png.
 """
 
 import matplotlib.pyplot as plt
@@ -18,6 +18,9 @@ def simulate(p: int, n: int, k: int, psi: float) -> tuple[Array, Array, Array]:
     """Draw (X, loadings, factors) afresh, with shapes (p, n), (p, k) and (k, n).
 
     psi is the variance of the noise in each entry of X.
+
+    p and n are at least 2, k is at least 1, and psi is above 0. Use any random generator, and draw
+    in any order: chance fails right work less than once in a billion.
     """
     # BEGIN SOLUTION
     rng = np.random.default_rng()
@@ -30,7 +33,10 @@ def simulate(p: int, n: int, k: int, psi: float) -> tuple[Array, Array, Array]:
 
 
 def covariance(X: Array) -> Array:
-    """The (p, p) sample covariance of the p rows of X, each a variable measured n times."""
+    """The (p, p) sample covariance of the p rows of X, each a variable measured n times.
+
+    X is an array of floats. p and n are at least 2, and either may be the larger.
+    """
     # BEGIN SOLUTION
     n = X.shape[1]
     centred = X - X.mean(axis=1, keepdims=True)
@@ -40,7 +46,11 @@ def covariance(X: Array) -> Array:
 
 
 def spectrum(cov: Array) -> Array:
-    """All p eigenvalues of a covariance matrix, largest first, scaled so that they sum to 1."""
+    """All p eigenvalues of a covariance matrix, largest first, scaled so that they sum to 1.
+
+    Some eigenvalues may be equal, or 0, but not all are 0. Rounding errors such as -1e-17 do no
+    harm.
+    """
     # BEGIN SOLUTION
     values = np.linalg.eigvalsh(cov)[::-1]  # numpy gives the smallest first
     return values / float(values.sum())
@@ -51,6 +61,13 @@ def plot_spectra(spectra: dict[float, Array]) -> Figure:
     """Plot each spectrum against rank. `spectra` maps a value of psi to its spectrum.
 
     The legend gives each spectrum's value of psi, as in "psi = 0.2".
+
+    The words round the number are free, and a title on each panel will do in place of a legend.
+    Panels may share an axis or a title.
+
+    There may be any number of spectra, all of one length. Count ranks from 0 or 1. Lines, dots and
+    bars all count. So does a logarithmic axis, or the logarithms of the values if the y label says
+    so.
     """
     # BEGIN SOLUTION
     figure, axes = plt.subplots()
@@ -65,7 +82,11 @@ def plot_spectra(spectra: dict[float, Array]) -> Figure:
 
 
 def reconstruct(cov: Array, k: int) -> Array:
-    """The (p, p) matrix that the k largest eigenvalues of cov and their eigenvectors make."""
+    """The (p, p) matrix that the k largest eigenvalues of cov and their eigenvectors make.
+
+    k is from 1 to p. Eigenvalues may be equal, or 0, but the last one kept never equals the first
+    one left out. An eigenvector's sign makes no difference.
+    """
     # BEGIN SOLUTION
     values, vectors = np.linalg.eigh(cov)  # the eigenvectors are the columns
     top = np.argsort(values)[-k:]
@@ -77,7 +98,10 @@ def reconstruct(cov: Array, k: int) -> Array:
 
 
 def rmse(a: Array, b: Array) -> float:
-    """The root mean squared difference between the entries of two matrices of one shape."""
+    """The root mean squared difference between the entries of two matrices of one shape.
+
+    The matrices need not be square.
+    """
     # BEGIN SOLUTION
     return float(np.sqrt(np.mean((a - b) ** 2)))
     # END SOLUTION

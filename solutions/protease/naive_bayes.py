@@ -1,6 +1,7 @@
 """Problem 3: a Bernoulli naive Bayes classifier of where a protease cuts.
 
-`python naive_bayes.py` prints the results part by part, and saves smoothing.png and projection.png.
+`python grade.py run naive_bayes.py` prints the results part by part, and saves smoothing.png
+and projection.png.
 """
 
 import matplotlib.pyplot as plt
@@ -24,7 +25,12 @@ FEW_ROWS = 75
 
 
 def fit(X: Integers, y: Integers, alpha: float) -> tuple[Floats, Floats]:
-    """(prior, theta): prior[c] = P(class c), and theta[c, j] = P(feature j is 1 | class c)."""
+    """(prior, theta): prior[c] = P(class c), and theta[c, j] = P(feature j is 1 | class c).
+
+    X is an (N, D) array of the integers 0 and 1, and y holds its N labels. Here and below, D need
+    not be 160, the rows need not be one-hot, and both classes occur in training data. alpha is any
+    number from 0 up, whole or not.
+    """
     # BEGIN SOLUTION
     sizes = np.array([np.sum(y == c) for c in (0, 1)])
     ones = np.array([X[y == c].sum(axis=0) for c in (0, 1)])
@@ -35,7 +41,11 @@ def fit(X: Integers, y: Integers, alpha: float) -> tuple[Floats, Floats]:
 
 
 def log_scores(prior: Floats, theta: Floats, X: Integers) -> Floats:
-    """An (N, 2) array whose entry [i, c] is ln P(row i and class c). It may be -inf, never NaN."""
+    """An (N, 2) array whose entry [i, c] is ln P(row i and class c). It may be -inf, never NaN.
+
+    theta may hold 0 and 1. Where a factor is 0, the score is -inf: do not skip that factor, or put
+    a finite number in its place. No finite score is below -500.
+    """
     # BEGIN SOLUTION
     # Choosing each factor before the logarithm avoids 0 * log(0), which is NaN.
     factors = np.where(X[:, None, :] == 1, theta, 1 - theta)  # by row, class and feature
@@ -46,7 +56,10 @@ def log_scores(prior: Floats, theta: Floats, X: Integers) -> Floats:
 
 
 def predict(scores: Floats) -> Integers:
-    """The class with the higher score, for each row. A tie is 0."""
+    """The class with the higher score, for each row. A tie is 0.
+
+    scores has shape (N, 2). Equal scores tie, and so do -inf and -inf.
+    """
     # BEGIN SOLUTION
     return (scores[:, 1] > scores[:, 0]).astype(int)
     # END SOLUTION
@@ -62,6 +75,8 @@ def accuracy(predicted: Integers, y: Integers) -> float:
 def encode(peptide: str) -> Integers:
     """The one-hot vector of a peptide in either case: 20 entries for each residue.
 
+    The peptide has one or more residues, and may mix upper and lower case.
+
     >>> np.flatnonzero(encode("AWNT")).tolist()
     [2, 30, 55, 79]
     """
@@ -74,7 +89,10 @@ def encode(peptide: str) -> Integers:
 
 
 def encode_windows(sequence: str) -> Integers:
-    """One encoded row for each window of 8 residues, from left to right. Windows overlap."""
+    """One encoded row for each window of 8 residues, from left to right. Windows overlap.
+
+    The sequence has L >= 8 residues, in either case. The result has shape (L - 7, 160).
+    """
     # BEGIN SOLUTION
     starts = range(len(sequence) - WINDOW + 1)
     return np.array([encode(sequence[start : start + WINDOW]) for start in starts])
@@ -83,6 +101,8 @@ def encode_windows(sequence: str) -> Integers:
 
 def cleavage_sites(labels: Integers) -> list[tuple[int, int]]:
     """The indices of the residues on either side of each cut, given each window's label.
+
+    The list is empty if nothing is cut.
 
     >>> cleavage_sites(np.array([0, 1, 0, 0, 1]))
     [(4, 5), (7, 8)]
@@ -97,6 +117,8 @@ def extreme_windows(scores: Floats) -> tuple[int, int]:
 
     The first has the highest class-1 score among the rows that are predicted 1.
     The second has the lowest class-0 score among the rows that are predicted 0.
+
+    Both labels occur, and scores may be -inf. Of several equally extreme rows, any will do.
     """
     # BEGIN SOLUTION
     labels = predict(scores)
@@ -108,7 +130,10 @@ def extreme_windows(scores: Floats) -> tuple[int, int]:
 def smoothing_curve(
     X: Integers, y: Integers, X_test: Integers, y_test: Integers, alphas: list[float]
 ) -> list[float]:
-    """For each alpha in turn, the test accuracy of the model that is fitted to all of X and y."""
+    """For each alpha in turn, the test accuracy of the model that is fitted to all of X and y.
+
+    Keep the order of alphas. Every test row counts, even one whose scores tie.
+    """
     # BEGIN SOLUTION
     accuracies = []
     for alpha in alphas:
@@ -125,6 +150,11 @@ def plot_smoothing(
     """A figure of both curves against alpha, with axis labels, a title and a legend.
 
     In the legend, one name has "all" in it and the other "75".
+
+    Case, order and other words are free. If each curve has its own panel, the panels' titles may
+    name them instead.
+
+    alphas need not be sorted. Lines, dots and bars all count. The y axis may be in percent.
     """
     # BEGIN SOLUTION
     figure, axes = plt.subplots()
@@ -139,7 +169,11 @@ def plot_smoothing(
 
 
 def mutual_information(X: Integers, y: Integers) -> Floats:
-    """The bits that each feature shares with the label; +inf if its table has an empty cell."""
+    """The bits that each feature shares with the label; +inf if its table has an empty cell.
+
+    Keep the order of the columns. In place of +inf you may use the usual rule that 0 log 0 is 0, if
+    you do so for all such features. NaN is never right.
+    """
     # BEGIN SOLUTION
     bits = np.full(X.shape[1], np.inf)
     for j, feature in enumerate(X.T):
@@ -154,7 +188,10 @@ def mutual_information(X: Integers, y: Integers) -> Floats:
 def selection_curve(
     X: Integers, y: Integers, X_test: Integers, y_test: Integers, ranking: Integers
 ) -> list[float]:
-    """The test accuracy at alpha = 0 with the first k features of ranking, for k = 1 to D."""
+    """The test accuracy at alpha = 0 with the first k features of ranking, for k = 1 to D.
+
+    ranking is an array of all D column indices, best first.
+    """
     # BEGIN SOLUTION
     # No feature's theta depends on the other features, so one fit serves for every k.
     prior, theta = fit(X, y, 0)
@@ -168,7 +205,14 @@ def selection_curve(
 
 
 def pca(X: Integers | Floats, k: int) -> tuple[Floats, Floats]:
-    """(projections, pve), of shapes (N, k) and (k,), for the first k principal components."""
+    """(projections, pve), of shapes (N, k) and (k,), for the first k principal components.
+
+    pve holds each component's own share, not a running total. Either sign of a component is right,
+    and so is any of np.linalg.eigh, eig and svd.
+
+    X may hold any integers or floats, and may have fewer rows than columns. It varies in at least k
+    directions.
+    """
     # BEGIN SOLUTION
     centred = X - X.mean(axis=0)
     # The rows of `directions` are the covariance's eigenvectors, by falling eigenvalue.
@@ -182,6 +226,9 @@ def plot_projection(projections: Floats, y: Integers) -> Figure:
     """A 3D figure of the (N, 3) projections by class, with axis labels, a title and a legend.
 
     The legend calls class 1 "cut" and class 0 "not cut".
+
+    Case, order and other words are free. If each class has its own panel, the panels' titles may
+    name them instead.
     """
     # BEGIN SOLUTION
     figure = plt.figure()

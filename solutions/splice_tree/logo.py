@@ -1,6 +1,6 @@
 """Problem 4: summarise donor sites as a profile, and draw it as a sequence logo.
 
-`python logo.py` prints the profiles of the training set, and saves their logos.
+`python grade.py run logo.py` prints the profiles of the training set, and saves their logos.
 """
 
 import matplotlib.pyplot as plt
@@ -14,7 +14,10 @@ Array = NDArray[np.float64]
 
 
 def profile(sequences: list[str]) -> Array:
-    """Frequencies of shape (10, 4): a row for each position, and columns for A, C, G and T."""
+    """Frequencies of shape (10, 4): a row for each position, and columns for A, C, G and T.
+
+    There are one or more 10-mers, and every copy counts.
+    """
     # BEGIN SOLUTION
     counts = np.zeros((len(POSITIONS), len(BASES)))
     for sequence in sequences:
@@ -25,7 +28,10 @@ def profile(sequences: list[str]) -> Array:
 
 
 def information_content(profile: Array) -> Array:
-    """For each of the 10 positions, 2 bits less the entropy of its base."""
+    """For each of the 10 positions, 2 bits less the entropy of its base.
+
+    profile is a (10, 4) numpy array, and may hold zeros. Make no correction for small samples.
+    """
     # BEGIN SOLUTION
     # 0 log 0 counts as 0, and log 1 is 0.
     logs = np.log2(np.where(profile > 0, profile, 1))
@@ -35,7 +41,11 @@ def information_content(profile: Array) -> Array:
 
 
 def plot_logo(profile: Array) -> Figure:
-    """A figure of the sequence logo. The provided draw_letter draws one letter of it."""
+    """A figure of the sequence logo. The provided draw_letter draws one letter of it.
+
+    profile is a (10, 4) numpy array. A stack's letters may come in any order, and stacked bars will
+    do in place of letters.
+    """
     # BEGIN SOLUTION
     figure, axes = plt.subplots(figsize=(7, 4))
     contents = information_content(profile)
