@@ -31,7 +31,7 @@ class Attempt:
         self.launcher, self.reference_values, self.submission = launcher, values, submission
         self.assignment, self.manifest = values.assignment, values.assignment.manifest
         self.program = Program(launcher, self.assignment, submission)
-        self.parts = Parts(self.program)
+        self.parts = Parts(self.program, values)
         self.make_chance: Callable[[float], Chance] = Chance
         self.explains = True  # whether to look for the smallest failing call, and for hints
         self.checks: list[Check] = []  # all that were collected, as they are written

@@ -11,6 +11,9 @@ import numpy as np
 from autograder.checks.calls import show
 from autograder.grading.cases import Observation, perform
 from autograder.grading.program import Program, StandIns
+from autograder.grading.reference import ReferenceValues
+from autograder.sandbox.connection import Reply
+from autograder.sandbox.values import Handle
 from autograder.submission.locating import Submission
 
 
@@ -20,9 +23,20 @@ class ConfinedReference(Program):
     Its source is in no file there, so no file name that the student supplies can reach it.
     """
 
-    def __init__(self, students: Program) -> None:
+    def __init__(self, students: Program, values: ReferenceValues) -> None:
         super().__init__(students.launcher, students.assignment, Submission({}))
-        self.max_seconds = math.inf
+        self.values, self.max_seconds = values, math.inf
+
+    def call_as_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        if handle is None and (kept := self.values.kept_answer(part, arguments)):
+            return kept
+        reply = super().call_as_part(part, handle, arguments)
+        if reply.repeatable:
+            self.values.keep_answer(part, arguments, reply)
+        return reply
+
+    def is_pure(self, part: str) -> bool:
+        return part in self.values.compared
 
     def sources(self) -> dict[str, bytes]:
         files = self.assignment.reference_files | self.assignment.provided_files
@@ -37,8 +51,8 @@ class ConfinedReference(Program):
 
 
 class Parts:
-    def __init__(self, students: Program) -> None:
-        self.students, self.reference = students, ConfinedReference(students)
+    def __init__(self, students: Program, values: ReferenceValues) -> None:
+        self.students, self.reference = students, ConfinedReference(students, values)
         self.failed: set[str] = set()  # the targets of the checks that have not passed
 
     def broken(self, target: str) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ class StandIns:
     def answer(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
         if part not in self.parts:
             return Reply(failure=Failure("Garbled"))
-        return self.program.call(part, arguments, action="call_as_part", handle=handle)
+        return self.program.call_as_part(part, handle, arguments)
 
 
 class Program:
@@ -91,6 +91,16 @@ class Program:
         details |= {"function": handle or function, "arguments": arguments}
         request = _request(action, details, seed, collect)
         return self.ask(self.children[module, stand_ins], function, request, stand_ins)
+
+    def call_as_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        reply = self.call(part, arguments, action="call_as_part", handle=handle)
+        is_plain = handle is None and not reply.failure and not isinstance(reply.value, Handle)
+        reply.repeatable = is_plain and self.is_pure(part)
+        return reply
+
+    def is_pure(self, part: str) -> bool:
+        """A student's parts answer only for exact comparisons, where chance has no place."""
+        return True
 
     def script(
         self,

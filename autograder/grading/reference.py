@@ -1,6 +1,7 @@
 """What the reference, or a known mistake, returns for one of a check's cases.
 
-These run in the grader, on the checks' own inputs only, and are kept from student to student.
+It is worked out in the grader, which only the checks' own inputs reach, and is kept from student
+to student. So are the answers that the confined reference gives to stand-ins.
 """
 
 import hashlib
@@ -15,8 +16,11 @@ from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.course.modules import Modules, call_quietly
 from autograder.errors import GraderFault
+from autograder.sandbox import wire
+from autograder.sandbox.connection import Reply
 
 MAX_KEPT_BYTES = 32 * 2**20
+ENTRY_BYTES = 400
 VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its arguments
 
 
@@ -35,11 +39,13 @@ class ReferenceValues:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.mistaken_modules: dict[str, Modules] = {}
+        self.compared: set[str] = set()  # judged by their values, so they leave nothing to chance
         self.kept: LRUCache[object, tuple[Any, int]] = LRUCache(
             MAX_KEPT_BYTES, getsizeof=lambda entry: min(entry[1], MAX_KEPT_BYTES)
         )
 
     def right(self, function: str, call: Call) -> Any:
+        self.compared.add(function)
         try:
             return self.value_of(getattr(self.assignment.reference, function), call)
         except Exception as error:  # an AssertionError here must not count against the student
@@ -60,3 +66,14 @@ class ReferenceValues:
         if (entry := self.kept.get(key := (function, hashlib.sha256(packed).digest()))) is None:
             entry = self.kept[key] = evaluate(function, call), len(packed) + VALUE_BYTES
         return entry[0]
+
+    def kept_answer(self, part: str, arguments: bytes) -> Reply | None:
+        """What the confined reference has told a stand-in before, if it is still here."""
+        if (entry := self.kept.get((part, arguments))) is None:
+            return None
+        value, printed = wire.decode(entry[0])
+        return Reply(value, printed, repeatable=True)
+
+    def keep_answer(self, part: str, arguments: bytes, reply: Reply) -> None:
+        packed = wire.encode([reply.value, reply.printed])
+        self.kept[part, arguments] = packed, len(arguments) + len(packed) + ENTRY_BYTES

@@ -5,6 +5,7 @@ found by looking at the child once a tick, so it does not grow while the grader 
 """
 
 import contextlib
+import signal
 import sys
 import time
 
@@ -14,6 +15,7 @@ from autograder.errors import GraderFault
 
 TICK_SECONDS = 0.05
 LONGEST_TICK = 0.25  # a longer gap means that the grader itself was not running
+SECONDS_TO_SAY_WHERE = 0.5
 # A child that neither sleeps nor gets a hundredth of a core for this long is given up on.
 PATIENCE_SECONDS, LEAST_SHARE = 30, 0.01
 # Stand-ins are free, but a loop that calls them for ever has to end too.
@@ -21,24 +23,34 @@ STAND_IN_FACTOR = 10
 
 
 class Stalled(GraderFault):
-    """Whether the work or the machine is to blame cannot be told, so there is no mark."""
+    def __str__(self) -> str:
+        return (
+            f"The code made no progress for {PATIENCE_SECONDS} seconds. The machine may be "
+            f"overloaded, or the code may wait for something, as time.sleep() does. That cannot "
+            f"be told from here, so there is no mark. Grade it again."
+        )
 
 
 class Stopwatch:
-    """Times one request, which may cost `limit` seconds."""
+    """Times one request, and ends the child if it costs more than `limit` seconds."""
 
     def __init__(self, process: psutil.Process, limit: float) -> None:
         self.process, self.limit = process, limit
-        self.at_start = _processor_seconds([process])
-        self.computing = self.sleeping = 0.0
+        self.at_start, self.last_tick = _processor_seconds([process]), time.monotonic()
+        self.computing = self.sleeping = self.waiting = 0.0  # waiting includes the other two
         self.overhead = 0.0  # the grader's own work in the child, by the child's account
         self.in_stand_ins = 0.0  # what their answers have cost other children
-        self.waited, self.last_look, self.was_asleep = 0.0, time.monotonic(), False
+        self.is_childs_turn = self.was_asleep = self.has_stalled = False
+        self.interrupted_at: float | None = None  # by `spent`
+
+    @property
+    def spent(self) -> float:
+        return self.computing + self.sleeping
 
     @property
     def seconds(self) -> float:
         """What the student is charged."""
-        return self.computing + self.sleeping - self.overhead
+        return self.spent - self.overhead
 
     @property
     def excused(self) -> float:
@@ -46,39 +58,56 @@ class Stopwatch:
 
     @property
     def is_up(self) -> bool:
-        return self.seconds > self.limit or self.excused > STAND_IN_FACTOR * self.limit
+        is_past = self.seconds > self.limit or self.excused > STAND_IN_FACTOR * self.limit
+        return is_past or self.interrupted_at is not None or self.has_stalled
 
-    def heard(self, overhead: float) -> None:
-        """The child has sent a message."""
-        self.overhead, self.was_asleep = overhead, False
-        self.look_at([self.process])
+    def childs_turn(self) -> None:
+        self.is_childs_turn, self.was_asleep = True, False
+
+    def graders_turn(self) -> None:
+        self.is_childs_turn = False
+
+    def stop(self) -> None:
+        self.count_processor_time([self.process])
 
     def tick(self) -> None:
-        """The child has been silent for a tick."""
+        now = time.monotonic()
+        self.measure(min(now - self.last_tick, LONGEST_TICK))
+        self.last_tick = now
+        explained = self.spent + self.in_stand_ins
+        if not self.is_up and self.waiting > PATIENCE_SECONDS + explained / LEAST_SHARE:
+            self.has_stalled = True
+        if self.is_up:
+            with contextlib.suppress(psutil.Error):
+                self.end_child()
+
+    def measure(self, seconds: float) -> None:
         family, is_asleep = [self.process], False
         with contextlib.suppress(psutil.Error):
-            if _is_asleep(self.process):  # perhaps only while its own subprocesses work
-                family += self.process.children(recursive=True)
+            if self.is_childs_turn and _is_asleep(self.process):
+                family += self.process.children(recursive=True)  # it may be waiting for these
                 is_asleep = all(map(_is_asleep, family))
-        gap = self.look_at(family)
-        if is_asleep and self.was_asleep:
-            self.sleeping += gap
+        self.count_processor_time(family)
+        if self.is_childs_turn:
+            self.waiting += seconds
+        if is_asleep and self.was_asleep:  # and it has sent nothing in between
+            self.sleeping += seconds
         self.was_asleep = is_asleep
 
-    def look_at(self, family: list[psutil.Process]) -> float:
-        """Returns the time since the last look."""
+    def count_processor_time(self, family: list[psutil.Process]) -> None:
         self.computing = max(self.computing, _processor_seconds(family) - self.at_start)
-        now = time.monotonic()
-        gap, self.last_look = min(now - self.last_look, LONGEST_TICK), now
-        self.waited += gap
-        explained = self.computing + self.sleeping + self.in_stand_ins
-        if self.waited > PATIENCE_SECONDS + explained / LEAST_SHARE:
-            raise Stalled(
-                f"The code made no progress for {PATIENCE_SECONDS} seconds. The machine may be "
-                f"overloaded, or the code may wait for something, as time.sleep() does. That "
-                f"cannot be told from here, so there is no mark. Grade it again."
-            )
-        return gap
+
+    def end_child(self) -> None:
+        """It is first asked which line it has reached, where the system has a signal for that."""
+        if sys.platform != "win32" and not self.has_stalled:
+            if self.interrupted_at is None:
+                self.interrupted_at, self.waiting = self.spent, 0
+                self.process.send_signal(signal.SIGUSR1)
+            is_stuck = self.spent > self.interrupted_at + SECONDS_TO_SAY_WHERE
+            if not is_stuck and self.waiting < PATIENCE_SECONDS:
+                return
+        for process in (self.process, *self.process.children(recursive=True)):
+            process.kill()
 
 
 def _processor_seconds(family: list[psutil.Process]) -> float:

@@ -2,10 +2,9 @@
 
 import contextlib
 import math
-import signal
-import sys
+import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +16,6 @@ from autograder.sandbox.clock import TICK_SECONDS, Stalled, Stopwatch
 from autograder.sandbox.launcher import Started
 from autograder.sandbox.values import Handle
 
-START_SECONDS = 120
-SECONDS_TO_SAY_WHERE = 0.5
 MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
 
 Line = tuple[str, int, str]  # file, line number, function
@@ -51,6 +48,7 @@ class Reply:
     failure: Failure | None = None
     seconds: float = 0  # what the call is charged
     excused_seconds: float = 0  # what it has cost besides, in stand-ins and in the grader's work
+    repeatable: bool = False  # for a stand-in: whether the same call always gets this reply
 
 
 # Answers a stand-in, given the part's name, a function that it returned (or None), and arguments.
@@ -58,90 +56,88 @@ Answerer = Callable[[str, Handle | None, bytes], Reply]
 
 
 class Connection:
+    """Reading and writing block. A second thread watches the time, and ends the child at it."""
+
     def __init__(self, child: Started, reply_bytes: int) -> None:
         self.child, self.reply_bytes = child, reply_bytes
         self.alive, self.request_id = True, 0
-        # A thread reads and writes, so that a child that does neither cannot hold the grader up.
-        self.thread = ThreadPoolExecutor(1)
-        self.awaited = self.thread.submit(wire.receive, child.replies)
-        ticks = range(round(START_SECONDS / TICK_SECONDS))
-        if not any(_is_done(self.awaited) for _ in ticks) or self.awaited.exception():
+        try:
+            greeting = wire.decode(wire.receive(child.replies))  # no student code has run yet
+        except EOFError as error:
             self.close()
-            raise GraderFault("A process for student code did not start.")
-        if "refused" in (greeting := wire.decode(self.awaited.result())):
+            raise GraderFault("A process for student code did not start.") from error
+        if "refused" in greeting:
             self.close()
             raise Refused(greeting["refused"])
         self.process = psutil.Process(greeting["pid"])
         self.initial_bytes = self.process.memory_info().rss
+        self.watch: Stopwatch | None = None  # of the request that is under way
+        self.watch_lock = threading.Lock()
+        threading.Thread(target=self.keep_time, daemon=True).start()
+
+    def keep_time(self) -> None:
+        while self.alive:
+            time.sleep(TICK_SECONDS)
+            with self.watch_lock:
+                if self.watch:
+                    self.watch.tick()
 
     def ask(self, request: dict[str, Any], limit: float, answer: Answerer | None = None) -> Reply:
         """Have the child's `Worker` carry out `request`, at a cost of `limit` seconds at most."""
         self.request_id += 1
         request = {**request, "id": self.request_id, "reply_bytes": self.reply_bytes}
-        watch = Stopwatch(self.process, limit)
+        watch = self.watch = Stopwatch(self.process, limit)
         try:
             reply = self.converse(request, watch, answer)
         except (EOFError, OSError):
             reply = Reply(failure=Failure(self.close(), fatal=True))
         except (wire.Garbled, wire.TooLarge) as error:
-            self.close()
             reply = Reply(failure=Failure(type(error).__name__, fatal=True))
-        except Stalled:
+        except BaseException:
             self.close()
             raise
-        if self.alive and self.child.is_overfull():
-            self.close()  # or the watchdog would end it in another function's time
+        finally:
+            with self.watch_lock:
+                self.watch = None
+        watch.stop()
+        if watch.is_up:
+            lines = reply.failure.lines if reply.failure else []
+            reply = Reply(failure=Failure("time", lines=lines, fatal=True))
+        elif self.alive and self.child.is_overfull():  # found now, it is this function's fault
             reply = Reply(failure=Failure("scratch", fatal=True))
+        if reply.failure and reply.failure.fatal:
+            self.close()
+        if watch.has_stalled:
+            raise Stalled
         reply.seconds, reply.excused_seconds = max(watch.seconds, 0), watch.excused
         return reply
 
     def converse(self, outgoing: Any, watch: Stopwatch, answer: Answerer | None) -> Reply:
         """Before it replies, a child may have any number of its stand-ins' calls answered."""
         while True:
-            self.awaited = self.thread.submit(self.exchange, wire.encode(outgoing))
-            message = self.next_message(watch)
-            if message is None or watch.is_up:
-                return self.interrupt()
-            match message:
+            match message := self.exchange(wire.encode(outgoing), watch):
                 case {"part": str(part), "handle": None | Handle(), "arguments": bytes()} if answer:
                     reply = answer(part, message["handle"], message["arguments"])
                 case _:
                     return _as_reply(message)
             watch.in_stand_ins += reply.seconds + reply.excused_seconds
-            outgoing = {} if reply.failure else {"value": reply.value, "printed": reply.printed}
+            outgoing = {"printed": reply.printed, "repeatable": reply.repeatable}
+            if not reply.failure:
+                outgoing["value"] = wire.encode(reply.value)
 
-    def exchange(self, body: bytes) -> bytes:
-        wire.send(self.child.requests, body)
-        return wire.receive(self.child.replies, self.reply_bytes)
-
-    def next_message(self, watch: Stopwatch) -> dict[str, Any] | None:
-        """None if the time is up first."""
-        while not _is_done(self.awaited):
-            watch.tick()
-            if watch.is_up:
-                return None
-        match wire.decode(self.awaited.result()):
+    def exchange(self, body: bytes, watch: Stopwatch) -> dict[str, Any]:
+        watch.childs_turn()
+        with contextlib.suppress(BrokenPipeError):  # it may have left a last message
+            wire.send(self.child.requests, body)
+        body = wire.receive(self.child.replies, self.reply_bytes)
+        watch.graders_turn()
+        match wire.decode(body):
             case {"id": int(number), "overhead": float(overhead)} as message if (
                 number == self.request_id and 0 <= overhead < math.inf
             ):
-                watch.heard(overhead)
+                watch.overhead = overhead
                 return dict(message)
         raise wire.Garbled
-
-    def interrupt(self) -> Reply:
-        """End a call whose time is up, after asking which line it has reached."""
-        lines: list[Line] = []
-        if sys.platform != "win32":
-            with contextlib.suppress(Exception):  # the line is a courtesy; the child may be stuck
-                if self.awaited.done():
-                    replies = self.child.replies
-                    self.awaited = self.thread.submit(wire.receive, replies, self.reply_bytes)
-                self.process.send_signal(signal.SIGUSR1)
-                message = self.next_message(Stopwatch(self.process, SECONDS_TO_SAY_WHERE))
-                if failure := _as_reply(message).failure:
-                    lines = failure.lines
-        self.close()
-        return Reply(failure=Failure("time", lines=lines, fatal=True))
 
     def close_if_large(self) -> None:
         """For an idle child. Otherwise each of a submission's could hold the memory limit."""
@@ -155,18 +151,10 @@ class Connection:
             return ""
         self.alive = False
         cause = self.child.end()
-        # Queued behind any exchange, which the child's death brings to an end.
         for stream in (self.child.requests, self.child.replies):
-            self.thread.submit(stream.close)
-        self.thread.shutdown(wait=False)
+            with contextlib.suppress(OSError):
+                stream.close()
         return cause
-
-
-def _is_done(future: Future[bytes]) -> bool:
-    """Waits for a tick at most."""
-    with contextlib.suppress(TimeoutError):
-        future.exception(TICK_SECONDS)
-    return future.done()
 
 
 def _as_reply(message: Any) -> Reply:

@@ -10,6 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.grading.grader import Grader
 from autograder.grading.parts import Parts
 from autograder.grading.program import Program
+from autograder.grading.reference import ReferenceValues
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from tests.support import lost
@@ -25,12 +26,14 @@ def parts_of(launcher, toy_copy):
     path = toy_copy.source("toy") / "sums.py"
     original = path.read_text()
 
-    def make(addition, source, **others):
+    def make(addition, source, pure=(), **others):
         path.write_text(f"{original}\n{addition}")
         assignment = Assignment(toy_copy, "toy")
         assignment.blanks = {"README.problem2.txt": b""}
         files = {f"{name}.py": code.encode() for name, code in {"sums": source, **others}.items()}
-        parts = Parts(Program(launcher, assignment, locate(assignment, files)))
+        values = ReferenceValues(assignment)
+        values.compared.update(pure)
+        parts = Parts(Program(launcher, assignment, locate(assignment, files)), values)
         opened.enter_context(closing(parts.students))
         opened.enter_context(closing(parts.reference))
         return parts
@@ -77,7 +80,9 @@ def test_a_random_part_draws_afresh_for_each_call_and_alike_for_each_student(par
 
 def test_an_answer_is_not_spoilt_by_a_caller_that_changes_it(parts_of):
     greedy = STUB + "def mean(v):\n    total(v).append(2)\n    return total(v)"
-    assert with_right_total(parts_of("def total(v): return [1]", greedy), [5]).value == [1]
+    assert with_right_total(
+        parts_of("def total(v): return [1]", greedy, pure=TOTAL), [5]
+    ).value == [1]
 
 
 @pytest.mark.parametrize(

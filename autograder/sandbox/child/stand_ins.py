@@ -12,6 +12,7 @@ import os
 import sys
 import tempfile
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,6 +25,9 @@ import numpy as np
 
 from autograder.sandbox import wire
 from autograder.sandbox.values import File, Handle
+
+MAX_KEPT_BYTES = 4 * 2**20
+REPORT_SECONDS = 0.01
 
 Owners = dict[str, str]  # each part, with the name of the module that defines it
 Function = Callable[..., Any]
@@ -42,6 +46,8 @@ class Forwarder:
         self.folder = os.getcwd()
         self.last_library = next(reversed(sys.modules.values()))
         self.one_at_a_time = threading.RLock()
+        self.kept: dict[tuple[str, Handle | None, bytes], dict[str, Any]] = {}
+        self.room, self.last_asked = MAX_KEPT_BYTES, 0.0
 
     def replace(self, owners: Owners, caller: ModuleType) -> None:
         """In the modules that define the parts, and in all that have imported them by name."""
@@ -100,14 +106,25 @@ class Forwarder:
                     bound = signature.bind(*arguments, **options)
                     bound.apply_defaults()
                     arguments = bound.args
-            packed = wire.encode(list(map(_carry_file, arguments)))
-            answer = self.ask_grader(part=name, handle=handle, arguments=packed)
+            answer = self.answer_to(name, handle, wire.encode(list(map(_carry_file, arguments))))
             if "value" not in answer:
                 raise ValueError(f"{name} cannot be called with these arguments")
             sys.stdout.write(answer["printed"])
-            if isinstance(value := answer["value"], Handle):
+            if isinstance(value := wire.decode(answer["value"]), Handle):
                 return partial(self.forward, name, value, None)
             return _in_other_types(value) if self.in_other_types else value
+
+    def answer_to(self, part: str, handle: Handle | None, arguments: bytes) -> dict[str, Any]:
+        """Now and then it asks in any case, as the grader has to hear of the overhead."""
+        key = part, handle, arguments
+        if key in self.kept and time.process_time() - self.last_asked < REPORT_SECONDS:
+            return self.kept[key]
+        answer = self.ask_grader(part=part, handle=handle, arguments=arguments)
+        self.last_asked = time.process_time()
+        if answer["repeatable"] and key not in self.kept and self.room > 0:
+            self.kept[key] = answer
+            self.room -= len(arguments) + len(answer["value"]) + len(answer["printed"]) + 500
+        return answer
 
 
 def _redirect(function: FunctionType, stand_in: Function) -> None:
