@@ -18,7 +18,10 @@ def decode(raw: bytes) -> str:
 
 
 def _decode(raw: bytes) -> str:
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    # Text that is valid UTF-8 is UTF-8, however much likelier another reading looks.
+    as_utf_8 = (m for m in matches if "utf_8" in m.could_be_from_charset and b"\0" not in raw)
+    match = next(as_utf_8, matches.best())
     return str(match or "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
