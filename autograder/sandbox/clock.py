@@ -13,6 +13,7 @@ import psutil
 
 from autograder.errors import GraderFault
 
+HAS_STATES = sys.platform == "linux"  # elsewhere, a sleeping process is said to be running
 TICK_SECONDS = 0.05
 LONGEST_TICK = 0.25  # a longer gap means that the grader itself was not running
 SECONDS_TO_SAY_WHERE = 0.5
@@ -82,12 +83,15 @@ class Stopwatch:
                 self.end_child()
 
     def measure(self, seconds: float) -> None:
-        family, is_asleep = [self.process], False
+        family, is_asleep, before = [self.process], False, self.computing
         with contextlib.suppress(psutil.Error):
-            if self.is_childs_turn and _is_asleep(self.process):
+            if HAS_STATES and self.is_childs_turn and _is_asleep(self.process):
                 family += self.process.children(recursive=True)  # it may be waiting for these
                 is_asleep = all(map(_is_asleep, family))
         self.count_processor_time(family)
+        if not HAS_STATES:  # a child that does not run although a core is free must be asleep
+            has_free_core = min(psutil.cpu_percent(percpu=True)) < 50
+            is_asleep = self.is_childs_turn and self.computing == before and has_free_core
         if self.is_childs_turn:
             self.waiting += seconds
         if is_asleep and self.was_asleep:  # and it has sent nothing in between
@@ -120,8 +124,6 @@ def _processor_seconds(family: list[psutil.Process]) -> float:
 
 
 def _is_asleep(process: psutil.Process) -> bool:
-    """Waiting for a core or for the disk is not sleep. Only Linux tells them apart."""
-    if sys.platform != "linux":
-        return False
+    """Waiting for a core or for the disk is not sleep."""
     states = {psutil.Process(thread.id).status() for thread in process.threads()}
     return states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}

@@ -135,6 +135,14 @@ def test_a_child_that_neither_runs_nor_sleeps_gives_no_mark(grade, monkeypatch):
     assert "cannot be told" in said(result, "largest")
 
 
+@pytest.mark.parametrize(("load", "verdict"), [(0, "time limit"), (100, "cannot be told")])
+def test_off_linux_sleep_is_told_by_a_free_core(grade, monkeypatch, load, verdict):
+    monkeypatch.setattr(clock, "HAS_STATES", False)
+    monkeypatch.setattr(clock, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(psutil, "cpu_percent", lambda percpu: [100, load])
+    assert verdict in said(grade(largest("time.sleep(60)")), "largest")
+
+
 def test_staff_hear_of_a_time_out_in_a_hidden_check(toy_course, hand_in):
     work = hand_in({"sums.py": "def largest(v):\n    while len(v) > 3: pass\n    return max(v)"})
     graded = autograder("grade", "toy", work, "--course", toy_course.root)
