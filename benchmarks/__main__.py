@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.layout import Course
-from benchmarks import single, whole_class
+from benchmarks import downloads, marking, single, whole_class
 from benchmarks.yardstick import Yardstick
 
 PARTS = {
@@ -14,6 +14,8 @@ PARTS = {
     "one-core": whole_class.one_core,
     "two-cores": whole_class.two_cores,
     "scale": whole_class.scale,
+    "downloads": downloads.downloads,
+    "marking": marking.marking,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -24,6 +24,7 @@ from autograder.sandbox.scratch import Scratch
 # These only take a means of confinement away, which leaves a refusal and never a weaker run.
 NO_LANDLOCK = "AUTOGRADER_NO_LANDLOCK"
 NO_FORK = "AUTOGRADER_NO_FORK"
+EXTRA_PACKAGES = "AUTOGRADER_PACKAGES"  # a folder of packages that a kit's notebook has installed
 INHERITED_ENVIRONMENT = (
     *("PATH", "HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME", "PYTHONUSERBASE"),
     *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WINDIR", "TEMP"),
@@ -145,7 +146,8 @@ def _draws(sources: Iterable[bytes]) -> bool:
 
 def _python(module: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     environment = {name: os.environ[name] for name in INHERITED_ENVIRONMENT if name in os.environ}
-    environment |= FIXED_ENVIRONMENT | {"PYTHONPATH": str(Path(__file__).resolve().parents[2])}
+    folders = [str(Path(__file__).resolve().parents[2]), os.environ.get(EXTRA_PACKAGES)]
+    environment |= FIXED_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
     return subprocess.Popen([sys.executable, "-P", "-m", *module], env=environment, **options)
 
 
