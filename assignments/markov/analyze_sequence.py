@@ -39,8 +39,8 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     """Draw SEQUENCE_LENGTH positions from HMM_FILE, save them in gen_seq_file, and report on them.
 
     The file replaces any old one, and has two lines: the states, then the symbols. The report has
-    a line such as `WWSS 7` for the count of each state path behind TCGA, and a line such as
-    `W 33.61` for the mean run length of each state.
+    a line such as `SWWS 40` for the count of each state path behind TCGA, and a line such as
+    `W 5.27` for the mean run length of each state.
 
     A path that never occurs may be left out, or given as 0. The signs : = , ; | ' " ( ) [ ] { }
     count as spaces, and lines in any other form are ignored. If a name has several lines, one of

@@ -17,6 +17,8 @@ from autograder.reports.html import environment
 from autograder.text import decode
 
 MEDIA_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}
+# A browser would end a line after the minus of `-np.inf`, or between a formula and its comma.
+UNBROKEN = re.compile(r'<code>[^<\s]{1,24}</code>|<span class="math inline">.*?</span>[.,;:?)]*')
 
 
 def render_handout(title: str, files: Mapping[str, bytes]) -> str:
@@ -31,6 +33,7 @@ def render_handout(title: str, files: Mapping[str, bytes]) -> str:
         lambda match: match[1] + _inlined(match[2], files),
         markdown.render(decode(files["handout.md"])),
     )
+    body = UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', body)
     page = environment().from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return page.render(title=title, body=body)
 

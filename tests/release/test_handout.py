@@ -3,6 +3,7 @@ from base64 import b64encode
 
 import pytest
 
+from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault
 from autograder.release.handout import render_handout
 from tests.support import COURSE
@@ -44,3 +45,46 @@ def test_a_page_that_would_be_broken_is_an_error(text, cause):
 
 def test_the_name_of_a_function_is_set_apart_once():
     assert render(r"$0 \log_2 0 + \ln x$").count('class="named"') == 2
+
+
+def test_a_line_ends_neither_in_short_code_nor_before_a_formulas_comma():
+    page = render("`-np.inf` and $x$, but `f(a, b)`")
+    assert '<span class="unbroken"><code>-np.inf</code></span>' in page
+    assert "</math></span>,</span> but <code>" in page
+
+
+def tasks_of(text):
+    """(kind, id, points, the function or command) for each label."""
+    pattern = r"(?m)^\*\*(Code|Plot|Run|Answer|Written) ?([^*]*)\*\*(.*)"
+    for kind, question, rest in re.findall(pattern, text):
+        points, code = re.search(r"\(([\d.]+) points?\)", rest), re.search(r"`([^`(]+)", rest)
+        yield kind, question, float(points[1]) if points else 0, code and code[1]
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_each_task_has_one_label_and_the_points_add_up(name):
+    manifest = Assignment(COURSE, name).manifest
+    text = (COURSE.source(name) / "handout.md").read_text("utf-8")
+    tasks = list(tasks_of(text))
+    functions = [code for kind, _, _, code in tasks if kind in ("Code", "Plot")]
+    assert sorted(functions) == sorted(manifest.module_of)
+    written = [(question, points) for kind, question, points, _ in tasks if kind == "Written"]
+    assert written == [(item.id, item.points) for item in manifest.written]
+    asked = {answer.ask.split(". ")[0] for answer in manifest.answers.values()}
+    assert [question for kind, question, _, _ in tasks if kind == "Answer"] == sorted(asked)
+    commands = {code for kind, _, _, code in tasks if kind == "Run"}
+    assert commands >= {f"python grade.py run {script}" for script in manifest.scripts}
+    totals = [sum(task[2] for task in tasks_of(part)) for part in text.split("\n## Problem ")[1:]]
+    assert totals == [problem.points for problem in manifest.problems]
+
+
+def test_the_closing_section_says_only_what_holds_for_the_assignment():
+    def handout(name):
+        assignment = Assignment(COURSE, name)
+        return assignment.student_files(assignment.shipped_data)["handout.md"].decode()
+
+    markov, pca_gp = handout("markov"), handout("pca_gp")
+    for part in ("markov-submission.zip", "answers.toml", "FLAG.txt", "sequence` 60) and 512 MB"):
+        assert part in markov and part not in pca_gp
+    for part in ("pca_gp.ipynb", "python grade.py simulate", "Axis limits must"):
+        assert part in pca_gp and part not in markov
