@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from autograder.text import printable
+from autograder.text import printable, shorten
+
+MAX_PRINTED = 600
 
 
 class Status(StrEnum):
@@ -49,6 +51,9 @@ class Row(BaseModel):
     def name(self) -> str:
         return f"{self.target}: {self.title}"
 
+    def show_printed(self, printed: str) -> None:
+        self.printed = printable(shorten(printed, MAX_PRINTED))
+
     def concealed(self) -> "Row":
         """The row as it may be shown before grades are published."""
         if not self.hidden:
@@ -88,6 +93,7 @@ class Result(BaseModel):
     rows: list[Row]
     written: list[WrittenRow]
     unchecked_points: float = 0  # held by hidden checks that were not run
+    hidden_points: dict[int, dict[str, float]] = {}  # the same, by problem and target
     notes: list[str] = []  # for the student: which file was used, and the like
     staff_flags: list[str] = []
     holds: list[str] = []  # why the total waits for staff

@@ -43,7 +43,7 @@ def difference(
         if (extra := next((key for key in got if key not in want), want)) is not want:
             return f"{place} has the key {show(extra, 60)}, which should not be there."
         return next(filter(None, (within(got[k], want[k], k) for k in want)), None)
-    if isinstance(want, np.ndarray) and (array := _numeric(got)) is not None:
+    if isinstance(want, np.ndarray) and (array := numeric(got)) is not None:
         if array.shape != want.shape and (array.size or want.size):
             return f"{place} has shape {array.shape}, but should have shape {want.shape}."
         if want.dtype.kind in "biuf":
@@ -99,7 +99,8 @@ def _close(got: NDArray[Any], want: NDArray[Any], rtol: float, atol: float) -> N
         return np.asarray(np.isclose(got, want.astype(float), rtol, atol, equal_nan=True))
 
 
-def _numeric(value: Any) -> NDArray[np.float64] | None:
+def numeric(value: Any) -> NDArray[np.float64] | None:
+    """`value` as an array of floats, or None if it is not one."""
     if not _holds_only_numbers(value):  # first, as numpy pads every string to the longest
         return None
     try:
@@ -127,7 +128,7 @@ def as_array(
     value: Any, shape: tuple[int | None, ...], place: str = "the result", finite: bool = True
 ) -> NDArray[np.float64]:
     """`value` as an array of floats; None in `shape` is any length. Anything else fails."""
-    array = _numeric(value)
+    array = numeric(value)
     wanted = f"an array of shape {shape}".replace("None", "any") if shape else "a number"
     if array is None:
         raise AssertionError(f"{place} is {_described(value)}, but should be {wanted}.")

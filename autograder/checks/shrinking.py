@@ -22,7 +22,7 @@ def shrink(call: Call, is_allowed: Callable[[Call], bool], fails: Callable[[Call
             candidates += 1
             if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
                 return call
-            if is_allowed(smaller := call.with_values(values)):
+            if is_allowed(smaller := call.shrunk_to(values)):
                 calls += 1
                 if fails(smaller):
                     call = smaller

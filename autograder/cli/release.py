@@ -16,6 +16,9 @@ def release(
     practice: Annotated[
         bool, typer.Option("--practice", help="Allow practice data in place of the original.")
     ] = False,
+    hints: Annotated[
+        bool, typer.Option(help="Give hints and small failing calls. --no-hints is for exams.")
+    ] = True,
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
@@ -27,7 +30,7 @@ def release(
 
     assignment = Assignment(Course.find(course_folder), name, data)
     require_release_data(assignment, practice)
-    files = scanned_kit(assignment)
+    files = scanned_kit(assignment, hints)
     public, hidden = rehearse(assignment, files)
     folder, archive = out / name, out / f"{name}.zip"
     write_kit(files, folder, archive)

@@ -7,7 +7,8 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from functools import lru_cache
+from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.sandbox.values import File, save_files
@@ -39,7 +40,7 @@ class Modules:
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
             sys.modules[module.__name__] = module  # dataclasses look their module up here
             try:
-                exec(compile(self._sources[name], f"{name}.py", "exec"), vars(module))
+                exec(_compiled(self._sources[name], name), vars(module))
             finally:
                 del sys.modules[module.__name__]
         return self._loaded[name]
@@ -58,6 +59,11 @@ class Modules:
                     setattr(self, name, found := getattr(self.module(stem), name))
                     return found
         raise AttributeError(name)
+
+
+@lru_cache(maxsize=512)
+def _compiled(source: bytes, name: str) -> CodeType:
+    return compile(source, f"{name}.py", "exec")
 
 
 def call_quietly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

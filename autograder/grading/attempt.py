@@ -8,10 +8,11 @@ from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
 from autograder.course.manifest import FLAG_FILE
 from autograder.grading import diagnosis
-from autograder.grading.clues import Clues, Shortfall
+from autograder.grading.clues import Shortfall
 from autograder.grading.collecting import Check
 from autograder.grading.credit import add_credit
-from autograder.grading.hints import add_hints
+from autograder.grading.explaining import explain_failures
+from autograder.grading.kit_hints import KitHints, hints_as_in_kit
 from autograder.grading.parts import Parts
 from autograder.grading.program import Program
 from autograder.grading.reference import ReferenceValues
@@ -22,8 +23,6 @@ from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 from autograder.submission.pledge import pledge_problem
 from autograder.text import points, printable, sentence, shorten
-
-MAX_PRINTED = 600
 
 
 class Attempt:
@@ -86,8 +85,7 @@ class Attempt:
         if isinstance(error := found.error, NotStarted):
             return check.row(Status.NOT_STARTED, str(error))
         waits = bool(broken) and not check.hidden
-        # While a part is broken, a smaller call would show the part's mistake.
-        message = self.describe(student, found, shrinks=self.explains and not waits)
+        message = self.describe(student, found)
         if waits:
             message = (
                 f"This may build on {broken[0]}, so mend that first. The marks for {check.target} "
@@ -97,17 +95,15 @@ class Attempt:
             message = f"With a right {', '.join(broken)} in place of yours:\n{message}"
         row = check.row(Status.WAITING if waits else Status.FAILED, message)
         row.score = round(check.points * max(first.keeps, found.keeps), 4)
-        row.printed = printable(shorten(found.printed, MAX_PRINTED))
+        row.show_printed(found.reply.printed)
         row.distribution = error.distribution if isinstance(error, Wrong) else None
         row.timed_out, row.unloadable = student.has_timed_out, isinstance(error, Unloadable)
         row.failure_key = diagnosis.failure_key(student)
         return row
 
-    def describe(self, student: StudentFixture, found: Shortfall, shrinks: bool) -> str:
+    def describe(self, student: StudentFixture, found: Shortfall) -> str:
         message = str(found.error) or f"This does not hold: {student.check.title}."
-        if found.case and shrinks:
-            message = diagnosis.smallest_failure(student, found.case)
-        elif found.last_call and not isinstance(found.error, Explained):
+        if found.last_call and not isinstance(found.error, Explained):
             message = f"{found.last_call()}\n{sentence(message)}"
         message += diagnosis.where_defined(student, message)
         if self.explains and not self.parts.broken(student.target):
@@ -118,19 +114,25 @@ class Attempt:
     def has_run_all(self) -> bool:
         return 0 < len(self.rows) + len(self.skipped) == len(self.checks)
 
+    def settled_rows(self, checks: list[Check], kit: KitHints | None) -> list[Row]:
+        """With partial credit, and then with hints, which come last so that they move no mark."""
+        rows = {c.name: self.rows[c.name].model_copy() for c in checks if c.name in self.rows}
+        judged = [(row, self.fixtures[name]) for name, row in rows.items() if name in self.fixtures]
+        for target in dict.fromkeys(row.target for row, _ in judged):
+            add_credit(
+                self.reference_values, [(r, s.clues) for r, s in judged if r.target == target]
+            )
+        if self.explains and (kit or self.assignment.has_reference):
+            explain_failures(judged, kit)
+        return list(rows.values())
+
     def result(self) -> Result:
         manifest, submission = self.manifest, self.submission
-        clues = {name: fixture.clues for name, fixture in self.fixtures.items()}
-        suspects = {name for each in clues.values() for name in each.suspicions}
-        names = [check.name for check in self.checks if check.name in self.rows]
-        rows = [self.rows[name].model_copy() for name in names]
-        by_target: dict[str, list[tuple[Row, Clues]]] = {}
-        for name, row in zip(names, rows, strict=True):
-            by_target.setdefault(row.target, []).append((row, clues.get(name, Clues())))
-        for judged in by_target.values():
-            add_credit(self.reference_values, judged)
-        for judged in by_target.values() if self.explains else ():
-            add_hints(self.reference_values, judged)
+        has_failures = any(row.status is Status.FAILED for row in self.rows.values())
+        is_as_in_kit = has_failures and not any(check.hidden for check in self.checks)
+        kit = hints_as_in_kit(self.reference_values) if is_as_in_kit else None
+        rows = self.settled_rows(self.checks, kit)
+        suspects = {name for each in self.fixtures.values() for name in each.clues.suspicions}
         # Each target's rows stand together, in the order in which the checks first name it.
         places = list(dict.fromkeys((row.problem, row.target) for row in rows))
         rows.sort(key=lambda row: (row.problem, places.index((row.problem, row.target))))

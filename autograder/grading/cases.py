@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.checks.calls import Call, show
+from autograder.checks.layout import laid_out
 from autograder.grading.failures import explain
 from autograder.grading.program import Program, StandIns
 from autograder.sandbox.connection import Failure, Reply
@@ -26,14 +27,17 @@ class Expectation:
         self, program: Program, stand_ins: StandIns | None, call: Call, seed: int | None = None
     ) -> "Observation":
         reply = perform(program, stand_ins, self.function, call, seed)
+        if reply.failure is None:
+            return self.judge(call, reply)
+        files = program.files_for(program.manifest.module_of[self.function])
+        complaint = explain(reply.failure, program.limits, files)
+        return Observation(self, call, reply, next(self.accepted(call)), complaint)
+
+    def judge(self, call: Call, reply: Reply) -> "Observation":
         expected = next(accepted := self.accepted(call))
-        if reply.failure:
-            files = program.files_for(program.manifest.module_of[self.function])
-            complaint: str | None = explain(reply.failure, program.limits, files)
-        else:
-            complaint = self.complain(reply.value, expected)
-            if complaint and any(not self.complain(reply.value, other) for other in accepted):
-                complaint = None
+        complaint = self.complain(reply.value, expected)
+        if complaint and any(not self.complain(reply.value, other) for other in accepted):
+            complaint = None
         return Observation(self, call, reply, expected, complaint)
 
     def complain(self, value: Any, expected: Any) -> str | None:
@@ -63,10 +67,10 @@ class Observation:
     def describe(self) -> str:
         lines, complaint = [self.call.written(self.expectation.function)], self.complaint or ""
         if self.reply.failure is None:
-            lines.append(f"  returned: {show(self.reply.value)}")
+            lines.append(laid_out("  returned: ", self.reply.value))
         if isinstance(self.expected, Call):
             return "\n".join([*lines, sentence(complaint)])
-        lines.append(f"  expected: {show(self.expected)}")
+        lines.append(laid_out("  expected: ", self.expected))
         lines.append(complaint if self.reply.failure else f"First difference: {complaint}")
         return "\n".join(lines)
 

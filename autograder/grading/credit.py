@@ -3,18 +3,17 @@
 The share goes to hidden checks, so that public marks are the same in a kit, which cannot tell.
 """
 
-from collections.abc import Sequence
 
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
-from autograder.grading.clues import Clues
-from autograder.grading.recognition import behaves_like, gives_answers_of
+from autograder.grading.clues import Judged, observations_of
+from autograder.grading.recognition import Replay, gives_answers_of
 from autograder.grading.reference import ReferenceValues
+from autograder.grading.relations.search import relations_in
 from autograder.result import Row, Status
 
+SHARE_OF_A_SLIP = 0.5
 MOST_OF_A_FAILED_CHECK = 0.9
-
-Judged = Sequence[tuple[Row, Clues]]
 
 
 def add_credit(values: ReferenceValues, judged: Judged) -> None:
@@ -29,9 +28,23 @@ def add_credit(values: ReferenceValues, judged: Judged) -> None:
 
 
 def _share(values: ReferenceValues, judged: Judged) -> float:
-    target = judged[0][0].target
-    known = [m for m in values.assignment.mistakes if m.target == target and m.keeps is not None]
-    return min((m.keeps or 0 for m in known if _is_all_that_fails(values, m, judged)), default=0)
+    known = [m for m in values.mistakes if m.target == judged[0][0].target]
+    stated = [
+        m.keeps for m in known if m.keeps is not None and _is_all_that_fails(values, m, judged)
+    ]
+    if stated:
+        return min(stated)
+    return SHARE_OF_A_SLIP if _is_one_slip(judged) else 0
+
+
+def _is_one_slip(judged: Judged) -> bool:
+    """Whether every wrong value is the right one but for a slip, such as its sign or its order."""
+    seen = observations_of(judged)
+    failed = [clues for row, clues in judged if row.hidden and row.status is Status.FAILED]
+    if any(each.reply.failure for each in seen) or not all(c.failed_only_cases for c in failed):
+        return False
+    relations = [relation for _, relation in relations_in(seen, only_slips=True)]
+    return bool(relations) and all(relations)
 
 
 def _is_all_that_fails(values: ReferenceValues, mistake: Mistake, judged: Judged) -> bool:
@@ -41,9 +54,7 @@ def _is_all_that_fails(values: ReferenceValues, mistake: Mistake, judged: Judged
     unconfirmed = [clues for clues in failed if not clues.confirms(mistake.name)]
     if not all(clues.failed_only_cases for clues in unconfirmed):
         return False
-    ran = [clues for row, clues in judged if row.status is not Status.WAITING]
-    seen = [each for clues in ran for each in clues.observations]
-    return not unconfirmed or behaves_like(values, mistake, seen)
+    return not unconfirmed or Replay(values, mistake).agrees_throughout(observations_of(judged))
 
 
 def _raise_to(share: float, rows: list[Row], failed: list[Row]) -> None:

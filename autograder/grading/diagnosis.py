@@ -1,60 +1,24 @@
 """Making the message of a failed check more useful. Nothing here moves a mark."""
 
-import contextlib
 import hashlib
 import re
 from collections.abc import Sequence
 
-from autograder.checks.calls import Call, show
-from autograder.checks.shrinking import shrink
+from autograder.checks.calls import show
 from autograder.grading.cases import Observation
-from autograder.grading.reference import evaluate
 from autograder.grading.student import StudentFixture
 
 DIAGNOSIS_SECONDS = 2
 
 
-def smallest_failure(student: StudentFixture, failed: Observation) -> str:
-    """The failure in words, for the smallest call that the handout allows and that fails."""
-    assignment = student.program.assignment
-    in_domain = getattr(assignment.domains, student.target, None)
-    is_costly = failed.reply.failure and failed.reply.failure.is_costly
-    if in_domain is None or not assignment.has_reference or is_costly:
-        return failed.describe()
-    program = student.program.for_feedback(DIAGNOSIS_SECONDS)
-    best, stopped = failed, False
-
-    def is_allowed(call: Call) -> bool:
-        with contextlib.suppress(Exception):
-            return not stopped and bool(evaluate(in_domain, Call(call.values)))
-        return False
-
-    def fails(call: Call) -> bool:
-        nonlocal best, stopped
-        seen = failed.expectation.observe(program, student.stand_ins, call)
-        stopped = seen.reply.failure is not None and seen.reply.failure.fatal
-        if seen.complaint and not stopped:
-            best = seen
-        return best is seen
-
-    repeats = (fails(failed.call) and _ending(best) == _ending(failed) for _ in range(2))
-    if not all(repeats) and not stopped:
-        return (
-            f"{failed.describe()}\nIts result changes from call to call. "
-            f"Does a global variable or a default argument keep values between calls?"
-        )
-    shrink(failed.call, is_allowed, fails)
-    return best.describe()
-
-
-def _ending(seen: Observation) -> str:
+def ending(seen: Observation) -> str:
     return seen.reply.failure.kind if seen.reply.failure else show(seen.reply.value)
 
 
 def failure_key(student: StudentFixture) -> str:
     """Equal for all who fail the same cases of a check with the same values or exceptions."""
     numbered = enumerate(student.clues.observations)
-    endings = [(number, _ending(seen)) for number, seen in numbered if seen.complaint]
+    endings = [(number, ending(seen)) for number, seen in numbered if seen.complaint]
     return hashlib.sha256(ascii(endings).encode()).hexdigest()[:16] if endings else ""
 
 

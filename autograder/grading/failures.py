@@ -15,7 +15,9 @@ def explain(failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str
     lines = [line for line in dict.fromkeys(failure.lines) if line[0] in files]
     if lines and failure.kind == "SyntaxError" and (wrong := _not_utf8(lines[-1][0], files)):
         return wrong
-    return "\n".join([_cause(failure, limits), *(_quote(line, files) for line in lines[-3:])])
+    quoted = [_quote(line, files) for line in lines[-3:]]
+    values = [f"    where {failure.values}"] if lines and failure.values else []
+    return "\n".join([_cause(failure, limits), *quoted, *values])
 
 
 def explain_loading(file: str, failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:

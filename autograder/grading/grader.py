@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -63,7 +63,17 @@ class Grader:
         self.reference_values = ReferenceValues(assignment)
         self.check_modules: dict[str, ModuleType] = {}
 
-    def grade(self, work: Path | Submission | Probe) -> Result:
+    def grade(self, work: Path | Submission | Probe, plugins: Sequence[object] = ()) -> Result:
+        with self.attempt(work, plugins) as attempt:
+            if self.pictures:
+                add_pictures(attempt, of_hidden_checks=not self.concealed)
+            return attempt.result()
+
+    @contextlib.contextmanager
+    def attempt(
+        self, work: Path | Submission | Probe, plugins: Sequence[object] = ()
+    ) -> Iterator[Attempt]:
+        """The checks have been run, and the code can still be called."""
         probe = work if isinstance(work, Probe) else None
         if isinstance(work, Path):
             work = prepare(self.launcher, self.assignment, work)
@@ -72,10 +82,8 @@ class Grader:
         if probe:
             attempt.make_chance, attempt.explains = probe.make_chance, False
         with contextlib.closing(attempt), self.own_surroundings():
-            self.run_pytest(_Hooks(attempt, probe))
-            if self.pictures:
-                add_pictures(attempt, of_hidden_checks=not self.concealed)
-            return attempt.result()
+            self.run_pytest(_Hooks(attempt, probe), plugins)
+            yield attempt
 
     def grade_all(self, works: Iterable[Path | Submission | Probe]) -> list[Result | Refused]:
         outcomes: list[Result | Refused] = []
@@ -86,14 +94,16 @@ class Grader:
                 outcomes.append(refusal)
         return outcomes
 
-    def run_pytest(self, hooks: "_Hooks") -> None:
+    def run_pytest(self, hooks: "_Hooks", plugins: Sequence[object]) -> None:
         folder = self.assignment.checks
         files = sorted(folder.glob("test_public*.py" if self.public else "test_*.py"))
         if not files:
             raise GraderFault(f"{folder} has no checks.")
         # pytest reads [ ] and $ in a path as syntax, so it is given only names.
         with contextlib.chdir(folder):
-            status = pytest.main([*PYTEST_OPTIONS, *(f.name for f in files)], [plugin, hooks])
+            status = pytest.main(
+                [*PYTEST_OPTIONS, *(f.name for f in files)], [plugin, hooks, *plugins]
+            )
         if hooks.error:
             raise hooks.error
         if status == pytest.ExitCode.INTERRUPTED:

@@ -1,31 +1,100 @@
 """Choosing the hint for a failed check. No hint is better than a wrong one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import tee
 
 from autograder.course.mistakes import Mistake
-from autograder.grading.clues import Clues
-from autograder.grading.recognition import behaves_like, gives_answers_of
-from autograder.grading.reference import ReferenceValues
-from autograder.result import Row, Status
+from autograder.grading.cases import Observation
+from autograder.grading.recognition import MistakenValues, Replay, beside_a_slip, partly_agreeing
+from autograder.grading.relations.pairs import WHOLE, Pair, Piece, Relation, pieces_of
+from autograder.grading.relations.search import relations_in, wrong_values
+
+MAX_REPLAYED = 12  # wrong values that are set beside every known mistake
 
 
-def add_hints(values: ReferenceValues, judged: Sequence[tuple[Row, Clues]]) -> None:
-    """`judged` are all the checks of one target."""
-    known = [m for m in values.assignment.mistakes if m.target == judged[0][0].target]
-    # What a waiting check saw came from a broken part, and says nothing of this function.
-    own = [clues for row, clues in judged if row.status is not Status.WAITING]
-    seen = [observation for clues in own for observation in clues.observations]
-    replayed = [m for m in known if not m.symptom and behaves_like(values, m, seen)]
-    for row, clues in judged:
-        if row.status is Status.FAILED:
-            fitting = replayed or [m for m in known if _shows(values, m, row, clues)]
-            if len({mistake.hint for mistake in fitting}) == 1:
-                row.hint, row.mistake = fitting[0].hint, fitting[0].name
+@dataclass
+class Hint:
+    text: str
+    mistake: str = ""  # the name of the known mistake behind it
+    shows_in: Callable[[Observation], bool] = lambda _: True
 
 
-def _shows(values: ReferenceValues, mistake: Mistake, row: Row, clues: Clues) -> bool:
-    if mistake.name in clues.suspicions:
-        return clues.confirms(mistake.name)
-    if mistake.symptom:
-        return bool(mistake.symptom.search(row.message))
-    return gives_answers_of(values.assignment, mistake, clues.answers)
+def only_one(mistakes: Sequence[Mistake]) -> Hint | None:
+    """Two that fit equally well are as good as none."""
+    is_clear = len({mistake.hint for mistake in mistakes}) == 1
+    return Hint(mistakes[0].hint, mistakes[0].name) if is_clear else None
+
+
+class Behaviour:
+    """All the cases that one function was tried on, and what they say about it."""
+
+    def __init__(self, values: MistakenValues, function: str, seen: Sequence[Observation]) -> None:
+        self.values, self.seen = values, seen
+        self.known = [m for m in values.mistakes if m.target == function and not m.symptom]
+        self.keeps_state: bool | None = None  # until a call has been repeated
+        self.likely = self._likely()
+
+    @cached_property
+    def certain_hint(self) -> Hint | None:
+        """That of the known mistake which the work agrees with throughout."""
+        replays = [each for each in self._replays(WHOLE) if each.agrees_throughout(self.seen)]
+        if hint := only_one([each.mistake for each in replays]):
+            hint.shows_in = replays[0].agrees
+        return hint
+
+    def hint_for(self, failed: Sequence[Observation]) -> Hint | None:
+        """The best of the others that shows in one of these cases."""
+        self.likely, hints = tee(self.likely)  # each is worked out once, and only if it is needed
+        return next((hint for hint in hints if any(map(hint.shows_in, failed))), None)
+
+    def _replays(self, piece: Piece) -> list[Replay]:
+        return [Replay(self.values, mistake, piece) for mistake in self.known]
+
+    def _likely(self) -> Iterator[Hint]:
+        if not (wrong := wrong_values(self.seen)):
+            return
+        if len(wrong) > MAX_REPLAYED:
+            wrong = [wrong[n * len(wrong) // MAX_REPLAYED] for n in range(MAX_REPLAYED)]
+        related = [(piece, relation) for piece, relation in relations_in(self.seen) if relation]
+        # A slip is certain, and says all. A known mistake says more than any other relation.
+        yield from (_of_relation(*each) for each in related if each[1].is_slip)
+        in_some = []
+        for piece in (WHOLE, *pieces_of(wrong)):
+            own = [each for each in wrong if piece.is_wrong(each)]
+            for replay, is_in_all in partly_agreeing(self._replays(piece), own, self.seen):
+                hint = Hint(replay.mistake.hint, replay.mistake.name, partial(_shows, replay))
+                if is_in_all:
+                    yield hint
+                else:
+                    hint.text += " This explains some of the wrong values, but not all."
+                    in_some.append(hint)
+        yield from (_of_relation(*each) for each in related)
+        if not in_some and (both := beside_a_slip(self._replays(WHOLE), wrong)):
+            replay, relation = both
+            yield Hint(
+                f"There are two things to mend. {replay.mistake.hint} Apart from that: "
+                f"{relation.hint}",
+                replay.mistake.name,
+                lambda seen: (
+                    _holds(relation, Pair(seen, WHOLE, replay.value(seen)))
+                    and bool(seen.expectation.complain(replay.value(seen), seen.expected))
+                ),
+            )
+        yield from in_some
+
+
+def _shows(replay: Replay, seen: Observation) -> bool:
+    return replay.piece.is_wrong(seen) and replay.agrees(seen)
+
+
+def _holds(relation: Relation, pair: Pair) -> bool:
+    return pair.piece.is_wrong(pair.seen) and relation.holds(pair)
+
+
+def _of_relation(piece: Piece, relation: Relation) -> Hint:
+    return Hint(
+        piece.preface + relation.hint,
+        shows_in=lambda seen: _holds(relation, Pair(seen, piece, seen.expected)),
+    )

@@ -4,9 +4,13 @@ It is worked out in the grader, which only the checks' own inputs reach, and is 
 to student. So are the answers that the confined reference gives to stand-ins.
 """
 
+import contextlib
 import hashlib
+import itertools
 import pickle
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
 from cachetools import LRUCache
@@ -14,7 +18,7 @@ from cachetools import LRUCache
 from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, apply_mistake
-from autograder.course.modules import Modules, call_quietly
+from autograder.course.modules import call_quietly
 from autograder.errors import GraderFault
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
@@ -22,6 +26,7 @@ from autograder.sandbox.connection import Reply
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
 VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its arguments
+MAX_STEPS = 500_000
 
 
 class Raised:
@@ -38,33 +43,45 @@ def evaluate(function: Callable[..., Any], call: Call) -> Any:
 class ReferenceValues:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.mistaken_modules: dict[str, Modules] = {}
+        self.mistaken_files: dict[str, dict[str, bytes]] = {}
         self.compared: set[str] = set()  # judged by their values, so they leave nothing to chance
         self.kept: LRUCache[object, tuple[Any, int]] = LRUCache(
             MAX_KEPT_BYTES, getsizeof=lambda entry: min(entry[1], MAX_KEPT_BYTES)
         )
 
+    @property
+    def mistakes(self) -> tuple[Mistake, ...]:
+        return self.assignment.mistakes
+
     def right(self, function: str, call: Call) -> Any:
         self.compared.add(function)
         try:
-            return self.value_of(getattr(self.assignment.reference, function), call)
+            code = getattr(self.assignment.reference, function)
+            return self.remembered(code, call, lambda: evaluate(code, call))
         except Exception as error:  # an AssertionError here must not count against the student
             raise GraderFault(f"the reference's {function} raised {error!r}") from error
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
-        if mistake.name not in self.mistaken_modules:
+        if mistake.name not in self.mistaken_files:
             files = apply_mistake(mistake, self.assignment.reference_files)
-            self.mistaken_modules[mistake.name] = self.assignment.modules_of(files)
-        function = getattr(self.mistaken_modules[mistake.name], mistake.target)
-        try:
-            return self.value_of(function, call)
-        except Exception:
-            return Raised
+            self.mistaken_files[mistake.name] = files
 
-    def value_of(self, function: Callable[..., Any], call: Call) -> Any:
+        def work_out() -> Any:
+            # Loaded afresh: a mistake may keep state, and a share must not depend on past calls.
+            modules = self.assignment.modules_of(self.mistaken_files[mistake.name])
+            function = getattr(modules, mistake.target)
+            try:
+                with _few_steps() if call.is_shrunk else contextlib.nullcontext():
+                    return evaluate(function, call)
+            except Exception:
+                return Raised
+
+        return self.remembered((mistake.name, call.is_shrunk), call, work_out)
+
+    def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         packed = b"".join(filter(None, call.packed))
-        if (entry := self.kept.get(key := (function, hashlib.sha256(packed).digest()))) is None:
-            entry = self.kept[key] = evaluate(function, call), len(packed) + VALUE_BYTES
+        if (entry := self.kept.get(key := (code, hashlib.sha256(packed).digest()))) is None:
+            entry = self.kept[key] = work_out(), len(packed) + VALUE_BYTES
         return entry[0]
 
     def kept_answer(self, part: str, arguments: bytes) -> Reply | None:
@@ -77,3 +94,20 @@ class ReferenceValues:
     def keep_answer(self, part: str, arguments: bytes, reply: Reply) -> None:
         packed = wire.encode([reply.value, reply.printed])
         self.kept[part, arguments] = packed, len(arguments) + len(packed) + ENTRY_BYTES
+
+
+@contextlib.contextmanager
+def _few_steps() -> Iterator[None]:
+    """A known mistake ends on the checks' cases, but nobody has tried it on smaller ones."""
+    steps, earlier = itertools.count(), sys.gettrace()
+
+    def trace(frame: FrameType, event: str, argument: Any) -> Any:
+        if next(steps) > MAX_STEPS:
+            raise TimeoutError
+        return trace
+
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)

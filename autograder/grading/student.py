@@ -45,7 +45,7 @@ class StudentFixture:
         self.last_call: Callable[[], str] | None = None  # put before the message of an assert
         self.keeps = 0.0  # what a failure would leave just now
         self.last_figure: Call | None = None
-        self.printed = ""
+        self.last_reply = Reply()
         self.has_raised = self.has_timed_out = False
 
     def try_check(self, run_test: Callable[[], None]) -> Shortfall | None:
@@ -74,8 +74,8 @@ class StudentFixture:
         stated = {id(call): value for call, value in pairs}
 
         def accepted(call: Call) -> Iterator[Any]:
-            is_stated = id(call) in stated  # a call that has been shrunk is not
-            yield stated[id(call)] if is_stated else self.reference_values.right(self.target, call)
+            right = self.reference_values.right
+            yield right(self.target, call) if call.is_shrunk else stated[id(call)]
 
         self._try_cases([call for call, _ in pairs], compare, accepted)
 
@@ -182,8 +182,8 @@ class StudentFixture:
             self.keeps = outer
 
     def _fall_short(self, error: AssertionError, case: Observation | None = None) -> None:
-        printed = case.reply.printed if case else self.printed
-        self.clues.shortfalls.append(Shortfall(error, self.keeps, printed, self.last_call, case))
+        reply = case.reply if case else self.last_reply
+        self.clues.shortfalls.append(Shortfall(error, self.keeps, reply, self.last_call, case))
 
     def _try_cases(
         self, calls: list[Call], compare: Compare, accepted: Callable[[Call], Iterator[Any]]
@@ -206,6 +206,7 @@ class StudentFixture:
         if failed and not (may_be_excused and self.parts.are_to_blame(self.target, seen)):
             self._fall_short(error := Explained(failed.describe()), failed)
             if seen[-1].reply.failure and seen[-1].reply.failure.is_costly:
+                self.last_reply = seen[-1].reply
                 raise error
 
     def _request(self, call: Call, **options: Any) -> Reply:
@@ -222,7 +223,7 @@ class StudentFixture:
         return self._request(Call(first.arguments, arguments), handle=handle).value
 
     def _accept(self, reply: Reply, written: Callable[[], str]) -> Reply:
-        self.printed = reply.printed
+        self.last_reply = reply
         self._notice(reply)
         if reply.failure:
             files = self.program.files_for(self.manifest.module_of.get(self.target, self.target))

@@ -9,10 +9,13 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
+from autograder.grading.grader import Grader
+from autograder.grading.kit_hints import WorkedOutHints
 from autograder.grading.policy import with_outputs
 from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import locate
 from autograder.submission.reading import Files
 
 MAX_LISTED = 12
@@ -23,8 +26,21 @@ CHECK = (
 )
 
 
-def scanned_kit(assignment: Assignment) -> Files:
-    files = kit_files(assignment)
+def work_out_hints(assignment: Assignment) -> bytes:
+    """Only the public checks are run, so nothing in them can come from a hidden one."""
+    with Launcher(trusted=True) as launcher:
+        grader = Grader(launcher, assignment, public=True)
+        hints = WorkedOutHints(grader.reference_values)
+        with grader.attempt(locate(assignment, assignment.reference_files)) as attempt:
+            for student in attempt.fixtures.values():
+                for case in student.clues.observations:
+                    hints.smaller_than(case)
+    return hints.written()
+
+
+def scanned_kit(assignment: Assignment, with_hints: bool = True) -> Files:
+    has_hints = with_hints and assignment.has_reference
+    files = kit_files(assignment, work_out_hints(assignment) if has_hints else None)
     if leaks := find_leaks(assignment, files):
         more = [f"and {len(leaks) - MAX_LISTED} more"] * (len(leaks) > MAX_LISTED)
         listed = "\n  ".join([*leaks[:MAX_LISTED], *more])

@@ -8,6 +8,7 @@ import tomli_w
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE, Course
 from autograder.errors import GraderFault, Refused
+from autograder.grading.kit_hints import HINTS_FILE
 from autograder.release.handout import render_handout
 from autograder.release.kit.record import RECORD, make_record
 from autograder.submission.reading import Files
@@ -27,12 +28,12 @@ SKELETON = {
 ENGINE = (
     *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
     *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
-    "sandbox/*/*.py",
+    *("grading/*/*.py", "sandbox/*/*.py"),
     *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
 )
 REQUIREMENTS = (
     *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),
-    *("pydantic", "pytest", "rich"),
+    *("pydantic", "pytest", "rich", "simpleeval"),
 )
 
 
@@ -47,7 +48,7 @@ def require_release_data(assignment: Assignment, practice: bool) -> None:
         )
 
 
-def kit_files(assignment: Assignment) -> Files:
+def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
     if not assignment.has_reference:
         raise Refused(f"{assignment.source} has no reference solution to make stubs from.")
     given = assignment.student_files(assignment.data)
@@ -61,6 +62,8 @@ def kit_files(assignment: Assignment) -> Files:
     taken = {name.casefold() for name in added}
     if clashes := [name for name in given if name.casefold() in taken]:
         raise GraderFault(f"A kit has a {clashes[0]} of its own. Rename the assignment's.")
+    if hints:
+        added[f".grader/solutions/{assignment.name}/{HINTS_FILE}"] = hints
     files = given | added | {f".grader/{n}": c for n, c in _grader(assignment).items()}
     return files | {RECORD: make_record(files)}
 

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
+from autograder.grading.kit_hints import mistakes_for_kits
 from autograder.text import decode
 
 SHORTEST = 5  # words; fewer could stand anywhere by chance
@@ -18,6 +19,7 @@ class Secret:
     label: str
     words: tuple[str, ...]
     run: int  # this many of its words in a row are a leak
+    is_for_kits: bool = False  # whether a kit may hold it, in its file of hints alone
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -27,8 +29,10 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def secrets_of(assignment: Assignment) -> list[Secret]:
     found = [*_reference(assignment), *_other_solutions(assignment), *_hidden_checks(assignment)]
+    for_kits = {mistake.hint for mistake in mistakes_for_kits(assignment)}
     for mistake in assignment.mistakes:
-        found.append(_secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20))
+        hint = _secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20)
+        found.append(replace(hint, is_for_kits=mistake.hint in for_kits))
     for question, marking in assignment.rubric.questions.items():
         found.append(_secret(f"the model answer to {question}", marking.model_answer, 16))
         found += [_secret(f"the rubric of {question}", item.text, 16) for item in marking.criteria]

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.stubs import BEGIN
+from autograder.grading.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
 from autograder.submission.answers import read_entries
 from autograder.text import decode
@@ -27,6 +28,7 @@ def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
 class _Scanner:
     def __init__(self, assignment: Assignment) -> None:
         self.secrets = secrets_of(assignment)
+        self.hints_file = f".grader/solutions/{assignment.name}/{HINTS_FILE}"
         self.names = {"rubric.toml", "mistakes.toml"}
         self.names |= {p.name for p in hidden_check_files(assignment) if p.match("test_*.py")}
         entries = read_entries(decode(assignment.reference_files.get(ANSWERS_FILE, b"")))
@@ -63,6 +65,8 @@ class _Scanner:
         words = words_of(text)
         phrases, joined = set(_phrases(words)), f" {' '.join(words)} "
         for secret in self.secrets:
+            if secret.is_for_kits and name == self.hints_file:
+                continue
             if quoted := _shared_run(secret, phrases, joined):
                 yield f"{name} holds {secret.label}: “{' '.join(quoted[:10])} …”"
         numbers = set() if is_numbers else set(map(float, NUMBER.findall(text)))

@@ -29,6 +29,7 @@ class Failure:
     text: str = ""
     lines: list[Line] = field(default_factory=list)
     fatal: bool = False
+    values: str = ""  # those on the student's own line, in words
 
     @property
     def is_costly(self) -> bool:
@@ -122,7 +123,9 @@ class Connection:
                     return _as_reply(message)
             watch.in_stand_ins += reply.seconds + reply.excused_seconds
             outgoing = {"printed": reply.printed, "repeatable": reply.repeatable}
-            if not reply.failure:
+            if reply.failure:
+                outgoing["reason"] = f"{reply.failure.kind}: {reply.failure.text[:200]}"
+            else:
                 outgoing["value"] = wire.encode(reply.value)
 
     def exchange(self, body: bytes, watch: Stopwatch) -> dict[str, Any]:
@@ -167,7 +170,9 @@ def _as_reply(message: Any) -> Reply:
             "failure": {"kind": str(kind), "text": str(text), "lines": list(lines)},
             "printed": str(printed),
         } if all(map(_is_line, lines)):
-            return Reply(printed=printed, failure=Failure(kind[:80], text[:2000], lines[:11]))
+            values = str(message["failure"].get("values", ""))[:600]
+            failure = Failure(kind[:80], text[:2000], lines[:11], values=values)
+            return Reply(printed=printed, failure=failure)
     raise wire.Garbled
 
 

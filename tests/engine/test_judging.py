@@ -81,7 +81,8 @@ def test_a_mistake_that_only_sometimes_looks_like_a_known_one_gets_no_hint(grade
 
 def test_a_failure_shows_the_smallest_call_both_values_and_the_students_line(grade):
     message = grade({"sums.py": "def largest(v): return sorted(v)[0]"}).rows[4].message
-    assert message.splitlines()[:4] == [
+    assert message.splitlines()[:5] == [
+        "A smaller call that goes wrong in the same way:",
         "largest([1, 5])",
         "  returned: 1",
         "  expected: 5",

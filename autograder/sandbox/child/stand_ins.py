@@ -108,7 +108,7 @@ class Forwarder:
                     arguments = bound.args
             answer = self.answer_to(name, handle, wire.encode(list(map(_carry_file, arguments))))
             if "value" not in answer:
-                raise ValueError(f"{name} cannot be called with these arguments")
+                raise ValueError(f"{name} fails with these arguments. {answer['reason']}")
             sys.stdout.write(answer["printed"])
             if isinstance(value := wire.decode(answer["value"]), Handle):
                 return partial(self.forward, name, value, None)

@@ -5,11 +5,14 @@ import traceback
 from types import FrameType
 from typing import Any
 
+from autograder.sandbox.child.line_values import values_on_the_line
+
 
 def describe_error(error: BaseException, folder: str) -> dict[str, Any]:
     places = list(traceback.walk_tb(error.__traceback__))
     lines = student_lines(places, folder)
     places.clear()
+    values = values_on_the_line(error, folder)
     traceback.clear_frames(error.__traceback__)  # frees whatever used up the memory
     try:
         text = str(error)
@@ -21,7 +24,7 @@ def describe_error(error: BaseException, folder: str) -> dict[str, Any]:
     elif isinstance(error, ModuleNotFoundError):
         text = error.name or text
     text = text.replace(folder + os.sep, "")[:2000]
-    return {"kind": type(error).__name__, "text": text, "lines": lines}
+    return {"kind": type(error).__name__, "text": text, "lines": lines, "values": values}
 
 
 def student_lines(places: list[tuple[FrameType, int]], folder: str) -> list[tuple[str, int, str]]:

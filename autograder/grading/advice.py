@@ -1,0 +1,118 @@
+"""What the exceptions that beginners meet mean, and one mistake that shows in the code itself."""
+
+import ast
+import re
+
+from autograder.sandbox.connection import Failure
+
+MAX_SOURCE_BYTES = 200_000
+
+# The first pattern that is found in "TypeName: its text" gives the hint.
+EXCEPTIONS = {
+    r"No such file or directory": "No file has that name. Check its spelling, and use the path "
+    "that your function is given, if it is given one.",
+    r"^KeyError": "The dict has no such key. A key that is met for the first time needs an entry "
+    "before it is read or added to. Otherwise, compare the key with those that the dict has.",
+    r"indices must be integers or slices, not tuple": "`x[i, j]` works on a numpy array only. A "
+    "list of lists takes `x[i][j]`.",
+    r"indices must be integers|only integers, slices|arrays used as indices|"
+    r"cannot be interpreted as an integer": "A whole number is needed there, as an index or a "
+    "count, and this is something else. `/` always gives a float, and `for x in items` gives "
+    "the items, not their places.",
+    r"boolean index did not match": "A mask of True and False must be as long as the axis that it "
+    "selects from. Is it applied to the right axis, and the right array?",
+    r"too many indices|invalid index to scalar|^AxisError": "The array has fewer dimensions than "
+    "this line takes it to have.",
+    r"assignment index out of range": "Assigning to an index cannot make a list longer. Append to "
+    "it, or make it full length first.",
+    r"^IndexError: .*out of (range|bounds)": "The index is past the end: n items have the indices "
+    "0 to n − 1. Look at where the index comes from, and at which length or axis it runs over.",
+    r"NoneType": "A value on that line is None. That is what a function gives if it ends without "
+    "`return`, as `sort` and `append` do; or an argument may be None, and need a case of its own.",
+    r"could not be broadcast": "`+`, `-`, `*` and `/` work entry by entry, so the two shapes must "
+    "match from the right. A matrix product is `@`, and `keepdims=True` keeps a sum or a mean "
+    "lined up with its rows.",
+    r"matmul: |not aligned|^ValueError: solve": "In a matrix product, the first must have as many "
+    "columns as the second has rows. Check the order of the two, and which is transposed.",
+    r"could not broadcast input|shape mismatch|cannot reshape|must have same first dim|"
+    r"must be the same size": "The two sizes in the message have to be equal. Work out which of "
+    "them is not what you meant.",
+    r"inhomogeneous|array element with a sequence": "An array needs one number in each place, and "
+    "rows that are all equally long.",
+    r"truth value of an array": "`if`, `and`, `or` and `max(a, b)` need one value, and got a whole "
+    "array. Pick an entry, or use `&`, `|`, `.any()` or `.all()`.",
+    r"arrays can be converted to Python scalars": "That function takes one number, and got an "
+    "array. numpy's functions, such as `np.log`, take arrays; those of `math` do not.",
+    r"^ZeroDivisionError": "The divisor is 0 for this input. Is something empty, or a count zero? "
+    "That case needs handling before the division.",
+    r"math domain error|expected a positive input": "The logarithm of 0, or of a negative number, "
+    "does not exist. A probability or count of 0 needs a case of its own.",
+    r"^OverflowError": "A number grew too large for a float. Multiply ratios that stay small, or "
+    "work with logarithms.",
+    r"Cannot cast ufunc": "The array holds integers, so `+=`, `-=` or `/=` cannot put fractions "
+    "in it. Make it an array of floats first.",
+    r"for \^|bitwise_xor": "`^` is not a power in Python. That is `**`.",
+    r"can't multiply sequence|for [-/*@ orpw()]+: '(list|tuple)'|'list' object has no attribute "
+    r"'(shape|T|sum|mean|size)'": "That value is a list or a string, and the line treats it as a "
+    "number or a numpy array.",
+    r"can only concatenate|unsupported operand|not supported between": "The two values are of "
+    "kinds that this operator cannot combine. Is one of them not what you take it for?",
+    r"unhashable type": "A list or an array cannot be a key of a dict, or be in a set. A string "
+    "or a tuple can.",
+    r"does not support item assignment": "Strings and tuples cannot be changed in place. Build a "
+    "list, or a new one.",
+    r"object is not callable": "Round brackets call a function, and this is not one. An index "
+    "takes square brackets, and a product needs its `*`. Or a variable has a function's name.",
+    r"object is not (subscriptable|iterable)|has no len\(\)": "The line takes a single value, or "
+    "a function, for a collection. A loop over a count needs `range`.",
+    r"values to unpack|cannot unpack": "The names before `=` or `in` must be as many as the "
+    "values. A loop over a dict gives only its keys; `.items()` gives pairs.",
+    r"positional argument": "The function is called with another number of arguments than its "
+    "`def` has. Keep the stub's parameters as they are.",
+    r"^UnboundLocalError": "The variable has no value yet. It is set only in a branch or a loop "
+    "that did not run for this input, or further down.",
+    r"^NameError": "Python does not know that name here. Check its spelling, and that it is "
+    "imported or set before this line, outside the `__main__` block.",
+    r"^AttributeError": "The value has no such method or attribute. Check the spelling, and "
+    "whether the value is of the kind that you take it for.",
+    r"changed size during iteration": "The loop adds or removes keys of the very dict or set that "
+    "it runs over. Loop over a copy.",
+    r"(?i:probabilities do not sum to 1)": "`p=` needs probabilities that add up to 1. Are these "
+    "counts, or a column where a row is meant?",
+    r"empty sequence|argument is empty|zero-size array": "There is nothing to choose from for "
+    "this input. The empty case needs handling first.",
+    r"Singular matrix": "The matrix has no inverse. Is a term missing from its diagonal?",
+}
+
+
+def about_exception(failure: Failure) -> str:
+    if failure.fatal:
+        return ""
+    text = f"{failure.kind}: {failure.text[:400]}"
+    return next((hint for pattern, hint in EXCEPTIONS.items() if re.search(pattern, text)), "")
+
+
+def about_early_return(source: bytes, function: str) -> str:
+    """A `return` that ends a `for` loop in its first pass, whatever the input."""
+    try:
+        body = ast.parse(source if len(source) < MAX_SOURCE_BYTES else b"").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ""
+    definitions = [n for n in body if isinstance(n, ast.FunctionDef) and n.name == function]
+    for loop in ast.walk(definitions[-1]) if definitions else ():
+        if isinstance(loop, ast.For) and _always_returns(loop.body[-1]):
+            inside = (node for line in loop.body for node in ast.walk(line))
+            if not any(isinstance(node, ast.Continue) for node in inside):
+                return (
+                    f"The loop that starts on line {loop.lineno} never gets past its first pass, "
+                    f"because `return` is inside it. Check the indentation."
+                )
+    return ""
+
+
+def _always_returns(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If) and statement.orelse:
+        return isinstance(statement.body[-1], ast.Return) and isinstance(
+            statement.orelse[-1], ast.Return
+        )
+    return isinstance(statement, ast.Return)

@@ -1,0 +1,143 @@
+"""Once the marks are settled: a hint for each failed check, and a small call that shows it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from autograder.checks.calls import Call
+from autograder.grading import advice
+from autograder.grading.cases import Observation
+from autograder.grading.clues import observations_of
+from autograder.grading.diagnosis import DIAGNOSIS_SECONDS, ending
+from autograder.grading.hints import Behaviour, Hint, only_one
+from autograder.grading.kit_hints import KitHints
+from autograder.grading.program import Program
+from autograder.grading.recognition import gives_answers_of
+from autograder.grading.small_calls import fails_alike, smallest
+from autograder.grading.student import StudentFixture
+from autograder.result import Row, Status
+from autograder.sandbox.clock import Stalled
+from autograder.text import printable
+
+SMALLER = "A smaller call that goes wrong in the same way:\n"
+KEEPS_STATE = (
+    "Its result changes from call to call. Does a global variable or a default argument keep "
+    "values between calls?"
+)
+
+
+def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints | None) -> None:
+    """With `kit`, only what a kit holds is used. Without it, the reference is."""
+    failures = [Failed(row, student, kit) for row, student in judged if row.status is Status.FAILED]
+    # Code that has seen a hidden input could show it in a public check's message.
+    failures.sort(key=lambda each: each.row.hidden)
+    if failures and (copy := failures[0].student.program.copy):
+        copy.close()
+    for each in failures:
+        each.try_small_calls()
+    behaviours = {}
+    for index, each in enumerate(failures):
+        target = each.row.target
+        alike = [other for other in failures if other.row.target == target]
+        if target not in behaviours:
+            own = [(row, student.clues) for row, student in judged if row.target == target]
+            seen = observations_of(own) + [case for other in alike for case in other.small]
+            behaviours[target] = Behaviour(each.values, target, seen)
+        with contextlib.suppress(Stalled):
+            each.explain(behaviours[target], [one for one in failures[:index] if one in alike])
+
+
+class Failed:
+    """One failed check."""
+
+    def __init__(self, row: Row, student: StudentFixture, kit: KitHints | None) -> None:
+        self.row, self.student, self.clues, self.kit = row, student, student.clues, kit
+        self.values = kit or student.reference_values
+        self.known = [each for each in self.values.mistakes if each.target == row.target]
+        # First, as a check's own tests may go by every call that its comparison has met.
+        self.suspected = [each for each in self.known if self.clues.confirms(each.name)]
+        worst = self.clues.worst
+        self.case, self.failure = (worst.case, worst.reply.failure) if worst else (None, None)
+        failures = (each.reply.failure for each in self.clues.shortfalls)
+        self.may_call = not any(failure and failure.is_costly for failure in failures)
+        self.small: list[Observation] = []  # what came of a kit's small calls
+        self.chosen: Observation | None = None  # the case that the hint is about
+
+    def try_small_calls(self) -> None:
+        if self.kit and self.case and self.may_call:
+            with contextlib.suppress(Stalled):
+                for expectation, call in self.kit.smaller_than(self.case):
+                    seen = expectation.observe(self.student.program, None, call)
+                    if seen.reply.failure and seen.reply.failure.is_costly:
+                        break
+                    self.small.append(seen)
+
+    def explain(self, behaviour: Behaviour, earlier: list["Failed"]) -> None:
+        hint = behaviour.certain_hint or only_one(self.suspected) or self.by_symptom()
+        if self.case and self.may_call:
+            hint = self.explain_case(self.case, hint, behaviour, earlier) or self.by_symptom()
+        hint = hint or self.by_answers() or self.in_general()
+        self.row.hint, self.row.mistake = hint.text, hint.mistake
+
+    def explain_case(
+        self, case: Observation, hint: Hint | None, behaviour: Behaviour, earlier: list["Failed"]
+    ) -> Hint | None:
+        # A kit has no hidden input to keep from the code, and no time to start it afresh.
+        program = self.student.program
+        program = program if self.kit else program.for_feedback(DIAGNOSIS_SECONDS)
+        if behaviour.keeps_state is None:
+            behaviour.keeps_state = _keeps_state(case, partial(self.observe, program, case))
+        if behaviour.keeps_state:
+            return behaviour.certain_hint or Hint(KEEPS_STATE)
+        failed = [case, *(each for each in self.clues.observations if each.complaint)]
+        hint = hint or behaviour.hint_for(failed)
+        shows = (hint or Hint("")).shows_in
+        self.chosen = chosen = next(filter(shows, failed), case)
+        # Shrinking takes many calls, and one small call for each kind of failure is enough.
+        is_new = not any(each.chosen and fails_alike(each.chosen, chosen) for each in earlier)
+        self.show(self.smallest(program, chosen, shows) if is_new or self.kit else chosen)
+        return hint
+
+    def observe(self, program: Program, like: Observation, call: Call) -> Observation:
+        return like.expectation.observe(program, self.student.stand_ins, call)
+
+    def smallest(
+        self, program: Program, case: Observation, shows: Callable[[Observation], bool]
+    ) -> Observation:
+        if self.kit is None:
+            return smallest(program.assignment, case, partial(self.observe, program, case), shows)
+        alike = [each for each in self.small if fails_alike(case, each) and shows(each)]
+        return min([case, *alike], key=lambda each: len(each.describe()))
+
+    def show(self, other: Observation) -> None:
+        """In place of the case that failed first."""
+        if self.case and (old := printable(self.case.describe())) in self.row.message:
+            new = SMALLER + other.describe() if other.call.is_shrunk else other.describe()
+            self.row.message = self.row.message.replace(old, printable(new))
+            self.row.show_printed(other.reply.printed)
+
+    def by_symptom(self) -> Hint | None:
+        unsuspected = [each for each in self.known if each.name not in self.clues.suspicions]
+        return only_one(
+            [m for m in unsuspected if m.symptom and m.symptom.search(self.row.message)]
+        )
+
+    def by_answers(self) -> Hint | None:
+        assignment, wrong = self.student.program.assignment, self.clues.answers
+        return only_one([m for m in self.known if gives_answers_of(assignment, m, wrong)])
+
+    def in_general(self) -> Hint:
+        if self.failure:
+            return Hint(advice.about_exception(self.failure))
+        if self.row.unloadable or not (
+            module := self.student.manifest.module_of.get(self.row.target)
+        ):
+            return Hint("")
+        source = self.student.program.submission.content(module) or b""
+        return Hint(advice.about_early_return(source, self.row.target))
+
+
+def _keeps_state(case: Observation, observe: Callable[[Call], Observation]) -> bool:
+    repeats = (observe(case.call) for _ in range(2))
+    odd = next((each for each in repeats if ending(each) != ending(case)), None)
+    return odd is not None and not (odd.reply.failure and odd.reply.failure.fatal)

@@ -1,0 +1,135 @@
+"""What a kit holds in place of the reference, so that it can give hints: values, and no code.
+
+For each public case, that is what every known mistake returns, and the smallest calls at which
+those mistakes still fail. All of it follows from the public cases alone.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from autograder.checks.calls import Call
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.mistakes import Mistake
+from autograder.errors import GraderFault
+from autograder.grading.cases import Expectation, Observation
+from autograder.grading.plain_values import from_plain, to_plain
+from autograder.grading.recognition import Unknown
+from autograder.grading.reference import Raised, ReferenceValues
+from autograder.grading.small_calls import smallest
+from autograder.sandbox.connection import Failure, Reply
+
+HINTS_FILE = "hints.json"
+FORMAT_VERSION = 1
+MAX_VALUE_CHARACTERS = 4000
+
+
+class KitHints:
+    def __init__(self, mistakes: list[Mistake], cases: dict[str, Any]) -> None:
+        self.mistakes, self.cases = mistakes, cases
+
+    @classmethod
+    def read(cls, content: bytes) -> "KitHints":
+        stored = json.loads(content)
+        if stored["format_version"] != FORMAT_VERSION:
+            raise GraderFault(f"{HINTS_FILE} is from another version. Get the kit again.")
+        return cls([Mistake(**each, edits=[]) for each in stored["mistakes"]], stored["cases"])
+
+    def entry(self, function: str, call: Call) -> dict[str, Any]:
+        entry: dict[str, Any] = self.cases.get(_key(function, call), {})
+        return entry
+
+    def mistaken(self, mistake: Mistake, call: Call) -> Any:
+        values = self.entry(mistake.target, call).get("mistaken", {})
+        return from_plain(values[mistake.name]) if mistake.name in values else Unknown
+
+    def smaller_than(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
+        """Small calls that known mistakes fail, each with what the same check asks of it."""
+        expectation = failed.expectation
+        for small in self.entry(expectation.function, failed.call).get("smaller", []):
+            call = failed.call.shrunk_to(from_plain(small["arguments"]))
+            right = call if isinstance(failed.expected, Call) else from_plain(small["right"])
+            yield replace(expectation, accepted=partial(_only, right)), call
+
+
+class WorkedOutHints(KitHints):
+    """The same from the reference, each entry when it is first needed."""
+
+    def __init__(self, values: ReferenceValues) -> None:
+        super().__init__(mistakes_for_kits(values.assignment), {})
+        self.values = values
+
+    def replayed(self, function: str) -> list[Mistake]:
+        return [each for each in self.mistakes if each.target == function and not each.symptom]
+
+    def entry(self, function: str, call: Call) -> dict[str, Any]:
+        if (key := _key(function, call)) not in self.cases:
+            values = {
+                m.name: to_plain(self.values.mistaken(m, call)) for m in self.replayed(function)
+            }
+            self.cases[key] = {"mistaken": {n: v for n, v in values.items() if _is_small(v)}}
+        return super().entry(function, call)
+
+    def smaller_than(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
+        function = failed.expectation.function
+        if "smaller" not in (entry := self.entry(function, failed.call)):
+            found = {}
+            for mistake in self.replayed(function):
+                observe = partial(self.observe, mistake, failed.expectation)
+                if (first := observe(failed.call)).complaint:
+                    small = smallest(self.values.assignment, first, observe)
+                    right = None if isinstance(small.expected, Call) else small.expected
+                    plain = {"arguments": to_plain(small.call.values), "right": to_plain(right)}
+                    if small is not first and _is_small(plain):
+                        found[_key(function, small.call)] = plain
+                        self.entry(function, small.call)
+            entry["smaller"] = list(found.values())
+        return super().smaller_than(failed)
+
+    def observe(self, mistake: Mistake, expectation: Expectation, call: Call) -> Observation:
+        value = self.values.mistaken(mistake, call)
+        if value is Raised:
+            expected = next(expectation.accepted(call))
+            return Observation(expectation, call, Reply(failure=Failure("")), expected, "raises")
+        return expectation.judge(call, Reply(value))
+
+    def written(self) -> bytes:
+        mistakes = [
+            each.model_dump(mode="json", include={"name", "target", "hint", "symptom"})
+            for each in self.mistakes
+        ]
+        stored = {"format_version": FORMAT_VERSION, "mistakes": mistakes, "cases": self.cases}
+        return json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
+    """None in a kit that was released without hints."""
+    if values.assignment.has_reference:
+        return WorkedOutHints(values)
+    path = values.assignment.source / HINTS_FILE
+    return KitHints.read(path.read_bytes()) if path.exists() else None
+
+
+def mistakes_for_kits(assignment: Assignment) -> list[Mistake]:
+    """The hint for a wrong answer would tell which answers are wrong."""
+    return [each for each in assignment.mistakes if each.target != ANSWERS_FILE or each.symptom]
+
+
+def _only(right: Any, _: Call) -> Iterator[Any]:
+    yield right
+
+
+def _key(function: str, call: Call) -> str:
+    """A check may compute its arguments, and their last digits differ between machines."""
+    text = json.dumps(to_plain(call.values))
+    text = re.sub(r"\d+\.\d{9,}", lambda number: repr(float(f"{float(number[0]):.8g}")), text)
+    return f"{function} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+def _is_small(plain: Any) -> bool:
+    return len(json.dumps(plain)) <= MAX_VALUE_CHARACTERS

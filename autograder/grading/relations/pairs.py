@@ -1,0 +1,138 @@
+"""A returned value beside another: whole, or one piece of a tuple or dict at a time."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.calls import show
+from autograder.checks.compare import difference
+from autograder.grading.cases import Observation
+
+MAX_PIECES = 8
+MAX_LEAVES = 400  # of each value; more would add no evidence
+ENOUGH_EVIDENCE = 3
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An index of a returned tuple or a key of a returned dict. None stands for all of it."""
+
+    key: Any = None
+
+    @property
+    def preface(self) -> str:
+        return "" if self.key is None else f"In result[{show(self.key)}]: "
+
+    def of(self, value: Any) -> Any:
+        return value if self.key is None else value[self.key]
+
+    def put(self, piece: Any, into: Any) -> Any:
+        if self.key is None:
+            return piece
+        if isinstance(into, dict):
+            return into | {self.key: piece}
+        return (*into[: self.key], piece, *into[self.key + 1 :])
+
+    def agrees(self, seen: Observation, other: Any) -> bool:
+        """Whether the student's piece is that of `other`, as the check compares them."""
+        try:
+            mixed = self.put(self.of(seen.reply.value), other)
+            return not seen.expectation.compare(mixed, other)
+        except Exception:  # a comparison is written for right values on its second side
+            return False
+
+    def is_wrong(self, seen: Observation) -> bool:
+        if seen.reply.failure or not seen.complaint:
+            return False
+        return self.key is None or not self.agrees(seen, seen.expected)
+
+
+WHOLE = Piece()
+
+
+def pieces_of(wrong: Sequence[Observation]) -> list[Piece]:
+    """Those that all the returned and expected values have."""
+    keys = [_keys(each.expected) for each in wrong]
+    for each, own in zip(wrong, keys, strict=True):
+        value = each.reply.value
+        if own != keys[0] or set(own) != set(_keys(tuple(value) if type(value) is list else value)):
+            return []
+    return list(map(Piece, keys[0])) if keys and len(keys[0]) > 1 else []
+
+
+def _keys(value: Any) -> list[Any]:
+    if not isinstance(value, dict | tuple) or len(value) > MAX_PIECES:
+        return []
+    return list(value if isinstance(value, dict) else range(len(value)))
+
+
+@dataclass
+class Pair:
+    seen: Observation
+    piece: Piece
+    base: Any  # the right value, or that of a known mistake
+
+    @property
+    def got(self) -> Any:
+        return self.piece.of(self.seen.reply.value)
+
+    @property
+    def want(self) -> Any:
+        return self.piece.of(self.base)
+
+    def equals(self, predicted: Any) -> bool:
+        return self.piece.agrees(self.seen, self.piece.put(predicted, self.base))
+
+
+@dataclass
+class Relation:
+    hint: str
+    test: Callable[[Pair], Any]
+    is_slip: bool = False  # whether a teacher would say that the idea is right
+    fitted: int = 0  # how many numbers were chosen to make it hold
+
+    def holds(self, pair: Pair) -> bool:
+        try:
+            with np.errstate(all="ignore"):
+                return bool(self.test(pair))
+        except Exception:  # values of another kind than it speaks of
+            return False
+
+
+def same(got: Any, want: Any) -> bool:
+    return not difference(got, want)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, np.ndarray):
+        yield from value.flat[:MAX_LEAVES].tolist()
+    elif isinstance(value, dict):
+        yield from leaves(list(islice(value.items(), MAX_LEAVES)))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def evidence(values: Iterable[Any], fitted: int = 0) -> int:
+    """How hard these values are to match by coincidence. A number like 0.8112781 is enough."""
+    found = [leaf for value in values for leaf in islice(leaves(value), MAX_LEAVES)]
+    distinct = [leaf for leaf in dict.fromkeys(found) if leaf == leaf]
+    weights = sorted(map(_weight, distinct[:20]), reverse=True)[fitted:]
+    # A long pattern of few values, as of labels, tells something too.
+    return sum(weights) + (min(len(found) // 4, 3) if len(distinct) > 1 + fitted else 0)
+
+
+def _weight(leaf: Any) -> int:
+    if isinstance(leaf, float) and math.isfinite(leaf):
+        is_round = math.isclose(Fraction(leaf).limit_denominator(40), leaf, abs_tol=1e-7)
+        return int(abs(leaf) > 1e-7) if is_round else ENOUGH_EVIDENCE
+    if isinstance(leaf, str):
+        return min(len(set(leaf[:100])) // 3 + 1, ENOUGH_EVIDENCE) if leaf else 0
+    return int(bool(leaf))

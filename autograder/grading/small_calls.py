@@ -1,0 +1,69 @@
+"""A smaller call that goes wrong in the same way as a failed case."""
+
+import re
+from collections.abc import Callable
+from itertools import islice
+
+from autograder.checks.calls import Call
+from autograder.checks.shrinking import shrink
+from autograder.course.assignment import Assignment
+from autograder.course.modules import call_quietly
+from autograder.errors import GraderFault
+from autograder.grading.cases import Observation
+from autograder.grading.relations.pairs import MAX_LEAVES, leaves
+
+# What may change in a complaint as a call shrinks: places, quoted text, numbers and plurals.
+PARTICULARS = re.compile(r'\[.*?\]+|\(.*?\)+|".*?"|\b(yes|no|[A-Z])\b|-?\d[\d.,e+-]*|s\b|\W')
+
+
+def fails_alike(original: Observation, other: Observation) -> bool:
+    """Whether `other` shows the same kind of failure, and suggests no cause of its own."""
+    first, second = original.reply.failure, other.reply.failure
+    if first and second:
+        return (first.kind, first.lines[-1:]) == (second.kind, second.lines[-1:])
+    if first or second or not other.complaint:
+        return False
+    complaints = {PARTICULARS.sub("", each.complaint or "") for each in (original, other)}
+    return len(complaints) == 1 and _is_off_by_one(other) <= _is_off_by_one(original)
+
+
+def _is_off_by_one(seen: Observation) -> bool:
+    pairs = zip(leaves(seen.reply.value), leaves(seen.expected), strict=False)
+    steps = {
+        got - want
+        for got, want in islice(pairs, MAX_LEAVES)
+        if type(got) is int and type(want) is int
+    }
+    return steps in ({1}, {-1})
+
+
+def smallest(
+    assignment: Assignment,
+    failed: Observation,
+    observe: Callable[[Call], Observation],
+    shows_the_mistake: Callable[[Observation], bool] = lambda _: True,
+) -> Observation:
+    """Among the calls that the handout allows."""
+    in_domain = getattr(assignment.domains, failed.expectation.function, None)
+    best, has_stopped = failed, False
+
+    def is_allowed(call: Call) -> bool:
+        try:
+            return bool(in_domain and not has_stopped and call_quietly(in_domain, call.values))
+        except Exception:
+            return False
+
+    def fails(call: Call) -> bool:
+        nonlocal best, has_stopped
+        try:
+            seen = observe(call)
+        except GraderFault:  # the reference cannot take it, whatever domains.py says
+            return False
+        has_stopped = seen.reply.failure is not None and seen.reply.failure.fatal
+        if not has_stopped and fails_alike(failed, seen) and shows_the_mistake(seen):
+            best = seen
+        return best is seen
+
+    if in_domain:
+        shrink(failed.call, is_allowed, fails)
+    return best
