@@ -28,14 +28,18 @@ def render_handout(title: str, files: Mapping[str, bytes]) -> str:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.use(anchors_plugin)
     markdown.use(dollarmath_plugin, renderer=_formula, allow_digits=False, double_inline=True)
-    body = re.sub(
-        r"""(<img\b[^>]*?\bsrc=["'])(?!data:)([^"']*)""",
-        lambda match: match[1] + _inlined(match[2], files),
-        markdown.render(decode(files["handout.md"])),
-    )
+    body = with_images_inside(markdown.render(decode(files["handout.md"])), files)
     body = UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', body)
     page = environment().from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return page.render(title=title, body=body)
+
+
+def with_images_inside(html: str, files: Mapping[str, bytes]) -> str:
+    return re.sub(
+        r"""(<img\b[^>]*?\bsrc=["'])(?!data:)([^"']*)""",
+        lambda match: match[1] + _inlined(match[2], files),
+        html,
+    )
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
