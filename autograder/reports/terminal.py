@@ -5,9 +5,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from autograder.course.manifest import ANSWERS_FILE
 from autograder.reports import wording
-from autograder.reports.wording import Group
 from autograder.result import Result, Row, Status
 from autograder.text import counted, sentence
 
@@ -30,11 +28,15 @@ def print_report(console: Console, result: Result, verbose: bool = False) -> Non
     console.print(f"{result.assignment}: {result.title}", style="bold")
     console.print(result.data.line, style="yellow" if result.data.practice else "")
     if result.started or verbose:
-        console.print(Padding(_marks(result), (1, 0), expand=False))
-        _print_failures(console, result, verbose)
+        print_checks(console, result, verbose)
     console.print(wording.headline(result), style="bold")
     for remark in wording.remarks(result):
         console.print(remark)
+
+
+def print_checks(console: Console, result: Result, verbose: bool) -> None:
+    console.print(Padding(_marks(result), (1, 0), expand=False))
+    _print_failures(console, result, verbose)
 
 
 def _marks(result: Result) -> Table:
@@ -44,18 +46,9 @@ def _marks(result: Result) -> Table:
     for problem in wording.by_problem(result):
         table.add_row(Text(problem.name), Text(problem.marks), style="bold")
         for target in problem.targets:
-            state = Text(_state(target), STYLES[target.status])
+            state = Text(target.state, STYLES[target.status])
             table.add_row(Text(f"  {target.name}"), Text(target.marks), state)
     return table
-
-
-def _state(target: Group) -> str:
-    failed = sum(row.status is not Status.PASSED for row in target.rows)
-    if target.status is Status.FAILED and failed < len(target.rows):
-        return f"failed {failed} of {len(target.rows)} checks"
-    if target.status is Status.PASSED and not any(row.max_score for row in target.rows):
-        return "readable, not marked here" if target.name == ANSWERS_FILE else "passed so far"
-    return target.status.value
 
 
 def _print_failures(console: Console, result: Result, verbose: bool) -> None:

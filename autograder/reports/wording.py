@@ -1,8 +1,9 @@
 """The sentences and sums that every report shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from autograder.course.manifest import ANSWERS_FILE
 from autograder.result import Result, Row, Status
 from autograder.text import counted, points, printable
 
@@ -16,28 +17,70 @@ class Group:
 
     name: str
     rows: list[Row]
+    # By target, the points of hidden checks that were not run. None if the rows are the whole mark.
+    hidden_points: dict[str, float] | None = None
+
+    @property
+    def score(self) -> float:
+        return round(sum(row.score for row in self.rows), 4)
+
+    @property
+    def worth(self) -> float:
+        hidden = sum((self.hidden_points or {}).values())
+        return round(sum(row.max_score for row in self.rows) + hidden, 4)
 
     @property
     def marks(self) -> str:
-        score = sum(row.score for row in self.rows)
-        return f"{score:g}/{sum(row.max_score for row in self.rows):g}"
+        """Public checks alone give no mark, as hidden ones decide most of it."""
+        if self.hidden_points is None:
+            return f"{self.score:g}/{self.worth:g}"
+        return f"worth {self.worth:g}"
 
     @property
     def status(self) -> Status:
-        return min((row.status for row in self.rows), key=URGENCY.index)
+        return min((row.status for row in self.rows), key=URGENCY.index, default=Status.WAITING)
+
+    @property
+    def state(self) -> str:
+        """The status of one function or file, in words."""
+        if not self.rows:
+            return "has hidden checks only"
+        failed = sum(row.status is not Status.PASSED for row in self.rows)
+        if self.status is Status.FAILED and failed < len(self.rows):
+            return f"failed {failed} of {len(self.rows)} checks"
+        if self.status is Status.FAILED and self.score:
+            return "partly right"
+        if self.status is Status.PASSED and self.hidden_points:
+            return "readable, not marked here" if self.name == ANSWERS_FILE else "passed so far"
+        return self.status.value
 
     @property
     def targets(self) -> list["Group"]:
-        names = dict.fromkeys(row.target for row in self.rows)
-        return [Group(name, [row for row in self.rows if row.target == name]) for name in names]
+        hidden = self.hidden_points
+        return [
+            Group(
+                name,
+                [row for row in self.rows if row.target == name],
+                hidden and ({name: hidden[name]} if hidden.get(name) else {}),
+            )
+            for name in dict.fromkeys([*(row.target for row in self.rows), *(hidden or {})])
+        ]
 
 
 def by_problem(result: Result) -> list[Group]:
     groups = (
-        Group(f"Problem {number}: {title}", [row for row in result.rows if row.problem == number])
+        Group(
+            f"Problem {number}: {title}",
+            [row for row in result.rows if row.problem == number],
+            result.hidden_points.get(number, {}) if result.hidden_points else None,
+        )
         for number, title in result.problems.items()
     )
-    return [group for group in groups if group.rows]
+    return [group for group in groups if group.rows or group.hidden_points]
+
+
+def checked_targets(result: Result) -> list[Group]:
+    return [target for problem in by_problem(result) for target in problem.targets if target.rows]
 
 
 def to_fix(rows: Iterable[Row]) -> list[Row]:
@@ -48,6 +91,11 @@ def to_fix(rows: Iterable[Row]) -> list[Row]:
     for row in failed:
         distinct.setdefault(row.message or row.name, row)
     return list(distinct.values())
+
+
+def to_explain(rows: Sequence[Row]) -> list[Row]:
+    """Why one function or file has not passed: its failures, or else what it is waiting for."""
+    return to_fix(rows) or [row for row in rows if row.status is not Status.PASSED][:1]
 
 
 def feedback(row: Row) -> str:
@@ -64,23 +112,38 @@ def feedback(row: Row) -> str:
 def headline(result: Result) -> str:
     if result.faulty:
         return "No mark: a check broke. That is a fault of the grader, not of the submission."
-    marks = f"{result.score:g} of {result.max_score:g}"
-    kind = "public" if result.unchecked_points else "autograded"
+    if result.unchecked_points:
+        return _public_headline(result)
+    marks = f"{result.score:g} of {result.max_score:g} autograded points"
     if not result.started:
-        return f"{marks} {kind} points: not started"
-    unfinished = {row.target for row in result.rows if row.status is not Status.PASSED}
-    if unfinished and result.unchecked_points:
-        # Some public checks carry no points, so a percentage could read as "finished".
-        return f"{marks} {kind} points, with {counted(len(unfinished), 'part')} still to do or mend"
+        return f"{marks}: not started"
     # Rounding must not turn nearly everything into 100%.
-    return f"{marks} {kind} points ({int(result.percent + 1e-9)}%)"
+    return f"{marks} ({int(result.percent + 1e-9)}%)"
+
+
+def _public_headline(result: Result) -> str:
+    """It counts parts, since a share of the few public points would be taken for the mark."""
+    targets = checked_targets(result)
+    unfinished = [target for target in targets if target.status is not Status.PASSED]
+    if not unfinished:
+        return "Every public check passes."
+    passing = f"{len(targets) - len(unfinished)} of {counted(len(targets), 'part')}"
+    lead = f"The public checks pass for {passing}." if result.started else "Not started."
+    if not result.hidden_points:
+        return lead
+    worth = points(round(sum(target.worth for target in unfinished), 4))
+    return f"{lead} Still to do or mend: {counted(len(unfinished), 'part')}, worth {worth}."
 
 
 def remarks(result: Result) -> list[str]:
     """What the marks leave out, and what else the reader should know."""
     lines = []
     if result.unchecked_points:
-        lines.append(f"{points(result.unchecked_points)} are left to hidden checks.")
+        total = points(round(result.max_score + result.unchecked_points, 4))
+        lines.append(
+            f"This is not a mark: of {total} for code and answers, "
+            f"{result.unchecked_points:g} are left to hidden checks."
+        )
     if result.written:
         total = points(sum(row.max_score for row in result.written))
         ids = ", ".join(row.id for row in result.written)
