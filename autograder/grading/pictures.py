@@ -1,4 +1,4 @@
-"""The pictures in a report. They are drawn once every mark is settled, in other children."""
+"""The pictures in a report. They are drawn once every mark is settled."""
 
 import contextlib
 from base64 import b64encode
@@ -17,9 +17,10 @@ def add_pictures(attempt: Attempt, of_hidden_checks: bool) -> None:
         for student in attempt.fixtures.values()
         if student.last_figure and (of_hidden_checks or not student.check.hidden)
     }
-    # Code that has seen a hidden input could draw it in a public picture.
-    attempt.program.close()
-    program = attempt.program.for_feedback(attempt.manifest.limits.total_seconds)
+    program = attempt.program
+    program.max_seconds = program.used + attempt.manifest.limits.total_seconds
+    if any(not student.check.hidden for student, _ in latest.values()):
+        program.close()  # a child that has seen a hidden input could draw it in a public picture
     for student, call in sorted(latest.values(), key=lambda pair: pair[0].check.hidden):
         check = student.check
         with contextlib.suppress(Stalled):

@@ -3,6 +3,8 @@
 import io
 from typing import Any
 
+from autograder.sandbox.figures.reading import describe_figure
+
 DPI, MAX_PIXELS = 80, 900  # along the longer side
 
 
@@ -24,12 +26,15 @@ def rehearse_drawing() -> None:
     """Fill matplotlib's caches before forking, so that each child does not have to."""
     from matplotlib import pyplot
 
-    figure, axes = pyplot.subplots()
-    axes.plot([0, 1], "o-", label="line")
-    axes.scatter([0], [1])
-    axes.legend()
-    as_png(figure)
-    pyplot.close(figure)
+    for options in ({}, {"xscale": "log"}, {"projection": "3d"}):
+        axes = pyplot.figure(layout="tight").add_subplot(title="Title", xlabel="x", **options)
+        axes.plot([0.01, 100], [0, 1], "o-", label="line")
+        axes.scatter([1], [1])
+        axes.bar([1, 2], [1, 2])
+        axes.legend()
+        describe_figure(axes)
+        as_png(axes)
+    pyplot.close("all")
 
 
 def as_png(figure_or_axes: Any) -> bytes:

@@ -82,7 +82,7 @@ def _blocks(axes: Any) -> Iterator[Series]:
     from matplotlib.patches import PathPatch, StepPatch
 
     for group in axes.containers:
-        if isinstance(group, BarContainer):
+        if isinstance(group, BarContainer) and axes.name != "3d":
             yield _bars(group, group)
     for patch in _visible(axes.patches, PathPatch):
         if isinstance(patch, StepPatch):
