@@ -11,6 +11,7 @@ from urllib.parse import urlencode, urlsplit
 
 from autograder.classroom.run import Options, run_class
 from autograder.files import write_tree
+from tests.classroom import support
 from tests.site.documents import FRACTION, paragraph, pdf, photograph, word
 
 COURSE = {
@@ -79,13 +80,7 @@ def test_lower_case(student):
     "Measures either case."
     student.expect("gattacagcg", returns=0.5)
 """,
-    "mistakes.toml": """
-[[mistake]]
-name = "capitals-only"
-target = "gc_content"
-hint = "Bases come in either case."
-edits = [[".upper()", ""]]
-""",
+    "mistakes.toml": support.COURSE["mistakes.toml"],
 }
 RIGHT = "def gc_content(s):\n    return sum(map(s.count, 'GCgc')) / len(s)\n"
 CAPITALS = "def gc_content(s):\n    return sum(map(s.count, 'GC')) / len(s)\n"
@@ -121,12 +116,13 @@ def uploads():
     }
 
 
-def grade(folder, works):
+def grade(folder, works, **options):
     """Grades `works` into folder/out, or grades them again."""
     write_tree(folder / "course/solutions/gc", {n: text.encode() for n, text in COURSE.items()})
     for student, files in works.items():
         write_tree(folder / "download" / student, files)
-    run_class(Options("gc", folder / "download", folder / "out", course=folder / "course"))
+    given = Options("gc", folder / "download", folder / "out", course=folder / "course", **options)
+    run_class(given).room.close()
     return folder / "out"
 
 

@@ -42,6 +42,11 @@ def test_plain_text_reads_as_typed(text):
     assert Parsed(text).text.strip() == text
 
 
+def test_only_columns_get_a_typeface_of_fixed_width():
+    assert "class" in Parsed("WWSS   31\nWSSW    7").attributes
+    assert not Parsed("It rises.  Then it falls.  \nWhy?  Noise.").attributes
+
+
 PIECES = ["$", "$$", "\n", "`", "**", "|", "}", r"\text{", r"\href{//x}{", r"\style{color:red}{"]
 PIECES += ["<script>", "&lt;img src=x&gt;", "![a](//x)", "[a](javascript:x)", r"\color{", '"']
 

@@ -62,6 +62,22 @@ def test_a_new_download_is_taken_in_while_the_site_runs(tmp_path):
     assert gradebook(out)["a"]["Q1b"] == "3"
 
 
+def test_a_groups_answer_is_marked_once_and_a_held_total_is_released(tmp_path):
+    (tmp_path / "groups.csv").write_text("student,group\na,Red\nb,Red\n")
+    (tmp_path / "roster.csv").write_text("student\na\nb\nc\n")
+    works = {"a": upload(RIGHT, "Ours."), "c": {"work.rar": b"Rar!", "composition.py": b""}}
+    out = grade(tmp_path, works, groups=tmp_path / "groups.csv", roster=tmp_path / "roster.csv")
+    with Server(out) as server:
+        for question in ("Q1b", "Q1c"):
+            page = send(server.link, f"mark/{question}")
+            assert "2 of 2 to mark" in page.text
+            for _ in range(2):
+                page = send(server.link, page.path, seen(page) | FULL)
+        assert "release the total" in send(server.link, "reports/c.html").text
+        send(server.link, "release", {"student": "c"})
+    assert [row["total"] for row in gradebook(out).values()] == ["11", "11", "4"]
+
+
 def test_four_markers_lose_no_acknowledged_mark_when_the_server_is_killed(out):
     """SITE_KILLS=100 makes this the long form."""
     students = {"Ann": "adenine", "Ben": "alanine", "Cy": "glycine", "Di": "cytosine"}

@@ -21,7 +21,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "table"]
 BRACKETED = re.compile(r"\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>[\s\S]{1,2000}?)\\\]")
 PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[-])")
-COLUMNS = re.compile(r"\S(?: {2,}|\t).*\n.*\S(?: {2,}|\t)")
+GAP = re.compile(r"[^\s.!?](?: {2,}|\t+)\S")  # not the two spaces after a sentence
 # Macros that define each other can make a formula of any size.
 DEFINITION = re.compile(r"\\(?:def|let|(?:re)?new|provide|Declare)")
 MAX_FORMULA = 2000
@@ -46,11 +46,13 @@ def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("zero").enable(RULES)
     markdown.use(
         dollarmath_plugin,
-        renderer=_formula,
-        allow_labels=False,
         allow_digits=False,
         double_inline=True,
     )
+    # That rule takes quadratic time where a $$ is never closed, and the inline one reads $$ too.
+    markdown.disable("math_block")
+    for rule in ("math_inline", "math_inline_double"):
+        markdown.add_render_rule(rule, lambda _, tokens, at, *__: _formula(tokens[at]))
     markdown.inline.ruler.before("emphasis", "product", _keep_product)
     markdown.add_render_rule("paragraph_open", _open_paragraph)
     markdown.add_render_rule("heading_open", _open_heading)
@@ -69,20 +71,22 @@ def _keep_product(state: StateInline, silent: bool) -> bool:
 
 def _open_paragraph(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     """Columns that were lined up with spaces need a typeface of fixed width."""
-    return '<p class="columns-of-text">' if COLUMNS.search(tokens[at + 1].content) else "<p>"
+    lines_with_gaps = sum(bool(GAP.search(line)) for line in tokens[at + 1].content.split("\n"))
+    return '<p class="columns-of-text">' if lines_with_gaps > 1 else "<p>"
 
 
 def _open_heading(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     return "<p># " if tokens[at].markup == "#" else '<p class="title">'
 
 
-def _formula(latex: str, options: dict[str, Any]) -> str:
+def _formula(token: Token) -> str:
     """MathML, or the formula as typed where it cannot be read."""
-    as_typed = f"<code>${html.escape(latex)}$</code>"
+    latex = token.content
+    as_typed = f"<code>{token.markup}{html.escape(latex)}{token.markup}</code>"
     if len(latex) > MAX_FORMULA or DEFINITION.search(latex):
         return as_typed
     try:
-        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+        tree = convert_to_element(latex, display="block" if token.markup == "$$" else "inline")
     except Exception:  # the converter's errors have no common base
         return as_typed
     # The converter's own serialiser would let \text{<script>} through.

@@ -18,7 +18,7 @@ routes = Blueprint("reading", __name__)
 @routes.get("/index.html")
 def class_page() -> str:
     live = visit()
-    progress = live.site.writer.progress
+    progress = live.site.writer.write_now()  # so that the files it lists are the present ones
     overview = Overview(live.room, progress.uploads, progress.warnings)
     return live.page("class.html", overview=overview, leads=live.site.kept(Leads))
 

@@ -67,8 +67,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(host, 0)
+        cause = str(error.strerror).partition(" (")[0]
         raise Refused(
-            f"The site cannot listen on {host}, port {port}: {error.strerror}. Give an address of "
+            f"The site cannot listen on {host}, port {port}: {cause}. Give an address of "
             f"this machine and a free port; --port 0 finds one."
         ) from error
 

@@ -92,10 +92,7 @@ class Visit:
         return render(template, self.room, f"{request.script_root}/", self, **values)
 
     def can_undo(self, action: Action) -> bool:
-        """Not what `autograder class` noted for itself: the options, the rubric, the students."""
-        is_a_runs = action.who.startswith(RUN)
-        has_marks = any(isinstance(each, Mark) for each in action.decisions)
-        return not action.undoes and (has_marks or not is_a_runs)
+        return not (action.undoes or action.who.startswith(RUN))
 
     def can_show(self, decision: Decision) -> TypeGuard[Mark]:
         """Whether it is the mark of an answer that is still in the class."""
