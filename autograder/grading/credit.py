@@ -3,7 +3,6 @@
 The share goes to hidden checks, so that public marks are the same in a kit, which cannot tell.
 """
 
-
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.grading.clues import Judged, observations_of

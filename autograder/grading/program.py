@@ -1,12 +1,12 @@
 """A submission's modules, each in a child of its own that starts when it is first needed."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.course.assignment import Assignment
+from autograder.grading.passed_over import PassedOver
 from autograder.sandbox.clock import STAND_IN_FACTOR, Stalled
 from autograder.sandbox.connection import Connection, Failure, Reply
 from autograder.sandbox.launcher import Launcher
@@ -14,13 +14,15 @@ from autograder.sandbox.values import Handle
 from autograder.submission.locating import Submission
 
 SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
-# In place of a module that is missing or broken, so that the modules which import it still load.
+LOADING_TRIES = 5
+LOADING_SHARE = 0.1  # of the total time; after that, only what functions need is run again
+# In place of a module that is missing, so that the modules which import it still load.
 PLACEHOLDER_MODULE = """
 def __getattr__(name):
     if name.startswith("__"):
         raise AttributeError(name)
     def unavailable(*arguments, **options):
-        raise ImportError("{file} is missing or could not be loaded")
+        raise ImportError("{file} is missing")
     return unavailable
 for _name in {functions}:
     globals()[_name] = __getattr__(_name)
@@ -47,7 +49,7 @@ class Program:
         self.manifest, self.limits = assignment.manifest, assignment.manifest.limits
         self.children: dict[tuple[str, StandIns | None], Connection] = {}
         self.last_child: Connection | None = None
-        self.loading: set[str] = set()
+        self.passed_over, self.loading_seconds = PassedOver(self.limits), 0.0
         self.unloadable: dict[str, Reply] = {}
         self.seconds = self.excused_seconds = 0.0
         self.max_seconds = self.limits.total_seconds
@@ -61,6 +63,8 @@ class Program:
         self.copy = copy = self.copy or Program(self.launcher, self.assignment, self.submission)
         copy.max_seconds, copy.unloadable = copy.used + seconds, dict(self.unloadable)
         copy.timed_out.clear()
+        copy.passed_over.lean |= self.passed_over.lean
+        copy.passed_over.fatal |= self.passed_over.fatal
         return copy
 
     @property
@@ -90,7 +94,10 @@ class Program:
             return failed
         details |= {"function": handle or function, "arguments": arguments}
         request = _request(action, details, seed, collect)
-        return self.ask(self.children[module, stand_ins], function, request, stand_ins)
+        reply = self.ask(self.children[module, stand_ins], function, request, stand_ins)
+        if reply.failure and reply.failure.kind == "NewerSyntax":
+            raise self.passed_over.too_new(reply.failure, self.files_for(module))
+        return reply
 
     def call_as_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
         reply = self.call(part, arguments, action="call_as_part", handle=handle)
@@ -112,7 +119,6 @@ class Program:
         """Run `python module arguments` in a child of its own, and collect what it writes."""
         if module in self.unloadable:
             return self.unloadable[module]
-        self.load_imports_of(module)
         child = self.start(self.files_for(module) | dict(files))
         details = {"file": module, "arguments": arguments, **self.describe(stand_ins)}
         try:
@@ -129,25 +135,25 @@ class Program:
         for (_, others), other_child in self.children.items():
             if stand_ins and others and others.parts != stand_ins.parts:
                 other_child.close()  # it starts again if it is needed again
-        self.load_imports_of(module)
-        child = self.children[module, stand_ins] = self.start(self.files_for(module))
-        details = {"file": module, "sources": self.sources(), **self.describe(stand_ins)}
-        reply = self.ask(child, f"import {module}", _request("load", details, 0), stand_ins)
-        if reply.failure is None:
-            return None
-        child.close()
+        files, what = self.files_for(module), f"import {module}"
+        details = {"file": module, "sources": self.sources(), "graded": self.manifest.module_of}
+        if self.loading_seconds > LOADING_SHARE * self.limits.total_seconds:
+            self.passed_over.lean.update(files)
+        for _ in range(LOADING_TRIES):
+            child = self.children[module, stand_ins] = self.start(files)
+            details |= {"lean": sorted(self.passed_over.lean), **self.describe(stand_ins)}
+            self.passed_over.running = None
+            reply = self.ask(child, what, _request("load", details, 0), stand_ins)
+            self.loading_seconds += reply.seconds
+            if reply.failure is None:
+                self.passed_over.record(reply.value, files)
+                return None
+            child.close()
+            self.timed_out.discard((what, bool(stand_ins)))  # the next try runs other statements
+            if not self.passed_over.avoid(module, reply.failure, files):
+                break
         self.unloadable[module] = reply
         return reply
-
-    def load_imports_of(self, module: str) -> None:
-        """Find broken modules first, so that one which imports them gets a placeholder."""
-        source = self.submission.content(module) or b""
-        self.loading.add(module)
-        for other in self.manifest.modules:
-            imported = re.search(rb"(import|from)\b.*\b%s\b" % Path(other).stem.encode(), source)
-            if imported and other in self.submission.found and other not in self.loading:
-                self.load(other)
-        self.loading.discard(module)
 
     def describe(self, stand_ins: StandIns | None) -> dict[str, Any]:
         parts = stand_ins.parts if stand_ins else ()
@@ -168,7 +174,7 @@ class Program:
         fixed |= {n: c for n, c in self.assignment.provided_files.items() if n not in own}
         fixed |= self.assignment.data.files
         for file, functions in self.manifest.modules.items():
-            if file != module and (file not in fixed or file in self.unloadable):
+            if file != module and file not in fixed:
                 fixed[file] = PLACEHOLDER_MODULE.format(file=file, functions=functions).encode()
         return {path: c for path, c in own.items() if path.partition("/")[0] not in fixed} | fixed
 
@@ -192,8 +198,11 @@ class Program:
         again = self.has_timed_out(what, stand_ins)
         allowed = limit * SECOND_CHANCE if again else limit
         self.turn_to(child)
+        answer = stand_ins.answer if stand_ins else None
+        if request["action"] == "load":
+            answer = self.passed_over.answer
         try:
-            reply = child.ask(request, min(allowed, left), stand_ins.answer if stand_ins else None)
+            reply = child.ask(request, min(allowed, left), answer)
         except Stalled as error:
             self.stalled[what] = error
             raise

@@ -51,6 +51,19 @@ def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
     return {each for each in asked if own.get(each, set()) - stub.get(each, set())}
 
 
+def definitions(source: bytes) -> dict[str, list[str]]:
+    """The lines of each top-level function's last definition."""
+    functions: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in filter(str.strip, _code(source)):
+        if definition := DEFINITION.match(line):
+            lines = functions[definition[1] or definition[2]] = []
+        elif line[0] not in " \t)":
+            lines = []
+        lines.append(line.rstrip())
+    return functions
+
+
 def _code(source: bytes) -> list[str]:
     """Its lines, without comments and docstrings."""
     return DOCSTRING_OR_COMMENT.sub("", text_of(source)).split("\n")

@@ -15,7 +15,9 @@ from autograder.submission.contents import (
     module_name,
     parts_asked,
     parts_done,
+    text_of,
 )
+from autograder.submission.from_notebooks import Notebooks
 from autograder.submission.naming import (
     is_named,
     kind_of,
@@ -97,7 +99,14 @@ def _is_complete(assignment: Assignment, submission: Submission) -> bool:
 
 
 def locate(assignment: Assignment, files: Files) -> Submission:
-    manifest, submission = assignment.manifest, Submission(files)
+    notebooks = Notebooks(assignment, files)
+    converted = _as_utf8(files)
+    files = files | converted | notebooks.forms(files)
+    manifest, submission = assignment.manifest, Submission(files, notes=notebooks.notes)
+    submission.notes += (
+        f"{path} is not saved as UTF-8, the encoding that Python reads. It was converted."
+        for path in list(converted)[:3]
+    )
     for number, template in manifest.write_ups.items():
         given = {path for name in write_up_names(template) for path in _named(name, files)}
         blank = assignment.blanks[template]
@@ -119,9 +128,15 @@ def locate(assignment: Assignment, files: Files) -> Submission:
             else:
                 paths = _with_parts(assignment, name, own, claimed) or paths
         _choose(assignment, submission, name, paths)
+    if notebooks.cells:
+        _add_notebooks(assignment, submission, notebooks)
     tied = {path for paths in submission.ambiguous.values() for path in paths}
     graded = {*submission.used.values(), b""}
     spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
+    for path in notebooks.cells:
+        # Where no module has any work, a notebook may have it under other names.
+        if not notebooks.has_nothing_known(path) or _has_code(assignment, submission):
+            spare.pop(path, None)
     submission.holds = [
         f"{listed(paths)} could each be {name}, so none was graded."
         for name, paths in submission.ambiguous.items()
@@ -130,6 +145,32 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     lacks_write_up = not all(submission.write_ups.values())
     submission.holds += find_holds(assignment, submission.used, spare, lacks_write_up)
     return submission
+
+
+def _has_code(assignment: Assignment, submission: Submission) -> bool:
+    modules = assignment.manifest.modules
+    return not all(is_unstarted(assignment, m, submission.content(m) or b"") for m in modules)
+
+
+def _as_utf8(files: Files) -> Files:
+    """The Python files that are in another encoding."""
+    return {
+        path: text_of(content).encode()
+        for path, content in files.items()
+        if path.endswith(".py") and content != content.decode(errors="replace").encode()
+    }
+
+
+def _add_notebooks(assignment: Assignment, submission: Submission, notebooks: Notebooks) -> None:
+    for name in assignment.manifest.modules:
+        if name not in submission.ambiguous:
+            made = notebooks.module(name, submission.found.get(name), submission.files)
+            submission.notes += made.notes
+            if made.tied:
+                submission.ambiguous[name] = made.tied
+                submission.found.pop(name, None)
+            elif made.content:
+                submission.files[made.path], submission.found[name] = made.content, made.path
 
 
 def _named(name: str, files: Files) -> list[str]:

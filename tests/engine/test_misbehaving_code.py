@@ -210,40 +210,23 @@ raise ValueError(f"found {leaks} in {dict(os.environ)}")"""
     assert "found [] in {}" in said(result, "largest")
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("while True: pass", "time limit"),
-        ("name = input('Name? ')", "keyboard"),
-        ("import sys; sys.exit(0)", "sys.exit"),
-        ("print(total(None))", "TypeError"),
-    ],
-)
-def test_top_level_code_that_stops_the_import_is_pointed_out(grade, code, cause):
-    result = grade({"sums.py": code})
-    assert lost(result) == SUMS  # other.py imports sums.py, and still scores
-    assert cause in said(result, "total")
-    assert "Line 18 of sums.py runs whenever" in said(result, "total")
-
-
 def test_top_level_code_reads_our_data_and_not_an_edited_copy(grade):
     code = "print('loading')\nassert open('numbers.txt').read().split() == ['1', '2', '3']"
     assert not lost(grade({"sums.py": code}, {"numbers.txt": b"9 9 9"}))
 
 
-@pytest.mark.parametrize(
-    ("addition", "cause"),
-    [
-        (b"def broken(:", "sums.py, line 18"),
-        (b"import no_such_package", "package no_such_package"),
-        (b"import hypothesis", "package hypothesis"),  # although it is installed here
-        ('name = "José"'.encode("cp1252"), "sums.py, line 18 has a character that is not saved"),
-    ],
-)
-def test_a_broken_file_is_named_and_the_others_score(grade, right, addition, cause):
-    result = grade(replace={"sums.py": right["sums.py"] + b"\n" + addition})
-    assert lost(result) == SUMS
-    assert cause in said(result, "total")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_source_in_another_encoding_is_read_and_named(grade, right, encoding):
+    source = f'{right["sums.py"].decode()}\nassert "José" == "Jos\\xe9"'
+    result = grade(replace={"sums.py": source.encode(encoding)})
+    (note,) = result.notes
+    assert not lost(result) and "sums.py is not saved as UTF-8" in note
+
+
+def test_a_file_that_cannot_be_read_in_time_is_given_up(grade):
+    result = grade({"sums.py": "x = (\n" * 200_000})
+    assert lost(result) == SUMS and not result.faulty
+    assert "limit" in said(result, "total")
 
 
 def test_a_barred_library_costs_only_the_function_that_uses_it(grade):
@@ -296,7 +279,8 @@ def test_the_fork_server_clears_up_when_the_grader_vanishes(toy):
 
 def test_without_fork_the_public_checks_give_the_same_rows(toy, launcher, hand_in, monkeypatch):
     work = hand_in(
-        largest("print('here')\nwhile True: pass") | {"other.py": "import os; os._exit(3)"}
+        largest("print('here')\nwhile True: pass")
+        | {"other.py": "import os\nos._exit(4)\ndef scaler(factor): os._exit(3)"}
     )
     forked = Grader(launcher, toy, public=True).grade(work)
     monkeypatch.setenv(NO_FORK, "1")

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import re
 import runpy
 import sys
 import warnings
@@ -10,9 +11,12 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
+
+from autograder.sandbox.child.loading import StudentLoader
 
 # numpy, matplotlib and what they need. Nothing else that happens to be installed can be imported,
 # so that marks do not depend on the machine.
@@ -83,7 +87,7 @@ class Imports:
     """Finds the student's modules, and refuses packages that the course does not allow."""
 
     def __init__(self, folder: str) -> None:
-        self.folder = folder
+        self.folder, self.loader = folder, StudentLoader(folder)
         self.given: dict[str, bytes] = {}  # sources that are in no file
         self.on_load: dict[str, Callable[[ModuleType], None]] = {}  # by the module's name
 
@@ -100,12 +104,22 @@ class Imports:
         if name.partition(".")[0] in BARRED:
             return ModuleSpec(name, BarredLoader(), is_package=True)
         is_ours = name in LIBRARIES or name in sys.stdlib_module_names
-        if path is not None or is_ours or name.startswith("_sysconfigdata"):
+        if is_ours or name.startswith("_sysconfigdata"):
             return None
-        added = [entry for entry in map(os.path.abspath, sys.path) if entry.startswith(self.folder)]
-        if (spec := PathFinder.find_spec(name, [self.folder, *added])) is None:
+        places = map(os.path.abspath, [self.folder, *sys.path] if path is None else path)
+        if not (own := [place for place in places if place.startswith(self.folder)]):
+            return None  # a part of a library
+        if (spec := PathFinder.find_spec(name, own) or self.renamed(name)) is None:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        if str(spec.origin).endswith(".py"):
+            spec.loader = self.loader
         return spec
+
+    def renamed(self, name: str) -> ModuleSpec | None:
+        """A helper to which a browser or an LMS has added a number. The last is the newest."""
+        pattern = re.compile(rf"{re.escape(name)}([-+]\d+| ?\(\d+\))?\.py", re.IGNORECASE)
+        file = max(filter(pattern.fullmatch, os.listdir(self.folder)), default=None)
+        return spec_from_file_location(name, os.path.join(self.folder, file)) if file else None
 
     def install(self) -> None:
         """A stray random.py changes nothing, yet a helper named statistics.py can be used."""

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import importlib
+import inspect
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ from types import FrameType, ModuleType
 from typing import IO, Any
 
 from autograder.sandbox import wire
+from autograder.sandbox.child.folders import settle_in
 from autograder.sandbox.child.imports import Imports, preload
 from autograder.sandbox.child.pictures import as_png, preload_plotting
 from autograder.sandbox.child.seeds import seed_everything
@@ -58,6 +60,7 @@ class Worker:
     def serve(self) -> None:
         sys.dont_write_bytecode = True
         self.imports.install()
+        settle_in(self.folder)
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self.say_where)
         wire.send(self.replies, wire.encode({"pid": self.pid}))
@@ -113,18 +116,45 @@ class Worker:
             return Handle(len(self.handles) - 1)
         return Opaque(type(value).__name__)
 
-    def load(self, file: str, owners: Owners, other_types: bool, sources: dict[str, bytes]) -> None:
+    def load(
+        self,
+        file: str,
+        owners: Owners,
+        other_types: bool,
+        sources: dict[str, bytes],
+        graded: dict[str, str],
+        lean: list[str],
+    ) -> list[dict[str, Any]]:
+        """Returns what was passed over."""
+        loader = self.imports.loader
+        loader.graded, loader.lean, loader.objection = graded, lean, self.objection
+        loader.wanted = [function for function in graded if graded[function] == file]
         self.imports.given, self.forwarder.in_other_types = sources, other_types
         sys.argv = [file]
         # A module that the grader has loaded under this name must not hide the student's.
         sys.modules.pop(Path(file).stem, None)
         self.module = importlib.import_module(Path(file).stem)
         self.forwarder.replace(owners, self.module)
+        # A module that is made from a notebook has its own copy of another module's parts.
+        copies = [n for n in owners if inspect.isfunction(getattr(self.module, n, None))]
+        self.forwarder.replace(dict.fromkeys(copies, self.module.__name__), self.module)
         # A function may import its parts only when it is called.
         self.imports.on_load = {
             late: partial(self.forwarder.replace, {n: o for n, o in owners.items() if o == late})
             for late in set(owners.values()) - set(sys.modules)
         }
+        with self.overhead:
+            return loader.report()
+
+    def objection(self, file: str, line: int) -> Any:
+        """The grader learns which statement is next, in case that one ends this child."""
+        if os.getpid() != self.pid:  # a fork by student code
+            os._exit(0)
+        if self.request["action"] != "load":
+            return None
+        with self.overhead:
+            answer = self.ask_grader(part="", handle=None, arguments=wire.encode([file, line]))
+            return wire.decode(answer["value"])
 
     def call(self, function: str | Handle, arguments: bytes, times: int | None = None) -> Any:
         target, values = self.find(function), self.unpack(arguments)

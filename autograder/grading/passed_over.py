@@ -1,0 +1,108 @@
+"""The top-level statements of a submission that failed, and what the student is told of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from autograder.course.manifest import Limits
+from autograder.errors import GraderFault
+from autograder.grading.failures import explain
+from autograder.sandbox import wire
+from autograder.sandbox.child.newer_syntax import OLDEST_PYTHON
+from autograder.sandbox.connection import Failure, Reply
+from autograder.sandbox.values import Handle
+from autograder.submission.notebooks import place_of
+
+MAX_REPORTED, MAX_NOTES, MAX_CAUSES = 40, 5, 2
+Place = tuple[str, int]  # file and line
+
+
+class TooNew(GraderFault):
+    """A function that only a newer Python could run may well be right, so it has no mark."""
+
+
+@dataclass
+class PassedOver:
+    limits: Limits
+    causes: dict[str, str] = field(default_factory=dict)  # in words, by the statement's place
+    needed: dict[str, dict[str, None]] = field(default_factory=dict)  # causes, by graded function
+    remarks: dict[str, None] = field(default_factory=dict)  # notes on what cost nothing
+    lean: set[str] = field(default_factory=set)  # files of which only what is needed is run
+    fatal: dict[Place, Failure] = field(default_factory=dict)  # statements that ended a child
+    running: Place | None = None  # the last that a child asked about
+
+    def answer(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        """A child that is loading asks whether there is any reason not to run a statement."""
+        match wire.decode(arguments):
+            case [str(file), int(line)] if line > 0:
+                self.running = file, line
+                if failure := self.fatal.get(self.running):
+                    return Reply({"fatal at": self.running, **vars(failure)})
+                return Reply()
+        raise wire.Garbled
+
+    def avoid(self, module: str, failure: Failure, files: Mapping[str, bytes]) -> bool:
+        """Loading `module` has ended a child. Returns whether another try could go better.
+
+        First go the statements that no function needs. Until then the one that was running is not
+        blamed, as those before it may have used up the time.
+        """
+        place, self.running = self.running, None
+        if place and not failure.lines:
+            failure.lines = [(*place, "<module>")]
+        if (involved := {module, place[0] if place else module}) <= self.lean:
+            return place is not None and self.fatal.setdefault(place, failure) is failure
+        self.lean |= involved
+        cause = explain(failure, self.limits, files)
+        self.remarks[f"Code outside your functions was run only if they need it. {cause}"] = None
+        return True
+
+    def record(self, report: Any, files: Mapping[str, bytes]) -> None:
+        """`report` is a child's, so it could be anything."""
+        for entry in report[:MAX_REPORTED] if isinstance(report, list) else []:
+            match entry:
+                case {"fatal at": (str(file), int(line))} if (file, line) in self.fatal:
+                    failure = self.fatal[file, line]
+                case {"kind": str(kind), "text": str(text), "lines": list(lines)} if all(
+                    isinstance(each, tuple) and list(map(type, each)) == [str, int, str]
+                    for each in lines
+                ):
+                    failure = Failure(kind[:80], text[:2000], lines[:11])
+                case _:
+                    continue
+            self.add(failure, entry.get("needed_by"), files)
+
+    def add(self, failure: Failure, needed_by: Any, files: Mapping[str, bytes]) -> None:
+        # The statement itself is named, and the line inside it or elsewhere that went wrong.
+        lines = [*failure.lines[:1], *failure.lines[-1:]]
+        cause = explain(replace(failure, lines=lines), self.limits, files)
+        if failure.kind == "name reused":
+            self.remarks[cause] = None
+            return
+        file, line, _ = lines[0] if lines else ("", 0, "")
+        # A notebook's statement is met once for each module, and is reported once.
+        self.causes.setdefault(place_of(file, files.get(file, b""), line), cause)
+        for function in needed_by if isinstance(needed_by, list) else []:
+            self.needed.setdefault(str(function), {})[cause] = None
+
+    def too_new(self, failure: Failure, files: Mapping[str, bytes]) -> TooNew:
+        return TooNew(
+            f"There is no mark for this yet. {explain(failure, self.limits, files)}\n"
+            f"Write it as Python {'.'.join(map(str, OLDEST_PYTHON))} would have it."
+        )
+
+    def notes(self) -> list[str]:
+        causes = list(self.causes.values())
+        notes = [f"A statement was passed over. {cause}" for cause in causes[:MAX_NOTES]]
+        if causes[MAX_NOTES:]:
+            notes.append("More statements were passed over. Mend these first.")
+        return [*notes, *list(self.remarks)[:MAX_NOTES]]
+
+    def needed_by(self, function: str, message: str) -> str:
+        """Lines to add to the `message` of a failed check, unless it has them."""
+        causes = list(self.needed.get(function, {}))
+        return "".join(
+            f"\nYour {function} may need a statement that was passed over. {cause}"
+            for cause in causes[:MAX_CAUSES]
+            if cause.rpartition("\n")[2] not in message
+        )

@@ -1,0 +1,134 @@
+"""A file as top-level statements, so that a syntax error spoils only the one that holds it.
+
+Python's own parser is the judge. After an error, it resumes at the next line that is not indented.
+"""
+
+import ast
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.sandbox.child.newer_syntax import NewerSyntax, parse, parse_newer
+
+STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+DEFINITION = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")
+DEF_LINE = re.compile(r"\s*(def|class)\s+\w+")
+HEADER = re.compile(r"def\s[\s\S]{1,3000}?\)[^()\n]*:")
+MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!|%+[A-Za-z]).*|\?+[\w.]+|[\w.]+\?+ *)$")
+CALL_OF_IPYTHON = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?get_ipython\(\)\..*\) *$")
+
+
+@dataclass
+class Broken:
+    """Lines that are no statement. `name` is the function or class that they were meant for."""
+
+    error: SyntaxError
+    name: str | None
+    header: str | None = None  # from `def` to the colon
+
+
+Statement = ast.stmt | Broken
+
+
+def read_statements(text: str, file: str) -> list[Statement]:
+    if "get_ipython()" in text:
+        text = CALL_OF_IPYTHON.sub(r"\1pass", text)
+    try:
+        return [*parse(text + "\n", 1, file)]
+    except SyntaxError:
+        return list(_Recovery(text, file).statements())
+
+
+class _Recovery:
+    """Places are indices into `lines`, and a range of them excludes its end."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.file, self.lines = file, text.split("\n")
+        self.starts = [
+            at
+            for at, line in enumerate(self.lines)
+            if STARTS_STATEMENT.match(line)
+            and not (at and self.lines[at - 1].startswith("@") and DEF_LINE.match(line))
+        ] + [len(self.lines)]
+
+    def text(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start:end]) + "\n"
+
+    def parse(self, start: int, end: int) -> list[ast.stmt]:
+        return parse(self.text(start, end), start + 1, self.file)
+
+    def statements(self) -> Iterator[Statement]:
+        start, last = 0, None
+        while start < len(self.lines):
+            found, start = self.read_from(start, last)
+            last = found[-1] if found else last
+            yield from found
+
+    def read_from(self, start: int, last: Statement | None) -> tuple[list[Statement], int]:
+        """The longest sound run of statements, or else one unsound one; and where it ends."""
+        end, first_end, later = len(self.lines), self.next_start(start), None
+        while True:
+            try:
+                return [*self.parse(start, end)], end
+            except SyntaxError as caught:
+                error = caught
+            at = min(error.lineno - 1 if error.lineno else (start + end) // 2, end - 1)
+            if at < first_end and (end == first_end or error.lineno):
+                break
+            end, later = max(first_end, self.starts[bisect_right(self.starts, at) - 1]), error
+        end = first_end
+        if "triple-quoted" in error.msg and later and later.lineno:
+            # Unless the quotes were left open, it is a string's own lines that are not indented.
+            whole = self.next_start(min(later.lineno, len(self.lines)) - 1)
+            if not any(map(DEF_LINE.match, self.lines[end:whole])):
+                error, end = later, whole
+        error.lineno = min(error.lineno or start + 1, self.last_written(start, end) + 1)
+        return self.mend(start, end, error, last)
+
+    def next_start(self, at: int) -> int:
+        return self.starts[bisect_right(self.starts, at)]
+
+    def last_written(self, start: int, end: int) -> int:
+        return next((at for at in range(end - 1, start, -1) if self.lines[at].strip()), start)
+
+    def mend(
+        self, start: int, end: int, error: SyntaxError, last: Statement | None
+    ) -> tuple[list[Statement], int]:
+        text, at = self.text(start, end), (error.lineno or 1) - 1
+        if MAGIC.match(self.lines[at]):
+            self.lines[at] = MAGIC.sub(r"\1pass", self.lines[at])
+            return [], start
+        if isinstance(error, IndentationError) and (before := self.before_stray_line(start, at)):
+            return [*before], at
+        try:
+            if newer := parse_newer(MAGIC.sub(r"\1pass", text), start + 1, self.file):
+                return [*newer], end
+        except NewerSyntax as caught:
+            error = NewerSyntax(caught.msg, (self.file, at + 1, None, None))
+        if definition := DEFINITION.match(text):
+            header = HEADER.search(text, 0, 4000)
+            return [Broken(error, definition[1], header[0] if header else None)], end
+        has_return = re.search(r"(?m)^[ \t]*return\b", text)
+        return [Broken(error, cut_short(last) if has_return else None)], end
+
+    def before_stray_line(self, start: int, stray: int) -> list[ast.stmt]:
+        """The statements above a badly indented line, if it is plainly no part of them."""
+        try:
+            found = self.parse(start, stray)
+        except SyntaxError:
+            return []
+        line = self.lines[stray]
+        if found and isinstance(found[-1], ast.FunctionDef):
+            is_outside = len(line) - len(line.lstrip()) < found[-1].body[0].col_offset
+            return (
+                found if is_outside and (DEF_LINE.match(line) or not cut_short(found[-1])) else []
+            )
+        return found if not found or not hasattr(found[-1], "body") else []
+
+
+def cut_short(statement: Statement | None) -> str | None:
+    """The name of a function whose last lines may have lost their indentation."""
+    if isinstance(statement, ast.FunctionDef) and not isinstance(statement.body[-1], ast.Return):
+        return statement.name
+    return None

@@ -1,0 +1,156 @@
+"""Notebooks are submissions."""
+
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from autograder.classroom.batch.writeups import read_write_ups
+from autograder.classroom.similarity.fingerprints import own_sources
+from autograder.result import Status
+from autograder.submission.locating import locate
+from autograder.submission.notebooks import Cell, joined, place_of
+from tests.support import lost, said
+
+TOTAL = "def total(values):\n    return sum(values)"
+MEAN = "def mean(values):\n    return total(values) / len(values)"
+LARGEST = "def largest(values):\n    return max(values)"
+SCALER = "def scaler(factor):\n    return lambda value: total([factor * value])"
+WRONG = "def largest(values):\n    return min(values)"
+STUB = "def largest(values):\n    raise NotImplementedError"
+NO_MODULES = {"sums.py": None, "other.py": None}
+
+
+def notebook(*cells):
+    cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    return json.dumps(new_notebook(cells=cells)).encode()
+
+
+def test_a_notebook_of_any_name_is_all_the_modules(grade):
+    scratch = ["%matplotlib inline\n!pip install x", "%%bash\nwhile true; do :; done", "mean(1, 2)"]
+    work = notebook(
+        WRONG,
+        *scratch,
+        f"%%time\n{TOTAL}",
+        f"  {MEAN.replace('    ', '      ')}",
+        LARGEST,
+        SCALER,
+        STUB,
+    )
+    result = grade(replace=NO_MODULES | {"Untitled3.ipynb": work})
+    assert not lost(result) and not result.holds
+    (passed_over,) = (note for note in result.notes if "passed over" in note)
+    assert "Untitled3.ipynb, cell 4, line 1: mean(1, 2)" in passed_over
+
+
+def test_one_notebook_for_each_module(grade):
+    files = {
+        "sums.ipynb": notebook(TOTAL, MEAN, LARGEST),
+        "other.ipynb": notebook("from sums import total", SCALER),
+    }
+    assert not lost(grade(replace=NO_MODULES | files))
+
+
+def test_outputs_count_for_nothing_and_messages_name_the_cell(grade):
+    shown = new_code_cell(WRONG, outputs=[new_output("stream", text=LARGEST)], execution_count=7)
+    work = notebook(new_markdown_cell(LARGEST), TOTAL, "\n" + MEAN.replace("len", "size"), shown)
+    result = grade(replace=NO_MODULES | {"a.ipynb": work})
+    assert lost(result) == {"mean", "largest", "scaler"}
+    assert "a.ipynb, cell 3, line 3: return total" in said(result, "mean")
+    assert "a.ipynb, cell 4 [7], line 1" in said(result, "largest")
+    assert {row.status for row in result.rows if row.target == "scaler"} == {Status.NOT_STARTED}
+
+
+def test_a_module_wins_over_a_notebook_which_fills_its_gaps(grade):
+    files = {"sums.py": f"{TOTAL}\n{LARGEST}".encode(), "toy.ipynb": notebook(WRONG, MEAN)}
+    result = grade(replace=files)
+    assert not lost(result)
+    assert "sums.py and toy.ipynb differ in largest. Used sums.py" in "".join(result.notes)
+
+
+def test_a_stray_notebook_changes_no_module(toy, right):
+    submission = locate(toy, right | {"try.ipynb": notebook("sum = None", WRONG, STUB)})
+    assert submission.used == right and not submission.holds
+
+
+def test_two_notebooks_that_differ_are_both_named(toy):
+    files = {"a.ipynb": notebook(TOTAL, LARGEST), "b.ipynb": notebook(f"{TOTAL}  # same\n")}
+    assert not locate(toy, files).ambiguous
+    submission = locate(toy, files | {"c.ipynb": notebook(WRONG)})
+    assert submission.ambiguous == {"sums.py": ["a.ipynb", "c.ipynb"]} and submission.holds
+    assert not locate(toy, files | {"old/c.ipynb": notebook(WRONG)}).ambiguous
+
+
+def test_the_kits_cells_make_a_whole_submission(toy, grade):
+    pledge = "%%written FLAG.txt\nName: A Student\nID: 1\nHours: 3\nI pledge: yes"
+    answers = ['# answers.toml\nthird = "0.5"', '# answers.toml\nthird = "1/3"']
+    written = "%%written 2b\n> Why?\n\nBecause.\n> So they say."
+    work = notebook(
+        "# Not graded\nimport kit", TOTAL, MEAN, LARGEST, SCALER, *answers, written, pledge
+    )
+    files = toy.blanks | {"toy.ipynb": work}
+    result = grade(replace=files)
+    assert not lost(result) and not result.staff_flags and not result.holds
+    assert "passed over" not in "".join(result.notes)
+    submission = locate(toy, files)
+    assert read_write_ups(toy, submission)[0].answers["2b"].text == "Because.\n> So they say."
+    assert LARGEST in own_sources(toy, submission)["sums.py"]
+
+
+def test_an_untouched_notebook_is_no_work(toy):
+    work = notebook(STUB, '# answers.toml\nthird = ""', "%%written 2b\n> Why?\n", "%check largest")
+    submission = locate(toy, toy.blanks | {"toy.ipynb": work})
+    assert submission.used == locate(toy, toy.blanks).used
+    assert not (submission.holds or submission.notes or submission.write_ups[2])
+
+
+def test_an_unreadable_answer_is_named_by_its_cell(grade):
+    work = notebook(TOTAL, '# answers.toml\nthird = "some"')
+    result = grade(replace={"answers.toml": None, "toy.ipynb": work})
+    assert "toy.ipynb, cell 2, line 2: third" in said(result, "answers.toml")
+
+
+def test_functions_under_other_names_hold_the_total(toy):
+    assert locate(toy, {"a.ipynb": notebook("def add_up(v): return sum(v)")}).holds
+
+
+def test_an_old_format_is_read(toy):
+    old = nbformat.writes(new_notebook(cells=[new_code_cell(LARGEST)]), version=3)
+    assert LARGEST.encode() in locate(toy, {"a.ipynb": old.encode()}).content("sums.py")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        notebook(LARGEST)[:-20],
+        b"[" * 100_000,
+        b"[" + b"{}," * 600_000 + b"{}]",
+        b'{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": 5}]}',
+        notebook(LARGEST + "\n" * 600_000),
+    ],
+    ids=["cut short", "deep", "wide", "odd", "long"],
+)
+def test_a_notebook_that_cannot_be_read_is_named_and_holds_the_total(toy, content):
+    submission = locate(toy, {"a.ipynb": content})
+    assert "a.ipynb was not read" in submission.notes[0] and submission.holds
+
+
+@given(st.lists(st.lists(st.text("ab #\t", max_size=3), min_size=1), min_size=1), st.data())
+def test_every_line_is_traced_back_to_its_cell(cells, data):
+    which = data.draw(st.sampled_from(range(len(cells))))
+    line = data.draw(st.sampled_from(range(len(cells[which]))))
+    cells[which][line] = "here"
+    text = joined("x = 1\n", [Cell(f"n, cell {n}", "\n".join(c)) for n, c in enumerate(cells)])
+    number = text.split(b"\n").index(b"here") + 1
+    assert place_of("m.py", text, number) == f"n, cell {which}, line {line + 1}"
+    assert place_of("m.py", text, 1) == "m.py, line 1"
+
+
+def test_grading_modules_imports_no_notebook_library():
+    code = "import sys, autograder.grading.grader; sys.exit('nbformat' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], timeout=300).returncode == 0
