@@ -8,7 +8,13 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.errors import GraderFault
 from autograder.grading.clues import Clues
-from autograder.submission.answers import Unreadable, is_right, read_answer, read_entries
+from autograder.submission.answers import (
+    is_right,
+    is_right_to_two_figures,
+    read_answer,
+    read_entries,
+)
+from autograder.submission.arithmetic import Unreadable
 
 MAX_LISTED = 6
 
@@ -17,19 +23,22 @@ def require_complete(text: str, prefix: str, manifest: Manifest) -> None:
     _read(text, [key for key in manifest.answers if key.startswith(prefix)], manifest)
 
 
-def require_right(text: str, keys: Sequence[str], assignment: Assignment, clues: Clues) -> None:
+def require_right(text: str, keys: Sequence[str], assignment: Assignment, clues: Clues) -> str:
+    """Gives the complaint about answers that are only too short, if there are any."""
     try:
         true = _read(assignment.reference_files[ANSWERS_FILE].decode(), keys, assignment.manifest)
     except Explained as error:
         raise GraderFault(f"the reference's {ANSWERS_FILE}: {error}") from error
     given = _read(text, keys, assignment.manifest)
     clues.answers = {key: given[key] for key in keys if not is_right(given[key], true[key])}
-    _complain(
-        [
-            f"{key} is {show(value)}, but should be {_rounded(true[key])}."
-            for key, value in clues.answers.items()
-        ]
-    )
+    complaints = [
+        f"{key} is {show(value)}, but should be {_rounded(true[key])}."
+        for key, value in clues.answers.items()
+    ]
+    if not all(is_right_to_two_figures(given[key], true[key]) for key in clues.answers):
+        _complain(complaints)
+    reason = "That is right to only two significant figures. Three are needed, so it keeps half."
+    return "\n".join([*complaints, reason]) if complaints else ""
 
 
 def _rounded(value: float | str) -> str:

@@ -19,7 +19,8 @@ from autograder.grading.relations.pairs import (
     evidence,
 )
 from autograder.grading.relations.search import find_relation
-from autograder.submission.answers import Unreadable, is_right, read_answer, read_entries
+from autograder.submission.answers import is_right, read_answer, read_entries
+from autograder.submission.arithmetic import Unreadable
 
 
 class Unknown:

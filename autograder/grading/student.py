@@ -156,7 +156,10 @@ class StudentFixture:
         answer_checks.require_complete(self.text(), prefix, self.manifest)
 
     def answers_are_right(self, *keys: str) -> None:
-        answer_checks.require_right(self.text(), keys, self.program.assignment, self.clues)
+        assignment = self.program.assignment
+        if too_short := answer_checks.require_right(self.text(), keys, assignment, self.clues):
+            with self.slip(keeps=0.5):
+                raise Explained(too_short)
 
     def suspect(self, mistake: str, shows: Callable[[], bool]) -> None:
         """If this check fails and `shows()` is true, give that known mistake's hint."""

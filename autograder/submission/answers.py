@@ -7,16 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.course.manifest import Answer
+from autograder.submission.arithmetic import MAX_LENGTH, Unreadable, number
 
 ENTRY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*[=:](.*)""")
-NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 QUOTES = "\"'“”‘’` \t\u00a0"
 SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
-MAX_LENGTH = 200
-
-
-class Unreadable(ValueError):
-    pass
 
 
 @dataclass
@@ -29,15 +24,16 @@ class Entry:
 def read_entries(text: str) -> dict[str, list[Entry]]:
     """The filled-in lines, by key in lower case."""
     entries: dict[str, list[Entry]] = {}
-    for number, line in enumerate(text.split("\n"), start=1):
+    for place, line in enumerate(text.split("\n"), start=1):
         match = ENTRY.fullmatch(_plain(line[: 2 * MAX_LENGTH]).partition("#")[0])
         if match and (value := match[2].strip(QUOTES + ",;")):
-            entries.setdefault(match[1].casefold(), []).append(Entry(number, value))
+            entries.setdefault(match[1].casefold(), []).append(Entry(place, value))
     return entries
 
 
 def _plain(text: str) -> str:
-    """Full-width characters become ordinary ones, and 10⁻⁵ becomes 10^-5."""
+    """Full-width characters become ordinary ones, 10⁻⁵ becomes 10^-5, and 33⅓ becomes 33 1⁄3."""
+    text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
     return unicodedata.normalize("NFKC", re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text))
 
 
@@ -64,33 +60,6 @@ def _choice(text: str, choices: list[str]) -> str:
     raise Unreadable(f"which is not one of: {', '.join(choices)}.")
 
 
-def number(text: str) -> float:
-    text = text[:MAX_LENGTH].casefold().replace("−", "-").lstrip("~≈ ").replace("_", "")
-    text = re.sub(r"\s*[x×*·]\s*10\s*(?:\^|\*\*)\s*[({]?([+-]?\d+)[)}]?", r"e\1", text)
-    scale = 100 if text.endswith("%") else 1
-    top, slash, bottom = text.removesuffix("%").partition("/")
-    divisor = _decimal(bottom, in_fraction=True) if slash else 1
-    value = _decimal(top, in_fraction=bool(slash)) / divisor / scale if divisor else math.nan
-    if not math.isfinite(value):
-        raise Unreadable("which is not a finite number.")
-    return value
-
-
-def _decimal(text: str, in_fraction: bool) -> float:
-    text = text.strip()
-    if power := re.fullmatch(r"(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,2})", text):
-        return float(int(power[1]) ** int(power[2]))
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
-        if text.count(",") == 1 and "." not in text and not in_fraction:
-            either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-            raise Unreadable(f"which could mean {either}. Write the one that you mean.")
-        text = text.replace(",", "")
-    text = text.replace(",", ".")
-    if not re.fullmatch(NUMBER, text):
-        raise Unreadable("which is not a number. Write it like 0.125, 1.25e-1, 12.5% or 1/8.")
-    return float(text)
-
-
 def is_right(given: float | str, true: float | str) -> bool:
     """Whole numbers exactly; others to the third significant figure, rounded or cut short."""
     if isinstance(given, str) or isinstance(true, str):
@@ -99,3 +68,13 @@ def is_right(given: float | str, true: float | str) -> bool:
         return math.isclose(given, true, rel_tol=1e-9)
     unit = 10.0 ** (math.floor(math.log10(abs(true))) - 2)
     return abs(given - true) < unit * (1 - 1e-6)
+
+
+def is_right_to_two_figures(given: float | str, true: float | str) -> bool:
+    """Rounded or cut short. A count has to be exact."""
+    if isinstance(given, str) or isinstance(true, str) or true.is_integer():
+        return False
+    unit = 10.0 ** (math.floor(math.log10(abs(true))) - 1)
+    is_cut_short = math.isclose(given, math.trunc(true / unit) * unit)
+    # 0.125 may be rounded to 0.12 or to 0.13.
+    return is_cut_short or abs(float(f"{given:.2g}") - true) <= unit * (0.5 + 1e-9)

@@ -8,6 +8,7 @@ from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
+from autograder.grading.kit_hints import WorkedOutHints
 from autograder.result import Result, Row, Status
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
@@ -37,17 +38,24 @@ def verify_assignment(assignment: Assignment) -> list[Finding]:
 
 def _judge_share(grader: Grader, share: slice) -> list[tuple[Finding, Result | None]]:
     trials = list(_trials(Specimens(grader.launcher, grader.assignment)))[share]
-    outcomes = grader.grade_all(locate(grader.assignment, build()) for _, _, build, _ in trials)
-    return [_judge(trial, outcome) for trial, outcome in zip(trials, outcomes, strict=True)]
+    kit = WorkedOutHints(grader.reference_values)
+    return [_judge(grader, kit, trial) for trial in trials]
 
 
-def _judge(trial: Trial, outcome: Result | Refused) -> tuple[Finding, Result | None]:
-    kind, name, _, gaps_in = trial
-    if isinstance(outcome, Refused):
-        return Finding(kind, name, "refused", [str(outcome)]), None
-    faults = [_brief("broke", row) for row in outcome.rows if row.status is Status.FAULT]
-    marks = f"{outcome.score:g}/{outcome.max_score:g}"
-    return Finding(kind, name, marks, faults or list(gaps_in(outcome))), outcome
+def _judge(grader: Grader, kit: WorkedOutHints, trial: Trial) -> tuple[Finding, Result | None]:
+    kind, name, build, gaps_in = trial
+    try:
+        with grader.attempt(locate(grader.assignment, build())) as attempt:
+            result = attempt.result()
+            gaps = list(gaps_in(result))
+            if kind is Kind.MISTAKE:
+                public = [check for check in attempt.checks if not check.hidden]
+                mistake = next(each for each in grader.assignment.mistakes if each.name == name)
+                gaps += _not_told_by_a_kit(mistake, attempt.settled_rows(public, kit))
+    except Refused as refusal:
+        return Finding(kind, name, "refused", [str(refusal)]), None
+    faults = [_brief("broke", row) for row in result.rows if row.status is Status.FAULT]
+    return Finding(kind, name, f"{result.score:g}/{result.max_score:g}", faults or gaps), result
 
 
 def _trials(specimens: Specimens) -> Iterator[Trial]:
@@ -82,19 +90,31 @@ def _not_its_own_cost(mistake: Mistake, result: Result) -> Iterator[str]:
     own = [row for row in result.rows if row.target == mistake.target]
     if not any(row in lost for row in own):
         yield f"loses no marks on {mistake.target}"
-    elif not any(row.hint == mistake.hint for row in own):
-        failed = next((row for row in own if row.status is Status.FAILED), lost[0])
-        yield _brief("does not get its hint on", failed)
+        return
+    yield from _other_hints(mistake, result.rows, "")
     if mistake.target == ANSWERS_FILE:
         own = [row for row in own if row in lost]
-    elif not any(row.status is Status.FAILED and not row.hidden for row in own):
-        yield "fails no public check, so a kit would pass it"
     kept, worth = sum(row.score for row in own), sum(row.max_score for row in own)
     if mistake.keeps and kept < mistake.keeps * worth - 0.01:
         yield f"keeps {kept:g} of {worth:g} points, and should keep {mistake.keeps:.0%}"
-    for row in result.rows:
-        if row.hint and row.hint != mistake.hint:
-            yield f"gets the hint of {row.mistake} on “{row.name}”"
+
+
+def _not_told_by_a_kit(mistake: Mistake, public: list[Row]) -> Iterator[str]:
+    if mistake.target == ANSWERS_FILE:
+        return
+    if any(row.target == mistake.target and row.status is Status.FAILED for row in public):
+        yield from _other_hints(mistake, public, "in a kit, ")
+    else:
+        yield "fails no public check, so a kit would pass it"
+
+
+def _other_hints(mistake: Mistake, rows: list[Row], where: str) -> Iterator[str]:
+    own = [row for row in rows if row.target == mistake.target and row.status is not Status.PASSED]
+    if not any(mistake.hint in row.hint for row in own):
+        yield _brief(f"{where}does not get its hint on", own[0])
+    for row in rows:
+        if row.mistake and mistake.hint not in row.hint:
+            yield f"{where}gets the hint of {row.mistake} on “{row.name}”"
 
 
 def _brief(what: str, row: Row) -> str:

@@ -60,3 +60,32 @@ def test_a_slip_in_a_check_keeps_its_share_if_the_rest_passes(changed, hand_in, 
     row = next(row for row in result.rows if row.max_score == 4)
     assert (row.score, row.status is Status.PASSED) == (score, score == 4)
     assert ("no int" in row.message) == (score == 3)
+
+
+@pytest.mark.parametrize(("answer", "score"), [("0.333", 1), ("0.33", 0.5), ("0.3", 0)])
+def test_two_figures_keep_half_with_the_reason(grade, answer, score):
+    row = grade(replace={"answers.toml": f"third = {answer}".encode()}).rows[-1]
+    assert row.score == score
+    assert ("only two significant figures" in row.message) == (score == 0.5)
+
+
+@pytest.mark.parametrize(
+    ("value", "score"),
+    [
+        ("100 * total(v) / len(v)", 1),
+        ("total(v) / len(v) - 1", 1),
+        ("-total(v) / len(v) if len(v) < 20 else 0", 0),
+        ("-total(v) / len(v) if len(v) < 20 else 1 / 0", 0),
+        ("total(v)", 0),
+        ("1.5", 0),
+    ],
+)
+def test_a_slip_that_nobody_listed_keeps_half_if_it_is_all_that_is_wrong(grade, value, score):
+    assert marks(grade({"sums.py": f"def mean(v): return {value}"}), "mean") == [0, score]
+
+
+def test_a_known_mistake_may_deny_that_half(changed, hand_in):
+    known = '[[mistake]]\nname = "n"\ntarget = "largest"\nhint = "H."\nkeeps = 0\n'
+    grader = changed("mistakes.toml", f'{known}edits = [["max", "-max"]]')
+    result = grader.grade(hand_in({"sums.py": "def largest(v): return -max(v)"}))
+    assert marks(result, "largest") == [0, 0]

@@ -23,6 +23,7 @@ def test_largest(student):
 def test_scaler(student):
     """Doubles."""
     assert callable(double := student.call(2)), "that is no function."
+    student.suspect("adds", lambda: double(4) == 6)
     assert double(4) == 8, "that is not 8."
 
 
