@@ -45,6 +45,7 @@ def grade(
         launcher.expect(file.read_bytes() for file in course.modules(name))
         from autograder.course.assignment import Assignment
         from autograder.grading.grader import Grader
+        from autograder.grading.worth import with_worth
         from autograder.reports.terminal import make_console, print_report
         from autograder.submission.works import find_works
 
@@ -57,6 +58,8 @@ def grade(
                 assignment = Assignment(course, each, data)
                 grader = Grader(launcher, assignment, public, html is not None, not published)
                 result = grader.grade(work)
+                if public:
+                    result = with_worth(result, assignment)
             except (Refused, GraderFault) as error:
                 files.write_without_marks(error)
                 raise

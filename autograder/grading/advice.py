@@ -5,7 +5,7 @@ import re
 
 from autograder.sandbox.connection import Failure
 
-MAX_SOURCE_BYTES = 200_000
+MAX_SOURCE_BYTES = 20_000
 
 # The first pattern that is found in "TypeName: its text" gives the hint.
 EXCEPTIONS = {
@@ -94,18 +94,19 @@ def about_exception(failure: Failure) -> str:
 
 def about_early_return(source: bytes, function: str) -> str:
     """A `return` that ends a `for` loop in its first pass, whatever the input."""
+    # Only its own lines, as a function is graded even if the rest of its file cannot be read.
+    found = re.findall(rb"(?ms)^def +%s\b.*?(?=^[^\s#)]|\Z)" % function.encode(), source)
     try:
-        body = ast.parse(source if len(source) < MAX_SOURCE_BYTES else b"").body
+        tree = ast.parse(found[-1] if found and len(found[-1]) < MAX_SOURCE_BYTES else b"")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
-    definitions = [n for n in body if isinstance(n, ast.FunctionDef) and n.name == function]
-    for loop in ast.walk(definitions[-1]) if definitions else ():
+    for loop in ast.walk(tree):
         if isinstance(loop, ast.For) and _always_returns(loop.body[-1]):
             inside = (node for line in loop.body for node in ast.walk(line))
             if not any(isinstance(node, ast.Continue) for node in inside):
                 return (
-                    f"The loop that starts on line {loop.lineno} never gets past its first pass, "
-                    f"because `return` is inside it. Check the indentation."
+                    "A `for` loop never gets past its first pass, because `return` is inside it. "
+                    "Check the indentation."
                 )
     return ""
 

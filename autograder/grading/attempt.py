@@ -14,6 +14,7 @@ from autograder.grading.credit import add_credit
 from autograder.grading.explaining import explain_failures
 from autograder.grading.kit_hints import KitHints, hints_as_in_kit
 from autograder.grading.parts import Parts
+from autograder.grading.passed_over import TooNew
 from autograder.grading.program import Program
 from autograder.grading.reference import ReferenceValues
 from autograder.grading.student import StudentFixture
@@ -60,7 +61,8 @@ class Attempt:
             f"\n{type(error).__name__}{place}: {shorten(str(error), 300)}"
         )
         self.record(
-            check, check.row(Status.FAULT, str(error) if type(error) is Stalled else message)
+            check,
+            check.row(Status.FAULT, str(error) if isinstance(error, Stalled | TooNew) else message),
         )
 
     def blocked(self, check: Check) -> Row | None:
@@ -105,6 +107,7 @@ class Attempt:
         message = str(found.error) or f"This does not hold: {student.check.title}."
         if found.last_call and not isinstance(found.error, Explained):
             message = f"{found.last_call()}\n{sentence(message)}"
+        message += self.program.passed_over.needed_by(student.target, message)
         message += diagnosis.where_defined(student, message)
         if self.explains and not self.parts.broken(student.target):
             message += diagnosis.side_effect_of_a_part(student, list(self.fixtures.values()))
@@ -137,6 +140,7 @@ class Attempt:
         places = list(dict.fromkeys((row.problem, row.target) for row in rows))
         rows.sort(key=lambda row: (row.problem, places.index((row.problem, row.target))))
         unchecked = manifest.autograded_points - sum(check.points for check in self.checks)
+        notes = [*submission.notes, *self.program.passed_over.notes()]
         return Result(
             assignment=self.assignment.name,
             title=manifest.title,
@@ -154,7 +158,7 @@ class Attempt:
                 for item in manifest.written
             ],
             unchecked_points=0 if any(c.hidden for c in self.checks) else round(unchecked, 4),
-            notes=list(map(printable, [*submission.notes, *map(_note_on_skip, self.skipped)])),
+            notes=list(map(printable, [*notes, *map(_note_on_skip, self.skipped)])),
             staff_flags=self.staff_flags(),
             holds=list(map(printable, submission.holds)),
             stale_suspects=sorted(suspects - {each.name for each in self.assignment.mistakes}),

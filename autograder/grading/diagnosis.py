@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from autograder.checks.calls import show
 from autograder.grading.cases import Observation
 from autograder.grading.student import StudentFixture
+from autograder.submission.notebooks import place_of
 
 DIAGNOSIS_SECONDS = 2
 
@@ -27,10 +28,11 @@ def where_defined(student: StudentFixture, message: str) -> str:
     module = student.manifest.module_of.get(student.target)
     source = (student.program.submission.content(module) if module else None) or b""
     found = list(re.finditer(rb"(?m)^def +%s\b" % student.target.encode(), source))
-    if not found or f"{module}, line" in message:
+    if not (module and found):
         return ""
-    line = source[: found[-1].start()].count(b"\n") + 1
-    return f"\nYour {student.target} starts in {module}, line {line}."
+    place = place_of(module, source, source[: found[-1].start()].count(b"\n") + 1)
+    is_named = f"{place.rpartition(', line')[0]}, line" in message
+    return "" if is_named else f"\nYour {student.target} starts in {place}."
 
 
 def side_effect_of_a_part(student: StudentFixture, earlier: Sequence[StudentFixture]) -> str:

@@ -5,16 +5,14 @@ from collections.abc import Mapping
 
 from autograder.course.manifest import Limits
 from autograder.sandbox.connection import Failure, Line
+from autograder.submission.notebooks import place_of
 from autograder.text import decode, shorten
 
 MAIN_GUARD = 'if __name__ == "__main__":'
-NOT_FROM_TOP_LEVEL_CODE = {"SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError"}
 
 
 def explain(failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
     lines = [line for line in dict.fromkeys(failure.lines) if line[0] in files]
-    if lines and failure.kind == "SyntaxError" and (wrong := _not_utf8(lines[-1][0], files)):
-        return wrong
     quoted = [_quote(line, files) for line in lines[-3:]]
     values = [f"    where {failure.values}"] if lines and failure.values else []
     return "\n".join([_cause(failure, limits), *quoted, *values])
@@ -22,14 +20,7 @@ def explain(failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str
 
 def explain_loading(file: str, failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
     text = f"{file} could not be loaded. {explain(failure, limits, files)}"
-    top_level = [line for line in failure.lines if line[2] == "<module>" and line[0] in files]
-    if top_level and failure.kind not in NOT_FROM_TOP_LEVEL_CODE:
-        name, number, _ = top_level[-1]
-        text += (
-            f"\nLine {number} of {name} runs whenever the file is imported. If it is there to try "
-            f"your code out, move it, indented, under `{MAIN_GUARD}`."
-        )
-    elif failure.fatal:
+    if failure.fatal:
         text += f"\nMove code that tries your functions out under `{MAIN_GUARD}`."
     return text
 
@@ -41,6 +32,8 @@ def _cause(failure: Failure, limits: Limits) -> str:
     if failure.fatal and kind.startswith("signal "):
         number = int(kind.split()[1])
         return f"It crashed Python itself ({signal.strsignal(number)}, {kind})."
+    if kind in ("SyntaxError", "IndentationError", "TabError"):
+        return f"Python cannot read it ({kind}: {text})."
     if kind.endswith("MemoryError"):
         kind = "memory"
     elif kind.endswith("TooLarge"):
@@ -60,6 +53,9 @@ def _cause(failure: Failure, limits: Limits) -> str:
         "TooLarge": f"What it returned or wrote is too large or too deeply nested: the size limit "
         f"is {limits.reply_mb} MB.",
         "not a function": text,
+        "name reused": f"The name of the function {text} is used for something else here. It was "
+        "graded as the function, but give the other thing a name of its own.",
+        "NewerSyntax": f"It needs a newer Python than the grader's: {text}.",
         "Garbled": "It wrote to the grader's own channel, so its reply could not be read.",
         "SystemExit": f"It called sys.exit({text}) or exit(), which ends Python. Use `return`.",
         "InputRequested": "It waits for the keyboard, as input() does. Nobody is there to type.",
@@ -79,16 +75,4 @@ def _quote(line: Line, files: Mapping[str, bytes]) -> str:
     name, number, _ = line
     source = decode(files[name]).split("\n")
     quoted = source[number - 1].strip() if 0 < number <= len(source) else ""
-    return f"  {name}, line {number}: {shorten(quoted, 120)}"
-
-
-def _not_utf8(name: str, files: Mapping[str, bytes]) -> str | None:
-    try:
-        files[name].decode()
-    except UnicodeDecodeError as error:
-        line = files[name][: error.start].count(b"\n") + 1
-        return (
-            f"{name}, line {line} has a character that is not saved as UTF-8, the encoding that "
-            f"Python reads. Save the file again, and choose the encoding UTF-8."
-        )
-    return None
+    return f"  {place_of(name, files[name], number)}: {shorten(quoted, 120)}"

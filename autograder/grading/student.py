@@ -21,6 +21,7 @@ from autograder.grading.program import Program, StandIns
 from autograder.grading.reference import ReferenceValues, evaluate
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Drawn, Handle
+from autograder.submission.notebooks import place_of
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 4 * 2**20
@@ -241,7 +242,8 @@ class StudentFixture:
         if failure.kind == "NotImplementedError" and failure.lines:
             file, line, function = failure.lines[-1]
             if function not in self.manifest.parts_of(self.target) or self._is_all_stubs():
-                raise NotStarted(f"Not started: {file}, line {line} raises NotImplementedError.")
+                place = place_of(file, self.program.submission.content(file) or b"", line)
+                raise NotStarted(f"Not started: {place} raises NotImplementedError.")
 
     def _is_all_stubs(self) -> bool:
         """A script with every stub still in it is not started, although its driver runs."""

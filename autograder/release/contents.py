@@ -1,5 +1,6 @@
 """The allow-list: every file of a kit, and where it comes from."""
 
+import json
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE, Course
 from autograder.errors import GraderFault, Refused
 from autograder.grading.kit_hints import HINTS_FILE
+from autograder.grading.worth import HIDDEN_POINTS, hidden_points
 from autograder.release.handout import render_handout
 from autograder.release.kit.record import RECORD, make_record
 from autograder.submission.reading import Files
@@ -33,7 +35,7 @@ ENGINE = (
 )
 REQUIREMENTS = (
     *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),
-    *("pydantic", "pytest", "rich", "simpleeval"),
+    *("pydantic", "pytest", "rich", "simpleeval", "nbformat"),
 )
 
 
@@ -74,6 +76,7 @@ def _grader(assignment: Assignment) -> Files:
     files = {f"autograder/{p.relative_to(PACKAGE).as_posix()}": p.read_bytes() for p in paths}
     public = {f"checks/{path.name}": path.read_bytes() for path in assignment.public_checks}
     public |= assignment.provided_files | {MANIFEST: _manifest(assignment).encode()}
+    public[HIDDEN_POINTS] = json.dumps(hidden_points(assignment)).encode()
     files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
     files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}
     files |= {f"stubs/{name}": assignment.blanks[name] for name in assignment.manifest.modules}

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from autograder.course.manifest import Answer
 from autograder.submission.arithmetic import MAX_LENGTH, Unreadable, number
+from autograder.submission.notebooks import places_in_notebook
 
 ENTRY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*[=:](.*)""")
 QUOTES = "\"'“”‘’` \t\u00a0"
@@ -18,16 +19,18 @@ SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
 class Entry:
     line: int
     text: str
+    in_notebook: str | None = None  # the cell and its line
 
 
 @lru_cache(maxsize=4)  # each check of an answer reads the student's file and the true one
 def read_entries(text: str) -> dict[str, list[Entry]]:
     """The filled-in lines, by key in lower case."""
     entries: dict[str, list[Entry]] = {}
-    for place, line in enumerate(text.split("\n"), start=1):
+    places = places_in_notebook(text)
+    for row, line in enumerate(text.split("\n"), start=1):
         match = ENTRY.fullmatch(_plain(line[: 2 * MAX_LENGTH]).partition("#")[0])
         if match and (value := match[2].strip(QUOTES + ",;")):
-            entries.setdefault(match[1].casefold(), []).append(Entry(place, value))
+            entries.setdefault(match[1].casefold(), []).append(Entry(row, value, places.get(row)))
     return entries
 
 
@@ -45,7 +48,8 @@ def read_answer(entries: list[Entry], key: str, answer: Answer) -> float | str:
                 _choice(entry.text, answer.choices) if answer.choices else number(entry.text)
             )
         except Unreadable as error:
-            raise Unreadable(f'Line {entry.line}: {key} is "{entry.text[:40]}", {error}') from None
+            place = entry.in_notebook or f"Line {entry.line}"
+            raise Unreadable(f'{place}: {key} is "{entry.text[:40]}", {error}') from None
     if len(values) > 1:
         lines = f"{entries[0].line} and {entries[-1].line}"
         raise Unreadable(f"Lines {lines} give {key} different values. Keep one.")

@@ -22,7 +22,8 @@ def test_largest(student):
 @check("scaler", points=0, problem=2)
 def test_scaler(student):
     """Doubles."""
-    assert callable(double := student.call(2)), "that is no function."
+    double = student.call(2)
+    assert callable(double), "that is no function."
     student.suspect("adds", lambda: double(4) == 6)
     assert double(4) == 8, "that is not 8."
 
