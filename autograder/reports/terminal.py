@@ -28,15 +28,30 @@ def print_report(console: Console, result: Result, verbose: bool = False) -> Non
     console.print(f"{result.assignment}: {result.title}", style="bold")
     console.print(result.data.line, style="yellow" if result.data.practice else "")
     if result.started or verbose:
-        print_checks(console, result, verbose)
+        console.print(Padding(_marks(result), (1, 0), expand=False))
+        _print_failures(console, result, verbose)
     console.print(wording.headline(result), style="bold")
     for remark in wording.remarks(result):
         console.print(remark)
 
 
-def print_checks(console: Console, result: Result, verbose: bool) -> None:
-    console.print(Padding(_marks(result), (1, 0), expand=False))
-    _print_failures(console, result, verbose)
+def print_targets(console: Console, result: Result) -> None:
+    """For a check of some functions or files alone. It says nothing of the work as a whole."""
+    for target in wording.checked_targets(result):
+        state = (target.state, STYLES[target.status])
+        console.print(Text.assemble((target.name, "bold"), ": ", state, f" ({target.marks})"))
+        for row in wording.to_explain(target.rows):
+            if row.status is not Status.NOT_STARTED:
+                console.print(row.title, style="bold")
+            _print_feedback(console, row)
+    for line in [*result.holds, *result.notes]:
+        console.print(line)
+
+
+def _print_feedback(console: Console, row: Row) -> None:
+    for line in wording.feedback(row).split("\n"):
+        console.print(f"  {line}", style="cyan" if line.startswith("Hint: ") else "")
+    console.print()
 
 
 def _marks(result: Result) -> Table:
@@ -62,9 +77,7 @@ def _print_failures(console: Console, result: Result, verbose: bool) -> None:
         shown = list(first_of_target.values())[:DETAILED]
     for index, row in enumerate(shown):
         console.print(f"{'Then' if index else 'Fix first'}: {row.name}", style="bold red")
-        for line in wording.feedback(row).split("\n"):
-            console.print(f"  {line}", style="cyan" if line.startswith("Hint: ") else "")
-        console.print()
+        _print_feedback(console, row)
     if len(rows) > len(shown):
         console.print(f"--verbose shows {counted(len(rows) - len(shown), 'more failure')}.")
     if any(not row.message for row in shown):

@@ -10,6 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from autograder.errors import Refused
+from autograder.release.kit.course import open_assignment
+from autograder.release.kit.selection import targets_named
 from autograder.release.kit.summary import verbatim
 from autograder.reports.results_json import results
 from tests.release.support import append, edit, marks, python, run
@@ -49,7 +52,10 @@ def test_the_kit_agrees_with_the_instructor_despite_stray_files(solved, grader_o
     theirs = grader_of("markov").grade(solved)
     assert marks(own) == marks(results(theirs))
     hidden = sum(row.max_score for row in theirs.rows if row.hidden)
-    assert f"{hidden:g} points are left to hidden checks" in report
+    assert f"{hidden:g} are left to hidden checks" in report
+    worth = sum(row.max_score for row in theirs.rows if row.target == "build_dict")
+    assert re.search(rf"build_dict +worth {worth:g} +(failed|partly)", report)
+    assert "%" not in report and "0/0" not in report
     assert "Fix first: build_dict" in report
     assert not (solved / ".venv").exists()
 
@@ -59,9 +65,9 @@ def test_the_workflow_writes_the_marks_to_the_job_summary(kit, tmp_path):
     workflow = yaml.safe_load((kit / ".github/workflows/grade.yml").read_text())
     step, summary = workflow["jobs"]["grade"]["steps"][-1]["run"], tmp_path / "job summary"
     done = run(kit, "sh", "-c", step, GITHUB_STEP_SUMMARY=str(summary), PYTHON=sys.executable)
-    assert done.returncode == 0 and "not started" in done.stdout
-    assert re.search(r"\*\*0 of [\d.]+ public points", summary.read_text())
-    assert "| build\\_dict | 0/" in summary.read_text()
+    assert done.returncode == 0 and "open language.py, write build_dict" in done.stdout
+    assert "**Not started." in summary.read_text()
+    assert "| build\\_dict | worth " in summary.read_text()
 
 
 def test_plain_pytest_runs_each_check_once_with_its_message(solved, grader_of):
@@ -71,7 +77,7 @@ def test_plain_pytest_runs_each_check_once_with_its_message(solved, grader_of):
     done = python(solved, "-P", "-m", "pytest")
     assert f"2 failed, {len(public) - 2} passed" in done.stdout
     assert 'result["cg"] is 2, but should be 1' in done.stdout
-    assert f"{sum(row.score for row in public):g} of " in done.stdout
+    assert "Still to do or mend" in done.stdout
     assert "autograder" not in done.stdout
 
 
@@ -79,7 +85,9 @@ def test_plain_pytest_runs_each_check_once_with_its_message(solved, grader_of):
 def test_a_kit_works_in_a_folder_of_any_name(solved, tmp_path, command):
     moved = shutil.copytree(solved, tmp_path / "BIO [2027] $HOME" / "kit")
     done = python(moved, *command)
-    assert done.returncode == 0 and "public points (100%)" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "Every public check passes" in done.stdout, (
+        done.stdout + done.stderr
+    )
 
 
 def test_pytest_runs_a_check_without_the_one_it_comes_after(solved):
@@ -101,15 +109,22 @@ def test_nothing_that_a_student_runs_needs_unix_or_an_unlisted_package(kit):
     assert done.returncode == 0, done.stderr
 
 
-def test_a_failed_set_up_says_why_and_is_not_taken_for_done(kit, tmp_path):
+@pytest.mark.parametrize(
+    ("pip", "said"),
+    [
+        ("sys.exit('NewConnectionError')", "NewConnectionError\nCheck your internet connection"),
+        ("sys.exit('No space left on device')", "No space left on device\nMend that"),
+        ("pass", "outside .venv"),
+    ],
+)
+def test_a_failed_set_up_says_why_and_is_not_taken_for_done(kit, tmp_path, pip, said):
     venv.create(tmp_path / "bare")
     venv.create(kit / ".venv")
-    # A stand-in for pip: it answers --version, and has no network.
     (packages,) = kit.glob(".venv/lib/*/site-packages")
-    (packages / "pip.py").write_text("import sys; sys.exit('install' in sys.argv)")
+    (packages / "pip.py").write_text(f"import sys\nif 'install' in sys.argv: {pip}")
     for _ in range(2):
         done = run(kit, tmp_path / "bare/bin/python", "grade.py")
-        assert done.returncode == 2 and "Check your internet connection" in done.stderr
+        assert done.returncode == 2 and said in done.stderr
 
 
 def test_the_set_up_happens_once_and_hands_over_to_the_new_python(kit, tmp_path):
@@ -118,10 +133,39 @@ def test_the_set_up_happens_once_and_hands_over_to_the_new_python(kit, tmp_path)
     # A stand-in for pip, which installs by pointing at this environment's packages.
     (packages,) = kit.glob(".venv/lib/*/site-packages")
     link = f"open({str(packages / 'here.pth')!r}, 'w').write({pytest.__path__[0] + '/..'!r})"
-    (packages / "pip.py").write_text(link)
-    first, second = (run(kit, tmp_path / "bare/bin/python", "grade.py", "pack") for _ in range(2))
+    obeys = "assert '--no-user' in sys.argv and 'PIP_TARGET' not in os.environ"
+    (packages / "pip.py").write_text(f"import os, sys\nif 'install' in sys.argv: {obeys}; {link}")
+    command = (tmp_path / "bare/bin/python", "grade.py", "pack")
+    first, second = (run(kit, *command, PIP_USER="yes", PIP_TARGET="away") for _ in range(2))
     assert "Setting up" in first.stderr and "Packed" in first.stdout
     assert (second.stderr, second.stdout) == ("", first.stdout)
+
+
+def test_one_function_gets_the_verdict_of_a_whole_run(solved):
+    edit(solved / "language.py", *OFF_BY_ONE)
+    _, whole = graded(solved)
+    names = ("collect_counts", "Nucleotide_Sequence.txt")
+    done = python(solved, "grade.py", *names, "--json", "../some.json", "--min", "100")
+    some = json.loads((solved.parent / "some.json").read_text())["tests"]
+    assert some == [row for row in whole["tests"] if row["tags"][0] in map(str.lower, names)]
+    assert done.returncode == 1 and done.stdout.startswith("collect_counts: waiting (worth ")
+
+
+def test_a_misspelt_function_is_refused_with_the_nearest(kit):
+    manifest = open_assignment(kit).manifest
+    assert targets_named(["./Language.py"], manifest) == manifest.modules["language.py"]
+    with pytest.raises(Refused, match="Did you mean build_dict"):
+        targets_named(["bild_dict"], manifest)
+
+
+def test_run_names_what_is_unwritten_and_shows_only_the_students_own_errors(kit):
+    done = python(kit, "grade.py", "run")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "This needs collect_counts, which is not written yet. See language.py" in done.stderr
+    (kit / "mine.py").write_text("import sys, tidy_text\nprint(sys.argv[1:])\n1 / 0")
+    done = python(kit, "grade.py", "run", "mine.py", "--flag")
+    assert "['--flag']" in done.stdout and "ZeroDivisionError" in done.stderr
+    assert re.findall(r'File ".*?(\w+\.py)"', done.stderr) == ["mine.py"]
 
 
 @given(st.text(alphabet="`~\n <>#a"))

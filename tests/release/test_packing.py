@@ -6,6 +6,7 @@ import pytest
 from autograder.files import write_tree
 from autograder.release.kit.course import changed_data, open_assignment
 from autograder.release.kit.packing import gaps, gather
+from autograder.submission.locating import open_submission
 from tests.release.support import append, python
 
 FLAG = b"Name: Ada Example\nID: 1\nHours: 3\nI pledge: yes\n"
@@ -21,7 +22,7 @@ def finished(solved):
 
 def lacking(kit):
     assignment = open_assignment(kit)
-    return gaps(assignment, gather(kit, assignment))
+    return gaps(assignment, open_submission(assignment, gather(kit, assignment)))
 
 
 def test_the_zip_holds_all_the_work_and_gets_full_marks(finished, grader_of):

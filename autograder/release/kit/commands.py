@@ -1,19 +1,21 @@
-"""`python grade.py [check | run | pack]`"""
+"""`python grade.py [FUNCTION ... | run | pack]`. Each command imports only what it needs."""
 
 import argparse
 import io
 import os
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
-from autograder.release.kit.course import changed_data, for_student, open_assignment
 from autograder.release.kit.environment import KIT
 from autograder.sandbox.launcher import Launcher
-from autograder.text import counted, printable
+
+USAGE = """
+  python grade.py                  check all your work
+  python grade.py FUNCTION ...     check only these functions or files
+  python grade.py run [FILE ...]   run the assignment's scripts, or one with its arguments
+  python grade.py pack             make the zip to hand in, and say what is missing"""
 
 
 def main() -> int:
@@ -21,62 +23,71 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args()
     try:
-        if options.command == "run":
-            return run(options.script)
-        return pack() if options.command == "pack" else check(options)
-    except (Refused, OSError) as error:
-        message = str(error)
-    except GraderFault as error:
-        message = f"A fault of the grader. Please tell the course staff: {error}"
-    print(printable(message), file=sys.stderr)
-    return 2
+        match sys.argv[1:]:
+            case ["run", *script] if script not in (["-h"], ["--help"]):
+                return run(script)
+            case ["pack"]:
+                return pack()
+            case _:
+                return check(_parser().parse_intermixed_args())
+    except (Refused, GraderFault, OSError) as error:
+        from autograder.release.kit.course import explain
+
+        print(explain(error), file=sys.stderr)
+        return 2
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="python grade.py", description="With no command, this runs the public checks."
-    )
+    parser = argparse.ArgumentParser(prog="python grade.py", usage=USAGE)
     add = parser.add_argument
+    add("names", nargs="*", help=argparse.SUPPRESS)
     add("-v", "--verbose", action="store_true", help="show every failure")
     add("--html", type=Path, metavar="FILE", help="write a report page, with your figures")
-    add("--json", type=Path, metavar="FILE", help="write the marks as JSON")
-    add("--summary", type=Path, metavar="FILE", help="add the marks to a Markdown file")
-    add("--min", type=float, default=0, metavar="PERCENT", help="exit with 1 below this")
-    commands = parser.add_subparsers(dest="command", title="commands")
-    running = commands.add_parser("run", help="run the assignment's scripts, or the one you name")
-    running.add_argument("script", nargs=argparse.REMAINDER, help="a file, and its arguments")
-    commands.add_parser("pack", help="make the zip to hand in, and say what is missing")
+    add("--json", type=Path, metavar="FILE", help="write the results as JSON")
+    add("--summary", type=Path, metavar="FILE", help="add the results to a Markdown file")
+    add("--min", type=float, default=0, metavar="PERCENT", help="exit with 1 if less work passes")
     return parser
 
 
 def check(options: argparse.Namespace) -> int:
     # It is the student's own code on their own machine, and there is nothing here to hide.
     with Launcher(trusted=True) as launcher:
+        launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
         from autograder.grading.grader import Grader
+        from autograder.release.kit import checking
+        from autograder.release.kit.course import open_assignment
+        from autograder.release.kit.packing import gather
         from autograder.release.kit.summary import render_summary, verbatim
         from autograder.reports import results_json
-        from autograder.reports.html import render_html
-        from autograder.reports.terminal import make_console, print_report
+        from autograder.reports.terminal import make_console, print_report, print_targets
 
         try:
             assignment = open_assignment(KIT)
-            result = Grader(launcher, assignment, pictures=bool(options.html)).grade(KIT)
+            grader = Grader(launcher, assignment, pictures=bool(options.html))
+            result = checking.check(grader, KIT, gather(KIT, assignment), options.names)
         except (Refused, GraderFault) as error:
             _append(options.summary, f"## Not graded\n\n{verbatim(str(error))}")
             if options.json:
                 content = results_json.without_marks(str(error), isinstance(error, GraderFault))
                 write_atomically(options.json, results_json.dumps(content))
             raise
-    result = for_student(result, KIT, assignment)
-    print_report(make_console(), result, options.verbose)
+    console = make_console()
+    if options.names:
+        print_targets(console, result)
+        result.notes.insert(0, f"Only this was checked: {', '.join(options.names)}.")
+    else:
+        print_report(console, result, options.verbose)
+        if not result.started:
+            console.print(f"\n{checking.first_step(result, assignment)}", style="bold")
     _append(options.summary, render_summary(result))
     if options.json:
         write_atomically(options.json, results_json.dumps(results_json.results(result)))
     if options.html:
+        from autograder.reports.html import render_html
+
         write_atomically(options.html, render_html(result))
-    return 2 if result.faulty else int(result.percent < options.min - 1e-9)
+    return 2 if result.faulty else int(checking.percent_passing(result) < options.min - 1e-9)
 
 
 def _append(path: Path | None, text: str) -> None:
@@ -86,31 +97,29 @@ def _append(path: Path | None, text: str) -> None:
 
 
 def run(script: list[str]) -> int:
+    import shlex
+    import subprocess
+
+    from autograder.release.kit.course import open_assignment
+
     commands = [script] if script else map(shlex.split, open_assignment(KIT).manifest.scripts)
+    # In UTF-8 as in the checks, so that a file is read and written alike on every system.
+    python = [sys.executable, "-X", "utf8", "-P", str(Path(__file__).with_name("scripts.py"))]
     failed = []
     for command in commands:
         print(f"\n$ python {shlex.join(command)}", flush=True)
-        # As in the checks, so that a file is read and written alike on every system.
-        if subprocess.call([sys.executable, "-X", "utf8", *command], cwd=KIT):
+        if subprocess.call([*python, *command], cwd=KIT):
             failed.append(command[0])
-    if failed:
-        print(printable(f"\nStopped with an error: {', '.join(failed)}."), file=sys.stderr)
+    if failed and not script:
+        print(f"\nDid not finish: {', '.join(dict.fromkeys(failed))}.", file=sys.stderr)
     return int(bool(failed))
 
 
 def pack() -> int:
-    from autograder.release.kit.packing import ZIP_ENDING, gaps, gather
-    from autograder.release.kit.record import make_zip
+    from autograder.release.kit.course import open_assignment
+    from autograder.release.kit.packing import gather, write_zip
 
     assignment = open_assignment(KIT)
-    files, name = gather(KIT, assignment), assignment.name + ZIP_ENDING
-    write_atomically(KIT / name, make_zip(files))
-    lines = [f"Packed {counted(len(files), 'file')} into {name}:"]
-    lines += [f"  {file}" for file in sorted(files)]
-    if lacking := [*gaps(assignment, files), *changed_data(KIT, assignment)]:
-        lines += ["", "It is not complete:", *(f"  {gap}" for gap in lacking), ""]
-        lines.append("You can hand it in as it is, or finish these and pack again.")
-    else:
-        lines += ["", f"Nothing is missing. Hand in {name}."]
-    print(printable("\n".join(lines)))
-    return int(bool(lacking))
+    report, is_complete = write_zip(KIT, assignment, gather(KIT, assignment))
+    print(report)
+    return int(not is_complete)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
+from autograder.errors import GraderFault
+from autograder.grading.worth import hidden_points
 from autograder.result import Result
-from autograder.text import decode
+from autograder.text import decode, printable
 
 
 def open_assignment(kit: Path) -> Assignment:
@@ -21,7 +23,16 @@ def for_student(result: Result, kit: Path, assignment: Assignment) -> Result:
     """Nothing goes to staff from a kit, so their flags become notes."""
     flags = result.staff_flags if result.started else []
     notes = [*result.notes, *flags, *changed_data(kit, assignment)]
-    return result.model_copy(update={"notes": notes, "staff_flags": []})
+    return result.model_copy(
+        update={"notes": notes, "staff_flags": [], "hidden_points": hidden_points(assignment)}
+    )
+
+
+def explain(error: Exception) -> str:
+    """Why a command has no result."""
+    if isinstance(error, GraderFault):
+        return printable(f"A fault of the grader. Please tell the course staff: {error}")
+    return printable(str(error))
 
 
 def changed_data(kit: Path, assignment: Assignment) -> list[str]:

@@ -1,6 +1,7 @@
 """Getting a Python that has the kit's packages. This imports only the standard library."""
 
 import os
+import re
 import subprocess
 import sys
 from importlib import metadata
@@ -12,6 +13,8 @@ REQUIREMENTS, CONSTRAINTS = GRADER / "requirements.txt", GRADER / "constraints.t
 VENV = KIT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 INSTALLED = VENV / "kit-constraints.txt"  # written last, so a set-up that was cut short is redone
+PIP_DESTINATIONS = {"PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON"}
+PIP_LINES = 8  # of what it says when it fails; the reason comes last
 
 
 def start() -> int:
@@ -56,19 +59,42 @@ def _is_set_up() -> bool:
 
 def _set_up() -> str | None:
     print("Setting up .venv. This needs the internet and takes a minute, once.", file=sys.stderr)
-    pip = [str(PYTHON), "-P", "-m", "pip", "--disable-pip-version-check"]
-    if not PYTHON.exists() or subprocess.run([*pip, "--version"], capture_output=True).returncode:
+    if not PYTHON.exists() or not _can_import("pip"):
         if os.path.lexists(PYTHON) and not PYTHON.exists():
             return "The Python that made .venv is gone. Delete the folder .venv."
         if subprocess.call([sys.executable, "-P", "-m", "venv", str(VENV)]):
             return (
                 "If there is a folder .venv, delete it. On Debian or Ubuntu, install python3-venv."
             )
-    wanted = ["-r", str(REQUIREMENTS), "-c", str(CONSTRAINTS)]
-    if subprocess.call([*pip, "install", "--quiet", "--only-binary=:all:", *wanted]):
-        return (
-            "Check your internet connection. If pip found no matching version, your Python may be "
-            "newer than the packages: delete the folder .venv, and use Python 3.11 to 3.13."
-        )
+    if trouble := install(str(PYTHON), ["-r", str(REQUIREMENTS)]):
+        return trouble
+    # pip's own settings can send packages anywhere, and it then reports success.
+    if not _can_import("pytest"):
+        return "pip put the packages outside .venv. `pip config list` shows the setting to remove."
     INSTALLED.write_bytes(CONSTRAINTS.read_bytes())
     return None
+
+
+def _can_import(package: str) -> bool:
+    command = [str(PYTHON), "-P", "-c", f"import {package}"]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def install(python: str, arguments: list[str]) -> str | None:
+    """Have pip install the pinned versions. If it fails, gives its reason and what to do."""
+    command = [python, "-P", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    command += ["--no-user", "--only-binary=:all:", "-c", str(CONSTRAINTS), *arguments]
+    environment = {name: os.environ[name] for name in os.environ.keys() - PIP_DESTINATIONS}
+    done = subprocess.run(
+        command, env=environment, capture_output=True, text=True, errors="replace"
+    )
+    if done.returncode == 0:
+        return None
+    said = "\n  ".join((done.stdout + done.stderr).strip().splitlines()[-PIP_LINES:])
+    if re.search("connection|proxy|ssl|timed out", said, re.IGNORECASE):
+        advice = "Check your internet connection."
+    elif "No matching distribution" in said:
+        advice = "If your Python is newer than 3.13, delete the folder .venv and use an older one."
+    else:
+        advice = "Mend that, or show it to the course staff."
+    return f"pip says:\n  {said}\n{advice}"

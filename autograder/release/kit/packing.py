@@ -1,20 +1,21 @@
 """Packing a submission: all of the student's work, and a list of what it still lacks."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
+from autograder.files import write_atomically
 from autograder.grading.answer_checks import require_complete
-from autograder.release.kit.record import RECORD, as_released
-from autograder.submission.locating import Submission, locate
+from autograder.release.kit.course import changed_data
+from autograder.release.kit.record import RECORD, as_released, make_zip
+from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
 from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_data
-from autograder.text import decode
-
-ZIP_ENDING = "-submission.zip"
+from autograder.text import counted, decode, printable
 
 
 def gather(kit: Path, assignment: Assignment) -> Files:
@@ -26,16 +27,31 @@ def gather(kit: Path, assignment: Assignment) -> Files:
     return work | {STAMP_FILE: make_stamp(assignment)}
 
 
-def gaps(assignment: Assignment, files: Files) -> list[str]:
-    manifest, submission = assignment.manifest, locate(assignment, files)
-    found = []
+def write_zip(
+    kit: Path, assignment: Assignment, files: Files, doubts: Sequence[str] = ()
+) -> tuple[str, bool]:
+    """Gives what to tell the student, and whether the work is complete."""
+    name, submission = assignment.name + ZIP_ENDING, open_submission(assignment, files)
+    write_atomically(kit / name, make_zip(files))
+    lines = [f"Packed {counted(len(files), 'file')} into {name}:"]
+    lines += [*(f"  {file}" for file in sorted(files)), *submission.notes]
+    if lacking := [*gaps(assignment, submission), *changed_data(kit, assignment), *doubts]:
+        lines += ["", "It is not complete:", *(f"  {gap}" for gap in lacking), ""]
+        lines.append("You can hand it in as it is, or finish these and pack again.")
+    else:
+        lines += ["", f"Nothing is missing. Hand in {name}."]
+    return printable("\n".join(lines)), not lacking
+
+
+def gaps(assignment: Assignment, submission: Submission) -> list[str]:
+    manifest, found = assignment.manifest, []
     for name in manifest.hand_in:
         if name not in manifest.write_ups.values():
             found += _gaps_in(name, assignment, submission)
     for number, name in manifest.write_ups.items():
         if not (written := submission.write_ups[number]):
             found.append(f"{name} has no answers yet.")
-        elif written == [name] and (empty := _unanswered(decode(files[name]))):
+        elif written == [name] and (empty := _unanswered(decode(submission.files[name]))):
             found.append(f"{name} has nothing under {', '.join(empty)}.")
     return found
 
@@ -46,8 +62,9 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
     text = decode(submission.content(name) or b"")
     if not text.strip():
         state = "empty" if name in submission.found else "missing"
-        remedy = " `python grade.py run` makes it." * (name in assignment.manifest.outputs)
-        return [f"{name} is {state}.{remedy}"]
+        if name in assignment.manifest.outputs:
+            return [f"{name} is {state}. Running the scripts makes it."]
+        return [f"{name} is {state}."]
     if name == FLAG_FILE:
         return list(filter(None, [pledge_problem(submission.content(name))]))
     if name == ANSWERS_FILE:

@@ -5,12 +5,13 @@ import pytest
 from autograder.errors import GraderFault, Refused
 from autograder.grading import plugin
 from autograder.grading.attempt import Attempt
-from autograder.grading.policy import prepare
 from autograder.grading.reference import ReferenceValues
 from autograder.release.kit.course import for_student, open_assignment
 from autograder.release.kit.environment import KIT
+from autograder.release.kit.packing import gather
 from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import open_submission
 
 
 class KitAttempt(Attempt):
@@ -23,7 +24,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config.add_cleanup((launcher := Launcher(trusted=True)).close)
     try:
         assignment = open_assignment(KIT)
-        submission = prepare(launcher, assignment, KIT)
+        submission = open_submission(assignment, gather(KIT, assignment))
     except (Refused, GraderFault) as error:
         plugin.stop(config, error)
     config.stash[plugin.ATTEMPT] = KitAttempt(launcher, ReferenceValues(assignment), submission)

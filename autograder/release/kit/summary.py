@@ -12,7 +12,7 @@ def render_summary(result: Result) -> str:
     lines += ["| Part | Marks | State |", "|---|--:|---|"]
     for problem in wording.by_problem(result):
         lines.append(f"| **{_plain(problem.name)}** | **{problem.marks}** | |")
-        lines += [f"| {_plain(t.name)} | {t.marks} | {t.status} |" for t in problem.targets]
+        lines += [f"| {_plain(t.name)} | {t.marks} | {t.state} |" for t in problem.targets]
     lines += ["", verbatim("\n".join([result.data.line, *wording.remarks(result)]))]
     for row in wording.to_fix(result.rows):
         lines += [f"### {_plain(row.name)}", "", verbatim(wording.feedback(row))]
