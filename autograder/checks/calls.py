@@ -22,7 +22,7 @@ _quoted = json.JSONEncoder(ensure_ascii=False).encode
 class Call:
     arguments: tuple[Any, ...]
     then: tuple[Any, ...] | None = None  # for the function that the first call returns
-    is_shrunk: bool = False  # made from a check's case, and not one itself
+    is_derived: bool = False  # made from a check's case, and not one itself
 
     @classmethod
     def of(cls, case: "Call | tuple[Any, ...]") -> "Call":
@@ -41,7 +41,7 @@ class Call:
         then = None if self.then is None else wire.encode(list(self.then))
         return wire.encode(list(self.arguments)), then
 
-    def shrunk_to(self, values: tuple[Any, ...]) -> "Call":
+    def with_values(self, values: tuple[Any, ...]) -> "Call":
         count = len(self.arguments)
         return Call(values[:count], None if self.then is None else values[count:], True)
 

@@ -11,13 +11,13 @@ from autograder.checks.calls import show
 WIDTH = 80
 MAX_LINES = 14
 MAX_COLUMNS = 24
-MAX_CHARACTERS = 900
+MAX_CHARACTERS = 650
 
 
 def laid_out(label: str, value: Any) -> str:
     """`value` after `label`, with any further lines in line with its start."""
     lines = list(islice(_lines(value, WIDTH), MAX_LINES + 1))
-    while len(lines) > 1 and sum(map(len, lines[:-1])) > MAX_CHARACTERS:
+    while len(lines) > 2 and sum(map(len, lines)) > MAX_CHARACTERS:
         lines[-2:] = ["…"]
     if len(lines) > MAX_LINES:
         lines[-1] = "…"
@@ -62,7 +62,8 @@ def _as_table(value: Any) -> Any:
     if not all(isinstance(row, list | np.ndarray) and 0 < len(row) <= MAX_COLUMNS for row in rows):
         return None
     is_numbers = all(isinstance(cell, int | float | np.number) for row in rows for cell in row)
-    return value if is_numbers and len(set(map(len, rows))) == 1 else None
+    is_narrow = is_numbers and all(len(show(list(row))) <= WIDTH for row in rows)
+    return value if is_narrow and len(set(map(len, rows))) == 1 else None
 
 
 def _rows(table: Any, opening: str, closing: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Making a failing call smaller, step by step, for as long as it still fails."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ Axis = tuple[int, int]  # which argument, and which of its dimensions
 
 MAX_CANDIDATES = 3000
 MAX_CALLS = 120
+NEIGHBOURS_EACH_WAY = 4
 
 
 def shrink(call: Call, is_allowed: Callable[[Call], bool], fails: Callable[[Call], bool]) -> Call:
@@ -22,13 +24,40 @@ def shrink(call: Call, is_allowed: Callable[[Call], bool], fails: Callable[[Call
             candidates += 1
             if candidates > MAX_CANDIDATES or calls >= MAX_CALLS:
                 return call
-            if is_allowed(smaller := call.shrunk_to(values)):
+            if is_allowed(smaller := call.with_values(values)):
                 calls += 1
                 if fails(smaller):
                     call = smaller
                     break
         else:
             return call
+
+
+def neighbours(call: Call, is_allowed: Callable[[Call], bool]) -> Iterator[Call]:
+    """A few calls that are one step smaller, and a few that are one step larger."""
+    for steps in (_smaller(call.values), _larger(call.values)):
+        calls = map(call.with_values, islice(steps, MAX_CANDIDATES))
+        yield from islice(filter(is_allowed, calls), NEIGHBOURS_EACH_WAY)
+
+
+def _larger(values: Values) -> Iterator[Values]:
+    for _, axes in reversed(_axis_groups(values)):
+        yield _with_one_more(values, axes)
+    for index, value in enumerate(values):
+        if type(value) in (int, float):
+            yield *values[:index], value + (1 if type(value) is int else 0.03), *values[index + 1 :]
+
+
+def _with_one_more(values: Values, axes: list[Axis]) -> Values:
+    """The first item again, or the first row or column backwards."""
+    result = list(values)
+    for index, dimension in axes:
+        value = result[index]
+        if isinstance(value, np.ndarray):
+            result[index] = np.concatenate([value, np.flip(value.take([0], dimension))], dimension)
+        else:
+            result[index] = value + value[:1]
+    return tuple(result)
 
 
 def _smaller(values: Values) -> Iterator[Values]:

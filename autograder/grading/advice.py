@@ -6,6 +6,10 @@ import re
 from autograder.sandbox.connection import Failure
 
 MAX_SOURCE_BYTES = 20_000
+RETURNS_NONE = (
+    "A function gives None if it ends without `return`, in any of its branches. Printing a value "
+    "does not return it."
+)
 
 # The first pattern that is found in "TypeName: its text" gives the hint.
 EXCEPTIONS = {

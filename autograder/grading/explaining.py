@@ -34,14 +34,14 @@ def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints
     if failures and (copy := failures[0].student.program.copy):
         copy.close()
     for each in failures:
-        each.try_small_calls()
+        each.try_near_calls()
     behaviours = {}
     for index, each in enumerate(failures):
         target = each.row.target
         alike = [other for other in failures if other.row.target == target]
         if target not in behaviours:
             own = [(row, student.clues) for row, student in judged if row.target == target]
-            seen = observations_of(own) + [case for other in alike for case in other.small]
+            seen = observations_of(own) + [case for other in alike for case in other.near]
             behaviours[target] = Behaviour(each.values, target, seen)
         with contextlib.suppress(Stalled):
             each.explain(behaviours[target], [one for one in failures[:index] if one in alike])
@@ -60,17 +60,18 @@ class Failed:
         self.case, self.failure = (worst.case, worst.reply.failure) if worst else (None, None)
         failures = (each.reply.failure for each in self.clues.shortfalls)
         self.may_call = not any(failure and failure.is_costly for failure in failures)
-        self.small: list[Observation] = []  # what came of a kit's small calls
+        self.near: list[Observation] = []  # what came of the calls that a kit adds
         self.chosen: Observation | None = None  # the case that the hint is about
 
-    def try_small_calls(self) -> None:
+    def try_near_calls(self) -> None:
         if self.kit and self.case and self.may_call:
             with contextlib.suppress(Stalled):
-                for expectation, call in self.kit.smaller_than(self.case):
+                for expectation, call in self.kit.calls_near(self.case):
                     seen = expectation.observe(self.student.program, None, call)
                     if seen.reply.failure and seen.reply.failure.is_costly:
                         break
-                    self.small.append(seen)
+                    if _is_smaller(seen, self.case) or not seen.reply.failure:
+                        self.near.append(seen)
 
     def explain(self, behaviour: Behaviour, earlier: list["Failed"]) -> None:
         hint = behaviour.certain_hint or only_one(self.suspected) or self.by_symptom()
@@ -106,13 +107,14 @@ class Failed:
     ) -> Observation:
         if self.kit is None:
             return smallest(program.assignment, case, partial(self.observe, program, case), shows)
-        alike = [each for each in self.small if fails_alike(case, each) and shows(each)]
-        return min([case, *alike], key=lambda each: len(each.describe()))
+        smaller = [each for each in self.near if _is_smaller(each, case)]
+        alike = [each for each in smaller if fails_alike(case, each) and shows(each)]
+        return min(alike, key=lambda each: len(each.describe()), default=case)
 
     def show(self, other: Observation) -> None:
         """In place of the case that failed first."""
         if self.case and (old := printable(self.case.describe())) in self.row.message:
-            new = SMALLER + other.describe() if other.call.is_shrunk else other.describe()
+            new = SMALLER + other.describe() if other.call.is_derived else other.describe()
             self.row.message = self.row.message.replace(old, printable(new))
             self.row.show_printed(other.reply.printed)
 
@@ -129,6 +131,8 @@ class Failed:
     def in_general(self) -> Hint:
         if self.failure:
             return Hint(advice.about_exception(self.failure))
+        if self.case and self.case.reply.value is None and self.case.expected is not None:
+            return Hint(advice.RETURNS_NONE)
         if self.row.unloadable or not (
             module := self.student.manifest.module_of.get(self.row.target)
         ):
@@ -141,3 +145,7 @@ def _keeps_state(case: Observation, observe: Callable[[Call], Observation]) -> b
     repeats = (observe(case.call) for _ in range(2))
     odd = next((each for each in repeats if ending(each) != ending(case)), None)
     return odd is not None and not (odd.reply.failure and odd.reply.failure.fatal)
+
+
+def _is_smaller(one: Observation, other: Observation) -> bool:
+    return len(one.call.written("")) < len(other.call.written(""))

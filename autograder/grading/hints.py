@@ -56,10 +56,11 @@ class Behaviour:
         if not (wrong := wrong_values(self.seen)):
             return
         if len(wrong) > MAX_REPLAYED:
-            wrong = [wrong[n * len(wrong) // MAX_REPLAYED] for n in range(MAX_REPLAYED)]
+            wrong = [wrong[n * len(wrong) // MAX_REPLAYED - 1] for n in range(1, MAX_REPLAYED + 1)]
         related = [(piece, relation) for piece, relation in relations_in(self.seen) if relation]
         # A slip is certain, and says all. A known mistake says more than any other relation.
-        yield from (_of_relation(*each) for each in related if each[1].is_slip)
+        if related and all(relation.is_slip for _, relation in related):
+            yield _of_relations(related)
         in_some = []
         for piece in (WHOLE, *pieces_of(wrong)):
             own = [each for each in wrong if piece.is_wrong(each)]
@@ -70,7 +71,8 @@ class Behaviour:
                 else:
                     hint.text += " This explains some of the wrong values, but not all."
                     in_some.append(hint)
-        yield from (_of_relation(*each) for each in related)
+        if related:
+            yield _of_relations(related)
         if not in_some and (both := beside_a_slip(self._replays(WHOLE), wrong)):
             replay, relation = both
             yield Hint(
@@ -93,8 +95,8 @@ def _holds(relation: Relation, pair: Pair) -> bool:
     return pair.piece.is_wrong(pair.seen) and relation.holds(pair)
 
 
-def _of_relation(piece: Piece, relation: Relation) -> Hint:
-    return Hint(
-        piece.preface + relation.hint,
-        shows_in=lambda seen: _holds(relation, Pair(seen, piece, seen.expected)),
-    )
+def _of_relations(related: list[tuple[Piece, Relation]]) -> Hint:
+    def shows_in(seen: Observation) -> bool:
+        return any(_holds(each, Pair(seen, piece, seen.expected)) for piece, each in related)
+
+    return Hint(" ".join(piece.preface + each.hint for piece, each in related), "", shows_in)

@@ -1,9 +1,10 @@
 """What a kit holds in place of the reference, so that it can give hints: values, and no code.
 
-For each public case, that is what every known mistake returns, and the smallest calls at which
-those mistakes still fail. All of it follows from the public cases alone.
+For each public case, that is what every known mistake returns, the smallest calls at which those
+mistakes still fail, and a few calls like it. All of it follows from the public cases alone.
 """
 
+import contextlib
 import hashlib
 import json
 import re
@@ -13,6 +14,7 @@ from functools import partial
 from typing import Any
 
 from autograder.checks.calls import Call
+from autograder.checks.shrinking import neighbours
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
@@ -21,7 +23,7 @@ from autograder.grading.cases import Expectation, Observation
 from autograder.grading.plain_values import from_plain, to_plain
 from autograder.grading.recognition import Unknown
 from autograder.grading.reference import Raised, ReferenceValues
-from autograder.grading.small_calls import smallest
+from autograder.grading.small_calls import is_allowed, smallest
 from autograder.sandbox.connection import Failure, Reply
 
 HINTS_FILE = "hints.json"
@@ -48,11 +50,11 @@ class KitHints:
         values = self.entry(mistake.target, call).get("mistaken", {})
         return from_plain(values[mistake.name]) if mistake.name in values else Unknown
 
-    def smaller_than(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
-        """Small calls that known mistakes fail, each with what the same check asks of it."""
+    def calls_near(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
+        """Calls that were made from this case, each with what the same check asks of it."""
         expectation = failed.expectation
-        for small in self.entry(expectation.function, failed.call).get("smaller", []):
-            call = failed.call.shrunk_to(from_plain(small["arguments"]))
+        for small in self.entry(expectation.function, failed.call).get("near", []):
+            call = failed.call.with_values(from_plain(small["arguments"]))
             right = call if isinstance(failed.expected, Call) else from_plain(small["right"])
             yield replace(expectation, accepted=partial(_only, right)), call
 
@@ -75,21 +77,29 @@ class WorkedOutHints(KitHints):
             self.cases[key] = {"mistaken": {n: v for n, v in values.items() if _is_small(v)}}
         return super().entry(function, call)
 
-    def smaller_than(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
+    def calls_near(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
         function = failed.expectation.function
-        if "smaller" not in (entry := self.entry(function, failed.call)):
-            found = {}
-            for mistake in self.replayed(function):
-                observe = partial(self.observe, mistake, failed.expectation)
-                if (first := observe(failed.call)).complaint:
-                    small = smallest(self.values.assignment, first, observe)
-                    right = None if isinstance(small.expected, Call) else small.expected
-                    plain = {"arguments": to_plain(small.call.values), "right": to_plain(right)}
-                    if small is not first and _is_small(plain):
-                        found[_key(function, small.call)] = plain
-                        self.entry(function, small.call)
-            entry["smaller"] = list(found.values())
-        return super().smaller_than(failed)
+        if "near" not in (entry := self.entry(function, failed.call)):
+            entry["near"] = []
+            for call in {_key(function, each): each for each in self.derived(failed)}.values():
+                with contextlib.suppress(GraderFault):  # the reference cannot take it
+                    right = next(failed.expectation.accepted(call))
+                    right = None if isinstance(right, Call) else right
+                    near = {"arguments": to_plain(call.values), "right": to_plain(right)}
+                    if _is_small(near):
+                        entry["near"].append(near)
+                        self.entry(function, call)
+        return super().calls_near(failed)
+
+    def derived(self, case: Observation) -> Iterator[Call]:
+        """Each mistake's smallest failing call; then others, as one case may fit by coincidence."""
+        assignment, function = self.values.assignment, case.expectation.function
+        for mistake in self.replayed(function):
+            observe = partial(self.observe, mistake, case.expectation)
+            first = observe(case.call)
+            if first.complaint and (small := smallest(assignment, first, observe)) is not first:
+                yield small.call
+        yield from neighbours(case.call, partial(is_allowed, assignment, function))
 
     def observe(self, mistake: Mistake, expectation: Expectation, call: Call) -> Observation:
         value = self.values.mistaken(mistake, call)

@@ -78,6 +78,7 @@ def partly_agreeing(
     """The mistakes that give many of the `wrong` values, and whether each gives them all."""
     agreed = [(each, {n for n, case in enumerate(wrong) if each.agrees(case)}) for each in replays]
     agreed = [(each, cases) for each, cases in agreed if cases and not each.is_refuted(seen)]
+    largest = {len(wrong) - 2, len(wrong) - 1}
     for replay, cases in sorted(agreed, key=lambda pair: -len(pair[1])):
         if any(
             cases <= more and other.mistake.hint != replay.mistake.hint for other, more in agreed
@@ -86,7 +87,8 @@ def partly_agreeing(
         weight = evidence(replay.piece.of(wrong[n].reply.value) for n in cases)
         if len(cases) == len(wrong) and weight >= ENOUGH_EVIDENCE:
             yield replay, True
-        elif len(cases) >= max(2, len(wrong) / 3) and weight >= 2 * ENOUGH_EVIDENCE:
+        # Two different mistakes often agree on small cases, so the largest have to agree.
+        elif len(cases) >= len(wrong) / 2 and weight >= 2 * ENOUGH_EVIDENCE and largest <= cases:
             yield replay, False
 
 

@@ -71,12 +71,12 @@ class ReferenceValues:
             modules = self.assignment.modules_of(self.mistaken_files[mistake.name])
             function = getattr(modules, mistake.target)
             try:
-                with _few_steps() if call.is_shrunk else contextlib.nullcontext():
+                with _few_steps() if call.is_derived else contextlib.nullcontext():
                     return evaluate(function, call)
             except Exception:
                 return Raised
 
-        return self.remembered((mistake.name, call.is_shrunk), call, work_out)
+        return self.remembered((mistake.name, call.is_derived), call, work_out)
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         packed = b"".join(filter(None, call.packed))

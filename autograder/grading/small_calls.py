@@ -37,6 +37,13 @@ def _is_off_by_one(seen: Observation) -> bool:
     return steps in ({1}, {-1})
 
 
+def is_allowed(assignment: Assignment, function: str, call: Call) -> bool:
+    try:
+        return bool(call_quietly(getattr(assignment.domains, function), call.values))
+    except Exception:  # also if domains.py says nothing of this function
+        return False
+
+
 def smallest(
     assignment: Assignment,
     failed: Observation,
@@ -44,14 +51,8 @@ def smallest(
     shows_the_mistake: Callable[[Observation], bool] = lambda _: True,
 ) -> Observation:
     """Among the calls that the handout allows."""
-    in_domain = getattr(assignment.domains, failed.expectation.function, None)
+    function = failed.expectation.function
     best, has_stopped = failed, False
-
-    def is_allowed(call: Call) -> bool:
-        try:
-            return bool(in_domain and not has_stopped and call_quietly(in_domain, call.values))
-        except Exception:
-            return False
 
     def fails(call: Call) -> bool:
         nonlocal best, has_stopped
@@ -64,6 +65,8 @@ def smallest(
             best = seen
         return best is seen
 
-    if in_domain:
-        shrink(failed.call, is_allowed, fails)
+    if hasattr(assignment.domains, function):
+        shrink(
+            failed.call, lambda c: not has_stopped and is_allowed(assignment, function, c), fails
+        )
     return best

@@ -76,7 +76,7 @@ class StudentFixture:
 
         def accepted(call: Call) -> Iterator[Any]:
             right = self.reference_values.right
-            yield right(self.target, call) if call.is_shrunk else stated[id(call)]
+            yield right(self.target, call) if call.is_derived else stated[id(call)]
 
         self._try_cases([call for call, _ in pairs], compare, accepted)
 

@@ -34,7 +34,7 @@ def work_out_hints(assignment: Assignment) -> bytes:
         with grader.attempt(locate(assignment, assignment.reference_files)) as attempt:
             for student in attempt.fixtures.values():
                 for case in student.clues.observations:
-                    hints.smaller_than(case)
+                    hints.calls_near(case)
     return hints.written()
 
 

@@ -101,3 +101,12 @@ def test_every_graded_function_is_found_without_its_markers_and_comments(name):
                 planted[f"{node.name}.txt"] = ast.unparse(node).encode()
     found = [leak for leak in find_leaks(assignment, planted) if "the reference code" in leak]
     assert {leak.split()[0] for leak in found} == set(planted)
+
+
+def test_the_file_of_hints_may_hold_only_the_hints_for_code():
+    name = ".grader/solutions/markov/hints.json"
+    hints = {mistake.target: mistake.hint for mistake in MARKOV.mistakes if not mistake.symptom}
+    assert not leaks(name, hints["build_dict"])
+    assert leaks("hints.json", hints["build_dict"])
+    for secret in (hints["answers.toml"], json.dumps(BLOCK), "[0.00824]"):
+        assert leaks(name, secret)

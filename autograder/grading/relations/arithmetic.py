@@ -112,6 +112,7 @@ def _by_a_size(pair: Pair) -> Iterator[Relation]:
     }
     factors: dict[str, Callable[[int], float]] = {
         "n times the right one, where n is {}. Is a division missing?": lambda n: n,
+        "n − 1 times the right one, where n is {}. Is a division missing?": lambda n: n - 1,
         "the right one divided by n, where n is {}.": lambda n: 1 / n,
         "n / (n − 1) times the right one, where n is {}. Which do you divide by?": (
             lambda n: n / (n - 1)
@@ -129,7 +130,7 @@ def _by_a_size(pair: Pair) -> Iterator[Relation]:
         for size in sizes:
             for words in factors:
                 hint = f"{EACH} {words.format(f'{size} argument {index + 1}')}"
-                yield Relation(hint, partial(test, index, size, words), is_slip="−" in words)
+                yield Relation(hint, partial(test, index, size, words), is_slip=" / " in words)
 
 
 def scaled_or_moved(pairs: Sequence[Pair]) -> Iterator[Relation]:

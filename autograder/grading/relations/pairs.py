@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks.calls import show
+from autograder.checks.calls import Call, show
 from autograder.checks.compare import difference
 from autograder.grading.cases import Observation
 
@@ -26,7 +26,7 @@ class Piece:
 
     @property
     def preface(self) -> str:
-        return "" if self.key is None else f"In result[{show(self.key)}]: "
+        return "" if self.key is None else f"Take result[{show(self.key)}] by itself. "
 
     def of(self, value: Any) -> Any:
         return value if self.key is None else value[self.key]
@@ -40,16 +40,24 @@ class Piece:
 
     def agrees(self, seen: Observation, other: Any) -> bool:
         """Whether the student's piece is that of `other`, as the check compares them."""
-        try:
-            mixed = self.put(self.of(seen.reply.value), other)
-            return not seen.expectation.compare(mixed, other)
-        except Exception:  # a comparison is written for right values on its second side
+        if not self._passes(seen, seen.reply.value, other):
             return False
+        if isinstance(seen.expected, Call) or not self.is_wrong(seen):
+            return True
+        # Given a wrong value to go by, a check's comparison may let anything pass.
+        is_lax = self._passes(seen, seen.expected, other)
+        return not is_lax or same(self.of(seen.reply.value), self.of(other))
 
     def is_wrong(self, seen: Observation) -> bool:
         if seen.reply.failure or not seen.complaint:
             return False
-        return self.key is None or not self.agrees(seen, seen.expected)
+        return self.key is None or not self._passes(seen, seen.reply.value, seen.expected)
+
+    def _passes(self, seen: Observation, value: Any, other: Any) -> bool:
+        try:
+            return not seen.expectation.compare(self.put(self.of(value), other), other)
+        except Exception:  # a comparison is written for right values on its second side
+            return False
 
 
 WHOLE = Piece()

@@ -16,8 +16,9 @@ ABOUT_VALUES = (LookupError, ValueError, TypeError, ArithmeticError, AttributeEr
 # These can be worked out a second time without calling any of the student's functions.
 PLAIN_NODES = (
     *(ast.Name, ast.Constant, ast.Subscript, ast.Slice, ast.Tuple, ast.Attribute, ast.BinOp),
-    *(ast.UnaryOp, ast.operator, ast.unaryop, ast.expr_context),
+    *(ast.UnaryOp, ast.operator, ast.unaryop, ast.keyword, ast.expr_context),
 )
+PLAIN_CALLS = {"len", "sum", "mean", "max", "min", "log", "log2", "exp", "dot", "reshape"}
 MAX_VALUES = 4
 
 
@@ -55,10 +56,16 @@ def _operands(node: ast.AST, frame: FrameType) -> Iterator[tuple[str, str]]:
             continue
         words = ""
         is_whole = not isinstance(child, ast.Slice | ast.Tuple)
-        if is_whole and all(isinstance(each, PLAIN_NODES) for each in inside):
+        if is_whole and all(map(_is_plain, inside)):
             with contextlib.suppress(Exception):
                 words = _in_words(eval(ast.unparse(child), frame.f_globals, frame.f_locals))
         yield from [(ast.unparse(child)[:40], words)] if words else _operands(child, frame)
+
+
+def _is_plain(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).rpartition(".")[2] in PLAIN_CALLS
+    return isinstance(node, PLAIN_NODES)
 
 
 def _in_words(value: Any) -> str:

@@ -1,0 +1,84 @@
+"""From a student's code to the hint and the small call, in full grading and as a kit gives them."""
+
+import json
+
+import pytest
+
+from autograder.course.assignment import Assignment
+from autograder.grading.grader import Grader
+from autograder.grading.kit_hints import HINTS_FILE
+from autograder.release.build import work_out_hints
+from tests.support import said
+
+EARLY_RETURN = "def largest(v):\n    for x in v:\n        return max(x, 3)"
+
+
+@pytest.mark.parametrize(
+    ("body", "values", "hint"),
+    [
+        ("d = {'a': 1}; k = 'b'; d[k] += 1", "d is a dict with the keys 'a'; k is 'b'", "no such"),
+        ("i = len(v); return v[i + 1]", "of length 1; i + 1 is 2", "past the end"),
+        ("a = np.ones((2, 3)); return a * a.T", "(2, 3); a.T is an array of floats", "`@`"),
+        ("w = v.sort(); return w[-1]", "w is None", "without `return`"),
+        ("return open('numbrs.txt')", "numbrs.txt", "No file has that name"),
+    ],
+)
+def test_an_exception_is_explained_with_the_values_on_its_line(grade, body, values, hint):
+    row = grade({"sums.py": f"import numpy as np\ndef largest(v):\n    {body}"}).rows[4]
+    assert values in row.message and hint in row.hint
+
+
+def test_a_return_inside_a_loop_is_pointed_out(grade):
+    assert "first pass" in grade({"sums.py": EARLY_RETURN}).rows[4].hint
+
+
+def test_a_smaller_call_comes_with_its_own_prints(grade):
+    row = grade({"sums.py": "def largest(v): print(v); return min(v)"}).rows[4]
+    assert "largest([1, 5])" in row.message and row.printed == "[1, 5]\n"
+
+
+def test_a_stand_in_says_why_it_fails(grade):
+    code = "def total(v): return 0\ndef mean(v): return total(None)"
+    assert "total fails with these arguments. TypeError" in said(grade({"sums.py": code}), "mean")
+
+
+def test_no_hidden_value_reaches_a_public_row(grade):
+    code = "def largest(v, seen=[]):\n    seen += v\n    return {}[max(seen)]"
+    result = grade({"sums.py": code})
+    assert "987654" not in result.concealed().model_dump_json()
+
+
+@pytest.fixture
+def as_in_kit(toy, toy_copy):
+    """The toy with no reference, hidden check or mistakes.toml, and with its stored hints."""
+    source = toy_copy.source("toy")
+    for name in ("sums.py", "other.py", "mistakes.toml", "checks/test_hidden.py"):
+        (source / name).unlink()
+    (source / "checks/domains.py").unlink()
+    (source / HINTS_FILE).write_bytes(work_out_hints(toy))
+    return Assignment(toy_copy, "toy")
+
+
+def test_a_kit_says_what_public_grading_says(launcher, toy, as_in_kit, hand_in, toy_grader):
+    code = "def largest(v): return sorted(v)[0]\ndef mean(v): return 100 * total(v) / len(v)"
+    work = hand_in({"sums.py": code})
+    rows = Grader(launcher, as_in_kit).grade(work).rows
+    assert rows == Grader(launcher, toy, public=True).grade(work).rows
+    assert [r.score for r in rows] == [r.score for r in toy_grader.grade(work).rows if not r.hidden]
+    assert "percentage" in rows[1].hint
+    assert rows[2].mistake == "smallest" and "largest([1, 5])" in rows[2].message
+
+
+def test_a_kit_for_an_exam_gives_the_same_marks_and_no_hint(launcher, as_in_kit, hand_in):
+    (as_in_kit.source / HINTS_FILE).unlink()
+    rows = Grader(launcher, as_in_kit).grade(hand_in({"sums.py": EARLY_RETURN})).rows
+    assert [row.score for row in rows] == [1, 0, 0, 0, 1]
+    assert not any(row.hint for row in rows)
+
+
+def test_stored_hints_owe_nothing_to_hidden_checks_and_hold_no_code_or_answer(toy, toy_copy):
+    stored = work_out_hints(toy)
+    (toy_copy.source("toy") / "checks/test_hidden.py").unlink()
+    assert work_out_hints(Assignment(toy_copy, "toy")) == stored
+    assert json.loads(stored)["format_version"] == 1
+    assert not any(text in stored for text in (b"987654", b"values[1:]", b"one in two"))
