@@ -26,12 +26,9 @@ OTTER_CONFIG = {
     "print_summary": False,  # it would print what hidden rows hold
     "print_score": False,
 }
-# With a notebook to choose, Otter puts up with any number of .py files. A second notebook stops
-# it, but one of the same name is overwritten: hence the name that stray ones most often have.
-NOTEBOOK = "Untitled.ipynb"
+EMPTY_NOTEBOOK = b'{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
 OTTER_INPUTS = {
     "otter_config.json": json.dumps(OTTER_CONFIG).encode(),
-    NOTEBOOK: b'{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}',
     "tests/placeholder.py": b"# Otter needs this folder. The checks are under course/.\n",
 }
 FOR_OTTERS_SETUP = ("environment.yml", "run_otter.py")
@@ -55,16 +52,21 @@ def build_zip(
         raise Refused(f"--out {out}: give the name of a file that ends in .zip.")
     files = bundle.pack(assignment) | _for_gradescope(assignment, minutes)
     verdict = _check(files) if check else ""
-    _write_privately(out, _from_otter() | files)
+    _write_privately(out, _from_otter(f"{assignment.name}.ipynb") | files)
     return verdict
 
 
-def _from_otter() -> dict[str, bytes]:
+def _from_otter(notebook: str) -> dict[str, bytes]:
+    """With a notebook to choose, Otter puts up with any number of .py files.
+
+    A second notebook stops it before any plugin is loaded, but one of the same name is overwritten
+    in Otter's copy of the work. So this one has the name of the kit's.
+    """
     from otter.generate import main as generate
 
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        write_tree(Path(folder), OTTER_INPUTS)
-        generate(output_path="generated.zip", files=[NOTEBOOK])
+        write_tree(Path(folder), OTTER_INPUTS | {notebook: EMPTY_NOTEBOOK})
+        generate(output_path="generated.zip", files=[notebook])
         with zipfile.ZipFile("generated.zip") as archive:
             names = set(archive.namelist()).difference(FOR_OTTERS_SETUP)
             return {name: archive.read(name) for name in names}

@@ -8,7 +8,6 @@ import gc
 import inspect
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 from types import GeneratorType
@@ -71,9 +70,6 @@ class Handover(AbstractOtterPlugin):  # type: ignore[misc]
 def _grade(root: Path) -> dict[str, Any]:
     # Not Otter's copy of the work: it has lost its links and any tests/, and gained Otter's files.
     work, archive = _given_paths(root)
-    if work.suffix.lower() == ".py":  # Otter takes no folder, but it does take a lone module
-        (root / "single").mkdir()
-        work = Path(shutil.copy(work, root / "single")).parent
     results = root / "results" / "results.json"
     private = [root, archive, *Course.find().private_paths]
     ended = bundle.run_unpacked(root / "source", "grade", work, results, *private)

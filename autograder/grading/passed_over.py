@@ -11,9 +11,10 @@ from autograder.sandbox import wire
 from autograder.sandbox.child.newer_syntax import OLDEST_PYTHON
 from autograder.sandbox.connection import Failure, Reply
 from autograder.sandbox.values import Handle
+from autograder.submission.contents import MAX_TEXT_BYTES
 from autograder.submission.notebooks import place_of
 
-MAX_REPORTED, MAX_NOTES, MAX_CAUSES = 40, 5, 2
+MAX_REPORTED, MAX_NOTES, MAX_CAUSES = 100, 5, 2
 Place = tuple[str, int]  # file and line
 
 
@@ -29,6 +30,7 @@ class PassedOver:
     remarks: dict[str, None] = field(default_factory=dict)  # notes on what cost nothing
     lean: set[str] = field(default_factory=set)  # files of which only what is needed is run
     fatal: dict[Place, Failure] = field(default_factory=dict)  # statements that ended a child
+    seen: set[str] = field(default_factory=set)  # each new child reports the same again
     running: Place | None = None  # the last that a child asked about
 
     def answer(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
@@ -59,7 +61,10 @@ class PassedOver:
 
     def record(self, report: Any, files: Mapping[str, bytes]) -> None:
         """`report` is a child's, so it could be anything."""
-        for entry in report[:MAX_REPORTED] if isinstance(report, list) else []:
+        for entry in report if isinstance(report, list) else []:
+            if len(self.seen) >= MAX_REPORTED or (key := ascii(entry)) in self.seen:
+                continue
+            self.seen.add(key)
             match entry:
                 case {"fatal at": (str(file), int(line))} if (file, line) in self.fatal:
                     failure = self.fatal[file, line]
@@ -75,6 +80,7 @@ class PassedOver:
     def add(self, failure: Failure, needed_by: Any, files: Mapping[str, bytes]) -> None:
         # The statement itself is named, and the line inside it or elsewhere that went wrong.
         lines = [*failure.lines[:1], *failure.lines[-1:]]
+        files = {name: files[name][:MAX_TEXT_BYTES] for name, _, _ in lines if name in files}
         cause = explain(replace(failure, lines=lines), self.limits, files)
         if failure.kind == "name reused":
             self.remarks[cause] = None

@@ -1,8 +1,8 @@
 """What a file holds, told from its text alone: it is never imported or run, and need not parse."""
 
-import json
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
@@ -30,7 +30,7 @@ def is_blank(content: bytes, blank: bytes) -> bool:
 def is_unstarted(assignment: Assignment, name: str, content: bytes) -> bool:
     """Whether the file `name` is blank. A name or a comment typed into a stub is no work."""
     blank = assignment.blanks.get(name, b"")
-    if name in assignment.manifest.modules and len(content) <= MAX_TEXT_BYTES:
+    if name in (*assignment.manifest.modules, ANSWERS_FILE) and len(content) <= MAX_TEXT_BYTES:
         return set(map(str.strip, _code(content))) <= {"", *map(str.strip, _code(blank))}
     return is_blank(content, blank)
 
@@ -69,6 +69,7 @@ def _code(source: bytes) -> list[str]:
     return DOCSTRING_OR_COMMENT.sub("", text_of(source)).split("\n")
 
 
+@lru_cache(maxsize=8)  # a stub is compared with every cell of a notebook
 def _functions(source: bytes) -> dict[str, set[str]]:
     """The lines of work in each top-level function."""
     functions: dict[str, set[str]] = {}
@@ -91,11 +92,3 @@ def imported_names(content: bytes) -> set[str]:
 
 def module_name(path: str) -> str:
     return PurePosixPath(path).stem
-
-
-def notebook_has_code(content: bytes) -> bool:
-    try:
-        cells = json.loads(content)["cells"]
-        return any(c["cell_type"] == "code" and "".join(c["source"]).strip() for c in cells)
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return bool(content.strip())  # nobody can say what a damaged one holds

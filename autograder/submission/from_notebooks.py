@@ -15,11 +15,12 @@ from autograder.submission.contents import (
     parts_done,
     text_of,
 )
-from autograder.submission.naming import is_named, kind_of, listed
+from autograder.submission.naming import is_named, listed
 from autograder.submission.notebooks import (
     NOT_GRADED,
     Cell,
     UnreadableNotebook,
+    is_notebook,
     joined,
     read_cells,
 )
@@ -49,7 +50,7 @@ class Notebooks:
         paths = [
             path
             for path, content in files.items()
-            if kind_of(path) == ".ipynb" and content.strip()
+            if is_notebook(path) and content.strip()
             if content not in assignment.blanks.values()
         ]
         for path in sorted(paths, key=lambda path: (self.rank(path), path))[:MAX_NOTEBOOKS]:
@@ -74,10 +75,11 @@ class Notebooks:
             if not cell.first_line.startswith(NOT_GRADED) or graded & definitions(code.encode())
         ]
 
-    def has_nothing_known(self, path: str) -> bool:
-        """Whether it has code, but no function of a name that was asked for."""
+    def may_hide_work(self, path: str, has_other_code: bool) -> bool:
+        """Whether it may have the work under other names: it has code, and none of ours."""
         defined = {name for cell in self.code[path] for name in definitions(cell.source.encode())}
-        return bool(self.code[path]) and defined.isdisjoint(self.manifest.module_of)
+        is_likely = bool(defined if has_other_code else self.code[path])
+        return is_likely and defined.isdisjoint(self.manifest.module_of)
 
     def module(self, name: str, path: str | None, files: Files) -> Module:
         """`path` is the file that was found for the module `name`, if any was."""

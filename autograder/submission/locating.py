@@ -26,6 +26,7 @@ from autograder.submission.naming import (
     nearness,
     write_up_names,
 )
+from autograder.submission.notebooks import uncommented
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
 from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
 
@@ -102,6 +103,11 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     notebooks = Notebooks(assignment, files)
     converted = _as_utf8(files)
     files = files | converted | notebooks.forms(files)
+    files |= {
+        path: uncommented(text_of(content)).encode()
+        for path, content in files.items()
+        if path.endswith(".py") and b"# Commented out IPython magic" in content
+    }
     manifest, submission = assignment.manifest, Submission(files, notes=notebooks.notes)
     submission.notes += (
         f"{path} is not saved as UTF-8, the encoding that Python reads. It was converted."
@@ -134,8 +140,7 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     graded = {*submission.used.values(), b""}
     spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
     for path in notebooks.cells:
-        # Where no module has any work, a notebook may have it under other names.
-        if not notebooks.has_nothing_known(path) or _has_code(assignment, submission):
+        if not notebooks.may_hide_work(path, _has_code(assignment, submission)):
             spare.pop(path, None)
     submission.holds = [
         f"{listed(paths)} could each be {name}, so none was graded."

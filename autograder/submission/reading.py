@@ -9,6 +9,7 @@ from typing import IO
 from autograder.course.manifest import Limits
 from autograder.errors import Refused
 from autograder.submission.archives import Entry, open_archive
+from autograder.submission.notebooks import is_notebook
 
 MB = 2**20
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db"}
@@ -50,6 +51,9 @@ def read_upload(path: Path | Files, allowance: Allowance) -> Files:
             return _read_folder(path.resolve(), allowance)
         if not path.is_file():
             raise Refused(f"There is no folder or zip file at {path}.")
+        if is_notebook(path.name) or path.suffix.lower() == ".py":
+            allowance.take(path.name, path.stat().st_size)
+            return {path.name: path.read_bytes()}
         refuse_large_archive(path.name, path.stat().st_size, allowance.limits)
         with path.open("rb") as stream:
             return read_archive(stream, path.name, allowance)

@@ -10,11 +10,11 @@ from autograder.submission.contents import (
     imported_names,
     is_unstarted,
     module_name,
-    notebook_has_code,
     parts_asked,
     parts_done,
 )
 from autograder.submission.naming import kind_of, listed, mentions, nearness
+from autograder.submission.notebooks import is_notebook
 from autograder.submission.reading import Files
 
 TEXT_KINDS = {".py", ".pyw", ".txt", ".text", ".md", ".toml", ".bak", ""}
@@ -93,7 +93,7 @@ def _might_hold(
     kind = kind_of(path)
     if kind == ".pdf" and b"/Creator (Matplotlib" in content:
         return ""  # a figure
-    if is_archive(path) or (kind == ".ipynb" and notebook_has_code(content)):
+    if is_archive(path) or is_notebook(path):
         return name
     if name in assignment.manifest.outputs:
         could_be_text = kind in {*OUTPUT_KINDS, *DOCUMENT_KINDS, ".gz"}

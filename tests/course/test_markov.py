@@ -210,7 +210,7 @@ def test_a_slightly_wrong_switching_rate_is_caught(grader_of, leaving, at_least)
     ("file", "code", "target"),
     [
         ("language.py", "def build_dict(c, k): raise NotImplementedError", "build_dict"),
-        ("generate_HMM_sequence.py", "def broken(:", "generate_HMM_sequence"),
+        ("generate_HMM_sequence.py", "def generate_HMM_sequence(:", "generate_HMM_sequence"),
         ("analyze_sequence.py", "def compute_average_length(s): 1 / 0", "compute_average_length"),
     ],
 )

@@ -68,6 +68,12 @@ def test_a_statement_that_nothing_needs_is_reported_and_costs_nothing(graded, co
     assert cause in notes(result) and "sums.py, line 4" in notes(result)
 
 
+def test_a_cell_that_colabs_export_has_commented_out_counts(graded):
+    remark = "# Commented out IPython magic to ensure Python compatibility."
+    cell = "\n# ".join([remark, "%%time", *LARGEST.splitlines()])
+    assert not lost(graded(TOTAL, cell, "\n# Not Python!", MEAN))
+
+
 def test_magics_are_left_out_and_never_run(graded):
     magics = "%matplotlib inline\n!echo it's (\nfiles = !ls\nsum?\nget_ipython().system('exit')"
     inside = "def largest(v):\n    !ls\n    get_ipython().system('ls')\n    display(v)\n"

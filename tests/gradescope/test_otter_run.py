@@ -8,7 +8,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.reports import results_json
 from tests.gradescope.helpers import findings, spying, zipped
@@ -49,7 +51,7 @@ def test_wrong_nested_and_misbehaving_work(zip_of, perfect, grader_of, tmp_path)
     planted = (
         *("conftest.py", "random.py", "sitecustomize.py", "ipykernel_launcher.py", "__init__.py"),
         *("otter.py", "dill.py", "autograder/__init__.py", "tests/placeholder.py"),
-        *("engine/autograder/__init__.py", "otter_config.json", "results.json", "Untitled.ipynb"),
+        *("engine/autograder/__init__.py", "otter_config.json", "results.json", "markov.ipynb"),
     )
     archive = zip_of("markov")
     # Otter's copy is found by way of the engine that started the code.
@@ -74,6 +76,17 @@ def test_wrong_nested_and_misbehaving_work(zip_of, perfect, grader_of, tmp_path)
     for row, same in zip(results["tests"], expected["tests"], strict=True):
         assert row == same or "spied" in row["output"]  # the spy's finds depend on the place
         assert not row["output"] or row["output"] not in printed
+
+
+def test_the_kits_notebook_is_graded_and_not_otters_stand_in_for_it(zip_of, perfect, tmp_path):
+    work = tmp_path / "markov.ipynb"
+    cells = ["!touch ran", perfect("markov")["language.py"].decode()]
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, cells))), work)
+    results, _ = otter_run(zip_of("markov"), work)
+    assert {row["status"] for row in results["tests"] if row["tags"][0] == "build_dict"} == {
+        "passed"
+    }
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_lone_module_is_graded_by_the_engine_and_course_in_the_zip(zip_of, perfect, tmp_path):

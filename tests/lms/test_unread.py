@@ -20,7 +20,8 @@ FIT = b"def fit(X, y, alpha):\n    return X, y\n"
 
 
 def notebook(kind, source):
-    return json.dumps({"cells": [{"cell_type": kind, "source": [source]}]}).encode()
+    cells = [{"cell_type": kind, "metadata": {}, "source": [source]}]
+    return json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}).encode()
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_a_word_processors_write_up_is_handed_in(kind):
 @pytest.mark.parametrize(
     ("files", "said"),
     [
-        ({"Untitled.ipynb": notebook("code", "x = 1")}, "Untitled.ipynb was not read"),
+        ({"Untitled.ipynb": notebook("code", "def train(): pass")}, "Untitled.ipynb was not read"),
         ({"Untitled.ipynb": b'{"cells": ['}, "Untitled.ipynb was not read"),
         ({"rest.7z": b"7z"}, "rest.7z was not read, and may hold missing work: naive_bayes.py"),
         ({"rest.zip": b"PK"}, "rest.zip was not read"),

@@ -20,6 +20,7 @@ from autograder.sandbox.child.reused_names import FunctionNames
 from autograder.sandbox.child.statements import Broken, Statement, cut_short, read_statements
 from autograder.sandbox.child.tracebacks import describe_error
 
+MAX_REPORTED = 25
 Described = dict[str, Any]  # a failure, as describe_error gives it
 
 
@@ -89,7 +90,7 @@ class StudentLoader(Loader):
             failure | {"needed_by": [name for name in needed if id(statement) in needed[name]]}
             for statement, failure in self.passed_over
         ]
-        return sorted(report, key=lambda entry: not entry["needed_by"])
+        return sorted(report, key=lambda entry: not entry["needed_by"])[:MAX_REPORTED]
 
 
 def _is_plain(statement: Statement) -> bool:
