@@ -15,7 +15,6 @@ from autograder.submission.contents import (
     module_name,
     parts_asked,
     parts_done,
-    text_of,
 )
 from autograder.submission.from_notebooks import Notebooks
 from autograder.submission.naming import (
@@ -26,8 +25,8 @@ from autograder.submission.naming import (
     nearness,
     write_up_names,
 )
-from autograder.submission.notebooks import uncommented
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
+from autograder.submission.sources import mended_sources
 from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
@@ -101,18 +100,9 @@ def _is_complete(assignment: Assignment, submission: Submission) -> bool:
 
 def locate(assignment: Assignment, files: Files) -> Submission:
     notebooks = Notebooks(assignment, files)
-    converted = _as_utf8(files)
-    files = files | converted | notebooks.forms(files)
-    files |= {
-        path: uncommented(text_of(content)).encode()
-        for path, content in files.items()
-        if path.endswith(".py") and b"# Commented out IPython magic" in content
-    }
-    manifest, submission = assignment.manifest, Submission(files, notes=notebooks.notes)
-    submission.notes += (
-        f"{path} is not saved as UTF-8, the encoding that Python reads. It was converted."
-        for path in list(converted)[:3]
-    )
+    mended, notes = mended_sources(files)
+    files = files | mended | notebooks.forms(files)
+    manifest, submission = assignment.manifest, Submission(files, notes=notes + notebooks.notes)
     for number, template in manifest.write_ups.items():
         given = {path for name in write_up_names(template) for path in _named(name, files)}
         blank = assignment.blanks[template]
@@ -155,15 +145,6 @@ def locate(assignment: Assignment, files: Files) -> Submission:
 def _has_code(assignment: Assignment, submission: Submission) -> bool:
     modules = assignment.manifest.modules
     return not all(is_unstarted(assignment, m, submission.content(m) or b"") for m in modules)
-
-
-def _as_utf8(files: Files) -> Files:
-    """The Python files that are in another encoding."""
-    return {
-        path: text_of(content).encode()
-        for path, content in files.items()
-        if path.endswith(".py") and content != content.decode(errors="replace").encode()
-    }
 
 
 def _add_notebooks(assignment: Assignment, submission: Submission, notebooks: Notebooks) -> None:

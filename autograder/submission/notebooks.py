@@ -13,8 +13,6 @@ CELL_HEADING = "# ==== From {} ====\n"
 ANY_CELL_HEADING = re.compile("(?m)^" + CELL_HEADING.format("(.{1,1100})").strip())
 # Cell magics whose body is Python. With any other, the whole cell is left out.
 HOLDS_PYTHON = re.compile(r"%%(time|timeit|capture|prun|(writefile|file) .*\.py)\b.*")
-COLAB_REMARK = "# Commented out IPython magic to ensure Python compatibility.\n"
-COMMENTED_CELL = re.compile(rf"(?<={re.escape(COLAB_REMARK)})# {HOLDS_PYTHON.pattern}(\n#.*)*+")
 
 
 class UnreadableNotebook(Exception):
@@ -46,11 +44,6 @@ class Cell(NamedTuple):
 def is_notebook(path: str) -> bool:
     """A browser may add an ending of its own."""
     return path.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
-
-
-def uncommented(source: str) -> str:
-    """Colab's export makes a comment of a whole `%%time` cell, and so of any function in it."""
-    return COMMENTED_CELL.sub(lambda cell: re.sub("(?m)^# ?", "", cell[0]), source)
 
 
 def read_cells(path: str, content: bytes) -> list[Cell]:

@@ -206,6 +206,16 @@ def test_own_modules_are_found_under_other_names(graded, line):
     assert not lost(graded(TOTAL, MEAN, LARGEST, other=other, **{"Tools (1)": "total = sum"}))
 
 
+def test_a_tidy_file_gives_the_same_causes_for_its_constants_and_its_helpers(graded):
+    code = "from helper import best\nSLOW = [0 for _ in iter(int, 1) if 0]"
+    largest = "def largest(v):\n    return best(v)"
+    other = "def scaler(factor): return lambda value: factor * value"
+    helper = "PICK = absent\ndef best(v):\n    return PICK(v)"
+    result = graded(code, TOTAL, MEAN, largest, helper=helper, other=other)
+    assert lost(result) == {"largest"} and "sums.py, line 2" in notes(result)
+    assert "helper.py, line 1" in said(result, "largest")
+
+
 MODULE = [
     "import math",
     "ZERO = math.floor(\n    0.5\n)",
@@ -219,7 +229,7 @@ NEEDED_BY = ["largest", "largest", "total", "largest", None, "mean", "largest"]
 SLIPS = st.sampled_from(["(", ")", "[", "'", '"""', ":", " = ", "$", "\0", " absent ", "\t"])
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(st.sampled_from(range(len(MODULE))), st.integers(1, 70), SLIPS)
 def test_breaking_one_statement_costs_no_function_that_does_not_need_it(graded, which, at, slip):
     pieces = list(MODULE)

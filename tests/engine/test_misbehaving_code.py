@@ -220,7 +220,7 @@ def test_source_in_another_encoding_is_read_and_named(grade, right, encoding):
     source = f'{right["sums.py"].decode()}\nassert "José" == "Jos\\xe9"'
     result = grade(replace={"sums.py": source.encode(encoding)})
     (note,) = result.notes
-    assert not lost(result) and "sums.py is not saved as UTF-8" in note
+    assert not lost(result) and "Converted sums.py to UTF-8" in note
 
 
 def test_a_file_that_cannot_be_read_in_time_is_given_up(grade):

@@ -19,7 +19,7 @@ class MissingDefault:
 def attempt(statement: ast.stmt, namespace: Namespace) -> BaseException | None:
     """What stopped it, if anything. An error in compiling it has no traceback."""
     try:
-        code = _compile(ast.Module([statement], []), namespace["__spec__"].origin)
+        code = compile_leniently(ast.Module([statement], []), namespace["__spec__"].origin)
     except (SyntaxError, RecursionError) as error:
         return error.with_traceback(None)
     try:
@@ -31,7 +31,7 @@ def attempt(statement: ast.stmt, namespace: Namespace) -> BaseException | None:
     return None
 
 
-def _compile(code: str | ast.Module, path: str) -> CodeType:
+def compile_leniently(code: str | ast.Module, path: str) -> CodeType:
     """Annotations are not evaluated, so none can fail."""
     flags = __future__.annotations.compiler_flag
     compiled: CodeType = compile(code, path, "exec", flags, dont_inherit=True)
@@ -62,7 +62,7 @@ def define_raising(name: str, header: str | None, error: SyntaxError, namespace:
 
     scope = namespace | {name: raising, "_raising": raising}
     with contextlib.suppress(Exception):  # with its own parameters, its stand-in takes keywords
-        exec(_compile(f"{header} _raising()", "<header>"), scope)
+        exec(compile_leniently(f"{header} _raising()", "<header>"), scope)
     namespace[name] = scope[name]
 
 

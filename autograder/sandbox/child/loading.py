@@ -18,6 +18,7 @@ from autograder.sandbox.child.fallbacks import (
 from autograder.sandbox.child.needs import DEFINITIONS, IMPORTS, Needs
 from autograder.sandbox.child.reused_names import FunctionNames
 from autograder.sandbox.child.statements import Broken, Statement, cut_short, read_statements
+from autograder.sandbox.child.tidy import runs_whole
 from autograder.sandbox.child.tracebacks import describe_error
 
 MAX_REPORTED = 25
@@ -32,18 +33,25 @@ class StudentLoader(Loader):
         self.lean: list[str] = []  # files of which only what those need is run
         # Asked before a statement that could end the child. It gives why not to run it, if so.
         self.objection: Callable[[str, int], Described | None] = lambda file, line: None
-        self.statements: list[Statement] = []  # of every file
+        self.statements: list[Statement] = []  # of every file, but for the tidy ones
+        self.tidy_files: dict[str, str] = {}  # their text, by path
         self.passed_over: list[tuple[Statement | None, Described]] = []
 
     def exec_module(self, module: ModuleType) -> None:
         path, namespace = str(module.__file__), vars(module)
         file = os.path.relpath(path, self.folder).replace(os.sep, "/")
-        statements = read_statements(Path(path).read_text("utf-8-sig", "replace"), path)
+        text = Path(path).read_text("utf-8-sig", "replace")
+        namespace["display"] = print  # a notebook has it without an import
+        if file not in self.lean and runs_whole(text, path, namespace):
+            self.tidy_files[path] = text
+        else:
+            self.run_each(read_statements(text, path), file, namespace)
+
+    def run_each(self, statements: list[Statement], file: str, namespace: Namespace) -> None:
         self.statements += statements
         is_lean = file in self.lean
         # What is done to sys, such as its path or its recursion limit, bears on everything.
-        needed = Needs(self.statements).of([*self.wanted, "sys"]) if is_lean else set()
-        namespace["display"] = print  # a notebook has it without an import
+        needed = self.needs().of([*self.wanted, "sys"]) if is_lean else set()
         names = FunctionNames(namespace, self.graded, self.folder)
         for previous, statement in zip([None, *statements], statements, strict=False):
             is_plain = _is_plain(statement)
@@ -80,11 +88,17 @@ class StudentLoader(Loader):
         if broken.name:
             define_raising(broken.name, broken.header, broken.error, namespace)
 
+    def needs(self) -> Needs:
+        while self.tidy_files:
+            path, text = self.tidy_files.popitem()
+            self.statements += read_statements(text, path)
+        return Needs(self.statements)
+
     def report(self) -> list[Described]:
         """Each failure, with the graded functions that may need it. Those with any come first."""
         if not self.passed_over:
             return []
-        needs = Needs(self.statements)
+        needs = self.needs()
         needed = {function: needs.of([function]) for function in self.wanted}
         report = [
             failure | {"needed_by": [name for name in needed if id(statement) in needed[name]]}
@@ -94,7 +108,7 @@ class StudentLoader(Loader):
 
 
 def _is_plain(statement: Statement) -> bool:
-    """Whether it is unlikely to take long or to end Python. All of a tidy module is plain."""
+    """Whether it is unlikely to take long or to end Python."""
     match statement:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), orelse=[]):
             return True
