@@ -150,7 +150,8 @@ def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
     write_tree(tmp_path, files)
     trained, tested, profiled = (output_of(each, tmp_path) for each in ASSIGNMENT.manifest.scripts)
     assert "position 9 = G? gain 0.16" in trained and "Leaves: 25" in trained
-    instances, leaves, totals = (part.splitlines() for part in tested.split("\n\n"))
+    leaves, totals = (part.splitlines() for part in tested.split("\n\n"))
+    instances = (tmp_path / "calls_validation.csv").read_text().replace(",", " ").splitlines()
     leaves = {row[0]: row for row in map(str.split, leaves[2:])}
     positives, negatives = examples("validation")
     assert [line[:10] for line in instances[1:]] == positives + negatives

@@ -38,16 +38,41 @@ def model_of(**followers):
 
 
 def draw_characters(student, seed, model, times):
+    """A character that comes inside a list is a slip."""
     drawn = student.sample(times, seed, model)
     if (letters := joined(drawn)) is not None:
         return letters
     odd = next(value for value in drawn if not isinstance(value, str) or len(value) != 1)
-    raise AssertionError(f"one call returned {show(odd, 60)}, not a single character.")
+    complaint = f"one call returned {show(odd, 60)}, not a single character."
+    letters = joined(list(map(joined, drawn)))
+    assert letters, complaint
+    with student.slip(keeps=0.5):
+        raise AssertionError(complaint)
+    return letters
 
 
 def shares(counts):
     return {name: count / sum(counts.values()) for name, count in counts.items()}
 
 
-def require_fresh_draws(chance, drawn, seed, model):
-    chance.draws(f"The character after {show(seed)}", drawn, shares(model[seed]["followers"]))
+def require_fresh_draws(student, chance, seed, model, times):
+    """Drawing among the right followers is a quarter of the work, and their weights the rest."""
+    drawn, followers = draw_characters(student, seed, model, times), model[seed]["followers"]
+
+    def fits(counts):
+        return chance.fits(drawn, shares(counts))
+
+    def is_one_off():
+        return any(fits(followers | {name: count + 1}) for name, count in followers.items())
+
+    try:
+        chance.draws(f"The character after {show(seed)}", drawn, shares(followers))
+    except AssertionError as error:
+        if len(set(drawn)) == 1 or not set(drawn) <= followers.keys():
+            raise
+        is_even = fits(dict.fromkeys(followers, 1))
+        is_slip = not is_even and "the frequencies" in str(error) and is_one_off()
+        student.suspect("followers-equally-likely", lambda: is_even)
+        student.suspect("one-ticket-too-many", lambda: is_slip)
+        with student.slip(keeps=0.5 if is_slip else 0.25):
+            raise

@@ -9,6 +9,7 @@ from public_figures import (
     require_psi_named,
     require_spectra,
     require_spectra_labels,
+    require_spectrum,
 )
 
 from autograder.checks import as_array, check
@@ -38,18 +39,21 @@ def test_simulate_example(student, chance):
 
 @check("covariance", points=1, problem=1)
 def test_covariance_examples(student):
-    """Gives the handout's example, a square one, and one in thirds."""
+    """Gives the handout's example, a square one, one in thirds, and a tall one."""
     student.expect(floats([1, 2, 6], [4, 6, 2]), returns=floats([7, -4], [-4, 4]))
     student.expect(floats([0, 2], [5, 1]), returns=floats([2, -4], [-4, 8]))
     thirds = floats([7, -5], [-5, 4]) / 3
     student.expect(floats([0, 1, 3], [2, 2, 0]), returns=thirds, compare=same_unrounded)
+    tall = floats([2, 0, -3], [0, 0, 0], [-3, 0, 4.5])
+    student.expect(floats([1, 3], [5, 5], [4, 1]), returns=tall)
 
 
 @check("spectrum", points=1, problem=1)
 def test_spectrum_examples(student):
-    """Gives the handout's example, and a diagonal one."""
+    """Gives the handout's example, a diagonal one, and one with eigenvalues equal or 0."""
     student.expect(COV, returns=floats(6 / 7, 1 / 7))
     student.expect(np.diag(floats(3, 1, 6)), returns=floats(0.6, 0.3, 0.1))
+    student.expect(floats([1, 1, 0], [1, 1, 0], [0, 0, 2]) / 1e4, returns=floats(0.5, 0.5, 0))
 
 
 @check("plot_spectra", points=2, problem=1)
@@ -60,19 +64,32 @@ def test_plot_spectra_example(student):
         spectra = dict(zip(levels, shares, strict=True))
         plot = student.figure(spectra)
         require_spectra(student, plot, spectra)
-        require_spectra_labels(plot)
-        require_psi_named(plot, spectra)
+        with student.slip(keeps=0.5):
+            require_spectra_labels(plot)
+            require_psi_named(plot, spectra)
+
+
+@check("plot_spectra", points=0, problem=1)
+def test_plot_spectra_long(student):
+    """Shows all of a spectrum as long as the script's, and its limits hide none of the top 40."""
+    ranks = np.arange(1, 101)
+    spectra = {10: 1 / ranks / np.sum(1 / ranks)}
+    plot = student.figure(spectra)
+    require_spectra(student, plot, spectra)
+    require_spectrum(plot.in_view(), 10, spectra[10][:40])
 
 
 @check("reconstruct", points=0, problem=1)
 def test_reconstruct_examples(student):
-    """Gives the handout's example, two larger ones, and one in sevenths."""
+    """Gives the handout's example, two larger ones, one with equal eigenvalues, and sevenths."""
     student.expect(COV, 1, returns=floats([4.8, 2.4], [2.4, 1.2]), compare=nearly_same)
     diagonal, kept = np.diag(floats(3, 1, 6)), np.diag(floats(3, 0, 6))
     student.expect(diagonal, 2, returns=kept, compare=nearly_same)
     full = floats([71, -30, 24], [-30, 130, -6], [24, -6, 93])
     first = floats([27, -54, 18], [-54, 108, -36], [18, -36, 12])
     student.expect(full, 1, returns=first, compare=nearly_same)
+    kept = np.diag(floats(4, 0, 4))
+    student.expect(np.diag(floats(4, 1, 4)), 2, returns=kept, compare=nearly_same)
     student.expect(COV / 7, 2, returns=COV / 7, compare=nearly_same_unrounded)
 
 
@@ -86,12 +103,15 @@ def test_rmse_examples(student):
 
 @check("kmer_counts", points=1, problem=2)
 def test_kmer_counts_examples(student):
-    """Counts the handout's example, and two sequences of different lengths."""
+    """Counts the handout's example, sequences of different lengths, and 3-mers alone."""
     counts = floats([3, 1, 1, 0, 2, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0])
     student.expect(["AAACG"], [1, 2], returns=counts, compare=same_counts)
     student.expect(
         ["T", "GAG"], [1], returns=floats([0, 0, 0, 1], [1, 0, 2, 0]), compare=same_counts
     )
+    triples = np.zeros((3, 64))
+    triples[0, [11, 47]] = triples[2, [11, 47]] = 1  # AGT and GTT
+    student.expect(["AGTT", "C", "AGTT"], [3], returns=triples, compare=same_counts)
 
 
 @check("kmer_counts", points=0, problem=2)
@@ -113,9 +133,10 @@ def test_gram_examples(student):
 
 @check("rbf_kernel", points=0, problem=2)
 def test_rbf_examples(student):
-    """Gives the handout's example, and one with a length scale of 5."""
+    """Gives the handout's example, and ones with length scales of 5 and 0.5."""
     student.expect(A, B, 2.0, returns=np.exp(floats([0, -0.75, -1], [-0.75, -0.5, -0.75])))
     student.expect(floats([3, 0]), floats([0, 4]), 5.0, returns=np.exp(floats([-0.5])))
+    student.expect(A, A[::-1], 0.5, returns=np.exp(floats([-12, 0], [0, -12])))
 
 
 @check("gp_predict", points=1, problem=2)
@@ -130,9 +151,12 @@ def test_gp_examples(student):
 
 
 @check("plot_predictions", points=0, problem=2)
-def test_plot_predictions_example(student):
-    """Shows predicted against measured, with axis labels and a title."""
-    measured, predicted = floats(8.1, 7.2, 9.6, 7.7), floats(8.3, 7.5, 8.9, 7.4)
+def test_plot_predictions_example(student, data, provided):
+    """Shows predicted against measured, all in view, with axis labels and a title."""
+    intensities = data.load(provided.read_binding, "test_data_gp.txt")[1]
+    measured = np.quantile(intensities, [0.5, 0, 1, 0.2])
+    predicted = np.quantile(intensities, [0.7, 0.4, 0.6, 0.5])
     plot = student.figure(measured, predicted)
     require_predictions(student, plot, measured, predicted)
     require_prediction_labels(plot)
+    plot.in_view().require_points("the predictions", measured, predicted)

@@ -1,5 +1,7 @@
 """Comparisons for the results that have more than one right form."""
 
+from functools import partial
+
 import numpy as np
 
 from autograder.checks import as_array, as_list, difference
@@ -8,15 +10,28 @@ from autograder.checks import as_array, as_list, difference
 def same_pairs(got, want):
     """Pairs of indices, in any order."""
     pairs = sorted(got, key=repr) if isinstance(got, set) else as_list(got)
-    if pairs:
+    if pairs and difference(pairs, want):
         rows = [as_array(pair, (2,), f"result[{i}]").tolist() for i, pair in enumerate(pairs)]
         if not difference(sorted(rows), want):
             return None
     return difference(pairs, want)
 
 
+def same_item(got, want, index):
+    """One item of a pair, which has marks of its own."""
+    return difference(as_list(got, 2)[index], want[index], place=f"result[{index}]")
+
+
+same_first, same_second = partial(same_item, index=0), partial(same_item, index=1)
+
+
 def same_bits(got, want):
-    return difference(got, want, atol=1e-7)
+    """An infinite value is never the only right one, so it is the last to be complained of."""
+    bits = as_array(got, (len(want),), finite=False)
+    if complaint := difference(np.where(np.isinf(want), want, bits), want, atol=1e-7):
+        return complaint
+    complaint = difference(bits, want, atol=1e-7)
+    return complaint and f"{complaint} The value that 0 log 0 = 0 gives is right too."
 
 
 def same_bits_or_finite(got, want):
@@ -26,16 +41,45 @@ def same_bits_or_finite(got, want):
     return same_bits(np.where(is_excused, np.inf, bits), want)
 
 
-def same_components(got, want):
-    """(projections, pve), where each column of the projections may have either sign."""
-    projections, pve = as_list(got, 2)
-    right, right_pve = map(np.asarray, want)
-    projections = as_array(projections, right.shape, "the projections array")
+def same_bits_or_one(got, want):
+    """For a feature that tells the label exactly, of which half are 1."""
+    return difference(got, [1.0], atol=1e-7) and same_bits(got, want)
+
+
+def same_projections(got, want):
+    """Of (projections, pve). Each column may have either sign."""
+    right = np.asarray(want[0])
+    projections = as_array(as_list(got, 2)[0], right.shape, "the projections array")
     signs = np.where((projections * right).sum(axis=0) < 0, -1, 1)
     slack = 1e-4 * np.abs(right).max()
-    return difference(projections, right * signs, atol=slack, place="projections") or difference(
-        pve, right_pve, rtol=1e-4, place="pve"
-    )
+    return difference(projections, right * signs, atol=slack, place="projections")
+
+
+def same_proportions(got, want):
+    return difference(as_list(got, 2)[1], np.asarray(want[1]), rtol=1e-4, place="pve")
+
+
+def projects_on_rows(student, X, k):
+    """Whichever order and signs the student's routine gave the eigenvectors."""
+    centred = X - X.mean(axis=0)
+    used = np.linalg.lstsq(centred, np.real(student.call(X, k)[0]))[0].T
+    vectors = np.linalg.eigh(np.cov(X.T))[1]
+    are_eigenvectors = np.allclose(np.abs(used @ vectors).max(axis=1), 1)
+    rows = np.sort(np.abs(vectors))
+    are_rows = all(np.isclose(np.sort(np.abs(each)), rows).all(axis=1).any() for each in used)
+    return are_rows and not are_eigenvectors
+
+
+def has_finite_for_impossible(scores, right):
+    """Whether the scores are right, but for very low numbers in place of −inf."""
+    scores, is_possible = np.asarray(scores, float), np.isfinite(right)
+    is_low = (scores < -10) & np.isfinite(scores)
+    return np.where(is_possible, np.isclose(scores, right, atol=0.01), is_low).all()
+
+
+def same_points(plot, other):
+    pairs = zip(plot.series, other.series, strict=True)
+    return plot.series and all(np.array_equal(a.points, b.points) for a, b in pairs)
 
 
 def require_curves(plots, alphas, with_all, with_few):

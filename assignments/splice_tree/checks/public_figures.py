@@ -24,6 +24,13 @@ def logo_fault(plot, heights):
     return faults[0]
 
 
+def has_heights(plot, heights):
+    """Whether the letters are as high as they should be, wherever they stand."""
+    drawn = [height for panel in plot.panels for *_, height in _blocks(panel)]
+    got, want = (np.sort([*each, *[0] * 40])[-40:] for each in (drawn, heights.ravel()))
+    return np.allclose(got, want, rtol=0.02, atol=SLACK)
+
+
 def _blocks(panel):
     """(name, x, bottom, height) of each letter or, if there are none, of each bar."""
     letters = [series for series in panel.series if series.kind == "shape"]

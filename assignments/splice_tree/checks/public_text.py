@@ -2,7 +2,7 @@
 
 import re
 
-from public_trees import BRANCHES, is_inner
+from public_trees import BRANCHES, is_inner, nodes
 
 from autograder.checks import difference, show
 
@@ -38,6 +38,17 @@ def text_fault(text, tree):
     except AssertionError as error:
         return str(error)
     return None
+
+
+def names_every_node(text, tree):
+    """Whether each node has a short line with its counts and its question, in any layout."""
+    lines = [set(re.findall(r"[\d.]*\d|\b[ACGT]\b", line)) for line in text.splitlines()]
+    short = [words for words in lines if len(words) <= 8]
+    wanted = (
+        {str(node[key]) for key in ("pos", "neg", "position", "base") if key in node}
+        for node in nodes(tree)
+    )
+    return all(any(each <= words for words in short) for each in wanted)
 
 
 def _read_lines(text):

@@ -25,6 +25,11 @@ def emails(rng, count, words):
     return (rng.random((count, words)) < theta[t]).astype(int), t
 
 
+def few_emails():
+    X = np.array([[0, 1, 1, 0], [0, 1, 0, 1], [0, 1, 0, 0]])
+    return [(X, np.array([1, 0, 0])), (X[:, 3:], np.array([0, 1, 1]))]
+
+
 def spam_model(rng, words):
     return round(rng.uniform(0.1, 0.4), 2), rng.uniform(0.05, 0.95, (2, words)).round(2)
 

@@ -5,9 +5,17 @@ from functools import cache
 import cases
 import numpy as np
 from cases import EVEN, UNEVEN, every_value_seen
-from public_shapes import all_tumours, as_binning, require_curve, same_probability, shows_curve
+from public_shapes import (
+    all_tumours,
+    as_binning,
+    require_curve,
+    require_lasting_classifier,
+    same_probability,
+    shows_curve,
+    suspect_changed_prior,
+)
 
-from autograder.checks import Call, check, difference
+from autograder.checks import Call, as_list, check, difference
 
 # Unbinned, the tumours are classified 97.4% right. Every way to cut 1 to 10 into two or more
 # ranges loses less than this; keeping only one feature, or only odd and even, loses more.
@@ -62,17 +70,35 @@ def test_1c(student):
     student.answers_are_right("p1c_independent")
 
 
-@check("fit_mle", points=2, problem=2)
+def same_number(got, want):
+    """Of a pair of a number and an array, each of which has marks of its own."""
+    return difference(as_list(got, 2)[0], want[0], place="result[0]")
+
+
+def same_array(got, want):
+    return difference(as_list(got, 2)[1], want[1], place="result[1]")
+
+
+def other_emails(rng):
+    return [cases.emails(rng, *shape) for shape in ((20, 4), (7, 12), (301, 5))]
+
+
+@check("fit_mle", points=0.75, problem=2)
+def test_fit_pi(student, rng):
+    """Gives pi for other emails."""
+    student.agrees(other_emails(rng) + cases.few_emails(), compare=same_number)
+
+
+@check("fit_mle", points=1.5, problem=2)
 def test_fit_other(student, rng):
-    """Fits other emails."""
-    student.agrees([cases.emails(rng, *shape) for shape in ((20, 4), (7, 12), (301, 5))])
+    """Gives theta for other emails."""
+    student.agrees(other_emails(rng), compare=same_array)
 
 
-@check("fit_mle", points=1, problem=2)
+@check("fit_mle", points=0.75, problem=2)
 def test_fit_edges(student):
     """Handles words in no email or in all, a single spam, and a single word."""
-    X = np.array([[0, 1, 1, 0], [0, 1, 0, 1], [0, 1, 0, 0]])
-    student.agrees([(X, np.array([1, 0, 0])), (X[:, 3:], np.array([0, 1, 1]))])
+    student.agrees(cases.few_emails(), compare=same_array)
 
 
 @check("spam_probability", points=3.5, problem=2)
@@ -93,79 +119,105 @@ def test_spam_long(student, rng):
     student.agrees([doubtful, clear, cases.torn_emails()])
 
 
-@check("log_odds_weights", points=3, problem=2)
-def test_weights_other(student, rng):
-    """Gives the weights of other models, with very rare words and with thousands of words."""
+def other_models(rng):
     long_models = cases.long_emails(rng, 2000, 0.1)[:2], cases.telling_model(2500)
     models = [cases.spam_model(rng, words) for words in (4, 1, 30)]
     rare = (0.3, np.array([[0.0005, 0.3], [0.8, 0.9995]]))
-    student.agrees([*models, rare, *long_models])
+    return [*models, rare, *long_models]
+
+
+@check("log_odds_weights", points=1.5, problem=2)
+def test_weights_other(student, rng):
+    """Gives w for other models, with very rare words and with thousands of words."""
+    student.agrees(other_models(rng), compare=same_array)
+
+
+@check("log_odds_weights", points=1, problem=2)
+def test_w0_other(student, rng):
+    """Gives w0 for other models, and for very rare words."""
+    student.agrees(other_models(rng)[:-2], compare=same_number)
+
+
+@check("log_odds_weights", points=0.5, problem=2)
+def test_w0_long(student, rng):
+    """Gives w0 for thousands of words."""
+    student.agrees(other_models(rng)[-2:], compare=same_number)
+
+
+def right_value(reference, call):
+    return reference.train_naive_bayes(*call.arguments)(*call.then)
+
+
+def require_classifiers(student, reference, calls):
+    suspect_changed_prior(student, lambda: ((c, right_value(reference, c)) for c in calls))
+    student.agrees(calls)
 
 
 @check("train_naive_bayes", points=2.5, problem=3)
-def test_mle(student, rng):
+def test_mle(student, reference, rng):
     """In mode "mle", classifies other tables, of one column to a few dozen."""
     calls = [every_value_seen(rng, "mle", 2.5, UNEVEN, *size) for size in ((3, 4), (1, 2))]
-    student.agrees([*calls, cases.wide_table(rng, "mle")])
+    require_classifiers(student, reference, [*calls, cases.wide_table(rng, "mle")])
 
 
 @check("train_naive_bayes", points=2, problem=3)
-def test_mle_unseen(student):
+def test_mle_unseen(student, reference):
     """In mode "mle", handles values unseen in one class, and in both."""
-    student.agrees([cases.unseen_values("mle", 2.5, 6)])
+    require_classifiers(student, reference, [cases.unseen_values("mle", 2.5, 6)])
 
 
 @check("train_naive_bayes", points=2, problem=3)
-def test_mle_missing(student, rng):
+def test_mle_missing(student, reference, rng):
     """In mode "mle", leaves missing values out, in training and in prediction."""
     call = every_value_seen(rng, "mle", 2.5, UNEVEN, 4, 3, missing=0.3)
-    student.agrees([call, cases.sparse_rows("mle")])
+    require_classifiers(student, reference, [call, cases.sparse_rows("mle")])
 
 
 @check("train_naive_bayes", points=3, problem=3)
-def test_bayes(student, rng):
+def test_bayes(student, reference, rng):
     """In mode "bayes", classifies other tables under other priors."""
     settings = ((2.0, UNEVEN, 3, 4), (0.5, EVEN, 1, 2), (40.0, np.array([0.5, 12.0]), 4, 5))
     # Priors that weigh as much as the 21 training rows, and far more.
     settings += ((3.0, np.array([4.25, 16.75]), 2, 2), (1.5, np.array([310.3, 190.1]), 2, 3))
     calls = [every_value_seen(rng, "bayes", *setting) for setting in settings]
-    student.agrees([*calls, cases.wide_table(rng, "bayes")])
+    require_classifiers(student, reference, [*calls, cases.wide_table(rng, "bayes")])
 
 
 @check("train_naive_bayes", points=2.5, problem=3)
-def test_bayes_unseen(student):
+def test_bayes_unseen(student, reference):
     """In mode "bayes", gives unseen values their share."""
-    student.agrees([cases.unseen_values("bayes", 3.0, 6), cases.unseen_values("bayes", 0.01, 12)])
+    require_classifiers(
+        student,
+        reference,
+        [cases.unseen_values("bayes", 3.0, 6), cases.unseen_values("bayes", 0.01, 12)],
+    )
 
 
 @check("train_naive_bayes", points=2.5, problem=3)
-def test_bayes_missing(student, rng):
+def test_bayes_missing(student, reference, rng):
     """In mode "bayes", leaves missing values out, in training and in prediction."""
     call = every_value_seen(rng, "bayes", 2.0, UNEVEN, 4, 3, missing=0.3)
-    student.agrees([call, cases.sparse_rows("bayes"), cases.unmeasured_features()])
+    require_classifiers(
+        student, reference, [call, cases.sparse_rows("bayes"), cases.unmeasured_features()]
+    )
 
 
 @check("train_naive_bayes", points=1, problem=3)
-def test_tumours(student, rng, data, provided):
+def test_tumours(student, reference, rng, data, provided):
     """Classifies real tumours from a small training set."""
     X, t = all_tumours(data, provided)
     kept = [t.argmin(), t.argmax(), *rng.choice(len(t), 62)]  # both classes, whatever the data
     new = X[rng.choice(len(t), 16)]
-    student.agrees([Call((X[kept], t[kept], "bayes", 5.0, UNEVEN, 10), then=(new,))])
+    require_classifiers(
+        student, reference, [Call((X[kept], t[kept], "bayes", 5.0, UNEVEN, 10), then=(new,))]
+    )
 
 
 @check("train_naive_bayes", points=0.5, problem=3)
 def test_two_classifiers(student, rng, reference):
     """A classifier keeps its answers when it is used again, and when another is trained."""
     one, other = (every_value_seen(rng, "bayes", alpha, EVEN, 2, 3) for alpha in (1.0, 9.0))
-    classify = student.call(*one.arguments)
-    assert callable(classify), "the result should be a function."
-    before = classify(*one.then)
-    wrong = difference(before, reference.train_naive_bayes(*one.arguments)(*one.then))
-    assert not wrong, wrong
-    student.call(*other.arguments)
-    changed = difference(classify(*one.then), before)
-    assert not changed, f"after another classifier was trained, this one changed: {changed}"
+    require_lasting_classifier(student, one, right_value(reference, one), other.arguments)
 
 
 @check("bin_features", points=4, problem=3)
@@ -173,8 +225,8 @@ def test_binning_accuracy(student, rng, data, provided, reference):
     """Keeps -1 in any column, and leaves a right model accurate on held-out tumours."""
     X, t = all_tumours(data, provided)
     gappy = cases.with_gaps(rng, X, 0.02)
-    as_binning(student.call(gappy), gappy)
-    binned = as_binning(student.call(X), X)
+    as_binning(student, gappy)
+    binned = as_binning(student, X)
     got, plain = held_out_accuracy(reference, t, *binned), unbinned(reference, data, provided)
     needed = plain - AFFORDABLE_LOSS
     assert got >= needed, (
@@ -224,7 +276,8 @@ def test_plot_other(student, reference, data, provided):
         visible = student.figure(SCRIPT_ALPHAS, errors).in_view()
         if shows_curve(visible, SCRIPT_ALPHAS, errors):
             return
-    visible.require_points("the script's curve", SCRIPT_ALPHAS, errors, scales=(1, 100))
+    with student.slip(keeps=0.5):
+        visible.require_points("the script's curve", SCRIPT_ALPHAS, errors, scales=(1, 100))
 
 
 @cache

@@ -1,15 +1,15 @@
 """Reading a sequence of states and symbols, and testing it against a hidden Markov model."""
 
 import re
+from functools import partial
+from itertools import permutations
 
 import numpy as np
-from public_printed import require_report
 
-from autograder.checks import File, Labelled, as_list, joined, show
-from autograder.text import counted, decode
+from autograder.checks import Labelled, as_list, joined, show
+from autograder.text import counted
 
 LENGTH = 100_000
-OLD_FILE = File("old_sequence.txt", "WWSS\nTCGA\n")
 RUN_CUTS = (1, 2, 4, 8, 16, 32, 64)
 RUN_LABELS = ("1", "2", "3-4", "5-8", "9-16", "17-32", "33-64", "over 64")
 
@@ -18,12 +18,25 @@ def handout_hmm(data, provided):
     return data.load(provided.read_hmm, "HMM.parameters.txt")
 
 
-def as_sequences(value, length, hmm):
-    """What generate_HMM_sequence returned, as two strings."""
-    states, symbols = as_list(value, 2)
-    return _joined(states, length, "states", hmm.states), _joined(
-        symbols, length, "symbols", hmm.symbols
-    )
+def as_sequences(student, value, length, hmm):
+    """What generate_HMM_sequence returned, as two strings.
+
+    It is a slip to return strings, the symbols first, or one position too many or too few.
+    """
+    parts = as_list(value, 2)
+    try:
+        states = _joined(parts[0], length, "states", hmm.states)
+        return states, _joined(parts[1], length, "symbols", hmm.symbols)
+    except AssertionError:
+        texts = [part if isinstance(part, str) else joined(part) for part in parts]
+        if None in texts or any(abs(len(text) - length) > 1 for text in texts):
+            raise
+        states, symbols = texts if set(texts[0]) <= set(hmm.states) else texts[::-1]
+        if not (set(states) <= set(hmm.states) and set(symbols) <= set(hmm.symbols)):
+            raise
+        with student.slip(keeps=0.5):
+            raise
+    return states[: length - 1], symbols[: length - 1]
 
 
 def _joined(part, length, what, names):
@@ -37,7 +50,25 @@ def _joined(part, length, what, names):
     )
 
 
-def read_sequence_file(text, name, hmm):
+def read_sequence_file(student, text, name, hmm):
+    """The states and the symbols. If both can be made out, a wrong layout or length is a slip."""
+    try:
+        return _two_lines(text, name, hmm)
+    except AssertionError:
+        found = [re.sub(_other_than(names), "", text) for names in (hmm.states, hmm.symbols)]
+        shorter, longer = sorted(map(len, found))
+        if shorter < LENGTH // 10 or longer > shorter + 1:
+            raise
+        with student.slip(keeps=0.5):
+            raise
+    return tuple(each[:shorter] for each in found)
+
+
+def _other_than(names):
+    return f"[^{re.escape(''.join(names))}]"
+
+
+def _two_lines(text, name, hmm):
     lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) != 2:
         size = f" of {counted(len(lines[0][1]), 'character')}" if len(lines) == 1 else ""
@@ -48,7 +79,7 @@ def read_sequence_file(text, name, hmm):
     for (number, line), what, names in zip(
         lines, ("states", "symbols"), (hmm.states, hmm.symbols), strict=True
     ):
-        if stray := re.search(f"[^{re.escape(''.join(names))}]", line):
+        if stray := re.search(_other_than(names), line):
             raise AssertionError(
                 f"In {name}, line {number} has {show(stray[0])} at character {stray.end():,}. That "
                 f"line should hold only the {what} {', '.join(names)}, with nothing between them."
@@ -60,35 +91,66 @@ def read_sequence_file(text, name, hmm):
     return lines[0][1], lines[1][1]
 
 
-def require_two_analyses(student, name, hmm):
-    """Run run_analyze_sequence for a new file, then for an old one. Gives the first sequences."""
-    run = student.run(name)
-    others = f" It wrote {', '.join(run.files)} instead." if run.files else ""
-    assert name in run.files, f"it wrote no file at the path that it was given.{others}"
-    first = read_sequence_file(decode(run.files[name]), name, hmm)
-    require_report(run.printed, *first)
-
-    run = student.run(OLD_FILE)
-    text = decode(run.files[OLD_FILE.name]) if OLD_FILE.name in run.files else OLD_FILE.content
-    assert not text.startswith(OLD_FILE.content), (
-        f"{OLD_FILE.name} still has its old lines. The new sequences should replace them."
-    )
-    second = read_sequence_file(text, OLD_FILE.name, hmm)
-    require_report(run.printed, *second)
-    assert first[1] != second[1], "two calls wrote the very same symbols."
-    return first
-
-
 def require_drawn_from(chance, hmm, sequences):
     """`sequences` are independent pairs of equally long strings: states, then symbols."""
+    for compare in _comparisons(chance, hmm, sequences):
+        compare()
+
+
+def judge_draws(student, chance, hmm, sequences, keeps=0.25):
+    """The same, but `keeps` is left if only the path is wrong, or only the symbols."""
+    faults = []
+    for compare in _comparisons(chance, hmm, sequences):
+        try:
+            faults.append(compare())
+        except AssertionError as fault:
+            faults.append(fault)
+    start, path, emission = faults
+    if path and emission:
+        raise start or path
+    _suspect_other_paths(student, chance, hmm, [states for states, _ in sequences], bool(path))
+    is_shifted = emission and _emits_one_off(chance, hmm, sequences)
+    for fault, share in ((start, 0.5), (path, keeps), (emission, 0.5 if is_shifted else keeps)):
+        if fault:
+            with student.slip(keeps=share):
+                raise fault
+
+
+def _emits_one_off(chance, hmm, sequences):
+    """Whether each symbol comes from the state before its own, or each from the state after."""
+    for of_states, of_symbols in permutations([slice(None, -1), slice(1, None)]):
+        states = "".join(pair[0][of_states] for pair in sequences)
+        symbols = "".join(pair[1][of_symbols] for pair in sequences)
+        if chance.fits(symbols, hmm.emission, given=("the state", states)):
+            return True
+    return False
+
+
+def _suspect_other_paths(student, chance, hmm, paths, has_wrong_steps):
+    def follows_first_row(path):
+        return len(set(path)) > 1 and chance.fits(path[1:], hmm.transition[path[0]])
+
+    if has_wrong_steps:
+        student.suspect("state-never-changes", lambda: all(len(set(p)) == 1 for p in paths))
+        student.suspect("always-from-the-first-state", lambda: all(map(follows_first_row, paths)))
+    elif len(paths) > 100:
+        firsts, even = [path[0] for path in paths], dict.fromkeys(hmm.states, 1 / len(hmm.states))
+        moved = {t: sum(hmm.initial[s] * hmm.transition[s][t] for s in even) for t in even}
+        student.suspect("initial-ignored", lambda: chance.fits(firsts, even))
+        student.suspect("transition-first", lambda: chance.fits(firsts, moved))
+
+
+def _comparisons(chance, hmm, sequences):
+    """Of the first state, the transitions and the emissions."""
     states, symbols = (
         Labelled.of_text("".join(pair[index] for pair in sequences), names)
         for index, names in enumerate((hmm.states, hmm.symbols))
     )
     for column in (states, symbols):
         column.codes = column.codes.reshape(len(sequences), -1)
-    chance.draws("The first state", states[:, 0], hmm.initial)
-    chance.draws(
+    yield partial(chance.draws, "The first state", states[:, 0], hmm.initial)
+    yield partial(
+        chance.draws,
         "The next state",
         states[:, 1:],
         hmm.transition,
@@ -100,7 +162,8 @@ def require_drawn_from(chance, hmm, sequences):
     )
     # Given the whole path the symbols are independent, so the next state is a fair column too.
     before, after = (Labelled(np.roll(states.codes, by, axis=1), hmm.states) for by in (1, -1))
-    chance.draws(
+    yield partial(
+        chance.draws,
         "The emitted symbol",
         symbols,
         hmm.emission,

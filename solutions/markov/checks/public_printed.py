@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 from itertools import groupby
 
 from autograder.checks import show
@@ -17,11 +18,12 @@ MEAN_ROUNDING = 0.05 + 1e-9  # to one decimal
 TABLE_FORMAT = """A row has the k-tuple, its count, and each follower with its count:
   gc 3 a:1 g:2"""
 REPORT_FORMAT = """Each path and each state needs a line with only its name and its number:
-  WWSS 7
-  W 33.3"""
+  SWWS 40
+  W 5.27"""
 
 
-def require_table(printed, model):
+def require_table(printed, model, slip=nullcontext):
+    """`slip` is entered for the header, which matters less than the rows."""
     lines = _lines(printed)
     assert lines, "nothing was printed. This function prints its table; it does not return it."
     rows = [(line, words) for line, words in lines if words[0] in model and _is_row(words)]
@@ -35,9 +37,10 @@ def require_table(printed, model):
         )
     last_row = max(at for at, line in enumerate(lines) if line == rows[-1])
     others = (line for line, words in lines[:last_row] if not _is_row(words))
-    assert any(re.search("[A-Za-z]", line) for line in others), (
-        "there is no header line above the rows."
-    )
+    with slip():
+        assert any(re.search("[A-Za-z]", line) for line in others), (
+            "there is no header line above the rows."
+        )
 
 
 def _lines(printed):

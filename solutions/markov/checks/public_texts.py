@@ -14,6 +14,7 @@ ALPHABET = " abcdefghijklmnopqrstuvwxyz"
 BASE = len(ALPHABET)
 # 1,000 characters, give or take the seed at the start and spaces lost at either end.
 LENGTHS = range(995, 1011)
+EVENLY = "an equal chance for every follower"
 
 
 def encode(text, width):
@@ -97,6 +98,10 @@ def readings(text, name):
         )
     folded = [" ".join(text.replace("\n", end).split()) for end in (" ", "")]
     fitting = [reading for reading in dict.fromkeys(folded) if len(reading) in LENGTHS]
+    assert fitting or len(text.replace("\n", "")) not in LENGTHS, (
+        f"{name} has the right length, but only {len(folded[0]):,} characters if each gap between "
+        f"words counts as one. The tidy source never has two spaces in a row."
+    )
     assert fitting, (
         f"{name} has {len(folded[0]):,} characters, with each gap between words counted as one. "
         f"It should have 1,000."
@@ -130,13 +135,7 @@ def _judge(chance, text, name, order, books):
             text[at - order : at],
         )
     truth, drawn = book.predict(text, order), book.drawn(text, order)
-    rivals = {
-        "a higher order, or a passage of the book itself,": book.predict(text, order + 1),
-        f"{other}.txt": books[other].predict(text, order),
-        "an equal chance for every follower": book.predict(text, order, evenly=True),
-        "a repeat of each k-tuple's previous follower": _repeats(text, order),
-    }
-    rivals = {label: np.where(np.isnan(q), truth, q)[drawn] for label, q in rivals.items()}
+    rivals = rivals_of(text, name, order, books)
     if better := chance.better_predictor(truth[drawn], rivals):
         width = order + ("higher" in better)
         gains = Counter()
@@ -152,6 +151,19 @@ def _judge(chance, text, name, order, books):
             order,
             max(gains, key=lambda context: gains[context] * text.count(context)),
         )
+
+
+def rivals_of(text, name, order, books):
+    """The probability that each of four wrong models gives to each character that was drawn."""
+    book, (other,) = books[name], set(books) - {name}
+    truth, drawn = book.predict(text, order), book.drawn(text, order)
+    rivals = {
+        "a higher order, or a passage of the book itself,": book.predict(text, order + 1),
+        f"{other}.txt": books[other].predict(text, order),
+        EVENLY: book.predict(text, order, evenly=True),
+        "a repeat of each k-tuple's previous follower": _repeats(text, order),
+    }
+    return {label: np.where(np.isnan(q), truth, q)[drawn] for label, q in rivals.items()}
 
 
 def _repeats(text, order):

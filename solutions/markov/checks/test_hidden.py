@@ -1,17 +1,12 @@
 """The checks that use other inputs than the handout's."""
 
+import re
 from itertools import product
 
-from public_genome import as_sequences, handout_hmm, require_drawn_from, require_two_analyses
+from public_analysis import read_analysis, require_two_analyses
+from public_genome import as_sequences, handout_hmm, judge_draws
 from public_printed import require_table
-from public_tables import (
-    draw_characters,
-    model_of,
-    require_fresh_draws,
-    same_counts,
-    same_model,
-    shares,
-)
+from public_tables import model_of, require_fresh_draws, same_counts, same_model
 
 from autograder.checks import File, check
 
@@ -36,6 +31,7 @@ SHUFFLED_HMM = File(
     "T A\n0.9 0.1\n0.5 0.5\n0.2 0.8\n",
 )
 ONE_STATE_HMM = File("single.parameters.txt", "Q\n1\n1\nN\n1\n")
+MISSING_PARAMETERS = re.compile(r"FileNotFoundError.*'([\w. -]*(?i:hmm|param)[\w. -]*)'")
 ODD_TEXTS = [
     ("To be, or NOT to be: to BE!", 2),
     (" two  spaces\nand a\ttab \n", 1),
@@ -94,7 +90,7 @@ def test_display_other(student):
         qzv={"m": 31, "b": 12, "r": 54}, vvq={"u": 23}, zqq={"r": 17, "u": 45, "b": 26, "m": 38}
     )
     model |= model_of(**{f"jq{last}": {"b": 60 + n} for n, last in enumerate("zwvqpkjhg")})
-    require_table(student.run(model).printed, model)
+    require_table(student.run(model).printed, model, student.slip)
 
 
 @check("generate_next_character", points=2, problem=2)
@@ -103,18 +99,7 @@ def test_next_character_other(student, chance):
     seed = " It "  # any change of case, or of the spaces at either end, makes it no key
     for followers in ({"t": 2, " ": 1, "E": 4, "\n": 1}, {"b": 1, "z": 3}):
         model = model_of(**{seed: followers, "then": {"x": 5, "t": 9}})
-        drawn = draw_characters(student, seed, model, 6000)
-        suspect_other_weights(student, chance, drawn, followers)
-        require_fresh_draws(chance, drawn, seed, model)
-
-
-def suspect_other_weights(student, chance, drawn, followers):
-    def fits(counts):
-        return chance.fits(drawn, shares(counts))
-
-    raised = [followers | {name: count + 1} for name, count in followers.items()]
-    student.suspect("followers-equally-likely", lambda: fits(dict.fromkeys(followers, 1)))
-    student.suspect("one-ticket-too-many", lambda: any(map(fits, raised)))
+        require_fresh_draws(student, chance, seed, model, 6000)
 
 
 @check("generate_next_character", points=1, problem=2)
@@ -122,7 +107,7 @@ def test_next_character_rare(student, chance):
     """Handles a rare follower, and an only follower."""
     model = model_of(q={"u": 180, "a": 1, "i": 69}, j={"o": 1})
     for seed, times in (("q", 20_000), ("j", 50)):
-        require_fresh_draws(chance, draw_characters(student, seed, model, times), seed, model)
+        require_fresh_draws(student, chance, seed, model, times)
 
 
 @check("answers.toml", points=0.75, problem=3)
@@ -177,34 +162,32 @@ def test_3e_s(student):
 def test_generator_long(student, chance, data, provided):
     """Follows the handout's model closely over long sequences."""
     hmm, file = handout_hmm(data, provided), data.file("HMM.parameters.txt")
-    sequences = [as_sequences(student.call(file, 30_000), 30_000, hmm) for _ in range(4)]
-    require_drawn_from(chance, hmm, sequences)
+    sequences = [as_sequences(student, student.call(file, 30_000), 30_000, hmm) for _ in range(4)]
+    judge_draws(student, chance, hmm, sequences)
 
 
 @check("generate_HMM_sequence", points=2, problem=3)
 def test_generator_other(student, chance, data, provided):
     """Follows another model, with very small probabilities and zeros."""
     hmm = data.load(provided.read_hmm, OTHER_HMM)
-    sequences = [as_sequences(student.call(OTHER_HMM, 25_000), 25_000, hmm) for _ in range(2)]
+    sequences = [
+        as_sequences(student, student.call(OTHER_HMM, 25_000), 25_000, hmm) for _ in range(2)
+    ]
     student.suspect("whole-percents", lambda: fits_whole_percents(chance, hmm, sequences))
-    require_drawn_from(chance, hmm, sequences)
+    judge_draws(student, chance, hmm, sequences)
 
 
 @check("generate_HMM_sequence", points=1, problem=3)
 def test_generator_start(student, chance, data, provided):
     """Starts each short sequence afresh from the initial probabilities."""
-    as_sequences(student.call(ONE_STATE_HMM, 1), 1, data.load(provided.read_hmm, ONE_STATE_HMM))
+    as_sequences(
+        student, student.call(ONE_STATE_HMM, 1), 1, data.load(provided.read_hmm, ONE_STATE_HMM)
+    )
     hmm = data.load(provided.read_hmm, SHUFFLED_HMM)
-    sequences = [as_sequences(value, 4, hmm) for value in student.sample(500, SHUFFLED_HMM, 4)]
-    suspect_other_starts(student, chance, hmm, [states[0] for states, _ in sequences])
-    require_drawn_from(chance, hmm, sequences)
-
-
-def suspect_other_starts(student, chance, hmm, firsts):
-    even = dict.fromkeys(hmm.states, 1 / len(hmm.states))
-    moved = {t: sum(hmm.initial[s] * hmm.transition[s][t] for s in even) for t in even}
-    student.suspect("initial-ignored", lambda: chance.fits(firsts, even))
-    student.suspect("transition-first", lambda: chance.fits(firsts, moved))
+    sequences = [
+        as_sequences(student, value, 4, hmm) for value in student.sample(500, SHUFFLED_HMM, 4)
+    ]
+    judge_draws(student, chance, hmm, sequences)
 
 
 def fits_whole_percents(chance, hmm, sequences):
@@ -256,4 +239,14 @@ def test_average_edges(student):
 def test_run_other(student, chance, data, provided):
     """Writes a sequence from the handout's model to another path, and reports on it."""
     hmm = handout_hmm(data, provided)
-    require_drawn_from(chance, hmm, [require_two_analyses(student, "genome.seq", hmm)])
+    try:
+        sequences = require_two_analyses(student, "genome.seq", hmm)
+    except AssertionError as error:
+        if not (misspelt := MISSING_PARAMETERS.search(str(error))):
+            raise
+        with student.slip(keeps=0.5):
+            raise
+        # As the file to be replaced, the parameters can be put where the code looks for them.
+        parameters = File(misspelt[1], data.texts["HMM.parameters.txt"])
+        sequences = read_analysis(student, student.run(parameters), parameters.name, hmm)
+    judge_draws(student, chance, hmm, [sequences])

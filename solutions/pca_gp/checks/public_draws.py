@@ -5,7 +5,7 @@ draws. So are sums and differences of entries, provided that no entry goes into 
 are the only values compared here, so `chance` keeps its promise for any random generator.
 """
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations
 
 import numpy as np
@@ -22,8 +22,11 @@ class Draws:
     def __init__(self, student, calls, p, n, k, psi):
         self.student, self.psi = student, psi
         values = student.sample(calls, p, n, k, psi) if calls > 1 else [student.call(p, n, k, psi)]
+        triples = [rearranged(value, p, n, k) for value in values]
         suspect_other_shapes(student, values[0], p, n, k)
-        triples = [as_triple(value, p, n, k) for value in values]
+        with student.slip(keeps=0.5):
+            for value in values:
+                as_triple(value, p, n, k)
         X, loadings, factors = map(np.array, zip(*triples, strict=True))
         with np.errstate(all="ignore"):
             noise = X - loadings @ factors
@@ -126,6 +129,20 @@ def as_triple(value, p, n, k):
         as_array(item, shape, name)
         for item, (name, shape) in zip(as_list(value, 3), shapes.items(), strict=True)
     ]
+
+
+def rearranged(value, p, n, k):
+    """The three matrices, even if the last two have changed places or X is transposed."""
+    try:
+        return as_triple(value, p, n, k)
+    except AssertionError:
+        with suppress(AssertionError):
+            X, second, third = as_list(value, 3)
+            X = as_array(X, (None, None))
+            is_exchanged = as_array(second, (None, None)).shape != (p, k)
+            pair = (third, second) if is_exchanged else (second, third)
+            return as_triple((X if X.shape == (p, n) else X.T, *pair), p, n, k)
+        raise
 
 
 def suspect_other_shapes(student, value, p, n, k):

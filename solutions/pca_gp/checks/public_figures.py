@@ -20,7 +20,8 @@ def require_spectra(student, plot, spectra):
     totals = [np.cumsum(shares) for shares in spectra.values()]
     student.suspect("cumulative-spectra", lambda: all(curves(plot, each) for each in totals))
     student.suspect(
-        "one-spectrum-only", lambda: sum(bool(curves(plot, s)) for s in spectra.values()) == 1
+        "one-spectrum-only",
+        lambda: sum(bool(curves(plot, s)) for s in spectra.values()) == 1 < len(spectra),
     )
     student.suspect("first-values-only", lambda: is_cut_short(plot, max(spectra.values(), key=len)))
     for psi, shares in spectra.items():

@@ -3,6 +3,7 @@
 Counts are passed as floats: code that was written for whole numbers works on those too.
 """
 
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -126,12 +127,17 @@ def test_spectrum_edges(student, rng):
 def test_plot_spectra_other(student, rng):
     """Shows other, long spectra, and hides nothing of spectra like the script's."""
     spectra = {psi: falling_shares(rng, 104) for psi in (4, 0.5, 25, 1.5)}  # the script's have 100
-    require_spectra(student, student.figure(spectra), spectra)
+    plot = student.figure(spectra)
+    with student.slip(keeps=0.5):
+        require_spectra(student, plot, spectra)
+    for psi, shares in spectra.items():  # a curve that only stops early is a slip
+        require_spectrum(plot, psi, shares[:5])
     spectra = {psi: script_spectrum(rng, psi) for psi in (0.2, 2, 10)}
     undo_logarithms(plot := student.figure(spectra), spectra)
     for psi, shares in spectra.items():
         # A logarithmic axis has to stop somewhere, as the last share is 0.
-        require_spectrum(plot.in_view(), psi, shares[shares > 1e-3])
+        with student.slip(keeps=0.5):
+            require_spectrum(plot.in_view(), psi, shares[shares > 1e-3])
 
 
 @check("reconstruct", points=4, problem=1)
@@ -222,7 +228,9 @@ def test_plot_predictions_other(student, rng):
     """Shows other predictions against their measurements."""
     measured = rng.normal(12, 2, 104).round(2)  # more than the script's
     predicted = rng.normal(5 + measured / 2, 1).round(2)
-    require_predictions(student, student.figure(measured, predicted), measured, predicted)
+    plot = student.figure(measured, predicted)
+    with student.slip(keeps=0.5) if plot.shows(predicted, measured) else nullcontext():
+        require_predictions(student, plot, measured, predicted)
 
 
 @check("plot_predictions", points=1.5, problem=2)

@@ -24,12 +24,13 @@ def tests_needed(prevalence, sensitivity, specificity, threshold):
     return steps < 50 and abs(steps - round(steps)) > 1e-6
 
 
-def mutual_information(X, y):
-    return len(X) == len(y) and X.shape[1] > 0 and set(y) == {0, 1}
-
-
 def fit(X, y, alpha):
-    return mutual_information(X, y) and alpha >= 0
+    return len(X) == len(y) and X.shape[1] > 0 and set(y) == {0, 1} and alpha >= 0
+
+
+def mutual_information(X, y):
+    """An empty cell has two right values, and so makes a poor example."""
+    return fit(X, y, 0) and all(len(set(2 * feature + y)) == 4 for feature in X.T)
 
 
 def log_scores(prior, theta, X):

@@ -5,10 +5,14 @@ from itertools import product
 import domains
 import numpy as np
 from public_comparisons import (
+    projects_on_rows,
     require_curves,
     same_bits,
-    same_components,
+    same_first,
     same_pairs,
+    same_projections,
+    same_proportions,
+    same_second,
 )
 from samples import (
     RESIDUES,
@@ -33,18 +37,32 @@ INF = np.inf
 RARE = (0.02, 0.3)  # rates at which a small sample misses some features altogether
 
 
-@check("fit", points=3, problem=3)
-def test_fit_plain(student, rng, data, provided):
-    """Fits other tables, and real 8-mers, without smoothing."""
+def plain_fits(rng, data, provided):
     tables = [labelled_rows(rng, 7, 2), labelled_rows(rng, 40, 9), (bits("1", "0"), np.arange(2))]
-    student.agrees([(*t, 0) for t in (*tables, real_rows(data, provided, rng, "train", 90, 30))])
+    return [(*t, 0) for t in (*tables, real_rows(data, provided, rng, "train", 90, 30))]
 
 
-@check("fit", points=3, problem=3)
-def test_fit_smoothed(student, rng):
-    """Smooths theta and not the prior, with whole and fractional pseudocounts."""
+def smoothed_fits(rng):
     sizes = [(5, 2, 2), (8, 3, 0.5), (25, 30, 1), (450, 4, 10)]
-    student.agrees([(*labelled_rows(rng, rows, columns), a) for rows, columns, a in sizes])
+    return [(*labelled_rows(rng, rows, columns), a) for rows, columns, a in sizes]
+
+
+@check("fit", points=1.5, problem=3)
+def test_fit_prior(student, rng, data, provided):
+    """Gives the prior of other tables, and never smooths it."""
+    student.agrees(plain_fits(rng, data, provided) + smoothed_fits(rng), compare=same_first)
+
+
+@check("fit", points=2.25, problem=3)
+def test_fit_plain(student, rng, data, provided):
+    """Gives theta for other tables, and real 8-mers, without smoothing."""
+    student.agrees(plain_fits(rng, data, provided), compare=same_second)
+
+
+@check("fit", points=2.25, problem=3)
+def test_fit_smoothed(student, rng):
+    """Smooths theta, with whole and fractional pseudocounts."""
+    student.agrees(smoothed_fits(rng), compare=same_second)
 
 
 @check("log_scores", points=4, problem=3)
@@ -115,9 +133,7 @@ def test_sites_other(student, rng):
     student.agrees([(each,) for each in labels], compare=same_pairs)
 
 
-@check("extreme_windows", points=2.5, problem=3)
-def test_extremes_other(student, rng):
-    """Finds the two windows among other scores."""
+def other_scores(rng):
     # Here the highest and lowest scores of all, and the widest margins, are in other rows.
     decoys = np.array([[-2.0, -3], [-30, -9], [-12, -13], [-5, -4], [-6, -25]])
 
@@ -128,7 +144,19 @@ def test_extremes_other(student, rng):
 
     # Each extreme score also stands in an earlier and in a later row of the other label.
     echoes = np.array([[-1.0, -4], [-9, -7], [-6, -4], [-9, -12], [-3, -4], [-9, -8]])
-    student.agrees([(decoys,), *map(scores, (2, 6, 15, 80)), (echoes,)])
+    return [(decoys,), *map(scores, (2, 6, 15, 80)), (echoes,)]
+
+
+@check("extreme_windows", points=1.25, problem=3)
+def test_extremes_other(student, rng):
+    """Finds the first window among other scores."""
+    student.agrees(other_scores(rng), compare=same_first)
+
+
+@check("extreme_windows", points=1.25, problem=3)
+def test_extremes_second(student, rng):
+    """Finds the second window among other scores."""
+    student.agrees(other_scores(rng), compare=same_second)
 
 
 @check("extreme_windows", points=1.5, problem=3)
@@ -172,7 +200,8 @@ def test_plot_smoothing_other(student, reference, data, provided):
     student.suspect("alphas-sorted-alone", lambda: plot.shows(*resorted, scales=(1, 100)))
     require_curves([plot, plot], *curves)
     curves = script_curves(reference, data, provided)
-    require_curves([student.figure(*curves).in_view()] * 2, *curves)
+    with student.slip(keeps=0.75):
+        require_curves([student.figure(*curves).in_view()] * 2, *curves)
 
 
 @check("mutual_information", points=4, problem=3)
@@ -210,37 +239,39 @@ def test_selection_edges(student, rng):
     student.agrees([sparse, wide])
 
 
-@check("pca", points=3, problem=3)
-def test_pca_other(student, rng):
-    """Projects other points, on some of the components and on all."""
-
+def clouds(rng):
     def case(rows, columns, k):
         return first_allowed(domains.pca, lambda: (cloud(rng, rows, columns), k))
 
-    sizes = [(6, 3, 1), (12, 3, 3), (50, 8, 3), (5, 9, 2), (30, 7, 5)]
-    cases = [case(*size) for size in sizes]
-    student.suspect("eigenvector-rows", lambda: projects_on_rows(student, *cases[2]))
-    student.agrees(cases, compare=same_components)
+    return [case(*size) for size in [(6, 3, 1), (12, 3, 3), (50, 8, 3), (5, 9, 2), (30, 7, 5)]]
 
 
-def projects_on_rows(student, X, k):
-    """Whichever order and signs the student's routine gave the eigenvectors."""
-    centred = X - X.mean(axis=0)
-    used = np.linalg.lstsq(centred, np.real(student.call(X, k)[0]))[0].T
-    rows = np.sort(np.abs(np.linalg.eigh(centred.T @ centred)[1]))
-    return all(np.isclose(np.sort(np.abs(each)), rows).all(axis=1).any() for each in used)
-
-
-@check("pca", points=2, problem=3)
-def test_pca_binary(student, rng):
-    """Projects integer arrays of zeros and ones, one with a constant column."""
-
+def binary_tables(rng):
     def case(rows, columns, constant):
         return np.c_[labelled_rows(rng, rows, columns)[0], np.zeros((rows, constant), int)], 3
 
     small = first_allowed(domains.pca, lambda: case(9, 4, 0))
-    large = first_allowed(domains.pca, lambda: case(30, 12, 1))
-    student.agrees([small, large], compare=same_components)
+    return [small, first_allowed(domains.pca, lambda: case(30, 12, 1))]
+
+
+@check("pca", points=1.5, problem=3)
+def test_pca_other(student, rng):
+    """Projects other points, on some of the components and on all."""
+    cases = clouds(rng)
+    student.suspect("eigenvector-rows", lambda: projects_on_rows(student, *cases[2]))
+    student.agrees(cases, compare=same_projections)
+
+
+@check("pca", points=1, problem=3)
+def test_pca_binary(student, rng):
+    """Projects integer arrays of zeros and ones, one with a constant column."""
+    student.agrees(binary_tables(rng), compare=same_projections)
+
+
+@check("pca", points=2.5, problem=3)
+def test_pca_proportions(student, rng):
+    """Gives the proportions of variance of both kinds of array."""
+    student.agrees(clouds(rng) + binary_tables(rng), compare=same_proportions)
 
 
 @check("plot_projection", points=1, problem=3)
@@ -254,4 +285,5 @@ def test_plot_projection_other(student, rng, reference, data, provided):
         points = projections * signs
         if (visible := student.figure(points, y).in_view()).shows(*points.T):
             return
-    visible.require_points("every projected row", *points.T)
+    with student.slip(keeps=0.5):
+        visible.require_points("every projected row", *points.T)

@@ -9,6 +9,10 @@ def _are_sites(sequences):
     return all(re.fullmatch("[ACGT]{4}GT[ACGT]{4}", sequence) for sequence in sequences)
 
 
+def _is_like_the_handouts(sequence):
+    return sum(a != b for a, b in zip(sequence, "CAAGGTAAGT", strict=True)) <= 2
+
+
 def _is_tree(node):
     if node.keys() == {"pos", "neg"}:
         return True
@@ -20,11 +24,14 @@ def entropy(positives, negatives):
 
 
 def information_gain(positives, negatives, position, base):
-    return len(positives + negatives) > 0 and _are_sites(positives + negatives) and len(base) == 1
+    is_question = 1 <= position <= 10 and base in list("ACGT")
+    return len(positives + negatives) > 0 and _are_sites(positives + negatives) and is_question
 
 
 def build_tree(positives, negatives, max_depth, min_examples, min_gain):
-    return len(positives + negatives) > 0 and _are_sites(positives + negatives)
+    """The public examples stay whole: each states one tree, and with fewer, questions may tie."""
+    examples = positives + negatives
+    return _are_sites(examples) and not all(map(_is_like_the_handouts, examples))
 
 
 def format_tree(tree):
@@ -36,7 +43,8 @@ def proportion(tree, sequence):
 
 
 def evaluate(tree, positives, negatives, threshold):
-    return _is_tree(tree) and len(positives + negatives) > 0 and _are_sites(positives + negatives)
+    examples = positives + negatives
+    return _is_tree(tree) and len(examples) > 0 and _are_sites(examples) and threshold <= 1
 
 
 def profile(sequences):

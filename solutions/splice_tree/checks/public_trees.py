@@ -28,6 +28,12 @@ def nodes(tree):
         yield from nodes(tree[branch])
 
 
+def has_pure_leaves(tree):
+    if isinstance(tree, dict) and is_inner(tree):
+        return all(has_pure_leaves(tree.get(branch)) for branch in BRANCHES)
+    return any(not same_entries(tree, {label: 0}) for label in ("pos", "neg"))
+
+
 def same_bits(got, want):
     return difference(got, want, atol=BITS)
 

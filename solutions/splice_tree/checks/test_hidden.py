@@ -19,13 +19,14 @@ from other_inputs import (
 from public_figures import (
     MEASURES,
     curves_fault,
+    has_heights,
     logo_fault,
     require_curves_in_view,
     require_logo_in_view,
     require_named,
     steps_fault,
 )
-from public_text import text_fault
+from public_text import names_every_node, text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
 from tree_hints import require_valid_trees
 from validation import asking
@@ -92,7 +93,7 @@ def test_gain_edges(student):
     student.agrees([*cases, ([a, t], [], 2, "A"), ([], [a, t], 2, "T")], compare=same_bits)
 
 
-@check("build_tree", points=6, problem=3)
+@check("build_tree", points=5, problem=3)
 def test_tree_splits(student, rng):
     """Asks a best question at every node, for other sites."""
     ends = [site(p1="T"), site(p10="A"), site(p10="G")], [site(), site(p10="T"), site(p1="A")]
@@ -100,7 +101,15 @@ def test_tree_splits(student, rng):
     require_valid_trees(student, [(*each, ANY_DEPTH, 1, ANY_GAIN) for each in sets])
 
 
-@check("build_tree", points=3, problem=3)
+@check("build_tree", points=2, problem=3)
+def test_tree_stored_gain(student):
+    """Stores the gain of each node's own question."""
+    a, g = site(p7="A"), site(p7="G")
+    sets = [(DONORS[:6], DECOYS[:12]), ([a] * 5 + [g] * 6, [a] * 6 + [g] * 7)]
+    require_valid_trees(student, [(*each, ANY_DEPTH, 1, 0.0) for each in sets], judges_gain=True)
+
+
+@check("build_tree", points=2.5, problem=3)
 def test_tree_depth(student):
     """Stops at max_depth, and only there."""
     donors = [site(p2="A"), site(p3="G"), site(p4="A"), site(p7="T"), site(p8="A"), site(p9="G")]
@@ -116,7 +125,9 @@ def test_tree_examples(student):
     cases = [(*sets, ANY_DEPTH, count, ANY_GAIN) for count in (7, 6, 5, 4, 2)]
     lopsided = [site(p8="G")], [site(), site(p1="A"), site(p9="T")]
     cases += [(*each, ANY_DEPTH, 4, ANY_GAIN) for each in (lopsided, lopsided[::-1])]
-    require_valid_trees(student, cases)
+    # Two questions are needed here, so the rule also has to hold below the root.
+    deeper = [site(p2="A"), site(p2="A"), site(p3="G")], [site(), site()]
+    require_valid_trees(student, cases + [(*deeper, ANY_DEPTH, n, ANY_GAIN) for n in (4, 3)])
 
 
 @check("build_tree", points=2, problem=3)
@@ -129,7 +140,7 @@ def test_tree_gain(student):
     require_valid_trees(student, cases + [(*real, ANY_DEPTH, 1, g) for g in (0.6, 0.25, 0.15)])
 
 
-@check("build_tree", points=3, problem=3)
+@check("build_tree", points=2.5, problem=3)
 def test_tree_edges(student):
     """Runs to the end, through repeats, 10-mers with both labels, tiny gains and great depth."""
     a, c, g, t = (site(p7=base) for base in "ACGT")
@@ -140,16 +151,26 @@ def test_tree_edges(student):
     require_valid_trees(student, [(*each, None, 1, 0.0) for each in sets])
 
 
+def require_texts(student, trees):
+    """A text that tells the whole tree, but not as the handout asks, is a slip."""
+    with student.slip(keeps=0.5):
+        student.satisfies([(tree,) for tree in trees], text_fault)
+    run = student.run(trees[1])
+    lines = run.value if isinstance(run.value, list) else [run.value, run.printed]
+    fault = text_fault(run.value, trees[1])
+    assert not fault or names_every_node("\n".join(map(str, lines)), trees[1]), fault
+
+
 @check("format_tree", points=2, problem=3)
 def test_format_small(student):
     """Writes out a single leaf, and a tree of one question."""
-    student.satisfies([(leaf(38, 21),), (STUMP,)], text_fault)
+    require_texts(student, [leaf(38, 21), STUMP])
 
 
 @check("format_tree", points=3, problem=3)
 def test_format_large(student):
     """Writes out deeper trees."""
-    student.satisfies([(DEEP,), (TREE,), (CHAIN,), (zigzag(11),)], text_fault)
+    require_texts(student, [DEEP, TREE, CHAIN, zigzag(11)])
 
 
 @check("profile", points=2, problem=4)
@@ -174,7 +195,10 @@ def test_content_other(student, reference, rng):
 def require_logo_of(student, reference, table):
     plot, bits = student.figure(table), reference.information_content(table)[:, None]
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, table))
-    assert not (fault := logo_fault(plot, table * bits)), fault
+    fault = logo_fault(plot, table * bits)
+    assert not fault or has_heights(plot, table * bits), fault
+    with student.slip(keeps=0.75):  # the letters are right, but not their places
+        assert not fault, fault
     return plot
 
 
@@ -261,10 +285,11 @@ def require_curves_of(student, reference, tree, sites, positives, negatives):
         return {name: [result[name] for result in results] for name in MEASURES}
 
     plot = student.figure(tree, *sets)
-    student.suspect(
-        "classes-swapped-in-plot", lambda: not curves_fault(plot, edges, levels(*sets[::-1]))
-    )
-    assert not (fault := curves_fault(plot, edges, levels(*sets))), fault
+    if fault := curves_fault(plot, edges, levels(*sets)):
+        assert not curves_fault(plot, edges, levels(*sets[::-1])), fault
+        student.suspect("classes-swapped-in-plot", lambda: True)
+        with student.slip(keeps=0.75):
+            raise AssertionError(fault)
     return plot, edges, levels(*sets)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from public_trees import BITS, BRANCHES, is_inner, nodes
-from validation import tree_fault
+from validation import asking, tree_fault
 
 ARGUMENTS = ("positives", "negatives", "max_depth", "min_examples", "min_gain")
 
@@ -42,6 +42,22 @@ def with_more_gain_needed(call):
     return call | {"min_gain": max(call["min_gain"], min([call["min_gain"] + 0.01, *asked]))}
 
 
+def asking_only(may_ask):
+    return lambda call: call | {"may_ask": may_ask}
+
+
+def with_true_gain(is_excused):
+    def change(node):
+        true = asking(None, None, node["yes"], node["no"])["gain"]
+        return {"gain": true} if is_excused(node["gain"], true) else {}
+
+    return at_each_question(change)
+
+
+def is_rounded(gain, true):
+    return any(gain == round(true, digits) for digits in range(1, 6))
+
+
 # For each mistake, the change that would make its trees right.
 EXCUSES = {
     "one-level-too-deep": changed("max_depth", lambda depth: depth + 1),
@@ -54,15 +70,28 @@ EXCUSES = {
     "tree-positions-from-zero": at_each_question(lambda node: {"position": node["position"] + 1}),
     "branches-swapped": at_each_question(lambda node: {"yes": node["no"], "no": node["yes"]}),
     "tree-drops-repeats": without_repeats,
+    "depth-ignored": changed("max_depth", lambda depth: None),
+    "depth-not-counted": changed("max_depth", lambda depth: None if depth else 0),
+    "min-examples-ignored": changed("min_examples", lambda count: 1),
+    "min-gain-ignored": changed("min_gain", lambda gain: 0),
+    "first-position-never-asked": asking_only(lambda question, above: question[0] != 1),
+    "last-position-never-asked": asking_only(lambda question, above: question[0] != 10),
+    "last-position-is-zero": at_each_question(lambda node: {"position": node["position"] or 10}),
+    "position-asked-once": asking_only(lambda question, above: question[0] not in dict(above)),
+    "gain-rounded": with_true_gain(is_rounded),
+    "last-gain-stored": with_true_gain(
+        lambda gain, true: gain == 0 or (0 < gain < true and not is_rounded(gain, true))
+    ),
 }
 
 
-def require_valid_trees(student, cases):
+def require_valid_trees(student, cases, judges_gain=False):
+    """The gain that a node stores has a check of its own, so that a slip there costs once."""
     seen = []
 
     def fault(tree, *arguments):
-        found = tree_fault(tree, *arguments)
-        seen.append((dict(zip(ARGUMENTS, arguments, strict=True), tree=tree), found))
+        call = dict(zip(ARGUMENTS, arguments, strict=True), tree=tree, judges_gain=judges_gain)
+        seen.append((call, found := tree_fault(**call)))
         return found
 
     def explains(excuse):

@@ -35,8 +35,13 @@ def _gains(positives, negatives):
     return {q: gain_of(len(positives), len(negatives), pos[q], neg[q]) for q in questions}
 
 
-def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
-    """The first thing that is wrong, from the root down, or None."""
+def tree_fault(
+    tree, positives, negatives, max_depth, min_examples, min_gain, *, judges_gain=True, may_ask=None
+):
+    """The first thing that is wrong, from the root down, or None.
+
+    `may_ask(question, above)` narrows the questions, given those that were asked further up.
+    """
 
     def reason_to_stop(pos, neg, depth):
         if not (pos and neg):
@@ -45,7 +50,7 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
             return f"it lies at depth {depth}, which is max_depth"
         return f"it has only {pos + neg} examples" if pos + neg < min_examples else None
 
-    def visit(node, positives, negatives, path):
+    def visit(node, positives, negatives, path, above):
         place = "result" + "".join(f'["{branch}"]' for branch in path) if path else "the root"
         pos, neg = len(positives), len(negatives)
         assert isinstance(node, dict), difference(node, {}, place=place if path else "the result")
@@ -58,7 +63,7 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
             assert not is_inner(node), f"{place} should be a leaf, as {stop}."
             return
         gains = _gains(tuple(positives), tuple(negatives))
-        best = max(gains, key=gains.get)
+        best = max((q for q in gains if not may_ask or may_ask(q, above)), key=gains.get)
         offer = f"{_in_words(best)} gains {gains[best]:.6g}"
         if not is_inner(node):
             assert gains[best] < min_gain + BITS, (
@@ -78,7 +83,7 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
         assert true > gains[best] - BITS, (
             f"{place} asks {asked}, which gains {true:.6g}, but {offer}."
         )
-        assert abs(gain - true) < 2 * BITS, (
+        assert abs(gain - true) < 2 * BITS or not judges_gain, (
             f"{place} has the gain {gain:.6g}, but {asked} gains {true:.6g}."
         )
         for branch in BRANCHES:
@@ -86,10 +91,10 @@ def tree_fault(tree, positives, negatives, max_depth, min_examples, min_gain):
                 [s for s in each if (s[position - 1] == base) == (branch == "yes")]
                 for each in (positives, negatives)
             )
-            visit(node[branch], *reaching, [*path, branch])
+            visit(node[branch], *reaching, [*path, branch], [*above, (position, base)])
 
     try:
-        visit(tree, positives, negatives, [])
+        visit(tree, positives, negatives, [], [])
     except AssertionError as error:
         return f"First fault: {error}"
     return None
