@@ -49,7 +49,9 @@ class PassedOver:
         First go the statements that no function needs. Until then the one that was running is not
         blamed, as those before it may have used up the time.
         """
-        place, self.running = self.running, None
+        if failure.kind == "total time":
+            return False
+        place = self.running
         if place and not failure.lines:
             failure.lines = [(*place, "<module>")]
         if (involved := {module, place[0] if place else module}) <= self.lean:

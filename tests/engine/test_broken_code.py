@@ -89,6 +89,7 @@ def test_magics_are_left_out_and_never_run(graded):
         ("def largest(values):\n    best = 0\n      return best", 3),
         ("def largest(values):\n    best = max(values)\n  return best", 3),
         ("def largest(values):\n    best = max(values)\nreturn best", 3),
+        ("def largest(values):\n    best = max(values)\nprint(1)\n    return best", 4),
         ("def largest(values):\nreturn max(values)", 1),
         ('def largest(values):\n    """Open\n    return max(values)', 2),
         ('def largest(values):\n    """Text\nat the margin\n"""\n    return max(values))', 5),
@@ -103,6 +104,11 @@ def test_a_syntax_error_costs_the_function_that_holds_it(graded, code, line):
     assert f"sums.py, line {3 + line}:" in said(result, "largest")
 
 
+def test_a_misspelt_def_does_not_cost_the_function_above(graded):
+    largest = "def largest(v):\n    if v:\n        return max(v)"
+    assert not lost(graded(TOTAL, MEAN, largest, "Def other(v):\n    return 1", "return 2"))
+
+
 def test_a_broken_part_has_a_stand_in_that_takes_its_keywords(graded):
     mean = "def mean(v):\n    return total(numbers=v) / len(v)"
     result = graded("def total(numbers):\n    return sum(numbers", mean, LARGEST)
@@ -115,6 +121,7 @@ def test_a_broken_part_has_a_stand_in_that_takes_its_keywords(graded):
     ("code", "cause"),
     [
         ("FLOOR = float(open('absent').read())", "FileNotFoundError"),
+        ("FLOOR = min(0, 1", "never closed"),
         ("from absent import *", "package absent"),
         ("FLOOR = 10**9\nfor line in open('absent'):\n    FLOOR = 0", "FileNotFoundError"),
         ("FLOOR = 1\nwhile True:\n    FLOOR -= 1", "time limit"),
@@ -219,7 +226,7 @@ def test_a_tidy_file_gives_the_same_causes_for_its_constants_and_its_helpers(gra
 MODULE = [
     "import math",
     "ZERO = math.floor(\n    0.5\n)",
-    'def total(values):\n    """Add."""\n    return sum(values)',
+    'def total(values):\n    """Add."""\n    if True:\n        return sum(values)',
     "def best(values):\n    return max(values) + ZERO",
     "print('half way')",
     'def mean(values):\n    """Divide."""\n    return sum(values) / len(values)',

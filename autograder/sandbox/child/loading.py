@@ -17,7 +17,7 @@ from autograder.sandbox.child.fallbacks import (
 )
 from autograder.sandbox.child.needs import DEFINITIONS, IMPORTS, Needs
 from autograder.sandbox.child.reused_names import FunctionNames
-from autograder.sandbox.child.statements import Broken, Statement, cut_short, read_statements
+from autograder.sandbox.child.statements import Broken, Statement, read_statements
 from autograder.sandbox.child.tidy import runs_whole
 from autograder.sandbox.child.tracebacks import describe_error
 
@@ -34,6 +34,7 @@ class StudentLoader(Loader):
         # Asked before a statement that could end the child. It gives why not to run it, if so.
         self.objection: Callable[[str, int], Described | None] = lambda file, line: None
         self.statements: list[Statement] = []  # of every file, but for the tidy ones
+        self.last_function = ""
         self.tidy_files: dict[str, str] = {}  # their text, by path
         self.passed_over: list[tuple[Statement | None, Described]] = []
 
@@ -53,7 +54,7 @@ class StudentLoader(Loader):
         # What is done to sys, such as its path or its recursion limit, bears on everything.
         needed = self.needs().of([*self.wanted, "sys"]) if is_lean else set()
         names = FunctionNames(namespace, self.graded, self.folder)
-        for previous, statement in zip([None, *statements], statements, strict=False):
+        for statement in statements:
             is_plain = _is_plain(statement)
             if isinstance(statement, Broken):
                 self.pass_over_broken(statement, namespace)
@@ -62,18 +63,21 @@ class StudentLoader(Loader):
             elif (is_lean or not is_plain) and (why := self.objection(file, statement.lineno)):
                 self.passed_over.append((statement, why))
             else:
-                self.run(statement, namespace, previous)
+                self.run(statement, namespace)
             names.follow(statement)
+            if isinstance(statement, ast.FunctionDef):
+                self.last_function = statement.name
         for name, line in names.restore(statements).items():
             reuse = {"kind": "name reused", "text": name, "lines": [(file, line, "<module>")]}
             self.passed_over.append((None, reuse))
 
-    def run(self, statement: ast.stmt, namespace: Namespace, previous: Statement | None) -> None:
+    def run(self, statement: ast.stmt, namespace: Namespace) -> None:
         if (error := attempt(statement, namespace)) is None:
             return
         if isinstance(error, SyntaxError) and error.__traceback__ is None:  # it did not compile
-            name = cut_short(previous) if isinstance(statement, ast.Return) else None
-            self.statements.append(broken := Broken(error, getattr(statement, "name", name)))
+            is_body = isinstance(statement, ast.Return)
+            broken = Broken(error, getattr(statement, "name", None), is_body=is_body)
+            self.statements.append(broken)
             self.pass_over_broken(broken, namespace)
         elif not (
             isinstance(statement, IMPORTS)
@@ -87,6 +91,8 @@ class StudentLoader(Loader):
         self.passed_over.append((broken, describe_error(broken.error, self.folder)))
         if broken.name:
             define_raising(broken.name, broken.header, broken.error, namespace)
+        elif broken.is_body:
+            broken.bears_on.add(self.last_function)
 
     def needs(self) -> Needs:
         while self.tidy_files:

@@ -27,7 +27,7 @@ class Names:
 
 def names_in(statement: Statement) -> Names:
     if isinstance(statement, Broken):
-        return Names(binds={statement.name} if statement.name else set())
+        return Names(binds={statement.name} if statement.name else statement.bears_on)
     names, declared = Names(), set[str]()
     for node in ast.walk(statement):
         match node:

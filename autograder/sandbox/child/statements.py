@@ -7,7 +7,7 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.sandbox.child.newer_syntax import NewerSyntax, parse, parse_newer
 
@@ -15,6 +15,7 @@ STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINITION = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")
 DEF_LINE = re.compile(r"\s*(def|class)\s+\w+")
 HEADER = re.compile(r"def\s[\s\S]{1,3000}?\)[^()\n]*:")
+SETS_NAMES = re.compile(r"(?m)^[ \t]*(?:from .{0,80} import .*|import .*|[\w, ]+(?=[-+*/]?=|\[))")
 MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!|%+[A-Za-z]).*|\?+[\w.]+|[\w.]+\?+ *)$")
 CALL_OF_IPYTHON = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?get_ipython\(\)\..*\) *$")
 
@@ -24,8 +25,10 @@ class Broken:
     """Lines that are no statement. `name` is the function or class that they were meant for."""
 
     error: SyntaxError
-    name: str | None
+    name: str | None = None
     header: str | None = None  # from `def` to the colon
+    bears_on: set[str] = field(default_factory=set)  # other names that they may have set
+    is_body: bool = False  # whether they look like the rest of the function above
 
 
 Statement = ast.stmt | Broken
@@ -59,13 +62,12 @@ class _Recovery:
         return parse(self.text(start, end), start + 1, self.file)
 
     def statements(self) -> Iterator[Statement]:
-        start, last = 0, None
+        start = 0
         while start < len(self.lines):
-            found, start = self.read_from(start, last)
-            last = found[-1] if found else last
+            found, start = self.read_from(start)
             yield from found
 
-    def read_from(self, start: int, last: Statement | None) -> tuple[list[Statement], int]:
+    def read_from(self, start: int) -> tuple[list[Statement], int]:
         """The longest sound run of statements, or else one unsound one; and where it ends."""
         end, first_end, later = len(self.lines), self.next_start(start), None
         while True:
@@ -84,7 +86,7 @@ class _Recovery:
             if not any(map(DEF_LINE.match, self.lines[end:whole])):
                 error, end = later, whole
         error.lineno = min(error.lineno or start + 1, self.last_written(start, end) + 1)
-        return self.mend(start, end, error, last)
+        return self.mend(start, end, error)
 
     def next_start(self, at: int) -> int:
         return self.starts[bisect_right(self.starts, at)]
@@ -92,9 +94,7 @@ class _Recovery:
     def last_written(self, start: int, end: int) -> int:
         return next((at for at in range(end - 1, start, -1) if self.lines[at].strip()), start)
 
-    def mend(
-        self, start: int, end: int, error: SyntaxError, last: Statement | None
-    ) -> tuple[list[Statement], int]:
+    def mend(self, start: int, end: int, error: SyntaxError) -> tuple[list[Statement], int]:
         text, at = self.text(start, end), (error.lineno or 1) - 1
         if MAGIC.match(self.lines[at]):
             self.lines[at] = MAGIC.sub(r"\1pass", self.lines[at])
@@ -109,8 +109,8 @@ class _Recovery:
         if definition := DEFINITION.match(text):
             header = HEADER.search(text, 0, 4000)
             return [Broken(error, definition[1], header[0] if header else None)], end
-        has_return = re.search(r"(?m)^[ \t]*return\b", text)
-        return [Broken(error, cut_short(last) if has_return else None)], end
+        names = set(re.findall(r"\w+", " ".join(SETS_NAMES.findall(text))))
+        return [Broken(error, bears_on=names, is_body=text[0].isspace())], end
 
     def before_stray_line(self, start: int, stray: int) -> list[ast.stmt]:
         """The statements above a badly indented line, if it is plainly no part of them."""
@@ -120,15 +120,8 @@ class _Recovery:
             return []
         line = self.lines[stray]
         if found and isinstance(found[-1], ast.FunctionDef):
-            is_outside = len(line) - len(line.lstrip()) < found[-1].body[0].col_offset
-            return (
-                found if is_outside and (DEF_LINE.match(line) or not cut_short(found[-1])) else []
-            )
+            body = found[-1].body
+            is_outside = len(line) - len(line.lstrip()) < body[0].col_offset
+            is_whole = DEF_LINE.match(line) or isinstance(body[-1], ast.Return)
+            return found if is_outside and is_whole else []
         return found if not found or not hasattr(found[-1], "body") else []
-
-
-def cut_short(statement: Statement | None) -> str | None:
-    """The name of a function whose last lines may have lost their indentation."""
-    if isinstance(statement, ast.FunctionDef) and not isinstance(statement.body[-1], ast.Return):
-        return statement.name
-    return None
