@@ -60,6 +60,6 @@ def environment() -> Environment:
 
 
 def render_html(result: Result) -> str:
-    has_mark = result.started and not result.faulty
+    has_mark = result.started and not (result.faulty or result.hidden_points)
     losses = largest_first(code_losses(result.rows, {})) if has_mark else []
     return environment().get_template("report.html").render(result=result, losses=losses)

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import odfdo
 import pypdfium2
@@ -81,6 +82,11 @@ def test_rtf(opened):
 def test_a_photograph_is_upright_and_of_a_modest_size(opened):
     [block] = opened("a.jpg", photograph((3600, 1800), turned=True)).preview.blocks
     assert block.size == (900, 1800)
+
+
+def test_a_photograph_as_an_iphone_saves_it(opened):
+    content = Path(__file__).with_name("plain.heic").read_bytes()  # one colour, by pillow-heif
+    assert [block.size for block in opened("a.heic", content).preview.blocks] == [(96, 64)]
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.png", "a.txt"])

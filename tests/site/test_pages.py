@@ -11,6 +11,8 @@ from autograder.classroom.marking import actions
 from autograder.classroom.site.live.queues import Queue, Queues
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page
+from autograder.reports.html import render_html
+from tests.site.support import CAPITALS, RIGHT, grade, upload
 
 CHECK = "Measures either case"
 
@@ -100,10 +102,28 @@ def test_a_groups_report_has_nothing_that_is_one_members_own(room):
 def test_time_outs_and_modules_that_do_not_load_need_attention(room):
     items = {item.text: [each.id for each in item.students] for item in Overview(room).attention()}
     assert items["gc_content ran out of time."] == ["thymine"]
-    assert items["composition.py does not load, so its checks failed."] == ["uracil"]
+    assert [who for text, who in items.items() if "does not load" in text] == [["uracil"]]
+
+
+def test_a_module_that_cannot_be_loaded_at_all_needs_attention_but_a_stub_does_not(tmp_path):
+    stub = "def gc_content(sequence):\n    raise NotImplementedError\n"
+    two_versions = {"x/composition.py": RIGHT.encode(), "y/composition.py": CAPITALS.encode()}
+    works = {"a": two_versions, "b": upload(stub)}
+    with GradedClass(grade(tmp_path, works)) as room:
+        [item] = (each for each in Overview(room).attention() if "not load" in each.text)
+    assert item.text.startswith("composition.py") and [s.id for s in item.students] == ["a"]
 
 
 def test_identical_output_opens_side_by_side(graded):
     [path] = re.findall(r'href="(pairs/.*?)"', (graded / "similarity.html").read_text())
     page = (graded / path).read_text()
     assert page.count("<i>1</i>ACGTTGCA") == 2 and "adenine" in page and "cytosine" in page
+
+
+def test_a_report_of_public_checks_alone_gives_worth_and_no_marks(room):
+    result = room.details("cytosine").result
+    assert "Where points were lost" in render_html(result)
+    public = {"rows": [row for row in result.rows if not row.hidden]}
+    page = render_html(result.model_copy(update=public | {"hidden_points": {2: {"gc_content": 3}}}))
+    assert "worth 3" in page and "has hidden checks only" in page
+    assert "Where points were lost" not in page and "4/4" not in page

@@ -19,6 +19,7 @@ from autograder.submission.reading import Files
 from autograder.text import decode
 
 EXCERPT_BYTES = 600
+LOADING_NOTES = ("A statement was passed over", "Code outside your functions")
 
 
 class Outcome(StrEnum):
@@ -57,6 +58,7 @@ class Summary(BaseModel):
     worth: dict[str, float] = {}
     checks: list[Check] = []
     holds: list[str] = []  # reasons for which the total waits for staff
+    loads_in_part: bool = False  # statements of a module had to be passed over
     mistakes: list[str] = []
     flags: list[str] = []
     student_seconds: float = 0
@@ -112,6 +114,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
         checks=[_check(row) for row in result.rows],
         holds=result.holds,
+        loads_in_part=any(note.startswith(LOADING_NOTES) for note in result.notes),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),
         flags=result.staff_flags,
         student_seconds=result.student_seconds,
@@ -137,7 +140,7 @@ def _check(row: Row) -> Check:
         way = row.failure_key or row.mistake or re.sub(r"line \d+", "", row.message)
         failure = short_hash(way, 12)
     marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
-    return Check(*marks, failure, row.timed_out, row.unloadable)
+    return Check(*marks, failure, row.timed_out, row.unloadable and bool(failure))
 
 
 def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:

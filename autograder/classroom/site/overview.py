@@ -119,6 +119,8 @@ def troubles(room: GradedClass, each: Standing) -> list[str]:
         texts.append("No work was found in the upload, so it scores 0. Is it the right one?")
     else:
         texts += summary.flags
+    if summary.loads_in_part and any(check.failure for check in summary.checks):
+        texts.append("A module does not load whole. The rest of it was graded, and checks failed.")
     for check in summary.checks:
         if check.unloadable:
             module = room.manifest.module_of.get(check.target, check.target)

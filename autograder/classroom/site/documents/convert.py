@@ -18,8 +18,8 @@ from PIL import Image, ImageOps
 SECONDS, MEMORY_MB = 20, 1024
 MAX_PICTURES, MAX_CHARACTERS = 40, 100_000
 PAGE_PIXELS, PHOTO_PIXELS = 1500, 1800  # along the longer side
-PHOTO_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
-PHOTOS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"}
+PHOTO_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "HEIF"]
+PHOTOS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif"}
 TEXT = ".txt"
 READABLE = {".pdf", ".docx", ".rtf", ".odt", TEXT, *PHOTOS}
 
@@ -85,6 +85,9 @@ def _pages(content: bytes) -> Iterator[Block]:
 
 
 def _photo(content: bytes) -> Block:
+    from pi_heif import register_heif_opener
+
+    register_heif_opener()
     image = Image.open(io.BytesIO(content), formats=PHOTO_FORMATS)
     image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
     upright = ImageOps.exif_transpose(image).convert("RGBA")
