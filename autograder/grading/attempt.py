@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
@@ -10,9 +11,6 @@ from autograder.course.manifest import FLAG_FILE
 from autograder.grading import diagnosis
 from autograder.grading.clues import Shortfall
 from autograder.grading.collecting import Check
-from autograder.grading.credit import add_credit
-from autograder.grading.explaining import explain_failures
-from autograder.grading.kit_hints import KitHints, hints_as_in_kit
 from autograder.grading.parts import Parts
 from autograder.grading.passed_over import TooNew
 from autograder.grading.program import Program
@@ -24,6 +22,9 @@ from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
 from autograder.submission.pledge import pledge_problem
 from autograder.text import points, printable, sentence, shorten
+
+if TYPE_CHECKING:
+    from autograder.grading.kit_hints import KitHints
 
 
 class Attempt:
@@ -117,24 +118,18 @@ class Attempt:
     def has_run_all(self) -> bool:
         return 0 < len(self.rows) + len(self.skipped) == len(self.checks)
 
-    def settled_rows(self, checks: list[Check], kit: KitHints | None) -> list[Row]:
-        """With partial credit, and then with hints, which come last so that they move no mark."""
+    def settled_rows(self, checks: list[Check], kit: "KitHints | None" = None) -> list[Row]:
         rows = {c.name: self.rows[c.name].model_copy() for c in checks if c.name in self.rows}
         judged = [(row, self.fixtures[name]) for name, row in rows.items() if name in self.fixtures]
-        for target in dict.fromkeys(row.target for row, _ in judged):
-            add_credit(
-                self.reference_values, [(r, s.clues) for r, s in judged if r.target == target]
-            )
-        if self.explains and (kit or self.assignment.has_reference):
-            explain_failures(judged, kit)
+        if any(row.status is Status.FAILED for row in rows.values()):
+            from autograder.grading.settling import settle  # right work need not wait for this
+
+            settle(judged, self.explains, kit)
         return list(rows.values())
 
     def result(self) -> Result:
         manifest, submission = self.manifest, self.submission
-        has_failures = any(row.status is Status.FAILED for row in self.rows.values())
-        is_as_in_kit = has_failures and not any(check.hidden for check in self.checks)
-        kit = hints_as_in_kit(self.reference_values) if is_as_in_kit else None
-        rows = self.settled_rows(self.checks, kit)
+        rows = self.settled_rows(self.checks)
         suspects = {name for each in self.fixtures.values() for name in each.clues.suspicions}
         # Each target's rows stand together, in the order in which the checks first name it.
         places = list(dict.fromkeys((row.problem, row.target) for row in rows))
