@@ -10,9 +10,7 @@ from benchmarks.yardstick import Yardstick
 
 PARTS = {
     "references": single.references,
-    "verify": single.verification,
-    "one-core": whole_class.one_core,
-    "two-cores": whole_class.two_cores,
+    "class": whole_class.one_core,
     "scale": whole_class.scale,
     "downloads": downloads.downloads,
     "marking": marking.marking,

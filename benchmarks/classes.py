@@ -1,13 +1,12 @@
-"""The made-up classes that are timed. Every student has code that nobody else has."""
+"""The made-up classes that are timed. Most students have mistakes, and each has their own code."""
 
 import random
 from pathlib import Path
 
-from autograder.classroom.made_up import MISTAKES_EACH, write_class
+from autograder.classroom.made_up import write_class
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 
-KINDS = {"right": (0,), "mixed": MISTAKES_EACH}
 OWN_LINES = 25  # added to each module
 LINES = (
     "x = {}",
@@ -19,11 +18,11 @@ LINES = (
 TERMS = ("{} + {}", "{} * {}", "({} < {})", "len({})", "sum({}, {})", "y[{}]", "[{}, {}]", "-{}")
 
 
-def made_up(course: Course, name: str, kind: str, count: int, folder: Path) -> Path:
-    download = folder / f"{name}-{kind}-{count}"
+def made_up(course: Course, name: str, count: int, folder: Path) -> Path:
+    download = folder / f"{name}-{count}"
     if not download.exists():
         assignment, chance = Assignment(course, name), random.Random(0)
-        write_class(assignment, download, count, mistakes_each=KINDS[kind])
+        write_class(assignment, download, count)
         for work in sorted(download.iterdir()):
             for module in assignment.manifest.modules:
                 with (work / module).open("a", encoding="utf-8") as file:

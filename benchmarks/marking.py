@@ -32,7 +32,7 @@ MARKS, PAUSE_SECONDS = 90, 0.3  # long enough for the files to be rewritten mean
 
 
 def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) -> None:
-    assignment, download = Assignment(course, NAME), made_up(course, NAME, "mixed", GRADED, folder)
+    assignment, download = Assignment(course, NAME), made_up(course, NAME, GRADED, folder)
     with run_class(Options(NAME, download, folder / "marking-few", jobs=2)).room as room:
         results = [details.result for details in map(room.details, room.students) if details]
     typical = {}

@@ -1,4 +1,4 @@
-"""One submission, from a cold start: each reference, and `verify`."""
+"""One submission from a cold start: each reference, with the pictures of an HTML report."""
 
 from pathlib import Path
 from statistics import median
@@ -8,11 +8,12 @@ from benchmarks.timing import seconds, seconds_and_megabytes
 from benchmarks.yardstick import Yardstick
 
 ROUNDS = 5
+WITH_PICTURES = ("--html", "report.html", "--published")
 
 
 def references(course: Course, folder: Path, yardstick: Yardstick) -> None:
     commands: dict[str, list[object]] = {
-        name: ["autograder", "grade", name, course.source(name), "--min", 100]
+        name: ["autograder", "grade", name, course.source(name), "--min", 100, *WITH_PICTURES]
         for name in course.names
     }
     # Taken in turns, so that a change in the machine's speed reaches all alike.
@@ -26,8 +27,3 @@ def references(course: Course, folder: Path, yardstick: Yardstick) -> None:
         ours = median(times[name] for _, times in rounds)
         _, megabytes = seconds_and_megabytes(command, folder)
         print(f"grade {name}: {ours:.2f} s, {ours / otter:.2f} of Otter, {megabytes:.0f} MB")
-
-
-def verification(course: Course, folder: Path, yardstick: Yardstick) -> None:
-    for name in course.names:
-        print(f"verify {name}: {seconds(['autograder', 'verify', name], folder):.0f} s")
