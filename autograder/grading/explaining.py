@@ -16,7 +16,6 @@ from autograder.grading.recognition import gives_answers_of
 from autograder.grading.small_calls import fails_alike, smallest
 from autograder.grading.student import StudentFixture
 from autograder.result import Row, Status
-from autograder.sandbox.clock import Stalled
 from autograder.text import printable
 
 SMALLER = "A smaller call that goes wrong in the same way:\n"
@@ -34,7 +33,8 @@ def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints
     if failures and (copy := failures[0].student.program.copy):
         copy.close()
     for each in failures:
-        each.try_near_calls()
+        with contextlib.suppress(Exception):  # here and below: a hint must never cost the marks
+            each.try_near_calls()
     behaviours = {}
     for index, each in enumerate(failures):
         target = each.row.target
@@ -43,7 +43,7 @@ def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints
             own = [(row, student.clues) for row, student in judged if row.target == target]
             seen = observations_of(own) + [case for other in alike for case in other.near]
             behaviours[target] = Behaviour(each.values, target, seen)
-        with contextlib.suppress(Stalled):
+        with contextlib.suppress(Exception):
             each.explain(behaviours[target], [one for one in failures[:index] if one in alike])
 
 
@@ -64,14 +64,15 @@ class Failed:
         self.chosen: Observation | None = None  # the case that the hint is about
 
     def try_near_calls(self) -> None:
-        if self.kit and self.case and self.may_call:
-            with contextlib.suppress(Stalled):
-                for expectation, call in self.kit.calls_near(self.case):
-                    seen = expectation.observe(self.student.program, None, call)
-                    if seen.reply.failure and seen.reply.failure.is_costly:
-                        break
-                    if _is_smaller(seen, self.case) or not seen.reply.failure:
-                        self.near.append(seen)
+        if not (self.kit and self.case and self.may_call):
+            return
+        for expectation, call in self.kit.calls_near(self.case):
+            seen = expectation.observe(self.student.program, None, call)
+            if seen.reply.failure and seen.reply.failure.is_costly:
+                return
+            # A larger call that crashes may be outside what the handout allows.
+            if _is_smaller(seen, self.case) or not seen.reply.failure:
+                self.near.append(seen)
 
     def explain(self, behaviour: Behaviour, earlier: list["Failed"]) -> None:
         hint = behaviour.certain_hint or only_one(self.suspected) or self.by_symptom()

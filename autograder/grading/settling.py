@@ -1,4 +1,4 @@
-"""What is left to do if any check has failed: partial credit, and then hints, which move no mark."""
+"""After a check has failed: partial credit, and then hints, which move no mark."""
 
 from collections.abc import Sequence
 

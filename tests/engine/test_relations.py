@@ -17,6 +17,7 @@ from autograder.grading.plain_values import from_plain, to_plain
 from autograder.grading.relations.search import relations_in
 from autograder.grading.small_calls import fails_alike
 from autograder.sandbox.connection import Reply
+from autograder.sandbox.values import Drawn, Handle, Opaque
 from tests.engine.test_values import plain
 
 RNG = np.random.default_rng(0)
@@ -108,6 +109,21 @@ def test_unrelated_values_get_no_hint(right, seed):
 @pytest.mark.parametrize("right", [mean, row, table, pair, counts])
 def test_a_constant_gets_no_hint(right, constant):
     assert not hint(right, lambda x: constant)
+
+
+@given(plain, plain, plain)
+def test_no_value_breaks_the_search_for_a_hint(right, wrong, mistaken):
+    for inputs in (TABLES[:1], TABLES):
+        hint(lambda x: right, lambda x: wrong, inputs, known=lambda x: mistaken)
+    for usual in (table, pair, counts):
+        hint(usual, lambda x: wrong, known=lambda x: mistaken)
+
+
+@pytest.mark.parametrize("odd", [Drawn([{}]), Opaque("Node"), Handle(0), frozenset(), 1j, 10**400])
+def test_nor_does_a_value_that_is_no_plain_data(odd):
+    for usual in (mean, row, pair, counts):
+        assert "top" not in hint(usual, lambda x: odd, top=np.max)
+    assert "item should not" in hint(row, lambda x: [*row(x), odd])
 
 
 def test_one_small_number_is_no_evidence_and_one_exception_spoils_a_relation():

@@ -125,13 +125,14 @@ def leaves(value: Any) -> Iterator[Any]:
         for item in value:
             yield from leaves(item)
     else:
-        yield value
+        yield value.item() if isinstance(value, np.generic) else value
 
 
 def evidence(values: Iterable[Any], fitted: int = 0) -> int:
     """How hard these values are to match by coincidence. A number like 0.8112781 is enough."""
     found = [leaf for value in values for leaf in islice(leaves(value), MAX_LEAVES)]
-    distinct = [leaf for leaf in dict.fromkeys(found) if leaf == leaf]
+    plain = (leaf for leaf in found if isinstance(leaf, int | float | str) and leaf == leaf)
+    distinct = list(dict.fromkeys(plain))
     weights = sorted(map(_weight, distinct[:20]), reverse=True)[fitted:]
     # A long pattern of few values, as of labels, tells something too.
     return sum(weights) + (min(len(found) // 4, 3) if len(distinct) > 1 + fitted else 0)
