@@ -13,6 +13,7 @@ from autograder.grading.kit_hints import HINTS_FILE
 from autograder.grading.worth import HIDDEN_POINTS, hidden_points
 from autograder.release.handout import render_handout
 from autograder.release.kit.record import RECORD, make_record
+from autograder.release.notebook import render_notebook
 from autograder.submission.reading import Files
 from autograder.submission.stamp import STAMP_FILE, make_stamp
 from autograder.text import decode
@@ -59,6 +60,7 @@ def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
     added |= {
         "README.md": _readme(assignment).encode(),
         "handout.html": render_handout(assignment.manifest.title, given).encode(),
+        f"{assignment.name}.ipynb": render_notebook(assignment, given).encode(),
         STAMP_FILE: make_stamp(assignment),
     }
     taken = {name.casefold() for name in added}

@@ -74,3 +74,24 @@ def test_edited_data_is_named(kit):
     append(kit / "paradise.lost.txt", "A line of my own.")
     (warning,) = changed_data(kit, open_assignment(kit))
     assert warning.startswith("paradise.lost.txt is not the file that was handed out")
+
+
+USES_FILES = """
+import pathlib, numpy
+def before(function, action):
+    return lambda *arguments: (action(), function(*arguments))[1]
+build_dict = before(build_dict, lambda: numpy.savetxt("figures/counts.txt", [1]))
+display_dict = before(display_dict, lambda: pathlib.Path("results/new/x").write_text("x"))
+generate_next_character = before(generate_next_character, lambda: open({book!r}).close())
+"""
+
+
+def test_the_kit_and_the_zip_agree_on_folders_that_only_the_student_has(finished, grader_of):
+    (finished / "results/new").mkdir(parents=True)
+    append(finished / "language.py", USES_FILES.format(book=str(finished / "paradise.lost.txt")))
+    # Unconfined, as on a student's own machine.
+    report = python(finished, "grade.py", AUTOGRADER_NO_FORK="1").stdout
+    assert "Still to do or mend: 1 part" in report and "Write just 'paradise.lost.txt'" in report
+    python(finished, "grade.py", "pack")
+    rows = grader_of("markov").grade(finished / "markov-submission.zip").rows
+    assert {row.target for row in rows if row.score < row.max_score} == {"generate_next_character"}

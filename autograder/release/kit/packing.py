@@ -32,7 +32,10 @@ def write_zip(
 ) -> tuple[str, bool]:
     """Gives what to tell the student, and whether the work is complete."""
     name, submission = assignment.name + ZIP_ENDING, open_submission(assignment, files)
-    write_atomically(kit / name, make_zip(files))
+    # Otter, on Gradescope, stops at any notebook at the top but the one that it expects.
+    notebooks = {file for file in files if file.endswith(".ipynb") and "/" not in file}
+    folder = f"{assignment.name}/" if notebooks - {f"{assignment.name}.ipynb"} else ""
+    write_atomically(kit / name, make_zip(files, folder))
     lines = [f"Packed {counted(len(files), 'file')} into {name}:"]
     lines += [*(f"  {file}" for file in sorted(files)), *submission.notes]
     if lacking := [*gaps(assignment, submission), *changed_data(kit, assignment), *doubts]:
@@ -72,16 +75,16 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
             require_complete(text, "", assignment.manifest)
         except AssertionError as complaint:
             return [f"{name}: {line}" for line in str(complaint).split("\n")]
-    if name in assignment.manifest.modules and (unwritten := _unwritten(text)):
-        return [f"{name} still has `raise NotImplementedError` in {', '.join(unwritten)}."]
+    if unwritten := _unwritten(text, assignment.manifest.modules.get(name, [])):
+        return [f"{name}: there is still a `raise NotImplementedError` in {', '.join(unwritten)}."]
     return []
 
 
-def _unwritten(source: str) -> list[str]:
-    """By lines and not by syntax, as the file may not parse."""
-    functions = re.findall(r"^def (\w+)(.*?)(?=^def |\Z)", source, re.MULTILINE | re.DOTALL)
+def _unwritten(source: str, graded: list[str]) -> list[str]:
+    """By lines and not by syntax, as the file may not parse. The last definition counts."""
+    bodies = dict(re.findall(r"^def (\w+)(.*?)(?=^def |\Z)", source, re.MULTILINE | re.DOTALL))
     placeholder = re.compile(rf"^\s+{re.escape(PLACEHOLDER)}", re.MULTILINE)
-    return [name for name, body in functions if placeholder.search(body)]
+    return [name for name in graded if placeholder.search(bodies.get(name, ""))]
 
 
 def _unanswered(write_up: str) -> list[str]:

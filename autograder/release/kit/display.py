@@ -1,0 +1,61 @@
+"""A check's result as HTML for a notebook. The colours suit a light theme and a dark one."""
+
+from functools import cache
+
+from jinja2 import Template
+
+from autograder.reports import wording
+from autograder.reports.html import environment
+from autograder.result import Result, Status
+
+COLOURS = {
+    Status.PASSED: "#2a9150",
+    Status.FAILED: "#dc4437",
+    Status.NOT_STARTED: "#868e99",
+    Status.WAITING: "#b97e0a",
+    Status.FAULT: "#b85fc9",
+}
+# Notebooks drop style sheets. The two classes keep Jupyter from reading $...$ as a formula.
+PAGE = """
+<div class="tex2jax_ignore mathjax_ignore" style="line-height: 1.5">
+{% for target in targets %}
+<div style="border-left: 4px solid {{ colours[target.status] }}; padding: 2px 10px; margin: 4px 0">
+<b>{{ target.name }}</b>:
+<b style="color: {{ colours[target.status] }}">{{ target.state }}</b>
+<span style="opacity: 0.7">({{ target.marks }})</span>
+{% for row in wording.to_explain(target.rows) if selected or row.status != Status.NOT_STARTED %}
+{% if row.status != Status.NOT_STARTED %}
+<div style="margin-top: 6px">{{ row.title }}</div>
+{% endif %}
+<pre style="white-space: pre-wrap; margin: 4px 0; padding: 6px; background: rgba(128,128,128,0.1)">
+{{- wording.feedback(row.model_copy(update={"hint": ""})) }}</pre>
+{% if row.hint %}
+<div style="white-space: pre-wrap; padding: 6px; background: rgba(60, 130, 230, 0.15)">
+{{- "" }}<b>Hint:</b> {{ row.hint }}</div>
+{% endif %}
+{% endfor %}
+{% for row in target.rows if selected %}{% for picture in row.pictures %}
+<div><img alt="The figure from {{ row.target }}" src="data:image/png;base64,{{ picture }}"></div>
+{% endfor %}{% endfor %}
+</div>
+{% endfor %}
+{% if not selected %}<div><b>{{ wording.headline(result) }}</b></div>{% endif %}
+{% for remark in remarks %}<div>{{ remark }}</div>{% endfor %}
+</div>
+"""
+
+
+def render_checks(result: Result, selected: bool) -> str:
+    """If some parts were `selected`, it says nothing of the work as a whole."""
+    return _page().render(
+        result=result,
+        selected=selected,
+        targets=wording.checked_targets(result),
+        remarks=[*result.holds, *result.notes] if selected else wording.remarks(result),
+        colours=COLOURS,
+    )
+
+
+@cache
+def _page() -> Template:
+    return environment().from_string(PAGE)
