@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from statistics import median, quantiles
 from unittest import mock
@@ -28,28 +28,32 @@ from benchmarks.timing import seconds
 from benchmarks.yardstick import Yardstick
 
 NAME, SIZES, GRADED = "markov", (100, 1000), 10
-MARKS, PAUSE_SECONDS = 90, 0.3  # long enough for the files to be rewritten meanwhile
+ROUNDS, MARKS, PAUSE_SECONDS = 3, 40, 0.25  # long enough for the files to be rewritten meanwhile
 
 
 def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) -> None:
     assignment, download = Assignment(course, NAME), made_up(course, NAME, GRADED, folder)
     with run_class(Options(NAME, download, folder / "marking-few", jobs=2)).room as room:
         results = [details.result for details in map(room.details, room.students) if details]
-    typical = {}
-    for size in SIZES:
-        many, out = folder / f"marking-{size}", folder / f"marking-{size}-out"
+    outs = {size: folder / f"marking-{size}-out" for size in SIZES}
+    reruns = {}
+    for size, out in outs.items():
+        many = folder / f"marking-{size}"
         _copy_students(download, many, size)
         _grade_and_half_mark(assignment, many, out, results)
         command: list[object] = ["autograder", "class", NAME, many, "--out", out]
         seconds(command, folder)  # which takes the marks in
-        rerun = median(seconds(command, folder) for _ in range(3))
-        times = _time_marks(out, f"Q{assignment.manifest.written[-1].id}")
-        typical[size] = median(times)
+        reruns[size] = median(seconds(command, folder) for _ in range(3))
+    # The sizes take turns, so that a change in the machine's load falls on both.
+    times: dict[int, list[float]] = {size: [] for size in SIZES}
+    for item, size in product(assignment.manifest.written[-ROUNDS:], SIZES):
+        times[size] += _time_marks(outs[size], f"Q{item.id}")
+    typical = {size: median(times[size]) for size in SIZES}
+    for size, rerun in reruns.items():
         print(
             f"{size:,} students: a mark and the next answer take {1000 * typical[size]:.1f} ms "
-            f"(95% within {1000 * quantiles(times, n=20)[-1]:.1f} ms), "
-            f"1/{rerun / typical[size]:.0f} of an unchanged rerun ({rerun:.1f} s)",
-            flush=True,
+            f"(95% within {1000 * quantiles(times[size], n=20)[-1]:.1f} ms), "
+            f"1/{rerun / typical[size]:.0f} of an unchanged rerun ({rerun:.1f} s)"
         )
     few, most = SIZES
     print(f"At {most:,} a mark takes {typical[most] / typical[few]:.2f} times as long as at {few}")
