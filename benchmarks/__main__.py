@@ -5,13 +5,14 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.layout import Course
-from benchmarks import downloads, marking, single, whole_class
+from benchmarks import downloads, kit, marking, single, whole_class
 from benchmarks.yardstick import Yardstick
 
 PARTS = {
     "references": single.references,
     "class": whole_class.one_core,
     "scale": whole_class.scale,
+    "kit": kit.kit,
     "downloads": downloads.downloads,
     "marking": marking.marking,
 }

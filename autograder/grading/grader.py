@@ -65,9 +65,10 @@ class Grader:
 
     def grade(self, work: Path | Submission | Probe, plugins: Sequence[object] = ()) -> Result:
         with self.attempt(work, plugins) as attempt:
+            result = attempt.result()
             if self.pictures:
-                add_pictures(attempt, of_hidden_checks=not self.concealed)
-            return attempt.result()
+                add_pictures(result, attempt, of_hidden_checks=not self.concealed)
+            return result
 
     @contextlib.contextmanager
     def attempt(
