@@ -10,7 +10,10 @@ from autograder.release.kit.record import RECORD, as_released, make_zip
 from autograder.submission.reading import Files
 
 # What trying a kit out, or keeping it in git, leaves in it. These stay where they are.
-BYSTANDERS = {".git", ".venv", "__pycache__", ".pytest_cache", ".OTTER_LOG", ".DS_Store"}
+BYSTANDERS = {
+    *(".git", ".venv", "__pycache__", ".pytest_cache", ".ipynb_checkpoints"),
+    *(".OTTER_LOG", ".DS_Store"),
+}
 
 
 def write_kit(files: Files, folder: Path, archive: Path) -> None:

@@ -23,8 +23,8 @@ INTRODUCTION = """\
 
 Run the next two cells first, and again after each restart. Then work downwards, and **run each \
 cell that you write in** (Shift+Enter), answers too: a check judges your cells as they last ran. \
-Add cells of your own wherever you like. You need not open the `.py` files, `answers.toml` or the \
-write-ups, since the cells here take their place.
+Add cells of your own wherever you like. Where the text names a file to write in or a command to \
+run, use the cell below it.
 
 On Colab, first upload `{name}.zip` in the **Files** pane, on the left."""
 ENDING = """\
@@ -46,13 +46,15 @@ def render_notebook(assignment: Assignment, files: Mapping[str, bytes]) -> str:
         | {"source": text.lstrip().splitlines(keepends=True)}
         for number, (kind, text) in enumerate(_cells(assignment, files), start=1)
     ]
+    first = next(cell for cell in cells if cell["cell_type"] == "code")
+    first["metadata"] = {"jupyter": {"source_hidden": True}}  # folded to its first line
     notebook = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
 def _cells(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[Cell]:
     tasks = _Tasks(assignment)
-    opening, *passages = _passages(_with_figures(decode(files["handout.md"]), files))
+    opening, *passages = _passages(_self_contained(decode(files["handout.md"]), files))
     yield "markdown", opening
     yield "markdown", INTRODUCTION.format(name=assignment.name)
     yield "code", f"{_first_cell()}\n\n\nset_up({json.dumps(assignment.name)})"
@@ -72,13 +74,14 @@ def _first_cell() -> str:
     return re.sub(r"  # noqa:.*", "", source).strip()
 
 
-def _with_figures(handout: str, files: Mapping[str, bytes]) -> str:
-    """Inside the notebook, since Colab shows no file from the kit's folder."""
+def _self_contained(handout: str, files: Mapping[str, bytes]) -> str:
+    """Colab shows no figure from a file, and each editor names headings' anchors its own way."""
     handout = re.sub(
         r"!\[([^\]]*)\]\(([^)\s]+)\)",
         lambda match: f'<img alt="{html.escape(match[1])}" src="{match[2]}">',
         handout,
     )
+    handout = re.sub(r"\[([^\]]*)\]\(#[^)]*\)", r"\1", handout)
     return with_images_inside(handout, files)
 
 
@@ -109,7 +112,8 @@ class _Tasks:
 
     def asked_by(self, kind: str, number: str, code: str) -> Iterator[str]:
         if kind == "Written":
-            yield from self.write_up(number)
+            if self.written.pop(number, None):
+                yield _write_up(number, "Write your answer below this line, and run the cell.")
         elif kind == "Answer":
             yield from self.answer(f"{number}.")
         elif kind == "Run":
@@ -126,8 +130,8 @@ class _Tasks:
         for command in list(self.unrun):
             yield from self.experiment(command)
         yield from self.answer("")
-        for number in list(self.written):
-            yield from self.write_up(number)
+        for number, prompt in self.written.items():
+            yield _write_up(number, prompt)
         if self.manifest.flag:
             yield f"%%written {FLAG_FILE}\n{self.blanks[FLAG_FILE]}"
 
@@ -157,7 +161,7 @@ class _Tasks:
         if not self.answers:
             yield f"%check {ANSWERS_FILE}"
 
-    def write_up(self, number: str) -> Iterator[str]:
-        if prompt := self.written.pop(number, None):
-            quoted = textwrap.fill(prompt, 88, initial_indent="> ", subsequent_indent="> ")
-            yield f"%%written {number}\n{quoted}\n"
+
+def _write_up(number: str, prompt: str) -> str:
+    quoted = textwrap.fill(prompt, 88, initial_indent="> ", subsequent_indent="> ")
+    return f"%%written {number}\n{quoted}\n"

@@ -95,7 +95,10 @@ def to_fix(rows: Iterable[Row]) -> list[Row]:
 
 def to_explain(rows: Sequence[Row]) -> list[Row]:
     """Why one function or file has not passed: its failures, or else what it is waiting for."""
-    return to_fix(rows) or [row for row in rows if row.status is not Status.PASSED][:1]
+    by_cause: dict[str, Row] = {}
+    for row in to_fix(rows):
+        by_cause.setdefault(row.hint or row.message, row)
+    return list(by_cause.values()) or [row for row in rows if row.status is not Status.PASSED][:1]
 
 
 def feedback(row: Row) -> str:

@@ -91,3 +91,16 @@ def test_after_a_restart_the_saved_work_of_a_renamed_notebook_counts(kit):
     nbformat.write(notebook, kit / "my copy.ipynb")
     restarted = client(with_cells(notebook, "%check build_dict"), kit).execute()
     assert shown(restarted.cells[-1]).startswith("build_dict: passed")
+
+
+def test_an_interrupted_trial_and_an_interrupted_check_hold_up_no_later_check(kit):
+    trial = "import os, signal, threading\nos.kill(os.getpid(), signal.SIGINT)\nwhile True: pass"
+    # The kernel is interrupted while it waits for a check, which the endless loop keeps busy.
+    timer = "threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()"
+    endless = "def build_dict(contents, k):\n    while True: pass"
+    check = "%check build_dict"
+    cells = (trial, endless, f"{timer}\n{check}", RIGHT, check)
+    notebook = with_cells(read(kit / "markov.ipynb"), *cells)
+    client(notebook, kit, allow_errors=True).execute()
+    assert notebook.cells[-3].outputs[-1].ename == "KeyboardInterrupt"
+    assert shown(notebook.cells[-1]).startswith("build_dict: passed")

@@ -5,7 +5,7 @@ import pytest
 
 from autograder.files import write_tree
 from autograder.release.kit.course import changed_data, open_assignment
-from autograder.release.kit.packing import gaps, gather
+from autograder.release.kit.packing import gaps, gather, write_zip
 from autograder.submission.locating import open_submission
 from tests.release.support import append, python
 
@@ -95,3 +95,12 @@ def test_the_kit_and_the_zip_agree_on_folders_that_only_the_student_has(finished
     python(finished, "grade.py", "pack")
     rows = grader_of("markov").grade(finished / "markov-submission.zip").rows
     assert {row.target for row in rows if row.score < row.max_score} == {"generate_next_character"}
+
+
+def test_a_notebook_of_another_name_is_packed_out_of_otters_way(finished, grader_of):
+    (finished / "markov.ipynb").rename(finished / "mine.ipynb")
+    assignment = open_assignment(finished)
+    write_zip(finished, assignment, gather(finished, assignment))
+    with zipfile.ZipFile(packed := finished / "markov-submission.zip") as archive:
+        assert {name.partition("/")[0] for name in archive.namelist()} == {"markov"}
+    assert grader_of("markov").grade(packed).percent == 100

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import Any
 
 from autograder.submission.from_notebooks import ANSWERS_CELL
-from autograder.submission.notebooks import NOT_GRADED
 
 Cell = dict[str, Any]  # as in a notebook's JSON
 
@@ -69,7 +68,7 @@ def _cell(kind: str, source: str, identifier: str | None) -> Cell:
 
 
 def _is_work(run: Run) -> bool:
-    return not re.fullmatch(rf"\s*({NOT_GRADED}(?s:.*)|%(check|pack)\b.*)?\s*", run.source)
+    return not re.fullmatch(r"\s*(%(check|pack)\b.*)?\s*", run.source)
 
 
 def _replaces(run: Run, cell: Cell) -> bool:

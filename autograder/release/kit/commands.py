@@ -24,13 +24,10 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        match sys.argv[1:]:
-            case ["run", *script] if script not in (["-h"], ["--help"]):
-                return run(script)
-            case ["pack"]:
-                return pack()
-            case _:
-                return check(_parser().parse_intermixed_args())
+        if sys.argv[1:2] == ["run"] and sys.argv[2:] not in (["-h"], ["--help"]):
+            return run(sys.argv[2:])  # whose options are the script's
+        options = _parser().parse_intermixed_args()
+        return pack() if options.names == ["pack"] else check(options)
     except (Refused, GraderFault, OSError) as error:
         from autograder.release.kit.course import explain
 

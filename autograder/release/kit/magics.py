@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import tomllib
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +75,13 @@ class Session:
 
     def written(self, line: str, cell: str) -> None:
         """`%%written ID` holds the answer to a written question, in Markdown."""
-        answer = "\n".join(each for each in cell.splitlines() if not each.startswith(">")).strip()
+        answer = "\n".join(dropwhile(lambda each: each[:1] in ">", cell.splitlines())).strip()
         if line.strip().endswith(".txt"):
             self.show({"text/plain": answer})
         else:
-            answer = answer or "*No answer yet. Write it in this cell, below the question.*"
+            answer = (
+                answer or "*No answer yet. Write it in this cell, on a line with no > before it.*"
+            )
             self.show({"text/markdown": answer, "text/plain": answer})
 
     def experiment(self, line: str, cell: str) -> None:
@@ -143,6 +146,17 @@ class Service:
             env=os.environ | variables,
         )
 
+    def stop(self) -> None:
+        """With its children, one of which may be in an endless loop."""
+        import psutil  # only here, as the first cell may have had to install it
+
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(self.process.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    child.terminate()
+        self.process.kill()
+        self.process.wait()
+
     def ask(self, **request: Any) -> dict[str, Any]:
         if self.process.poll() is not None:  # an interrupt of the kernel reaches it too
             self.process = self.start()
@@ -155,8 +169,7 @@ class Service:
                 reply = self.process.stdout.readline()
         finally:
             if not reply:  # a late reply must not be taken for the next one's
-                self.process.kill()
-                self.process.wait()
+                self.stop()
         if reply:
             return dict(json.loads(reply))
         self.errors.seek(0)

@@ -74,7 +74,8 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
         try:
             require_complete(text, "", assignment.manifest)
         except AssertionError as complaint:
-            return [f"{name}: {line}" for line in str(complaint).split("\n")]
+            lines = str(complaint).removeprefix("Not started: ").split("\n")
+            return [line if name in line else f"{name}: {line}" for line in lines]
     if unwritten := _unwritten(text, assignment.manifest.modules.get(name, [])):
         return [f"{name}: there is still a `raise NotImplementedError` in {', '.join(unwritten)}."]
     return []
