@@ -117,6 +117,7 @@ def test_frequencies_examples(student):
     states, symbols = list("WWSSW"), list("TATAT")
     student.expect(states, symbols, list("TAT"), returns={"WWS": 1, "SSW": 1}, compare=same_counts)
     student.expect(states, symbols, list("TCGA"), returns={}, compare=same_counts)
+    student.expect(states, symbols, list("ATAT"), returns={"WSSW": 1}, compare=same_counts)
     states, symbols, counts = list("EEIEEI"), list("GGAGGG"), {"EE": 2, "EI": 1}
     student.expect(states, symbols, list("GG"), returns=counts, compare=same_counts)
 
