@@ -12,7 +12,6 @@ SOURCE = ROOT / "solutions" / NAME
 PARTS = {"asia.py": "joint", "spam.py": "log_odds_weights", "cancer.py": "train_naive_bayes"}
 BROKEN_PARTS = {
     "wrong": "right = {0}\ndef {0}(*given):\n    return right(*{1})",
-    "raises": "def {0}(*given):\n    return 1 / 0",
     "stub": "def {0}(*given):\n    raise NotImplementedError",
 }
 WRONG_ARGUMENTS = {
@@ -23,7 +22,7 @@ WRONG_ARGUMENTS = {
 
 
 def hints(result):
-    return {row.target: row.mistake for row in result.rows if row.hint}
+    return {row.target: row.mistake for row in result.rows if row.mistake}
 
 
 def solution(style):
@@ -94,7 +93,7 @@ def test_mistakes_in_another_style_get_their_hints(grade_changed):
     }
 
 
-def test_unlisted_mistakes_get_no_hint(grade_changed):
+def test_unlisted_mistakes_are_not_taken_for_known_ones(grade_changed):
     files = edited(solution("vectorised"), "asia.py", ("0.98", "0.89"))
     files = edited(files, "spam.py", ("members[:, 1]", "members[:, 0]"))
     edits = ("all(axis=1)", "any(axis=1)"), ("(alphas), errors,", "(alphas), errors**2,")

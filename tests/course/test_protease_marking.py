@@ -129,23 +129,23 @@ def test_mistakes_in_another_style_get_their_hints(grade):
     assert hints(result) == {(targets[name], HINTS[name]) for name in RESTYLED}
 
 
-def test_unlisted_mistakes_lose_marks_and_get_no_hint(grade):
+def test_unlisted_mistakes_lose_marks_and_are_not_taken_for_known_ones(grade):
     wrong = {
         "birthday_probability": "round(right(*given), 3)",
         "plot_birthday": "right([n + 1 for n in given[0]])",
-        "posterior": "right(given[0], given[2], given[1], given[3])",
+        "posterior": "right(given[0], given[1], given[1], given[3])",
         "log_scores": "right(*given) / np.log(2)",
         "encode_windows": "right(*given)[::-1]",
         "extreme_windows": "right(*given)[::-1]",
         "smoothing_curve": "right(given[0][:75], given[1][:75], *given[2:])",
         "plot_smoothing": "right(given[0], given[1], given[2][::-1])",
         "selection_curve": "np.maximum.accumulate(right(*given))",
-        "pca": "right(*given)[0], right(*given)[1].cumsum()",
+        "pca": "right(*given)[0], right(*given)[1] ** 2",
         "plot_projection": "right(given[0], np.roll(given[1], 1))",
     }
     result = grade({name: changed(name, value) for name, value in wrong.items()})
     assert lost(result) == set(wrong)
-    assert not hints(result)
+    assert not {row.mistake for row in result.rows if row.mistake}
 
 
 def test_the_textbooks_solutions_get_full_marks(grade):

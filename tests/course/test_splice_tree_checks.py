@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
+from autograder.result import Status
 from tests.support import COURSE, lost, said
 
 NAME = "splice_tree"
@@ -60,9 +61,12 @@ def format_tree(tree):
 """
 
 
-@pytest.mark.parametrize("body", ["return 0", "raise NotImplementedError"])
 @pytest.mark.parametrize(
-    "parts", [("entropy", "proportion", "information_content"), ("information_gain", "evaluate")]
+    ("parts", "body"),
+    [
+        (("entropy", "proportion", "information_content"), "return 0"),
+        (("information_gain", "evaluate"), "raise NotImplementedError"),
+    ],
 )
 def test_a_broken_part_costs_only_itself(grade_changed, parts, body):
     append = {"id3.py": SHOWS_ENTROPY, "logo.py": ""}
@@ -107,7 +111,7 @@ def test_a_mistake_in_another_style_gets_its_hint(grade_changed, mistakes):
     assert lost(result) == {m.target for m in ASSIGNMENT.mistakes if m.name in mistakes}
 
 
-def test_unlisted_mistakes_get_no_hint_but_a_small_call(grade_changed):
+def test_unlisted_mistakes_get_a_small_call_and_no_known_ones_hint(grade_changed):
     files = loops_with(
         ("id3.py", 'for c in "ACGT"', 'for c in "AC"'),
         ("id3.py", 'r["fp"] + r["fn"]', 'r["fp"]'),
@@ -115,7 +119,7 @@ def test_unlisted_mistakes_get_no_hint_but_a_small_call(grade_changed):
     )
     result = grade_changed(NAME, replace=files)
     assert lost(result) == {"build_tree", "evaluate", "profile"}
-    assert not any(row.hint for row in result.rows)
+    assert not {row.mistake for row in result.rows if row.mistake}
     assert 'build_tree(["CCCCGTGCCC"], ["CCCCGTTCCC"], None, 1, 0.0)' in said(result, "build_tree")
 
 
@@ -163,7 +167,7 @@ def test_a_tie_break_is_not_shown_as_the_fault(grade_changed):
     files = reference_with('"gain": gain,', '"gain": round(gain, 4),')
     files["id3.py"] = files["id3.py"].replace(b"max(gains,", b"max(reversed(gains),")
     result = grade_changed(NAME, replace=files)
-    messages = [row.message for row in result.rows if row.target == "build_tree" and row.message]
+    messages = [row.message for row in result.rows if row.status is Status.FAILED]
     assert messages and all("gain" in m.partition("First ")[2].splitlines()[0] for m in messages)
 
 

@@ -56,12 +56,15 @@ def read_sequence_file(student, text, name, hmm):
         return _two_lines(text, name, hmm)
     except AssertionError:
         found = [re.sub(_other_than(names), "", text) for names in (hmm.states, hmm.symbols)]
-        shorter, longer = sorted(map(len, found))
-        if shorter < LENGTH // 10 or longer > shorter + 1:
+        states, symbols = map(len, found)
+        # After a lost character, no one can tell which symbol belongs to which state.
+        if symbols < LENGTH // 10 or (
+            states != symbols and (states, symbols) != (LENGTH + 1, LENGTH)
+        ):
             raise
         with student.slip(keeps=0.5):
             raise
-    return tuple(each[:shorter] for each in found)
+    return tuple(each[:symbols] for each in found)
 
 
 def _other_than(names):

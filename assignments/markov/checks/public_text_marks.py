@@ -1,5 +1,6 @@
 """What a wrong text keeps: half for its format and source, and a quarter more for its order.
 
+One that goes in circles keeps a quarter at most, and one that was pasted or typed in nothing.
 Only a text that has already failed comes here, so nothing below can fail right work.
 """
 
@@ -32,11 +33,15 @@ def _share(chance, text, name, order, books):
     if not (fit := next((k for k in ORDERS if not len(book.impossible(text, k))), 0)):
         return 0
     if len({text[at : at + 20] for at in range(len(text))}) < len(text) / 2:
-        # It goes in circles. Unlike a phrase that was typed in, it starts as the book does.
-        opening = book.text[:order].strip()
-        return 0.25 if fit >= order and len(opening) > 1 and text.startswith(opening) else 0
+        return 0.25 if fit >= order and _sets_out_like_a_model(text, book, order) else 0
     truth = book.predict(text, fit)[book.drawn(text, fit)]
     better = chance.better_predictor(truth, rivals_of(text, name, fit, books))
     if better not in (None, EVENLY):  # it was pasted, or is from the other book
         return 0
     return 0.75 if fit == order and len(text) in LENGTHS else 0.5
+
+
+def _sets_out_like_a_model(text, book, order):
+    """It starts from the book's first k-tuple, and then goes its own way."""
+    opening = book.text[:order].strip()
+    return len(opening) > 1 and text.startswith(opening) and text[:50] not in book.text

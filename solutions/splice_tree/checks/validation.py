@@ -72,6 +72,7 @@ def tree_fault(
             )
             return
         (position, base), gain = _question(node, gains, place)
+        assert not may_ask or may_ask((position, base), above), f"{place} may not ask that."
         # Rounding may carry a gain over min_gain, but an even set's gain is free of it.
         is_above = gains[best] > min_gain - BITS and (
             pos != neg or gain > min_gain or gains[best] > min_gain
