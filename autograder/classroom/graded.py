@@ -18,7 +18,7 @@ from autograder.classroom.batch.store import STATE_FILE, Store
 from autograder.classroom.batch.writeups import Answer
 from autograder.classroom.database import locked
 from autograder.classroom.hand_edits import reminders
-from autograder.classroom.marking.decisions import EVERYONE, Criterion, SavedComment
+from autograder.classroom.marking.decisions import EVERYONE, Criterion, Mark, SavedComment
 from autograder.classroom.marking.log import LOG_FILE, DecisionLog
 from autograder.classroom.marking.marks import (
     Marked,
@@ -113,6 +113,24 @@ class GradedClass:
     def criteria(self, question: str) -> tuple[Criterion, ...]:
         return rubric_of(self.log, question).criteria
 
+    def tied_keys(self, question: str, criterion: Criterion) -> list[str]:
+        """A criterion that staff have reworded may ask for something else, so it has none."""
+        marking = self.snapshot.rubric.questions.get(self.written[question].id)
+        listed = marking.criteria if marking and criterion.points > 0 else []
+        return next((each.answers for each in listed if each.text == criterion.text), [])
+
+    def ticks(self, student: str, question: str) -> tuple[Criterion, ...]:
+        """The criteria that the student's final answers meet."""
+        answer = self.answer(student, question)
+        if not (answer and answer.finals):
+            return ()
+        right = {key for key, final in answer.finals.items() if final.is_right}
+        return tuple(
+            each
+            for each in self.criteria(question)
+            if (keys := self.tied_keys(question, each)) and right.issuperset(keys)
+        )
+
     def comments(self, question: str) -> list[SavedComment]:
         saved = (entry.decision for entry in self.log.in_force(SavedComment, EVERYONE))
         return [each for each in saved if each.question == question and each.text]
@@ -124,9 +142,17 @@ class GradedClass:
             return self.recorded(student, question)
 
     def recorded(self, student: str, question: str) -> Marked:
-        """What the log says, whether or not a sheet disputes it."""
-        team = [student, *self.team(student)]
-        return assess(self.log, team, self.written[question], self.digest(student, question))
+        """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
+        team, digest = [student, *self.team(student)], self.digest(student, question)
+        marked = assess(self.log, team, self.written[question], digest)
+        if marked.mark or marked.earlier:
+            return marked
+        ticks = self.ticks(student, question)
+        if not ticks or any(c.points > 0 and c not in ticks for c in self.criteria(question)):
+            return marked
+        worth = self.worth[question]
+        mark = Mark(student=student, question=question, answer=digest, out_of=worth, full=True)
+        return Marked(worth, ticked=ticks, mark=mark)
 
     def last_change(self, student: str) -> int:
         return self.log.last_change(self.team(student))
@@ -137,20 +163,30 @@ class GradedClass:
             if kept and kept[0] == change:
                 return kept[1]
             marks = {q: self.marked(student, q) for q in self.written if self.answer(student, q)}
-            standing = work_out(
-                self.students[student],
-                self.summaries[student],
-                marks,
-                self.manifest,
-                self.policy,
-                self.log,
-                partial(self.code_digest, student),
-            )
+            standing = self._work_out(student, marks)
             self._standings[student] = change, standing
             return standing
 
     def standings(self) -> list[Standing]:
         return [self.standing(student) for student in self.students]
+
+    def as_shown(self, standing: Standing) -> Standing:
+        """For the student, who does not learn before publication that a final answer is right."""
+        hidden = {q: Marked() for q, marked in standing.marks.items() if marked.is_automatic}
+        if self.published or not hidden:
+            return standing
+        return self._work_out(standing.student.id, standing.marks | hidden)
+
+    def _work_out(self, student: str, marks: dict[str, Marked]) -> Standing:
+        return work_out(
+            self.students[student],
+            self.summaries[student],
+            marks,
+            self.manifest,
+            self.policy,
+            self.log,
+            partial(self.code_digest, student),
+        )
 
     def _dispute(self, student: str, question: str) -> str:
         for member in self.team(student):

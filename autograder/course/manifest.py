@@ -58,7 +58,27 @@ class Written(Strict):
 
 class Answer(Strict):
     ask: str
-    choices: list[str] = []  # a number is expected where there are none
+    choices: list[str] = []
+    symbols: dict[str, tuple[float, float]] = {}  # of a formula, each with its least and most
+    whole: list[str] = []  # the symbols that are whole numbers
+    variables: list[str] = []  # of a formula in their probabilities, such as P(a) P(b | a)
+    within: float = 0  # for a number that varies from run to run: the share by which it may be off
+    written: str = ""  # the written question whose final answer it is. It may then be left blank
+
+    @property
+    def is_formula(self) -> bool:
+        """If it is not, and there are no choices, it is a number."""
+        return bool(self.symbols or self.variables)
+
+    @model_validator(mode="after")
+    def _symbols_are_sound(self) -> Self:
+        for name in [*self.symbols, *self.variables]:
+            if not name.isidentifier():
+                raise ValueError(f"{name} is not a name like p or theta_1")
+        for name in [*self.symbols, *self.whole]:
+            if name not in self.symbols or self.symbols[name][0] >= self.symbols[name][1]:
+                raise ValueError(f"symbols needs {name} = [least, most]")
+        return self
 
 
 class Data(Strict):
@@ -121,6 +141,11 @@ class Manifest(Strict):
         return {name: file for file, names in self.modules.items() for name in names}
 
     @property
+    def required_answers(self) -> list[str]:
+        """The others are the final answers of written questions, and may be left blank."""
+        return [key for key, answer in self.answers.items() if not answer.written]
+
+    @property
     def write_ups(self) -> dict[int, str]:
         """Problem number -> the name of its write-up's template."""
         return {item.problem: f"README.problem{item.problem}.txt" for item in self.written}
@@ -143,6 +168,7 @@ class Manifest(Strict):
 class Criterion(Strict):
     points: PositiveFloat
     text: str
+    answers: list[str] = []  # keys of answers.toml: it is ticked for staff if all are right
 
 
 class Marking(Strict):

@@ -2,13 +2,16 @@
 
 import textwrap
 
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Manifest
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Answer, Manifest
 from autograder.text import points
 
 ANSWERS_HEADER = """\
 # Put each answer between the quotes on its line.
 # A number needs three significant figures. One that is right to only two keeps half the points.
 # It may read 0.125, 1.25e-1 or 12.5%, and arithmetic is fine: 1/8, or 0.5 * 0.25.
+"""
+FORMULAS_HEADER = """\
+# A formula may read 2p(1 - p)^2 or ln(p) / sqrt(2), in any equal form. log means ln.
 """
 FLAG = """\
 Name:
@@ -29,13 +32,25 @@ def make_templates(manifest: Manifest) -> dict[str, str]:
 
 def _answers(manifest: Manifest) -> str:
     text, previous = ANSWERS_HEADER, None
+    if any(answer.is_formula for answer in manifest.answers.values()):
+        text += FORMULAS_HEADER
     for key, answer in manifest.answers.items():
         if answer != previous:
-            choices = f" One of: {', '.join(answer.choices)}." if answer.choices else ""
-            text += f"\n{_wrap(answer.ask + choices, '# ')}\n"
+            text += f"\n{_wrap(_question(answer), '# ')}\n"
         text += f'{key} = ""\n'
         previous = answer
     return text
+
+
+def _question(answer: Answer) -> str:
+    sentences = [answer.ask]
+    if answer.choices:
+        sentences.append(f"One of: {', '.join(answer.choices)}.")
+    if answer.symbols:
+        sentences.append(f"A formula in {', '.join(answer.symbols)}.")
+    if answer.written:
+        sentences.append("Optional.")
+    return " ".join(sentences)
 
 
 def _write_up(manifest: Manifest, number: int) -> str:

@@ -20,7 +20,8 @@ MAX_LISTED = 6
 
 
 def require_complete(text: str, prefix: str, manifest: Manifest) -> None:
-    _read(text, [key for key in manifest.answers if key.startswith(prefix)], manifest)
+    if keys := [key for key in manifest.required_answers if key.startswith(prefix)]:
+        _read(text, keys, manifest)
 
 
 def require_right(text: str, keys: Sequence[str], assignment: Assignment, clues: Clues) -> str:
@@ -30,7 +31,10 @@ def require_right(text: str, keys: Sequence[str], assignment: Assignment, clues:
     except Explained as error:
         raise GraderFault(f"the reference's {ANSWERS_FILE}: {error}") from error
     given = _read(text, keys, assignment.manifest)
-    clues.answers = {key: given[key] for key in keys if not is_right(given[key], true[key])}
+    asked = assignment.manifest.answers
+    clues.answers = {
+        key: given[key] for key in keys if not is_right(given[key], true[key], asked[key].within)
+    }
     complaints = [
         f"{key} is {show(value)}, but should be {_rounded(true[key])}."
         for key, value in clues.answers.items()

@@ -158,7 +158,7 @@ class _Tasks:
         own = [block for block in blocks if block.rpartition("\n")[2].split()[0] in keys]
         yield "\n\n".join(["\n".join(lines), *own])
         self.answers = {key: self.answers[key] for key in self.answers if key not in keys}
-        if not self.answers:
+        if not self.answers or any(self.manifest.answers[key].written for key in keys):
             yield f"%check {ANSWERS_FILE}"
 
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.course.manifest import Answer
-from autograder.submission.arithmetic import MAX_LENGTH, Unreadable, number
+from autograder.submission.arithmetic import Unreadable, number
+from autograder.submission.formulas import Formula, read_formula
 from autograder.submission.notebooks import places_in_notebook
 
 ENTRY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*[=:](.*)""")
 QUOTES = "\"'“”‘’` \t\u00a0"
+MAX_LINE = 1000  # far more than a number or a formula may have
+SUPERSCRIPTS = "⁰¹²³⁴-⁹⁺⁻⁽⁾ⁱⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ"
 SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
 
 
@@ -28,7 +31,7 @@ def read_entries(text: str) -> dict[str, list[Entry]]:
     entries: dict[str, list[Entry]] = {}
     places = places_in_notebook(text)
     for row, line in enumerate(text.split("\n"), start=1):
-        match = ENTRY.fullmatch(_plain(line[: 2 * MAX_LENGTH]).partition("#")[0])
+        match = ENTRY.fullmatch(_plain(line[:MAX_LINE]).partition("#")[0])
         if match and (value := match[2].strip(QUOTES + ",;")):
             entries.setdefault(match[1].casefold(), []).append(Entry(row, value, places.get(row)))
     return entries
@@ -37,23 +40,33 @@ def read_entries(text: str) -> dict[str, list[Entry]]:
 def _plain(text: str) -> str:
     """Full-width characters become ordinary ones, 10⁻⁵ becomes 10^-5, and 33⅓ becomes 33 1⁄3."""
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
-    return unicodedata.normalize("NFKC", re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text))
+    return unicodedata.normalize("NFKC", re.sub(f"[{SUPERSCRIPTS}]+", _as_power, text))
+
+
+def _as_power(match: re.Match[str]) -> str:
+    """With brackets where they are needed, as in p²q or 2ⁿ⁺¹."""
+    is_plain = re.compile(r"⁻?[⁰¹²³⁴-⁹]++(?![\w⁺⁻⁽])").match(match.string, match.start())
+    return f"^{match[0]}" if is_plain else f"^({match[0]})"
 
 
 def read_answer(entries: list[Entry], key: str, answer: Answer) -> float | str:
     values = set()
     for entry in entries:
         try:
-            values.add(
-                _choice(entry.text, answer.choices) if answer.choices else number(entry.text)
-            )
+            values.add(_value(entry.text, answer))
         except Unreadable as error:
             place = entry.in_notebook or f"Line {entry.line}"
-            raise Unreadable(f'{place}: {key} is "{entry.text[:40]}", {error}') from None
+            raise Unreadable(f'{place}: {key} is "{entry.text[:80]}", {error}') from None
     if len(values) > 1:
         lines = f"{entries[0].line} and {entries[-1].line}"
         raise Unreadable(f"Lines {lines} give {key} different values. Keep one.")
     return values.pop()
+
+
+def _value(text: str, answer: Answer) -> float | str:
+    if answer.is_formula:
+        return read_formula(text, answer)
+    return _choice(text, answer.choices) if answer.choices else number(text)
 
 
 def _choice(text: str, choices: list[str]) -> str:
@@ -64,10 +77,14 @@ def _choice(text: str, choices: list[str]) -> str:
     raise Unreadable(f"which is not one of: {', '.join(choices)}.")
 
 
-def is_right(given: float | str, true: float | str) -> bool:
+def is_right(given: float | str, true: float | str, within: float = 0) -> bool:
     """Whole numbers exactly; others to the third significant figure, rounded or cut short."""
+    if isinstance(given, Formula) and isinstance(true, Formula):
+        return given.equals(true)
     if isinstance(given, str) or isinstance(true, str):
         return given == true
+    if within:
+        return abs(given - true) <= within * abs(true)
     if true.is_integer():
         return math.isclose(given, true, rel_tol=1e-9)
     unit = 10.0 ** (math.floor(math.log10(abs(true))) - 2)

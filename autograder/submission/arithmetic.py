@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval
 
@@ -21,6 +22,7 @@ OPERATORS = {
     ast.UAdd: operator.pos,
 }
 FUNCTIONS = {"sqrt": math.sqrt, "exp": math.exp, "ln": math.log, "log2": math.log2}
+FUNCTIONS |= {"log10": math.log10}
 SPELLINGS = {
     r"^(?:~|about|approx(?:imately|\.)?)\s*|_": "",
     r"[−–]": "-",
@@ -33,7 +35,7 @@ SPELLINGS = {
     r"(?<=\d) (?=\d{3}(?![\d/]))": "",  # 1 024
     r"(?<![\d.^/])(\d+) +(\d+/\d+)": r"(\1+\2)",  # 33 1/3
     rf"(?<=[\d.])\s*[x×*·]\s*10\s*(?:\^|\*\*)\s*{EXPONENT}": r"e\1\2",
-    r"[×·]|(?<=[\d) ])x(?=[\d( .])|(?<=[\d)])(?<!log2)\s*(?=\()": "*",
+    r"[×·]|(?<=[\d) ])x(?=[\d( .])|(?<=[\d)])(?<!log2)(?<!log10)\s*(?=\()": "*",
     r"\^": "**",
     r"\{": "(",
     r"\}": ")",
@@ -78,9 +80,7 @@ def _value(text: str) -> float:
     if not re.fullmatch(r"[\de.+*/() -]+", re.sub("|".join(FUNCTIONS), "", text)):
         raise NoNumber
     try:
-        value = SimpleEval(OPERATORS, FUNCTIONS, names={}).eval(
-            text, ast.parse(text, mode="eval").body
-        )
+        value = evaluate(ast.parse(text, mode="eval"), {})
     except ArithmeticError:
         value = math.nan
     except (InvalidExpression, SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
@@ -90,6 +90,10 @@ def _value(text: str) -> float:
     if not math.isfinite(value):
         raise Unreadable("which is not a finite number.")
     return value
+
+
+def evaluate(tree: ast.Expression, names: dict[str, float]) -> Any:
+    return SimpleEval(OPERATORS, FUNCTIONS, names).eval("", tree.body)
 
 
 def _decimal(text: str, is_alone: bool) -> str:

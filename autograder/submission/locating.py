@@ -109,6 +109,8 @@ def locate(assignment: Assignment, files: Files) -> Submission:
         submission.write_ups[number] = sorted(p for p in given if not is_blank(files[p], blank))
     wanted = [name for name in manifest.hand_in if name not in manifest.write_ups.values()]
     named = {name: _named(name, files) for name in wanted}
+    if manifest.answers and not manifest.required_answers:  # answers.txt may well be a write-up
+        named[ANSWERS_FILE] = [path for path in named[ANSWERS_FILE] if kind_of(path) == ".toml"]
     claimed = {path for paths in named.values() for path in paths}
     written = {path for paths in submission.write_ups.values() for path in paths}
     own = {

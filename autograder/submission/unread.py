@@ -72,9 +72,14 @@ def find_gaps(
     for name in manifest.hand_in:
         if name == FLAG_FILE or name in manifest.write_ups.values():
             continue
+        asked = set(parts_asked(assignment, name))
+        if name == ANSWERS_FILE:
+            asked = {key.casefold() for key in manifest.required_answers}
+            if not asked:
+                continue
         if is_unstarted(assignment, name, used.get(name, b"")):
             gaps[name] = None
-        elif asked := set(parts_asked(assignment, name)):
+        elif asked:
             done = (parts_done(assignment, name, source) for source in (used[name], *helpers))
             if lacking := asked.difference(*done):
                 gaps[name] = lacking

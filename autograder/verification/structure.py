@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from autograder.course.assignment import Assignment
 from autograder.result import Result
 from autograder.verification.finding import Finding, Kind
+from autograder.verification.ties import unsound_ties
 
 
 def examine_structure(
@@ -30,7 +31,10 @@ def examine_structure(
             list(_wrong_sums(assignment, reference)),
         ),
         Finding(
-            Kind.STRUCTURE, "rubric", f"{len(manifest.written)}", list(_rubric_gaps(assignment))
+            Kind.STRUCTURE,
+            "rubric",
+            f"{len(manifest.written)}",
+            [*_rubric_gaps(assignment), *unsound_ties(assignment)],
         ),
     ]
 

@@ -71,6 +71,34 @@ def write_course(root):
     return root
 
 
+def add_final_answers(root):
+    """Ties one of two criteria of 1b, and the only one of 1c."""
+    source = root / "solutions" / "gc"
+    with (source / "assignment.toml").open("a") as manifest:
+        manifest.write(
+            'answers.p1b_rest = { ask = "1b.", written = "1b", symbols.u = [0, 1], '
+            "symbols.v = [0, 1] }\n"
+            'answers.p1c_share = { ask = "1c.", written = "1c", symbols = { g = [0, 0.5] } }\n'
+        )
+    (source / "answers.toml").write_text('p1b_rest = "u/(u+v)"\np1c_share = "2*g"\n')
+    (source / "rubric.toml").write_text(
+        '[questions.1b]\nmodel_answer = "Methylated C mutates to T."\ncriteria = [\n'
+        '{ points = 2, text = "Names a mechanism." },\n'
+        '{ points = 1, text = "Gives the share at rest.", answers = ["p1b_rest"] }]\n'
+        '[questions.1c]\nmodel_answer = "2g."\n'
+        'criteria = [{ points = 1, text = "Gives the share.", answers = ["p1c_share"] }]\n'
+    )
+    return root
+
+
+def uploads_with_final_answers():
+    right = b'p1b_rest = "1 - v/(v + u)"\np1c_share = "g + g"\n'
+    wrong = b'p1b_rest = "<script>window.ran = true</script>"\np1c_share = "g^2"\n'
+    files = work("right/") | work("wrong/") | work("earlier/")
+    files |= {"right/answers.toml": right, "wrong/answers.toml": wrong, "terse/answers.toml": right}
+    return files | {"terse/composition.py": RIGHT, "silent/composition.py": RIGHT}
+
+
 def work(folder, code=RIGHT, write_up=WRITE_UP):
     return {f"{folder}composition.py": code, f"{folder}README.problem1.txt": write_up}
 

@@ -151,7 +151,9 @@ def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:
         for key in manifest.answers
     }
     if manifest.answers:
-        excerpts[ANSWERS_FILE] = "\n".join(f"{key} = {text}" for key, text in excerpts.items())
+        # Staff's credit for autograded answers hangs on this text, so optional ones stay out.
+        lines = (f"{key} = {excerpts[key]}" for key in manifest.required_answers)
+        excerpts[ANSWERS_FILE] = "\n".join(lines)
     for name in manifest.outputs:
         excerpts[name] = decode((submission.content(name) or b"")[:EXCERPT_BYTES])
     return excerpts

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from autograder.classroom.batch.headings import UNKNOWN, split
 from autograder.classroom.names import short_hash
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Written
+from autograder.course.manifest import ANSWERS_FILE, Written
 from autograder.errors import GraderFault
+from autograder.submission.final_answers import final_answers, right_keys
 from autograder.submission.locating import Submission
 from autograder.submission.reading import Files
 from autograder.text import decode, printable, shorten
@@ -34,12 +35,21 @@ class Link(BaseModel):
     problem: int | None = None  # where its name says so
 
 
+class Final(BaseModel):
+    """A final formula or number from answers.toml."""
+
+    typed: str
+    reading: str  # "" if it cannot be read
+    is_right: bool
+
+
 class Answer(BaseModel):
     text: str  # what stands under the question's heading
     whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
     links: list[Link] = []
     version: str  # changes when the answer does
     beside: str = ""  # a digest of the student's figures and numbers that are shown with it
+    finals: dict[str, Final] = {}  # those that are filled in, by key
     is_blank: bool = False  # nothing was handed in that may hold it
 
     def links_for(self, item: Written) -> list[Link]:
@@ -88,7 +98,16 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
             )
             links[path] = Link(name=printable(path), file=file, problem=named.get(path))
             attachments[file] = content
+    typed = final_answers(submission.content(ANSWERS_FILE), manifest)
+    right = right_keys(typed, assignment)
     for item in manifest.written:
+        finals = {
+            each.key: Final(
+                typed=printable(each.typed), reading=each.reading, is_right=each.key in right
+            )
+            for each in typed
+            if manifest.answers[each.key].written == item.id
+        }
         sections = [part[item.id] for part in parts.values() if part.get(item.id)]
         mine = [
             path
@@ -113,7 +132,8 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
             whole=list(map(printable, whole)),
             links=[links[path] for path in mine if path in links],
             version=short_hash(" ".join(" ".join(evidence).split()), 6),
-            is_blank=not sections
+            finals=finals,
+            is_blank=not (sections or finals)
             and links.keys().isdisjoint(mine)
             and all(_is_left_empty(parts[path], item) for path in whole),
         )

@@ -30,6 +30,11 @@ class Marked:
     waits_for: str = ""  # for staff: why the answer is pending though it has been marked
 
     @property
+    def is_automatic(self) -> bool:
+        """Whether right final answers earned it, and no person gave it."""
+        return self.mark is not None and self.action is None
+
+    @property
     def who(self) -> str:
         return self.action.who if self.action else ""
 
@@ -40,9 +45,11 @@ def question_label(item: Written) -> str:
 
 
 def answer_digest(answer: Answer) -> str:
-    """The version of the text, and then of any documents beside it. Stored marks depend on this."""
+    """The version of the text, and then of all that came with it. Stored marks depend on this."""
     documents = {link.file for link in answer.links if not link.name.lower().endswith(LOGS)}
-    return answer.version + (short_hash(" ".join(sorted(documents)), 6) if documents else "")
+    finals = {key + "".join(final.typed.split()) for key, final in answer.finals.items()}
+    beside = (short_hash(" ".join(sorted(each)), 6) for each in (documents, finals) if each)
+    return answer.version + "".join(beside)
 
 
 def rubric_of(log: DecisionLog, question: str) -> QuestionRubric:

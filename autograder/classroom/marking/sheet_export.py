@@ -10,6 +10,7 @@ from autograder.files import write_atomically
 
 COLUMNS = ("name", "student", "question", "out of", "mark", "comment", "answer", "code")
 KEPT_CURRENT = ("out of", "mark", "comment", "code")
+TICKED = "ticked"  # the points that final answers have earned, where an assignment asks for any
 
 
 def export_sheet(room: GradedClass) -> None:
@@ -24,7 +25,10 @@ def export_sheet(room: GradedClass) -> None:
     if any(row.error and row.is_edited and row.may_be_garbled for row in rows):
         return  # written back as Unicode, the comment would be garbled for good
     before = [list(cells) for cells in sheet.rows]
-    at = _columns(sheet)
+    kept_current = list(KEPT_CURRENT)
+    if any(answer.written for answer in room.manifest.answers.values()):
+        kept_current.append(TICKED)
+    at = _columns(sheet, kept_current)
     listed = set()
     for row in rows:
         if row.student not in room.students or row.question not in room.written:
@@ -36,7 +40,7 @@ def export_sheet(room: GradedClass) -> None:
             listed.add((room.team(row.student)[0], row.question))
             if not row.is_edited:
                 values = _cells(room, row.student, row.question)
-                for title in KEPT_CURRENT:
+                for title in kept_current:
                     sheet.rows[row.number - 1][at[title]] = values[title]
     for question in room.written:
         for student in room.authors:
@@ -49,21 +53,22 @@ def export_sheet(room: GradedClass) -> None:
         write_atomically(path, render(sheet.rows, sheet.delimiter))
 
 
-def _columns(sheet: Sheet) -> dict[str, int]:
+def _columns(sheet: Sheet, needed: list[str]) -> dict[str, int]:
     """Where each of the grader's columns is. Those that it needs are added if they are gone."""
-    for title in KEPT_CURRENT:
+    for title in needed:
         if sheet.column(title, f"{title}s") is None:
             width = len(sheet.header)
             for cells in sheet.rows[sheet.header_at :]:
                 cells.insert(width, "")  # cells that have shifted stay beyond the last column
             sheet.header[-1] = title
-    places = {title: sheet.column(title, f"{title}s") for title in COLUMNS}
+    places = {title: sheet.column(title, f"{title}s") for title in (*COLUMNS, *needed)}
     return {title: place for title, place in places.items() if place is not None}
 
 
 def _cells(room: GradedClass, student: str, question: str) -> dict[str, str]:
     marked, answer = room.recorded(student, question), room.answer(student, question)
     assert answer
+    ticked = sum(each.points for each in room.ticks(student, question))
     return {
         "name": room.students[student].name,
         "student": student,
@@ -72,5 +77,6 @@ def _cells(room: GradedClass, student: str, question: str) -> dict[str, str]:
         "mark": "" if marked.points is None else number(marked.points),
         "comment": marked.comment,
         "answer": clean(answer.text)[:40] or ("(none)" if answer.is_blank else "(see page)"),
+        TICKED: number(ticked) if ticked else "",
         "code": make_code(student, question, room.digest(student, question), marked),
     }

@@ -161,7 +161,7 @@ class Importer:
         blank = Mark(
             student=student, question=question, answer=digest, out_of=item.points, pending=True
         )
-        mark = current.mark or blank
+        mark = current.mark or _automatic_mark(edits, blank)
         if row := next((row for row in edits if row.new_mark), None):
             points = as_number(row.mark)
             if points is None:
@@ -220,6 +220,13 @@ class Importer:
         student = self.room.students.get(row.student)
         whose = student.label if student else row.student
         self.notices.append(f"{row.place}: {row.question} of {whose} {change}.")
+
+
+def _automatic_mark(edits: list[SheetRow], blank: Mark) -> Mark:
+    """A mark that final answers earned stays when a person comments beside it in a sheet."""
+    shown = (row.written_mark for row in edits if row.code and not row.code["action"])
+    points = as_number(next(filter(None, shown), ""))
+    return blank if points is None else blank.as_number(points, blank.out_of)
 
 
 def _other_mark_columns(label: str, sheet: Sheet) -> list[str]:

@@ -25,6 +25,7 @@ class Report:
     """A `shared` report goes to a whole group, so it leaves out all that is one member's own."""
 
     def __init__(self, room: GradedClass, standing: Standing, shared: bool = False) -> None:
+        standing = room.as_shown(standing)
         self.room, self.standing, self.shared = room, standing, shared
         self.changes = [each for each in standing.changes if not shared or self._is_shared(each)]
         self.points = {question: marked.points for question, marked in standing.marks.items()}

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.grading.grader import Grader
 from autograder.release.kit.course import for_student
 from autograder.release.kit.selection import Selection, targets_named
 from autograder.reports import wording
 from autograder.result import Result, Status
-from autograder.submission.locating import open_submission
+from autograder.submission.final_answers import final_answers
+from autograder.submission.locating import Submission, open_submission
 from autograder.submission.reading import Files
 
 
@@ -18,12 +20,25 @@ def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) ->
     assignment = grader.assignment
     targets = targets_named(names, assignment.manifest)
     submission = open_submission(assignment, files)
-    if not targets:
-        return for_student(grader.grade(submission), kit, assignment)
-    result = grader.grade(submission, [Selection(targets, assignment.manifest)])
-    result = for_student(result.model_copy(update={"staff_flags": []}), kit, assignment)
-    result.rows = [row for row in result.rows if row.target in targets]
+    if targets:
+        result = grader.grade(submission, [Selection(targets, assignment.manifest)])
+        result = for_student(result.model_copy(update={"staff_flags": []}), kit, assignment)
+        result.rows = [row for row in result.rows if row.target in targets]
+    else:
+        result = for_student(grader.grade(submission), kit, assignment)
+    if not targets or ANSWERS_FILE in targets:
+        result.notes += _readings(submission, assignment.manifest, is_asked=bool(targets))
     return result
+
+
+def _readings(submission: Submission, manifest: Manifest, is_asked: bool) -> list[str]:
+    answers = final_answers(submission.content(ANSWERS_FILE), manifest)
+    optional = [key for key, answer in manifest.answers.items() if answer.written]
+    blank = [key for key in optional if key not in {each.key for each in answers}]
+    lines = [f"  {each}" for each in answers]
+    if blank and (answers or is_asked):
+        lines.append(f"  Blank so far: {', '.join(blank)}.")
+    return ["Optional answers, which are not marked here:", *lines] if lines else []
 
 
 def first_step(result: Result, assignment: Assignment) -> str:

@@ -11,6 +11,7 @@ from autograder.files import write_atomically
 from autograder.grading.answer_checks import require_complete
 from autograder.release.kit.course import changed_data
 from autograder.release.kit.record import RECORD, as_released, make_zip
+from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
@@ -51,6 +52,8 @@ def gaps(assignment: Assignment, submission: Submission) -> list[str]:
     for name in manifest.hand_in:
         if name not in manifest.write_ups.values():
             found += _gaps_in(name, assignment, submission)
+    optional = final_answers(submission.content(ANSWERS_FILE), manifest)
+    found += [f"{ANSWERS_FILE}: {each.complaint}" for each in optional if each.complaint]
     for number, name in manifest.write_ups.items():
         if not (written := submission.write_ups[number]):
             found.append(f"{name} has no answers yet.")
@@ -63,6 +66,8 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
     if name in submission.ambiguous:
         return [f"{' and '.join(submission.ambiguous[name])} could each be {name}. Keep one."]
     text = decode(submission.content(name) or b"")
+    if name == ANSWERS_FILE and not assignment.manifest.required_answers:
+        return []
     if not text.strip():
         state = "empty" if name in submission.found else "missing"
         if name in assignment.manifest.outputs:

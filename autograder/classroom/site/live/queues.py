@@ -86,7 +86,7 @@ class Queue:
         texts = self.room.summaries[author].write_ups.texts
         words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
         files = sorted(link.file for link in answer.links)
-        return self._name([words, files, answer.version, answer.beside])
+        return self._name([words, files, answer.version, answer.beside, answer.finals])
 
     def _name(self, content: object) -> str:
         return short_hash(repr([self.question, content]), 24)
