@@ -120,7 +120,7 @@ def test_unlisted_mistakes_get_a_small_call_and_no_known_ones_hint(grade_changed
     result = grade_changed(NAME, replace=files)
     assert lost(result) == {"build_tree", "evaluate", "profile"}
     assert not {row.mistake for row in result.rows if row.mistake}
-    assert 'build_tree(["CCCCGTGCCC"], ["CCCCGTTCCC"], None, 1, 0.0)' in said(result, "build_tree")
+    assert 'build_tree(["GAAGGTAAGT"], ["AAAGGTAAGT", "CAAGGTAAGT"], None' in said(result)
 
 
 def reference_with(old, new):

@@ -12,7 +12,7 @@ from public_shapes import (
     voting_accuracy,
 )
 
-from autograder.checks import Call, check
+from autograder.checks import Call, check, difference
 
 PATIENT = {"a": 0, "s": 1, "t": 0, "l": 0, "b": 1, "e": 0, "x": 0, "d": 1}
 
@@ -117,7 +117,12 @@ def test_weights_extremes(student):
     rare = np.array([[0.0008], [0.5]])
     student.expect(0.5, rare, returns=(-0.69234686, np.array([7.13009851])))
     telling = np.repeat([[0.25], [0.75]], 2000, axis=1)
-    student.expect(0.5, telling, returns=(-2197.2245773, np.full(2000, 2.19722458)))
+    w = np.full(2000, 2.19722458)
+    student.expect(0.5, telling, returns=(-2197.2245773, w))
+    student.suspect(
+        "w0-is-the-log-of-a-product",
+        lambda: not difference(student.call(0.5, telling), (-np.inf, w)),
+    )
 
 
 @check("train_naive_bayes", points=1, problem=3)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from other_inputs import ANY_DEPTH, site
 from public_trees import BITS, BRANCHES, is_inner, nodes
 from validation import asking, tree_fault
 
@@ -85,6 +86,24 @@ EXCUSES = {
 }
 
 
+def varying(position, *groups):
+    return [[site(**{f"p{position}": base}) for base in bases] for bases in groups]
+
+
+# Many mistakes can cost a tree one question. These examples show whether it is never asked:
+# for each mistake, the depth that its trees stop at, and the sets.
+NEVER_ASKED = {
+    "first-position-never-asked": (0, [varying(1, "A", "GT"), varying(1, "T", "AC")]),
+    "last-position-never-asked": (0, [varying(10, "A", "GT"), varying(10, "T", "AC")]),
+    "position-asked-once": (1, [varying(3, "AC", "GT")]),
+}
+
+
+def never_asks(student, mistake):
+    depth, sets = NEVER_ASKED.get(mistake, (0, []))
+    return all(depth_of(student.call(*each, ANY_DEPTH, 1, 0.0)) == depth for each in sets)
+
+
 def require_valid_trees(student, cases, judges_gain=False):
     """The gain that a node stores has a check of its own, so that a slip there costs once."""
     seen = []
@@ -94,12 +113,12 @@ def require_valid_trees(student, cases, judges_gain=False):
         seen.append((call, found := tree_fault(**call)))
         return found
 
-    def explains(excuse):
+    def explains(mistake):
         wrong = [call for call, found in seen if found]
-        return wrong and not any(
-            tree_fault(**excuse(c)) for c in (wrong[-1], *(c for c, _ in seen))
-        )
+        calls = (*wrong[-1:], *(call for call, _ in seen))
+        is_excused = wrong and not any(tree_fault(**EXCUSES[mistake](call)) for call in calls)
+        return is_excused and never_asks(student, mistake)
 
-    for mistake, excuse in EXCUSES.items():
-        student.suspect(mistake, partial(explains, excuse))
+    for mistake in EXCUSES:
+        student.suspect(mistake, partial(explains, mistake))
     student.satisfies(cases, fault)
