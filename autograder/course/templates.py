@@ -7,7 +7,7 @@ from autograder.text import points
 
 ANSWERS_HEADER = """\
 # Put each answer between the quotes on its line.
-# A number needs three significant figures. One that is right to only two keeps half the points.
+# A number needs three significant figures.{half}
 # It may read 0.125, 1.25e-1 or 12.5%, and arithmetic is fine: 1/8, or 0.5 * 0.25.
 """
 FORMULAS_HEADER = """\
@@ -31,7 +31,8 @@ def make_templates(manifest: Manifest) -> dict[str, str]:
 
 
 def _answers(manifest: Manifest) -> str:
-    text, previous = ANSWERS_HEADER, None
+    half = " One that is right to only two keeps half the points."
+    text, previous = ANSWERS_HEADER.format(half=half if manifest.required_answers else ""), None
     if any(answer.is_formula for answer in manifest.answers.values()):
         text += FORMULAS_HEADER
     for key, answer in manifest.answers.items():

@@ -72,7 +72,7 @@ def _standard(text: str) -> str:
 
 def _greek_name(letter: re.Match[str]) -> str:
     name = unicodedata.name(letter[0], "?").split()[-1].lower().replace("lamda", "lambda")
-    return f" {name.title() if letter[0].isupper() else name}"
+    return name.title() if letter[0].isupper() else name
 
 
 def _word_at(text: str, at: int, words: Sequence[str]) -> str | None:
