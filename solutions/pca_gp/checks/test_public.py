@@ -141,9 +141,11 @@ def test_rbf_examples(student):
 
 @check("gp_predict", points=1, problem=2)
 def test_gp_examples(student):
-    """Gives the handout's example, and two with three unrelated training points."""
+    """Gives the handout's example, one with a square K_star, and two with unrelated points."""
     K, K_star = floats([1, 0.5], [0.5, 1]), floats([1, 0.5], [0.2, 0.6], [0, 0])
     student.expect(K, K_star, floats(9, 5), 0.5, returns=floats(8, 6.2, 7), compare=nearly_same)
+    K, K_star = floats([2, 1], [1, 4]), floats([1, 0.5], [0, 2])
+    student.expect(K, K_star, floats(10, 3), 1.0, returns=floats(7.5, 4.5), compare=nearly_same)
     K, K_star = np.eye(3), floats([0, 0, 1], [0.5, 0, 0])
     student.expect(K, K_star, floats(1, 2, 9), 0.25, returns=floats(8, 2.8), compare=nearly_same)
     thirds = floats(17 / 3, 3.5)
