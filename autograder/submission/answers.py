@@ -14,6 +14,7 @@ from autograder.submission.notebooks import places_in_notebook
 ENTRY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*[=:](.*)""")
 QUOTES = "\"'“”‘’` \t\u00a0"
 MAX_LINE = 1000  # far more than a number or a formula may have
+MAX_REPEATS = 20
 SUPERSCRIPTS = "⁰¹²³⁴-⁹⁺⁻⁽⁾ⁱⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ"
 SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
 
@@ -50,6 +51,8 @@ def _as_power(match: re.Match[str]) -> str:
 
 
 def read_answer(entries: list[Entry], key: str, answer: Answer) -> float | str:
+    if len(entries) > MAX_REPEATS:
+        raise Unreadable(f"{key} is answered on {len(entries):,} lines. Keep one.")
     values = set()
     for entry in entries:
         try:

@@ -6,7 +6,8 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.submission.answers import is_right, read_answer, read_entries
 from autograder.submission.arithmetic import Unreadable
-from autograder.text import decode, printable
+from autograder.submission.contents import text_of
+from autograder.text import printable
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class FinalAnswer:
 
 def final_answers(content: bytes | None, manifest: Manifest) -> list[FinalAnswer]:
     """Those that are filled in."""
-    entries, found = read_entries(decode(content or b"")), []
+    entries, found = read_entries(text_of(content or b"")), []
     for key, answer in manifest.answers.items():
         if answer.written and (own := entries.get(key.casefold())):
             typed = "; ".join(dict.fromkeys(entry.text for entry in own[:5]))

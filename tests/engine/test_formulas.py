@@ -82,6 +82,11 @@ def test_what_is_unclear_is_named_and_not_guessed(typed, cause):
     assert cause in str(refusal.value)
 
 
+def test_a_key_that_is_repeated_without_end_is_refused_unread():
+    with pytest.raises(Unreadable, match="5,000 lines"):
+        read_answer(read_entries("f = p\n" * 5000)["f"], "f", ALGEBRA)
+
+
 def test_the_reading_spells_out_every_product():
     assert read("w = 2pθ₁[1−q]² + log n") == "2 * p * theta_1 * (1 - q)^2 + ln(n)"
 
