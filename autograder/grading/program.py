@@ -1,5 +1,6 @@
 """A submission's modules, each in a child of its own that starts when it is first needed."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -176,7 +177,11 @@ class Program:
         for file, functions in self.manifest.modules.items():
             if file != module and file not in fixed:
                 fixed[file] = PLACEHOLDER_MODULE.format(file=file, functions=functions).encode()
-        return {path: c for path, c in own.items() if path.partition("/")[0] not in fixed} | fixed
+        others = {path: c for path, c in own.items() if path.partition("/")[0] not in fixed}
+        if sys.platform != "linux":  # where ID3.PY would take the place of id3.py
+            taken = {name.casefold() for name in fixed}
+            others = {path: c for path, c in others.items() if path.casefold() not in taken}
+        return others | fixed
 
     def start(self, files: Mapping[str, bytes]) -> Connection:
         origin = [self.submission.origin] if self.submission.origin else []

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from autograder.files import write_tree
+from autograder.grading.program import Program
 from autograder.release.kit.course import changed_data, open_assignment
 from autograder.release.kit.packing import gaps, gather, write_zip
 from autograder.submission.locating import open_submission
@@ -82,6 +83,7 @@ def before(function, action):
     return lambda *arguments: (action(), function(*arguments))[1]
 build_dict = before(build_dict, lambda: numpy.savetxt("figures/counts.txt", [1]))
 display_dict = before(display_dict, lambda: pathlib.Path("results/new/x").write_text("x"))
+collect_counts = before(collect_counts, lambda: open(r".\\Paradise.Lost.TXT").close())
 generate_next_character = before(generate_next_character, lambda: open({book!r}).close())
 """
 
@@ -104,3 +106,14 @@ def test_a_notebook_of_another_name_is_packed_out_of_otters_way(finished, grader
     with zipfile.ZipFile(packed := finished / "markov-submission.zip") as archive:
         assert {name.partition("/")[0] for name in archive.namelist()} == {"markov"}
     assert grader_of("markov").grade(packed).percent == 100
+
+
+def test_no_two_files_of_a_child_differ_only_in_case_where_that_is_ignored(
+    launcher, grader_of, monkeypatch
+):
+    assignment = grader_of("markov").assignment
+    work = open_submission(assignment, {"LANGUAGE.PY": assignment.reference_files["language.py"]})
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        files = Program(launcher, assignment, work).files_for("language.py")
+    assert [name for name in files if name.casefold() == "language.py"] == ["language.py"]

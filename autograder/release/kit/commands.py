@@ -1,6 +1,7 @@
 """`python grade.py [FUNCTION ... | run | pack]`. Each command imports only what it needs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -48,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def check(options: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # most of a check's time goes in imports, which leave no garbage
     # It is the student's own code on their own machine, and there is nothing here to hide.
     with Launcher(trusted=True) as launcher:
         launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
@@ -84,6 +86,7 @@ def check(options: argparse.Namespace) -> int:
         from autograder.reports.html import render_html
 
         write_atomically(options.html, render_html(result))
+    gc.freeze()  # which spares a last search for garbage on the way out
     return 2 if result.faulty else int(checking.percent_passing(result) < options.min - 1e-9)
 
 

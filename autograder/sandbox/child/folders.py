@@ -9,7 +9,7 @@ from typing import Any
 
 
 def settle_in(scratch: str) -> None:
-    make_folders_on_demand(scratch)
+    forgive_paths(scratch)
     if (grader := Path(__file__).resolve().parents[3]).name == ".grader":
         shut_out_of(grader.parent, scratch)
 
@@ -34,18 +34,28 @@ def shut_out_of(kit: Path, scratch: str) -> None:
     sys.addaudithook(audit)
 
 
-def make_folders_on_demand(scratch: str) -> None:
-    """From now on, opening a file to write makes its folder, if that lies within `scratch`."""
+def forgive_paths(scratch: str) -> None:
+    """Within `scratch`, `open` makes a folder to write in, and reads a name as Windows does."""
     plain_open = io.open
 
-    def open_in_any_folder(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+    def forgiving_open(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
         try:
             return plain_open(file, mode, *arguments, **options)
         except FileNotFoundError:
-            folder = os.path.dirname(os.path.abspath(os.fsdecode(file)))
-            if "r" in mode or not folder.startswith(scratch + os.sep):
+            path = os.path.abspath(os.fsdecode(file))
+            if not path.startswith(scratch + os.sep):
                 raise
-        os.makedirs(folder, exist_ok=True)
-        return plain_open(file, mode, *arguments, **options)
+            if "r" not in mode:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            elif not (path := _spelt_otherwise(path, scratch)):
+                raise
+        return plain_open(path, mode, *arguments, **options)
 
-    builtins.open = io.open = open_in_any_folder
+    builtins.open = io.open = forgiving_open
+
+
+def _spelt_otherwise(path: str, scratch: str) -> str:
+    """The file that differs from `path` only in letter case or in the kind of slash, if any."""
+    wanted = os.path.normpath(path.replace("\\", "/")).casefold()
+    files = (os.path.join(folder, name) for folder, _, names in os.walk(scratch) for name in names)
+    return min((file for file in files if file.casefold() == wanted), default="")
