@@ -13,7 +13,7 @@ from autograder.course.layout import Course
 from autograder.course.mistakes import apply_mistake
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
-from autograder.grading.policy import with_outputs
+from autograder.grading.preparing import with_outputs
 from autograder.release.build import scanned_kit
 from autograder.release.kit.selection import Selection
 from autograder.release.stub_parts import StubParts, shared_start

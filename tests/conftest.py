@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from autograder.course.assignment import Assignment
 from autograder.grading.grader import Grader
-from autograder.grading.policy import with_outputs
+from autograder.grading.preparing import with_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from tests.support import COURSE

@@ -41,7 +41,7 @@ class Labelled:
 
 
 @dataclass
-class Finding:
+class Departure:
     evidence: float  # less the logarithm of its share of the level
     where: str
     names: list[Hashable]
@@ -119,7 +119,7 @@ class Chance:
 
 def _findings(
     outcomes: Any, table: Table, given: tuple[str, Any] | None, splits: Mapping[str, Any]
-) -> Iterator[Finding]:
+) -> Iterator[Departure]:
     codes, seen = factorise(outcomes)
     contexts, context_names = factorise(given[1]) if given else (np.zeros_like(codes), [None])
     columns = {name: factorise(column) for name, column in splits.items()}
@@ -147,7 +147,9 @@ def _findings(
             shown = [*range(len(row)), *(len(row) + impossible[:3])]
             padded = np.append(probabilities, np.zeros(len(shown) - len(row)))
             remark = f"{show(names[shown[len(row)]], 40)} has probability 0, yet it was drawn"
-            yield Finding(math.inf, where, [names[i] for i in shown], counts[shown], padded, remark)
+            yield Departure(
+                math.inf, where, [names[i] for i in shown], counts[shown], padded, remark
+            )
         elif len(row) > 1 and counts.any():
             groups = {
                 name: (
@@ -159,15 +161,15 @@ def _findings(
             in_order = places.take(
                 codes[:ORDERED_DRAWS].compress(contexts[:ORDERED_DRAWS] == index)
             )
-            whole = Finding(0, where, list(row), counts[: len(row)], probabilities)
+            whole = Departure(0, where, list(row), counts[: len(row)], probabilities)
             for finding in _examine(whole, groups, in_order):
                 finding.evidence -= math.log(len(rows))
                 yield finding
 
 
 def _examine(
-    whole: Finding, splits: dict[str, tuple[Any, list[Any]]], in_order: Codes
-) -> Iterator[Finding]:
+    whole: Departure, splits: dict[str, tuple[Any, list[Any]]], in_order: Codes
+) -> Iterator[Departure]:
     """One context's draws. Half of the level goes to the frequencies; the others share the rest."""
     size, probabilities = len(whole.names), whole.probabilities
     overall = evidence.against_frequencies(whole.counts, probabilities)
@@ -207,7 +209,7 @@ def factorise(values: Any) -> tuple[Codes, list[Any]]:
     return np.array(codes, np.intp), list(numbering)
 
 
-def _rejection(label: str, finding: Finding) -> Wrong:
+def _rejection(label: str, finding: Departure) -> Wrong:
     remark = finding.remark or "the frequencies are further from the true ones than chance allows"
     rows = dict(
         zip(finding.names, zip(finding.counts, finding.probabilities, strict=True), strict=True)

@@ -82,13 +82,17 @@ def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
     works[UNSIGNED].pop(FLAG_FILE, None)
     unfinished = next(iter(assignment.manifest.modules))
     works[BEHIND][unfinished] = assignment.blanks[unfinished]
-    lender = works[COPIER - 1]
-    works[COPIER] |= {name: lender[name] for name in assignment.manifest.outputs if name in lender}
+    original = works[COPIER - 1]
+    works[COPIER] |= {
+        name: original[name] for name in assignment.manifest.outputs if name in original
+    }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("seating plan.txt", "This belongs to nobody.\n")
         for student, files in works.items():
-            owner = letters(NAMES[student - FIRST_ID]) + "_LATE" * (student in (LATE, EXTENDED))
+            owner = letters(NAMES[student - FIRST_ID]) + (
+                "_LATE" if student in (LATE, EXTENDED) else ""
+            )
             for at, (name, content) in enumerate(files.items()):
                 archive.writestr(f"{owner}_{student}_{student * 100 + at}_{name}", content)
     return buffer.getvalue()

@@ -15,10 +15,10 @@ from pydantic import ValidationError
 
 from autograder.classroom.batch.record import Details, Summary
 from autograder.classroom.batch.store import STATE_FILE, Store
-from autograder.classroom.batch.writeups import Answer
+from autograder.classroom.batch.writeups import WrittenAnswer
 from autograder.classroom.database import locked
 from autograder.classroom.hand_edits import reminders
-from autograder.classroom.marking.decisions import EVERYONE, Criterion, Mark, SavedComment
+from autograder.classroom.marking.decisions import EVERYONE, Mark, RubricItem, SavedComment
 from autograder.classroom.marking.log import LOG_FILE, DecisionLog
 from autograder.classroom.marking.marks import (
     Marked,
@@ -97,7 +97,7 @@ class GradedClass:
     def details(self, student: str) -> Details | None:
         return self.store.details(self.keys.get(student, ""))
 
-    def answer(self, student: str, question: str) -> Answer | None:
+    def answer(self, student: str, question: str) -> WrittenAnswer | None:
         return self.summaries[student].write_ups.answers.get(self.written[question].id)
 
     def digest(self, student: str, question: str) -> str:
@@ -110,16 +110,16 @@ class GradedClass:
         texts = {**details.excerpts, **details.sources} if details else {}
         return short_hash(texts.get(self.manifest.module_of.get(question, question), ""), 12)
 
-    def criteria(self, question: str) -> tuple[Criterion, ...]:
+    def criteria(self, question: str) -> tuple[RubricItem, ...]:
         return rubric_of(self.log, question).criteria
 
-    def tied_keys(self, question: str, criterion: Criterion) -> list[str]:
+    def tied_keys(self, question: str, criterion: RubricItem) -> list[str]:
         """A criterion that staff have reworded may ask for something else, so it has none."""
         marking = self.snapshot.rubric.questions.get(self.written[question].id)
         listed = marking.criteria if marking and criterion.points > 0 else []
         return next((each.answers for each in listed if each.text == criterion.text), [])
 
-    def ticks(self, student: str, question: str) -> tuple[Criterion, ...]:
+    def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
         """The criteria that the student's final answers meet."""
         answer = self.answer(student, question)
         if not (answer and answer.finals):

@@ -9,11 +9,11 @@ from autograder.course.manifest import FLAG_FILE
 from autograder.course.mistakes import apply_mistake
 from autograder.errors import GraderFault
 from autograder.files import write_tree
-from autograder.grading.policy import run_scripts
+from autograder.grading.preparing import run_scripts
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
-from autograder.verification.specimens import Specimens
+from autograder.verification.samples import Samples
 
 # The sandbox seeds every generator alike, which would give everyone the same output files.
 RESEED = """import random, numpy
@@ -29,8 +29,8 @@ def made_up_submissions(
     mistakes_each: Sequence[int] = MISTAKES_EACH,
 ) -> Iterator[Files]:
     """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files."""
-    specimens = Specimens(launcher, assignment)
-    correct = [specimens.reference, *(files for _, files in specimens.correct_solutions())]
+    samples = Samples(launcher, assignment)
+    correct = [samples.reference, *(files for _, files in samples.correct_solutions())]
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
     mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))
@@ -39,7 +39,7 @@ def made_up_submissions(
     while True:
         count = mistakes_each[number % len(mistakes_each)] if mistakes else 0
         number, right = number + 1, right + (not count)
-        files = specimens.reference if count else correct[right % len(correct)]
+        files = samples.reference if count else correct[right % len(correct)]
         files = files | _outputs(launcher, assignment, files, number)
         drawn = chance.choices(mistakes, weights, k=count) if count else []
         for mistake in {each.target: each for each in drawn}.values():

@@ -4,7 +4,7 @@ from functools import partial
 
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.grading import Graded, Runner, grade_students
-from autograder.classroom.batch.job import Job, edition
+from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.batch.record import Outcome, Summary
 from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors, locked
@@ -164,7 +164,7 @@ def _job(options: Options, assignment: Assignment) -> Job:
         data=options.data and options.data.resolve(),
         trusted=options.trust,
         private=(options.download.resolve(), options.out.resolve()),
-        edition=edition(assignment.course, options.name, assignment.data.files),
+        grader_digest=grader_digest(assignment.course, options.name, assignment.data.files),
     )
 
 

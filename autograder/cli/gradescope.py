@@ -29,7 +29,7 @@ def gradescope(
     written = assignment.manifest.points - assignment.manifest.autograded_points
     lines = [
         f"Wrote {out}. It holds the solutions: keep it from students.",
-        verdict + f" Staff mark the other {written:g}." * bool(written),
+        f"{verdict} Staff mark the other {written:g}." if written else verdict,
         in_use.line,
         "Release the kit with the same data: work from a kit with other data is refused.",
     ]

@@ -15,7 +15,7 @@ from autograder.files import write_tree
 RECORD = "download.json"
 
 
-class Record(BaseModel):
+class Receipt(BaseModel):
     version: Literal[1]
     downloaded: datetime
     arrived: dict[str, str]  # SHA-256, by address
@@ -28,7 +28,7 @@ def _hashes(contents: Mapping[str, bytes]) -> dict[str, str]:
 
 def is_as_downloaded(folder: Path) -> bool:
     try:
-        record = Record.model_validate_json((folder / RECORD).read_bytes())
+        record = Receipt.model_validate_json((folder / RECORD).read_bytes())
         return record.files == _hashes({n: (folder / n).read_bytes() for n in record.files})
     except (OSError, ValidationError):
         return False
@@ -47,7 +47,7 @@ def recover(folder: Path) -> None:
 def install(folder: Path, files: Mapping[str, bytes], arrived: Mapping[str, bytes]) -> None:
     """The folder is only ever renamed, so nobody sees half of it, or old files beside new ones."""
     now = datetime.now(UTC).replace(microsecond=0)
-    record = Record(version=1, downloaded=now, arrived=_hashes(arrived), files=_hashes(files))
+    record = Receipt(version=1, downloaded=now, arrived=_hashes(arrived), files=_hashes(files))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as staging:
         new, old = Path(staging, folder.name), _set_aside(folder)

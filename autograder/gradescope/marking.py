@@ -12,7 +12,7 @@ from typing import IO, Any
 from autograder.errors import GraderFault, Refused
 from autograder.gradescope import bundle, unmarked
 from autograder.grading.grader import Grader
-from autograder.grading.policy import prepare, require_confinement
+from autograder.grading.preparing import prepare, require_confinement
 from autograder.reports import results_json
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.works import find_works

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from autograder.checks.chance import Chance
 from autograder.checks.verdicts import Explained, NotStarted, Unloadable, Wrong
 from autograder.course.manifest import FLAG_FILE
-from autograder.grading import diagnosis
 from autograder.grading.clues import Shortfall
 from autograder.grading.collecting import Check
+from autograder.grading.feedback import diagnosis
 from autograder.grading.parts import Parts
 from autograder.grading.passed_over import TooNew
 from autograder.grading.program import Program
@@ -24,7 +24,7 @@ from autograder.submission.pledge import pledge_problem
 from autograder.text import points, printable, sentence, shorten
 
 if TYPE_CHECKING:
-    from autograder.grading.kit_hints import KitHints
+    from autograder.grading.feedback.kit_hints import KitHints
 
 
 class Attempt:
@@ -122,7 +122,8 @@ class Attempt:
         rows = {c.name: self.rows[c.name].model_copy() for c in checks if c.name in self.rows}
         judged = [(row, self.fixtures[name]) for name, row in rows.items() if name in self.fixtures]
         if any(row.status is Status.FAILED for row in rows.values()):
-            from autograder.grading.settling import settle  # right work need not wait for this
+            # Right work need not wait for this import.
+            from autograder.grading.feedback.settling import settle
 
             settle(judged, self.explains, kit)
         return list(rows.values())

@@ -16,7 +16,7 @@ from autograder.errors import GraderFault, Refused
 from autograder.grading import plugin
 from autograder.grading.attempt import Attempt
 from autograder.grading.pictures import add_pictures
-from autograder.grading.policy import prepare
+from autograder.grading.preparing import prepare
 from autograder.grading.reference import ReferenceValues
 from autograder.result import Result
 from autograder.sandbox.launcher import Launcher

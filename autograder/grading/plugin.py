@@ -19,7 +19,7 @@ from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
 from autograder.grading.attempt import Attempt
 from autograder.grading.collecting import Check, collect_checks, running_order
-from autograder.grading.policy import prepare, require_confinement
+from autograder.grading.preparing import prepare, require_confinement
 from autograder.grading.reference import ReferenceValues
 from autograder.grading.student import StudentFixture
 from autograder.reports import wording

@@ -9,9 +9,9 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
+from autograder.grading.feedback.kit_hints import WorkedOutHints
 from autograder.grading.grader import Grader
-from autograder.grading.kit_hints import WorkedOutHints
-from autograder.grading.policy import with_outputs
+from autograder.grading.preparing import with_outputs
 from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
 from autograder.sandbox.launcher import Launcher

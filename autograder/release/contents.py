@@ -9,7 +9,7 @@ import tomli_w
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE, Course
 from autograder.errors import GraderFault, Refused
-from autograder.grading.kit_hints import HINTS_FILE
+from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.grading.worth import HIDDEN_POINTS, hidden_points
 from autograder.release.handout import render_handout
 from autograder.release.kit.record import RECORD, make_record
@@ -31,7 +31,7 @@ SKELETON = {
 ENGINE = (
     *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
     *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
-    *("grading/*/*.py", "sandbox/*/*.py"),
+    *("grading/feedback/**/*.py", "sandbox/*/*.py"),
     *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
 )
 REQUIREMENTS = (

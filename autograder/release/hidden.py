@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
-from autograder.grading.kit_hints import mistakes_for_kits
+from autograder.grading.feedback.kit_hints import mistakes_for_kits
 from autograder.text import decode
 
 SHORTEST = 5  # words; fewer could stand anywhere by chance

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.stubs import BEGIN
-from autograder.grading.kit_hints import HINTS_FILE
+from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
 from autograder.submission.answers import read_entries
 from autograder.text import decode

@@ -20,21 +20,23 @@ SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
 
 
 @dataclass
-class Entry:
+class TypedAnswer:
     line: int
     text: str
     in_notebook: str | None = None  # the cell and its line
 
 
 @lru_cache(maxsize=4)  # each check of an answer reads the student's file and the true one
-def read_entries(text: str) -> dict[str, list[Entry]]:
+def read_entries(text: str) -> dict[str, list[TypedAnswer]]:
     """The filled-in lines, by key in lower case."""
-    entries: dict[str, list[Entry]] = {}
+    entries: dict[str, list[TypedAnswer]] = {}
     places = places_in_notebook(text)
     for row, line in enumerate(text.split("\n"), start=1):
         match = ENTRY.fullmatch(_plain(line[:MAX_LINE]).partition("#")[0])
         if match and (value := match[2].strip(QUOTES + ",;")):
-            entries.setdefault(match[1].casefold(), []).append(Entry(row, value, places.get(row)))
+            entries.setdefault(match[1].casefold(), []).append(
+                TypedAnswer(row, value, places.get(row))
+            )
     return entries
 
 
@@ -50,7 +52,7 @@ def _as_power(match: re.Match[str]) -> str:
     return f"^{match[0]}" if is_plain else f"^({match[0]})"
 
 
-def read_answer(entries: list[Entry], key: str, answer: Answer) -> float | str:
+def read_answer(entries: list[TypedAnswer], key: str, answer: Answer) -> float | str:
     if len(entries) > MAX_REPEATS:
         raise Unreadable(f"{key} is answered on {len(entries):,} lines. Keep one.")
     values = set()

@@ -38,7 +38,7 @@ with suppress(ImportError):  # a student's Python may have been built without th
 
 
 @dataclass
-class Entry:
+class Member:
     name: str
     size: int
     read: Callable[[], bytes]
@@ -53,7 +53,7 @@ def is_archive(name: str) -> bool:
 @contextmanager
 def open_archive(
     stream: IO[bytes], label: str, max_bytes: int, max_entries: int
-) -> Iterator[list[Entry]]:
+) -> Iterator[list[Member]]:
     """The bounds are for a tar archive, which has to be unpacked whole even to be listed."""
     try:
         start = stream.read(tarfile.BLOCKSIZE)
@@ -82,12 +82,12 @@ def _is_other_kind(name: str) -> bool:
     return bool(re.search(rf"\.({OTHER_KINDS}|zst|lz|lzma|lz4|z)$", name, re.IGNORECASE))
 
 
-def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, label: str) -> Entry:
+def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, label: str) -> Member:
     def read() -> bytes:
         with open_in_zip(archive, info, label) as stream:
             return stream.read(info.file_size + 1)
 
-    return Entry(name, info.file_size, read, stat.S_ISLNK(info.external_attr >> 16))
+    return Member(name, info.file_size, read, stat.S_ISLNK(info.external_attr >> 16))
 
 
 def open_in_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo, label: str) -> IO[bytes]:
@@ -125,7 +125,7 @@ class _Bounded(io.BufferedIOBase):
             raise Refused(f"{self.label} unpacks to more than {limit}.")
 
 
-def _tar_entries(stream: _Bounded, label: str, max_entries: int) -> list[Entry]:
+def _tar_entries(stream: _Bounded, label: str, max_entries: int) -> list[Member]:
     archive = tarfile.TarFile(fileobj=stream, errors="replace")
 
     def read(member: tarfile.TarInfo) -> bytes:
@@ -145,7 +145,7 @@ def _tar_entries(stream: _Bounded, label: str, max_entries: int) -> list[Entry]:
             raise tarfile.ReadError("its entries overlap")
         end, is_link = member.offset_data, member.issym() or member.islnk()
         if member.isfile() or is_link:
-            entries.append(Entry(member.name, member.size, partial(read, member), is_link))
+            entries.append(Member(member.name, member.size, partial(read, member), is_link))
     # tarfile takes a cut or garbled header for the end, and would lose the files after it.
     stream.seek(archive.offset)
     if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):

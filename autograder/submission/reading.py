@@ -8,7 +8,7 @@ from typing import IO
 
 from autograder.course.manifest import Limits
 from autograder.errors import Refused
-from autograder.submission.archives import Entry, open_archive
+from autograder.submission.archives import Member, open_archive
 from autograder.submission.notebooks import is_notebook
 
 MB = 2**20
@@ -120,8 +120,8 @@ def read_archive(stream: IO[bytes], label: str, allowance: Allowance) -> Files:
         return read_entries(entries, label, allowance)
 
 
-def read_entries(entries: Iterable[Entry], label: str, allowance: Allowance) -> Files:
-    named: dict[PurePosixPath, Entry] = {}
+def read_entries(entries: Iterable[Member], label: str, allowance: Allowance) -> Files:
+    named: dict[PurePosixPath, Member] = {}
     for entry in entries:
         path = _entry_path(entry.name, label)
         named.pop(path, None)  # the order stays the archive's, as a tar is slow to read backwards

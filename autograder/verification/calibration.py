@@ -15,7 +15,7 @@ from autograder.checks.chance import BUDGET, Chance, Labelled, Table, factorise
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.grading.grader import Grader, Probe
-from autograder.grading.policy import with_outputs
+from autograder.grading.preparing import with_outputs
 from autograder.text import counted
 from autograder.verification.sharing import share_out
 

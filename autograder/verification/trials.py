@@ -1,4 +1,4 @@
-"""Grading an assignment's specimens, and saying where the outcome is not the one intended."""
+"""Grading an assignment's samples, and saying where the outcome is not the one intended."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,14 +7,14 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.errors import Refused
+from autograder.grading.feedback.kit_hints import WorkedOutHints
 from autograder.grading.grader import Grader
-from autograder.grading.kit_hints import WorkedOutHints
 from autograder.result import Result, Row, Status
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
 from autograder.verification.finding import Finding, Kind
+from autograder.verification.samples import Samples
 from autograder.verification.sharing import share_out
-from autograder.verification.specimens import Specimens
 from autograder.verification.structure import examine_structure
 
 Trial = tuple[Kind, str, Callable[[], Files], Callable[[Result], Iterator[str]]]
@@ -37,7 +37,7 @@ def verify_assignment(assignment: Assignment) -> list[Finding]:
 
 
 def _judge_share(grader: Grader, share: slice) -> list[tuple[Finding, Result | None]]:
-    trials = list(_trials(Specimens(grader.launcher, grader.assignment)))[share]
+    trials = list(_trials(Samples(grader.launcher, grader.assignment)))[share]
     kit = WorkedOutHints(grader.reference_values)
     return [_judge(grader, kit, trial) for trial in trials]
 
@@ -58,16 +58,16 @@ def _judge(grader: Grader, kit: WorkedOutHints, trial: Trial) -> tuple[Finding, 
     return Finding(kind, name, f"{result.score:g}/{result.max_score:g}", faults or gaps), result
 
 
-def _trials(specimens: Specimens) -> Iterator[Trial]:
-    assignment = specimens.assignment
-    yield Kind.REFERENCE, "", specimens.reference.copy, _short_of_full_marks
+def _trials(samples: Samples) -> Iterator[Trial]:
+    assignment = samples.assignment
+    yield Kind.REFERENCE, "", samples.reference.copy, _short_of_full_marks
     yield Kind.STUBS, "", partial(assignment.student_files, assignment.data), _not_unstarted
-    for name in specimens.correct_names:
-        yield Kind.CORRECT, name, partial(specimens.correct, name), _short_of_full_marks
+    for name in samples.correct_names:
+        yield Kind.CORRECT, name, partial(samples.correct, name), _short_of_full_marks
     for mistake in assignment.mistakes:
         gaps_in = partial(_not_its_own_cost, mistake)
-        yield Kind.MISTAKE, mistake.name, partial(specimens.mistaken, mistake), gaps_in
-    for name, files in specimens.nonsense():
+        yield Kind.MISTAKE, mistake.name, partial(samples.mistaken, mistake), gaps_in
+    for name, files in samples.nonsense():
         yield Kind.NONSENSE, name, files.copy, _unearned
 
 

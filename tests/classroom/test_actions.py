@@ -5,7 +5,7 @@ import pytest
 from autograder.classroom import outputs
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import Criterion
+from autograder.classroom.marking.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
 from tests.classroom.support import IDS, PARTLY, RIGHT, gradebook, marks_of, own_work, rows_of, work
@@ -36,12 +36,12 @@ def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(room):
     (saved,) = room.comments("Q1b")
     actions.mark(room, "Ann", ["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
     actions.mark(room, "Ann", ["007"], "Q1b", full=True)
-    added = Criterion(text="Gives a case.", points=1)
-    actions.set_rubric(room, "Ann", "Q1b", [Criterion(id=old.id, text="Why.", points=2), added])
+    added = RubricItem(text="Gives a case.", points=1)
+    actions.set_rubric(room, "Ann", "Q1b", [RubricItem(id=old.id, text="Why.", points=2), added])
     actions.save_comment(room, "Ann", "Q1b", "Say how.", saved.id)
     assert marks_of(room) == {("7", "Q1b"): (1.5, "Say how.\nClose."), ("007", "Q1b"): (3, "")}
     assert [each.text for each in room.marked("7", "Q1b").ticked] == ["Why."]
-    removal = actions.set_rubric(room, "Ann", "Q1b", [Criterion(text="All.", points=3)])
+    removal = actions.set_rubric(room, "Ann", "Q1b", [RubricItem(text="All.", points=3)])
     assert room.standing("7").points["Q1b"] == 0
     room.log.undo(removal.id, "Ann")
     assert room.standing("7").points["Q1b"] == 1.5
@@ -75,7 +75,7 @@ def test_overrides_and_bonuses(room):
         (actions.mark, (["7"], "Q1b", ["gone"]), "rubric has just changed"),
         (actions.mark, (["7"], "Q1b", [], float("nan")), "between -3 and 3"),
         (actions.mark, (["7"], "Q1b", [], 0, "", [], True, None, "abcdef"), "replaced"),
-        (actions.set_rubric, ("Q1b", [Criterion(text="Half", points=1.5)]), "add up to 1.5"),
+        (actions.set_rubric, ("Q1b", [RubricItem(text="Half", points=1.5)]), "add up to 1.5"),
         (actions.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
         (actions.override, (["7"], "gc_content", 1, " "), "a reason"),
         (actions.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),

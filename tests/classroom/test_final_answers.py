@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import Criterion
+from autograder.classroom.marking.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.site.live.queues import Queue
 from autograder.course.assignment import Assignment
@@ -75,7 +75,7 @@ def test_a_persons_mark_wins_until_it_is_undone(room):
 
 def test_a_criterion_that_staff_reword_is_theirs_to_tick(room):
     [old] = room.criteria("Q1c")
-    actions.set_rubric(room, "Ann", "Q1c", [Criterion(id=old.id, text="Explains it.", points=1)])
+    actions.set_rubric(room, "Ann", "Q1c", [RubricItem(id=old.id, text="Explains it.", points=1)])
     assert points(room, "Q1c")["right"] is None
 
 

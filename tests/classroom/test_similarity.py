@@ -42,7 +42,7 @@ def found_in(works, team=""):
 def honest():
     folders = sorted(MARKOV.source.glob("correct/*/"))
     works = {f.name: {p.name: p.read_bytes() for p in f.glob("*.py")} for f in folders}
-    return works | {"lender": MARKOV.reference_files, "idle": MARKOV.blanks, "too": MARKOV.blanks}
+    return works | {"original": MARKOV.reference_files, "idle": MARKOV.blanks, "too": MARKOV.blanks}
 
 
 def test_independent_solutions_and_untouched_stubs_are_not_listed(honest):
@@ -51,12 +51,14 @@ def test_independent_solutions_and_untouched_stubs_are_not_listed(honest):
 
 def test_new_names_and_comments_hide_nothing(honest):
     disguised = re.sub(r"\btxt_dict\b", "table", SOURCE).replace("# END SOLUTION", "# mine\n")
-    assert found_in(honest | {"copy": {FILE: disguised.encode()}})[0] == [["lender", "copy"]]
+    assert found_in(honest | {"copy": {FILE: disguised.encode()}})[0] == [["original", "copy"]]
 
 
 def test_a_copy_with_additions_is_close(honest):
     extra = "while x[0] > 3 ** y:\n    del x[0], y[:2]\n    assert not (x or y), {1: 2}\n"
-    assert found_in(honest | {"copy": {FILE: (extra + SOURCE).encode()}})[1] == [["lender", "copy"]]
+    assert found_in(honest | {"copy": {FILE: (extra + SOURCE).encode()}})[1] == [
+        ["original", "copy"]
+    ]
 
 
 def test_blocks_are_paired_though_they_are_moved_and_renamed():

@@ -64,7 +64,7 @@ def test_workers_import_nothing_from_the_working_folder(run, out, tmp_path, monk
 
 
 def test_a_worker_with_another_version_is_refused(run, monkeypatch):
-    monkeypatch.setattr(running, "edition", lambda *arguments: "another")
+    monkeypatch.setattr(running, "grader_digest", lambda *arguments: "another")
     with pytest.raises(Refused, match="another version"):
         run(work("ann/"), jobs=2)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.errors import Refused
-from autograder.grading.policy import run_scripts
+from autograder.grading.preparing import run_scripts
 from autograder.submission.locating import locate
 from tests.support import ROOT, lost, said
 

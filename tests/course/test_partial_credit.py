@@ -7,7 +7,7 @@ import pytest
 
 from autograder.course.mistakes import apply_mistake
 from autograder.grading.plugin import CHECK
-from autograder.grading.policy import with_outputs
+from autograder.grading.preparing import with_outputs
 from autograder.submission.locating import locate
 from tests.support import said
 

@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import linear_kernel
 
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import apply_mistake
-from autograder.grading.policy import run_scripts
+from autograder.grading.preparing import run_scripts
 from autograder.submission.locating import locate
 from tests.support import COURSE, ROOT, SHARED, needs_shared
 

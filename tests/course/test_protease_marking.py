@@ -1,4 +1,4 @@
-"""How the protease assignment marks work that is not among its own specimens.
+"""How the protease assignment marks work that is not among its own samples.
 
 Many functions are changed in each submission, which saves gradings.
 """

@@ -13,7 +13,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import BernoulliNB
 
 from autograder.course.assignment import Assignment
-from autograder.grading.policy import run_scripts
+from autograder.grading.preparing import run_scripts
 from autograder.submission.locating import locate
 from tests.support import COURSE, SHARED, needs_shared
 

@@ -68,7 +68,8 @@ def test_another_formula_is_not(key, typed):
         *(("p +", "at the end"), ("p * / q", 'before "/"'), ("2z", "Use p, q, theta_1")),
         *(("theta2", '"theta2" is not known'), ("p or q", '"or"'), ("p, q", '","')),
         *(
-            ("e^2θ1", "a^bc"), ("log2p", "where log2 ends"),
+            ("e^2θ1", "a^bc"),
+            ("log2p", "where log2 ends"),
             ("p >= q", '">"'),
             ("1,000p", "1000 or 1.000"),
             ("__import__('os')", "not known"),

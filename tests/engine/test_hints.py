@@ -5,8 +5,8 @@ import json
 import pytest
 
 from autograder.course.assignment import Assignment
+from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.grading.grader import Grader
-from autograder.grading.kit_hints import HINTS_FILE
 from autograder.release.build import work_out_hints
 from tests.support import said
 

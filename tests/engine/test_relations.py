@@ -12,10 +12,10 @@ from autograder.checks import Call, difference
 from autograder.checks.layout import laid_out
 from autograder.course.mistakes import Mistake
 from autograder.grading.cases import Expectation
-from autograder.grading.hints import Behaviour
-from autograder.grading.plain_values import from_plain, to_plain
-from autograder.grading.relations.search import relations_in
-from autograder.grading.small_calls import fails_alike
+from autograder.grading.feedback.hints import Behaviour
+from autograder.grading.feedback.plain_values import from_plain, to_plain
+from autograder.grading.feedback.relations.search import relations_in
+from autograder.grading.feedback.small_calls import fails_alike
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Drawn, Handle, Opaque
 from tests.engine.test_values import plain

@@ -20,10 +20,10 @@ class Job:
     data: Path | None
     trusted: bool
     private: tuple[Path, ...]
-    edition: str
+    grader_digest: str
 
 
-def edition(course: Course, name: str, data: dict[str, bytes]) -> str:
+def grader_digest(course: Course, name: str, data: dict[str, bytes]) -> str:
     """A digest of all that a mark depends on, other than the submission."""
     source = course.source(name)
     engine = [path for path in PACKAGE.rglob("*.py") if "_course" not in path.parts]

@@ -33,7 +33,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class CheckScore:
     """A row of the result, without its feedback."""
 
     target: str
@@ -56,7 +56,7 @@ class Summary(BaseModel):
     cause: str = ""  # why there is no score
     scores: dict[str, float] = {}  # by function or file
     worth: dict[str, float] = {}
-    checks: list[Check] = []
+    checks: list[CheckScore] = []
     holds: list[str] = []  # reasons for which the total waits for staff
     loads_in_part: bool = False  # statements of a module had to be passed over
     mistakes: list[str] = []
@@ -134,13 +134,13 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
     return Record(summary, details.model_dump_json(), attachments)
 
 
-def _check(row: Row) -> Check:
+def _check(row: Row) -> CheckScore:
     failure = ""
     if row.status is Status.FAILED:
         way = row.failure_key or row.mistake or re.sub(r"line \d+", "", row.message)
         failure = short_hash(way, 12)
     marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
-    return Check(*marks, failure, row.timed_out, row.unloadable and bool(failure))
+    return CheckScore(*marks, failure, row.timed_out, row.unloadable and bool(failure))
 
 
 def _excerpts(assignment: Assignment, submission: Submission) -> dict[str, str]:

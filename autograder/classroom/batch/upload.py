@@ -1,12 +1,12 @@
 """Grading one upload, in whichever process it is given to."""
 
-from autograder.classroom.batch.job import Job, edition
+from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.batch.record import Outcome, Record, make_record, without_score
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
-from autograder.grading.policy import prepare, require_confinement
+from autograder.grading.preparing import prepare, require_confinement
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
@@ -18,7 +18,7 @@ class UploadGrader:
     def __init__(self, job: Job) -> None:
         self.job, course = job, Course.find(job.course)
         self.assignment = Assignment(course, job.name, job.data)
-        if edition(course, job.name, self.assignment.data.files) != job.edition:
+        if grader_digest(course, job.name, self.assignment.data.files) != job.grader_digest:
             raise Refused(
                 "A worker has another version of the grader, the course, the data, Python or "
                 "numpy than this run began with. Install the same everywhere, and run it again."

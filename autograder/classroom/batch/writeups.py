@@ -43,7 +43,7 @@ class Final(BaseModel):
     is_right: bool
 
 
-class Answer(BaseModel):
+class WrittenAnswer(BaseModel):
     text: str  # what stands under the question's heading
     whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
     links: list[Link] = []
@@ -59,7 +59,7 @@ class Answer(BaseModel):
 
 
 class WriteUps(BaseModel):
-    answers: dict[str, Answer] = {}
+    answers: dict[str, WrittenAnswer] = {}
     texts: dict[str, str] = {}  # by file name
 
 
@@ -127,7 +127,7 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
         # Nor is a prompt that staff have reworded since, and that now passes for the student's.
         evidence = [_unquoted(text) or text for text in sections or map(texts.__getitem__, whole)]
         evidence += [links[path].file for path in counted if path in links and path not in texts]
-        found.answers[item.id] = Answer(
+        found.answers[item.id] = WrittenAnswer(
             text=_shown("\n\n".join(sections)),
             whole=list(map(printable, whole)),
             links=[links[path] for path in mine if path in links],

@@ -9,10 +9,10 @@ from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import (
     TOTAL,
     Bonus,
-    Criterion,
     Mark,
     Override,
     Release,
+    RubricItem,
     SavedComment,
     Setting,
 )
@@ -100,7 +100,9 @@ def carry_over(room: GradedClass, who: str, question: str, scale: bool) -> Actio
         return room.log.record(who, f"{verb} {counted(len(marks), 'mark')} for {question}", marks)
 
 
-def set_rubric(room: GradedClass, who: str, question: str, criteria: Sequence[Criterion]) -> Action:
+def set_rubric(
+    room: GradedClass, who: str, question: str, criteria: Sequence[RubricItem]
+) -> Action:
     """The whole list. A criterion without an ID is new, and one that is left out is removed."""
     with room.lock:
         worth = written_worth(room, question)
@@ -109,7 +111,7 @@ def set_rubric(room: GradedClass, who: str, question: str, criteria: Sequence[Cr
         require_sum([each.points for each in criteria], room.written[question], "The rubric")
         old = rubric_of(room.log, question)
         listed = tuple(
-            Criterion(
+            RubricItem(
                 id=each.id or new_id(),
                 text=checked_text(each.text, "each criterion its words"),
                 points=each.points,

@@ -49,7 +49,7 @@ class Mark(Decision):
         return Mark(**kept, points=points, out_of=out_of)
 
 
-class Criterion(Stored):
+class RubricItem(Stored):
     id: str = ""
     text: str
     points: float
@@ -59,7 +59,7 @@ class QuestionRubric(Decision):
     kind: Literal["rubric"] = "rubric"
     question: str
     out_of: float = 0
-    criteria: tuple[Criterion, ...] = ()
+    criteria: tuple[RubricItem, ...] = ()
     removed: tuple[str, ...] = ()  # criteria that staff removed, knowing that marks use them
     source: str = ""  # a digest of what rubric.toml said when it was last read
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.classroom.batch.writeups import Answer
+from autograder.classroom.batch.writeups import WrittenAnswer
 from autograder.classroom.marking.decisions import (
     EVERYONE,
-    Criterion,
     Mark,
     QuestionRubric,
+    RubricItem,
     SavedComment,
 )
 from autograder.classroom.marking.log import Action, DecisionLog, Entry
@@ -23,7 +23,7 @@ LOGS = (".log", ".out", ".err")  # these change with each run of a script, and a
 class Marked:
     points: float | None = None  # None while pending
     comment: str = ""  # the saved comments and the marker's own
-    ticked: tuple[Criterion, ...] = ()
+    ticked: tuple[RubricItem, ...] = ()
     mark: Mark | None = None
     action: Action | None = None  # that gave the mark
     earlier: Mark | None = None  # of an answer that has been replaced
@@ -44,7 +44,7 @@ def question_label(item: Written) -> str:
     return f"Q{item.id}"
 
 
-def answer_digest(answer: Answer) -> str:
+def answer_digest(answer: WrittenAnswer) -> str:
     """The version of the text, and then of all that came with it. Stored marks depend on this."""
     documents = {link.file for link in answer.links if not link.name.lower().endswith(LOGS)}
     finals = {key + "".join(final.typed.split()) for key, final in answer.finals.items()}
@@ -74,7 +74,7 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
     return Marked(earlier=earlier, waits_for="The answer changed after it was marked.")
 
 
-def earned(mark: Mark, criteria: Sequence[Criterion]) -> float:
+def earned(mark: Mark, criteria: Sequence[RubricItem]) -> float:
     """Out of what the question was worth when it was marked."""
     if mark.points is not None:
         points = mark.points

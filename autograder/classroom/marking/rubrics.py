@@ -4,7 +4,7 @@ import math
 import secrets
 from collections.abc import Sequence
 
-from autograder.classroom.marking.decisions import Criterion, QuestionRubric
+from autograder.classroom.marking.decisions import QuestionRubric, RubricItem
 from autograder.classroom.marking.log import DecisionLog
 from autograder.classroom.marking.marks import question_label, rubric_of
 from autograder.classroom.names import short_hash
@@ -42,13 +42,13 @@ def changed_rubrics(log: DecisionLog, assignment: Assignment) -> list[QuestionRu
     return changed
 
 
-def _with_ids(listed: list[tuple[str, float]], old: Sequence[Criterion]) -> tuple[Criterion, ...]:
+def _with_ids(listed: list[tuple[str, float]], old: Sequence[RubricItem]) -> tuple[RubricItem, ...]:
     """A criterion keeps its ticks if it keeps its words, or is the only one to be reworded."""
     ids = {each.text: each.id for each in old}
     kept = [ids.pop(text, "") for text, _ in listed]
     if kept.count("") == len(ids) == 1:
         kept[kept.index("")] = ids.popitem()[1]
     return tuple(
-        Criterion(id=id or new_id(), text=text, points=points)
+        RubricItem(id=id or new_id(), text=text, points=points)
         for id, (text, points) in zip(kept, listed, strict=True)
     )

@@ -13,13 +13,13 @@ FEWEST_HOLDERS, MOST_HOLDERS = 4, 20
 
 
 @dataclass
-class Group:
+class IdenticalWork:
     students: list[Student]
     files: list[str]
 
 
 @dataclass
-class Pair:
+class SimilarPair:
     students: tuple[Student, Student]
     file: str
     share: float  # of the shorter one's uncommon code
@@ -27,9 +27,9 @@ class Pair:
 
 @dataclass
 class Similarity:
-    same_code: list[Group]
-    close_code: list[Pair]
-    same_output: list[Group]
+    same_code: list[IdenticalWork]
+    close_code: list[SimilarPair]
+    same_output: list[IdenticalWork]
 
 
 def compare(summaries: Mapping[Student, Summary]) -> Similarity:
@@ -51,16 +51,16 @@ def compare(summaries: Mapping[Student, Summary]) -> Similarity:
     )
 
 
-def _groups(holdings: list[tuple[str, list[Student]]]) -> list[Group]:
+def _groups(holdings: list[tuple[str, list[Student]]]) -> list[IdenticalWork]:
     files: dict[tuple[Student, ...], list[str]] = {}
     for file, students in holdings:
         if len(students) > 1:
             files.setdefault(tuple(students), []).append(file)
-    groups = (Group(list(students), names) for students, names in files.items())
+    groups = (IdenticalWork(list(students), names) for students, names in files.items())
     return sorted(groups, key=lambda group: (len(group.students), -len(group.files)))
 
 
-def _close(file: str, versions: dict[tuple[int, ...], list[Student]]) -> list[Pair]:
+def _close(file: str, versions: dict[tuple[int, ...], list[Student]]) -> list[SimilarPair]:
     """Through an index from fingerprint to holders, so most pairs are never looked at."""
     people = [students[0] for students in versions.values()]
     holders: dict[int, list[int]] = {}
@@ -75,5 +75,5 @@ def _close(file: str, versions: dict[tuple[int, ...], list[Student]]) -> list[Pa
         for other, count in shared.items():
             share = count / min(len(own), len(uncommon[other]))
             if count >= MIN_PRINTS and share >= MIN_SHARE:
-                pairs.append(Pair((people[at], people[other]), file, share))
+                pairs.append(SimilarPair((people[at], people[other]), file, share))
     return pairs

@@ -63,7 +63,7 @@ class Leads:
                 listings.append(Listing(file, [Stretch(left, right, True)], is_excerpt=True))
         return listings
 
-    def _with_first(self, group: leads.Group) -> list[Comparison]:
+    def _with_first(self, group: leads.IdenticalWork) -> list[Comparison]:
         first, *others = group.students
         return [self._comparison((first, other), group.files) for other in others]
 

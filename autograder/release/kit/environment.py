@@ -17,17 +17,6 @@ PIP_DESTINATIONS = {"PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYT
 PIP_LINES = 8  # of what it says when it fails; the reason comes last
 
 
-def start() -> int:
-    try:
-        if not is_ready():
-            return run_in_own([str(KIT / "grade.py"), *sys.argv[1:]])
-        from autograder.release.kit.commands import main
-
-        return main()
-    except KeyboardInterrupt:
-        return 130
-
-
 def is_ready() -> bool:
     """Whether this Python is the kit's own, or has the same versions of its packages."""
     pins = {line.partition(";")[0].strip() for line in CONSTRAINTS.read_text("utf-8").splitlines()}

@@ -17,23 +17,23 @@ UNLIKE = 0.6
 NO_LIKENESS = (inf,)
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     text: str
     look: Look  # of its sample
     details: frozenset[str]
 
 
-def read_entries(legend: Any) -> Iterator[Entry]:
+def read_entries(legend: Any) -> Iterator[LegendEntry]:
     from matplotlib.offsetbox import DrawingArea
 
     # A sample may be several artists, of which legend_handles has only one.
     for text, sample in zip(legend.get_texts(), legend.findobj(DrawingArea), strict=False):
         artists = sample.get_children()
         details = details_of(artists, legend.markerscale) | {f"text {text.get_color()}"}
-        yield Entry(text.get_text(), joint_look(artists), details)
+        yield LegendEntry(text.get_text(), joint_look(artists), details)
 
 
-def look_alikes(entries: list[Entry]) -> list[str]:
+def look_alikes(entries: list[LegendEntry]) -> list[str]:
     """The entries whose sample is, in every respect, that of an earlier one with another text."""
     first: dict[Any, str] = {}
     return [text for text, *sample in entries if first.setdefault(tuple(sample), text) != text]
@@ -42,7 +42,7 @@ def look_alikes(entries: list[Entry]) -> list[str]:
 class Legend:
     """The entries of a panel's legends, among the artists of its data and its guide lines."""
 
-    def __init__(self, entries: list[Entry], data: list[Any], guides: list[Any]) -> None:
+    def __init__(self, entries: list[LegendEntry], data: list[Any], guides: list[Any]) -> None:
         drawn = {look for artist in data for look in looks_of(artist)}
         self.guides = {joint_look([guide]) for guide in guides}
         # An entry stands for nothing but what is most like it.
@@ -61,7 +61,7 @@ class Legend:
         if len(kinds) == 1 and any(fitting):
             return [self._under(series, kinds.pop())]
         if series["kind"] == "dots" and all(kinds):
-            parts: dict[tuple[Entry, ...], list[int]] = {}
+            parts: dict[tuple[LegendEntry, ...], list[int]] = {}
             for index, look in zip(range(len(series["points"])), cycle(looks)):
                 parts.setdefault(fitting[look], []).append(index)
             return [
@@ -71,7 +71,7 @@ class Legend:
         own = tuple(entry for entry in self.least_gaps if entry.text == series["label"])
         return [self._under(series, own)]
 
-    def _fitting(self, look: Look, details: frozenset[str], label: str) -> tuple[Entry, ...]:
+    def _fitting(self, look: Look, details: frozenset[str], label: str) -> tuple[LegendEntry, ...]:
         """The nearest entries in look, and then in details. Its own label may settle a tie."""
         gaps = {
             entry: (gap, -len(details & entry.details))
@@ -82,7 +82,7 @@ class Legend:
         own = [entry for entry in nearest if entry.text == label]
         return tuple(own if own and not look_alikes(nearest) else nearest)
 
-    def _under(self, series: Series, entries: tuple[Entry, ...]) -> Series:
+    def _under(self, series: Series, entries: tuple[LegendEntry, ...]) -> Series:
         """In doubt it keeps its own label, unless the legend gives that to something else."""
         texts, label = sorted({entry.text for entry in entries}), series["label"]
         if len(texts) == 1 and entries[0].look not in self.guides:

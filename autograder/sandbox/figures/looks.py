@@ -9,14 +9,14 @@ DETAILS = ("alpha", "linewidth", "linestyle", "sizes", "markersize", "markeredge
 COLOURS = ("facecolor", "edgecolor", "markeredgecolor", "gapcolor")
 
 
-class Mark(NamedTuple):
+class Ink(NamedTuple):
     """A stroke, a marker or a fill."""
 
     colour: Colour
     style: Any
 
 
-Look = frozenset[Mark]
+Look = frozenset[Ink]
 
 
 def looks_of(artist: Any) -> list[Look]:
@@ -73,7 +73,7 @@ def colours_of(collection: Any) -> tuple[Any, Any]:
     return Collection.get_facecolor(collection), Collection.get_edgecolor(collection)
 
 
-def _look(marks: Iterable[Mark]) -> Look:
+def _look(marks: Iterable[Ink]) -> Look:
     return frozenset(mark for mark in marks if mark.colour)
 
 
@@ -84,28 +84,28 @@ def _colour(colour: Any) -> Colour:
     return tuple(rgb) if alpha and rgb != [1, 1, 1] else ()
 
 
-def _filled(face: Any, edge: Any, shape: Any) -> Mark:
+def _filled(face: Any, edge: Any, shape: Any) -> Ink:
     """A hollow shape has the colour of its edge."""
     is_hollow = not _colour(face)
-    return Mark(_colour(edge if is_hollow else face), (shape, is_hollow))
+    return Ink(_colour(edge if is_hollow else face), (shape, is_hollow))
 
 
-def _line_marks(line: Any) -> Iterator[Mark]:
+def _line_marks(line: Any) -> Iterator[Ink]:
     from matplotlib.markers import MarkerStyle
 
     if line.get_linestyle() != "None":
-        yield Mark(_colour(line.get_color()), line.get_linestyle())
+        yield Ink(_colour(line.get_color()), line.get_linestyle())
     if marker := MarkerStyle(line.get_marker()):
         outline = marker.get_transform().transform(marker.get_path().vertices)
         yield _filled(line.get_markerfacecolor(), line.get_markeredgecolor(), outline.tobytes())
 
 
-def _collection_marks(collection: Any) -> list[Mark]:
+def _collection_marks(collection: Any) -> list[Ink]:
     from matplotlib.collections import LineCollection, PathCollection
 
     faces, edges = (list(colours) or ["none"] for colours in colours_of(collection))
     if isinstance(collection, LineCollection):
-        return [Mark(_colour(edge), "-") for edge in edges]
+        return [Ink(_colour(edge), "-") for edge in edges]
     shape = collection.get_hatch()
     if isinstance(collection, PathCollection):
         paths: Any = collection.get_paths()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from autograder.classroom.batch.record import Check, Details
+from autograder.classroom.batch.record import CheckScore, Details
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
@@ -17,7 +17,7 @@ FUNCTION = re.compile(r"(?m)^def +(\w+).*(?:\n(?:[ \t#)].*|$))*")
 class FailingGroup:
     id: str
     question: str  # a function, an output file or the typed answers
-    failed: list[Check]
+    failed: list[CheckScore]
     score: float
     authors: list[str]
 
@@ -49,7 +49,7 @@ def failing_groups(room: GradedClass) -> dict[str, FailingGroup]:
     for student, summary in room.summaries.items():
         if not summary.has_score or room.team(student)[0] != student:
             continue
-        failed: dict[str, list[Check]] = {}
+        failed: dict[str, list[CheckScore]] = {}
         for check in summary.checks:
             if check.status is Status.FAILED and check.target in summary.scores:
                 failed.setdefault(check.target, []).append(check)

@@ -6,7 +6,7 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import Criterion
+from autograder.classroom.marking.decisions import RubricItem
 from autograder.classroom.names import short_hash
 from autograder.classroom.site.live.site import back, see, typed_number, visit
 from autograder.errors import Refused
@@ -34,7 +34,7 @@ def save(question: str) -> Response:
     live = visit()
     rows = zip(*map(request.form.getlist, ("id", "text", "points")), strict=False)
     criteria = [
-        Criterion(id=id, text=text, points=typed_number(points, "A criterion's points"))
+        RubricItem(id=id, text=text, points=typed_number(points, "A criterion's points"))
         for id, text, points in rows
         if text.strip() or (points.strip() and not id)
     ]

@@ -6,9 +6,9 @@ The share goes to hidden checks, so that public marks are the same in a kit, whi
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.grading.clues import Judged, observations_of
-from autograder.grading.recognition import Replay, gives_answers_of
+from autograder.grading.feedback.recognition import Replay, gives_answers_of
+from autograder.grading.feedback.relations.search import relations_in
 from autograder.grading.reference import ReferenceValues
-from autograder.grading.relations.search import relations_in
 from autograder.result import Row, Status
 
 SHARE_OF_A_SLIP = 0.5

@@ -6,7 +6,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.errors import GraderFault
-from autograder.grading.policy import run_scripts, with_outputs
+from autograder.grading.preparing import run_scripts, with_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Allowance, Files, read_upload
@@ -26,7 +26,7 @@ NONSENSE = {
 }
 
 
-class Specimens:
+class Samples:
     def __init__(self, launcher: Launcher, assignment: Assignment) -> None:
         self.launcher, self.assignment, self.manifest = launcher, assignment, assignment.manifest
         self.reference = with_outputs(launcher, assignment, assignment.reference_files).files

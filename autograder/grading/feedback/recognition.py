@@ -9,8 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.grading.cases import Observation
-from autograder.grading.reference import Raised
-from autograder.grading.relations.pairs import (
+from autograder.grading.feedback.relations.pairs import (
     ENOUGH_EVIDENCE,
     WHOLE,
     Pair,
@@ -18,7 +17,8 @@ from autograder.grading.relations.pairs import (
     Relation,
     evidence,
 )
-from autograder.grading.relations.search import find_relation
+from autograder.grading.feedback.relations.search import find_relation
+from autograder.grading.reference import Raised
 from autograder.submission.answers import is_right, read_answer, read_entries
 from autograder.submission.arithmetic import Unreadable
 

@@ -7,9 +7,14 @@ from itertools import tee
 
 from autograder.course.mistakes import Mistake
 from autograder.grading.cases import Observation
-from autograder.grading.recognition import MistakenValues, Replay, beside_a_slip, partly_agreeing
-from autograder.grading.relations.pairs import WHOLE, Pair, Piece, Relation, pieces_of
-from autograder.grading.relations.search import relations_in, wrong_values
+from autograder.grading.feedback.recognition import (
+    MistakenValues,
+    Replay,
+    beside_a_slip,
+    partly_agreeing,
+)
+from autograder.grading.feedback.relations.pairs import WHOLE, Pair, Piece, Relation, pieces_of
+from autograder.grading.feedback.relations.search import relations_in, wrong_values
 
 MAX_REPLAYED = 12  # wrong values that are set beside every known mistake
 

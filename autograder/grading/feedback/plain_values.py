@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.grading.recognition import Unknown
+from autograder.grading.feedback.recognition import Unknown
 from autograder.grading.reference import Raised
 from autograder.sandbox.values import File
 

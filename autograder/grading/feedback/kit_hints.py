@@ -20,10 +20,10 @@ from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.errors import GraderFault
 from autograder.grading.cases import Expectation, Observation
-from autograder.grading.plain_values import from_plain, to_plain
-from autograder.grading.recognition import Unknown
+from autograder.grading.feedback.plain_values import from_plain, to_plain
+from autograder.grading.feedback.recognition import Unknown
+from autograder.grading.feedback.small_calls import is_allowed, smallest
 from autograder.grading.reference import Raised, ReferenceValues
-from autograder.grading.small_calls import is_allowed, smallest
 from autograder.sandbox.connection import Failure, Reply
 
 HINTS_FILE = "hints.json"

@@ -10,7 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.modules import call_quietly
 from autograder.errors import GraderFault
 from autograder.grading.cases import Observation
-from autograder.grading.relations.pairs import MAX_LEAVES, leaves
+from autograder.grading.feedback.relations.pairs import MAX_LEAVES, leaves
 
 # What may change in a complaint as a call shrinks: places, quoted text, numbers and plurals.
 PARTICULARS = re.compile(r'\[.*?\]+|\(.*?\)+|".*?"|\b(yes|no|[A-Z])\b|-?\d[\d.,e+-]*|s\b|\W')

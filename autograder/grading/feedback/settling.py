@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from autograder.grading.credit import add_credit
-from autograder.grading.explaining import explain_failures
-from autograder.grading.kit_hints import KitHints, hints_as_in_kit
+from autograder.grading.feedback.credit import add_credit
+from autograder.grading.feedback.explaining import explain_failures
+from autograder.grading.feedback.kit_hints import KitHints, hints_as_in_kit
 from autograder.grading.student import StudentFixture
 from autograder.result import Row
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.compare import SEQUENCE, numeric
-from autograder.grading.relations.pairs import Pair, Relation, same
+from autograder.grading.feedback.relations.pairs import Pair, Relation, same
 
 ONE_PASS = "Is `return` inside the loop, or is the result started afresh in each pass?"
 KEY_FORMS: dict[str, Callable[[Any], Any]] = {

@@ -5,9 +5,9 @@ from itertools import chain
 
 from autograder.checks.calls import Call
 from autograder.grading.cases import Observation
-from autograder.grading.relations.arithmetic import changed_numbers, scaled_or_moved
-from autograder.grading.relations.arrangement import rearranged
-from autograder.grading.relations.pairs import (
+from autograder.grading.feedback.relations.arithmetic import changed_numbers, scaled_or_moved
+from autograder.grading.feedback.relations.arrangement import rearranged
+from autograder.grading.feedback.relations.pairs import (
     ENOUGH_EVIDENCE,
     WHOLE,
     Pair,

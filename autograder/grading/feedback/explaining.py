@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from autograder.checks.calls import Call
-from autograder.grading import advice
 from autograder.grading.cases import Observation
 from autograder.grading.clues import observations_of
-from autograder.grading.diagnosis import DIAGNOSIS_SECONDS, ending
-from autograder.grading.hints import Behaviour, Hint, only_one
-from autograder.grading.kit_hints import KitHints
+from autograder.grading.feedback import advice
+from autograder.grading.feedback.diagnosis import DIAGNOSIS_SECONDS, ending
+from autograder.grading.feedback.hints import Behaviour, Hint, only_one
+from autograder.grading.feedback.kit_hints import KitHints
+from autograder.grading.feedback.recognition import gives_answers_of
+from autograder.grading.feedback.small_calls import fails_alike, smallest
 from autograder.grading.program import Program
-from autograder.grading.recognition import gives_answers_of
-from autograder.grading.small_calls import fails_alike, smallest
 from autograder.grading.student import StudentFixture
 from autograder.result import Row, Status
 from autograder.text import printable

@@ -1,0 +1,46 @@
+"""The shape that docs/architecture.md describes."""
+
+import ast
+from collections import Counter
+from graphlib import TopologicalSorter
+
+from autograder.course.layout import PACKAGE
+
+TREES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): ast.parse(path.read_bytes())
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+def imported_by(module):
+    """Our own modules, also those that are imported inside a function."""
+    found = set()
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            within = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in TREES else node.module for name in within}
+    return found & TREES.keys()
+
+
+def test_no_imports_form_a_cycle():
+    order = TopologicalSorter({module: imported_by(module) for module in TREES}).static_order()
+    assert set(order) == TREES.keys()
+
+
+def test_no_two_classes_share_a_name():
+    classes = (n for tree in TREES.values() for n in tree.body if isinstance(n, ast.ClassDef))
+    counts = Counter(node.name for node in classes)
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_what_runs_beside_student_code_knows_nothing_of_checks_or_marks():
+    beside = ("autograder.sandbox.child", "autograder.sandbox.figures")
+    reached = {
+        name for module in TREES if module.startswith(beside) for name in imported_by(module)
+    }
+    outside = {name for name in reached if not name.startswith("autograder.sandbox")}
+    assert outside <= {"autograder.errors", "autograder.text"}
