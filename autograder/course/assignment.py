@@ -25,6 +25,10 @@ class Assignment:
         self.source = course.source(name)
         self.checks = self.source / "checks"
         self.manifest = read_toml(self.source / MANIFEST, Manifest)
+        if self.manifest.libraries:
+            from autograder.course.libraries import require_libraries  # slow, and seldom needed
+
+            require_libraries(self.manifest.libraries, self.source / MANIFEST, course.pins)
 
     @cached_property
     def data(self) -> DataSet:

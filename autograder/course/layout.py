@@ -45,6 +45,14 @@ class Course:
         """The Python files at the top of an assignment's source folder."""
         return [path for path in self.root.glob("solutions/*/*.py") if path.parent.name == name]
 
+    def file(self, name: str) -> Path:
+        """A course that was written from nothing has the program's own."""
+        return (self.root if (self.root / name).exists() else Course.find().root) / name
+
+    @property
+    def pins(self) -> Path:
+        return self.file("constraints.txt")
+
     @property
     def downloads(self) -> Path:
         """Where `autograder data` puts the original data sets."""

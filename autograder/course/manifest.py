@@ -1,13 +1,15 @@
 """The schemas of `assignment.toml`, which is public, and `rubric.toml`, which is not."""
 
 import fnmatch
+import re
 import tomllib
 from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     PositiveFloat,
@@ -88,6 +90,15 @@ class Data(Strict):
     optional: list[str] = []  # and may replace these
 
 
+def _as_pip_spells_it(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name.strip()):
+        raise ValueError(f"{name!r} is not one name like scipy. Versions go in constraints.txt")
+    return re.sub(r"[-_.]+", "-", name.strip()).lower()
+
+
+Library = Annotated[str, AfterValidator(_as_pip_spells_it)]
+
+
 class Manifest(Strict):
     title: str
     order: int  # place in the teaching order
@@ -96,6 +107,7 @@ class Manifest(Strict):
     modules: dict[str, list[str]]  # file to hand in -> its graded functions
     builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
     provided: list[str] = []  # finished modules that students are given
+    libraries: list[Library] = []  # that students may import, beside numpy and matplotlib
     scripts: list[str] = []  # command lines, less `python`, that run the whole assignment
     outputs: list[str] = []  # files that the scripts make and that students hand in
     flag: bool = False  # whether FLAG.txt is asked for
@@ -139,6 +151,12 @@ class Manifest(Strict):
     @cached_property
     def module_of(self) -> dict[str, str]:
         return {name: file for file, names in self.modules.items() for name in names}
+
+    @property
+    def importable(self) -> str:
+        """In the words of the handout's rules, and of the message to those who break them."""
+        names = dict.fromkeys(["numpy", "matplotlib", *self.libraries])
+        return f"{', '.join(names)}, the standard library and your own files"
 
     @property
     def required_answers(self) -> list[str]:

@@ -77,6 +77,7 @@ def _for_gradescope(assignment: Assignment, minutes: int) -> dict[str, bytes]:
     if not pins.is_file():
         raise Refused(f"{pins} is missing. It pins the libraries that Gradescope installs.")
     needs = [line for line in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in line]
+    needs += assignment.manifest.libraries
     texts = {
         "requirements.txt": "".join(f"{line}\n" for line in needs),
         "unfinished.json": dumps(unmarked.with_score(unmarked.fault(UNFINISHED))),

@@ -27,6 +27,8 @@ def pack(assignment: Assignment) -> dict[str, bytes]:
     name, data = assignment.name, assignment.data
     files = _tree(PACKAGE, f"{ENGINE}/{PACKAGE.name}")
     files |= _tree(assignment.source, f"{COURSE}/solutions/{name}")
+    if assignment.manifest.libraries:
+        files[f"{COURSE}/constraints.txt"] = assignment.course.pins.read_bytes()
     # The shipped set goes in even beside another: checks use it to recognise work done on it.
     files |= _tree(assignment.course.root / "data" / name, f"{COURSE}/data/{name}")
     if data.in_use != assignment.shipped_data.in_use:

@@ -7,7 +7,7 @@ from pathlib import Path
 import tomli_w
 
 from autograder.course.assignment import Assignment
-from autograder.course.layout import MANIFEST, PACKAGE, Course
+from autograder.course.layout import MANIFEST, PACKAGE
 from autograder.errors import GraderFault, Refused
 from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.grading.worth import HIDDEN_POINTS, hidden_points
@@ -85,19 +85,14 @@ def _grader(assignment: Assignment) -> Files:
     # The data's licences ask that their text goes wherever the data do.
     for path in assignment.course.root.glob("data/licences/[!.]*"):
         files[f"data/licences/{path.name}"] = path.read_bytes()
-    files["requirements.txt"] = "".join(f"{name}\n" for name in REQUIREMENTS).encode()
-    files["constraints.txt"] = _course_text(assignment.course, "constraints.txt").encode()
+    needs = dict.fromkeys([*REQUIREMENTS, *assignment.manifest.libraries])
+    files["requirements.txt"] = "".join(f"{name}\n" for name in needs).encode()
+    files["constraints.txt"] = decode(assignment.course.pins.read_bytes()).encode()
     return files
 
 
-def _course_text(course: Course, name: str) -> str:
-    """A course that was written from nothing has the program's own."""
-    root = course.root if (course.root / name).exists() else Course.find().root
-    return decode((root / name).read_bytes())
-
-
 def _readme(assignment: Assignment) -> str:
-    _, _, text = _course_text(assignment.course, "docs/students.md").partition("\n")
+    _, _, text = decode(assignment.course.file("docs/students.md").read_bytes()).partition("\n")
     return f"# {assignment.manifest.title}\n" + re.sub(r"\bNAME\b", assignment.name, text)
 
 
