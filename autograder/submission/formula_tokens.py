@@ -12,10 +12,13 @@ from autograder.submission.arithmetic import Unreadable, number
 FUNCTIONS = {"ln": "ln", "log": "ln", "log2": "log2", "log10": "log10"}
 FUNCTIONS |= {"exp": "exp", "sqrt": "sqrt"}
 CONSTANTS = ("e", "pi")  # unless they are symbols
+TIMES = ("x", "times", ".")  # likewise
 SPELLINGS = {
     r"\$|\\(?:left|right|[,;! ])|\b(?:np|numpy|math)\.": " ",
     r"\\+(?:cdot|times)|[×·⋅∙∗]": "*",
-    r"\\+mid|∣": "|",
+    r"\\+mid|∣|\bgiven\b": "|",
+    r"\\+cap|[&∩]|\band\b": ",",
+    r"^\s*(?:~|about\b)": "",
     r"\\+[dt]?frac": " frac",
     r"\\": " ",
     r"\*\*": "^",
@@ -42,9 +45,9 @@ def tokens_of(text: str, answer: Answer) -> Iterator[Token]:
     words = {name: Token("symbol", name) for name in CONSTANTS}
     words |= {word: Token("function", name) for word, name in FUNCTIONS.items()}
     words |= {"frac": Token("function", "frac")}
+    taken = {name.casefold() for name in answer.symbols}
+    words |= {word: Token("sign", "*") for word in TIMES if word not in taken}
     words |= {_standard(name): Token("symbol", name) for name in answer.symbols}
-    if "x" not in {name.casefold() for name in (*answer.symbols, *answer.variables)}:
-        text = re.sub(r"(?<=[ \d)])x(?=[ \d(])", "*", text)
     at = 0
     while at < len(text):
         is_spaced = text[at] == " "
@@ -86,6 +89,8 @@ def _probability(match: re.Match[str], variables: Sequence[str]) -> str:
     sides = []
     for side in filter(None, match.groups()):
         names = side.casefold().replace(",", " ").split()
+        if all(len(name) == 1 for name in variables):  # then P(ab) can only be P(a, b)
+            names = list("".join(names))
         if not names or not set(names) <= spelt.keys():
             raise Unreadable(f"in which {match[0]} may name only {', '.join(variables)}.")
         sides.append(",".join(spelt[name] for name in names))

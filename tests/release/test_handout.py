@@ -84,7 +84,7 @@ def test_the_closing_section_says_only_what_holds_for_the_assignment():
         return assignment.student_files(assignment.shipped_data)["handout.md"].decode()
 
     markov, pca_gp = handout("markov"), handout("pca_gp")
-    for part in ("markov-submission.zip", "answers.toml", "FLAG.txt", "sequence` 60) and 512 MB"):
+    for part in ("markov-submission.zip", "FLAG.txt", "sequence` 60) and 512 MB"):
         assert part in markov and part not in pca_gp
     for part in ("pca_gp.ipynb", "python grade.py simulate", "Axis limits must"):
         assert part in pca_gp and part not in markov

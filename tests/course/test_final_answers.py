@@ -1,0 +1,64 @@
+"""The five assignments' final answers, spelt as students spell them."""
+
+import pytest
+
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.submission.final_answers import final_answers, right_keys
+from autograder.verification.ties import unsound_ties
+
+COURSE = Course.find()
+BAYES_RULE = (
+    [
+        "sens x prev / (sens x prev + (1-spec) X (1-prev))",
+        "P(ill|+) = Sens.Prev/(Sens.Prev + (1-Spec)(1-Prev))",
+        "1 / (1 + (1-spec)/sens * (1-prev)/prev)",
+    ],
+    ["sens prev / (sens prev + spec (1-prev))", "sens prev / ((1-spec)(1-prev))"],
+)
+# For each answer: right spellings, and then wrong answers.
+TYPED = {
+    ("bayes_nets", "p1a_joint"): (
+        [
+            "P(a) x P(s) x P(t|a) x P(l|s) x P(b|s) x P(e|t,l) x P(x|e) x P(d|e,b)",
+            "P(a)xP(s)xP(t|a)xP(l|s)xP(b|s)xP(e|tl)xP(x|e)xP(d|e∩b)",
+            "p(A).p(S).p(T given A).p(L|S).p(B|S).p(E|L and T).p(X|E).p(D|B & E)",
+        ],
+        ["P(a)P(s)P(t|a)P(l|s)P(b|s)P(e|t,l)P(x|e)P(d|e)", "P(a,s,t,l,b,e,x,d)"],
+    ),
+    ("bayes_nets", "p2a_log_likelihood"): (
+        ["log(π^N1 (1-π)^N0 θ1^n1 (1-θ1)^(N1-n1) θ0^n0 (1-θ0)^(N0-n0))"],
+        ["N1 ln π + N0 ln(1-π) + n1 ln θ1 + n0 ln θ0"],
+    ),
+    ("bayes_nets", "p2b_spam"): (
+        ["πθ₁₁(1-θ₁₂) / [πθ₁₁(1-θ₁₂) + (1-π)θ₀₁(1-θ₀₂)]"],
+        ["pi theta[1,1] / (pi theta[1,1] + (1-pi) theta[0,1])"],
+    ),
+    ("bayes_nets", "p2c_spam"): (["0", "0%"], ["0.001"]),
+    ("bayes_nets", "p2e_w_d"): (
+        [r"w_d = \ln\frac{\theta_{1d}(1-\theta_{0d})}{\theta_{0d}(1-\theta_{1d})}"],
+        ["ln(theta_1d / theta_0d)"],
+    ),
+    ("bayes_nets", "p2e_w_0"): (["ln(π(1-θ11)(1-θ12)) - ln((1-π)(1-θ01)(1-θ02))"], ["ln(π/(1-π))"]),
+    ("markov", "p1a_formula"): BAYES_RULE,
+    ("markov", "p3a_formula"): (["P(WWSS) = wp(1-p)(1-q)"], ["(1-p)p(1-q)", "w(1-p)pq"]),
+    ("pca_gp", "p1b_growth"): (["RMSE ≈ c·ψ", "about c times psi"], ["c sqrt(psi)", "c psi^2"]),
+    ("pca_gp", "p1b_rmse_low"): (["0.0256", "0.029"], ["0.0054"]),
+    ("protease", "p2_2_formula"): BAYES_RULE,
+    ("splice_tree", "p1c_base"): (["4**d", "4ᵈ", "2^(2D)"], ["4d", "4^(d-1)", "1024"]),
+}
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_every_tie_is_sound(name):
+    assert not list(unsound_ties(Assignment(COURSE, name)))
+
+
+@pytest.mark.parametrize(("name", "key"), TYPED)
+def test_right_answers_tick_and_wrong_ones_are_read_but_do_not(name, key):
+    assignment = Assignment(COURSE, name)
+    right, wrong = TYPED[name, key]
+    for typed in [*right, *wrong]:
+        [answer] = final_answers(f'{key} = "{typed}"'.encode(), assignment.manifest)
+        assert not answer.complaint
+        assert bool(right_keys([answer], assignment)) == (typed in right), typed
