@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
+from autograder.sandbox.tables import Series, in_order
 from autograder.sandbox.values import Drawn, Handle, Opaque
 from autograder.text import counted
 
@@ -34,6 +35,10 @@ def difference(
         found = difference(inner_got, inner_want, rtol=rtol, atol=atol, place="")
         return found and f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]{found}"
 
+    if isinstance(want, Series) and want.is_numbered:
+        want = want.cells
+    if isinstance(want, SEQUENCE):
+        got = in_order(got)
     if kind_of(got) != kind_of(want):
         forgotten = " Is a `return` missing?" if got is None and place == "the result" else ""
         return f"{place} is {_described(got)}, but should be {kind_of(want)}.{forgotten}"
@@ -101,6 +106,7 @@ def _close(got: NDArray[Any], want: NDArray[Any], rtol: float, atol: float) -> N
 
 def numeric(value: Any) -> NDArray[np.float64] | None:
     """`value` as an array of floats, or None if it is not one."""
+    value = in_order(value)
     if not _holds_only_numbers(value):  # first, as numpy pads every string to the longest
         return None
     try:
@@ -143,7 +149,7 @@ def as_array(
 
 def as_list(value: Any, length: int | None = None, place: str = "the result") -> list[Any]:
     """A list, tuple or array as a list. Anything else fails the check."""
-    if not isinstance(value, SEQUENCE):
+    if not isinstance(value := in_order(value), SEQUENCE):
         raise AssertionError(difference(value, [], place=place))
     if length is not None and len(value) != length:
         found = counted(len(value), "item")

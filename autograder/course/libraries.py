@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def require_libraries(libraries: Sequence[str], manifest: Path, pins: Path) -> N
             f"{manifest}: libraries needs {error.name}, which is not installed. Check that this "
             f"is pip's name for it (scikit-learn, not sklearn), and install it:\n  {command}"
         ) from error
-    names = re.findall(r"(?m)^\s*([\w.-]+)\s*==", decode(pins.read_bytes()))
+    names = re.findall(r"(?m)^([\w.-]+) *==", decode(pins.read_bytes()))
     if loose := sorted(needed.keys() - set(map(canonicalize_name, names))):
         lines = "".join(f"\n  {name}=={needed[name].version}" for name in loose)
         raise GraderFault(
@@ -43,3 +44,14 @@ def with_dependencies(libraries: Sequence[str]) -> dict[str, metadata.Distributi
                 if need.marker is None or need.marker.evaluate({"extra": ""}):
                     waiting.append(need.name)
     return found
+
+
+@cache
+def import_names(*libraries: str) -> list[str]:
+    """What Python calls them and all that they need: sklearn, joblib and so on."""
+    needed = with_dependencies(libraries)
+    return sorted(
+        name
+        for name, owners in metadata.packages_distributions().items()
+        if name.isidentifier() and not needed.keys().isdisjoint(map(canonicalize_name, owners))
+    )

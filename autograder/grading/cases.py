@@ -30,7 +30,7 @@ class Expectation:
         if reply.failure is None:
             return self.judge(call, reply)
         files = program.files_for(program.manifest.module_of[self.function])
-        complaint = explain(reply.failure, program.limits, files)
+        complaint = explain(reply.failure, program.manifest, files)
         return Observation(self, call, reply, next(self.accepted(call)), complaint)
 
     def judge(self, call: Call, reply: Reply) -> "Observation":

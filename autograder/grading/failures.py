@@ -3,7 +3,7 @@
 import signal
 from collections.abc import Mapping
 
-from autograder.course.manifest import Limits
+from autograder.course.manifest import Manifest
 from autograder.sandbox.connection import Failure, Line
 from autograder.submission.notebooks import place_of
 from autograder.text import decode, shorten
@@ -11,22 +11,24 @@ from autograder.text import decode, shorten
 MAIN_GUARD = 'if __name__ == "__main__":'
 
 
-def explain(failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
+def explain(failure: Failure, manifest: Manifest, files: Mapping[str, bytes]) -> str:
     lines = [line for line in dict.fromkeys(failure.lines) if line[0] in files]
     quoted = [_quote(line, files) for line in lines[-3:]]
     values = [f"    where {failure.values}"] if lines and failure.values else []
-    return "\n".join([_cause(failure, limits), *quoted, *values])
+    return "\n".join([_cause(failure, manifest), *quoted, *values])
 
 
-def explain_loading(file: str, failure: Failure, limits: Limits, files: Mapping[str, bytes]) -> str:
-    text = f"{file} could not be loaded. {explain(failure, limits, files)}"
+def explain_loading(
+    file: str, failure: Failure, manifest: Manifest, files: Mapping[str, bytes]
+) -> str:
+    text = f"{file} could not be loaded. {explain(failure, manifest, files)}"
     if failure.fatal:
         text += f"\nMove code that tries your functions out under `{MAIN_GUARD}`."
     return text
 
 
-def _cause(failure: Failure, limits: Limits) -> str:
-    kind, text = failure.kind, shorten(failure.text, 300)
+def _cause(failure: Failure, manifest: Manifest) -> str:
+    kind, text, limits = failure.kind, shorten(failure.text, 300), manifest.limits
     if failure.fatal and kind.startswith("exit "):
         return f"It ended Python itself ({kind}), as os._exit() does. Use `return`."
     if failure.fatal and kind.startswith("signal "):
@@ -64,8 +66,7 @@ def _cause(failure: Failure, limits: Limits) -> str:
         "MissingFunction": f"The file has no function named {text}. Check the spelling, and that "
         "its `def` is not indented.",
         "ModuleNotFoundError": f"It needs the package {text}, which is not available "
-        "(ModuleNotFoundError). You may use numpy, matplotlib, the standard library and files "
-        "that you hand in.",
+        f"(ModuleNotFoundError). You may use {manifest.importable}.",
         "PermissionError": f"It raised PermissionError: {text}. During grading, code can use only "
         "files in its own folder, by relative paths, and no network or process pool.",
     }.get(kind, f"It raised {kind}{': ' if text else ''}{text}")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.course.manifest import Limits
+from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
 from autograder.grading.failures import explain
 from autograder.sandbox import wire
@@ -24,7 +24,7 @@ class TooNew(GraderFault):
 
 @dataclass
 class PassedOver:
-    limits: Limits
+    manifest: Manifest
     causes: dict[str, str] = field(default_factory=dict)  # in words, by the statement's place
     needed: dict[str, dict[str, None]] = field(default_factory=dict)  # causes, by graded function
     remarks: dict[str, None] = field(default_factory=dict)  # notes on what cost nothing
@@ -57,7 +57,7 @@ class PassedOver:
         if (involved := {module, place[0] if place else module}) <= self.lean:
             return place is not None and self.fatal.setdefault(place, failure) is failure
         self.lean |= involved
-        cause = explain(failure, self.limits, files)
+        cause = explain(failure, self.manifest, files)
         self.remarks[f"Code outside your functions was run only if they need it. {cause}"] = None
         return True
 
@@ -83,7 +83,7 @@ class PassedOver:
         # The statement itself is named, and the line inside it or elsewhere that went wrong.
         lines = [*failure.lines[:1], *failure.lines[-1:]]
         files = {name: files[name][:MAX_TEXT_BYTES] for name, _, _ in lines if name in files}
-        cause = explain(replace(failure, lines=lines), self.limits, files)
+        cause = explain(replace(failure, lines=lines), self.manifest, files)
         if failure.kind == "name reused":
             self.remarks[cause] = None
             return
@@ -95,7 +95,7 @@ class PassedOver:
 
     def too_new(self, failure: Failure, files: Mapping[str, bytes]) -> TooNew:
         return TooNew(
-            f"There is no mark for this yet. {explain(failure, self.limits, files)}\n"
+            f"There is no mark for this yet. {explain(failure, self.manifest, files)}\n"
             f"Write it as Python {'.'.join(map(str, OLDEST_PYTHON))} would have it."
         )
 

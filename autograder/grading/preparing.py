@@ -73,6 +73,6 @@ def run_scripts(
             made |= reply.files
             printed += f"$ python {command}\n{reply.printed}\n"
             if reply.failure:
-                cause = explain(reply.failure, program.limits, program.files_for(module))
+                cause = explain(reply.failure, program.manifest, program.files_for(module))
                 failures.append(f"`python {command}` failed. {cause}")
     return made, printed, failures

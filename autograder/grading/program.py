@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.grading.passed_over import PassedOver
+from autograder.sandbox.child.libraries import LIBRARIES
 from autograder.sandbox.clock import STAND_IN_FACTOR, Stalled
 from autograder.sandbox.connection import Connection, Failure, Reply
 from autograder.sandbox.launcher import Launcher
@@ -50,7 +51,7 @@ class Program:
         self.manifest, self.limits = assignment.manifest, assignment.manifest.limits
         self.children: dict[tuple[str, StandIns | None], Connection] = {}
         self.last_child: Connection | None = None
-        self.passed_over, self.loading_seconds = PassedOver(self.limits), 0.0
+        self.passed_over, self.loading_seconds = PassedOver(self.manifest), 0.0
         self.unloadable: dict[str, Reply] = {}
         self.seconds = self.excused_seconds = 0.0
         self.max_seconds = self.limits.total_seconds
@@ -186,8 +187,15 @@ class Program:
     def start(self, files: Mapping[str, bytes]) -> Connection:
         origin = [self.submission.origin] if self.submission.origin else []
         self.launcher.expect(self.sources().values())
-        child = self.launcher.start(files, self.limits.model_dump(), origin)
+        child = self.launcher.start(files, self.limits.model_dump(), origin, self.libraries())
         return Connection(child, self.limits.reply_mb * 2**20)
+
+    def libraries(self) -> list[str]:
+        if not self.manifest.libraries:
+            return []
+        from autograder.course.libraries import import_names  # slow, and seldom needed
+
+        return [name for name in import_names(*self.manifest.libraries) if name not in LIBRARIES]
 
     def ask(
         self, child: Connection, what: str, request: dict[str, Any], stand_ins: StandIns | None

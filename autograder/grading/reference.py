@@ -22,6 +22,7 @@ from autograder.course.modules import call_quietly
 from autograder.errors import GraderFault
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
+from autograder.sandbox.tables import without_pandas
 
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
@@ -37,7 +38,7 @@ def evaluate(function: Callable[..., Any], call: Call) -> Any:
     """The arguments are copied, since a function may change them."""
     arguments, then = pickle.loads(pickle.dumps((call.arguments, call.then)))
     value = call_quietly(function, arguments)
-    return value if then is None else call_quietly(value, then)
+    return without_pandas(value if then is None else call_quietly(value, then))
 
 
 class ReferenceValues:

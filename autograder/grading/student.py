@@ -20,6 +20,7 @@ from autograder.grading.parts import Parts
 from autograder.grading.program import Program, StandIns
 from autograder.grading.reference import ReferenceValues, evaluate
 from autograder.sandbox.connection import Reply
+from autograder.sandbox.tables import without_pandas
 from autograder.sandbox.values import Drawn, Handle
 from autograder.submission.notebooks import place_of
 from autograder.text import decode
@@ -71,7 +72,7 @@ class StudentFixture:
 
     def expect_each(self, cases: Iterable[tuple[Case, Any]], compare: Compare = difference) -> None:
         """The same for pairs of arguments and value."""
-        pairs = [(Call.of(case), value) for case, value in cases]
+        pairs = [(Call.of(case), without_pandas(value)) for case, value in cases]
         stated = {id(call): value for call, value in pairs}
 
         def accepted(call: Call) -> Iterator[Any]:
@@ -231,7 +232,7 @@ class StudentFixture:
         self._notice(reply)
         if reply.failure:
             files = self.program.files_for(self.manifest.module_of.get(self.target, self.target))
-            raise Explained(f"{written()}\n{explain(reply.failure, self.manifest.limits, files)}")
+            raise Explained(f"{written()}\n{explain(reply.failure, self.manifest, files)}")
         return reply
 
     def _notice(self, reply: Reply) -> None:
@@ -257,7 +258,7 @@ class StudentFixture:
         if (reply := self.program.load(module, self.stand_ins)) and reply.failure:
             self.has_timed_out |= reply.failure.is_time_out
             files = self.program.files_for(module)
-            raise Unloadable(explain_loading(module, reply.failure, self.manifest.limits, files))
+            raise Unloadable(explain_loading(module, reply.failure, self.manifest, files))
 
     def _content(self, name: str) -> bytes:
         submission = self.program.submission

@@ -7,7 +7,7 @@ import pwd
 import resource
 import shutil
 import signal
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,9 @@ WORLD_WRITABLE = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 class Unconfined:
     name = "none"
 
+    def allow(self, libraries: Sequence[str]) -> None:
+        """From now on children may read these, in place of any that were allowed before."""
+
     def enter(self, folder: Path, private: list[Path]) -> None:
         pass
 
@@ -54,11 +57,21 @@ class Landlocked(Unconfined):
         abi = landlock.get_abi_version()
         self.handled, self.scopes = get_supported_fs(abi), get_supported_scope(abi)
         self.filter = Filter(signals_are_scoped=abi >= SIGNAL_SCOPE_ABI)
-        roots = readable_roots()
-        listings = [(str(path), int(landlock.AccessFs.READ_DIR)) for path in import_folders()]
-        self.whole_roots = self.rules_to_read(roots) + listings
-        pieces = self.rules_to_read(without_private(roots, private)) + listings
-        self.shared_layer = self.ruleset(pieces, scratch_root)
+        self.private, self.scratch_root = private, scratch_root
+        self.whole_roots, self.shared_layer = self.layers(())
+
+    def allow(self, libraries: Sequence[str]) -> None:
+        earlier = self.shared_layer
+        self.whole_roots, self.shared_layer = self.layers(libraries)
+        os.close(earlier)
+
+    def layers(self, libraries: Sequence[str]) -> tuple[list[tuple[str, int]], Any]:
+        from py_landlock import AccessFs
+
+        roots = readable_roots(libraries)
+        listings = [(str(path), int(AccessFs.READ_DIR)) for path in import_folders(libraries)]
+        pieces = self.rules_to_read(without_private(roots, self.private)) + listings
+        return self.rules_to_read(roots) + listings, self.ruleset(pieces, self.scratch_root)
 
     @staticmethod
     def rules_to_read(paths: list[Path]) -> list[tuple[str, int]]:
@@ -106,6 +119,9 @@ class OwnUser(Unconfined):
         self.private = private
         self.libraries = library_paths()
         self.taken = {entry.pw_uid for entry in pwd.getpwall()}
+
+    def allow(self, libraries: Sequence[str]) -> None:
+        self.libraries = library_paths(libraries)
 
     def user_of(self, pid: int) -> int:
         ids = CHILD_USER_IDS

@@ -22,6 +22,7 @@ import psutil
 from autograder.errors import Refused
 from autograder.sandbox import confinement, wire
 from autograder.sandbox.child.imports import preload
+from autograder.sandbox.child.libraries import forget_libraries, load_libraries
 from autograder.sandbox.child.pictures import preload_plotting, rehearse_drawing
 from autograder.sandbox.child.streams import silence_standard_streams
 from autograder.sandbox.child.worker import Worker
@@ -36,6 +37,8 @@ class ForkServer:
     def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
         self.control = control
         self.groups: dict[str, ProcessGroup] = {}  # by scratch folder
+        self.libraries: list[str] = []  # that the last child was allowed
+        self.loaded: set[str] = set()  # that any has been
         private = list(map(Path, settings["private"]))
         self.confinement = confinement.strongest(
             private, Path(settings["root"]), settings["landlock"], settings["user"]
@@ -67,6 +70,10 @@ class ForkServer:
 
     def start(self, order: dict[str, Any], descriptors: list[int]) -> None:
         scratch = Scratch(**order["scratch"])
+        try:
+            self.allow(order["libraries"])
+        except Refused as refusal:
+            order["refused"] = refusal
         gc.freeze()  # or each child's first collection would copy every page
         if (pid := os.fork()) == 0:
             try:
@@ -79,6 +86,13 @@ class ForkServer:
             os.close(descriptor)
         shared_bytes = psutil.Process().memory_info().rss
         self.groups[scratch.folder] = ProcessGroup(pid, scratch, order["limits"], shared_bytes)
+
+    def allow(self, libraries: list[str]) -> None:
+        if libraries != self.libraries:
+            self.loaded.update(libraries)
+            load_libraries(libraries, with_parts=True)
+            self.confinement.allow(libraries)
+            self.libraries = libraries
 
     def become_child(self, folder: str, order: dict[str, Any], requests: int, replies: int) -> None:
         self.control.close()
@@ -93,6 +107,8 @@ class ForkServer:
         os.utime = _pretend_to_set_times  # type: ignore[assignment]
         channel = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
         try:
+            if "refused" in order:
+                raise order["refused"]
             confinement.apply_limits(order["limits"])
             self.confinement.enter(Path(folder), list(map(Path, order["private"])))
         except Refused as refusal:
@@ -102,7 +118,8 @@ class ForkServer:
             wire.send(channel[1], wire.encode({"refused": cause}))
         else:
             order.clear()
-            Worker(*channel).serve()
+            forget_libraries(self.loaded - set(self.libraries))
+            Worker(*channel, self.libraries).serve()
 
     def end(self, folder: str) -> str:
         group = self.groups.pop(folder)

@@ -89,13 +89,20 @@ class Launcher:
                 self.tell(do="rehearse drawing")
 
     def start(
-        self, files: Mapping[str, bytes], limits: Mapping[str, Any], private: Sequence[Path]
+        self,
+        files: Mapping[str, bytes],
+        limits: Mapping[str, Any],
+        private: Sequence[Path],
+        libraries: Sequence[str] = (),
     ) -> Started:
+        """`libraries` are the packages that it may import beside numpy and matplotlib."""
         folder = tempfile.mkdtemp(dir=self.root)
         write_tree(Path(folder), files)
         sources = [content for name, content in files.items() if name.endswith(".py")]
+        if libraries:  # which may draw without the student's naming matplotlib
+            sources.append(b"matplotlib")
         if self.server is None:
-            return _start_interpreter(folder, ["plotting"] if _draws(sources) else [])
+            return _start_interpreter(folder, [str(_draws(sources)), *libraries])
         self.expect(sources)
         assert self.confinement  # the server's first message, which has to be read before others
         max_bytes = sum(map(len, files.values())) + limits["scratch_mb"] * 2**20
@@ -104,7 +111,7 @@ class Launcher:
         try:
             hidden = [str(path.resolve()) for path in private]
             order = {"do": "start", "scratch": vars(scratch), "limits": limits, "private": hidden}
-            self.tell([their_in, their_out], **order)
+            self.tell([their_in, their_out], **order, libraries=libraries)
         finally:
             os.close(their_in)
             os.close(their_out)

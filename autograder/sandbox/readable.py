@@ -3,10 +3,10 @@
 import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.sandbox.child.imports import LIBRARIES
+from autograder.sandbox.child.libraries import LIBRARIES
 
 SYSTEM = (
     *("/usr/bin", "/bin", "/usr/share/fonts", "/usr/share/zoneinfo"),
@@ -15,10 +15,10 @@ SYSTEM = (
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 
-def library_paths() -> list[Path]:
+def library_paths(added: Sequence[str] = ()) -> list[Path]:
     """The standard library and the packages that student code may import."""
     paths = [Path(sysconfig.get_path("stdlib"))]
-    for spec in filter(None, map(importlib.util.find_spec, LIBRARIES)):
+    for spec in filter(None, map(importlib.util.find_spec, (*LIBRARIES, *added))):
         paths += map(Path, spec.submodule_search_locations or [str(spec.origin)])
     bundled = {libs for path in paths for libs in path.parent.glob(f"{path.name}.libs")}
     bundled |= {
@@ -27,18 +27,18 @@ def library_paths() -> list[Path]:
     return [path.resolve() for path in (*paths, *bundled)]
 
 
-def import_folders() -> set[Path]:
+def import_folders(added: Sequence[str] = ()) -> set[Path]:
     """A Python that student code starts has to list these, to find the libraries in them."""
-    stdlib, *packages = library_paths()
+    stdlib, *packages = library_paths(added)
     return {stdlib, *(path.parent for path in packages)}
 
 
-def readable_roots() -> list[Path]:
+def readable_roots(added: Sequence[str] = ()) -> list[Path]:
     maps = Path("/proc/self/maps").read_text().splitlines()
     shared_objects = {Path(line.split(maxsplit=5)[-1]) for line in maps if ".so" in line}
     folders = {path.parent for path in shared_objects if path.parent.name not in PACKAGE_FOLDERS}
     interpreter = Path(sys.executable), Path(sys.prefix, "pyvenv.cfg")
-    wanted = {*library_paths(), *folders, *map(Path, SYSTEM), *interpreter}
+    wanted = {*library_paths(added), *folders, *map(Path, SYSTEM), *interpreter}
     return sorted({path.resolve() for path in wanted if path.exists()})
 
 

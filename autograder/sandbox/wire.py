@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from autograder.sandbox.tables import Series, Table, from_pandas
 from autograder.sandbox.values import Drawn, File, Handle, Opaque
 
 LENGTH_BYTES = 8
@@ -25,7 +26,7 @@ MAX_DEPTH = 150
 MAX_INT_BITS = 10_000
 PLAIN = {type(None), bool, float, str}
 FLOATS = {float, np.float64}
-CONTAINERS = {list, tuple, dict, frozenset}
+CONTAINERS = {list, tuple, dict, frozenset, Table}
 FEW = 4
 ARRAY_KINDS = "biufc"
 TAG = ""
@@ -79,6 +80,11 @@ class _Packer:
             return {TAG: ["opaque", f"circular {kind.__name__}"]}
         if len(parents := (*parents, id(value))) > MAX_DEPTH:
             raise TooLarge
+        if kind is Series:
+            fields = [value.labels, value.cells, value.names, value.dtype]
+            return {TAG: ["series", *(self.pack(field, parents) for field in fields)]}
+        if kind is Table:
+            return {TAG: ["table", self.pack_dict(value, parents)]}
         if isinstance(value, dict):
             return self.pack_dict(value, parents)
         if isinstance(value, list):
@@ -149,7 +155,8 @@ class _Packer:
                 return {TAG: ["set", self.pack_list(list(value), parents)]}
             case range() | deque() | MappingView() | Iterator():
                 return self.pack_list(list(islice(value, MAX_ITEMS + 1)), parents)  # type: ignore[arg-type]
-        return self.pack(self.convert(value), parents)
+        plain = from_pandas(value)
+        return self.pack(self.convert(value) if plain is value else plain, parents)
 
 
 def encode(value: Any, convert: Convert = _opaque) -> bytes:
@@ -158,7 +165,8 @@ def encode(value: Any, convert: Convert = _opaque) -> bytes:
     return b"".join([line.encode(), b"\n", *packer.raw])
 
 
-def decode(body: bytes) -> Any:
+def decode(body: bytes, as_pandas: bool = False) -> Any:
+    """A child asks for series and tables `as_pandas`, as code that is given one expects that."""
     end = body.find(b"\n") % (len(body) + 1)
     line, rest = body[:end], memoryview(body)[end + 1 :]
     if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
@@ -174,7 +182,10 @@ def decode(body: bytes) -> Any:
         return rest[taken - size : taken]
 
     def unpack(table: dict[str, Any]) -> Any:
-        return _unpack(table[TAG], take) if TAG in table else table
+        if TAG not in table:
+            return table
+        value = _unpack(table[TAG], take)
+        return value.to_pandas() if as_pandas and type(value) in (Series, Table) else value
 
     try:
         value = json.loads(line.decode(), object_hook=unpack)
@@ -199,6 +210,10 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
             return take(8 * count).cast("d").tolist()
         case ["dict", list(keys), list(values)]:
             return dict(zip(keys, values, strict=True))
+        case ["series", list(labels), list(cells), list(names), str(dtype)]:
+            return Series(labels, cells, names, dtype)
+        case ["table", dict(columns)]:
+            return Table(columns)
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
             return list(letters)
         case ["set", list(items)]:
@@ -224,7 +239,9 @@ def _is_shallow(value: Any) -> bool:
         for parent in level:
             if (kind := type(parent)) in CONTAINERS:
                 inside += parent
-                inside += parent.values() if kind is dict else ()
+                inside += parent.values() if kind in (dict, Table) else ()
+            elif kind is Series:
+                inside += [*parent.labels, *parent.cells, *parent.names]
             elif kind is Drawn:
                 inside.append(parent.shown)
         if not (level := [child for child in inside if type(child) not in PLAIN]):

@@ -4,8 +4,10 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 GRADER = Path(__file__).resolve().parents[3]
 KIT = GRADER.parent
@@ -19,14 +21,24 @@ PIP_LINES = 8  # of what it says when it fails; the reason comes last
 
 def is_ready() -> bool:
     """Whether this Python is the kit's own, or has the same versions of its packages."""
-    pins = {line.partition(";")[0].strip() for line in CONSTRAINTS.read_text("utf-8").splitlines()}
     try:
-        found = {f"{n}=={metadata.version(n)}" for n in REQUIREMENTS.read_text("utf-8").split()}
+        found = {name: metadata.version(name) for name in REQUIREMENTS.read_text("utf-8").split()}
     except metadata.PackageNotFoundError:
         if _is_own():
             INSTALLED.unlink(missing_ok=True)
         return False
-    return found <= pins or (_is_own() and _is_set_up())
+    return all(found[name] in pins(name) for name in found) or (_is_own() and _is_set_up())
+
+
+def pins(package: str) -> list[str]:
+    """Its pinned versions. It may have one for each version of Python."""
+    line = rf"(?im)^{package.replace('-', '[-_.]')} *== *([^\s;#]+)"
+    return re.findall(line, CONSTRAINTS.read_text("utf-8"))
+
+
+def manifest() -> dict[str, Any]:
+    (path,) = GRADER.glob("solutions/*/assignment.toml")
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 def run_in_own(arguments: list[str]) -> int:

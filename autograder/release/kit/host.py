@@ -7,7 +7,7 @@ import re
 import sys
 from importlib import metadata
 
-from autograder.release.kit.environment import CONSTRAINTS, REQUIREMENTS, VENV, install
+from autograder.release.kit.environment import REQUIREMENTS, VENV, install, manifest, pins
 
 PACKAGES = VENV / f"notebook-{sys.implementation.cache_tag}"
 # Of any other package, the pinned major version will do.
@@ -24,12 +24,15 @@ def install_missing() -> str | None:
 
 def missing() -> list[str]:
     """The packages that the checks need, and that are absent or too old for them."""
-    pins = dict(re.findall(r"(?m)^([\w-]+)==(\S+)", CONSTRAINTS.read_text("utf-8")))
-    return [
-        name
-        for name in REQUIREMENTS.read_text("utf-8").split()
-        if _installed(name) < OLDEST.get(name, _numbers(pins.get(name, "0"))[:1])
-    ]
+    libraries = manifest().get("libraries", [])
+
+    def will_do(name: str) -> bool:
+        pinned = list(map(_numbers, pins(name)))
+        if name in libraries:  # another version could give other results than the grader's
+            return _installed(name) in pinned
+        return _installed(name) >= OLDEST.get(name, max(pinned, default=(0,))[:1])
+
+    return [name for name in REQUIREMENTS.read_text("utf-8").split() if not will_do(name)]
 
 
 def _installed(name: str) -> tuple[int, ...]:

@@ -12,13 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from autograder.release.kit import host
-from autograder.release.kit.environment import GRADER, KIT
+from autograder.release.kit.environment import GRADER, KIT, manifest
 from autograder.release.kit.scripts import unwritten
 from autograder.sandbox.launcher import EXTRA_PACKAGES
 
@@ -114,9 +113,7 @@ class Session:
 
 
 def _graded_functions() -> set[str]:
-    (manifest,) = GRADER.glob("solutions/*/assignment.toml")
-    modules = tomllib.loads(manifest.read_text("utf-8"))["modules"]
-    return {function for functions in modules.values() for function in functions}
+    return {function for functions in manifest()["modules"].values() for function in functions}
 
 
 def _pictures() -> set[tuple[int, Path]]:

@@ -1,4 +1,4 @@
-"""What student code can import: its own modules, the standard library, numpy and matplotlib."""
+"""What student code can import: its own modules, the standard library and allowed libraries."""
 
 import contextlib
 import importlib
@@ -16,15 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from autograder.sandbox.child.libraries import is_allowed
 from autograder.sandbox.child.loading import StudentLoader
 
-# numpy, matplotlib and what they need. Nothing else that happens to be installed can be imported,
-# so that marks do not depend on the machine.
-LIBRARIES = (
-    *("numpy", "matplotlib", "mpl_toolkits", "pylab", "PIL", "contourpy", "cycler", "dateutil"),
-    *("fontTools", "kiwisolver", "packaging", "pyparsing", "six"),
-)
-# Often imported out of habit. The import works, and only a function that uses one of them fails.
+# Often imported out of habit. If one is not allowed, the import works, and only its use fails.
 BARRED = (
     *("scipy", "sklearn", "pandas", "seaborn", "statsmodels", "pgmpy", "hmmlearn", "sympy"),
     *("networkx", "Bio", "torch", "tqdm", "IPython"),
@@ -86,8 +81,8 @@ class FollowedLoader(Loader):
 class Imports:
     """Finds the student's modules, and refuses packages that the course does not allow."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder, self.loader = folder, StudentLoader(folder)
+    def __init__(self, folder: str, libraries: Sequence[str]) -> None:
+        self.folder, self.libraries, self.loader = folder, libraries, StudentLoader(folder)
         self.given: dict[str, bytes] = {}  # sources that are in no file
         self.on_load: dict[str, Callable[[ModuleType], None]] = {}  # by the module's name
 
@@ -101,10 +96,9 @@ class Imports:
     def look_up(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         if name in self.given:
             return ModuleSpec(name, GivenLoader(f"{self.folder}/{name}.py", self.given[name]))
-        if name.partition(".")[0] in BARRED:
+        if (package := name.partition(".")[0]) in BARRED and package not in self.libraries:
             return ModuleSpec(name, BarredLoader(), is_package=True)
-        is_ours = name in LIBRARIES or name in sys.stdlib_module_names
-        if is_ours or name.startswith("_sysconfigdata"):
+        if is_allowed(name, self.libraries):
             return None
         places = map(os.path.abspath, [self.folder, *sys.path] if path is None else path)
         if not (own := [place for place in places if place.startswith(self.folder)]):

@@ -110,7 +110,7 @@ class Forwarder:
             if "value" not in answer:
                 raise ValueError(f"{name} fails with these arguments. {answer['reason']}")
             sys.stdout.write(answer["printed"])
-            if isinstance(value := wire.decode(answer["value"]), Handle):
+            if isinstance(value := wire.decode(answer["value"], as_pandas=True), Handle):
                 return partial(self.forward, name, value, None)
             return _in_other_types(value) if self.in_other_types else value
 
@@ -158,7 +158,8 @@ def _carry_file(value: Any) -> Any:
 @contextlib.contextmanager
 def adapted_arguments(function: Function, packed: bytes) -> Iterator[list[Any]]:
     """In the child that answers. The caller may have passed extra values, or lists for arrays."""
-    values = list(map(_as_array, wire.decode(packed)[: _most_arguments(function)]))
+    given = wire.decode(packed, as_pandas=True)
+    values = list(map(_as_array, given[: _most_arguments(function)]))
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):
             if isinstance(value, File):  # kept apart, or it could replace one of this child's

@@ -9,15 +9,17 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
 
+from autograder.errors import Refused
 from autograder.sandbox import wire
 from autograder.sandbox.child.folders import settle_in
 from autograder.sandbox.child.imports import Imports, preload
+from autograder.sandbox.child.libraries import load_libraries
 from autograder.sandbox.child.pictures import as_png, preload_plotting
 from autograder.sandbox.child.seeds import seed_everything
 from autograder.sandbox.child.stand_ins import Forwarder, Owners, adapted_arguments
@@ -48,13 +50,14 @@ class Overhead:
 class Worker:
     """A request names one of the methods from `load` to `script`, and gives its arguments."""
 
-    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], libraries: Sequence[str]) -> None:
         self.requests, self.replies = requests, replies
         self.folder, self.pid = os.getcwd(), os.getpid()
         self.request: dict[str, Any] = {}
         self.module = ModuleType("nothing")
         self.handles: list[Callable[..., Any]] = []
-        self.prints, self.overhead, self.imports = Prints(), Overhead(), Imports(self.folder)
+        self.prints, self.overhead = Prints(), Overhead()
+        self.imports = Imports(self.folder, libraries)
         self.forwarder = Forwarder(self.ask_grader, self.overhead)
 
     def serve(self) -> None:
@@ -201,7 +204,7 @@ class Worker:
 
     def unpack(self, arguments: bytes) -> list[Any]:
         with self.overhead:
-            return save_files(wire.decode(arguments))
+            return save_files(wire.decode(arguments, as_pandas=True))
 
     def list_files(self) -> dict[str, int]:
         paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)
@@ -231,6 +234,12 @@ if __name__ == "__main__":
     channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence_standard_streams()
     preload()
-    if "plotting" in sys.argv:
+    plotting, *libraries = sys.argv[1:]
+    if plotting == "True":
         preload_plotting()
-    Worker(*channel).serve()
+    try:
+        load_libraries(libraries, with_parts=False)
+    except Refused as refusal:
+        wire.send(channel[1], wire.encode({"refused": str(refusal)}))
+    else:
+        Worker(*channel, libraries).serve()
