@@ -164,8 +164,8 @@ def test_a_rerun_grades_what_changed_and_keeps_every_mark(run, out, tmp_path):
 
 def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     stamp = b'{"assignment": "gc", "data": "other", "practice": false}'
-    snoop = f"open({str(tmp_path / 'download/plain/composition.py')!r}).read()\n".encode()
-    files = work("plain/") | work("snoop/", snoop + RIGHT) | work("deep/a/b/", PARTLY)
+    snoop = f"exec(open({str(tmp_path / 'download/plain/composition.py')!r}).read())\n".encode()
+    files = work("plain/") | work("snoop/", snoop) | work("deep/a/b/", PARTLY)
     files |= {"nested.zip": zipped({"a.zip": zipped(work(""))}), "wrong/essay.txt": b"Oops"}
     files |= work("stamped/") | {"stamped/data-stamp.json": stamp}
     files |= {"two/a/composition.py": RIGHT, "two/b/composition.py": PARTLY}

@@ -78,7 +78,7 @@ def test_a_write_up_in_an_archive_beside_the_code_is_found(gc):
     assert submission.write_ups == {1: ["rest.zip/README.problem1.md"]}
 
 
-names = st.sampled_from([a + b for a in ("", "é/", "a b/c/") for b in ("a.py", "李", "x" * 120)])
+names = st.sampled_from([a + b for a in ("", "é/", "a b/c/") for b in ("a.txt", "李", "x" * 120)])
 
 
 @given(st.dictionaries(names, st.binary(max_size=600), min_size=1, max_size=6))

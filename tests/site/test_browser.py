@@ -147,7 +147,7 @@ def test_every_kind_of_page_opens_fits_a_phone_and_links_back(page, shared_serve
         for link in page.evaluate(LINKS):
             # One page of each kind is enough, as the list on the class page is long.
             kind = re.sub(r"(reports/|lists/\w+)[^#]*|[0-9a-f]{12,}|[?#].*", r"\1", link)
-            if kind not in kinds and not re.search(r"/files/|\.csv$|\.zip$", kind):
+            if kind not in kinds and not re.search(r"/files/|\.(csv|zip|jpg)$", kind):
                 kinds.add(kind)
                 waiting += [link] if link.partition("#")[0] != url.partition("#")[0] else []
     for part in ("reports/", "lists/mistake", "lists/from", "lists/lost", "pairs/", "written/1c"):
