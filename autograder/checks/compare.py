@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
-from autograder.sandbox.tables import Series, in_order
+from autograder.sandbox.tables import Column, in_order
 from autograder.sandbox.values import Drawn, Handle, Opaque
 from autograder.text import counted
 
@@ -35,7 +35,7 @@ def difference(
         found = difference(inner_got, inner_want, rtol=rtol, atol=atol, place="")
         return found and f"{place.removeprefix('the ')}[{', '.join(map(show, keys))}]{found}"
 
-    if isinstance(want, Series) and want.is_numbered:
+    if isinstance(want, Column) and want.is_numbered:
         want = want.cells
     if isinstance(want, SEQUENCE):
         got = in_order(got)

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 
-class Series(dict[Any, Any]):
+class Column(dict[Any, Any]):
     """Label -> value. Where a list is expected, it is its `cells` in order."""
 
     def __init__(self, labels: list[Any], cells: list[Any], names: list[Any], dtype: str) -> None:
@@ -33,7 +33,7 @@ class Series(dict[Any, Any]):
         return series
 
 
-class Table(dict[Any, Series]):
+class Table(dict[Any, Column]):
     """Column's name -> column. Where a list is expected, it is its rows."""
 
     def to_pandas(self) -> Any:
@@ -45,9 +45,9 @@ class Table(dict[Any, Series]):
 def in_order(value: Any) -> Any:
     """A series or a table as a list. Anything else stays as it is."""
     if isinstance(value, Table):
-        columns = (column.cells for column in value.values() if isinstance(column, Series))
+        columns = (column.cells for column in value.values() if isinstance(column, Column))
         return [list(row) for row in zip(*columns, strict=False)]  # a child may send anything
-    return value.cells if isinstance(value, Series) else value
+    return value.cells if isinstance(value, Column) else value
 
 
 def from_pandas(value: Any) -> Any:
@@ -61,7 +61,7 @@ def from_pandas(value: Any) -> Any:
         names = [
             n if isinstance(n, int | None) else str(n) for n in (value.name, *value.index.names)
         ]
-        return Series(from_pandas(value.index), from_pandas(value.array), names, str(value.dtype))
+        return Column(from_pandas(value.index), from_pandas(value.array), names, str(value.dtype))
     if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
         return without_pandas(value.tolist())
     if value is pandas.NA or value is pandas.NaT:

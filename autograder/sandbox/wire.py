@@ -16,7 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from autograder.sandbox.tables import Series, Table, from_pandas
+from autograder.sandbox.tables import Column, Table, from_pandas
 from autograder.sandbox.values import Drawn, File, Handle, Opaque
 
 LENGTH_BYTES = 8
@@ -80,7 +80,7 @@ class _Packer:
             return {TAG: ["opaque", f"circular {kind.__name__}"]}
         if len(parents := (*parents, id(value))) > MAX_DEPTH:
             raise TooLarge
-        if kind is Series:
+        if kind is Column:
             fields = [value.labels, value.cells, value.names, value.dtype]
             return {TAG: ["series", *(self.pack(field, parents) for field in fields)]}
         if kind is Table:
@@ -185,7 +185,7 @@ def decode(body: bytes, as_pandas: bool = False) -> Any:
         if TAG not in table:
             return table
         value = _unpack(table[TAG], take)
-        return value.to_pandas() if as_pandas and type(value) in (Series, Table) else value
+        return value.to_pandas() if as_pandas and type(value) in (Column, Table) else value
 
     try:
         value = json.loads(line.decode(), object_hook=unpack)
@@ -211,7 +211,7 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
         case ["dict", list(keys), list(values)]:
             return dict(zip(keys, values, strict=True))
         case ["series", list(labels), list(cells), list(names), str(dtype)]:
-            return Series(labels, cells, names, dtype)
+            return Column(labels, cells, names, dtype)
         case ["table", dict(columns)]:
             return Table(columns)
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
@@ -240,7 +240,7 @@ def _is_shallow(value: Any) -> bool:
             if (kind := type(parent)) in CONTAINERS:
                 inside += parent
                 inside += parent.values() if kind in (dict, Table) else ()
-            elif kind is Series:
+            elif kind is Column:
                 inside += [*parent.labels, *parent.cells, *parent.names]
             elif kind is Drawn:
                 inside.append(parent.shown)

@@ -19,7 +19,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.child.libraries import load_libraries
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.launcher import NO_FORK, Launcher
-from autograder.sandbox.tables import Series, without_pandas
+from autograder.sandbox.tables import Column, without_pandas
 from tests.release.support import python
 from tests.support import lost, said
 
@@ -229,4 +229,4 @@ def test_a_series_cannot_hide_a_deep_value():
     deep = "[" * 400 + "]" * 400
     with pytest.raises(wire.Garbled):
         wire.decode(f'{{"":["series",[0,0],[{deep},1],[null,null],"object"]}}'.encode())
-    assert isinstance(returned(pd.Series([1])), Series)
+    assert isinstance(returned(pd.Series([1])), Column)
