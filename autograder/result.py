@@ -75,12 +75,14 @@ class DataInUse(BaseModel):
     description: str
     practice: bool
     fingerprint: str
+    edition: str = ""  # unless it is the default one
 
     @property
     def line(self) -> str:
         """How every report names the data."""
         label = "Practice data" if self.practice else "Data"
-        return printable(f"{label}: {self.description} ({self.fingerprint})")
+        edition = f"Edition {self.edition}. " if self.edition else ""
+        return printable(f"{edition}{label}: {self.description} ({self.fingerprint})")
 
 
 class Result(BaseModel):

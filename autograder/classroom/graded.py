@@ -113,6 +113,15 @@ class GradedClass:
     def criteria(self, question: str) -> tuple[RubricItem, ...]:
         return rubric_of(self.log, question).criteria
 
+    def worded(self, student: str, text: str) -> str:
+        """A prompt, a criterion or a model answer, with the numbers of the student's edition."""
+        return self.snapshot.wordings.get(self.summaries[student].edition, {}).get(text, text)
+
+    def by_edition(self, text: str) -> dict[str, str]:
+        """The same for each edition in the class, or under "" if it reads alike in all."""
+        texts = {label: own.get(text, text) for label, own in self.snapshot.wordings.items()}
+        return texts if len(set(texts.values())) > 1 else {"": text}
+
     def tied_keys(self, question: str, criterion: RubricItem) -> list[str]:
         """A criterion that staff have reworded may ask for something else, so it has none."""
         marking = self.snapshot.rubric.questions.get(self.written[question].id)

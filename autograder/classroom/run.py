@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from autograder.classroom import editions
 from autograder.classroom.batch import workers
-from autograder.classroom.batch.grading import Graded, Runner, grade_students
+from autograder.classroom.batch.grading import Runner, grade_students
 from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.batch.record import Outcome, Summary
 from autograder.classroom.batch.store import Store
@@ -22,14 +23,15 @@ from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.moves import find_moves
 from autograder.classroom.names import letters
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
-from autograder.classroom.settings import Options, Settings, author, settle
+from autograder.classroom.settings import FORGET, Options, Settings, author, settle
 from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.snapshot import Enrolled, Snapshot
 from autograder.classroom.tree import open_tree
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.errors import GraderFault, Refused
+from autograder.course.manifest import DEFAULT_EDITION
+from autograder.errors import Refused
 
 RUN_LOCK = ".run.lock"
 
@@ -59,7 +61,9 @@ def run_class(options: Options) -> Overview:
 
 
 def _assignment(options: Options) -> Assignment:
-    assignment = Assignment(Course.find(options.course), options.name, options.data)
+    """In the first of the class's editions."""
+    first = options.editions[0] if options.editions and options.editions[0] != FORGET else None
+    assignment = Assignment(Course.find(options.course), options.name, options.data, first)
     if not assignment.has_reference:
         raise Refused("This is a student's kit, which has no hidden checks to grade a class by.")
     return assignment
@@ -68,7 +72,10 @@ def _assignment(options: Options) -> Assignment:
 def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
     options, out = settings.options, settings.options.out
     assignment = _assignment(options)
-    manifest, data = assignment.manifest, assignment.data.in_use
+    manifest, labels = assignment.manifest, [*options.editions] or [DEFAULT_EDITION]
+    worded = editions.wordings(assignment, labels)
+    earlier = set((log.setting("editions") or DEFAULT_EDITION).split(",")) - {assignment.edition}
+    data = assignment.in_use.model_copy(update={"edition": ", ".join(options.editions)})
     with open_tree(options.download, skipped=out) as root:
         # Staff's own files come first, so that a slip in one is heard of before the wait.
         intake = read_class(root, assignment, options.roster, options.groups, options.column)
@@ -79,18 +86,24 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
             raise Refused(" ".join(policy.unused))
         if manifest.written:
             text_sheets(out)
-        if changes := [*settings.changes(log), *changed_rubrics(log, assignment)]:
+        rubrics = changed_rubrics(log, assignment, editions.rubrics_of(assignment, [*earlier]))
+        if changes := [*settings.changes(log), *rubrics]:
             log.record(author(), "Set the options and read the rubric", changes)
 
         if options.regrade:
             store.regrade_all()
         job, runner = _job(options, assignment), _runner(options)
         graded = grade_students(students, job, manifest.limits, store, out / ATTACHMENTS, runner)
-    _require_all_points(assignment, graded)
+    editions.flag_other_keys(assignment, [*labels, *options.past_editions], graded.summaries)
+    worded |= editions.wordings(
+        assignment, [*editions.editions_in(graded.summaries).keys() - worded.keys()]
+    )
+    notices = [*editions.not_given(labels, graded.summaries), *assignment.stale_mistakes]
     return Snapshot(
         name=assignment.name,
         manifest=manifest,
         rubric=assignment.rubric,
+        wordings=worded,
         mistakes=assignment.mistakes,
         given_sources=given_sources(assignment),
         data=data,
@@ -104,7 +117,7 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         ],
         graded_now=graded.fresh,
         reused=graded.reused,
-        notices=[*settings.notices, *intake.notices],
+        notices=[*notices, *settings.notices, *intake.notices],
     )
 
 
@@ -165,6 +178,7 @@ def _job(options: Options, assignment: Assignment) -> Job:
         trusted=options.trust,
         private=(options.download.resolve(), options.out.resolve()),
         grader_digest=grader_digest(assignment.course, options.name, assignment.data.files),
+        editions=tuple(options.editions) or (DEFAULT_EDITION,),
     )
 
 
@@ -172,13 +186,3 @@ def _runner(options: Options) -> Runner:
     if options.cluster:
         return partial(workers.grade_on_cluster, options.cluster)
     return partial(workers.grade_here, options.jobs)
-
-
-def _require_all_points(assignment: Assignment, graded: Graded) -> None:
-    expected = assignment.manifest.autograded_points
-    for summary in graded.summaries.values():
-        if summary.has_score and abs(sum(summary.worth.values()) - expected) > 0.01:
-            raise GraderFault(
-                f"The checks do not add up to the {expected:g} points that assignment.toml gives "
-                f"them. Run `autograder verify {assignment.name}`."
-            )

@@ -1,18 +1,21 @@
 """A run's options, and those that a class's folder remembers for the next run."""
 
 import getpass
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from autograder.classroom.marking.decisions import Setting
 from autograder.classroom.marking.log import RUN, DecisionLog
+from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 from autograder.text import decode
 
 FORGET = "none"
 USUAL_FILES = {"roster": "roster.csv", "groups": "groups.csv", "policy": "policy.toml"}
 PATHS = (*USUAL_FILES, "course", "data")
+LABELS = ("editions", "past_editions")
 
 
 @dataclass
@@ -31,6 +34,8 @@ class Options:
     trust: bool = False
     published: bool | None = None  # None for as it was
     regrade: bool = False
+    editions: Sequence[str] = ()  # those that the class was given; none for as it was
+    past_editions: Sequence[str] = ()  # others, whose keys students may have
 
 
 @dataclass
@@ -44,6 +49,7 @@ class Settings:
         values: dict[str, Any] = {name: _stored(name, options) for name in PATHS}
         values |= {"assignment": options.name, "column": options.column}
         values["policy_text"] = self.policy_text if options.policy else None
+        values |= {name: ",".join(getattr(options, name)) or None for name in LABELS}
         if options.published is not None:
             values["published"] = options.published
         new = {name: value for name, value in values.items() if value != log.setting(name)}
@@ -56,6 +62,7 @@ def settle(given: Options, log: DecisionLog) -> Settings:
         raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
     paths: dict[str, Any] = {name: _path(name, given, log) for name in PATHS}
     column = given.column or log.setting("column")
+    paths |= {name: _labels(getattr(given, name), log.setting(name)) for name in LABELS}
     options = replace(given, **paths, column=None if column == FORGET else column)
     settings = Settings(options, "", [n for name in USUAL_FILES for n in _unused(name, options)])
     if options.policy and options.policy.exists():
@@ -67,6 +74,11 @@ def settle(given: Options, log: DecisionLog) -> Settings:
             f"change it, give --policy with another file, or --policy {FORGET}."
         )
     return settings
+
+
+def _labels(typed: Sequence[str], stored: str | None) -> list[str]:
+    labels = typed or (stored.split(",") if stored else [])
+    return sorted({edition_label(label) for label in labels if label != FORGET})
 
 
 def _path(name: str, given: Options, log: DecisionLog) -> Path | None:

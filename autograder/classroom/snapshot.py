@@ -67,6 +67,7 @@ class Snapshot(BaseModel):
     name: str
     manifest: Manifest
     rubric: Rubric
+    wordings: dict[str, dict[str, str]] = {}  # by edition, where its texts differ from those
     mistakes: tuple[Mistake, ...]
     given_sources: tuple[str, ...]  # the stubs and provided modules
     data: DataInUse

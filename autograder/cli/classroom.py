@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.options import CourseFolder, DataFolder, Name, Trust
+from autograder.cli.options import CourseFolder, DataFolder, Editions, Name, Trust
 
 if TYPE_CHECKING:
     from autograder.classroom.site.overview import Overview
@@ -38,6 +38,13 @@ def grade_class(
     ] = None,
     column: Annotated[
         str | None, typer.Option(metavar="TITLE", help="The assignment's column in the LMS.")
+    ] = None,
+    editions: Editions = None,
+    past_editions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--past-edition", metavar="LABEL", help="Flag answers that fit this edition's key too."
+        ),
     ] = None,
     published: Annotated[
         bool | None,
@@ -77,6 +84,8 @@ def grade_class(
         trust=trust,
         published=published,
         regrade=regrade,
+        editions=editions or (),
+        past_editions=past_editions or (),
     )
     finish(run_class(options))
 

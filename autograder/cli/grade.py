@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.options import CourseFolder, DataFolder, Trust
+from autograder.cli.options import CourseFolder, DataFolder, Editions, Trust
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
@@ -33,6 +33,7 @@ def grade(
         bool, typer.Option("--published", help="Show the details of hidden checks.")
     ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every failure.")] = False,
+    editions: Editions = None,
     data: DataFolder = None,
     trust: Trust = False,
     course_folder: CourseFolder = None,
@@ -44,10 +45,15 @@ def grade(
     with Launcher(course.private_paths, trusted=trust or is_reference) as launcher:
         launcher.expect(file.read_bytes() for file in course.modules(name))
         from autograder.course.assignment import Assignment
+        from autograder.grading.editions import EditionGraders, hold_if_not_given
         from autograder.grading.grader import Grader
         from autograder.grading.worth import with_worth
         from autograder.reports.terminal import make_console, print_report
+        from autograder.submission.other_keys import OtherKeys
         from autograder.submission.works import find_works
+
+        def make_grader(assignment: Assignment) -> Grader:
+            return Grader(launcher, assignment, public, html is not None, not published)
 
         console = make_console()
         results: list[Result] = []
@@ -56,10 +62,12 @@ def grade(
             files = ReportFiles(json, junit, html, infix=each if len(works) > 1 else "")
             try:
                 assignment = Assignment(course, each, data)
-                grader = Grader(launcher, assignment, public, html is not None, not published)
-                result = grader.grade(work)
-                if public:
-                    result = with_worth(result, assignment)
+                has_editions = len(works) == 1 or assignment.parameters.can_draw
+                graders = EditionGraders(assignment, (has_editions and editions) or [], make_grader)
+                graded = graders.grade(work)
+                if editions:
+                    hold_if_not_given(graded, [*graders.given])
+                result = with_worth(graded.result, graded.assignment) if public else graded.result
             except (Refused, GraderFault) as error:
                 files.write_without_marks(error)
                 raise
@@ -69,7 +77,11 @@ def grade(
             print_report(console, shown, verbose)
             if slow := dict.fromkeys(row.target for row in result.rows if row.timed_out):
                 console.print(f"Staff: {', '.join(slow)} ran past a time limit.")
-            files.write(result, shown)
+            edition = graded.assignment.edition
+            keys = OtherKeys(graded.assignment, [*graders.given, edition])
+            for flag in (flags := [] if public else keys.flags(graded.numbers, edition)):
+                console.print(f"Staff: {flag}")
+            files.write(result, shown, flags)
             results.append(result)
     if any(result.faulty for result in results):
         raise typer.Exit(2)
@@ -88,12 +100,12 @@ class ReportFiles:
     def named(self, path: Path) -> Path:
         return path.with_stem(f"{path.stem}.{self.infix}") if self.infix else path
 
-    def write(self, result: "Result", shown: "Result") -> None:
+    def write(self, result: "Result", shown: "Result", for_staff: list[str]) -> None:
         from autograder.reports import results_json
 
         if self.json:
             write_atomically(
-                self.named(self.json), results_json.dumps(results_json.results(result))
+                self.named(self.json), results_json.dumps(results_json.results(result, for_staff))
             )
         if self.junit:
             from autograder.reports.junit import render_junit

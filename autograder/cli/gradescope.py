@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import CourseFolder, DataFolder, Name
+from autograder.cli.options import CourseFolder, DataFolder, Editions, Name
 from autograder.course.layout import Course
 
 
 def gradescope(
     name: Name,
     out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The zip to write.")],
+    editions: Editions = None,
     data: DataFolder = None,
     minutes: Annotated[
         int, typer.Option(min=1, help="The time-out that the assignment has on Gradescope.")
@@ -23,14 +24,16 @@ def gradescope(
     from autograder.gradescope.building import build_zip
     from autograder.text import printable
 
-    assignment = Assignment(Course.find(course_folder), name, data)
-    verdict = build_zip(assignment, out, minutes, check=True)
-    in_use = assignment.data.in_use
+    assignment = Assignment(
+        Course.find(course_folder), name, data, editions[0] if editions else None
+    )
+    given = assignment.in_editions(editions or [])
+    verdict = build_zip(assignment, out, minutes, True, [each.edition for each in given])
     written = assignment.manifest.points - assignment.manifest.autograded_points
     lines = [
         f"Wrote {out}. It holds the solutions: keep it from students.",
         f"{verdict} Staff mark the other {written:g}." if written else verdict,
-        in_use.line,
-        "Release the kit with the same data: work from a kit with other data is refused.",
+        *(each.in_use.line for each in given),
+        "Release the kit with the same data and edition: work from any other kit is refused.",
     ]
     print(printable("\n".join(lines)))

@@ -22,6 +22,18 @@ DataFolder = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="Use the data in DIR/NAME, where that exists."),
 ]
+Edition = Annotated[
+    str | None,
+    typer.Option("--edition", metavar="LABEL", help="Draw fresh numbers from this label."),
+]
+Editions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--edition",
+        metavar="LABEL",
+        help="An edition that the class was given. Repeat it for each.",
+    ),
+]
 Trust = Annotated[
     bool, typer.Option("--trust", help="Run the code even where it cannot be confined.")
 ]

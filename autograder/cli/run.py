@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import CourseFolder, DataFolder, Name
+from autograder.cli.options import CourseFolder, DataFolder, Edition, Name
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
@@ -14,6 +14,7 @@ from autograder.files import write_tree
 def run(
     name: Name,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    edition: Edition = None,
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
@@ -23,11 +24,14 @@ def run(
     import sys
 
     from autograder.course.assignment import Assignment
+    from autograder.submission.stamp import STAMP_FILE, make_stamp
 
-    assignment = Assignment(Course.find(course_folder), name, data)
+    assignment = Assignment(Course.find(course_folder), name, data, edition)
     if out.exists() and any(out.iterdir()):
         raise Refused(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
     write_tree(out, assignment.reference_files | assignment.provided_files | assignment.data.files)
+    if assignment.in_use.edition:
+        (out / STAMP_FILE).write_bytes(make_stamp(assignment))
     print(f"Data: {assignment.data.in_use.description}")
     for command in assignment.manifest.scripts:
         print(f"\n$ python {command}", flush=True)

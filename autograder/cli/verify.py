@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.options import AnyName, CourseFolder, DataFolder
+from autograder.cli.options import AnyName, CourseFolder, DataFolder, Edition
 from autograder.course.layout import Course
 
 if TYPE_CHECKING:
@@ -13,14 +13,17 @@ if TYPE_CHECKING:
 
 
 def verify(
-    name: AnyName = None, data: DataFolder = None, course_folder: CourseFolder = None
+    name: AnyName = None,
+    edition: Edition = None,
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
 ) -> None:
     """Test the checks: right work gets full marks, and each known mistake costs its own."""
     from autograder.reports.terminal import make_console
     from autograder.verification.table import print_findings
     from autograder.verification.trials import verify_assignment
 
-    assignments, console = _assignments(name, data, course_folder), make_console()
+    assignments, console = _assignments(name, edition, data, course_folder), make_console()
     findings = {}
     for assignment in assignments:
         with console.status(f"Verifying {assignment.name}"):
@@ -31,7 +34,10 @@ def verify(
 
 
 def mutate(
-    name: AnyName = None, data: DataFolder = None, course_folder: CourseFolder = None
+    name: AnyName = None,
+    edition: Edition = None,
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
 ) -> None:
     """Mutate the references, and list what the checks let through. Takes some minutes."""
     from autograder.reports.terminal import make_console
@@ -39,7 +45,7 @@ def mutate(
     from autograder.verification.table import print_tally
 
     console, sound = make_console(), True
-    for assignment in _assignments(name, data, course_folder):
+    for assignment in _assignments(name, edition, data, course_folder):
         with console.status(f"Mutating {assignment.name}"):
             tally = mutate_assignment(assignment)
         print_tally(console, assignment, tally)
@@ -51,6 +57,7 @@ def mutate(
 def calibrate(
     name: AnyName = None,
     runs: Annotated[int, typer.Option(min=100, help="Simulations of each comparison.")] = 10_000,
+    edition: Edition = None,
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
@@ -60,7 +67,7 @@ def calibrate(
     from autograder.verification.table import print_calibrations
 
     console, sound = make_console(), True
-    for assignment in _assignments(name, data, course_folder):
+    for assignment in _assignments(name, edition, data, course_folder):
         with console.status(f"Calibrating {assignment.name}"):
             found = calibrate_assignment(assignment, runs)
         print_calibrations(console, assignment, found, runs)
@@ -70,8 +77,15 @@ def calibrate(
         raise typer.Exit(1)
 
 
-def _assignments(name: str | None, data: Path | None, folder: Path | None) -> list["Assignment"]:
+def _assignments(
+    name: str | None, edition: str | None, data: Path | None, folder: Path | None
+) -> list["Assignment"]:
     from autograder.course.assignment import Assignment
 
     course = Course.find(folder)
-    return [Assignment(course, each, data) for each in ([name] if name else course.names)]
+    if name:
+        return [Assignment(course, name, data, edition)]
+    every = [Assignment(course, each, data) for each in course.names]
+    return [
+        a.in_edition(edition) if edition is not None and a.parameters.can_draw else a for a in every
+    ]

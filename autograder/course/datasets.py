@@ -30,6 +30,11 @@ class DataSet:
         self.files = {name: text.encode() for name, text in texts.items()}
         self.loaded: dict[tuple[Callable[[str], Any], File], Any] = {}
 
+    def replacing(self, texts: dict[str, str]) -> "DataSet":
+        if not texts:
+            return self
+        return DataSet(self.texts | texts, self.in_use.description, self.in_use.practice)
+
     def file(self, name: str) -> File:
         return File(name, self.texts[name])
 

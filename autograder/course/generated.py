@@ -24,7 +24,7 @@ class Plan:
 
 def plan(assignment: Assignment) -> Plan:
     folder = assignment.course.root / "assignments" / assignment.name
-    wanted = assignment.student_files(assignment.shipped_data)
+    wanted = assignment.on_shipped_data().student_files()
     recorded = _read_record(folder / RECORD)
     result = Plan(folder, wanted, [], [], [], {name: _hash(wanted[name]) for name in wanted})
     for name in sorted({*wanted, *recorded}):

@@ -12,6 +12,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -23,6 +24,7 @@ from autograder.text import decode
 
 ANSWERS_FILE = "answers.toml"
 FLAG_FILE = "FLAG.txt"
+DEFAULT_EDITION = "default"
 
 
 class Strict(BaseModel):
@@ -45,13 +47,13 @@ class Limits(Strict):
 class Problem(Strict):
     number: int
     title: str
-    points: float  # autograded and written together
+    points: float = 0  # autograded and written together; worked out if it is left out
 
 
 class Written(Strict):
     id: str  # as the handout numbers it: "1a", "3.4"
     problem: int
-    points: PositiveFloat
+    points: NonNegativeFloat  # 0 drops it
     prompt: str
     # The student's own work that a marker sees beside the answer: a function (its figure), a key
     # of answers.toml or an output file. `*` matches anything, as in "p3a_*".
@@ -66,6 +68,11 @@ class Answer(Strict):
     variables: list[str] = []  # of a formula in their probabilities, such as P(a) P(b | a)
     within: float = 0  # for a number that varies from run to run: the share by which it may be off
     written: str = ""  # the written question whose final answer it is. It may then be left blank
+
+    @property
+    def question(self) -> str:
+        """As the handout numbers it. `ask` starts with it, as in "1a. The probability"."""
+        return self.ask.partition(". ")[0]
 
     @property
     def is_formula(self) -> bool:
@@ -102,7 +109,7 @@ Library = Annotated[str, AfterValidator(_as_pip_spells_it)]
 class Manifest(Strict):
     title: str
     order: int  # place in the teaching order
-    points: float
+    points: float = 0  # worked out if it is left out
     problems: list[Problem]
     modules: dict[str, list[str]]  # file to hand in -> its graded functions
     builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
@@ -115,6 +122,18 @@ class Manifest(Strict):
     answers: dict[str, Answer] = {}
     written: list[Written] = []
     limits: Limits = Limits()
+    # Other points for a function, for output files or for such as "Answer 1a". 0 drops it.
+    worth: dict[str, NonNegativeFloat] = {}
+    examples: dict[str, str] = {}  # values that public checks expect, and that parameters change
+    # The engine fills in the rest, which a kit could not work out for itself.
+    edition: str = DEFAULT_EDITION
+    check_points: dict[str, float] = {}  # of the checks that `worth` has changed, by name
+    dropped_checks: list[str] = []
+    finished: list[str] = []  # the dropped functions, which students are given
+
+    @property
+    def states_total(self) -> bool:
+        return "points" in self.model_fields_set
 
     @model_validator(mode="after")
     def _parts_are_graded_and_acyclic(self) -> Self:

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from autograder.course.manifest import ANSWERS_FILE, Strict
+from autograder.course.manifest import ANSWERS_FILE, Manifest, Strict
 from autograder.errors import GraderFault
 
 
@@ -15,7 +16,8 @@ class Mistake(Strict):
     name: str
     target: str  # the function or file that must lose marks
     hint: str
-    edits: list[tuple[str, str]]  # (old, new); each old text occurs exactly once
+    edits: list[tuple[str, str]] = Field([])  # (old, new); each old text occurs exactly once
+    answers: dict[str, str | float] = Field({})  # or else wrong answers, by key
     inside: str = ""  # the function to edit, where that is not the target
     symptom: re.Pattern[str] | None = None  # recognises it in a check's message
     keeps: float | None = Field(None, ge=0, lt=1)  # the least share of the target's points
@@ -44,7 +46,24 @@ def apply_mistake(mistake: Mistake, files: Mapping[str, bytes]) -> dict[str, byt
                 f"{mistake.inside or mistake.target}, and must occur once."
             )
         part = part.replace(old, new)
+    for key, wrong in mistake.answers.items():
+        line = f'{key} = "{wrong}"'.replace("\\", r"\\")
+        part, count = re.subn(rf"(?m)^{re.escape(key)} *=.*", line, part)
+        if not count:
+            raise GraderFault(f"Mistake {mistake.name}: {file} has no answer {key}.")
     return {**files, file: "".join([*lines[:start], part, *lines[end:]]).encode()}
+
+
+def require_applicable(mistake: Mistake, files: Mapping[str, bytes]) -> None:
+    if not (mistake.edits or mistake.answers):
+        raise GraderFault(f"Mistake {mistake.name} has neither edits nor answers.")
+    apply_mistake(mistake, files)
+
+
+def is_for_dropped_task(mistake: Mistake, declared: Manifest, manifest: Manifest) -> bool:
+    dropped = {*declared.module_of, *declared.hand_in, *declared.answers}
+    dropped -= {*manifest.module_of, *manifest.hand_in, *manifest.answers}
+    return mistake.target in dropped or bool(mistake.answers and mistake.answers.keys() <= dropped)
 
 
 def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]:
@@ -53,7 +72,12 @@ def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]
         return name, 0, len(files[name])
     for file, source in files.items():
         if file != ANSWERS_FILE and f"def {name}(".encode() in source:
-            for node in ast.parse(source).body:
+            for node in _statements(source):
                 if isinstance(node, ast.FunctionDef) and node.name == name:
                     return file, node.lineno - 1, node.end_lineno or node.lineno
     raise GraderFault(f"Mistake {mistake.name}: the reference has no {name}.")
+
+
+@lru_cache(maxsize=32)
+def _statements(source: bytes) -> list[ast.stmt]:
+    return ast.parse(source).body

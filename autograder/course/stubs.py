@@ -33,9 +33,36 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
         else:
             stubbed.add(owner)
             lines[begin - 1 : end] = [" " * first.col_offset + PLACEHOLDER + "\n"]
-    if unmarked := sorted(set(graded) - stubbed):
-        raise GraderFault(f"{file}: the graded function {unmarked[0]} has no {BEGIN!r} block.")
+    if lacking := sorted(set(graded) - stubbed):
+        raise GraderFault(f"{file}: the graded function {lacking[0]} has no {BEGIN!r} block.")
     return "".join(lines).rstrip() + "\n"
+
+
+def unmarked(source: str, file: str, finished: Collection[str]) -> str:
+    """Without the markers in the `finished` functions, or round the helpers that those use."""
+    if not finished:
+        return source
+    body, blocks = ast.parse(source).body, list(marked_blocks(source, file))
+    helpers = [n for n in body if any(begin < n.lineno < end for begin, end in blocks)]
+    shown = [node for node in body if getattr(node, "name", None) in finished]
+    for node in shown:  # which grows
+        used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        shown += [each for each in helpers if each not in shown and used & names_set_by(each)]
+    markers = {
+        line
+        for begin, end in blocks
+        for node in shown
+        if begin < (node.end_lineno or 0) and node.lineno < end
+        for line in (begin, end)
+    }
+    return "".join(text for n, text in enumerate(io.StringIO(source), 1) if n not in markers)
+
+
+def names_set_by(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def marked_blocks(source: str, file: str) -> Iterator[tuple[int, int]]:

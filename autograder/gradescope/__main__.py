@@ -33,19 +33,22 @@ def grade(
 @app.command()
 def check(trust: bool = False) -> None:
     """Fail unless the reference gets full marks."""
-    (reference,) = (SOURCE / bundle.COURSE / "solutions").iterdir()
-    content = mark(SOURCE, reference, [], trust)
-    failed = [row for row in content["tests"] if row["status"] != "passed"]
-    if failed or "score" not in content:
-        causes = [f"{row['name']}\n{row['output']}" for row in failed[:3]] or [content["output"]]
-        sys.exit("\n".join(["The reference solution does not get full marks.", *causes]))
-    points = bundle.unpacked_assignment(SOURCE).manifest.autograded_points
-    if not math.isclose(content["score"], points):  # Gradescope would count the rest as lost
-        sys.exit(
-            f"The checks add up to {content['score']:g} points, and assignment.toml gives them "
-            f"{points:g}. Is one skipped?"
-        )
-    print(f"The reference solution gets all {content['score']:g} autograded points.")
+    editions = bundle.unpacked_editions(SOURCE)
+    for edition in editions:
+        content = mark(SOURCE, edition.source, [], trust, edition.edition)
+        failed = [row for row in content["tests"] if row["status"] != "passed"]
+        if failed or "score" not in content:
+            causes = [f"{row['name']}\n{row['output']}" for row in failed[:3]] or [
+                content["output"]
+            ]
+            sys.exit("\n".join(["The reference solution does not get full marks.", *causes]))
+        points = edition.manifest.autograded_points
+        if not math.isclose(content["score"], points):  # Gradescope would count the rest as lost
+            sys.exit(
+                f"The checks add up to {content['score']:g} points, and assignment.toml gives them "
+                f"{points:g}. Is one skipped?"
+            )
+    print(f"The reference solution gets all {points:g} autograded points.")
 
 
 if __name__ == "__main__":

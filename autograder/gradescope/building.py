@@ -7,6 +7,7 @@ import stat
 import sys
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from autograder.files import write_tree
 from autograder.gradescope import bundle, unmarked
 from autograder.gradescope.otter_version import require_otter
 from autograder.reports.results_json import dumps
+from autograder.verification.consistency import require_consistent
 
 DISTRIBUTION = "biomodels-autograder"
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -39,7 +41,11 @@ UNFINISHED = (
 
 
 def build_zip(
-    assignment: Assignment, out: Path, minutes: int = DEFAULT_MINUTES, check: bool = False
+    assignment: Assignment,
+    out: Path,
+    minutes: int = DEFAULT_MINUTES,
+    check: bool = False,
+    editions: Sequence[str] = (),
 ) -> str:
     """Write the zip to `out`. With `check`, only if it gives the reference full marks.
 
@@ -50,7 +56,10 @@ def build_zip(
         raise Refused("This is a student's kit. The zip needs the course, with its hidden checks.")
     if out.suffix != ".zip" or out.is_dir():
         raise Refused(f"--out {out}: give the name of a file that ends in .zip.")
-    files = bundle.pack(assignment) | _for_gradescope(assignment, minutes)
+    given = assignment.in_editions(editions)
+    for edition in given:
+        require_consistent(edition)
+    files = bundle.pack(given) | _for_gradescope(assignment, minutes)
     verdict = _check(files) if check else ""
     _write_privately(out, _from_otter(f"{assignment.name}.ipynb") | files)
     return verdict

@@ -6,27 +6,31 @@ import tempfile
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from autograder.errors import GraderFault, Refused
 from autograder.gradescope import bundle, unmarked
+from autograder.grading.editions import EditionGraders
 from autograder.grading.grader import Grader
-from autograder.grading.preparing import prepare, require_confinement
+from autograder.grading.preparing import require_confinement
 from autograder.reports import results_json
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.other_keys import OtherKeys
 from autograder.submission.works import find_works
 
 KEPT_LOG_BYTES = 3000
 
 
 def mark(
-    source: Path, work: Path, private: Sequence[Path], trusted: bool = False
+    source: Path, work: Path, private: Sequence[Path], trusted: bool = False, only: str = ""
 ) -> dict[str, Any]:
+    """By the work's own edition, or `only` by that one of the zip's."""
     with tempfile.TemporaryFile() as log:
         try:
             with _output_to(log), Launcher([source, *private], trusted) as launcher:
-                return _grade(launcher, source, work)
+                return _grade(launcher, source, work, only)
         except (Refused, GraderFault) as error:  # over the machine or the course, not the work
             cause = str(error)
         except Exception:
@@ -35,16 +39,20 @@ def mark(
         return unmarked.fault(f"{cause}\n{log.read()[-KEPT_LOG_BYTES:].decode(errors='replace')}")
 
 
-def _grade(launcher: Launcher, source: Path, work: Path) -> dict[str, Any]:
-    assignment = bundle.unpacked_assignment(source)
+def _grade(launcher: Launcher, source: Path, work: Path, only: str) -> dict[str, Any]:
+    editions = bundle.unpacked_editions(source)
+    assignment, labels = editions[0], [only] if only else [each.edition for each in editions]
     launcher.expect(file.read_bytes() for file in assignment.course.modules(assignment.name))
     require_confinement(launcher)
+    # A score goes straight to the gradebook here, so work from another edition gets none.
+    graders = EditionGraders(assignment, labels, partial(Grader, launcher), takes_others=False)
     try:
         (path,) = find_works(assignment.course, assignment.name, work).values()
-        submission = prepare(launcher, assignment, path)
+        graded = graders.grade(path)
     except Refused as refusal:
         return results_json.without_marks(str(refusal), fault=False)
-    return results_json.results(Grader(launcher, assignment).grade(submission))
+    flags = OtherKeys(assignment, labels).flags(graded.numbers, graded.assignment.edition)
+    return results_json.results(graded.result, flags)
 
 
 @contextmanager

@@ -141,7 +141,7 @@ class Attempt:
             assignment=self.assignment.name,
             title=manifest.title,
             problems={problem.number: problem.title for problem in manifest.problems},
-            data=self.assignment.data.in_use,
+            data=self.assignment.in_use,
             confinement=self.launcher.confinement,
             rows=rows,
             written=[
@@ -157,7 +157,7 @@ class Attempt:
             notes=list(map(printable, [*notes, *map(_note_on_skip, self.skipped)])),
             staff_flags=self.staff_flags(),
             holds=list(map(printable, submission.holds)),
-            stale_suspects=sorted(suspects - {each.name for each in self.assignment.mistakes}),
+            stale_suspects=sorted(suspects - {m.name for m in self.assignment.declared_mistakes}),
             student_seconds=self.program.seconds_with_feedback,
         )
 

@@ -30,6 +30,10 @@ class Check:
     chance_budget: float = 0  # its share of the chance of failing right work
 
     @property
+    def full_title(self) -> str:
+        return f"{self.target}: {self.title}"
+
+    @property
     def seed(self) -> int:
         return zlib.crc32(self.name.encode())
 
@@ -47,15 +51,20 @@ class Check:
 
 
 def collect_checks(items: Sequence[pytest.Item], manifest: Manifest) -> dict[pytest.Item, Check]:
-    """In the order in which they are written, the public ones first."""
+    """In the order in which they are written, the public ones first. Dropped ones are left out."""
     checks: dict[pytest.Item, Check] = {}
-    for item in items:
-        check = _describe(item)
+    described = {item: _describe(item) for item in items}
+    dropped = {c.name for c in described.values() if c.full_title in manifest.dropped_checks}
+    for item, check in described.items():
+        if check.name in dropped:
+            continue
+        check.points = manifest.check_points.get(check.full_title, check.points)
+        check.after = None if check.after in dropped else check.after
         for complaint in _complaints(check, list(checks.values()), manifest):
             raise GraderFault(f"{item.nodeid} {complaint}.")
         checks[item] = check
     # Each half has half the budget, so that a kit, which has only the public one, judges alike.
-    statistical = [checks[item] for item in items if "chance" in getattr(item, "fixturenames", ())]
+    statistical = [checks[item] for item in checks if "chance" in getattr(item, "fixturenames", ())]
     halves = Counter(check.hidden for check in statistical)
     for check in statistical:
         check.chance_budget = BUDGET / 2 / halves[check.hidden]

@@ -69,6 +69,7 @@ def _arrange(items: list[pytest.Item], attempt: Attempt) -> None:
     manifest, folder = attempt.assignment.manifest, attempt.assignment.checks
     ours = [i for i in items if i.get_closest_marker("check") or (folder / i.path.name).exists()]
     checks = collect_checks(ours, manifest)
+    items[:] = [item for item in items if item in checks or item not in ours]
     attempt.checks = list(checks.values())
     if any(check.hidden for check in attempt.checks):
         require_confinement(attempt.launcher)

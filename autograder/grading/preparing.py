@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION
+from autograder.course.parameters import GIVEN
 from autograder.errors import Refused
 from autograder.grading.failures import explain
 from autograder.grading.program import Program
@@ -12,7 +14,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate, open_submission
 from autograder.submission.reading import Files
-from autograder.submission.stamp import refuse_other_data
+from autograder.submission.stamp import changed_parameters, refuse_other_kits
 
 
 def require_confinement(launcher: Launcher) -> None:
@@ -25,12 +27,16 @@ def require_confinement(launcher: Launcher) -> None:
         )
 
 
-def prepare(launcher: Launcher, assignment: Assignment, path: Path | Files) -> Submission:
-    submission = open_submission(assignment, path)
-    refuse_other_data(assignment, submission.files)
+def prepare(
+    launcher: Launcher, assignment: Assignment, work: Path | Files | Submission
+) -> Submission:
+    submission = work if isinstance(work, Submission) else open_submission(assignment, work)
+    refuse_other_kits(assignment, submission.files)
+    submission.holds += changed_parameters(assignment, submission.files)
     if not _is_source_folder(assignment, submission.files):
         return submission
     own = {name: content for name, content in submission.files.items() if "/" not in name}
+    own |= _filled_key(assignment, submission)
     made = with_outputs(launcher, assignment, assignment.reference_files)
     absent = set(assignment.manifest.outputs) - set(locate(assignment, own).found)
     origin = submission.origin
@@ -38,6 +44,18 @@ def prepare(launcher: Launcher, assignment: Assignment, path: Path | Files) -> S
     submission.notes += made.notes
     submission.origin = origin
     return submission
+
+
+def _filled_key(assignment: Assignment, submission: Submission) -> Files:
+    """A source's key is a template. Anyone may have a copy, so that gets the shipped numbers."""
+    source, files = assignment.source, submission.files
+    if not (assignment.has_parameters and assignment.manifest.answers):
+        return {}
+    if any(files.get(name) != (source / name).read_bytes() for name in (ANSWERS_FILE, GIVEN)):
+        return {}
+    if not (submission.origin and submission.origin.resolve() == source.resolve()):
+        assignment = assignment.in_edition(DEFAULT_EDITION).on_shipped_data()
+    return {ANSWERS_FILE: assignment.reference_files[ANSWERS_FILE]}
 
 
 def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:

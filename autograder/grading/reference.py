@@ -70,8 +70,8 @@ class ReferenceValues:
         def work_out() -> Any:
             # Loaded afresh: a mistake may keep state, and a share must not depend on past calls.
             modules = self.assignment.modules_of(self.mistaken_files[mistake.name])
-            function = getattr(modules, mistake.target)
             try:
+                function = getattr(modules, mistake.target)  # a stale edit may not even load
                 with _few_steps() if call.is_derived else contextlib.nullcontext():
                     return evaluate(function, call)
             except Exception:

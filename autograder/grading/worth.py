@@ -2,10 +2,8 @@
 
 import json
 
-import pytest
-
 from autograder.course.assignment import Assignment
-from autograder.grading import plugin
+from autograder.grading.collecting import Check
 from autograder.grading.grader import Grader
 from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
@@ -25,20 +23,23 @@ def hidden_points(assignment: Assignment) -> Points:
     if not assignment.has_reference:
         stored = json.loads((assignment.source / HIDDEN_POINTS).read_bytes())
         return {int(problem): targets for problem, targets in stored.items()}
-    with Launcher(trusted=True) as launcher:
-        Grader(launcher, assignment).grade(locate(assignment, {}), [tally := _Tally()])
-    return tally.points
+    points: Points = {}
+    for check in checks_of(assignment):
+        if check.hidden:
+            targets = points.setdefault(check.problem, {})
+            targets[check.target] = round(targets.get(check.target, 0) + check.points, 4)
+    return points
 
 
-class _Tally:
-    """A pytest plugin that adds up the hidden checks' points, and runs no check."""
+def checks_of(assignment: Assignment) -> list[Check]:
+    """As pytest collects them. None is run."""
+    with (
+        Launcher(trusted=True) as launcher,
+        Grader(launcher, assignment).attempt(locate(assignment, {}), [_RunNothing()]) as attempt,
+    ):
+        return attempt.checks
 
-    def __init__(self) -> None:
-        self.points: Points = {}
 
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        for check in session.config.stash[plugin.ATTEMPT].checks:
-            if check.hidden:
-                targets = self.points.setdefault(check.problem, {})
-                targets[check.target] = round(targets.get(check.target, 0) + check.points, 4)
+class _RunNothing:
+    def pytest_runtestloop(self) -> bool:
         return True

@@ -17,6 +17,7 @@ from autograder.release.scan import find_leaks
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
+from autograder.verification.consistency import require_consistent
 
 MAX_LISTED = 12
 # Past the kit's set-up: this Python has the packages, and a release must need no network.
@@ -39,6 +40,8 @@ def work_out_hints(assignment: Assignment) -> bytes:
 
 
 def scanned_kit(assignment: Assignment, with_hints: bool = True) -> Files:
+    if assignment.has_reference:
+        require_consistent(assignment)
     has_hints = with_hints and assignment.has_reference
     files = kit_files(assignment, work_out_hints(assignment) if has_hints else None)
     if leaks := find_leaks(assignment, files):

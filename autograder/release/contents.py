@@ -54,7 +54,7 @@ def require_release_data(assignment: Assignment, practice: bool) -> None:
 def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
     if not assignment.has_reference:
         raise Refused(f"{assignment.source} has no reference solution to make stubs from.")
-    given = assignment.student_files(assignment.data)
+    given = assignment.student_files()
     skeleton = Path(__file__).with_name("skeleton")
     added = {name: (skeleton / source).read_bytes() for name, source in SKELETON.items()}
     added |= {
@@ -99,6 +99,10 @@ def _readme(assignment: Assignment) -> str:
 def _manifest(assignment: Assignment) -> str:
     """Written afresh: it describes the data released, and has none of the author's comments."""
     values = assignment.manifest.model_dump(exclude_none=True)
+    if values["check_points"]:
+        public = {check.name for check in assignment.listed_checks if not check.hidden}
+        values["check_points"] = {n: p for n, p in values["check_points"].items() if n in public}
+        values["dropped_checks"] = [name for name in values["dropped_checks"] if name in public]
     if assignment.data.in_use != assignment.shipped_data.in_use:
         # The engine's description of other data names a folder on the instructor's machine.
         values["data"] |= {"description": "the files that came with this kit", "practice": False}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN, END
 from autograder.grading.feedback.kit_hints import mistakes_for_kits
 from autograder.text import decode
@@ -29,6 +30,7 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def secrets_of(assignment: Assignment) -> list[Secret]:
     found = [*_reference(assignment), *_other_solutions(assignment), *_hidden_checks(assignment)]
+    found += _key(assignment)
     for_kits = {mistake.hint for mistake in mistakes_for_kits(assignment)}
     for mistake in assignment.mistakes:
         hint = _secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20)
@@ -59,8 +61,7 @@ def _uncommented(source: str) -> str:
 
 
 def _reference(assignment: Assignment) -> Iterator[Secret]:
-    for file in assignment.manifest.modules:
-        source = decode(assignment.reference_files[file])
+    for file, source in assignment.marked_sources.items():
         for block in re.finditer(f"{BEGIN}(.*?){END}", source, re.DOTALL):
             line = source.count("\n", 0, block.start()) + 1
             label = f"the reference code at {file}, line {line}"
@@ -71,6 +72,13 @@ def _reference(assignment: Assignment) -> Iterator[Secret]:
                 for lead in (before, re.sub(r'(?s)""".*?"""', "", before)):
                     words = words_of(lead)[-SHORTEST:] + code
                     yield Secret(label, words, len(words))
+
+
+def _key(assignment: Assignment) -> Iterator[Secret]:
+    """What works the answers out, in any edition."""
+    if assignment.has_parameters and (path := assignment.source / KEY).exists():
+        for name, source in _definitions(path):
+            yield from _code(f"{name} of {KEY}", source, 20, 40)
 
 
 def _other_solutions(assignment: Assignment) -> Iterator[Secret]:

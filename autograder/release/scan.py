@@ -7,8 +7,10 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import HANDOUT, MISTAKES, RUBRIC, Assignment
+from autograder.course.layout import MANIFEST
 from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN
 from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
@@ -29,11 +31,13 @@ class _Scanner:
     def __init__(self, assignment: Assignment) -> None:
         self.secrets = secrets_of(assignment)
         self.hints_file = f".grader/solutions/{assignment.name}/{HINTS_FILE}"
-        self.names = {"rubric.toml", "mistakes.toml"}
+        self.names = {RUBRIC, MISTAKES, *([KEY] if assignment.has_parameters else [])}
         self.names |= {p.name for p in hidden_check_files(assignment) if p.match("test_*.py")}
         entries = read_entries(decode(assignment.reference_files.get(ANSWERS_FILE, b"")))
         self.answers = {key: entries[key][0].text for key in entries}
         self.data = set(assignment.data.files.values())
+        # A question may ask for one of its own numbers back, as for a prior.
+        self.given = set(map(float, NUMBER.findall(repr(assignment.parameters.given))))
         self.seen: set[bytes] = set()
 
     def leaks(self, name: str, content: bytes, depth: int = 0) -> Iterator[str]:
@@ -69,12 +73,20 @@ class _Scanner:
                 continue
             if quoted := _shared_run(secret, phrases, joined):
                 yield f"{name} holds {secret.label}: “{' '.join(quoted[:10])} …”"
-        numbers = set() if is_numbers else set(map(float, NUMBER.findall(text)))
+        numbers = set() if is_numbers else set(map(float, NUMBER.findall(text))) - self.given
         for key, value in self.answers.items():
             pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
             is_keyed = key in joined and re.search(pair, text, re.IGNORECASE)
-            if is_keyed or (_is_telling(value) and abs(float(value)) in numbers):
-                yield f"{name} holds the answer to {key}, {value}"
+            # A text that is filled in may have rounded it.
+            forms = _rounded(value) if PurePosixPath(name).name in (HANDOUT, MANIFEST) else [value]
+            shown = [each for each in forms if _is_telling(each) and abs(float(each)) in numbers]
+            if is_keyed or shown:
+                yield f"{name} holds the answer to {key}, {[*shown, value][0]}"
+
+
+def _rounded(value: str) -> list[str]:
+    counts = range(3, 10) if _is_telling(value) else ()
+    return [value, *(f"{float(value):.{count}g}" for count in counts)]
 
 
 def _phrases(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Mapping
 
 from autograder.course.manifest import Manifest
+from autograder.course.stubs import names_set_by
 from autograder.errors import GraderFault
 
 
@@ -43,7 +44,7 @@ def shared_start(stubs: Mapping[str, StubParts]) -> str:
                 imports.setdefault(code, text.strip())
                 continue
             others.setdefault(code, text)
-            for name in _names_set_by(node):
+            for name in sorted(names_set_by(node)):
                 if meanings.setdefault(name, (file, code))[1] != code and meanings[name][0] != file:
                     raise GraderFault(
                         f"{meanings[name][0]} and {file} each have a {name} of their own, and the "
@@ -51,13 +52,6 @@ def shared_start(stubs: Mapping[str, StubParts]) -> str:
                     )
     ordered = sorted(imports.values(), key=lambda text: ("__future__" not in text, text[0] == "f"))
     return "\n".join([*ordered, *others.values()]).strip()
-
-
-def _names_set_by(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return [node.name]
-    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
 
 
 def _without_imports_of(source: str, manifest: Manifest) -> str:

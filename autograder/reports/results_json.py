@@ -1,6 +1,7 @@
 """Gradescope's `results.json`. Hidden rows are complete: the platform withholds them."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from autograder.reports import wording
@@ -10,7 +11,8 @@ from autograder.text import printable
 FORMAT_VERSION = 1
 
 
-def results(result: Result) -> dict[str, Any]:
+def results(result: Result, for_staff: Sequence[str] = ()) -> dict[str, Any]:
+    """`for_staff` are flags that the student never sees."""
     lines = [result.data.line, *wording.remarks(result)]
     if result.faulty or not result.started:
         lines.insert(0, wording.headline(result))
@@ -20,7 +22,7 @@ def results(result: Result) -> dict[str, Any]:
         "output": "\n".join(lines),
         "output_format": "text",
         "stdout_visibility": "hidden",
-        "tests": list(map(_test, result.rows)),
+        "tests": [*map(_test, result.rows), *map(_staff_row, for_staff)],
         "extra_data": {
             "format_version": FORMAT_VERSION,
             "status": "grader fault" if result.faulty else "graded",
@@ -30,7 +32,7 @@ def results(result: Result) -> dict[str, Any]:
             "data": result.data.model_dump(),
             "confinement": result.confinement,
             "pending": [{"id": row.id, "max_score": row.max_score} for row in result.written],
-            "staff_flags": list(map(printable, result.staff_flags)),
+            "staff_flags": list(map(printable, [*result.staff_flags, *for_staff])),
             "holds": result.holds,
             "timed_out": [row.name for row in result.rows if row.timed_out],
         },
@@ -49,6 +51,11 @@ def _test(row: Row) -> dict[str, Any]:
         "tags": [row.target],
         "extra_data": {"status": row.status.value, "problem": row.problem, "mistake": row.mistake},
     }
+
+
+def _staff_row(flag: str) -> dict[str, Any]:
+    row = {"name": "For staff", "score": 0, "max_score": 0, "status": "failed"}
+    return row | {"output": printable(flag), "output_format": "text", "visibility": "hidden"}
 
 
 def without_marks(message: str, fault: bool) -> dict[str, Any]:

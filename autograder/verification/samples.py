@@ -10,6 +10,7 @@ from autograder.grading.preparing import run_scripts, with_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Allowance, Files, read_upload
+from autograder.text import decode
 
 # Values that no function should get a mark for, and that no check should break on.
 NONSENSE = {
@@ -41,6 +42,11 @@ class Samples:
         own = read_upload(
             self.assignment.source / "correct" / name, Allowance(self.manifest.limits)
         )
+        if ANSWERS_FILE in own:
+            typed = self.assignment.filled(
+                decode(own[ANSWERS_FILE]), f"correct/{name}/answers.toml"
+            )
+            own[ANSWERS_FILE] = typed.encode()
         return with_outputs(self.launcher, self.assignment, answers | own).files
 
     def correct_solutions(self) -> Iterator[tuple[str, Files]]:

@@ -8,6 +8,7 @@ from rich.text import Text
 from autograder.course.assignment import Assignment
 from autograder.text import counted, printable
 from autograder.verification.calibration import Calibration
+from autograder.verification.consistency import cautions
 from autograder.verification.finding import Finding, Kind
 from autograder.verification.mutation import Tally
 
@@ -30,19 +31,20 @@ def print_findings(
     """A row for each finding if `in_full`, and otherwise for each kind."""
     headings = ("Trial", "Name", "Marks") if in_full else ("Assignment", "Trial", "Should give")
     table = Table(*headings, "Result", box=box.SIMPLE_HEAD)
-    for name, found in findings.items():
+    for heading, found in findings.items():
         for kind in Kind:
             own = [finding for finding in found if finding.kind is kind]
             if in_full:
                 for finding in own:
                     table.add_row(kind, Text(finding.name), finding.outcome, _verdict([finding]))
-            else:
-                table.add_row(
-                    name if kind is Kind.REFERENCE else "", kind, INTENDED[kind], _verdict(own)
-                )
+            elif own:
+                table.add_row(heading, kind, INTENDED[kind], _verdict(own))
+                heading = ""
     console.print(table)
     for assignment in assignments:
         console.print(_heading(assignment), style="dim")
+        for caution in cautions(assignment):
+            console.print(printable(f"Note: {caution}"), style="yellow")
     gaps = [
         f"{name}, {finding.kind} {finding.name}".rstrip() + f": {gap}"
         for name, found in findings.items()
@@ -86,7 +88,8 @@ def print_calibrations(
 def _heading(assignment: Assignment) -> str:
     data = assignment.data.in_use
     label = "practice data" if data.practice else "data"
-    return printable(f"{assignment.name}, {label}: {data.description}")
+    edition = assignment.in_use.edition and f"edition {assignment.edition}, "
+    return printable(f"{assignment.name}, {edition}{label}: {data.description}")
 
 
 def _verdict(findings: list[Finding]) -> Text:

@@ -15,14 +15,17 @@ from autograder.submission.reading import Files
 from autograder.verification.finding import Finding, Kind
 from autograder.verification.samples import Samples
 from autograder.verification.sharing import share_out
-from autograder.verification.structure import examine_structure
+from autograder.verification.structure import examine_checks, examine_structure
 
 Trial = tuple[Kind, str, Callable[[], Files], Callable[[Result], Iterator[str]]]
 
 
 def verify_assignment(assignment: Assignment) -> list[Finding]:
+    findings = examine_structure(assignment)
+    if any(finding.gaps for finding in findings):
+        return findings  # at once: the trials take a minute, and would only repeat these
     judged = share_out(_judge_share, assignment)
-    findings = [finding for finding, _ in judged]
+    findings += [finding for finding, _ in judged]
     caught = {
         row.name
         for finding, result in judged
@@ -32,7 +35,7 @@ def verify_assignment(assignment: Assignment) -> list[Finding]:
     }
     if reference := judged[0][1]:
         stale = {name for _, result in judged if result for name in result.stale_suspects}
-        findings += examine_structure(assignment, reference, caught, stale)
+        findings.append(examine_checks(assignment, reference, caught, stale))
     return findings
 
 
@@ -61,7 +64,7 @@ def _judge(grader: Grader, kit: WorkedOutHints, trial: Trial) -> tuple[Finding, 
 def _trials(samples: Samples) -> Iterator[Trial]:
     assignment = samples.assignment
     yield Kind.REFERENCE, "", samples.reference.copy, _short_of_full_marks
-    yield Kind.STUBS, "", partial(assignment.student_files, assignment.data), _not_unstarted
+    yield Kind.STUBS, "", assignment.student_files, _not_unstarted
     for name in samples.correct_names:
         yield Kind.CORRECT, name, partial(samples.correct, name), _short_of_full_marks
     for mistake in assignment.mistakes:

@@ -78,9 +78,22 @@ def test_verify_finds_no_gap_in_a_sound_assignment(run):
     assert (verified.returncode, "No gaps" in verified.stdout) == (0, True)
 
 
-def test_verify_reports_each_kind_of_gap(toy_copy):
+def test_verify_names_inconsistencies_before_it_grades_anything(toy_copy):
     for file, old, new in (
         ("assignment.toml", "points = 8", "points = 9"),
+        ("rubric.toml", "points = 1", "points = 2"),
+        ("mistakes.toml", '"sum(values)",', '"sum(numbers)",'),
+    ):
+        path = toy_copy.source("toy") / file
+        path.write_text(path.read_text().replace(old, new))
+    verified = autograder("verify", "toy", "--course", toy_copy.root)
+    assert verified.returncode == 1 and "nonsense" not in verified.stdout
+    for gap in ("problem 1 adds up to 8 points, not 9", "2b add up to 2", "first-left-out"):
+        assert gap in verified.stdout
+
+
+def test_verify_reports_each_kind_of_gap(toy_copy):
+    for file, old, new in (
         ("mistakes.toml", '["max", "min"]', '["max(values)", "max(*values, 0)"]'),
         ("mistakes.toml", 'symptom = "holds"', 'symptom = "never"'),
         (
@@ -89,7 +102,6 @@ def test_verify_reports_each_kind_of_gap(toy_copy):
             '["return", "globals()[\'largest\'] = min; return 1 +"]',
         ),
         ("correct/libraries/other.py", "partial(mul, by)", "partial(mul, 2)"),
-        ("rubric.toml", "points = 1", "points = 2"),
         ("checks/test_public.py", "student.expect([1, 2, 4], returns=7)", "student.call([1])"),
     ):
         path = toy_copy.source("toy") / file
@@ -97,12 +109,10 @@ def test_verify_reports_each_kind_of_gap(toy_copy):
     verified = autograder("verify", "toy", "--course", toy_copy.root)
     assert verified.returncode == 1
     for gap in (
-        "problem 1 adds up to 8 points, not 9",
         "smallest: loses no marks on largest",
         "one-line: does not get its hint",
         "rounded-down: also costs “largest",
         "libraries: fails “scaler",
-        "criteria of 2b add up to 2",
         "nonsense None: gets marks on “total",
         "no known mistake fails “total: Adds three”",
     ):

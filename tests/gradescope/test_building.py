@@ -56,20 +56,20 @@ def test_the_command_packs_other_data_and_describes_it(course, tmp_path):
 
     shutil.rmtree(folder)
     shutil.unpack_archive(out, source := tmp_path / "source")
-    unpacked = bundle.unpacked_assignment(source)
+    (unpacked,) = bundle.unpacked_editions(source)
     assert (unpacked.data.in_use, unpacked.data.texts) == (chosen.in_use, chosen.texts)
     assert unpacked.shipped_data.in_use.practice and not unpacked.data.in_use.practice
     assert " 1170 " in (source / "run_autograder").read_text()
 
     (source / "data/markov/paradise.lost.txt").write_text("Another text.")
     with pytest.raises(GraderFault, match="have changed"):
-        bundle.unpacked_assignment(source)
+        bundle.unpacked_editions(source)
 
 
 def test_a_course_that_fails_its_own_reference_leaves_the_old_zip(course, tmp_path):
     (course.source("markov") / "checks/test_hidden.py").write_text("raise KeyError('slip')")
     (out := tmp_path / "m.zip").write_text("old")
-    with pytest.raises(GraderFault, match=r"(?s)does not get full marks.*slip"):
+    with pytest.raises(GraderFault, match=r"(?s)cannot be loaded.*slip"):
         build_zip(Assignment(course, "markov"), out, check=True)
     assert out.read_text() == "old"
 

@@ -81,7 +81,7 @@ def test_each_task_has_one_label_and_the_points_add_up(name):
 def test_the_closing_section_says_only_what_holds_for_the_assignment():
     def handout(name):
         assignment = Assignment(COURSE, name)
-        return assignment.student_files(assignment.shipped_data)["handout.md"].decode()
+        return assignment.student_files()["handout.md"].decode()
 
     markov, pca_gp = handout("markov"), handout("pca_gp")
     for part in ("markov-submission.zip", "FLAG.txt", "sequence` 60) and 512 MB"):

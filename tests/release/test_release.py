@@ -34,7 +34,7 @@ def test_every_assignment_is_released_as_a_folder_and_an_equal_zip(name, tmp_pat
     with zipfile.ZipFile(tmp_path / f"{name}.zip") as archive:
         zipped = {entry: archive.read(entry) for entry in archive.namelist()}
     assert zipped == {f"{name}/{file}": content for file, content in files.items()}
-    assert assignment.student_files(assignment.data).items() <= files.items()
+    assert assignment.student_files().items() <= files.items()
     assert f"{name}-submission.zip" in files["README.md"].decode()
     assert not [file for file, content in files.items() if bytes(ROOT) + b"/" in content]
     assert open_assignment(tmp_path / name).manifest.modules == assignment.manifest.modules

@@ -81,7 +81,9 @@ def grade_students(
                 continue
             upload = graded.uploads[student] = digest("", files)
             owner = student.team or student.id
-            key = graded.keys[student] = digest(job.grader_digest + owner + upload, {})
+            key = graded.keys[student] = digest(
+                f"{job.grader_digest}{job.editions}{owner}{upload}", {}
+            )
             if key in owners:  # a team's upload is graded once
                 owners[key].append(student)
             elif key in delivered:

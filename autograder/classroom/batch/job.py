@@ -21,6 +21,7 @@ class Job:
     trusted: bool
     private: tuple[Path, ...]
     grader_digest: str
+    editions: tuple[str, ...]  # those that the class was given
 
 
 def grader_digest(course: Course, name: str, data: dict[str, bytes]) -> str:

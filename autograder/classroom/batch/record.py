@@ -11,10 +11,11 @@ from autograder.classroom.batch.writeups import WriteUps, read_write_ups
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity import fingerprints
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, Written
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Written
 from autograder.result import Result, Row, Status
 from autograder.submission.answers import read_entries
 from autograder.submission.locating import Submission
+from autograder.submission.other_keys import numbers_in
 from autograder.submission.reading import Files
 from autograder.text import decode
 
@@ -57,6 +58,8 @@ class Summary(BaseModel):
     scores: dict[str, float] = {}  # by function or file
     worth: dict[str, float] = {}
     checks: list[CheckScore] = []
+    edition: str = DEFAULT_EDITION
+    numbers: dict[str, float] = {}  # the numeric answers, to set beside other editions' keys
     holds: list[str] = []  # reasons for which the total waits for staff
     loads_in_part: bool = False  # statements of a module had to be passed over
     mistakes: list[str] = []
@@ -109,10 +112,13 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
             row.pictures if (row := details.figure(name)) else details.excerpts[name]
             for name in details.shown_with(item)
         ]
-        write_ups.answers[item.id].beside = short_hash(repr(shown), 16)
+        # The same words may be right in one edition and wrong in another.
+        write_ups.answers[item.id].beside = short_hash(repr([assignment.edition, shown]), 16)
     summary = Summary(
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
         checks=[_check(row) for row in result.rows],
+        edition=assignment.edition,
+        numbers=numbers_in(submission.content(ANSWERS_FILE), assignment.manifest),
         holds=result.holds,
         loads_in_part=any(note.startswith(LOADING_NOTES) for note in result.notes),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),

@@ -1,12 +1,16 @@
 """Grading one upload, in whichever process it is given to."""
 
+from functools import partial
+
 from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.batch.record import Outcome, Record, make_record, without_score
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.errors import Refused
+from autograder.errors import GraderFault, Refused
+from autograder.grading.editions import EditionGraders, hold_if_not_given
 from autograder.grading.grader import Grader
-from autograder.grading.preparing import prepare, require_confinement
+from autograder.grading.preparing import require_confinement
+from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
@@ -17,39 +21,50 @@ class UploadGrader:
 
     def __init__(self, job: Job) -> None:
         self.job, course = job, Course.find(job.course)
-        self.assignment = Assignment(course, job.name, job.data)
+        self.assignment = Assignment(course, job.name, job.data, job.editions[0])
         if grader_digest(course, job.name, self.assignment.data.files) != job.grader_digest:
             raise Refused(
                 "A worker has another version of the grader, the course, the data, Python or "
                 "numpy than this run began with. Install the same everywhere, and run it again."
             )
-        self.grader = self.start()
+        self.start()
         try:
-            require_confinement(self.grader.launcher)
-            self.grader.grade(locate(self.assignment, {}))  # unsound checks stop the whole run
+            require_confinement(self.launcher)
+            # Unsound checks stop the whole run, before any work is graded.
+            self.require_all_points(self.graders.first.grade(locate(self.assignment, {})))
         except BaseException:
             self.close()
             raise
 
-    def start(self) -> Grader:
+    def start(self) -> None:
         private = [*self.assignment.course.private_paths, *self.job.private]
-        launcher = Launcher(private, self.job.trusted)
-        launcher.expect(self.assignment.reference_files.values(), many_pictures=True)
-        return Grader(launcher, self.assignment, pictures=True)
+        self.launcher = Launcher(private, self.job.trusted)
+        self.launcher.expect(self.assignment.reference_files.values(), many_pictures=True)
+        make_grader = partial(Grader, self.launcher, pictures=True)
+        self.graders = EditionGraders(self.assignment, self.job.editions, make_grader)
+
+    def require_all_points(self, result: Result) -> None:
+        expected = self.assignment.manifest.autograded_points
+        if abs(result.max_score - expected) > 0.01:
+            raise GraderFault(
+                f"The checks do not add up to the {expected:g} points that assignment.toml gives "
+                f"them, but to {result.max_score:g}. Run `autograder verify {self.job.name}`."
+            )
 
     def grade(self, files: Files) -> Record:
         """A fault that one upload brings out costs only that upload's result."""
         try:
-            submission = prepare(self.grader.launcher, self.assignment, files)
-            record = make_record(self.assignment, submission, self.grader.grade(submission))
+            work = self.graders.grade(files)
+            hold_if_not_given(work, self.job.editions)
+            record = make_record(work.assignment, work.submission, work.result)
         except Refused as refusal:
             return without_score(Outcome.REFUSED, str(refusal))
         except Exception as error:
             record = without_score(Outcome.FAULT, f"{type(error).__name__}: {error}")
         if record.summary.outcome is Outcome.FAULT:  # the fork server may be what broke
             self.close()
-            self.grader = self.start()
+            self.start()
         return record
 
     def close(self) -> None:
-        self.grader.launcher.close()
+        self.launcher.close()

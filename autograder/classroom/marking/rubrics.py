@@ -10,7 +10,7 @@ from autograder.classroom.marking.marks import question_label, rubric_of
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import number
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Written
+from autograder.course.manifest import Rubric, Written
 from autograder.errors import Refused
 
 
@@ -28,8 +28,13 @@ def require_sum(points: Sequence[float], item: Written, place: str) -> None:
         )
 
 
-def changed_rubrics(log: DecisionLog, assignment: Assignment) -> list[QuestionRubric]:
-    """For each question of which rubric.toml says something new."""
+def changed_rubrics(
+    log: DecisionLog, assignment: Assignment, alike: Sequence[Rubric] = ()
+) -> list[QuestionRubric]:
+    """For each question of which rubric.toml says something new.
+
+    `alike` is the same rubric in the editions that the log may have it from.
+    """
     changed = []
     for item in assignment.manifest.written:
         marking = assignment.rubric.questions.get(item.id)
@@ -37,7 +42,12 @@ def changed_rubrics(log: DecisionLog, assignment: Assignment) -> list[QuestionRu
         require_sum([points for _, points in listed], item, str(assignment.source / "rubric.toml"))
         old, source = rubric_of(log, question_label(item)), short_hash(repr(listed), 12)
         if (old.source, old.out_of) != (source, item.points):
-            new = {"criteria": _with_ids(listed, old.criteria), "out_of": item.points}
+            theirs = (rubric.questions[item.id].criteria for rubric in alike if marking)
+            ours = {
+                c.text: text for each in theirs for c, (text, _) in zip(each, listed, strict=True)
+            }
+            known = [c.model_copy(update={"text": ours.get(c.text, c.text)}) for c in old.criteria]
+            new = {"criteria": _with_ids(listed, known), "out_of": item.points}
             changed.append(old.model_copy(update={**new, "source": source}))
     return changed
 

@@ -15,14 +15,14 @@ from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
-from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_data
+from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kits
 from autograder.text import counted, decode, printable
 
 
 def gather(kit: Path, assignment: Assignment) -> Files:
     """Whatever was asked for, changed or added: a helper module or a figure must not get lost."""
     files = read_upload(kit, Allowance(assignment.manifest.limits))
-    refuse_other_data(assignment, files)
+    refuse_other_kits(assignment, files)
     ours = as_released(files, (kit / RECORD).read_bytes()) - set(assignment.manifest.hand_in)
     work = {n: c for n, c in files.items() if n not in ours and not n.endswith(ZIP_ENDING)}
     return work | {STAMP_FILE: make_stamp(assignment)}

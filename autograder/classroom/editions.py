@@ -1,0 +1,62 @@
+"""What a class of several editions needs beyond grading: each one's wording, and a look across."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from autograder.classroom.batch.record import Summary
+from autograder.classroom.student import Student
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import Rubric
+from autograder.errors import Refused
+from autograder.submission.other_keys import OtherKeys
+from autograder.text import counted
+
+
+def editions_in(summaries: Mapping[Student, Summary]) -> Counter[str]:
+    return Counter(summary.edition for summary in summaries.values() if summary.has_score)
+
+
+def wordings(base: Assignment, labels: Sequence[str]) -> dict[str, dict[str, str]]:
+    """By edition, what stands for each prompt, criterion and model answer of `base`."""
+    return {
+        label: {
+            ours: theirs
+            for ours, theirs in zip(_texts(base), _texts(base.in_edition(label)), strict=True)
+            if ours != theirs
+        }
+        for label in labels
+    }
+
+
+def _texts(assignment: Assignment) -> Iterator[str]:
+    yield from (item.prompt for item in assignment.manifest.written)
+    for marking in assignment.rubric.questions.values():
+        yield from (marking.model_answer, *(each.text for each in marking.criteria))
+
+
+def rubrics_of(assignment: Assignment, labels: Sequence[str]) -> list[Rubric]:
+    """Of those editions that can still be drawn."""
+    rubrics = []
+    for label in labels:
+        with suppress(Refused):
+            rubrics.append(assignment.in_edition(label).rubric)
+    return rubrics
+
+
+def flag_other_keys(
+    assignment: Assignment, labels: Sequence[str], summaries: Mapping[Student, Summary]
+) -> None:
+    """An old stamp on one student's work tells of an edition that others may have copied from."""
+    keys = OtherKeys(assignment, [*labels, *sorted(editions_in(summaries))])
+    for student, summary in summaries.items():
+        student.flags += keys.flags(summary.numbers, summary.edition)
+
+
+def not_given(labels: Sequence[str], summaries: Mapping[Student, Summary]) -> list[str]:
+    return [
+        f"Edition {label} is on {counted(count, 'upload')}, and this class has "
+        f"{', '.join(labels)}. If it was handed out too, run this again with an --edition for each."
+        for label, count in sorted(editions_in(summaries).items())
+        if label not in labels
+    ]

@@ -1,0 +1,101 @@
+"""Noticing answers that are wrong in the work's own edition, and right in another."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest
+from autograder.course.mistakes import apply_mistake
+from autograder.errors import Refused
+from autograder.submission.answers import is_right, read_answer, read_entries
+from autograder.submission.arithmetic import Unreadable
+from autograder.submission.contents import text_of
+from autograder.submission.naming import listed
+
+YEARS_BACK = 4
+ENOUGH = 2  # different numbers; one may fit by chance
+
+Numbers = Mapping[str, float]
+
+
+def numbers_in(content: bytes | None, manifest: Manifest) -> dict[str, float]:
+    """Choices and formulas are left out, as they tell little or nothing of the edition."""
+    entries, numbers = read_entries(text_of(content or b"")), {}
+    for key, answer in manifest.answers.items():
+        if key.casefold() in entries and not (answer.choices or answer.is_formula):
+            with suppress(Unreadable):
+                numbers[key] = float(read_answer(entries[key.casefold()], key, answer))
+    return numbers
+
+
+class Key:
+    """One edition's numeric answers."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment, self.manifest = assignment, assignment.manifest
+        self.right = numbers_in(assignment.reference_files.get(ANSWERS_FILE), self.manifest)
+
+    def fitted(self, given: Numbers, true: Numbers | None = None) -> set[str]:
+        true, asked = self.right if true is None else true, self.manifest.answers
+        return {
+            k for k in given.keys() & true.keys() if is_right(given[k], true[k], asked[k].within)
+        }
+
+    @cached_property
+    def mistaken(self) -> list[Numbers]:
+        files = self.assignment.reference_files
+        return [
+            numbers_in(apply_mistake(mistake, files)[ANSWERS_FILE], self.manifest)
+            for mistake in self.assignment.mistakes
+            if mistake.target == ANSWERS_FILE
+        ]
+
+
+class OtherKeys:
+    """Of these editions, of their namesakes in earlier years, and of the default edition."""
+
+    def __init__(self, assignment: Assignment, labels: Iterable[str]) -> None:
+        self.assignment, self._keys = assignment, dict[str, Key | None]()
+        self.labels = [*dict.fromkeys([*(labels := [*labels]), DEFAULT_EDITION, *_earlier(labels)])]
+
+    def flags(self, given: Numbers, edition: str) -> list[str]:
+        """For staff alone: a student must not learn from it that an answer is wrong."""
+        if not (given and self.assignment.parameters.can_draw and (own := self._key(edition))):
+            return []
+        right = own.fitted(given)
+        if len(given) - len(right) < ENOUGH:
+            return []
+        explained = right.union(*(own.fitted(given, wrong) for wrong in own.mistaken))
+        best: tuple[list[str], str] = [], ""
+        for label in self.labels:
+            if label != edition and (other := self._key(label)):
+                fitted = other.fitted(given)
+                telling = [key for key in given if key in fitted - explained]
+                # Two or three may fit by chance among many that are the student's own.
+                outweighs = len(telling) > min(len(right - fitted), 2 * ENOUGH)
+                if outweighs and len({given[key] for key in telling}) >= ENOUGH:
+                    best = max(best, (telling, label), key=lambda pair: len(pair[0]))
+        if not best[0]:
+            return []
+        return [
+            f"Answers that are wrong in the work's edition, {edition}, fit the key of edition "
+            f"{best[1]}: {listed(best[0])}."
+        ]
+
+    def _key(self, label: str) -> Key | None:
+        if label not in self._keys:
+            try:
+                self._keys[label] = Key(self.assignment.in_edition(label))
+            except Refused:  # as when the default edition does not suit this class's data
+                self._keys[label] = None
+        return self._keys[label]
+
+
+def _earlier(labels: Iterable[str]) -> Iterator[str]:
+    """2027-a gives 2026-a and so on, and fall27 gives fall26."""
+    for label in labels:
+        if year := re.search(r"(?<!\d)(20)?[2-9]\d(?!\d)", label):
+            for back in range(1, YEARS_BACK + 1):
+                yield f"{label[: year.start()]}{int(year[0]) - back}{label[year.end() :]}"

@@ -1,0 +1,69 @@
+"""What can be told about an assignment without grading anything: whether its parts agree."""
+
+import math
+from collections.abc import Iterator
+
+from autograder.course.assignment import Assignment
+from autograder.course.labels import loose_ends, wrong_labels
+from autograder.course.manifest import ANSWERS_FILE
+from autograder.errors import Refused
+from autograder.grading.answer_checks import require_complete
+from autograder.grading.worth import checks_of
+from autograder.verification.ties import unsound_ties
+
+
+def require_consistent(assignment: Assignment) -> None:
+    """Before anything is handed out."""
+    if found := [*wrong_sums(assignment), *contradictions(assignment)]:
+        listed = "".join(f"\n  {each}" for each in found)
+        raise Refused(f"The parts of {assignment.source} do not agree:{listed}")
+
+
+def wrong_sums(assignment: Assignment) -> Iterator[str]:
+    """Only totals that are typed in assignment.toml can be wrong."""
+    manifest, checks = assignment.manifest, checks_of(assignment)
+    remedy = "Leave the totals out of assignment.toml, and they will follow"
+    for problem in manifest.problems:
+        total = sum(check.points for check in checks if check.problem == problem.number)
+        total += sum(item.points for item in manifest.written if item.problem == problem.number)
+        if not math.isclose(total, problem.points, abs_tol=1e-3):
+            yield (
+                f"problem {problem.number} adds up to {total:g} points, not {problem.points:g}. "
+                f"{remedy}"
+            )
+    total = sum(problem.points for problem in manifest.problems)
+    if not math.isclose(total, manifest.points, abs_tol=1e-3):
+        yield f"the problems add up to {total:g} points, not {manifest.points:g}. {remedy}"
+
+
+def contradictions(assignment: Assignment) -> Iterator[str]:
+    manifest, questions = assignment.manifest, assignment.rubric.questions
+    assignment.student_files()  # which refuses a text that cannot be filled in
+    yield from wrong_labels(assignment.written_handout, manifest)
+    for item in manifest.written:
+        if item.problem not in [problem.number for problem in manifest.problems]:
+            yield f"written question {item.id} is in problem {item.problem}, and there is none"
+        criteria = questions[item.id].criteria if item.id in questions else []
+        if criteria and not math.isclose(total := sum(c.points for c in criteria), item.points):
+            yield f"the criteria of {item.id} add up to {total:g} points, not {item.points:g}"
+    yield from unsound_ties(assignment)
+    if manifest.required_answers:
+        try:
+            require_complete(assignment.reference_files[ANSWERS_FILE].decode(), "", manifest)
+        except AssertionError as complaint:
+            yield f"the key, {ANSWERS_FILE}: {complaint}"
+
+
+def cautions(assignment: Assignment) -> list[str]:
+    """What the instructor should know, though the key is right."""
+    parameters, found = assignment.parameters, []
+    if assignment.has_parameters:
+        found += [f"With these numbers, {flaw}." for flaw in parameters.flaws]
+    for name in parameters.drawn_files:
+        shipped = assignment.on_shipped_data().chosen_data
+        if assignment.chosen_data.texts[name] != shipped.texts[name]:
+            found.append(f"The edition draws its own {name}, so that of the data is not used.")
+    return [
+        *found,
+        *loose_ends(assignment.written_handout, assignment.handout, assignment.manifest),
+    ]
