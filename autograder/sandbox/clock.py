@@ -5,6 +5,7 @@ found by looking at the child once a tick, so it does not grow while the grader 
 """
 
 import contextlib
+import ctypes
 import signal
 import sys
 import time
@@ -14,6 +15,8 @@ import psutil
 from autograder.errors import GraderFault
 
 HAS_STATES = sys.platform == "linux"  # elsewhere, a sleeping process is said to be running
+# Asked for another process's times, Wine gives those of the one that asks. Its threads' are right.
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 TICK_SECONDS = 0.05
 LONGEST_TICK = 0.25  # a longer gap means that the grader itself was not running
 SECONDS_TO_SAY_WHERE = 0.5
@@ -118,8 +121,11 @@ def _processor_seconds(family: list[psutil.Process]) -> float:
     total = 0.0
     for process in family:
         with contextlib.suppress(psutil.Error):
-            used = process.cpu_times()
-            total += used.user + used.system + used.children_user + used.children_system
+            if IS_WINE:
+                total += sum(each.user_time + each.system_time for each in process.threads())
+            else:
+                used = process.cpu_times()
+                total += used.user + used.system + used.children_user + used.children_system
     return total
 
 

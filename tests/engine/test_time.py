@@ -143,6 +143,14 @@ def test_off_linux_sleep_is_told_by_a_free_core(grade, monkeypatch, load, verdic
     assert verdict in said(grade(largest("time.sleep(60)")), "largest")
 
 
+def test_under_wine_a_loop_is_timed_by_its_threads(grade, monkeypatch):
+    monkeypatch.setattr(clock, "HAS_STATES", False)
+    monkeypatch.setattr(clock, "IS_WINE", True)
+    monkeypatch.setattr(psutil, "cpu_percent", lambda percpu: [100, 100])
+    monkeypatch.delattr(psutil.Process, "cpu_times")
+    assert "time limit" in said(grade(largest("work(3)")), "largest")
+
+
 def test_staff_hear_of_a_time_out_in_a_hidden_check(toy_course, hand_in):
     work = hand_in({"sums.py": "def largest(v):\n    while len(v) > 3: pass\n    return max(v)"})
     graded = autograder("grade", "toy", work, "--course", toy_course.root)
