@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Callable
 
 import typer
 
@@ -25,25 +26,39 @@ from autograder.cli import (
 from autograder.errors import GraderFault, Refused
 from autograder.text import printable
 
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "For instructors: handing out an assignment": {
+        "data": data.data,
+        "release": release.release,
+        "gradescope": gradescope.gradescope,
+    },
+    "For teaching assistants: grading and marking": {
+        "demo": demo.demo,
+        "grade": grade.grade,
+        "class": classroom.grade_class,
+        "mark": mark.mark,
+    },
+    "For authors: writing and changing assignments": {
+        "copy-course": copy_course.copy_course,
+        "verify": verify.verify,
+        "stubs": stubs.stubs,
+        "run": run.run,
+        "mutate": verify.mutate,
+        "calibrate": verify.calibrate,
+    },
+}
+
 app = typer.Typer(
-    help="Grade, verify and hand out the course's assignments.",
+    help="Hand out, grade and write the course's assignments. "
+    "`autograder COMMAND --help` says more about each command.",
+    epilog="Students need none of these: in their kit they run `python grade.py`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command("grade")(grade.grade)
-app.command("verify")(verify.verify)
-app.command("mutate")(verify.mutate)
-app.command("calibrate")(verify.calibrate)
-app.command("release")(release.release)
-app.command("gradescope")(gradescope.gradescope)
-app.command("class")(classroom.grade_class)
-app.command("mark")(mark.mark)
-app.command("demo")(demo.demo)
-app.command("data")(data.data)
-app.command("copy-course")(copy_course.copy_course)
-app.command("stubs")(stubs.stubs)
-app.command("run")(run.run)
+for users, commands in COMMANDS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=users)(command)
 
 
 def main() -> None:

@@ -15,7 +15,10 @@ def stubs(
     ] = False,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Generate assignments/ from solutions/. A file that someone has typed in is kept."""
+    """Write the students' starting files to assignments/, from solutions/.
+
+    A file that someone has typed in is kept.
+    """
     from autograder.course.assignment import Assignment
     from autograder.course.generated import carry_out, plan
 
@@ -27,13 +30,13 @@ def stubs(
         if not check:
             carry_out(changes)
         for file in changes.stale:
-            print(f"{folder / file}: {'stale; run `make stubs`' if check else 'regenerated'}")
+            print(f"{folder / file}: {'stale; run `autograder stubs`' if check else 'regenerated'}")
         for file in changes.edited:
             print(f"{folder / file}: someone has typed in it, so it is kept")
         for file in changes.outdated_edits:
             print(
                 f"{folder / file}: someone has typed in it, so it is kept, but its source has "
-                f"changed. Move it away and run `make stubs` for the new one"
+                f"changed. Move it away and run `autograder stubs` for the new one"
             )
         in_step &= not (changes.outdated_edits or (check and (changes.stale or changes.edited)))
     if not in_step:

@@ -12,8 +12,12 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from autograder.files import write_tree
+from autograder.release.contents import kit_files
 from autograder.reports import results_json
 from tests.gradescope.helpers import findings, spying, zipped
+from tests.release.notebooks import client, read, with_cells
+from tests.release.support import python
 from tests.support import COURSE
 
 OTTER = Path(sys.executable).with_name("otter")
@@ -87,6 +91,24 @@ def test_the_kits_notebook_is_graded_and_not_otters_stand_in_for_it(zip_of, perf
         "passed"
     }
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("saved_as", ["language.py", "markov.ipynb", "my copy.ipynb"])
+def test_what_a_kit_packs_is_graded(saved_as, zip_of, perfect, grader_of, tmp_path):
+    grader, source = grader_of("markov"), perfect("markov")["language.py"]
+    write_tree(tmp_path, kit_files(grader.assignment))
+    if saved_as == "language.py":
+        (tmp_path / saved_as).write_bytes(source)
+        nbformat.write(new_notebook(), tmp_path / "scratch.ipynb")
+        python(tmp_path, "grade.py", "pack")
+    else:
+        notebook = with_cells(read(tmp_path / "markov.ipynb"), source.decode(), "%pack")
+        notebook.cells[2].source = notebook.cells[2].source.partition("if __name__")[0]
+        nbformat.write(notebook, tmp_path / saved_as)
+        client(notebook, tmp_path).execute()
+    results, _ = otter_run(zip_of("markov"), packed := tmp_path / "markov-submission.zip")
+    assert results == results_json.results(grader.grade(packed))
+    assert {r["status"] for r in results["tests"] if r["tags"][0] == "build_dict"} == {"passed"}
 
 
 def test_a_lone_module_is_graded_by_the_engine_and_course_in_the_zip(zip_of, perfect, tmp_path):

@@ -158,6 +158,13 @@ def test_a_misspelt_function_is_refused_with_the_nearest(kit):
         targets_named(["bild_dict"], manifest)
 
 
+def test_run_takes_a_file_in_another_letter_case_as_the_checks_do(solved):
+    for name in ("analyze_sequence.py", "generate_HMM_sequence.py"):
+        (solved / name).rename(solved / name.upper())
+    done = python(solved, "grade.py", "run", "analyze_sequence.py")
+    assert done.returncode == 0 and "Mean run lengths" in done.stdout, done.stderr
+
+
 def test_run_names_what_is_unwritten_and_shows_only_the_students_own_errors(kit):
     done = python(kit, "grade.py", "run")
     assert done.returncode == 1 and "Traceback" not in done.stderr
