@@ -26,11 +26,11 @@ def made_up(course: Course, name: str, count: int, folder: Path) -> Path:
         for work in sorted(download.iterdir()):
             for module in assignment.manifest.modules:
                 with (work / module).open("a", encoding="utf-8") as file:
-                    file.write(_unused_function(chance))
+                    file.write(unused_function(chance))
     return download
 
 
-def _unused_function(chance: random.Random) -> str:
+def unused_function(chance: random.Random) -> str:
     """Comments and names do not count as a difference, so the similarity step needs this."""
 
     def term(depth: int) -> str:

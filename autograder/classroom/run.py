@@ -23,7 +23,8 @@ from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.moves import find_moves
 from autograder.classroom.names import letters
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
-from autograder.classroom.settings import FORGET, Options, Settings, author, settle
+from autograder.classroom.settings import FORGET, Options, Settings, author, require_folders, settle
+from autograder.classroom.similarity.comparing import compare_class, notices_of
 from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.snapshot import Enrolled, Snapshot
@@ -47,6 +48,7 @@ def run_class(options: Options) -> Overview:
         _assignment(options)
         if not options.download.exists():
             raise Refused(f"There is no folder or zip file at {options.download}.")
+        require_folders(options.compare)
     with disk_errors(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
         with locked(out / RUN_LOCK, 0), DecisionLog(out) as log, Store(out) as store:
@@ -99,6 +101,8 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         assignment, [*editions.editions_in(graded.summaries).keys() - worded.keys()]
     )
     notices = [*editions.not_given(labels, graded.summaries), *assignment.stale_mistakes]
+    own = (options.download, out)
+    similarity = compare_class(assignment, graded, options.compare, own, store, job.grader_digest)
     return Snapshot(
         name=assignment.name,
         manifest=manifest,
@@ -117,7 +121,8 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         ],
         graded_now=graded.fresh,
         reused=graded.reused,
-        notices=[*notices, *settings.notices, *intake.notices],
+        notices=[*notices, *settings.notices, *intake.notices, *notices_of(similarity)],
+        similarity=similarity,
     )
 
 
@@ -132,7 +137,7 @@ def _conclude(room: GradedClass) -> Overview:
         room.revise(moves=find_moves(store.recall("standings", {}), room.standings()))
         room.save()
         _remember_answers(room)
-        store.keep_only(room.keys.values())
+        store.keep_only([*room.keys.values(), *room.snapshot.similarity.outside_keys])
         return write_files(room)
 
 
@@ -176,7 +181,7 @@ def _job(options: Options, assignment: Assignment) -> Job:
         course=options.course and options.course.resolve(),
         data=options.data and options.data.resolve(),
         trusted=options.trust,
-        private=(options.download.resolve(), options.out.resolve()),
+        private=tuple(path.resolve() for path in (options.download, options.out, *options.compare)),
         grader_digest=grader_digest(assignment.course, options.name, assignment.data.files),
         editions=tuple(options.editions) or (DEFAULT_EDITION,),
     )

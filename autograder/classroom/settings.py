@@ -31,6 +31,7 @@ class Options:
     groups: Path | None = None
     policy: Path | None = None
     column: str | None = None
+    compare: Sequence[Path] = ()
     trust: bool = False
     published: bool | None = None  # None for as it was
     regrade: bool = False
@@ -50,6 +51,7 @@ class Settings:
         values |= {"assignment": options.name, "column": options.column}
         values["policy_text"] = self.policy_text if options.policy else None
         values |= {name: ",".join(getattr(options, name)) or None for name in LABELS}
+        values["compare"] = [_place(path, options.out) for path in options.compare] or None
         if options.published is not None:
             values["published"] = options.published
         new = {name: value for name, value in values.items() if value != log.setting(name)}
@@ -61,6 +63,7 @@ def settle(given: Options, log: DecisionLog) -> Settings:
     if (earlier := log.setting("assignment")) not in (None, given.name):
         raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
     paths: dict[str, Any] = {name: _path(name, given, log) for name in PATHS}
+    paths["compare"] = _compared(given, log)
     column = given.column or log.setting("column")
     paths |= {name: _labels(getattr(given, name), log.setting(name)) for name in LABELS}
     options = replace(given, **paths, column=None if column == FORGET else column)
@@ -101,6 +104,26 @@ def _path(name: str, given: Options, log: DecisionLog) -> Path | None:
     return path
 
 
+def require_folders(compared: Sequence[Path]) -> None:
+    for path in compared:
+        if str(path) != FORGET and not path.exists():
+            raise Refused(f"--compare {path}: there is no such folder or file.")
+
+
+def _compared(given: Options, log: DecisionLog) -> list[Path]:
+    """Those that are given replace those that were remembered."""
+    require_folders(given.compare)
+    if given.compare:
+        return [path for path in given.compare if str(path) != FORGET]
+    stored = [given.out / str(each) for each in log.setting("compare") or []]
+    if gone := [path for path in stored if not path.exists()]:
+        raise Refused(
+            f"There is nothing at {gone[0]}, which the last run used for --compare. "
+            f"Give the folders again, or --compare {FORGET}."
+        )
+    return stored
+
+
 def _usual_file(name: str, out: Path) -> Path | None:
     path = out / USUAL_FILES.get(name, "")
     return path if path.is_file() else None
@@ -126,11 +149,15 @@ def _unused(name: str, options: Options) -> list[str]:
 
 
 def _stored(name: str, options: Options) -> str | None:
-    """What is inside the folder goes by its place there, so that it moves with the folder."""
     path: Path | None = getattr(options, name)
     if path is None:  # if the usual file is there, it was dropped, and must stay so
         return FORGET if _usual_file(name, options.out) else None
-    whole, folder = path.parent.resolve() / path.name, options.out.resolve()
+    return _place(path, options.out)
+
+
+def _place(path: Path, out: Path) -> str:
+    """What is inside the folder goes by its place there, so that it moves with the folder."""
+    whole, folder = path.parent.resolve() / path.name, out.resolve()
     return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
 

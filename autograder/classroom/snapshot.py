@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from autograder.classroom.batch.record import Summary
 from autograder.classroom.lms.route import Route
+from autograder.classroom.similarity.leads import Similarity
 from autograder.classroom.student import Student
 from autograder.course.manifest import Manifest, Rubric
 from autograder.course.mistakes import Mistake
@@ -79,6 +80,7 @@ class Snapshot(BaseModel):
     graded_now: int
     reused: int
     notices: list[str]
+    similarity: Similarity = Field(default_factory=Similarity)
     moves: list[Move] = []
     sheet_errors: list[str] = []
     sheet_notices: list[str] = []

@@ -46,6 +46,13 @@ def grade_class(
             "--past-edition", metavar="LABEL", help="Flag answers that fit this edition's key too."
         ),
     ] = None,
+    compare: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR",
+            help="Also look for similarity to the work in DIR, such as last year's. Repeat it.",
+        ),
+    ] = None,
     published: Annotated[
         bool | None,
         typer.Option(
@@ -81,6 +88,7 @@ def grade_class(
         groups=groups,
         policy=policy,
         column=column,
+        compare=compare or (),
         trust=trust,
         published=published,
         regrade=regrade,

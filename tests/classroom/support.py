@@ -61,6 +61,11 @@ edits = [[".upper()", ""]]
 RIGHT = b"def gc_content(s):\n    return sum(map(s.count, 'GCgc')) / len(s)\n"  # 6 points
 PARTLY = b"def gc_content(s):\n    return sum(map(s.count, 'GC')) / len(s)\n"  # 1 point
 WRITE_UP = b"## 1b (3 points)\nMutation bias.\n## 1c (1 point)\nStreptomyces.\n"
+ESSAY = (
+    "Picture a clinic that screens a whole city, where hardly anybody carries the illness. Even a "
+    "careful assay will wrongly alarm a few of the many who are well, and those few swamp the "
+    "handful of real patients, so a worried friend should ask for another kind of assay first."
+)
 
 IDS = ("007", "7", "0042", "李雷", "=1+1", "123456789012345678")
 GIVEN = {(id, "Q1b"): (at / 2, f"Café; {at},\nbien") for at, id in enumerate(IDS)}

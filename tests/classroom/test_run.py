@@ -195,7 +195,7 @@ def test_a_folder_serves_one_run_of_one_assignment(run, out):
     room.log.record("Ann", "", [Setting(option="assignment", value="markov")])
     with pytest.raises(Refused, match="results of markov"):
         run(work("ann/"))
-    room.store.db.run("PRAGMA user_version = 3")
+    room.store.db.run("PRAGMA user_version = 99")
     with pytest.raises(Refused, match="newer"):
         run(work("ann/"))
 

@@ -114,8 +114,9 @@ def test_a_module_that_cannot_be_loaded_at_all_needs_attention_but_a_stub_does_n
     assert item.text.startswith("composition.py") and [s.id for s in item.students] == ["a"]
 
 
-def test_identical_output_opens_side_by_side(graded):
-    [path] = re.findall(r'href="(pairs/.*?)"', (graded / "similarity.html").read_text())
+def test_solution_markers_and_identical_output_open_side_by_side(graded):
+    marked, path = re.findall(r'href="(pairs/.*?)"', (graded / "similarity.html").read_text())
+    assert "solution markers" in (graded / marked).read_text()
     page = (graded / path).read_text()
     assert page.count("<i>1</i>ACGTTGCA") == 2 and "adenine" in page and "cytosine" in page
 

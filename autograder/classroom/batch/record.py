@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from autograder.classroom.batch.writeups import WriteUps, read_write_ups
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity import fingerprints
+from autograder.classroom.similarity.fingerprints import Fingerprints, own_fingerprints, own_sources
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Written
 from autograder.result import Result, Row, Status
@@ -66,8 +66,7 @@ class Summary(BaseModel):
     flags: list[str] = []
     student_seconds: float = 0
     write_ups: WriteUps = WriteUps()
-    prints: dict[str, tuple[int, ...]] = {}
-    outputs: dict[str, str] = {}
+    fingerprints: Fingerprints = Fingerprints()
 
     @property
     def has_score(self) -> bool:
@@ -105,7 +104,7 @@ def without_score(outcome: Outcome, cause: str) -> Record:
 
 def make_record(assignment: Assignment, submission: Submission, result: Result) -> Record:
     write_ups, attachments = read_write_ups(assignment, submission)
-    sources = fingerprints.own_sources(assignment, submission)
+    sources = own_sources(assignment, submission)
     details = Details(result=result, sources=sources, excerpts=_excerpts(assignment, submission))
     for item in assignment.manifest.written:
         shown = [
@@ -125,11 +124,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         flags=result.staff_flags,
         student_seconds=result.student_seconds,
         write_ups=write_ups,
-        prints={
-            name: tuple(fingerprints.own_prints(assignment, source))
-            for name, source in sources.items()
-        },
-        outputs=fingerprints.output_digests(assignment, submission),
+        fingerprints=own_fingerprints(assignment, submission, write_ups),
     )
     for row in result.rows:
         if row.status is Status.FAULT:

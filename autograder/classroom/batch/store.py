@@ -7,12 +7,14 @@ from typing import Any, Self
 
 from autograder.classroom.batch.record import Details, Record, Summary
 from autograder.classroom.database import Database
+from autograder.classroom.similarity.fingerprints import Fingerprints, Texts
 
-FORMAT_VERSION = 2  # version 1 held the run's settings too
+FORMAT_VERSION = 3  # version 1 held the run's settings too, and 2 had no outside work
 STATE_FILE = ".state.sqlite"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, summary, details);
+CREATE TABLE IF NOT EXISTS outside (key TEXT PRIMARY KEY, fingerprints, texts);
 CREATE TABLE IF NOT EXISTS to_regrade (key TEXT PRIMARY KEY)
 """
 IF_DAMAGED = "It is only a cache: delete it, and run `autograder class` again."
@@ -52,14 +54,28 @@ class Store:
             self.db.run("REPLACE INTO records VALUES (?, ?, ?)", key, summary, record.details)
             self.db.run("DELETE FROM to_regrade WHERE key = ?", key)
 
+    def outside_prints(self, key: str) -> Fingerprints | None:
+        """Of a work from outside the class, which it is compared with."""
+        rows = self.db.run("SELECT fingerprints FROM outside WHERE key = ?", key)
+        return Fingerprints.model_validate_json(rows[0][0]) if rows else None
+
+    def outside_texts(self, key: str) -> Texts:
+        rows = self.db.run("SELECT texts FROM outside WHERE key = ?", key)
+        return Texts.model_validate_json(rows[0][0]) if rows else Texts()
+
+    def put_outside(self, key: str, prints: Fingerprints, texts: Texts) -> None:
+        values = key, prints.model_dump_json(), texts.model_dump_json()
+        self.db.run("REPLACE INTO outside VALUES (?, ?, ?)", *values)
+
     def regrade_all(self) -> None:
         """The records stay until they are replaced, since the site may be showing them."""
         self.db.run("REPLACE INTO to_regrade SELECT key FROM records")
 
     def keep_only(self, keys: Collection[str]) -> None:
         with self.db.transaction():
-            for key in {key for (key,) in self.db.run("SELECT key FROM records")} - set(keys):
-                self.db.run("DELETE FROM records WHERE key = ?", key)
+            for table in ("records", "outside"):
+                for key in {key for (key,) in self.db.run(f"SELECT key FROM {table}")} - set(keys):
+                    self.db.run(f"DELETE FROM {table} WHERE key = ?", key)
             self.db.run("DELETE FROM to_regrade")
 
     def close(self) -> None:

@@ -1,10 +1,16 @@
-"""Which lines of one file match which lines of another, in whatever order they stand."""
+"""Which lines or words of one text match which of another, in whatever order they stand."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from autograder.classroom.similarity.fingerprints import RUN_OF_TOKENS, tokens
+from autograder.classroom.similarity.tokens import (
+    RUN_OF_TOKENS,
+    RUN_OF_WORDS,
+    is_prose,
+    runs_of_words,
+    tokens,
+)
 
 PLACES_TRIED = 20  # for each run of tokens, which keeps the work linear on repetitive code
 
@@ -40,6 +46,13 @@ def matching_blocks(
         blocks.append((own, other))
         at += lengths[to]
     return blocks
+
+
+def matching_words(text: str, other: str) -> set[int]:
+    """The places in `text.split()` that lie in a run of words that `other` has too."""
+    others = set(filter(is_prose, runs_of_words(other)))
+    starts = (at for at, run in enumerate(runs_of_words(text)) if run in others)
+    return {start + step for start in starts for step in range(RUN_OF_WORDS)}
 
 
 @lru_cache(maxsize=32)  # one student is compared with many

@@ -1,70 +1,62 @@
-"""What is kept of a submission for comparing it with others: copydetect's fingerprints."""
+"""What is kept of a work for comparing it with others: copydetect's winnowed fingerprints."""
 
 import hashlib
-import keyword
 import re
-import zlib
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache
 from pathlib import PurePosixPath
 
+import numpy as np
+from pydantic import BaseModel, Field
+
+from autograder.classroom.batch.writeups import WriteUps
+from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs_of_words, tokens
 from autograder.course.assignment import Assignment
+from autograder.course.stubs import BEGIN, END
+from autograder.errors import GraderFault
 from autograder.submission.locating import Submission
 from autograder.text import decode
 
-RUN_OF_TOKENS, WINDOW = 14, 4
+CODE_WINDOW, PROSE_WINDOW = 4, 3
 MAX_CHARACTERS = 40_000
 OTHER_CODE = "other code"
-# copydetect's own filter goes through Pygments, which is slower than all the rest.
-TOKEN = re.compile(
-    r"""#.*|"{3}[\s\S]*?(?:"{3}|\Z)|'{3}[\s\S]*?(?:'{3}|\Z)"""
-    r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|\.[^\W\d]\w*|\w+|\S"""
-)
-KEPT_WORDS = {*keyword.kwlist, "range", "len", "sum", "zip", "enumerate", "sorted", "print", "open"}
+MARKER = re.compile(rf"^[ \t]*(?:{BEGIN}|{END})\s*$", re.MULTILINE)
 
 
-@lru_cache(maxsize=5000)
-def _code(token: str) -> int:
-    """0 for a comment or docstring, and one number for all names and one for all strings.
+class Texts(BaseModel):
+    """A work, by the name of each part: a file, or a written question."""
 
-    Numbers, because the hash of a tuple of them is the same in every process.
-    """
-    if token.startswith(("#", '"""', "'''")):
-        return 0
-    if token[0] in "\"'":
-        return 1
-    return 2 if token.isidentifier() and token not in KEPT_WORDS else 3 + zlib.crc32(token.encode())
+    code: dict[str, str] = {}
+    prose: dict[str, str] = {}
+    outputs: dict[str, bytes] = Field(default={}, exclude=True)
 
 
-def tokens(source: str) -> list[tuple[int, int]]:
-    """The code of each token that counts, and where in `source` it starts."""
-    found = ((_code(match[0]), match.start()) for match in TOKEN.finditer(source))
-    return [(code, start) for code, start in found if code]
+class Fingerprints(BaseModel):
+    """Of each part, less those of what students were given."""
+
+    code: dict[str, tuple[int, ...]] = {}
+    prose: dict[str, tuple[int, ...]] = {}
+    outputs: dict[str, str] = {}  # a digest of each
+    marked: list[str] = []  # the code that has the reference's solution markers
 
 
-def _prints(source: str, window: int) -> set[int]:
-    """One hash from each `window` runs of tokens."""
-    # Imported late: it loads pyplot, which a run with nothing to grade has no need of.
-    from copydetect.utils import hashed_kgrams, winnow
-
-    codes = tuple(code for code, _ in tokens(source))
-    # 52 bits, as the winnowing compares them as floats
-    chosen, _ = winnow(hashed_kgrams(codes, RUN_OF_TOKENS).astype("int64") >> 12, window)
-    return set(chosen.tolist())
-
-
-@cache
-def given_sources(assignment: Assignment) -> tuple[str, ...]:
-    given = assignment.blanks | assignment.provided_files
-    return tuple(decode(content) for name, content in given.items() if name.endswith(".py"))
+def fingerprints_of(assignment: Assignment, texts: Texts) -> Fingerprints:
+    code, prose, outputs = texts.code, texts.prose, texts.outputs
+    given_code, given_prose = _given_prints(assignment)
+    return Fingerprints(
+        code={name: _own(_code_prints(text), given_code) for name, text in code.items()},
+        prose={name: _own(_prose_prints(text), given_prose) for name, text in prose.items()},
+        outputs={name: digest for name in outputs if (digest := _digest(outputs[name]))},
+        marked=[name for name, text in code.items() if MARKER.search(text)],
+    )
 
 
-@cache
-def _given_prints(assignment: Assignment) -> set[int]:
-    return {value for source in given_sources(assignment) for value in _prints(source, window=1)}
-
-
-def own_prints(assignment: Assignment, source: str) -> list[int]:
-    return sorted(_prints(source, WINDOW) - _given_prints(assignment))
+def own_fingerprints(
+    assignment: Assignment, submission: Submission, write_ups: WriteUps
+) -> Fingerprints:
+    outputs = {name: submission.content(name) or b"" for name in assignment.manifest.outputs}
+    code, prose = own_sources(assignment, submission), own_prose(write_ups)
+    return fingerprints_of(assignment, Texts(code=code, prose=prose, outputs=outputs))
 
 
 def own_sources(assignment: Assignment, submission: Submission) -> dict[str, str]:
@@ -86,11 +78,59 @@ def own_sources(assignment: Assignment, submission: Submission) -> dict[str, str
     return {name: decode(content[:MAX_CHARACTERS]) for name, content in sources.items()}
 
 
-def output_digests(assignment: Assignment, submission: Submission) -> dict[str, str]:
+def own_prose(write_ups: WriteUps) -> dict[str, str]:
+    """Each answer, and of each write-up what stands under no question's heading."""
+    answers = {f"Q{id}": each.text for id, each in write_ups.answers.items() if each.text}
+    rest = dict(write_ups.texts)
+    for answer in answers.values():
+        rest = {name: text.replace(answer, "", 1) for name, text in rest.items()}
+    return answers | rest
+
+
+@cache
+def given_sources(assignment: Assignment) -> tuple[str, ...]:
+    given = assignment.blanks | assignment.provided_files
+    return tuple(decode(content) for name, content in given.items() if name.endswith(".py"))
+
+
+@cache
+def _given_prints(assignment: Assignment) -> tuple[set[int], set[int]]:
+    """Those of the stubs and provided modules, and of the handout and all the templates."""
+    texts = list(map(decode, assignment.blanks.values()))
+    texts.append(" ".join(item.prompt for item in assignment.manifest.written))
+    with suppress(GraderFault):  # a slip in the handout must not cost a mark
+        texts.append(assignment.written_handout)
+    return (
+        {value for source in given_sources(assignment) for value in _code_prints(source, 1)},
+        {value for text in texts for value in _prose_prints(text, 1)},
+    )
+
+
+def _code_prints(source: str, window: int = CODE_WINDOW) -> set[int]:
+    codes = tuple(code for code, _ in tokens(source))
+    starts = range(len(codes) - RUN_OF_TOKENS + 1)
+    return _winnowed([codes[at : at + RUN_OF_TOKENS] for at in starts], window)
+
+
+def _prose_prints(text: str, window: int = PROSE_WINDOW) -> set[int]:
+    return _winnowed(list(filter(is_prose, runs_of_words(text))), window)
+
+
+def _winnowed(runs: list[tuple[int, ...]], window: int) -> set[int]:
+    """One hash from each `window` runs."""
+    # Imported late: it loads pyplot, which a run with nothing to grade has no need of.
+    from copydetect.utils import winnow
+
+    # 52 bits, as the winnowing compares them as floats
+    chosen, _ = winnow(np.array(list(map(hash, runs)), dtype="int64") >> 12, window)
+    return set(chosen.tolist())
+
+
+def _own(prints: set[int], given: set[int]) -> tuple[int, ...]:
+    return tuple(sorted(prints - given))
+
+
+def _digest(content: bytes) -> str:
     """The same for the same text, whatever its line ends and encoding."""
-    digests = {}
-    for name in assignment.manifest.outputs:
-        content = (submission.content(name) or b"").translate(None, b" \t\r\n\0")
-        if content := content.lstrip(b"\xef\xbb\xbf\xff\xfe"):
-            digests[name] = hashlib.sha256(content).hexdigest()[:16]
-    return digests
+    content = content.translate(None, b" \t\r\n\0").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return hashlib.sha256(content).hexdigest()[:16] if content else ""

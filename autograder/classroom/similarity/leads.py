@@ -1,79 +1,76 @@
-"""Who shares code or "random" output with whom. It is for staff to review, and changes no marks."""
+"""What a comparison finds. Leads are for staff to review, and change no marks."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 
-from autograder.classroom.batch.record import Summary
-from autograder.classroom.student import Student
 
-MIN_PRINTS, MIN_SHARE = 20, 0.6
-# Code that more students than this have is an idiom. The cap also keeps the work linear.
-FEWEST_HOLDERS, MOST_HOLDERS = 4, 20
+class LeadKind(StrEnum):
+    REFERENCE = "reference"
+    OUTSIDE = "outside"
+    SAME_OUTPUT = "same output"
+    SAME_CODE = "same code"
+    CLOSE = "close"
+    LIBRARY = "library"
+
+
+class Medium(StrEnum):
+    CODE = "code"
+    PROSE = "prose"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Author:
+    """A student, who stands for their team, or a work from outside the class."""
+
+    label: str
+    key: str  # of the work in the store
+    student: str = ""  # the ID
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Of two parts, each a file or a written answer."""
+
+    medium: Medium
+    first: str  # the part of the lead's first author
+    second: str
+    share: float  # of the shorter one's fingerprints
+    has_markers: bool = False
 
 
 @dataclass
-class IdenticalWork:
-    students: list[Student]
-    files: list[str]
+class Match:
+    author: Author
+    parts: list[Likeness]
 
 
 @dataclass
-class SimilarPair:
-    students: tuple[Student, Student]
-    file: str
-    share: float  # of the shorter one's uncommon code
+class Lead:
+    """One work, and the others that are like it."""
+
+    kind: LeadKind
+    first: Author
+    matches: list[Match]
+    defines: list[str] = field(default_factory=list)  # a library's functions and classes
+
+    @property
+    def authors(self) -> list[Author]:
+        return [self.first, *(match.author for match in self.matches)]
+
+    @property
+    def students(self) -> list[str]:
+        return [author.student for author in self.authors if author.student]
+
+    @property
+    def is_code(self) -> bool:
+        return any(part.medium is Medium.CODE for part in self.matches[0].parts)
 
 
 @dataclass
 class Similarity:
-    same_code: list[IdenticalWork]
-    close_code: list[SimilarPair]
-    same_output: list[IdenticalWork]
-
-
-def compare(summaries: Mapping[Student, Summary]) -> Similarity:
-    # Those who handed in together are one author.
-    authors = {student.team or student: student for student in summaries}.values()
-    code: dict[str, dict[tuple[int, ...], list[Student]]] = {}
-    outputs: dict[tuple[str, str], list[Student]] = {}
-    for student in authors:
-        for file, prints in summaries[student].prints.items():
-            if len(prints) >= MIN_PRINTS:
-                code.setdefault(file, {}).setdefault(prints, []).append(student)
-        for file, digest in summaries[student].outputs.items():
-            outputs.setdefault((file, digest), []).append(student)
-    pairs = [pair for file, versions in code.items() for pair in _close(file, versions)]
-    return Similarity(
-        _groups([(file, who) for file, versions in code.items() for who in versions.values()]),
-        sorted(pairs, key=lambda pair: -pair.share),
-        _groups([(file, who) for (file, _), who in outputs.items()]),
-    )
-
-
-def _groups(holdings: list[tuple[str, list[Student]]]) -> list[IdenticalWork]:
-    files: dict[tuple[Student, ...], list[str]] = {}
-    for file, students in holdings:
-        if len(students) > 1:
-            files.setdefault(tuple(students), []).append(file)
-    groups = (IdenticalWork(list(students), names) for students, names in files.items())
-    return sorted(groups, key=lambda group: (len(group.students), -len(group.files)))
-
-
-def _close(file: str, versions: dict[tuple[int, ...], list[Student]]) -> list[SimilarPair]:
-    """Through an index from fingerprint to holders, so most pairs are never looked at."""
-    people = [students[0] for students in versions.values()]
-    holders: dict[int, list[int]] = {}
-    for at, prints in enumerate(versions):
-        for value in prints:
-            holders.setdefault(value, []).append(at)
-    cap = min(MOST_HOLDERS, max(FEWEST_HOLDERS, len(people) // 4))
-    uncommon = [[value for value in prints if len(holders[value]) <= cap] for prints in versions]
-    pairs = []
-    for at, own in enumerate(uncommon):
-        shared = Counter(other for value in own for other in holders[value] if other > at)
-        for other, count in shared.items():
-            share = count / min(len(own), len(uncommon[other]))
-            if count >= MIN_PRINTS and share >= MIN_SHARE:
-                pairs.append(SimilarPair((people[at], people[other]), file, share))
-    return pairs
+    leads: list[Lead] = field(default_factory=list)
+    pairs_left_out: int = 0
+    folders: dict[str, int] = field(default_factory=dict)  # of --compare, with the works in each
+    unread: list[str] = field(default_factory=list)  # what in them could not be read, and why
+    outside_keys: list[str] = field(default_factory=list)  # of all that the store has to keep

@@ -1,25 +1,48 @@
-"""Two students' files side by side, for each lead of the similarity page."""
+"""Two works side by side, for each lead of the similarity page."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity import leads
-from autograder.classroom.similarity.blocks import matching_blocks
-from autograder.classroom.student import Student
+from autograder.classroom.similarity.blocks import matching_blocks, matching_words
+from autograder.classroom.similarity.comparing import texts_of
+from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Likeness, Match, Medium
+from autograder.text import counted
 
-CLOSE_PAIRS_LISTED = 500
+LONGEST_ANSWER, WORDS_AROUND = 400, 30  # of a longer text, only the words round a match are shown
+TALLIED = {
+    LeadKind.REFERENCE: "like the reference or the model answers",
+    LeadKind.OUTSIDE: "like work from outside the class",
+    LeadKind.SAME_OUTPUT: "with identical output",
+    LeadKind.SAME_CODE: "with the same code",
+    LeadKind.CLOSE: "in close pairs",
+    LeadKind.LIBRARY: "with a library or passage that many share",
+}
 
 Lines = list[tuple[int, str]]  # each with its number
+Phrases = list[tuple[str, bool]]  # each with whether it matches
 
 
 @dataclass
 class Comparison:
-    students: tuple[Student, Student]
-    files: Sequence[str]
-    path: str  # of its page. It changes with anything that the page shows
+    first: Author
+    match: Match
+
+    @property
+    def authors(self) -> tuple[Author, Author]:
+        return self.first, self.match.author
+
+    @property
+    def names(self) -> list[str]:
+        """Of the second author's parts."""
+        return list(dict.fromkeys(each.second for each in self.match.parts))
+
+    @property
+    def path(self) -> str:
+        """Of its page. It changes with anything that the page shows."""
+        return f"pairs/{short_hash(repr(self), 16)}.html"
 
 
 @dataclass
@@ -31,45 +54,57 @@ class Stretch:
 
 @dataclass
 class Listing:
-    file: str
+    likeness: Likeness
     rows: list[Stretch]
-    is_excerpt: bool = False
+    prose: tuple[Phrases, ...] = ()
 
 
 class Leads:
     def __init__(self, room: GradedClass) -> None:
-        self.room = room
-        self.found = leads.compare({room.students[id]: s for id, s in room.summaries.items()})
-        self.same_output = list(map(self._with_first, self.found.same_output))
-        self.same_code = list(map(self._with_first, self.found.same_code))
-        self.close = [
-            (pair.share, self._comparison(pair.students, [pair.file]))
-            for pair in self.found.close_code[:CLOSE_PAIRS_LISTED]
-        ]
-        grouped = (each for group in self.same_output + self.same_code for each in group)
-        self.by_path = {each.path: each for each in (*grouped, *(each for _, each in self.close))}
+        self.room, self.found = room, room.snapshot.similarity
+        pairs = (each for lead in self.found.leads for each in self.comparisons(lead))
+        self.by_path = {each.path: each for each in pairs}
+
+    def of_kind(self, kind: str) -> list[Lead]:
+        return [lead for lead in self.found.leads if lead.kind is LeadKind(kind)]
+
+    @property
+    def tally(self) -> list[str]:
+        """How many students each kind of lead names."""
+        texts = []
+        for kind, words in TALLIED.items():
+            if students := {each for lead in self.of_kind(kind) for each in lead.students}:
+                texts.append(f"{counted(len(students), 'student')} {words}")
+        return texts
+
+    def comparisons(self, lead: Lead) -> list[Comparison]:
+        return [Comparison(lead.first, match) for match in lead.matches]
 
     def listings(self, comparison: Comparison) -> list[Listing]:
-        first, second = (self.room.details(student.id) for student in comparison.students)
-        if not (first and second):
-            return []
+        first, second = (texts_of(author, self.room.store) for author in comparison.authors)
         listings = []
-        for file in comparison.files:
-            if file in first.sources:
-                rows = _paired(first.sources[file], second.sources[file], self.room.given_sources)
-                listings.append(Listing(file, rows))
-            else:
-                left, right = (_numbered(each.excerpts[file]) for each in (first, second))
-                listings.append(Listing(file, [Stretch(left, right, True)], is_excerpt=True))
+        for each in comparison.match.parts:
+            if each.medium is Medium.CODE:
+                sources = first.code.get(each.first, ""), second.code.get(each.second, "")
+                listings.append(Listing(each, _paired(*sources, self.room.given_sources)))
+            elif each.medium is Medium.PROSE:
+                left, right = first.prose.get(each.first, ""), second.prose.get(each.second, "")
+                listings.append(Listing(each, [], (_marked(left, right), _marked(right, left))))
+            elif details := self.room.details(comparison.match.author.student):
+                start = _numbered(details.excerpts[each.second])
+                listings.append(Listing(each, [Stretch(start, start, True)]))
         return listings
 
-    def _with_first(self, group: leads.IdenticalWork) -> list[Comparison]:
-        first, *others = group.students
-        return [self._comparison((first, other), group.files) for other in others]
 
-    def _comparison(self, students: tuple[Student, Student], files: Sequence[str]) -> Comparison:
-        shown = [files, *((each.label, self.room.keys.get(each.id)) for each in students)]
-        return Comparison(students, files, f"pairs/{short_hash(repr(shown), 16)}.html")
+def _marked(text: str, other: str) -> Phrases:
+    words, matched = re.findall(r"\S+\s*", text), matching_words(text, other)
+    phrases = []
+    for is_match, places in groupby(range(len(words)), matched.__contains__):
+        own = [words[at] for at in places]
+        if not is_match and len(words) > LONGEST_ANSWER and len(own) > 3 * WORDS_AROUND:
+            own[WORDS_AROUND:-WORDS_AROUND] = ["[…] "]
+        phrases.append(("".join(own), is_match))
+    return phrases
 
 
 def _paired(first: str, second: str, given: tuple[str, ...]) -> list[Stretch]:

@@ -50,7 +50,7 @@ def student_page(stem: str) -> str:
         report=Report(room, standing),
         troubles=troubles(room, standing),
         groups=[group for group in groups if not team.isdisjoint(group.authors)],
-        pairs=[pair for pair in pairs if any(each.id in team for each in pair.students)],
+        pairs=[pair for pair in pairs if any(each.student in team for each in pair.authors)],
     )
 
 

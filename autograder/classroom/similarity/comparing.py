@@ -1,0 +1,126 @@
+"""The similarity step of a run: the class, the reference, and the folders of --compare."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from autograder.classroom.batch.grading import Graded
+from autograder.classroom.batch.job import digest
+from autograder.classroom.batch.record import Summary
+from autograder.classroom.batch.store import Store
+from autograder.classroom.similarity.blocks import matching_blocks
+from autograder.classroom.similarity.fingerprints import (
+    Fingerprints,
+    Texts,
+    fingerprints_of,
+    given_sources,
+    own_prose,
+)
+from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium, Similarity
+from autograder.classroom.similarity.outside import OutsideReader
+from autograder.classroom.similarity.search import find_leads
+from autograder.course.assignment import Assignment
+from autograder.text import counted, decode, printable
+
+REFERENCE = "The reference and the model answers"
+DEFINITION = re.compile(r"(?:def|class) +(\w+)")
+
+
+def compare_class(
+    assignment: Assignment,
+    graded: Graded,
+    folders: Sequence[Path],
+    skipped: Collection[Path],
+    store: Store,
+    salt: str,
+) -> Similarity:
+    """`salt` changes whenever stored fingerprints would."""
+    # Those who handed in together are one author.
+    students = {student.team or student: student for student in graded.keys}.values()
+    works = {
+        Author(each.label, graded.keys[each], each.id): graded.summaries[each].fingerprints
+        for each in students
+    }
+    reader, counts = OutsideReader(assignment, skipped), {}
+    for label, folder in _labelled(folders).items():
+        before = len(works)
+        for name, files in reader.works(folder, label):
+            key = digest(salt, files)
+            if not (prints := store.outside_prints(key)) and (texts := reader.texts(name, files)):
+                prints = _keep(assignment, texts, key, store)
+            if prints:
+                works[Author(name, key)] = prints
+        counts[label] = len(works) - before
+    texts = reference_texts(assignment)
+    key = digest(salt + texts.model_dump_json(), {})
+    reference = {
+        Author(REFERENCE, key): store.outside_prints(key) or _keep(assignment, texts, key, store)
+    }
+    found = find_leads(works, reference)
+    for lead in found.leads:
+        if lead.kind is LeadKind.LIBRARY:
+            lead.defines = _defined(lead, store, given_sources(assignment))
+    found.folders, found.unread = counts, reader.unread
+    found.outside_keys = [author.key for author in (*works, *reference) if not author.student]
+    return found
+
+
+def notices_of(found: Similarity) -> list[str]:
+    texts = [
+        f"--compare {label}: no Python file, notebook or text was found in it."
+        for label, count in found.folders.items()
+        if not count
+    ]
+    if found.unread:
+        files = counted(len(found.unread), "file")
+        texts.append(f"--compare: {files} could not be read. The similarity page says why.")
+    return texts
+
+
+def texts_of(author: Author, store: Store) -> Texts:
+    if not author.student:
+        return store.outside_texts(author.key)
+    details, summary = store.details(author.key), store.stored_summary(author.key)
+    if not (details and summary):  # a run has just replaced it
+        return Texts()
+    write_ups = Summary.model_validate_json(summary).write_ups
+    return Texts(code=details.sources, prose=own_prose(write_ups))
+
+
+def _labelled(folders: Sequence[Path]) -> Mapping[str, Path]:
+    """By name, with as many of the folders above as it takes to tell them apart."""
+    paths = list(dict.fromkeys(folder.resolve() for folder in folders))
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(paths):
+        depth += 1
+    return {printable("/".join(path.parts[-depth:])): path for path in paths}
+
+
+def reference_texts(assignment: Assignment) -> Texts:
+    files, questions = assignment.reference_files, assignment.rubric.questions
+    return Texts(
+        code={name: decode(files[name]) for name in assignment.manifest.modules},
+        prose={f"Q{id}": marking.model_answer for id, marking in questions.items()},
+    )
+
+
+def _keep(assignment: Assignment, texts: Texts, key: str, store: Store) -> Fingerprints:
+    prints = fingerprints_of(assignment, texts)
+    store.put_outside(key, prints, texts)
+    return prints
+
+
+def _defined(lead: Lead, store: Store, given: tuple[str, ...]) -> list[str]:
+    """The functions and classes in which the first two holders match."""
+    names: list[str] = []
+    match = lead.matches[0]
+    for part in (each for each in match.parts if each.medium is Medium.CODE):
+        first = texts_of(lead.first, store).code[part.first]
+        blocks = matching_blocks(first, texts_of(match.author, store).code[part.second], given)
+        matched, name = {line for own, _ in blocks for line in own}, ""
+        for at, line in enumerate(first.split("\n")):
+            if definition := DEFINITION.match(line):
+                name = definition[1]
+            elif name and at in matched and line[:1].isspace():
+                names.append(name)
+    return list(dict.fromkeys(names))
