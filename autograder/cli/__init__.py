@@ -18,6 +18,7 @@ from autograder.cli import (
     grade,
     gradescope,
     mark,
+    new,
     release,
     run,
     stubs,
@@ -40,6 +41,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "For authors: writing and changing assignments": {
         "copy-course": copy_course.copy_course,
+        "new": new.new,
         "verify": verify.verify,
         "stubs": stubs.stubs,
         "run": run.run,

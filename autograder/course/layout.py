@@ -35,6 +35,11 @@ class Course:
         manifests = self.root.glob(f"solutions/*/{MANIFEST}")
         return [name for _, name in sorted((_order(path), path.parent.name) for path in manifests)]
 
+    @property
+    def next_order(self) -> int:
+        """For an assignment that is to come last."""
+        return 1 + max(map(_order, self.root.glob(f"solutions/*/{MANIFEST}")))
+
     def source(self, name: str) -> Path:
         folder = self.root / "solutions" / name
         if folder.name != name or not (folder / MANIFEST).is_file():

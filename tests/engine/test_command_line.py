@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 
@@ -117,13 +116,3 @@ def test_verify_reports_each_kind_of_gap(toy_copy):
         "no known mistake fails “total: Adds three”",
     ):
         assert gap in verified.stdout
-
-
-def test_the_guide_to_a_new_assignment_works_as_written(tmp_path):
-    guide = (ROOT / "docs/new-assignment.md").read_text()
-    for name, text in re.findall(r"^`(solutions/\S+)`\n\n```\w+\n(.*?)^```", guide, re.M | re.S):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert autograder("stubs", "gc", "--course", tmp_path).returncode == 0
-    verified = autograder("verify", "gc", "--course", tmp_path)
-    assert (verified.returncode, "percentage" in verified.stdout) == (0, True)

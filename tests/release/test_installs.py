@@ -3,6 +3,7 @@
 import json
 import runpy
 import shutil
+import sys
 import sysconfig
 import tarfile
 import venv
@@ -11,6 +12,7 @@ import zipfile
 import pytest
 
 from autograder.files import write_tree
+from tests.authoring.guide import follow_the_guide
 from tests.release.support import append, edit, python, run
 from tests.support import COURSE, ROOT, autograder
 
@@ -78,6 +80,26 @@ def test_the_wheel_from_the_sdist_grades_hides_releases_and_copies(checkout, tmp
     edit(tmp_path / "mine/solutions/markov/assignment.toml", "A rare disease", "A new title")
     done = run(work, program, "grade", "markov", ".", "--course", "../mine", "--public")
     assert "Problem 1: A new title" in succeed(done).stdout
+
+
+def test_the_guide_to_a_new_assignment_works_from_a_wheel(checkout, tmp_path):
+    program, _ = install(tmp_path / "venv", build(checkout, "wheel", tmp_path))
+    refused = run(tmp_path, program, "new", "gc")
+    assert refused.returncode == 2 and "copy-course" in refused.stderr
+    assert "either-base" in follow_the_guide(program, tmp_path)
+    handout = (tmp_path / "my-course/kits/gc/handout.md").read_text()
+    assert "**Answer 1b** (2 points). A genome is " in handout
+    assert "41%" not in handout and "<<" not in handout
+
+
+def test_the_guide_to_a_new_assignment_works_in_a_checkout(checkout, tmp_path):
+    shutil.copytree(checkout, clone := tmp_path / "clone")
+    program = tmp_path / "autograder"  # as an editable install would have it
+    program.write_text(f'#!/bin/sh\nPYTHONPATH="{clone}" "{sys.executable}" -Pm autograder "$@"')
+    program.chmod(0o755)
+    follow_the_guide(program, clone, skipped=1)
+    succeed(run(clone, program, "stubs", "gc"))
+    assert "A genome is 41% G or C" in (clone / "assignments/gc/handout.md").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not on PATH")

@@ -114,6 +114,7 @@ def test_nothing_that_a_student_runs_needs_unix_or_an_unlisted_package(kit):
     [
         ("sys.exit('NewConnectionError')", "NewConnectionError\nCheck your internet connection"),
         ("sys.exit('No space left on device')", "No space left on device\nMend that"),
+        ("sys.exit('ResolutionImpossible')", "ResolutionImpossible\nIf your Python is newer"),
         ("pass", "outside .venv"),
     ],
 )

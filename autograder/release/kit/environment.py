@@ -94,8 +94,11 @@ def install(python: str, arguments: list[str]) -> str | None:
     said = "\n  ".join((done.stdout + done.stderr).strip().splitlines()[-PIP_LINES:])
     if re.search("connection|proxy|ssl|timed out", said, re.IGNORECASE):
         advice = "Check your internet connection."
-    elif "No matching distribution" in said:
-        advice = "If your Python is newer than 3.13, delete the folder .venv and use an older one."
+    elif re.search("No matching distribution|ResolutionImpossible", said):
+        advice = (
+            "If your Python is newer than 3.13, delete the folder .venv and use an older one. "
+            "If not, show this to the course staff."
+        )
     else:
         advice = "Mend that, or show it to the course staff."
     return f"pip says:\n  {said}\n{advice}"
