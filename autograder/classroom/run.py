@@ -182,7 +182,7 @@ def _job(options: Options, assignment: Assignment) -> Job:
         data=options.data and options.data.resolve(),
         trusted=options.trust,
         private=tuple(path.resolve() for path in (options.download, options.out, *options.compare)),
-        grader_digest=grader_digest(assignment.course, options.name, assignment.data.files),
+        grader_digest=grader_digest(assignment),
         editions=tuple(options.editions) or (DEFAULT_EDITION,),
     )
 

@@ -10,7 +10,7 @@ from autograder.cli.options import CourseFolder, DataFolder
 
 def demo(
     out: Out,
-    name: Annotated[str, typer.Argument(metavar="[NAME]", help="The assignment.")] = "markov",
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The assignment.")] = "markov",
     jobs: Jobs = None,
     data: DataFolder = None,
     course: CourseFolder = None,

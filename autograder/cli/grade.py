@@ -26,7 +26,9 @@ def grade(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report page.")] = None,
     minimum: Annotated[
         float,
-        typer.Option("--min", metavar="PERCENT", min=0, max=100, help="Exit with 1 below this."),
+        typer.Option(
+            "--min", metavar="PERCENT", min=0, max=100, help="Exit with 1 if the score is lower."
+        ),
     ] = 0,
     public: Annotated[bool, typer.Option("--public", help="Run the public checks only.")] = False,
     published: Annotated[
@@ -38,7 +40,7 @@ def grade(
     trust: Trust = False,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Grade one submission."""
+    """Grade one submission, and show what went wrong in it."""
     course = Course.find(course_folder)
     is_reference = path.resolve().is_relative_to(course.root / "solutions")
     # The launcher comes first, so that it warms up while the rest is imported.

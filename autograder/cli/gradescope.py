@@ -19,7 +19,7 @@ def gradescope(
     ] = 10,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Build one zip for Gradescope and `otter run`."""
+    """Build the autograder zip for Gradescope or `otter run`. It holds the solutions."""
     from autograder.course.assignment import Assignment
     from autograder.gradescope.building import build_zip
     from autograder.text import printable

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment, such as markov.")]
 AnyName = Annotated[
-    str | None, typer.Argument(metavar="[NAME]", help="The assignment. Default: all of them.")
+    str | None, typer.Argument(metavar="NAME", help="The assignment. Default: all of them.")
 ]
 CourseFolder = Annotated[
     Path | None,
@@ -35,5 +35,6 @@ Editions = Annotated[
     ),
 ]
 Trust = Annotated[
-    bool, typer.Option("--trust", help="Run the code even where it cannot be confined.")
+    bool,
+    typer.Option("--trust", help="Run student code even where it cannot be kept from your files."),
 ]

@@ -24,7 +24,7 @@ def release(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Build the student's kit, as a folder and a zip."""
+    """Build the kit that students get: handout, notebook, starting code and public checks."""
     from autograder.course.assignment import Assignment
     from autograder.release.build import rehearse, scanned_kit
     from autograder.release.contents import require_release_data

@@ -18,7 +18,7 @@ def run(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Run the reference's scripts. DIR becomes a complete submission, with its figures."""
+    """Run the solution's scripts, to see the results and figures that students should get."""
     import shlex
     import subprocess
     import sys

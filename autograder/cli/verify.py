@@ -18,7 +18,7 @@ def verify(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Test the checks: right work gets full marks, and each known mistake costs its own."""
+    """Test an assignment: right work gets full marks, and known mistakes are caught."""
     from autograder.reports.terminal import make_console
     from autograder.verification.table import print_findings
     from autograder.verification.trials import verify_assignment
@@ -39,7 +39,7 @@ def mutate(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Mutate the references, and list what the checks let through. Takes some minutes."""
+    """Put small bugs into the solutions, and list those that the checks miss. Slow."""
     from autograder.reports.terminal import make_console
     from autograder.verification.mutation import mutate_assignment
     from autograder.verification.table import print_tally
@@ -61,7 +61,7 @@ def calibrate(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Measure each statistical comparison's false alarms and power. Takes some minutes."""
+    """Measure how often checks of random code fail right work or pass wrong work. Slow."""
     from autograder.reports.terminal import make_console
     from autograder.verification.calibration import LOOSE_BUDGET, calibrate_assignment
     from autograder.verification.table import print_calibrations

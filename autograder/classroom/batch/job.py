@@ -5,8 +5,12 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from autograder.course.layout import PACKAGE, Course
+from autograder.course.layout import PACKAGE
+
+if TYPE_CHECKING:
+    from autograder.course.assignment import Assignment
 
 LIBRARIES = ("numpy", "matplotlib", "copydetect")
 
@@ -24,9 +28,9 @@ class Job:
     editions: tuple[str, ...]  # those that the class was given
 
 
-def grader_digest(course: Course, name: str, data: dict[str, bytes]) -> str:
+def grader_digest(assignment: "Assignment") -> str:
     """A digest of all that a mark depends on, other than the submission."""
-    source = course.source(name)
+    source, data = assignment.source, assignment.data.files
     engine = [path for path in PACKAGE.rglob("*.py") if "_course" not in path.parts]
     # Rewording the handout or the rubric changes no mark.
     checks = [
@@ -41,7 +45,8 @@ def grader_digest(course: Course, name: str, data: dict[str, bytes]) -> str:
     files = {f"engine/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in engine}
     files |= {f"checks/{path.relative_to(source).as_posix()}": path.read_bytes() for path in checks}
     files |= {f"data/{file}": content for file, content in data.items()}
-    return digest(repr([sys.version_info[:2], *map(version, LIBRARIES)]), files)
+    versions = map(version, [*LIBRARIES, *assignment.manifest.libraries])
+    return digest(repr([sys.version_info[:2], *versions]), files)
 
 
 def digest(salt: str, files: dict[str, bytes]) -> str:

@@ -22,7 +22,7 @@ class UploadGrader:
     def __init__(self, job: Job) -> None:
         self.job, course = job, Course.find(job.course)
         self.assignment = Assignment(course, job.name, job.data, job.editions[0])
-        if grader_digest(course, job.name, self.assignment.data.files) != job.grader_digest:
+        if grader_digest(self.assignment) != job.grader_digest:
             raise Refused(
                 "A worker has another version of the grader, the course, the data, Python or "
                 "numpy than this run began with. Install the same everywhere, and run it again."
