@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
+from autograder.sandbox.tables import Column, Table, from_pandas
 from autograder.sandbox.values import Drawn, File, Handle
 from autograder.text import printable
 
@@ -99,6 +100,8 @@ def _written(value: Any, room: int) -> str:
             return json.dumps(value.name)
         case Drawn():
             return "<a figure>"
+    if isinstance(plain := from_pandas(value), Column | Table):
+        return f"pd.{type(value).__name__}({_written(plain.as_typed(), room)})"
     return "<a function>" if isinstance(value, Handle) or callable(value) else repr(value)
 
 

@@ -19,6 +19,10 @@ class Column(dict[Any, Any]):
         """Its labels are only row numbers, which sorting or filtering may have jumbled."""
         return self.names[1:] == [None] and all(type(label) is int for label in self.labels)
 
+    def as_typed(self) -> Any:
+        """What one would give pandas to make it."""
+        return self.cells if self.is_numbered else dict(self)
+
     def to_pandas(self) -> Any:
         import pandas
 
@@ -35,6 +39,9 @@ class Column(dict[Any, Any]):
 
 class Table(dict[Any, Column]):
     """Column's name -> column. Where a list is expected, it is its rows."""
+
+    def as_typed(self) -> Any:
+        return {name: column.as_typed() for name, column in self.items()}
 
     def to_pandas(self) -> Any:
         import pandas

@@ -128,6 +128,7 @@ def test_the_order_of_rows_counts_and_a_stand_in_gives_a_real_table(grade_genes)
     result = grade_genes("def ranked(table): return table")
     assert lost(result) == {"ranked"}
     assert all(row.score == 0 for row in result.rows if row.target == "ranked")
+    assert 'ranked(pd.DataFrame({"gene": ["a", "b", "c"], "level": [1.5, ' in said(result)
     assert 'result["gene"][0] is "a", but should be "b"' in said(result)
 
 
