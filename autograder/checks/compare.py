@@ -56,7 +56,7 @@ def difference(
             if close.all():
                 return None
             index = tuple(map(int, np.unravel_index(close.argmin(), close.shape)))
-            return within(array[index], want[index], *index)
+            return within(np.asarray(got).real[index], want[index], *index)
     if isinstance(want, SEQUENCE):
         if len(got) != len(want):
             return f"{place} has {counted(len(got), 'item')}, but should have {len(want):,}."

@@ -24,6 +24,7 @@ class Series(BaseModel):
     points: Any
     entries: list[str] = []  # of the legend, that look most like it
     hidden: list[int] = []  # the indices of the points outside the axis limits
+    is_bare: bool = False  # a line without markers
     width: float = 0  # of a bar or a shape
     bottoms: list[float] = []  # where each bar starts
     shades: list[float] = []  # of dots, if they differ in nothing but a value on a colour scale
@@ -102,7 +103,25 @@ class Plot:
             raise AssertionError(
                 f"{self.subject} does not show {what}: {len(missing)} of {len(wanted)} points are "
                 f"missing, such as {show(tuple(missing[0].round(4)))}.{begins if first else ''}"
+                f"{self._shown_otherwise(wanted, scales)}"
             )
+
+    def _shown_otherwise(self, wanted: Points, scales: Sequence[float]) -> str:
+        x, y, *z = wanted.T
+        if z or len(set(y)) < 3:
+            return ""
+        if self.shows(y, x):
+            return " It has them with x and y exchanged."
+        is_by_place = any(self.shows(np.arange(len(y)) + at, y, scales=scales) for at in (0, 1))
+        return " It has their heights, against their places in the list." if is_by_place else ""
+
+    def require_markers(self, *columns: Any) -> None:
+        """For a scatter plot: a line through these points does not show them."""
+        marked = self._part(self.subject, lambda series: not series.is_bare)
+        assert marked.shows(*columns) or not self.shows(*columns), (
+            "the points have no markers, and are only joined by a line. Each needs a dot of its "
+            "own, as `scatter` draws."
+        )
 
     def named(self, *names: Name) -> list["Plot"]:
         """For each name, the part of the plot that the legend, or a panel's title, calls so.

@@ -12,8 +12,9 @@ MAIN_GUARD = 'if __name__ == "__main__":'
 
 
 def explain(failure: Failure, manifest: Manifest, files: Mapping[str, bytes]) -> str:
-    lines = [line for line in dict.fromkeys(failure.lines) if line[0] in files]
-    quoted = [_quote(line, files) for line in lines[-3:]]
+    lines = [line for line in failure.lines if line[0] in files]
+    # Recursion and comprehensions repeat lines. The one that raised stays last.
+    quoted = list(dict.fromkeys(_quote(line, files) for line in reversed(lines)))[2::-1]
     values = [f"    where {failure.values}"] if lines and failure.values else []
     return "\n".join([_cause(failure, manifest), *quoted, *values])
 

@@ -337,3 +337,8 @@ def test_text_reads_the_same_however_it_was_saved(lines, end, encoding):
 @given(st.text(st.characters(max_codepoint=0xFFFF, categories=["C", "L"])))
 def test_printable_text_has_no_controls(text):
     assert not {b for b in printable(text).encode() if b < 32} - {9, 10}
+
+
+@pytest.mark.parametrize("got", [np.array([[1, 0]]), [[1, 0]]])
+def test_whole_numbers_are_shown_as_whole(got):
+    assert difference(got, np.array([[1, 2]])) == "result[0, 1] is 0, but should be 2."

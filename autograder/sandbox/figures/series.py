@@ -42,12 +42,13 @@ def _lines(axes: Any) -> Iterator[Series]:
     for line in _visible(axes.lines):
         # Stems and error bars show where the points are, even without a marker.
         group = _group_of(line, axes)
-        is_drawn = group or line.get_linestyle() != "None" or MarkerStyle(line.get_marker())
+        is_marked = bool(group or MarkerStyle(line.get_marker()))
+        is_drawn = is_marked or line.get_linestyle() != "None"
         # axhline and its like are guides, placed partly in the coordinates of the axes.
         if is_drawn and line.get_transform().contains_branch(axes.transData):
             in_3d = hasattr(line, "get_data_3d")
             points = np.column_stack(line.get_data_3d()) if in_3d else line.get_xydata()
-            yield _series("line", group or line, points)
+            yield _series("line", group or line, points, is_bare=not is_marked)
 
 
 def _dots(axes: Any) -> Iterator[Series]:

@@ -205,6 +205,7 @@ def require_logo_of(student, reference, table):
 @check("plot_logo", points=4, problem=4)
 def test_logo_letters(student, reference):
     """Stacks letters of the right heights, for other sites."""
+    require_logo_of(student, reference, reference.profile([site(p2=base) for base in "ACCTT"]))
     require_logo_of(student, reference, reference.profile(DONORS))
 
 
