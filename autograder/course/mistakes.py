@@ -16,11 +16,19 @@ class Mistake(Strict):
     name: str
     target: str  # the function or file that must lose marks
     hint: str
-    edits: list[tuple[str, str]] = Field([])  # (old, new); each old text occurs exactly once
-    answers: dict[str, str | float] = Field({})  # or else wrong answers, by key
+    edits: list[tuple[str, str]] = Field(
+        default=[]
+    )  # (old, new); each old text occurs exactly once
+    answers: dict[str, str | float] = Field(default={})  # or else wrong answers, by key
     inside: str = ""  # the function to edit, where that is not the target
     symptom: re.Pattern[str] | None = None  # recognises it in a check's message
-    keeps: float | None = Field(None, ge=0, lt=1)  # the least share of the target's points
+    keeps: float | None = Field(default=None, ge=0, lt=1)  # the least share of the target's points
+
+
+class TypicalSlip(Mistake):
+    """One that is made by rule and not listed. Its `hint` is a clause: "a loop ends too soon"."""
+
+    source: str = ""  # the changed function, which a kit does not hold
 
 
 class Mistakes(Strict):

@@ -17,7 +17,7 @@ from cachetools import LRUCache
 
 from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
-from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.course.mistakes import Mistake, TypicalSlip, apply_mistake
 from autograder.course.modules import call_quietly
 from autograder.errors import GraderFault
 from autograder.sandbox import wire
@@ -27,7 +27,7 @@ from autograder.sandbox.tables import without_pandas
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
 VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its arguments
-MAX_STEPS = 500_000
+MAX_STEPS = 100_000
 
 
 class Raised:
@@ -54,6 +54,13 @@ class ReferenceValues:
     def mistakes(self) -> tuple[Mistake, ...]:
         return self.assignment.mistakes
 
+    def typical(self, function: str) -> list[TypicalSlip]:
+        # Right work need not wait for this import.
+        from autograder.grading.feedback.typical import typical_slips
+
+        module = self.assignment.manifest.module_of[function]
+        return typical_slips(self.assignment.reference_files[module], function)
+
     def right(self, function: str, call: Call) -> Any:
         self.compared.add(function)
         try:
@@ -63,21 +70,30 @@ class ReferenceValues:
             raise GraderFault(f"the reference's {function} raised {error!r}") from error
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
-        if mistake.name not in self.mistaken_files:
-            files = apply_mistake(mistake, self.assignment.reference_files)
-            self.mistaken_files[mistake.name] = files
+        is_untried = call.is_derived or isinstance(mistake, TypicalSlip)
 
         def work_out() -> Any:
-            # Loaded afresh: a mistake may keep state, and a share must not depend on past calls.
-            modules = self.assignment.modules_of(self.mistaken_files[mistake.name])
             try:
-                function = getattr(modules, mistake.target)  # a stale edit may not even load
-                with _few_steps() if call.is_derived else contextlib.nullcontext():
+                function = self.loaded(mistake)  # a stale edit may not even load
+                with _few_steps() if is_untried else contextlib.nullcontext():
                     return evaluate(function, call)
             except Exception:
                 return Raised
 
-        return self.remembered((mistake.name, call.is_derived), call, work_out)
+        return self.remembered((mistake.target, mistake.name, is_untried), call, work_out)
+
+    def loaded(self, mistake: Mistake) -> Any:
+        """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
+        if isinstance(mistake, TypicalSlip):
+            names = dict(getattr(self.assignment.reference, mistake.target).__globals__)
+            exec(mistake.source, names)
+            return names[mistake.target]
+        if mistake.name not in self.mistaken_files:
+            files = apply_mistake(mistake, self.assignment.reference_files)
+            self.mistaken_files[mistake.name] = files
+        return getattr(
+            self.assignment.modules_of(self.mistaken_files[mistake.name]), mistake.target
+        )
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         packed = b"".join(filter(None, call.packed))
@@ -99,10 +115,12 @@ class ReferenceValues:
 
 @contextlib.contextmanager
 def _few_steps() -> Iterator[None]:
-    """A known mistake ends on the checks' cases, but nobody has tried it on smaller ones."""
+    """For code and calls that nobody has tried together. Only the course's own lines count."""
     steps, earlier = itertools.count(), sys.gettrace()
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:
+        if not frame.f_globals.get("__name__", "").startswith("course_"):
+            return None
         if next(steps) > MAX_STEPS:
             raise TimeoutError
         return trace

@@ -36,6 +36,7 @@ def work_out_hints(assignment: Assignment) -> bytes:
             for student in attempt.fixtures.values():
                 for case in student.clues.observations:
                     hints.calls_near(case)
+                    hints.slip_values(student.target, case.call)
     return hints.written()
 
 

@@ -76,7 +76,8 @@ def test_two_figures_keep_half_with_the_reason(grade, answer, score):
         ("total(v) / len(v) - 1", 1),
         ("-total(v) / len(v) if len(v) < 20 else 0", 0),
         ("-total(v) / len(v) if len(v) < 20 else 1 / 0", 0),
-        ("total(v)", 0),
+        ("total(v)", 1),
+        ("max(v)", 0),
         ("1.5", 0),
     ],
 )

@@ -32,6 +32,11 @@ def test_a_return_inside_a_loop_is_pointed_out(grade):
     assert "first pass" in grade({"sums.py": EARLY_RETURN}).rows[4].hint
 
 
+def test_endless_recursion_quotes_each_line_once(grade):
+    code = "def largest(v):\n    return max([largest(v) for _ in v])"
+    assert grade({"sums.py": code}).rows[4].message.count("return max") == 1
+
+
 def test_a_smaller_call_comes_with_its_own_prints(grade):
     row = grade({"sums.py": "def largest(v): print(v); return min(v)"}).rows[4]
     assert "largest([1, 5])" in row.message and row.printed == "[1, 5]\n"

@@ -52,6 +52,7 @@ def observe(right, wrong, inputs=TABLES):
 def hint(right, wrong, inputs=TABLES, **known):
     values = SimpleNamespace(
         mistakes=[Mistake(name=name, target="f", hint=name, edits=[]) for name in known],
+        typical=lambda function: [],
         mistaken=lambda mistake, call: known[mistake.name](*call.values),
     )
     seen = observe(right, wrong, inputs)
@@ -64,13 +65,13 @@ def hint(right, wrong, inputs=TABLES, **known):
     ("right", "wrong", "words", "is_slip"),
     [
         (mean, lambda x: 3 * mean(x), "3 times", True),
-        (mean, lambda x: mean(x) + 0.25, "too high by 0.25", False),
+        (mean, lambda x: mean(x) + 0.25, "too high by 0.25", True),
         (mean, lambda x: 100 * mean(x), "percentage", True),
-        (mean, lambda x: 1 - mean(x), "1 minus", False),
+        (mean, lambda x: 1 - mean(x), "1 minus", True),
         (mean, lambda x: -mean(x), "opposite sign", True),
         (mean, lambda x: mean(x) * math.log(2), "natural logarithms", True),
         (mean, lambda x: round(mean(x), 3), "rounded", True),
-        (mean, lambda x: x.sum(), "number of entries of argument 1", False),
+        (mean, lambda x: x.sum(), "number of entries of argument 1", True),
         (table, lambda x: x.T, "transposed", True),
         (table, lambda x: np.roll(x, 1, axis=1), "right columns", True),
         (table, lambda x: x[:, 1:], "first column is missing", True),
@@ -78,11 +79,25 @@ def hint(right, wrong, inputs=TABLES, **known):
         (table, lambda x: x / x.sum(axis=1, keepdims=True), "Each row has the right", False),
         (table, lambda x: x - x.mean(axis=0), "Within each column", False),
         (table, lambda x: x.ravel(), "another shape", True),
+        (table, lambda x: x.cumsum(axis=0), "includes those before it", True),
+        (table, lambda x: np.triu(x), "it is 0", True),
+        (
+            table,
+            lambda x: np.r_[x[:1], x[1:] * x[:-1]],
+            "first item or row of your result is",
+            True,
+        ),
+        (
+            table,
+            lambda x: x * 0 + x.sum(axis=1)[:, None],
+            "columns of your result are alike",
+            False,
+        ),
         (row, lambda x: row(x)[::-1], "reverse", True),
         (row, lambda x: row(x)[:-1], "last item is missing", True),
         (row, lambda x: [*row(x), 0], "last item should not be there", True),
         (row, lambda x: [0, *row(x)[:-1]], "too late", True),
-        (row, lambda x: row(x)[:1], "only the first", False),
+        (row, lambda x: row(x)[:1], "only the first", True),
         (counts, lambda x: {tuple(k): n for k, n in counts(x).items()}, "tuples", True),
         (counts, lambda x: {k: n - 1 for k, n in counts(x).items()}, "too low by exactly 1", True),
         (
@@ -134,12 +149,13 @@ def test_one_small_number_is_no_evidence_and_one_exception_spoils_a_relation():
 def test_a_known_mistake_is_recognised_in_a_piece_or_beside_a_second_one():
     assert hint(pair, lambda x: (x.max(), x + x.min()), top=lambda x: (x.max(), x)) == "top"
     assert "top Apart from that" in hint(mean, lambda x: round(x.max(), 4), top=np.max)
-    assert "top This explains some" in hint(mean, lambda x: x.max() * (len(x) > 3), top=np.max)
+    assert "not all" in hint(mean, lambda x: x.max() * (len(x) > 3), top=np.max)
+    assert hint(mean, lambda x: x.max() if len(x) > 3 else mean(x), top=np.max) == "top"
 
 
 def test_agreeing_only_on_small_cases_or_with_two_mistakes_is_not_enough():
     assert not hint(mean, lambda x: x[:4].max() if len(x) < 5 else x.min(), top=np.max)
-    assert not hint(mean, lambda x: x.max() if len(x) > 3 else mean(x), top=np.max)
+    assert not hint(mean, lambda x: x.max() if len(x) > 4 else mean(x), top=np.max)
     assert not hint(mean, np.max, top=np.max, other=np.max)
 
 

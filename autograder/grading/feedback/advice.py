@@ -1,22 +1,20 @@
-"""What the exceptions that beginners meet mean, and one mistake that shows in the code itself."""
+"""What the exceptions and complaints that beginners meet mean."""
 
-import ast
 import re
 
 from autograder.sandbox.connection import Failure
 
-MAX_SOURCE_BYTES = 20_000
 RETURNS_NONE = (
-    "A function gives None if it ends without `return`, in any of its branches. Printing a value "
-    "does not return it."
+    "A function gives None if it ends without `return`, in any of its branches. Printing or "
+    "showing a value does not return it: `print`, `plt.show`, `sort` and `append` all give None."
 )
 
 # The first pattern that is found in "TypeName: its text" gives the hint.
 EXCEPTIONS = {
     r"No such file or directory": "No file has that name. Check its spelling, and use the path "
     "that your function is given, if it is given one.",
-    r"^KeyError": "The dict has no such key. A key that is met for the first time needs an entry "
-    "before it is read or added to. Otherwise, compare the key with those that the dict has.",
+    r"^KeyError": "The dict has no such key. Compare the key with those that it has. If the key "
+    "is right and is met for the first time, it needs an entry before it is read or added to.",
     r"indices must be integers or slices, not tuple": "`x[i, j]` works on a numpy array only. A "
     "list of lists takes `x[i][j]`.",
     r"indices must be integers|only integers, slices|arrays used as indices|"
@@ -47,12 +45,13 @@ EXCEPTIONS = {
     "array. Pick an entry, or use `&`, `|`, `.any()` or `.all()`.",
     r"arrays can be converted to Python scalars": "That function takes one number, and got an "
     "array. numpy's functions, such as `np.log`, take arrays; those of `math` do not.",
-    r"^ZeroDivisionError": "The divisor is 0 for this input. Is something empty, or a count zero? "
-    "That case needs handling before the division.",
+    r"^ZeroDivisionError": "The divisor is 0 for this input. Work it out by hand. If it should "
+    "not be 0, the mistake lies earlier, where it is made. If it should, that case needs handling.",
     r"math domain error|expected a positive input": "The logarithm of 0, or of a negative number, "
-    "does not exist. A probability or count of 0 needs a case of its own.",
-    r"^OverflowError": "A number grew too large for a float. Multiply ratios that stay small, or "
-    "work with logarithms.",
+    "does not exist. Work the value out by hand: either it is wrong already, or 0 needs a case of "
+    "its own.",
+    r"^OverflowError": "A number grew too large for a float. If the formula is right, it takes "
+    "ratios that stay small, or logarithms.",
     r"Cannot cast ufunc": "The array holds integers, so `+=`, `-=` or `/=` cannot put fractions "
     "in it. Make it an array of floats first.",
     r"for \^|bitwise_xor": "`^` is not a power in Python. That is `**`.",
@@ -83,10 +82,27 @@ EXCEPTIONS = {
     "it runs over. Loop over a copy.",
     r"(?i:probabilities do not sum to 1)": "`p=` needs probabilities that add up to 1. Are these "
     "counts, or a column where a row is meant?",
-    r"empty sequence|argument is empty|zero-size array": "There is nothing to choose from for "
-    "this input. The empty case needs handling first.",
-    r"Singular matrix": "The matrix has no inverse. Is a term missing from its diagonal?",
+    r"empty sequence|argument is empty|zero-size array": "There is nothing to choose from on that "
+    "line. Either the items were lost earlier, or the empty case needs handling first.",
+    r"Singular matrix": "The matrix has no inverse. Compare it with the one in the formula.",
 }
+
+# Likewise for the engine's own complaints, which a check's message holds.
+COMPLAINTS = {
+    r"Is a `return` missing": RETURNS_NONE,
+    r"with x and y exchanged": "Your axes are exchanged. `plot` and `scatter` take x first.",
+    r"against their places in the list": "Your x values are 0, 1, 2 or 1, 2, 3 and so on, as when "
+    "`plot` is given only the heights.",
+    r"figure shows no data": "The figure that you return is empty. Each `plt.figure()` or "
+    "`plt.subplots()` makes a new one: is this the one that you draw on?",
+    r"axis has no label|figure has no title": "Each label and the title take a call, such as "
+    "`axes.set_xlabel(…)` or `axes.set_title(…)`, on the figure that you return.",
+    r"figure has no legend": "It takes a `label=` for each series, and then `axes.legend()`.",
+}
+
+
+def about_complaint(message: str) -> str:
+    return next((hint for pattern, hint in COMPLAINTS.items() if re.search(pattern, message)), "")
 
 
 def about_exception(failure: Failure) -> str:
@@ -94,30 +110,3 @@ def about_exception(failure: Failure) -> str:
         return ""
     text = f"{failure.kind}: {failure.text[:400]}"
     return next((hint for pattern, hint in EXCEPTIONS.items() if re.search(pattern, text)), "")
-
-
-def about_early_return(source: bytes, function: str) -> str:
-    """A `return` that ends a `for` loop in its first pass, whatever the input."""
-    # Only its own lines, as a function is graded even if the rest of its file cannot be read.
-    found = re.findall(rb"(?ms)^def +%s\b.*?(?=^[^\s#)]|\Z)" % function.encode(), source)
-    try:
-        tree = ast.parse(found[-1] if found and len(found[-1]) < MAX_SOURCE_BYTES else b"")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
-    for loop in ast.walk(tree):
-        if isinstance(loop, ast.For) and _always_returns(loop.body[-1]):
-            inside = (node for line in loop.body for node in ast.walk(line))
-            if not any(isinstance(node, ast.Continue) for node in inside):
-                return (
-                    "A `for` loop never gets past its first pass, because `return` is inside it. "
-                    "Check the indentation."
-                )
-    return ""
-
-
-def _always_returns(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.If) and statement.orelse:
-        return isinstance(statement.body[-1], ast.Return) and isinstance(
-            statement.orelse[-1], ast.Return
-        )
-    return isinstance(statement, ast.Return)

@@ -3,10 +3,18 @@
 The share goes to hidden checks, so that public marks are the same in a kit, which cannot tell.
 """
 
+from collections.abc import Sequence
+
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
+from autograder.grading.cases import Observation
 from autograder.grading.clues import Judged, observations_of
-from autograder.grading.feedback.recognition import Replay, gives_answers_of
+from autograder.grading.feedback.recognition import (
+    Replay,
+    best_fits,
+    gives_answers_of,
+    typical_slips_in,
+)
 from autograder.grading.feedback.relations.search import relations_in
 from autograder.grading.reference import ReferenceValues
 from autograder.result import Row, Status
@@ -28,32 +36,42 @@ def add_credit(values: ReferenceValues, judged: Judged) -> None:
 
 def _share(values: ReferenceValues, judged: Judged) -> float:
     known = [m for m in values.mistakes if m.target == judged[0][0].target]
+    seen = observations_of(judged)
+    replays = [Replay(values, each) for each in known if not each.symptom]
+    fitting = [each.mistake for each in best_fits(replays, seen)]
     stated = [
-        m.keeps for m in known if m.keeps is not None and _is_all_that_fails(values, m, judged)
+        m.keeps
+        for m in known
+        if m.keeps is not None and _is_all_that_fails(values, m, judged, m in fitting)
     ]
     if stated:
         return min(stated)
-    return SHARE_OF_A_SLIP if _is_one_slip(judged) else 0
-
-
-def _is_one_slip(judged: Judged) -> bool:
-    """Whether every wrong value is the right one but for a slip, such as its sign or its order."""
-    seen = observations_of(judged)
     failed = [clues for row, clues in judged if row.hidden and row.status is Status.FAILED]
-    if any(each.reply.failure for each in seen) or not all(c.failed_only_cases for c in failed):
+    if not all(clues.failed_only_cases for clues in failed):
+        return 0
+    if _is_one_slip(seen):
+        return SHARE_OF_A_SLIP
+    return max((each.mistake.keeps or 0 for each in typical_slips_in(values, seen)), default=0)
+
+
+def _is_one_slip(seen: Sequence[Observation]) -> bool:
+    """Whether every wrong value is the right one but for a slip, such as its sign or its order."""
+    if any(each.reply.failure for each in seen):
         return False
     relations = [relation for _, relation in relations_in(seen, only_slips=True)]
     return bool(relations) and all(relations)
 
 
-def _is_all_that_fails(values: ReferenceValues, mistake: Mistake, judged: Judged) -> bool:
+def _is_all_that_fails(
+    values: ReferenceValues, mistake: Mistake, judged: Judged, fits_cases: bool
+) -> bool:
     failed = [clues for row, clues in judged if row.hidden and row.status is Status.FAILED]
     if mistake.target == ANSWERS_FILE:
         return gives_answers_of(values.assignment, mistake, failed[0].answers)
     unconfirmed = [clues for clues in failed if not clues.confirms(mistake.name)]
     if not all(clues.failed_only_cases for clues in unconfirmed):
         return False
-    return not unconfirmed or Replay(values, mistake).agrees_throughout(observations_of(judged))
+    return not unconfirmed or fits_cases
 
 
 def _raise_to(share: float, rows: list[Row], failed: list[Row]) -> None:

@@ -8,6 +8,7 @@ from autograder.checks.calls import Call
 from autograder.grading.cases import Observation
 from autograder.grading.clues import observations_of
 from autograder.grading.feedback import advice
+from autograder.grading.feedback.code_facts import about_code
 from autograder.grading.feedback.diagnosis import DIAGNOSIS_SECONDS, ending
 from autograder.grading.feedback.hints import Behaviour, Hint, only_one
 from autograder.grading.feedback.kit_hints import KitHints
@@ -75,11 +76,13 @@ class Failed:
                 self.near.append(seen)
 
     def explain(self, behaviour: Behaviour, earlier: list["Failed"]) -> None:
-        hint = behaviour.certain_hint or only_one(self.suspected) or self.by_symptom()
+        sure = behaviour.certain_hint or only_one(self.suspected)
+        hint = sure or self.by_symptom()
         if self.case and self.may_call:
             hint = self.explain_case(self.case, hint, behaviour, earlier) or self.by_symptom()
         hint = hint or self.by_answers() or self.in_general()
-        self.row.hint, self.row.mistake = hint.text, hint.mistake
+        fact = "" if sure else self.about_code()
+        self.row.hint, self.row.mistake = f"{hint.text} {fact}".strip(), hint.mistake
 
     def explain_case(
         self, case: Observation, hint: Hint | None, behaviour: Behaviour, earlier: list["Failed"]
@@ -132,14 +135,15 @@ class Failed:
     def in_general(self) -> Hint:
         if self.failure:
             return Hint(advice.about_exception(self.failure))
-        if self.case and self.case.reply.value is None and self.case.expected is not None:
-            return Hint(advice.RETURNS_NONE)
-        if self.row.unloadable or not (
-            module := self.student.manifest.module_of.get(self.row.target)
-        ):
-            return Hint("")
+        is_none = self.case and self.case.reply.value is None and self.case.expected is not None
+        return Hint(advice.RETURNS_NONE if is_none else advice.about_complaint(self.row.message))
+
+    def about_code(self) -> str:
+        module_of = self.student.manifest.module_of
+        if self.row.unloadable or not (module := module_of.get(self.row.target)):
+            return ""
         source = self.student.program.submission.content(module) or b""
-        return Hint(advice.about_early_return(source, self.row.target))
+        return about_code(module, source, self.row.target, list(module_of))
 
 
 def _keeps_state(case: Observation, observe: Callable[[Call], Observation]) -> bool:

@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import tee
 
+from autograder.checks.calls import show
 from autograder.course.mistakes import Mistake
 from autograder.grading.cases import Observation
 from autograder.grading.feedback.recognition import (
     MistakenValues,
     Replay,
+    Unknown,
     beside_a_slip,
+    best_fits,
     partly_agreeing,
+    typical_slips_in,
 )
 from autograder.grading.feedback.relations.pairs import WHOLE, Pair, Piece, Relation, pieces_of
 from autograder.grading.feedback.relations.search import relations_in, wrong_values
 
 MAX_REPLAYED = 12  # wrong values that are set beside every known mistake
+MAX_ALTERNATIVES = 2  # typical slips that fit equally well, and are all named
+IN_SOME = "Many of your wrong values, though not all, are those of a mistake with this hint:"
 
 
 @dataclass
@@ -44,7 +50,7 @@ class Behaviour:
     @cached_property
     def certain_hint(self) -> Hint | None:
         """That of the known mistake which the work agrees with throughout."""
-        replays = [each for each in self._replays(WHOLE) if each.agrees_throughout(self.seen)]
+        replays = best_fits(self._replays(WHOLE), self.seen)
         if hint := only_one([each.mistake for each in replays]):
             hint.shows_in = replays[0].agrees
         return hint
@@ -64,17 +70,19 @@ class Behaviour:
             wrong = [wrong[n * len(wrong) // MAX_REPLAYED - 1] for n in range(1, MAX_REPLAYED + 1)]
         related = [(piece, relation) for piece, relation in relations_in(self.seen) if relation]
         # A slip is certain, and says all. A known mistake says more than any other relation.
-        if related and all(relation.is_slip for _, relation in related):
+        if related and all(each.is_slip and each.is_exact for _, each in related):
             yield _of_relations(related)
-        in_some = []
-        for piece in (WHOLE, *pieces_of(wrong)):
+        if hint := _of_typical_slips(typical_slips_in(self.values, self.seen)):
+            yield hint
+        in_some, pieces = [], pieces_of(wrong)
+        for piece in (WHOLE, *pieces):
             own = [each for each in wrong if piece.is_wrong(each)]
             for replay, is_in_all in partly_agreeing(self._replays(piece), own, self.seen):
                 hint = Hint(replay.mistake.hint, replay.mistake.name, partial(_shows, replay))
                 if is_in_all:
                     yield hint
                 else:
-                    hint.text += " This explains some of the wrong values, but not all."
+                    hint.text = f"{IN_SOME} {hint.text}"
                     in_some.append(hint)
         if related:
             yield _of_relations(related)
@@ -90,6 +98,21 @@ class Behaviour:
                 ),
             )
         yield from in_some
+        at_fault = [piece for piece in pieces if any(map(piece.is_wrong, wrong_values(self.seen)))]
+        if 0 < len(at_fault) <= len(pieces) / 2:
+            places = " and ".join(f"result[{show(piece.key)}]" for piece in at_fault)
+            text = f"All is right but {places}. Compare how you work that out with the handout."
+            yield Hint(text, "", lambda seen: any(piece.is_wrong(seen) for piece in at_fault))
+
+
+def _of_typical_slips(replays: Sequence[Replay]) -> Hint | None:
+    clauses = sorted({each.mistake.hint for each in replays})
+    if not 0 < len(clauses) <= MAX_ALTERNATIVES:
+        return None
+    text = f"Your results are just those of code in which {'; or in which '.join(clauses)}."
+    return Hint(
+        text, "", lambda seen: _shows(replays[0], seen) or replays[0].value(seen) is Unknown
+    )
 
 
 def _shows(replay: Replay, seen: Observation) -> bool:

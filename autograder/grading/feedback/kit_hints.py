@@ -1,7 +1,7 @@
 """What a kit holds in place of the reference, so that it can give hints: values, and no code.
 
-For each public case, that is what every known mistake returns, the smallest calls at which those
-mistakes still fail, and a few calls like it. All of it follows from the public cases alone.
+For each public case, that is what every known mistake and typical slip returns, the smallest calls
+at which the known ones still fail, and a few calls like it. It follows from the public cases alone.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from autograder.checks.calls import Call
 from autograder.checks.shrinking import neighbours
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
-from autograder.course.mistakes import Mistake
+from autograder.course.mistakes import Mistake, TypicalSlip
 from autograder.errors import GraderFault
 from autograder.grading.cases import Expectation, Observation
 from autograder.grading.feedback.plain_values import from_plain, to_plain
@@ -32,21 +32,39 @@ MAX_VALUE_CHARACTERS = 4000
 
 
 class KitHints:
-    def __init__(self, mistakes: list[Mistake], cases: dict[str, Any]) -> None:
+    def __init__(
+        self, mistakes: list[Mistake], cases: dict[str, Any], slips: dict[str, dict[str, str]]
+    ) -> None:
         self.mistakes, self.cases = mistakes, cases
+        self.slips = slips  # by function and name, the hint of each typical slip
 
     @classmethod
     def read(cls, content: bytes) -> "KitHints":
         stored = json.loads(content)
         if stored["format_version"] != FORMAT_VERSION:
             raise GraderFault(f"{HINTS_FILE} is from another version. Get the kit again.")
-        return cls([Mistake(**each, edits=[]) for each in stored["mistakes"]], stored["cases"])
+        mistakes = [Mistake(**each, edits=[]) for each in stored["mistakes"]]
+        return cls(mistakes, stored["cases"], stored["slips"])
+
+    def typical(self, function: str) -> list[TypicalSlip]:
+        slips = self.slips.get(function, {}).items()
+        return [TypicalSlip(name=name, target=function, hint=h) for name, h in slips]
+
+    def slip_values(self, function: str, call: Call) -> dict[str, Any]:
+        """Of those that do not raise."""
+        values: dict[str, Any] = self.entry(function, call).get("slips", {})
+        return values
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
         entry: dict[str, Any] = self.cases.get(_key(function, call), {})
         return entry
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
+        if isinstance(mistake, TypicalSlip):
+            if call.is_derived:
+                return Unknown
+            values = self.slip_values(mistake.target, call)
+            return from_plain(values[mistake.name]) if mistake.name in values else Raised
         values = self.entry(mistake.target, call).get("mistaken", {})
         return from_plain(values[mistake.name]) if mistake.name in values else Unknown
 
@@ -63,8 +81,21 @@ class WorkedOutHints(KitHints):
     """The same from the reference, each entry when it is first needed."""
 
     def __init__(self, values: ReferenceValues) -> None:
-        super().__init__(mistakes_for_kits(values.assignment), {})
+        super().__init__(mistakes_for_kits(values.assignment), {}, {})
         self.values = values
+
+    def typical(self, function: str) -> list[TypicalSlip]:
+        return self.values.typical(function)
+
+    def slip_values(self, function: str, call: Call) -> dict[str, Any]:
+        if "slips" not in (entry := self.entry(function, call)):
+            entry["slips"] = {}
+            for slip in self.typical(function):
+                if (value := self.values.mistaken(slip, call)) is not Raised:
+                    plain = to_plain(value)
+                    entry["slips"][slip.name] = plain if _is_small(plain) else to_plain(Unknown)
+                    self.slips.setdefault(function, {})[slip.name] = slip.hint
+        return super().slip_values(function, call)
 
     def replayed(self, function: str) -> list[Mistake]:
         return [each for each in self.mistakes if each.target == function and not each.symptom]
@@ -114,6 +145,7 @@ class WorkedOutHints(KitHints):
             for each in self.mistakes
         ]
         stored = {"format_version": FORMAT_VERSION, "mistakes": mistakes, "cases": self.cases}
+        stored["slips"] = self.slips
         return json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode()
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from autograder.checks.calls import Call
+from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
-from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.course.mistakes import Mistake, TypicalSlip, apply_mistake
 from autograder.grading.cases import Observation
 from autograder.grading.feedback.relations.pairs import (
     ENOUGH_EVIDENCE,
@@ -16,8 +16,9 @@ from autograder.grading.feedback.relations.pairs import (
     Piece,
     Relation,
     evidence,
+    pieces_of,
 )
-from autograder.grading.feedback.relations.search import find_relation
+from autograder.grading.feedback.relations.search import find_relation, wrong_values
 from autograder.grading.reference import Raised
 from autograder.submission.answers import is_right, read_answer, read_entries
 from autograder.submission.arithmetic import Unreadable
@@ -32,6 +33,8 @@ class MistakenValues(Protocol):
 
     @property
     def mistakes(self) -> Sequence[Mistake]: ...
+
+    def typical(self, function: str) -> Sequence[TypicalSlip]: ...
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any: ...
 
@@ -63,13 +66,42 @@ class Replay:
             return False
         return any(each.complaint and self.agrees(each) for each in wrong_first)
 
-    def is_refuted(self, seen: Sequence[Observation]) -> bool:
-        """Whether the work is right somewhere that the mistake is not."""
+    def agrees_but_for_guards(self, seen: Sequence[Observation]) -> bool:
+        """Code may treat an edge case apart, and so be right where the mistake is not."""
+        wrong = [each for each in seen if each.complaint]
+        if not self.agrees_throughout(wrong):
+            return False
+        known = [each for each in seen if self.value(each) is not Unknown]
+        matched = [each.reply.value for each in known if WHOLE.is_wrong(each)]
+        guarded = [each for each in known if not self.agrees(each)]
+        return evidence(matched) >= 2 * ENOUGH_EVIDENCE and len(guarded) <= len(matched) / 2
+
+    def is_refuted(self, seen: Sequence[Observation], pieces: Sequence[Piece]) -> bool:
+        """Whether the work is right somewhere that the mistake is not, if only in one piece."""
         return any(
-            not (each.reply.failure or self.piece.is_wrong(each) or self.agrees(each))
+            not (each.reply.failure or piece.is_wrong(each))
+            and not Replay(self.values, self.mistake, piece).agrees(each)
             and self.value(each) is not Unknown
+            for piece in pieces
             for each in seen
         )
+
+
+def best_fits(replays: Sequence[Replay], seen: Sequence[Observation]) -> list[Replay]:
+    """Those that agree throughout; or else those that do but for a few cases that are right."""
+    exact = [each for each in replays if each.agrees_throughout(seen)]
+    return exact or [each for each in replays if each.agrees_but_for_guards(seen)]
+
+
+def typical_slips_in(values: MistakenValues, seen: Sequence[Observation]) -> list[Replay]:
+    """Those that give the work's values, if that can hardly be chance."""
+    cases = [each for each in seen if not each.call.is_derived]  # a kit holds no others
+    wrong = wrong_values(cases)
+    is_constant = len({show(each.reply.value) for each in cases if not each.reply.failure}) < 2
+    if is_constant or evidence(each.reply.value for each in wrong) < ENOUGH_EVIDENCE:
+        return []
+    replays = (Replay(values, each) for each in values.typical(wrong[0].expectation.function))
+    return best_fits([each for each in replays if each.agrees(wrong[0])], cases)
 
 
 def partly_agreeing(
@@ -77,7 +109,8 @@ def partly_agreeing(
 ) -> Iterator[tuple[Replay, bool]]:
     """The mistakes that give many of the `wrong` values, and whether each gives them all."""
     agreed = [(each, {n for n, case in enumerate(wrong) if each.agrees(case)}) for each in replays]
-    agreed = [(each, cases) for each, cases in agreed if cases and not each.is_refuted(seen)]
+    pieces = [WHOLE, *pieces_of(wrong)]
+    agreed = [(one, cases) for one, cases in agreed if cases and not one.is_refuted(seen, pieces)]
     largest = {len(wrong) - 2, len(wrong) - 1}
     for replay, cases in sorted(agreed, key=lambda pair: -len(pair[1])):
         if any(
@@ -96,11 +129,14 @@ def beside_a_slip(
     replays: Sequence[Replay], wrong: Sequence[Observation]
 ) -> tuple[Replay, Relation] | None:
     """The only mistake whose values become the student's by one slip, such as rounding."""
+    # So many pairs of a mistake and a slip are tried that one would fit a few round numbers.
+    if evidence(each.reply.value for each in wrong) < 3 * ENOUGH_EVIDENCE:
+        return None
     found = []
     for replay in replays:
         pairs = [Pair(each, WHOLE, replay.value(each)) for each in wrong]
         has_values = all(pair.base is not Raised and pair.base is not Unknown for pair in pairs)
-        if has_values and (relation := find_relation(pairs, only_slips=True)):
+        if has_values and (relation := find_relation(pairs, only_slips=True)) and relation.is_exact:
             found.append((replay, relation))
     return found[0] if len(found) == 1 else None
 

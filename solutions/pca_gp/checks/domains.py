@@ -25,7 +25,7 @@ def rmse(a, b):
 
 
 def kmer_counts(sequences, lengths):
-    return len(sequences) > 0 and all(sequences) and len(lengths) > 0
+    return len(sequences) > 0 and all(sequences) and 0 < len(lengths) == len(set(lengths))
 
 
 def gram_matrix(A, B):

@@ -117,7 +117,10 @@ def require_valid_trees(student, cases, judges_gain=False):
         wrong = [call for call, found in seen if found]
         calls = (*wrong[-1:], *(call for call, _ in seen))
         is_excused = wrong and not any(tree_fault(**EXCUSES[mistake](call)) for call in calls)
-        return is_excused and never_asks(student, mistake)
+        # A question whose branches are both None reads as a leaf, but it did not stop by a rule.
+        parts = (node for call in calls for node in nodes(call["tree"]))
+        is_whole = is_excused and all(is_inner(node) or not node.get("base") for node in parts)
+        return is_whole and never_asks(student, mistake)
 
     for mistake in EXCUSES:
         student.suspect(mistake, partial(explains, mistake))

@@ -52,7 +52,7 @@ def changed_numbers(pairs: Sequence[Pair]) -> Iterator[Relation]:
         hint = f"{EACH} too {word} by exactly 1. Where does the counting start, and where stop?"
         yield Relation(hint, _after(partial(np.add, step)), is_slip=True)
     for words, change in OTHER_QUANTITIES.items():
-        yield Relation(f"{EACH} {words}", _after(change))
+        yield Relation(f"{EACH} {words}", _after(change), is_slip=change is not np.round)
     for places in range(1, 9):
         hint = f"{EACH} the right one, rounded. Return all the digits, and round only to print."
         yield Relation(hint, partial(_is_rounded, places), is_slip=places > 1)
@@ -95,7 +95,7 @@ def _by_a_constant(pair: Pair) -> Iterator[Relation]:
             hint = f"{EACH} {factor:.4g} times the right one. Look for a constant in your formula."
             yield Relation(hint, _after(partial(np.multiply, factor)), is_slip=True, fitted=1)
             hint = f"{EACH} too {'high' if offset > 0 else 'low'} by {abs(offset):.4g}."
-            yield Relation(hint, _after(partial(np.add, offset)), fitted=1)
+            yield Relation(hint, _after(partial(np.add, offset)), is_slip=True, fitted=1)
             return
 
 
@@ -130,7 +130,7 @@ def _by_a_size(pair: Pair) -> Iterator[Relation]:
         for size in sizes:
             for words in factors:
                 hint = f"{EACH} {words.format(f'{size} argument {index + 1}')}"
-                yield Relation(hint, partial(test, index, size, words), is_slip=" / " in words)
+                yield Relation(hint, partial(test, index, size, words), is_slip=True)
 
 
 def scaled_or_moved(pairs: Sequence[Pair]) -> Iterator[Relation]:

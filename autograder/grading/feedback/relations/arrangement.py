@@ -7,8 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.checks.calls import show
 from autograder.checks.compare import SEQUENCE, numeric
-from autograder.grading.feedback.relations.pairs import Pair, Relation, same
+from autograder.grading.feedback.relations.pairs import (
+    WHOLE,
+    Pair,
+    Piece,
+    Relation,
+    pieces_of,
+    same,
+)
 
 ONE_PASS = "Is `return` inside the loop, or is the result started afresh in each pass?"
 KEY_FORMS: dict[str, Callable[[Any], Any]] = {
@@ -25,6 +33,10 @@ KEY_FORMS: dict[str, Callable[[Any], Any]] = {
 
 
 def rearranged(pairs: Sequence[Pair]) -> Iterator[Relation]:
+    if pairs[0].piece is not WHOLE:
+        for other in pieces_of([pair.seen for pair in pairs]):
+            hint = f"It holds what belongs in result[{show(other.key)}]."
+            yield Relation(hint, partial(_is_piece, other), is_slip=True)
     if all(isinstance(pair.want, dict) for pair in pairs):
         yield from _of_dicts()
     elif all(isinstance(pair.want, (*SEQUENCE, str)) for pair in pairs):
@@ -54,6 +66,11 @@ def _in_other_places(pairs: Sequence[Pair]) -> Iterator[Relation]:
         lambda p: p.equals(p.want[::-1]),
         is_slip=True,
     )
+    yield Relation(
+        "Each item or row of your result includes those before it. Where do you start afresh?",
+        lambda p: p.equals(np.cumsum(_array(p.want), axis=0)),
+        is_slip=True,
+    )
     tables = [
         table for pair in pairs if (table := numeric(pair.want)) is not None and table.ndim == 2
     ]
@@ -73,10 +90,16 @@ def _in_other_places(pairs: Sequence[Pair]) -> Iterator[Relation]:
             "never changes.",
             lambda p: _are_alike(list(_array(p.got))) and not _are_alike(list(_array(p.want))),
         )
+        yield Relation(
+            "All the columns of your result are alike. Does a sum lack its `axis`, or does an "
+            "index never change?",
+            lambda p: _are_alike(list(_array(p.got).T)) and not _are_alike(list(_array(p.want).T)),
+        )
     if any(len(set(map(str, pair.want[:50]))) > 2 for pair in pairs):
         yield Relation(
             "The right items are there, in another order. Which order does the handout ask for?",
             lambda p: len(p.got) == len(p.want) and same(sorted(p.got), sorted(p.want)),
+            is_slip=True,
         )
 
 
@@ -99,7 +122,7 @@ def _of_another_length() -> Iterator[Relation]:
             )
     for end, index in (("first", 0), ("last", -1)):
         hint = f"The result holds only the {end} item of the right one. {ONE_PASS}"
-        yield Relation(hint, partial(_holds_only, index))
+        yield Relation(hint, partial(_holds_only, index), is_slip=True)
     yield Relation(
         "The result is right as far as it goes, but it stops too soon. Where does your loop end?",
         lambda p: 0 < len(p.got) < len(p.want) and p.equals(p.want[: len(p.got)]),
@@ -164,6 +187,10 @@ def _array(value: Any) -> NDArray[np.float64]:
 
 def _part(value: Any, part: Any) -> Any:
     return _array(value)[part] if isinstance(part, tuple) else value[part]
+
+
+def _is_piece(other: Piece, pair: Pair) -> bool:
+    return pair.equals(other.of(pair.base))
 
 
 def _lacks(part: Any, pair: Pair) -> bool:

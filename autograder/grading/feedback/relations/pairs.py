@@ -103,6 +103,7 @@ class Relation:
     test: Callable[[Pair], Any]
     is_slip: bool = False  # whether a teacher would say that the idea is right
     fitted: int = 0  # how many numbers were chosen to make it hold
+    is_exact: bool = True  # whether it says what the wrong values are, and not only where
 
     def holds(self, pair: Pair) -> bool:
         try:

@@ -16,6 +16,7 @@ from autograder.grading.feedback.relations.pairs import (
     evidence,
     pieces_of,
 )
+from autograder.grading.feedback.relations.places import partly_right
 
 
 def wrong_values(seen: Sequence[Observation]) -> list[Observation]:
@@ -25,7 +26,8 @@ def wrong_values(seen: Sequence[Observation]) -> list[Observation]:
 
 
 def find_relation(pairs: Sequence[Pair], only_slips: bool = False) -> Relation | None:
-    for relation in chain(rearranged(pairs), changed_numbers(pairs), scaled_or_moved(pairs)):
+    kinds = rearranged, changed_numbers, scaled_or_moved, partly_right
+    for relation in chain.from_iterable(kind(pairs) for kind in kinds):
         if (relation.is_slip or not only_slips) and all(map(relation.holds, pairs)):
             of_right = evidence((pair.want for pair in pairs), relation.fitted)
             if of_right >= ENOUGH_EVIDENCE and evidence(pair.got for pair in pairs) > 1:

@@ -1,0 +1,190 @@
+"""Facts about the code of a function that has failed, such as a parameter that it never uses.
+
+Each is told as a fact and never as the cause, since right code may have it too.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+
+from autograder.grading.feedback.syntax import (
+    Loop,
+    definition,
+    every,
+    grown,
+    is_read_after,
+    reads,
+    replaces,
+    writes,
+)
+from autograder.submission.notebooks import place_of
+
+MAX_HELPERS = 4
+MAX_LOOPS = 30  # the work grows with the square of their number
+# Calls that do nothing but give a new value.
+PURE_CALL = re.compile(
+    r"sorted|round|np\.(append|sort|where|array|log2?|exp|sqrt|clip|concatenate|[vh]stack)"
+    r"|.+\.(upper|lower|strip|replace|reshape|astype|flatten|ravel|transpose)"
+)
+EMPTY = re.compile(r"[01](\.0)?|''|\[\]|\{\}|(np\.(zeros|ones)|plt\.(figure|subplots))\(.*")
+
+Facts = Iterator[tuple[ast.stmt | ast.expr, str]]  # a place, and what follows "In FILE, line N, "
+
+
+def about_code(file: str, source: bytes, function: str, graded: list[str]) -> str:
+    """The most telling fact about `function` or its helpers, which are those not `graded`."""
+    try:
+        if not (own := definition(source, function)):
+            return ""
+        others = [name for name in dict.fromkeys(reads(own)) if name not in graded]
+        helpers = [name for name in others if f"def {name}(".encode() in source][:MAX_HELPERS]
+        trees = [own, *filter(None, (definition(source, name) for name in helpers))]
+        trees = [tree for tree in trees if len(every(tree, Loop)) <= MAX_LOOPS]
+        place, fact = next(fact for find in FINDERS for tree in trees for fact in find(tree))
+    except (StopIteration, SyntaxError, ValueError, RecursionError, MemoryError):
+        return ""
+    return f"In {place_of(file, source, place.lineno)}, {fact}"
+
+
+def _ends_in_first_pass(function: ast.FunctionDef) -> Facts:
+    def always_leaves(line: ast.stmt) -> bool:
+        if isinstance(line, ast.If) and line.orelse:
+            return always_leaves(line.body[-1]) and always_leaves(line.orelse[-1])
+        return isinstance(line, ast.Return | ast.Break)
+
+    for loop in every(function, Loop):
+        if always_leaves(loop.body[-1]) and not every(loop, ast.Continue):
+            word = "return" if every(loop.body[-1], ast.Return) else "break"
+            fact = f"the loop never gets past its first pass, because `{word}` is inside it."
+            yield loop, f"{fact} Check the indentation."
+
+
+def _only_last_pass_counts(function: ast.FunctionDef) -> Facts:
+    assignments = sorted(every(function, ast.Assign), key=lambda line: line.lineno)
+    for loop in (each for each in every(function, Loop) if not every(each, ast.Break)):
+        used = set(reads(loop))
+        for line in _assignments_in(loop.body):
+            above = [node.id for node in every(loop, ast.Name) if node.lineno < line.lineno]
+            for name in replaces(line):
+                first = next(each for each in assignments if name in writes(each))
+                is_total = first.lineno < loop.lineno and EMPTY.fullmatch(ast.unparse(first.value))
+                if name in used and line in loop.body and name not in above:
+                    is_start = EMPTY.fullmatch(ast.unparse(line.value))
+                    question = "Should that line stand before the loop?" if is_start else ""
+                elif name not in used and (line in loop.body or is_total):
+                    question = "Is that `=` meant to be `+=` or `*=`?" if first is not line else ""
+                else:
+                    continue
+                if is_read_after(function, loop, name):
+                    fact = f"each pass of the loop replaces `{name}`, and only the last is kept."
+                    yield line, f"{fact} {question or 'Does a later line belong inside the loop?'}"
+
+
+def _assignments_in(lines: list[ast.stmt]) -> Iterator[ast.Assign]:
+    """Also under an `if`, unless that keeps the best so far."""
+    for line in lines:
+        if isinstance(line, ast.Assign):
+            yield line
+        elif isinstance(line, ast.If) and not {*reads(line.test)} & {*writes(line)}:
+            yield from _assignments_in(line.body + line.orelse)
+
+
+def _line_has_no_effect(function: ast.FunctionDef) -> Facts:
+    for value in (line.value for line in every(function, ast.Expr)):
+        is_pure = isinstance(value, ast.Call) and PURE_CALL.fullmatch(ast.unparse(value.func))
+        if is_pure or isinstance(value, ast.Compare | ast.BinOp):
+            yield value, "a value is worked out and then thrown away. `name = …` would keep it."
+        elif isinstance(value, ast.Attribute):
+            yield value, f"`{value.attr}` is named but not called. That takes `()`."
+
+
+def _python_reads_it_otherwise(function: ast.FunctionDef) -> Facts:
+    for line in every(function, ast.Assign):
+        match line.value:
+            case ast.BinOp(ast.List([ast.List() | ast.Dict() | ast.BinOp(ast.List())]), ast.Mult()):
+                yield (
+                    line,
+                    "`*` repeats one list or dict and makes no copy, so all change together.",
+                )
+            case ast.Call(ast.Attribute(attr="fromkeys"), [_, ast.List() | ast.Dict()]):
+                yield line, "all the keys get one and the same list or dict."
+    for test in (line.test for line in every(function, ast.If)):
+        match test:
+            case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(value)]) if value:
+                yield test, "the test is always true: each side of `or` needs its own comparison."
+    for loop in every(function, ast.For):
+        items, item = ast.unparse(loop.iter), ast.unparse(loop.target)
+        if f"{items}.index({item})" in ast.unparse(loop) and not items.isupper():
+            yield loop, f"the loop asks `index` where `{item}` is, which finds only its first copy."
+    if ".format(" not in ast.unparse(function):
+        for text in every(function, ast.Constant):
+            for name in re.findall(r"(?<![\w^}])\{(\w+)[:}]", str(text.value)):
+                if name in writes(function) and text.lineno > function.body[0].lineno:
+                    yield (
+                        text,
+                        f"the string has no `f` before it, so `{{{name}}}` is not filled in.",
+                    )
+
+
+def _parameter_is_ignored(function: ast.FunctionDef) -> Facts:
+    used = set(reads(function))
+    for name in (each.arg for each in function.args.args):
+        if name not in used:
+            yield function, f"`{function.name}` is given `{name}`, but never uses it."
+        for line in function.body:
+            if name in replaces(line) and not reads(line):
+                yield line, f"the value that was passed in as `{name}` is overwritten."
+    for loop in every(function, ast.For):
+        names, items = writes(loop.target), ast.unparse(loop.iter)
+        is_count = items.startswith("range(") and not items.startswith("range(len(")
+        if not (is_count or "_" in names or {*names} & {*reads(loop)}):
+            yield loop, f"the loop never uses `{ast.unparse(loop.target)}`."
+
+
+def _runs_only_once(function: ast.FunctionDef) -> Facts:
+    if every(function, Loop | ast.comprehension) or function.name in reads(function):
+        return
+    for line in every(function, ast.If):
+        is_step = any(not every(each, ast.Return) and reads(each) for each in line.body)
+        if is_step and not line.orelse and {*reads(line.test)} & {*writes(line)}:
+            yield line, "`if` runs its block once at most. To repeat it takes `while`."
+
+
+def _never_starts_afresh(function: ast.FunctionDef) -> Facts:
+    for loop in every(function, ast.For):
+        inner = [each for line in loop.body for each in every(line, Loop)]
+        deep = {line for each in inner for line in every(each, ast.Assign)}
+        deep -= {line for each in inner for line in each.body}  # leaving those under an `if`
+        fresh = {name for line in {*every(loop, ast.Assign)} - deep for name in replaces(line)}
+        fresh |= {name for each in every(loop, ast.For) for name in writes(each.target)}
+        used, totals, code = reads(loop), grown(loop), ast.unparse(loop)
+        # A total that an inner loop adds to, or a row that is filled in and then stored.
+        names = [n for each in inner for n in grown(each) if used.count(n) > totals.count(n)]
+        names += [n for n in re.findall(r"\.(?:append|extend)\((\w+)\)", code) if f" {n}[" in code]
+        for name in names:
+            is_own = name in writes(function) and name not in {*fresh, *reads(loop.iter)}
+            if is_own and not is_read_after(function, loop, name):
+                fact = f"each pass of the loop starts with what the last one left in `{name}`."
+                yield loop, f"{fact} Should that be set back inside the loop?"
+
+
+def _value_is_unused(function: ast.FunctionDef) -> Facts:
+    used = {*reads(function), "_"}
+    for line in every(function, ast.Assign):
+        # What a plotting call returns is seldom needed.
+        is_worked_out = reads(line.value) and not re.match("plt|ax|fig", ast.unparse(line.value))
+        if isinstance(name := line.targets[0], ast.Name) and name.id not in used and is_worked_out:
+            fact = f"`{name.id}` is worked out, but never used."
+            yield line, f"{fact} Is it missing further down, or does another name stand for it?"
+
+
+FINDERS: tuple[Callable[[ast.FunctionDef], Facts], ...] = (
+    _ends_in_first_pass,
+    _only_last_pass_counts,
+    _line_has_no_effect,
+    _python_reads_it_otherwise,
+    _parameter_is_ignored,
+    _runs_only_once,
+    _never_starts_afresh,
+    _value_is_unused,
+)
