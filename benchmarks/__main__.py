@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.layout import Course
-from benchmarks import downloads, kit, marking, single, whole_class
+from benchmarks import downloads, kit, marking, similarity, single, whole_class
 from benchmarks.yardstick import Yardstick
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
     "kit": kit.kit,
     "downloads": downloads.downloads,
     "marking": marking.marking,
+    "similarity": similarity.similarity,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

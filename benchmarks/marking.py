@@ -77,7 +77,7 @@ def _copy_students(download: Path, many: Path, size: int) -> None:
 def _grade_and_half_mark(
     assignment: Assignment, many: Path, out: Path, results: list[Result]
 ) -> None:
-    reuse = partial(_reuse_results, assignment, results)
+    reuse = partial(reuse_results, assignment, results)
     with mock.patch.object(workers, "grade_here", reuse):
         room = run_class(Options(NAME, many, out)).room
     with room:
@@ -85,7 +85,7 @@ def _grade_and_half_mark(
             actions.mark(room, "Benchmark", room.authors, question, full=True)
 
 
-def _reuse_results(
+def reuse_results(
     assignment: Assignment,
     results: list[Result],
     jobs: int,
