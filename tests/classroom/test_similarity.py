@@ -4,6 +4,7 @@ import subprocess
 import sys
 from random import Random
 
+import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,9 +20,11 @@ from autograder.classroom.similarity.fingerprints import (
 from autograder.classroom.similarity.leads import Author
 from autograder.classroom.similarity.search import find_leads
 from autograder.course.assignment import Assignment
-from autograder.submission.locating import locate
+from autograder.release.contents import kit_files
+from autograder.submission.locating import open_submission
 from benchmarks.classes import unused_function
 from tests.classroom.support import ESSAY
+from tests.release.notebooks import fill_in
 from tests.support import COURSE
 
 MARKOV, FILE = Assignment(COURSE, "markov"), "language.py"
@@ -35,7 +38,7 @@ def leads_of(works, assignment=MARKOV):
     prints = {}
     for name, texts in works.items():
         files = {n: text.encode() if isinstance(text, str) else text for n, text in texts.items()}
-        submission = locate(assignment, files)
+        submission = open_submission(assignment, files)
         write_ups, _ = read_write_ups(assignment, submission)
         author = Author(name, name, "" if "/" in name else name)
         prints[author] = own_fingerprints(assignment, submission, write_ups)
@@ -80,6 +83,17 @@ def test_nor_is_one_honest_function_alone_like_the_reference(name):
             if isinstance(node, ast.FunctionDef)
         }
         assert found_in(works, assignment) == []
+
+
+@pytest.mark.parametrize("name", ["markov", "pca_gp"])
+def test_what_kits_and_their_notebooks_have_in_common_is_no_lead(name):
+    assignment, works = Assignment(COURSE, name), {}
+    kit, notebook = kit_files(assignment), f"{name}.ipynb"
+    for student, code in correct(assignment).items():
+        work = assignment.reference_files | {file: text.encode() for file, text in code.items()}
+        filled = fill_in(nbformat.reads(kit[notebook].decode(), 4), work)
+        works[student] = kit | {notebook: nbformat.writes(filled)}
+    assert found_in(works, assignment) == []
 
 
 def test_new_names_and_comments_hide_nothing(honest):

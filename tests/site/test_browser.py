@@ -8,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.classroom.site.live.site import alias_of
-from tests.classroom.support import gradebook
-from tests.site.support import SCRIPT, Server
+from autograder.files import write_tree
+from tests.classroom.support import ESSAY, gradebook
+from tests.site.support import RIGHT, SCRIPT, Server, grade, upload
 
 LINKS = (
     "[...document.querySelectorAll('a')].map(a => new URL(a.getAttribute('href'), location).href)"
@@ -152,3 +153,19 @@ def test_every_kind_of_page_opens_fits_a_phone_and_links_back(page, shared_serve
                 waiting += [link] if link.partition("#")[0] != url.partition("#")[0] else []
     for part in ("reports/", "lists/mistake", "lists/from", "lists/lost", "pairs/", "written/1c"):
         assert any(part in kind for kind in kinds), part
+
+
+def test_every_lead_opens_on_a_phone_in_the_site_and_as_a_file(page, tmp_path):
+    old = tmp_path / "a-long-name-for-the-folder-of-last-year"
+    write_tree(old, {f"{'x' * 80}.md": f"{ESSAY} {SCRIPT}".encode()})
+    out = grade(tmp_path, {"copier": upload(RIGHT, ESSAY)}, compare=[old])
+    page.set_viewport_size({"width": 390, "height": 800})
+    with Server(out) as server:
+        for start in (server.link, (out / "index.html").as_uri()):
+            page.goto(start)
+            for link in ("Similarity", "Side by side"):
+                page.get_by_role("link", name=link).first.click()
+                expect(page.get_by_role("heading", name=link)).to_be_visible()
+                assert page.evaluate("document.documentElement.scrollWidth") <= 390
+            expect(page.locator("mark")).to_have_text([ESSAY, ESSAY])
+            assert page.evaluate("window.ran") is None

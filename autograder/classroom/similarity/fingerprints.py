@@ -14,7 +14,7 @@ from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
 from autograder.errors import GraderFault
-from autograder.submission.locating import Submission
+from autograder.submission.locating import KIT_FILES, Submission
 from autograder.text import decode
 
 CODE_WINDOW, PROSE_WINDOW = 4, 3
@@ -70,7 +70,7 @@ def own_sources(assignment: Assignment, submission: Submission) -> dict[str, str
         if path.endswith(".py")
         and path not in paths.values()
         and PurePosixPath(path).parent in folders
-        and PurePosixPath(path).name not in assignment.provided_files
+        and PurePosixPath(path).name not in (*assignment.provided_files, *KIT_FILES)
     ]
     sources = {name: files[path] for name, path in paths.items()}
     if helpers:

@@ -44,6 +44,10 @@ class Match:
     author: Author
     parts: list[Likeness]
 
+    @property
+    def has_markers(self) -> bool:
+        return any(each.has_markers for each in self.parts)
+
 
 @dataclass
 class Lead:

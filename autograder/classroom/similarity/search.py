@@ -167,5 +167,4 @@ def _gather(links: Iterable[Link]) -> list[Lead]:
 
 
 def _weakness(match: Match) -> tuple[bool, float]:
-    has_markers = any(each.has_markers for each in match.parts)
-    return not has_markers, -sum(each.share for each in match.parts)
+    return not match.has_markers, -sum(each.share for each in match.parts)
