@@ -5,6 +5,8 @@
 
 import itertools
 
+from given import TABLES
+
 PARENTS = {
     "a": (),
     "s": (),
@@ -16,16 +18,6 @@ PARENTS = {
     "d": ("e", "b"),
 }
 # TABLES[variable][its parents' values, in the order above] = P(variable = 1 | those values)
-TABLES: dict[str, dict[tuple[int, ...], float]] = {
-    "a": {(): 0.01},
-    "s": {(): 0.5},
-    "t": {(0,): 0.01, (1,): 0.05},
-    "l": {(0,): 0.01, (1,): 0.1},
-    "b": {(0,): 0.3, (1,): 0.6},
-    "e": {(0, 0): 0.0, (0, 1): 1.0, (1, 0): 1.0, (1, 1): 1.0},
-    "x": {(0,): 0.05, (1,): 0.98},
-    "d": {(0, 0): 0.1, (0, 1): 0.8, (1, 0): 0.7, (1, 1): 0.9},
-}
 
 
 def joint(values: dict[str, int]) -> float:
@@ -41,8 +33,8 @@ def query(variable: str, evidence: dict[str, int]) -> float:
 
     The evidence has none to seven of them, each 0 or 1, and its probability is never 0.
 
-    >>> round(query("s", {"b": 1}), 4)
-    0.6667
+    >>> round(query("e", {"t": 1}), 4)
+    1.0
     """
     raise NotImplementedError  # Replace this line with your code.
 

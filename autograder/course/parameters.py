@@ -11,7 +11,6 @@ staff, and may have three functions:
 import ast
 import hashlib
 import itertools
-import pprint
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -137,7 +136,13 @@ def _with_constants(source: str, values: Mapping[str, Any]) -> str:
             name = ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
             if name in values:
                 first, last = old.lineno - 1, (old.end_lineno or old.lineno) - 1
-                new = pprint.pformat(values[name], sort_dicts=False).replace("\n", "\n   ").encode()
+                new = _literal(values[name]).encode()
                 before, after = lines[first][: old.col_offset], lines[last][old.end_col_offset :]
                 lines[first : last + 1] = [before + new + after]
     return b"".join(lines).decode()
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{\n" + "".join(f"    {key!r}: {each!r},\n" for key, each in value.items()) + "}"
+    return repr(value)

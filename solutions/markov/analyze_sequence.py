@@ -4,6 +4,7 @@
 """
 
 from generate_HMM_sequence import generate_HMM_sequence
+from given import QUERY
 
 HMM_FILE = "HMM.parameters.txt"
 SEQUENCE_LENGTH = 100_000
@@ -56,7 +57,7 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     """Draw SEQUENCE_LENGTH positions from HMM_FILE, save them in gen_seq_file, and report on them.
 
     The file replaces any old one, and has two lines: the states, then the symbols. The report has
-    a line such as `SWWS 40` for the count of each state path behind TCGA, and a line such as
+    a line such as `SWWS 40` for the count of each state path behind QUERY, and a line such as
     `W 5.27` for the mean run length of each state.
 
     A path that never occurs may be left out, or given as 0. The signs : = , ; | ' " ( ) [ ] { }
@@ -69,8 +70,8 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     with open(gen_seq_file, "w", encoding="utf-8") as file:
         file.write("".join(states) + "\n" + "".join(symbols) + "\n")
 
-    counts = compute_state_frequencies(states, symbols, list("TCGA"))
-    print("State paths behind TCGA")
+    counts = compute_state_frequencies(states, symbols, list(QUERY))
+    print(f"State paths behind {QUERY}")
     for path in sorted(counts, key=counts.__getitem__, reverse=True):
         print(f"  {path} {counts[path]:5}")
 

@@ -8,14 +8,13 @@ from itertools import product
 import matplotlib.pyplot as plt
 import numpy as np
 from binding_data import read_binding
+from given import LENGTH_SCALE, NOISE
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
 LENGTHS = [1, 2, 3]
-LENGTH_SCALE = 5.0
-NOISE = 0.1
 BLOCK_ROWS = 100
 
 

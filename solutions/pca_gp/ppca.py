@@ -5,13 +5,13 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+from given import FACTORS, NOISE_LEVELS
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-VARIABLES, SAMPLES, FACTORS = 100, 100, 3
-NOISE_LEVELS = (0.2, 2, 10)
+VARIABLES, SAMPLES = 100, 100
 
 
 def simulate(p: int, n: int, k: int, psi: float) -> tuple[Array, Array, Array]:

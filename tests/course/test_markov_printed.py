@@ -99,7 +99,7 @@ EVERY_NUMBER = "".join(
     ids=range(6),
 )
 def test_a_right_report_passes_in_any_order_and_among_debug_prints(printed):
-    checks.require_report(printed, STATES, SYMBOLS)
+    checks.require_report(printed, STATES, SYMBOLS, "TCGA")
 
 
 @pytest.mark.parametrize(
@@ -120,4 +120,4 @@ def test_a_right_report_passes_in_any_order_and_among_debug_prints(printed):
 )
 def test_a_wrong_report_is_told_the_cause(printed, cause):
     with pytest.raises(AssertionError, match=cause):
-        checks.require_report(printed, STATES, SYMBOLS)
+        checks.require_report(printed, STATES, SYMBOLS, "TCGA")

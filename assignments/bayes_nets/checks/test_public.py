@@ -42,27 +42,26 @@ def expect_probabilities(student, pairs):
 
 
 @check("joint", points=1, problem=1)
-def test_joint_examples(student):
+def test_joint_examples(student, assignment):
     """Gives the handout's two probabilities, and those of four more patients."""
-    cases = [((PATIENT,), 0.20111652), ((PATIENT | {"t": 1},), 0.0)]
-    others = {
-        (1, 1, 1, 1, 1, 1, 1, 1): 1.323e-5,
-        (1, 0, 1, 0, 0, 1, 1, 0): 5.09355e-5,
-        (0, 0, 0, 1, 0, 1, 0, 1): 4.80249e-5,
-        (0, 1, 0, 1, 1, 1, 0, 0): 5.8806e-5,
-    }
-    cases += [((dict(zip(PATIENT, values, strict=True)),), p) for values, p in others.items()]
+    cases = [
+        ((dict(zip(PATIENT, map(int, row), strict=True)),), float(p))
+        for row, p in assignment.manifest.examples.items()
+        if row.isdigit()
+    ]
+    cases.insert(1, ((PATIENT | {"t": 1},), 0.0))
     student.expect_each(cases, compare=same_probability)
 
 
 @check("query", points=0, problem=1)
-def test_query_examples(student):
+def test_query_examples(student, assignment):
     """Answers the handout's three questions, and two with more evidence."""
-    student.expect("t", {}, returns=0.0104)
-    student.expect("l", {"s": 0}, returns=0.01)
-    student.expect("s", {"b": 1}, returns=2 / 3)
-    student.expect("l", {"x": 1, "s": 1}, returns=0.6459914255)
-    student.expect("b", {"d": 1, "x": 0}, returns=0.8633919828)
+    p = {name: float(value) for name, value in assignment.manifest.examples.items()}
+    student.expect("t", {}, returns=p["t"])
+    student.expect("l", {"s": 0}, returns=p["l | not s"])
+    student.expect("s", {"b": 1}, returns=p["s | b"])
+    student.expect("l", {"x": 1, "s": 1}, returns=p["l | x, s"])
+    student.expect("b", {"d": 1, "x": 0}, returns=p["b | d, not x"])
 
 
 @check("answers.toml", points=0, problem=1)

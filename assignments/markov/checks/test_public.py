@@ -135,4 +135,4 @@ def test_average_examples(student):
 @check("run_analyze_sequence", points=0, problem=3)
 def test_run_example(student, data, provided):
     """Writes two new lines to the given path at each call, and reports on them."""
-    require_two_analyses(student, "my_sequence.txt", handout_hmm(data, provided))
+    require_two_analyses(student, "my_sequence.txt", handout_hmm(data, provided), provided.QUERY)

@@ -67,20 +67,22 @@ def _gives_entry(words, entry):
     return count == entry["count"] and seen == sorted(entry["followers"].items())
 
 
-def require_report(printed, states, symbols):
+def require_report(printed, states, symbols, query):
     """`states` and `symbols` are the two lines of the file that the same call wrote."""
     stated = _stated_numbers(printed)
-    counts = Counter(states[match.start() : match.end()] for match in re.finditer("TCGA", symbols))
+    counts = Counter(
+        states[slice(*match.span(1))] for match in re.finditer(f"(?=({query}))", symbols)
+    )
     means = _mean_runs(states)
     assert stated.keys() & {*counts, *means}, (
         f"no line of its report could be read. {REPORT_FORMAT}"
     )
-    paths = [name for name in stated if len(name) == len("TCGA") and set(name) <= means.keys()]
+    paths = [name for name in stated if len(name) == len(query) and set(name) <= means.keys()]
     # A number below 1 claims no match: it is a 0, or the path's probability from part 3a.
     claimed = {path: stated[path][-1][1] for path in paths if stated[path][-1][1] >= 1}
     is_shuffled = Counter(claimed.values()) == Counter(counts.values())
     for path in sorted({*counts, *claimed}, key=lambda path: (-counts[path], path)):
-        fact = f"the path {path} lies behind TCGA {counted(counts[path], 'time')}"
+        fact = f"the path {path} lies behind {query} {counted(counts[path], 'time')}"
         remark = " That is another path's count." if is_shuffled else ""
         _require_number(stated[path], counts[path], 0, fact, remark)
     for state, mean in means.items():

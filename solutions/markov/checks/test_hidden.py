@@ -240,7 +240,7 @@ def test_run_other(student, chance, data, provided):
     """Writes a sequence from the handout's model to another path, and reports on it."""
     hmm = handout_hmm(data, provided)
     try:
-        sequences = require_two_analyses(student, "genome.seq", hmm)
+        sequences = require_two_analyses(student, "genome.seq", hmm, provided.QUERY)
     except AssertionError as error:
         if not (misspelt := MISSING_PARAMETERS.search(str(error))):
             raise
@@ -248,5 +248,7 @@ def test_run_other(student, chance, data, provided):
             raise
         # As the file to be replaced, the parameters can be put where the code looks for them.
         parameters = File(misspelt[1], data.texts["HMM.parameters.txt"])
-        sequences = read_analysis(student, student.run(parameters), parameters.name, hmm)
+        sequences = read_analysis(
+            student, student.run(parameters), parameters.name, hmm, provided.QUERY
+        )
     judge_draws(student, chance, hmm, [sequences])

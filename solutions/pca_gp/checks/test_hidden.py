@@ -40,11 +40,11 @@ def falling_shares(rng, count):
     return np.sort(1 + rng.multinomial(1000 - count, rng.dirichlet(np.ones(count))))[::-1] / 1000
 
 
-def script_spectrum(rng, psi):
+def script_spectrum(rng, factors, psi):
     """The lowest of several, so that limits which suit the student's own draw suit this one."""
     spectra = []
     for _ in range(10):
-        X = rng.normal(size=(100, 3)) @ rng.normal(size=(3, 100))
+        X = rng.normal(size=(100, factors)) @ rng.normal(size=(factors, 100))
         values = np.linalg.eigvalsh(np.cov(X + rng.normal(0, psi**0.5, X.shape)))[::-1]
         spectra.append(np.maximum(values / values.sum(), 1e-17))
     return min(spectra, key=max)
@@ -124,7 +124,7 @@ def test_spectrum_edges(student, rng):
 
 
 @check("plot_spectra", points=2, problem=1)
-def test_plot_spectra_other(student, rng):
+def test_plot_spectra_other(student, rng, provided):
     """Shows other, long spectra, and hides nothing of spectra like the script's."""
     spectra = {psi: falling_shares(rng, 104) for psi in (4, 0.5, 25, 1.5)}  # the script's have 100
     plot = student.figure(spectra)
@@ -132,7 +132,7 @@ def test_plot_spectra_other(student, rng):
         require_spectra(student, plot, spectra)
     for psi, shares in spectra.items():  # a curve that only stops early is a slip
         require_spectrum(plot, psi, shares[:5])
-    spectra = {psi: script_spectrum(rng, psi) for psi in (0.2, 2, 10)}
+    spectra = {psi: script_spectrum(rng, provided.FACTORS, psi) for psi in provided.NOISE_LEVELS}
     undo_logarithms(plot := student.figure(spectra), spectra)
     for psi, shares in spectra.items():
         # A logarithmic axis has to stop somewhere, as the last share is 0.

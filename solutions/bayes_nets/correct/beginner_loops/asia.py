@@ -1,3 +1,6 @@
+from given import TABLES
+
+
 def chance(value, p):
     if value == 1:
         return p
@@ -7,12 +10,12 @@ def chance(value, p):
 def joint(v):
     if v["e"] != max(v["t"], v["l"]):
         return 0
-    p = chance(v["a"], 0.01) * 0.5
-    p = p * chance(v["t"], 0.05 if v["a"] else 0.01)
-    p = p * chance(v["l"], 0.1 if v["s"] else 0.01)
-    p = p * chance(v["b"], 0.6 if v["s"] else 0.3)
-    p = p * chance(v["x"], 0.98 if v["e"] else 0.05)
-    return p * chance(v["d"], [[0.1, 0.8], [0.7, 0.9]][v["e"]][v["b"]])
+    p = chance(v["a"], TABLES["a"][()]) * chance(v["s"], TABLES["s"][()])
+    p = p * chance(v["t"], TABLES["t"][(v["a"],)])
+    p = p * chance(v["l"], TABLES["l"][(v["s"],)])
+    p = p * chance(v["b"], TABLES["b"][(v["s"],)])
+    p = p * chance(v["x"], TABLES["x"][(v["e"],)])
+    return p * chance(v["d"], TABLES["d"][v["e"], v["b"]])
 
 
 def query(name, known):

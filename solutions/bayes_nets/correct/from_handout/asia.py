@@ -5,6 +5,8 @@
 
 import itertools
 
+from given import TABLES
+
 PARENTS = {
     "a": (),
     "s": (),
@@ -14,17 +16,6 @@ PARENTS = {
     "e": ("t", "l"),
     "x": ("e",),
     "d": ("e", "b"),
-}
-# TABLES[variable][its parents' values, in the order above] = P(variable = 1 | those values)
-TABLES: dict[str, dict[tuple[int, ...], float]] = {
-    "a": {(): 0.01},
-    "s": {(): 0.5},
-    "t": {(0,): 0.01, (1,): 0.05},
-    "l": {(0,): 0.01, (1,): 0.1},
-    "b": {(0,): 0.3, (1,): 0.6},
-    "e": {(0, 0): 0.0, (0, 1): 1.0, (1, 0): 1.0, (1, 1): 1.0},
-    "x": {(0,): 0.05, (1,): 0.98},
-    "d": {(0, 0): 0.1, (0, 1): 0.8, (1, 0): 0.7, (1, 1): 0.9},
 }
 
 

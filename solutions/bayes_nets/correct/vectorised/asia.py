@@ -1,22 +1,17 @@
 import numpy as np
+from given import TABLES
 
 ORDER = "astlbexd"
 
 
-def both(p):
-    return np.stack([1 - np.array(p), np.array(p)], axis=-1)
+def both(table):
+    p = np.reshape(list(table.values()), [2] * len(next(iter(table))))
+    return np.stack([1 - p, p], axis=-1)
 
 
 FULL = np.einsum(
     "a,s,at,sl,sb,tle,ex,ebd->astlbexd",
-    both(0.01),
-    both(0.5),
-    both([0.01, 0.05]),
-    both([0.01, 0.1]),
-    both([0.3, 0.6]),
-    both([[0, 1], [1, 1]]),
-    both([0.05, 0.98]),
-    both([[0.1, 0.8], [0.7, 0.9]]),
+    *(both(TABLES[name]) for name in ORDER),
 )
 
 

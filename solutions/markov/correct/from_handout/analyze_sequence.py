@@ -4,6 +4,7 @@
 """
 
 from generate_HMM_sequence import generate_HMM_sequence
+from given import QUERY
 
 HMM_FILE = "HMM.parameters.txt"
 SEQUENCE_LENGTH = 100_000
@@ -54,14 +55,14 @@ def run_analyze_sequence(gen_seq_file: str) -> None:
     """Draw SEQUENCE_LENGTH positions from HMM_FILE, save them in gen_seq_file, and report on them.
 
     The file has two lines: the states, then the symbols. The report gives the count of each
-    state path behind TCGA, and the mean run length of each state.
+    state path behind QUERY, and the mean run length of each state.
     """
     states, symbols = generate_HMM_sequence(HMM_FILE, SEQUENCE_LENGTH)
     f = open(gen_seq_file, "w")
     f.write("".join(states) + "\n")
     f.write("".join(symbols) + "\n")
     f.close()
-    counts = compute_state_frequencies(states, symbols, list("TCGA"))
+    counts = compute_state_frequencies(states, symbols, list(QUERY))
     for path in counts:
         print(path, counts[path])
     means = compute_average_length(states)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import groupby, product
 
 from generate_HMM_sequence import generate_HMM_sequence as generate
+from given import QUERY
 
 
 def compute_state_frequencies(z, x, word):
@@ -25,7 +26,7 @@ def run_analyze_sequence(name):
     with open(name, "w", newline="") as out:
         out.write("".join(z) + " \r" + "".join(x))
     print(z, x)
-    for path, count in compute_state_frequencies(z, x, list("TCGA")).items():
+    for path, count in compute_state_frequencies(z, x, list(QUERY)).items():
         print(count, path)
     for state, mean in compute_average_length(z).items():
         print(f"{state}={float(mean):.1f}")

@@ -2,6 +2,7 @@
 
 import generate_HMM_sequence as generator
 import numpy as np
+from given import QUERY
 from numpy.lib.stride_tricks import sliding_window_view
 
 
@@ -23,7 +24,7 @@ def compute_average_length(hidden):
 def run_analyze_sequence(out):
     hidden, seen = generator.generate_HMM_sequence("HMM.parameters.txt", 10**5)
     np.savetxt(out, ["".join(hidden), "".join(seen)], fmt="%s")
-    results = compute_average_length(hidden) | compute_state_frequencies(hidden, seen, list("TCGA"))
+    results = compute_average_length(hidden) | compute_state_frequencies(hidden, seen, list(QUERY))
     print(*(f"{name}\t{number:.4g}" for name, number in results.items()), sep="\n")
 
 
