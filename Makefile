@@ -10,12 +10,10 @@ INSTALL := $(RUN) pip install --quiet --disable-pip-version-check -c constraints
 ASSIGNMENT ?=
 SUBMISSION ?= assignments
 # Values reach the shell through the environment, so spaces and quotes in a path stay text.
-export ASSIGNMENT SUBMISSION MIN DATA HTML JSON JUNIT
+export ASSIGNMENT SUBMISSION MIN DATA EDITION HTML JSON JUNIT
 WITH_DATA = $(if $(DATA),--data "$$DATA")
 NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
-SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py solutions/*/*.py)
-# These share one module name, so mypy has to see them one at a time.
-RECIPES = $(wildcard solutions/*/download.py)
+SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py)
 
 .PHONY: grade test lint verify stubs data demo measure benchmark
 
@@ -33,11 +31,12 @@ test: lint
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(RUN) mypy autograder $(filter-out $(RECIPES),$(SCRIPTS))
-	for recipe in $(RECIPES); do $(RUN) mypy $$recipe || exit 1; done
+	$(RUN) mypy autograder $(SCRIPTS)
+	@# Assignments share module names, so mypy has to see them one at a time.
+	for source in solutions/*/; do $(RUN) mypy "$$source"*.py || exit 1; done
 
 verify: $(VENV)/.grade
-	@$(RUN) autograder verify $(NAMED) $(WITH_DATA)
+	@$(RUN) autograder verify $(NAMED) $(WITH_DATA) $(if $(EDITION),--edition "$$EDITION")
 
 measure: $(VENV)/.test
 	@$(RUN) autograder mutate $(NAMED)

@@ -28,6 +28,7 @@ jobs:
       - run: make grade SUBMISSION=solutions MIN=100
       - run: make test
       - run: make verify
+      - run: make verify ASSIGNMENT=markov EDITION=2027
 
   # Staff release a kit on Linux, and students use it wherever they are.
   release:
@@ -50,8 +51,8 @@ jobs:
             autograder release "$name" --practice --out released
             mkdir -p "kits/work/$name"
             cp "released/$name.zip" kits/
-            cp "$source"*.py "kits/work/$name/"
-            if [ -f "${source}answers.toml" ]; then cp "${source}answers.toml" "kits/work/$name/"; fi
+            autograder run "$name" --out "reference/$name"
+            cp "reference/$name/"*.py "reference/$name/answers.toml" "kits/work/$name/"
           done
       - uses: actions/upload-artifact@v4
         with:

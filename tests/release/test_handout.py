@@ -63,8 +63,8 @@ def tasks_of(text):
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_each_task_has_one_label_and_the_points_add_up(name):
-    manifest = Assignment(COURSE, name).manifest
-    text = (COURSE.source(name) / "handout.md").read_text("utf-8")
+    assignment = Assignment(COURSE, name)
+    manifest, text = assignment.manifest, assignment.handout
     tasks = list(tasks_of(text))
     functions = [code for kind, _, _, code in tasks if kind in ("Code", "Plot")]
     assert sorted(functions) == sorted(manifest.module_of)

@@ -113,6 +113,9 @@ def judge_draws(student, chance, hmm, sequences, keeps=0.25):
         raise start or path
     _suspect_other_paths(student, chance, hmm, [states for states, _ in sequences], bool(path))
     is_shifted = emission and _emits_one_off(chance, hmm, sequences)
+    if emission and not is_shifted:
+        ignore = partial(_ignore_their_states, chance, hmm, sequences)
+        student.suspect("symbols-ignore-the-state", ignore)
     for fault, share in ((start, 0.5), (path, keeps), (emission, 0.5 if is_shifted else keeps)):
         if fault:
             with student.slip(keeps=share):
@@ -130,17 +133,42 @@ def _emits_one_off(chance, hmm, sequences):
 
 
 def _suspect_other_paths(student, chance, hmm, paths, has_wrong_steps):
-    def follows_first_row(path):
-        return len(set(path)) > 1 and chance.fits(path[1:], hmm.transition[path[0]])
+    before, after = ("".join(path[part] for path in paths) for part in (np.s_[:-1], np.s_[1:]))
+    first = "".join(path[0] * (len(path) - 1) for path in paths)
+
+    def follows(table, given=before):
+        return chance.fits(after, table, given=("the state", given))
+
+    def forgets_the_state():
+        rows = hmm.initial, _even(hmm.states)
+        return follows(hmm.transition, first) or any(chance.fits(after, row) for row in rows)
 
     if has_wrong_steps:
-        student.suspect("state-never-changes", lambda: all(len(set(p)) == 1 for p in paths))
-        student.suspect("always-from-the-first-state", lambda: all(map(follows_first_row, paths)))
+        columns = {t: {s: hmm.transition[s][t] for s in hmm.states} for t in hmm.states}
+        student.suspect("state-never-changes", lambda: before == after)
+        student.suspect("always-from-the-first-state", forgets_the_state)
+        student.suspect("transitions-transposed", lambda: follows(_scaled(columns)))
     elif len(paths) > 100:
-        firsts, even = [path[0] for path in paths], dict.fromkeys(hmm.states, 1 / len(hmm.states))
+        firsts, even = [path[0] for path in paths], _even(hmm.states)
         moved = {t: sum(hmm.initial[s] * hmm.transition[s][t] for s in even) for t in even}
         student.suspect("initial-ignored", lambda: chance.fits(firsts, even))
         student.suspect("transition-first", lambda: chance.fits(firsts, moved))
+
+
+def _ignore_their_states(chance, hmm, sequences):
+    """Whether all come from the row of the first state, of the last, or from no row at all."""
+    symbols = "".join(pair[1] for pair in sequences)
+    ends = ("".join(states[at] * len(states) for states, _ in sequences) for at in (0, -1))
+    is_of_an_end = any(chance.fits(symbols, hmm.emission, ("the state", each)) for each in ends)
+    return is_of_an_end or chance.fits(symbols, _even(hmm.symbols))
+
+
+def _even(names):
+    return dict.fromkeys(names, 1 / len(names))
+
+
+def _scaled(table):
+    return {key: {k: p / sum(row.values()) for k, p in row.items()} for key, row in table.items()}
 
 
 def _comparisons(chance, hmm, sequences):

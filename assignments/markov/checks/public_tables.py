@@ -1,5 +1,7 @@
 """Comparing tables of counts, and drawing from them."""
 
+from itertools import permutations
+
 from autograder.checks import difference, joined, show
 
 
@@ -74,5 +76,8 @@ def require_fresh_draws(student, chance, seed, model, times):
         is_slip = not is_even and "the frequencies" in str(error) and is_one_off()
         student.suspect("followers-equally-likely", lambda: is_even)
         student.suspect("one-ticket-too-many", lambda: is_slip)
-        with student.slip(keeps=0.5 if is_slip else 0.25):
+        orders = (dict(zip(followers, n, strict=True)) for n in permutations(followers.values()))
+        is_mixed_up = "the frequencies" in str(error) and any(map(fits, orders))
+        student.suspect("weights-in-another-order", lambda: is_mixed_up)
+        with student.slip(keeps=0.5 if is_mixed_up or is_slip else 0.25):
             raise

@@ -83,7 +83,9 @@ class Draws:
         varied = {name: part for name, part in self.parts.items() if part.std() > 1e-5}
         for name, part in varied.items():
             if np.allclose(part[0], part[-1]):
-                yield "reseeded", f"Different calls give the very same {name}."
+                is_alone = name == "noise" and not np.allclose(*self.parts["loadings"][[0, -1]])
+                mistake = "noise-not-drawn" if is_alone else "reseeded"
+                yield mistake, f"Different calls give the very same {name}."
         for name, part in varied.items():
             for axis in (1, 2):
                 if part.shape[axis] > 1 and np.allclose(np.diff(part, axis=axis), 0, atol=1e-5):
@@ -104,6 +106,8 @@ class Draws:
             return "no-noise"
         if is_flat(noise):
             return "uniform-noise"
+        if abs(noise.mean() / self.psi - 1) < 0.2 and noise.mean() > 0.1 * noise.std():
+            return "psi-as-mean"
         for mistake, variance in (
             ("psi-as-standard-deviation", self.psi**2),
             ("root-taken-twice", self.psi**0.5),

@@ -102,6 +102,8 @@ def require_predictions(student, plot, measured, predicted):
         lambda: any(plot.shows(np.arange(len(predicted)) + first, predicted) for first in (0, 1)),
     )
     plot.require_points("predicted (y) against measured (x)", measured, predicted)
+    with student.slip(keeps=0.5):
+        plot.require_markers(measured, predicted)
 
 
 def require_prediction_labels(plot):

@@ -98,7 +98,7 @@ def test_rmse_examples(student):
     """Gives the handout's example, one of 2 × 3, and the root of 5."""
     student.expect(COV, floats([4.8, 2.4], [2.4, 1.2]), returns=0.5)
     student.expect(floats([5, 0, 1], [2, 2, 7]), floats([1, 2, 1], [2, 0, 7]), returns=2.0)
-    student.expect(floats([1, 3]), floats([0, 0]), returns=5**0.5, compare=same_unrounded)
+    student.expect(floats([2, 5]), floats([1, 2]), returns=5**0.5, compare=same_unrounded)
 
 
 @check("kmer_counts", points=1, problem=2)

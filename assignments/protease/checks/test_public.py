@@ -187,6 +187,7 @@ def test_extremes_among_others(student):
         ([[-1, -3], [-20, -8], [-5, -3], [-7, -9], [-2, -15]], (2, 3)),
         ([[-8, -5], [-3, -4], [-8, -8], [-INF, -6]], (0, 2)),
         ([[-4, -INF], [-INF, -INF], [-INF, -7]], (2, 1)),
+        ([[-4, -3], [-9, -2], [-1, -5]], (1, 2)),
     ]
     student.expect_each([((np.array(rows, float),), pair) for rows, pair in tables])
 
@@ -263,6 +264,8 @@ def test_plot_projection_example(student):
     for points, labels in ((projections, Y), (projections / 10, np.array([0, 1, 0, 1, 1]))):
         plot = student.figure(points, labels)
         require_classes(plot, points, labels)
-        plot.require_labels()
+        with student.slip(keeps=0.5):
+            plot.require_labels()
+            plot.require_markers(*points.T)
     with student.slip(keeps=0.5):
         plot.in_view().require_points("every projected row", *points.T)

@@ -93,10 +93,12 @@ def _stack_fault(stack, wanted):
         if any(map(differ, got, want)):
             shown = [", ".join(f"{h:.2f}" for h in each[:4]) for each in (got, want)]
             return f"the heights are {shown[0]}, but should be {shown[1]}."
-    top = 0
+    # Letters that are too low to be seen may be left out, or leave a gap.
+    top, room = 0, 2 * SLACK + sum(height for height in wanted if height < 2 * SLACK)
     for bottom, height in sorted(block[2:] for block in stack if block[3] > SLACK):
-        if abs(bottom - top) > 4 * SLACK:
-            return f"the letters are not stacked: one starts at {bottom:.2f}, not at {top:.2f}."
+        if abs(bottom - top) > room:
+            how = "overlap" if bottom < top else "are not stacked"
+            return f"the letters {how}: one starts at {bottom:.2f}, not at {top:.2f}."
         top = bottom + height
     return None
 

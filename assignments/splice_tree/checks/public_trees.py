@@ -46,7 +46,21 @@ def same_entries(got, want):
 
 
 def same_tree(got, want):
-    return difference(_without_extras(got), want, atol=BITS)
+    return _other_shape(got, want) or difference(_without_extras(got), want, atol=BITS)
+
+
+def _other_shape(got, want, place="result"):
+    """A leaf where a question is due, or the reverse, below questions that are right."""
+    if not isinstance(got, dict) or same_entries(got, leaf(want["pos"], want["neg"])):
+        return None
+    if not is_inner(want):
+        return f"{place} asks a question, but should be a leaf." if is_inner(got) else None
+    if not is_inner(got) and not got.get("position"):
+        return f"{place} is a leaf, but should ask “is position {want['position']} {want['base']}?”"
+    if same_entries(got, {key: want[key] for key in ("position", "base")}):
+        return None
+    faults = (_other_shape(got.get(key), want[key], f'{place}["{key}"]') for key in BRANCHES)
+    return next(filter(None, faults), None)
 
 
 def _without_extras(node):

@@ -175,10 +175,12 @@ def test_content_example(student):
 
 @check("plot_logo", points=0, problem=4)
 def test_logo_example(student):
-    """Draws the logo of the handout's profile, with labels and a title."""
+    """Draws the handout's logo, and one with a stack of three, with labels and a title."""
     plot = student.figure(PROFILE)
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, PROFILE))
     assert not (fault := logo_fault(plot, PROFILE * BITS[:, None])), fault
+    three, bits = np.array([[0.3, 0, 0.3, 0.4], *PROFILE[1:]]), np.array([0.429, *BITS[1:]])
+    assert not (fault := logo_fault(student.figure(three), three * bits[:, None])), fault
     require_logo_in_view(plot, PROFILE * BITS[:, None])
     plot.require_labels()
 
