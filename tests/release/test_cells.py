@@ -4,7 +4,7 @@ import json
 import tomllib
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from autograder.course.manifest import Manifest
@@ -33,6 +33,7 @@ def returns(name, value):
     st.lists(st.sets(st.sampled_from("fgh"), min_size=1), max_size=4),
     st.lists(st.tuples(st.sets(st.sampled_from("fgh"), min_size=1), st.booleans()), max_size=8),
 )
+@example([], [({"f"}, True), ({"f", "g"}, False), ({"f"}, True)])
 def test_each_function_is_as_the_kernel_has_it(on_disk, history):
     def cell(names, value):
         return "\n".join(returns(name, value) for name in sorted(names))

@@ -41,7 +41,7 @@ def as_last_run(saved: list[Cell], runs: list[Run]) -> bytes:
         cells = [cell for cell in cells if not (cell.get("repeat") and _replaces(run, cell))]
         places = [place for place, cell in enumerate(cells) if _replaces(run, cell)]
         for place in places:
-            cells[place] = fresh | {"id": run.id or cells[place]["id"]}
+            cells[place] = fresh
         if not places:
             cells.append(fresh)
         elif any(_precedes(cell, run) for cell in cells[places[-1] + 1 :]):
