@@ -24,4 +24,4 @@ def test_any_best_window(student, rng, reference):
         return None if as_number(value) in best else f"a richest window starts at {best[0]}."
 
     cases = [(random_dna(rng, 60), width) for width in (3, 8, 20, 60)]
-    student.satisfies([*cases, ("AT" * 9 + "GCC", 3)], fault)
+    student.satisfies([*cases, ("AATAGC", 2), ("TAATAGC", 2)], fault)

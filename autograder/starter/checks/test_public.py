@@ -16,4 +16,4 @@ def test_one_best_window(student):
     """Finds a window at the start, in the middle and at the end."""
     student.expect("GCATA", 2, returns=0)
     student.expect("ATGCGTA", 3, returns=2)
-    student.expect("ATTAGC", 2, returns=4)
+    student.expect("ATAGC", 2, returns=3)
