@@ -1,7 +1,9 @@
 """An assignment that allows SciPy and pandas."""
 
 import math
+import shutil
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
+from autograder.gradescope.building import build_zip
 from autograder.grading.grader import Grader
 from autograder.release.contents import kit_files
 from autograder.sandbox import wire
@@ -21,7 +24,7 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.launcher import NO_FORK, Launcher
 from autograder.sandbox.tables import Column, without_pandas
 from tests.release.support import python
-from tests.support import lost, said
+from tests.support import ROOT, lost, said
 
 MANIFEST = """
 title = "Expression"
@@ -172,6 +175,13 @@ def test_the_kit_installs_and_allows_them(genes, tmp_path):
     pins = tmp_path / ".grader/constraints.txt"
     pins.write_text(pins.read_text().replace(f"pandas=={pd.__version__}", "pandas==1.0.0"))
     assert python(tmp_path / ".grader", *missing).stdout == "['pandas']\n"
+
+
+def test_the_gradescope_zip_installs_and_allows_them(genes, tmp_path):
+    shutil.copy(ROOT / "constraints.txt", genes.course.root)
+    assert "gets all 5" in build_zip(genes, tmp_path / "genes.zip", check=True)
+    with zipfile.ZipFile(tmp_path / "genes.zip") as archive:
+        assert {b"scipy", b"pandas"} <= set(archive.read("requirements.txt").split())
 
 
 @pytest.mark.parametrize(

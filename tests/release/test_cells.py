@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
-from autograder.release.kit import host
+from autograder.release.kit import environment, host
 from autograder.release.kit.cells import Run, as_last_run, edited_since_run, read_saved
 from autograder.release.stub_parts import StubParts, shared_start
 from tests.support import ROOT
@@ -99,7 +99,8 @@ def test_only_what_is_absent_or_too_old_is_installed(tmp_path, monkeypatch):
         (folder := tmp_path / f"{name}-{version}.dist-info").mkdir()
         (folder / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n")
     monkeypatch.setattr(host, "REQUIREMENTS", tmp_path / "requirements")
-    monkeypatch.setattr(host, "CONSTRAINTS", tmp_path / "constraints")
+    monkeypatch.setattr(environment, "CONSTRAINTS", tmp_path / "constraints")
+    monkeypatch.setattr(host, "manifest", dict)
     with monkeypatch.context() as patch:
         patch.setattr("sys.path", [str(tmp_path)])
         assert host.missing() == ["pytest", "simpleeval"]
