@@ -47,6 +47,7 @@ class Assignment:
             return self
         other = Assignment(self.course, self.name, self.given_data, label)
         other.chosen_data, other._settled = self.chosen_data, self._settled
+        other.declared_mistakes = self.declared_mistakes
         return other
 
     def in_editions(self, labels: Iterable[str]) -> list["Assignment"]:

@@ -78,14 +78,16 @@ class _Scanner:
             pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
             is_keyed = key in joined and re.search(pair, text, re.IGNORECASE)
             # A text that is filled in may have rounded it.
-            forms = _rounded(value) if PurePosixPath(name).name in (HANDOUT, MANIFEST) else [value]
-            shown = [each for each in forms if _is_telling(each) and abs(float(each)) in numbers]
+            forms = (
+                rounded_forms(value) if PurePosixPath(name).name in (HANDOUT, MANIFEST) else [value]
+            )
+            shown = [each for each in forms if is_telling(each) and abs(float(each)) in numbers]
             if is_keyed or shown:
                 yield f"{name} holds the answer to {key}, {[*shown, value][0]}"
 
 
-def _rounded(value: str) -> list[str]:
-    counts = range(3, 10) if _is_telling(value) else ()
+def rounded_forms(value: str) -> list[str]:
+    counts = range(3, 10) if is_telling(value) else ()
     return [value, *(f"{float(value):.{count}g}" for count in counts)]
 
 
@@ -105,7 +107,7 @@ def _shared_run(secret: Secret, phrases: set[tuple[str, ...]], joined: str) -> t
     return ()
 
 
-def _is_telling(value: str) -> bool:
+def is_telling(value: str) -> bool:
     """0.00824 or 33.33 gives an answer away by itself; 0.125 or 16 could be anything."""
     if not NUMBER.fullmatch(value := value.lstrip("-")):
         return False

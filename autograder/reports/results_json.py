@@ -32,7 +32,7 @@ def results(result: Result, for_staff: Sequence[str] = ()) -> dict[str, Any]:
             "data": result.data.model_dump(),
             "confinement": result.confinement,
             "pending": [{"id": row.id, "max_score": row.max_score} for row in result.written],
-            "staff_flags": list(map(printable, [*result.staff_flags, *for_staff])),
+            "staff_flags": list(map(printable, result.staff_flags)),
             "holds": result.holds,
             "timed_out": [row.name for row in result.rows if row.timed_out],
         },

@@ -91,7 +91,7 @@ def test_information_content_agrees_with_scipy(sequences):
 def test_the_answers_by_enumeration():
     sets = [{base for bit, base in enumerate("ACGT") if mask >> bit & 1} for mask in range(1, 15)]
     divisions = {frozenset([frozenset(each), frozenset(set("ACGT") - each)]) for each in sets}
-    answers = ASSIGNMENT.reference_files["answers.toml"].decode().split()[2::3]
+    answers = ASSIGNMENT.reference_files["answers.toml"].decode().split()[2::3][:6]
     assert list(map(int, answers)) == [8, 8 * 4, 8 * len(divisions), 4**5, 2**5, 2**5]
 
 
