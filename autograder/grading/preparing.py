@@ -36,7 +36,7 @@ def prepare(
     if not _is_source_folder(assignment, submission.files):
         return submission
     own = {name: content for name, content in submission.files.items() if "/" not in name}
-    own |= _filled_key(assignment, submission)
+    own |= _filled_in(assignment, submission)
     made = with_outputs(launcher, assignment, assignment.reference_files)
     absent = set(assignment.manifest.outputs) - set(locate(assignment, own).found)
     origin = submission.origin
@@ -46,16 +46,18 @@ def prepare(
     return submission
 
 
-def _filled_key(assignment: Assignment, submission: Submission) -> Files:
-    """A source's key is a template. Anyone may have a copy, so that gets the shipped numbers."""
-    source, files = assignment.source, submission.files
-    if not (assignment.has_parameters and assignment.manifest.answers):
+def _filled_in(assignment: Assignment, submission: Submission) -> Files:
+    """A source's parameters and key. Anyone may have a copy, so that gets the shipped numbers."""
+    source = assignment.source
+    if not assignment.has_parameters:
         return {}
-    if any(files.get(name) != (source / name).read_bytes() for name in (ANSWERS_FILE, GIVEN)):
+    names = [GIVEN, ANSWERS_FILE] if assignment.manifest.answers else [GIVEN]
+    if any(submission.files.get(name) != (source / name).read_bytes() for name in names):
         return {}
     if not (submission.origin and submission.origin.resolve() == source.resolve()):
         assignment = assignment.in_edition(DEFAULT_EDITION).on_shipped_data()
-    return {ANSWERS_FILE: assignment.reference_files[ANSWERS_FILE]}
+    filled = assignment.provided_files | assignment.reference_files
+    return {name: filled[name] for name in names}
 
 
 def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:

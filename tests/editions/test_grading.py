@@ -15,6 +15,7 @@ from autograder.errors import Refused
 from autograder.files import write_tree
 from autograder.gradescope import bundle
 from autograder.gradescope.marking import mark
+from autograder.grading.grader import Grader
 from autograder.release.build import rehearse, scanned_kit
 from autograder.release.scan import find_leaks
 from autograder.submission.stamp import STAMP_FILE, make_stamp
@@ -192,6 +193,11 @@ def test_one_gradescope_zip_serves_two_sections(gc, tmp_path):
     assert "was not given" in results["old"]["output"]
     assert "fit the key" in results["copied"]["tests"][-1]["output"]
     assert "fit the key" not in str(shown_to_students(results["copied"]))
+
+
+def test_the_source_is_the_reference_of_any_edition(launcher):
+    clinic = Assignment(COURSE, "bayes_nets", edition=A)
+    assert Grader(launcher, clinic).grade(clinic.source).percent == 100
 
 
 def test_a_kit_has_its_editions_numbers_and_nothing_that_works_out_the_key():
