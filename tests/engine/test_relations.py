@@ -97,6 +97,7 @@ def hint(right, wrong, inputs=TABLES, **known):
         (row, lambda x: row(x)[:-1], "last item is missing", True),
         (row, lambda x: [*row(x), 0], "last item should not be there", True),
         (row, lambda x: [0, *row(x)[:-1]], "too late", True),
+        (row, lambda x: [y for n in row(x) for y in (n / 2, n)], "inner loop", True),
         (row, lambda x: row(x)[:1], "only the first", True),
         (counts, lambda x: {tuple(k): n for k, n in counts(x).items()}, "tuples", True),
         (counts, lambda x: {k: n - 1 for k, n in counts(x).items()}, "too low by exactly 1", True),
@@ -155,7 +156,7 @@ def test_a_known_mistake_is_recognised_in_a_piece_or_beside_a_second_one():
 
 def test_agreeing_only_on_small_cases_or_with_two_mistakes_is_not_enough():
     assert not hint(mean, lambda x: x[:4].max() if len(x) < 5 else x.min(), top=np.max)
-    assert not hint(mean, lambda x: x.max() if len(x) > 4 else mean(x), top=np.max)
+    assert not hint(mean, lambda x: x.max() if len(x) > 5 else mean(x), top=np.max)
     assert not hint(mean, np.max, top=np.max, other=np.max)
 
 

@@ -37,8 +37,8 @@ EXCEPTIONS = {
     r"matmul: |not aligned|^ValueError: solve": "In a matrix product, the first must have as many "
     "columns as the second has rows. Check the order of the two, and which is transposed.",
     r"could not broadcast input|shape mismatch|cannot reshape|must have same first dim|"
-    r"must be the same size": "The two sizes in the message have to be equal. Work out which of "
-    "them is not what you meant.",
+    r"must be the same size|must have same size|weights does not match": "Two sizes on that line "
+    "have to be equal. Work out which of them is not what you meant.",
     r"inhomogeneous|array element with a sequence": "An array needs one number in each place, and "
     "rows that are all equally long.",
     r"truth value of an array": "`if`, `and`, `or` and `max(a, b)` need one value, and got a whole "
@@ -66,6 +66,16 @@ EXCEPTIONS = {
     "list, or a new one.",
     r"object is not callable": "Round brackets call a function, and this is not one. An index "
     "takes square brackets, and a product needs its `*`. Or a variable has a function's name.",
+    r"'dict_(keys|values|items)' object": "The keys or values of a dict are no list. `list(…)` "
+    "makes one of them.",
+    r"Cannot interpret .* as a data type": "A shape has brackets of its own: `np.zeros((2, 3))`.",
+    r"substring not found|is not in list": "`index` cannot find that item. Compare it with those "
+    "that are there: capitals matter.",
+    r"expected str instance|argument must be str": "`join` and `write` take only strings. `str` "
+    "makes one of a number, and `''.join` one of a list of characters.",
+    r"not writable": 'The file is open for reading. Writing takes the mode "w".',
+    r"must be square": "Only a square matrix has an inverse or eigenvalues. Is this the one that "
+    "you mean?",
     r"object is not (subscriptable|iterable)|has no len\(\)": "The line takes a single value, or "
     "a function, for a collection. A loop over a count needs `range`.",
     r"values to unpack|cannot unpack": "The names before `=` or `in` must be as many as the "

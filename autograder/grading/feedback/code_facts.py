@@ -1,6 +1,6 @@
 """Facts about the code of a function that has failed, such as a parameter that it never uses.
 
-Each is told as a fact and never as the cause, since right code may have it too.
+Each is told as a fact and not as the cause, since right code may have it too.
 """
 
 import ast
@@ -19,6 +19,7 @@ from autograder.grading.feedback.syntax import (
 )
 from autograder.submission.notebooks import place_of
 
+ONE_PASS = "the loop never gets past its first pass"
 MAX_HELPERS = 4
 MAX_LOOPS = 30  # the work grows with the square of their number
 # Calls that do nothing but give a new value.
@@ -27,6 +28,11 @@ PURE_CALL = re.compile(
     r"|.+\.(upper|lower|strip|replace|reshape|astype|flatten|ravel|transpose)"
 )
 EMPTY = re.compile(r"[01](\.0)?|''|\[\]|\{\}|(np\.(zeros|ones)|plt\.(figure|subplots))\(.*")
+SIZE = r"(len\([^()]*\)|[\w.]+(\[\d\])?)"  # len(x), x.shape[0] or n
+SHORT_RANGES = (
+    (rf"range\(1, {SIZE}\)", "- 1", 0, "starts at 1, so it skips index 0"),
+    (rf"range\((0, )?{SIZE} - 1\)", "+ 1", -1, "stops before the last index"),
+)
 
 Facts = Iterator[tuple[ast.stmt | ast.expr, str]]  # a place, and what follows "In FILE, line N, "
 
@@ -55,8 +61,7 @@ def _ends_in_first_pass(function: ast.FunctionDef) -> Facts:
     for loop in every(function, Loop):
         if always_leaves(loop.body[-1]) and not every(loop, ast.Continue):
             word = "return" if every(loop.body[-1], ast.Return) else "break"
-            fact = f"the loop never gets past its first pass, because `{word}` is inside it."
-            yield loop, f"{fact} Check the indentation."
+            yield loop, f"{ONE_PASS}, because `{word}` is inside it. Check the indentation."
 
 
 def _only_last_pass_counts(function: ast.FunctionDef) -> Facts:
@@ -69,15 +74,16 @@ def _only_last_pass_counts(function: ast.FunctionDef) -> Facts:
                 first = next(each for each in assignments if name in writes(each))
                 is_total = first.lineno < loop.lineno and EMPTY.fullmatch(ast.unparse(first.value))
                 if name in used and line in loop.body and name not in above:
-                    is_start = EMPTY.fullmatch(ast.unparse(line.value))
-                    question = "Should that line stand before the loop?" if is_start else ""
-                elif name not in used and (line in loop.body or is_total):
-                    question = "Is that `=` meant to be `+=` or `*=`?" if first is not line else ""
-                else:
+                    question = "Does a later line belong inside the loop, or this one before it?"
+                elif name in used or not (line in loop.body or is_total):
                     continue
+                elif is_total or (first is not line and every(line, ast.BinOp | ast.Call)):
+                    question = "Is that `=` meant to be `+=` or `*=`?"
+                else:
+                    question = "Check what is indented under what."
                 if is_read_after(function, loop, name):
                     fact = f"each pass of the loop replaces `{name}`, and only the last is kept."
-                    yield line, f"{fact} {question or 'Does a later line belong inside the loop?'}"
+                    yield line, f"{fact} {question}"
 
 
 def _assignments_in(lines: list[ast.stmt]) -> Iterator[ast.Assign]:
@@ -141,6 +147,18 @@ def _parameter_is_ignored(function: ast.FunctionDef) -> Facts:
             yield loop, f"the loop never uses `{ast.unparse(loop.target)}`."
 
 
+def _range_misses_an_end(function: ast.FunctionDef) -> Facts:
+    """Unless the loop looks at a neighbour, or that end is seen to elsewhere."""
+    for loop in every(function, ast.For):
+        index, items, body = map(ast.unparse, (loop.target, loop.iter, loop))
+        indexed = re.findall(rf"(\w+)\[(?:[^()]*[\[ ])?{re.escape(index)}[],]", body)
+        code = ast.unparse(function).replace(items, "")
+        for pattern, step, end, words in SHORT_RANGES:
+            is_seen_to = f"{index} {step}" in body or any(f"{n}[{end}]" in code for n in indexed)
+            if indexed and re.fullmatch(pattern, items) and not is_seen_to:
+                yield loop, f"the loop {words}. `range(n)` gives all of 0 to n − 1."
+
+
 def _runs_only_once(function: ast.FunctionDef) -> Facts:
     if every(function, Loop | ast.comprehension) or function.name in reads(function):
         return
@@ -158,9 +176,10 @@ def _never_starts_afresh(function: ast.FunctionDef) -> Facts:
         fresh = {name for line in {*every(loop, ast.Assign)} - deep for name in replaces(line)}
         fresh |= {name for each in every(loop, ast.For) for name in writes(each.target)}
         used, totals, code = reads(loop), grown(loop), ast.unparse(loop)
+        stored = re.findall(r"\.(?:append|extend)\((\w+)\)", code)
         # A total that an inner loop adds to, or a row that is filled in and then stored.
         names = [n for each in inner for n in grown(each) if used.count(n) > totals.count(n)]
-        names += [n for n in re.findall(r"\.(?:append|extend)\((\w+)\)", code) if f" {n}[" in code]
+        names += [n for n in stored if re.search(rf"(?m)^ +{n}\[.*\] \+?= ", code)]
         for name in names:
             is_own = name in writes(function) and name not in {*fresh, *reads(loop.iter)}
             if is_own and not is_read_after(function, loop, name):
@@ -184,6 +203,7 @@ FINDERS: tuple[Callable[[ast.FunctionDef], Facts], ...] = (
     _line_has_no_effect,
     _python_reads_it_otherwise,
     _parameter_is_ignored,
+    _range_misses_an_end,
     _runs_only_once,
     _never_starts_afresh,
     _value_is_unused,

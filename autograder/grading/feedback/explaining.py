@@ -8,9 +8,9 @@ from autograder.checks.calls import Call
 from autograder.grading.cases import Observation
 from autograder.grading.clues import observations_of
 from autograder.grading.feedback import advice
-from autograder.grading.feedback.code_facts import about_code
+from autograder.grading.feedback.code_facts import ONE_PASS, about_code
 from autograder.grading.feedback.diagnosis import DIAGNOSIS_SECONDS, ending
-from autograder.grading.feedback.hints import Behaviour, Hint, only_one
+from autograder.grading.feedback.hints import IN_SOME, Behaviour, Hint, only_one
 from autograder.grading.feedback.kit_hints import KitHints
 from autograder.grading.feedback.recognition import gives_answers_of
 from autograder.grading.feedback.small_calls import fails_alike, smallest
@@ -37,7 +37,7 @@ def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints
         with contextlib.suppress(Exception):  # here and below: a hint must never cost the marks
             each.try_near_calls()
     behaviours = {}
-    for index, each in enumerate(failures):
+    for each in failures:
         target = each.row.target
         alike = [other for other in failures if other.row.target == target]
         if target not in behaviours:
@@ -45,7 +45,7 @@ def explain_failures(judged: Sequence[tuple[Row, StudentFixture]], kit: KitHints
             seen = observations_of(own) + [case for other in alike for case in other.near]
             behaviours[target] = Behaviour(each.values, target, seen)
         with contextlib.suppress(Exception):
-            each.explain(behaviours[target], [one for one in failures[:index] if one in alike])
+            each.explain(behaviours[target], alike)
 
 
 class Failed:
@@ -75,13 +75,19 @@ class Failed:
             if _is_smaller(seen, self.case) or not seen.reply.failure:
                 self.near.append(seen)
 
-    def explain(self, behaviour: Behaviour, earlier: list["Failed"]) -> None:
-        sure = behaviour.certain_hint or only_one(self.suspected)
+    def explain(self, behaviour: Behaviour, alike: list["Failed"]) -> None:
+        """`alike` are all the failed checks of this target."""
+        earlier = alike[: alike.index(self)]
+        sure = behaviour.certain_hint or self.by_suspicion(alike)
         hint = sure or self.by_symptom()
         if self.case and self.may_call:
             hint = self.explain_case(self.case, hint, behaviour, earlier) or self.by_symptom()
         hint = hint or self.by_answers() or self.in_general()
-        fact = "" if sure else self.about_code()
+        fact = self.about_code()
+        if ONE_PASS in fact or (fact and hint.text.startswith(IN_SOME)):
+            hint = Hint("")  # the fact is surer than what the values look like
+        elif sure:
+            fact = ""
         self.row.hint, self.row.mistake = f"{hint.text} {fact}".strip(), hint.mistake
 
     def explain_case(
@@ -121,6 +127,15 @@ class Failed:
             new = SMALLER + other.describe() if other.call.is_derived else other.describe()
             self.row.message = self.row.message.replace(old, printable(new))
             self.row.show_printed(other.reply.printed)
+
+    def by_suspicion(self, alike: list["Failed"]) -> Hint | None:
+        """One check has been misled, if most of the others that ask the same find otherwise."""
+
+        def is_upheld(name: str) -> bool:
+            found = [each.clues.confirms(name) for each in alike if name in each.clues.suspicions]
+            return sum(found) >= len(found) / 3
+
+        return only_one([each for each in self.suspected if is_upheld(each.name)])
 
     def by_symptom(self) -> Hint | None:
         unsuspected = [each for each in self.known if each.name not in self.clues.suspicions]

@@ -99,7 +99,7 @@ class Behaviour:
             )
         yield from in_some
         at_fault = [piece for piece in pieces if any(map(piece.is_wrong, wrong_values(self.seen)))]
-        if 0 < len(at_fault) <= len(pieces) / 2:
+        if 0 < len(at_fault) <= min(2, len(pieces) / 2):
             places = " and ".join(f"result[{show(piece.key)}]" for piece in at_fault)
             text = f"All is right but {places}. Compare how you work that out with the handout."
             yield Hint(text, "", lambda seen: any(piece.is_wrong(seen) for piece in at_fault))

@@ -74,7 +74,7 @@ class Replay:
         known = [each for each in seen if self.value(each) is not Unknown]
         matched = [each.reply.value for each in known if WHOLE.is_wrong(each)]
         guarded = [each for each in known if not self.agrees(each)]
-        return evidence(matched) >= 2 * ENOUGH_EVIDENCE and len(guarded) <= len(matched) / 2
+        return evidence(matched) >= 2 * ENOUGH_EVIDENCE and len(guarded) <= len(matched)
 
     def is_refuted(self, seen: Sequence[Observation], pieces: Sequence[Piece]) -> bool:
         """Whether the work is right somewhere that the mistake is not, if only in one piece."""
@@ -96,6 +96,9 @@ def best_fits(replays: Sequence[Replay], seen: Sequence[Observation]) -> list[Re
 def typical_slips_in(values: MistakenValues, seen: Sequence[Observation]) -> list[Replay]:
     """Those that give the work's values, if that can hardly be chance."""
     cases = [each for each in seen if not each.call.is_derived]  # a kit holds no others
+    # A slip in a loop may leave no value at all where the loop has no pass to make.
+    with_values = [each for each in cases if each.reply.value is not None]
+    cases = with_values if len(with_values) >= 2 / 3 * len(cases) else cases
     wrong = wrong_values(cases)
     is_constant = len({show(each.reply.value) for each in cases if not each.reply.failure}) < 2
     if is_constant or evidence(each.reply.value for each in wrong) < ENOUGH_EVIDENCE:
@@ -136,7 +139,9 @@ def beside_a_slip(
     for replay in replays:
         pairs = [Pair(each, WHOLE, replay.value(each)) for each in wrong]
         has_values = all(pair.base is not Raised and pair.base is not Unknown for pair in pairs)
-        if has_values and (relation := find_relation(pairs, only_slips=True)) and relation.is_exact:
+        if not has_values or any(map(replay.agrees, wrong)):
+            continue
+        if (relation := find_relation(pairs, only_slips=True)) and relation.is_exact:
             found.append((replay, relation))
     return found[0] if len(found) == 1 else None
 

@@ -29,6 +29,10 @@ CHANGED_ARGUMENTS = [
     (ARRAY, "{}.T", "`{}` is transposed, with rows for columns"),
     (ARRAY, "1 - {}", "`{0}` and 1 − `{0}` have changed places"),
 ]
+SHORTER_ARRAYS = {
+    "[..., :-1]": "the last column or entry of each array is left out",
+    "[..., 1:]": "the first column or entry of each array is left out",
+}
 FIXED_VALUES = (0, 0.5, 1, 2)
 CHANGED_OPERATORS: list[tuple[type[ast.AST], type[ast.AST], str]] = [
     (ast.Add, ast.Sub, "a term that should be added is subtracted"),
@@ -91,9 +95,9 @@ def typical_slips(module: bytes, function: str) -> list[TypicalSlip]:
 
 def _in_the_arguments(function: ast.FunctionDef) -> Iterator[tuple[str, str, float]]:
     names = [each.arg for each in function.args.args]
+    listed = ", ".join(names)
 
     def after(test: str, change: str) -> str:
-        listed = ", ".join(names)
         head = f"def {function.name}({listed}, _right={function.name})"
         return f"{head}: assert {test}; {change}; return _right({listed})"
 
@@ -104,6 +108,10 @@ def _in_the_arguments(function: ast.FunctionDef) -> Iterator[tuple[str, str, flo
         for fixed in FIXED_VALUES:
             source = after(f"isinstance({name}, {NUMBER})", f"{name} = {fixed}")
             yield source, f"`{name}` is always {fixed}, whatever was passed in", MISSED_IDEA
+    # Arguments that belong together, such as predictions and labels, lose a part together.
+    for part, words in SHORTER_ARRAYS.items():
+        arrays = f"(x{part} if isinstance(x, {ARRAY}) else x for x in [{listed}])"
+        yield after("True", f"[{listed}] = {arrays}"), words, SLIP
     for one, other in combinations(names, 2):
         alike = f"isinstance({one}, {NUMBER}) == isinstance({other}, {NUMBER})"
         source = after(alike, f"{one}, {other} = {other}, {one}")

@@ -83,9 +83,11 @@ def test_plot_birthday_example(student):
 
 @check("posterior", points=1, problem=2)
 def test_posterior_examples(student):
-    """Gives the handout's example, after one test, two and none."""
+    """Gives the handout's example, after one test, two and none; and another disease."""
     student.expect_each([((0.2, 0.9, 0.7, 1), 3 / 7), ((0.2, 0.9, 0.7, 2), 9 / 13)])
     student.expect(0.2, 0.9, 0.7, 0, returns=0.2)
+    student.expect(0.07, 0.83, 0.61, 3, returns=0.4204680111)
+    student.expect(0.07, 0.83, 0.61, 5, returns=0.7666883826)
 
 
 @check("tests_needed", points=0, problem=2)
@@ -170,6 +172,7 @@ def test_sites_examples(student):
     """Places the cuts in the handout's example, side by side, and none where there are none."""
     student.expect(np.array([0, 1, 0, 0, 1]), returns=[(4, 5), (7, 8)], compare=same_pairs)
     student.expect(np.array([1, 1, 0]), returns=[(3, 4), (4, 5)], compare=same_pairs)
+    student.expect(np.array([1, 0, 0, 1]), returns=[(3, 4), (6, 7)], compare=same_pairs)
     student.expect(np.array([0, 0]), returns=[], compare=same_pairs)
 
 

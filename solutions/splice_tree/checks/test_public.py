@@ -169,8 +169,10 @@ def test_profile_example(student, data, provided):
 
 @check("information_content", points=1, problem=4)
 def test_content_example(student):
-    """Measures the handout's profile."""
+    """Measures the handout's profile, and one with uneven first rows."""
     student.expect(PROFILE, returns=BITS, compare=same_bits)
+    uneven = np.array([[0.1, 0.2, 0.3, 0.4], [0.7, 0, 0.1, 0.2], *PROFILE[2:]])
+    student.expect(uneven, returns=np.r_[0.1535606553, 0.8432203506, BITS[2:]], compare=same_bits)
 
 
 @check("plot_logo", points=0, problem=4)

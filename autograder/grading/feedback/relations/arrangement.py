@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
-from autograder.checks.compare import SEQUENCE, numeric
+from autograder.checks.compare import SEQUENCE, kind_of, numeric
 from autograder.grading.feedback.relations.pairs import (
     WHOLE,
     Pair,
@@ -124,6 +124,12 @@ def _of_another_length() -> Iterator[Relation]:
         hint = f"The result holds only the {end} item of the right one. {ONE_PASS}"
         yield Relation(hint, partial(_holds_only, index), is_slip=True)
     yield Relation(
+        "Before each right item, your result has others that should not be there. Is it added to "
+        "inside an inner loop, where once after that loop is meant?",
+        lambda p: (n := len(p.got) // len(p.want)) > 1 and same(p.got[n - 1 :: n], p.want),
+        is_slip=True,
+    )
+    yield Relation(
         "The result is right as far as it goes, but it stops too soon. Where does your loop end?",
         lambda p: 0 < len(p.got) < len(p.want) and p.equals(p.want[: len(p.got)]),
     )
@@ -162,11 +168,11 @@ def _of_dicts() -> Iterator[Relation]:
     )
     yield Relation(
         "The entries that you have are right, but some keys are missing.",
-        lambda p: p.got and p.equals({key: p.want[key] for key in p.got}),
+        lambda p: p.got and _is_table(p.want) and p.equals({key: p.want[key] for key in p.got}),
     )
     yield Relation(
         "The right entries are there, beside some keys that should not be.",
-        lambda p: same({key: p.got[key] for key in p.want}, p.want),
+        lambda p: _is_table(p.got) and same({key: p.got[key] for key in p.want}, p.want),
     )
     yield Relation(
         "Every key has the same list or dict. Is one object shared by all of them, as it is after "
@@ -187,6 +193,11 @@ def _array(value: Any) -> NDArray[np.float64]:
 
 def _part(value: Any, part: Any) -> Any:
     return _array(value)[part] if isinstance(part, tuple) else value[part]
+
+
+def _is_table(entries: dict[Any, Any]) -> bool:
+    """And no record, such as a node of a tree, whose keys say what kind of thing it is."""
+    return len(set(map(kind_of, entries.values()))) == 1
 
 
 def _is_piece(other: Piece, pair: Pair) -> bool:
