@@ -112,6 +112,7 @@ def shows_curve(plot, alphas, errors):
 
 def require_curve(student, plot, alphas, errors):
     student.suspect("position-for-alpha", lambda: shows_positions(plot, errors))
+    student.suspect("axes-exchanged", lambda: plot.shows(errors, alphas))
     student.suspect("accuracy-for-error", lambda: shows_curve(plot, alphas, 1 - errors))
     if not shows_curve(plot, alphas, errors):
         student.suspect("alphas-sorted-alone", lambda: shows_curve(plot, np.sort(alphas), errors))

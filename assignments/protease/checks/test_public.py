@@ -70,6 +70,7 @@ def test_plot_birthday_example(student):
     ns = [2, 3, 5, 10, 20, 30, 40, 50, 75, 100]
     chances = [0.0027, 0.0082, 0.0271, 0.1169, 0.4114, 0.7063, 0.8912, 0.9704, 0.9997, 1]
     plot = student.figure(ns)
+    student.suspect("birthday-axes-exchanged", lambda: plot.shows(chances, ns))
     for part in (plot, plot.in_view()):
         part.require_points("the probabilities", ns, chances, scales=(1, 100))
     plot.require_labels()
@@ -83,9 +84,11 @@ def test_plot_birthday_example(student):
 
 @check("posterior", points=1, problem=2)
 def test_posterior_examples(student):
-    """Gives the handout's example, after one test, two and none."""
+    """Gives the handout's example, after one test, two and none; and another disease."""
     student.expect_each([((0.2, 0.9, 0.7, 1), 3 / 7), ((0.2, 0.9, 0.7, 2), 9 / 13)])
     student.expect(0.2, 0.9, 0.7, 0, returns=0.2)
+    student.expect(0.07, 0.83, 0.61, 3, returns=0.4204680111)
+    student.expect(0.07, 0.83, 0.61, 5, returns=0.7666883826)
 
 
 @check("tests_needed", points=0, problem=2)
@@ -170,6 +173,7 @@ def test_sites_examples(student):
     """Places the cuts in the handout's example, side by side, and none where there are none."""
     student.expect(np.array([0, 1, 0, 0, 1]), returns=[(4, 5), (7, 8)], compare=same_pairs)
     student.expect(np.array([1, 1, 0]), returns=[(3, 4), (4, 5)], compare=same_pairs)
+    student.expect(np.array([1, 0, 0, 1]), returns=[(3, 4), (6, 7)], compare=same_pairs)
     student.expect(np.array([0, 0]), returns=[], compare=same_pairs)
 
 
@@ -202,12 +206,13 @@ def test_smoothing_example(student):
 @check("plot_smoothing", points=1, problem=3)
 def test_plot_smoothing_example(student):
     """Plots two curves, with axis labels, a title and a legend."""
-    curves = [0, 2, 1], [0.9, 0.85, 0.95], [0.6, 0.7, 0.8]
+    curves = [0, 5, 2], [0.9, 0.85, 0.95], [0.6, 0.7, 0.8]
     plot, other = student.figure(*curves), partial(student.figure, [1, 4], [0.5, 0.6], [0.3, 0.4])
     student.suspect("curves-typed-in", lambda: same_points(plot, other()))
     student.suspect(
-        "alphas-sorted-alone", lambda: plot.shows([0, 1, 2], curves[1], scales=(1, 100))
+        "alphas-sorted-alone", lambda: plot.shows([0, 2, 5], curves[1], scales=(1, 100))
     )
+    student.suspect("smoothing-axes-exchanged", lambda: plot.shows(curves[1], curves[0]))
     require_curves([plot, plot], *curves)
     plot.require_labels()
     require_curves(plot.named("all", 75), *curves)

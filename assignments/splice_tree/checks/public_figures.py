@@ -31,6 +31,11 @@ def has_heights(plot, heights):
     return np.allclose(got, want, rtol=0.02, atol=SLACK)
 
 
+def suspect_whole_heights(student, plot, profile, bits):
+    tables = bits * (profile > 0), bits * (profile >= 0)
+    student.suspect("letters-as-high-as-stacks", lambda: any(has_heights(plot, t) for t in tables))
+
+
 def _blocks(panel):
     """(name, x, bottom, height) of each letter or, if there are none, of each bar."""
     letters = [series for series in panel.series if series.kind == "shape"]

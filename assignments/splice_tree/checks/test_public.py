@@ -11,6 +11,7 @@ from public_figures import (
     require_logo_in_view,
     require_named,
     steps_fault,
+    suspect_whole_heights,
 )
 from public_text import text_fault
 from public_trees import has_pure_leaves, inner, leaf, same_bits, same_entries, same_tree
@@ -169,8 +170,10 @@ def test_profile_example(student, data, provided):
 
 @check("information_content", points=1, problem=4)
 def test_content_example(student):
-    """Measures the handout's profile."""
+    """Measures the handout's profile, and one with uneven first rows."""
     student.expect(PROFILE, returns=BITS, compare=same_bits)
+    uneven = np.array([[0.1, 0.2, 0.3, 0.4], [0.7, 0, 0.1, 0.2], *PROFILE[2:]])
+    student.expect(uneven, returns=np.r_[0.1535606553, 0.8432203506, BITS[2:]], compare=same_bits)
 
 
 @check("plot_logo", points=0, problem=4)
@@ -178,6 +181,7 @@ def test_logo_example(student):
     """Draws the handout's logo, and one with a stack of three, with labels and a title."""
     plot = student.figure(PROFILE)
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, PROFILE))
+    suspect_whole_heights(student, plot, PROFILE, BITS[:, None])
     assert not (fault := logo_fault(plot, PROFILE * BITS[:, None])), fault
     three, bits = np.array([[0.3, 0, 0.3, 0.4], *PROFILE[1:]]), np.array([0.429, *BITS[1:]])
     assert not (fault := logo_fault(student.figure(three), three * bits[:, None])), fault

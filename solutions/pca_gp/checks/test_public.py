@@ -126,9 +126,12 @@ def test_kmer_counts_data(student, data, provided):
 
 @check("gram_matrix", points=1, problem=2)
 def test_gram_examples(student):
-    """Gives the handout's example, and the same with A and B exchanged."""
+    """Gives the handout's example, the same with A and B exchanged, and a square one."""
     student.expect(A, B, returns=floats([5, 2, 3], [1, 2, 3]))
     student.expect(B, A, returns=floats([5, 1], [2, 2], [3, 3]))
+    student.expect(
+        floats([1, 2], [3, 4]), floats([5, 6], [7, 9]), returns=floats([17, 25], [39, 57])
+    )
 
 
 @check("rbf_kernel", points=0, problem=2)

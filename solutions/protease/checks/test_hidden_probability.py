@@ -6,8 +6,9 @@ SCRIPT_SIZES = [2, 3, 5, 10, 20, 30, 40, 50, 75, 100]
 DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.92, 0.37)]
 
 
-def require_birthdays(plot, reference, ns):
+def require_birthdays(student, plot, reference, ns):
     chances = [reference.birthday_probability(n) for n in ns]
+    student.suspect("birthday-axes-exchanged", lambda: plot.shows(chances, ns))
     plot.require_points("the probabilities", ns, chances, scales=(1, 100))
 
 
@@ -29,7 +30,7 @@ def test_plot_birthday_other(student, reference):
     ns = [4, 9, 23, 17, 61, 36]
     plot, chances = student.figure(ns), [reference.birthday_probability(n) for n in ns]
     student.suspect("sizes-sorted-alone", lambda: plot.shows(sorted(ns), chances, scales=(1, 100)))
-    require_birthdays(plot, reference, ns)
+    require_birthdays(student, plot, reference, ns)
 
 
 @check("plot_birthday", points=1, problem=1)
@@ -37,9 +38,9 @@ def test_plot_birthday_labels(student, reference):
     """Has axis labels and a title, for yet other group sizes, and hides none of the script's."""
     ns = [6, 15, 28, 44]
     plot = student.figure(ns)
-    require_birthdays(plot, reference, ns)
+    require_birthdays(student, plot, reference, ns)
     plot.require_labels()
-    require_birthdays(student.figure(SCRIPT_SIZES).in_view(), reference, SCRIPT_SIZES)
+    require_birthdays(student, student.figure(SCRIPT_SIZES).in_view(), reference, SCRIPT_SIZES)
 
 
 @check("answers.toml", points=2, problem=1)

@@ -198,6 +198,7 @@ def test_plot_smoothing_other(student, reference, data, provided):
     curves = [0.5, 2, 7, 3, 12], [0.71, 0.78, 0.69, 0.74, 0.66], [0.42, 0.63, 0.51, 0.58, 0.49]
     plot, resorted = student.figure(*curves), (sorted(curves[0]), curves[1])
     student.suspect("alphas-sorted-alone", lambda: plot.shows(*resorted, scales=(1, 100)))
+    student.suspect("smoothing-axes-exchanged", lambda: plot.shows(curves[1], curves[0]))
     require_curves([plot, plot], *curves)
     curves = script_curves(reference, data, provided)
     with student.slip(keeps=0.75):

@@ -25,6 +25,7 @@ from public_figures import (
     require_logo_in_view,
     require_named,
     steps_fault,
+    suspect_whole_heights,
 )
 from public_text import names_every_node, text_fault
 from public_trees import is_inner, leaf, nodes, same_bits, same_entries
@@ -195,6 +196,7 @@ def test_content_other(student, reference, rng):
 def require_logo_of(student, reference, table):
     plot, bits = student.figure(table), reference.information_content(table)[:, None]
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, table))
+    suspect_whole_heights(student, plot, table, bits)
     fault = logo_fault(plot, table * bits)
     assert not fault or has_heights(plot, table * bits), fault
     with student.slip(keeps=0.75):  # the letters are right, but not their places

@@ -11,6 +11,7 @@ from public_figures import (
     require_logo_in_view,
     require_named,
     steps_fault,
+    suspect_whole_heights,
 )
 from public_text import text_fault
 from public_trees import has_pure_leaves, inner, leaf, same_bits, same_entries, same_tree
@@ -180,6 +181,7 @@ def test_logo_example(student):
     """Draws the handout's logo, and one with a stack of three, with labels and a title."""
     plot = student.figure(PROFILE)
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, PROFILE))
+    suspect_whole_heights(student, plot, PROFILE, BITS[:, None])
     assert not (fault := logo_fault(plot, PROFILE * BITS[:, None])), fault
     three, bits = np.array([[0.3, 0, 0.3, 0.4], *PROFILE[1:]]), np.array([0.429, *BITS[1:]])
     assert not (fault := logo_fault(student.figure(three), three * bits[:, None])), fault
