@@ -12,7 +12,7 @@ from tests.support import COURSE
 def fact(body):
     """`|` starts a new line. The function begins in line 2."""
     source = "import numpy as np\ndef f(v):\n " + body.replace("|", "\n ")
-    return about_code("a.py", source.encode(), "f", ["f"])
+    return about_code("a.py", source.encode(), "f", ("f",))
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,9 @@ def test_nor_does_a_reference(name):
     assignment = Assignment(COURSE, name)
     module_of = assignment.manifest.module_of
     for function, file in module_of.items():
-        assert not about_code(file, assignment.reference_files[file], function, list(module_of))
+        assert not about_code(file, assignment.reference_files[file], function, tuple(module_of))
 
 
 @given(st.binary(max_size=40))
 def test_code_that_cannot_be_read_gets_none(rest):
-    assert about_code("a.py", b"def f(v:)\n" + rest, "f", []) == ""
+    assert about_code("a.py", b"def f(v:)\n" + rest, "f", ()) == ""

@@ -6,6 +6,8 @@ Each is told as a fact and not as the cause, since right code may have it too.
 import ast
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 from autograder.grading.feedback.syntax import (
     Loop,
@@ -21,7 +23,7 @@ from autograder.submission.notebooks import place_of
 
 ONE_PASS = "the loop never gets past its first pass"
 MAX_HELPERS = 4
-MAX_LOOPS = 30  # the work grows with the square of their number
+MAX_NODES = 700  # of a function and its helpers, as the work grows with their square
 # Calls that do nothing but give a new value.
 PURE_CALL = re.compile(
     r"sorted|round|np\.(append|sort|where|array|log2?|exp|sqrt|clip|concatenate|[vh]stack)"
@@ -37,15 +39,18 @@ SHORT_RANGES = (
 Facts = Iterator[tuple[ast.stmt | ast.expr, str]]  # a place, and what follows "In FILE, line N, "
 
 
-def about_code(file: str, source: bytes, function: str, graded: list[str]) -> str:
+@lru_cache(maxsize=1)  # each failed check of the function asks
+def about_code(file: str, source: bytes, function: str, graded: tuple[str, ...]) -> str:
     """The most telling fact about `function` or its helpers, which are those not `graded`."""
     try:
         if not (own := definition(source, function)):
             return ""
         others = [name for name in dict.fromkeys(reads(own)) if name not in graded]
-        helpers = [name for name in others if f"def {name}(".encode() in source][:MAX_HELPERS]
+        defined = set(re.findall(rb"(?m)^def +(\w+)", source))
+        helpers = [name for name in others if name.encode() in defined][:MAX_HELPERS]
         trees = [own, *filter(None, (definition(source, name) for name in helpers))]
-        trees = [tree for tree in trees if len(every(tree, Loop)) <= MAX_LOOPS]
+        sizes = accumulate(len(every(tree, ast.expr | ast.stmt)) for tree in trees)
+        trees = [tree for tree, size in zip(trees, sizes, strict=True) if size <= MAX_NODES]
         place, fact = next(fact for find in FINDERS for tree in trees for fact in find(tree))
     except (StopIteration, SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
@@ -151,7 +156,7 @@ def _range_misses_an_end(function: ast.FunctionDef) -> Facts:
     """Unless the loop looks at a neighbour, or that end is seen to elsewhere."""
     for loop in every(function, ast.For):
         index, items, body = map(ast.unparse, (loop.target, loop.iter, loop))
-        indexed = re.findall(rf"(\w+)\[(?:[^()]*[\[ ])?{re.escape(index)}[],]", body)
+        indexed = re.findall(rf"\b(\w+)\[(?:[^()]{{0,40}}[\[ ])?{re.escape(index)}[],]", body)
         code = ast.unparse(function).replace(items, "")
         for pattern, step, end, words in SHORT_RANGES:
             is_seen_to = f"{index} {step}" in body or any(f"{n}[{end}]" in code for n in indexed)

@@ -158,7 +158,7 @@ class Failed:
         if self.row.unloadable or not (module := module_of.get(self.row.target)):
             return ""
         source = self.student.program.submission.content(module) or b""
-        return about_code(module, source, self.row.target, list(module_of))
+        return about_code(module, source, self.row.target, tuple(module_of))
 
 
 def _keeps_state(case: Observation, observe: Callable[[Call], Observation]) -> bool:

@@ -51,7 +51,7 @@ def same_tree(got, want):
 
 def _other_shape(got, want, place="result"):
     """A leaf where a question is due, or the reverse, below questions that are right."""
-    if not isinstance(got, dict) or same_entries(got, leaf(want["pos"], want["neg"])):
+    if not isinstance(got, dict) or same_entries(got, leaf(*map(want.get, ("pos", "neg")))):
         return None
     if not is_inner(want):
         return f"{place} asks a question, but should be a leaf." if is_inner(got) else None

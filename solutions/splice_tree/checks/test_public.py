@@ -71,9 +71,10 @@ def test_entropy_examples(student):
 
 @check("information_gain", points=0, problem=3)
 def test_gain_examples(student):
-    """Measures three questions about the handout's example."""
+    """Measures three questions about the handout's example, and one with two mixed branches."""
     gains = {(9, "G"): 0.3475898814, (4, "G"): 0.2044340029, (5, "G"): 0.0}
     cases = [((POSITIVES, NEGATIVES, *question), gain) for question, gain in gains.items()]
+    cases.append(((FORK_POSITIVES, FORK_NEGATIVES, 8, "A"), 0.3113233929))
     student.expect_each(cases, compare=same_bits)
 
 
