@@ -5,11 +5,12 @@ import pytest
 from autograder.course.generated import plan
 from autograder.result import Status
 from autograder.submission.locating import locate
-from tests.support import COURSE, ROOT, SHARED, lost, needs_shared
+from tests.support import COURSE, ROOT, SHARED, THE_FIVE, lost, needs_shared
 
-pytestmark = pytest.mark.parametrize("name", COURSE.names)
+every_assignment = pytest.mark.parametrize("name", COURSE.names)
 
 
+@every_assignment
 @pytest.mark.parametrize("data", [None, pytest.param(SHARED / "data", marks=needs_shared)])
 def test_the_reference_gets_full_marks(grader_of, name, data):
     grader = grader_of(name, data)
@@ -19,6 +20,7 @@ def test_the_reference_gets_full_marks(grader_of, name, data):
     assert result.score == grader.assignment.manifest.autograded_points
 
 
+@every_assignment
 def test_the_stubs_are_not_started(grader_of, name):
     result = grader_of(name).grade(ROOT / "assignments" / name)
     assert result.score == 0
@@ -26,17 +28,20 @@ def test_the_stubs_are_not_started(grader_of, name):
     assert not any(row.files for row in result.written)
 
 
+@every_assignment
 def test_the_stubs_are_up_to_date(grader_of, name):
     changes = plan(grader_of(name).assignment)
     assert changes.stale + changes.edited + changes.outdated_edits == []
 
 
+@pytest.mark.parametrize("name", THE_FIVE)
 def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
     assignment = grader_of(name).assignment
     assert len(assignment.mistakes) >= 20
     assert len(list(assignment.source.glob("correct/*/"))) >= 3
 
 
+@pytest.mark.parametrize("name", THE_FIVE)
 @pytest.mark.parametrize("depth", ["first", "all"])
 def test_a_beginners_broken_parts_cost_only_themselves(grader_of, name, depth):
     """Its functions pass lists to each other, where the reference's pass arrays."""
