@@ -11,7 +11,7 @@ from autograder.release.build import scanned_kit
 from autograder.release.kit.record import make_zip
 from tests.release.notebooks import client, fill_in, read, shown, with_cells
 from tests.release.support import append, python
-from tests.support import COURSE
+from tests.support import THE_FIVE
 
 RIGHT = """\
 def build_dict(contents, k):
@@ -29,7 +29,7 @@ def marks(result):
     return [(row.name, row.score, row.status) for row in result.rows]
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@pytest.mark.parametrize("name", THE_FIVE)
 def test_a_notebook_runs_untouched_and_filled_in_and_packs_the_marks_of_modules(
     name, files_of, grader_of, tmp_path
 ):

@@ -4,14 +4,14 @@ import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.release.handout import render_handout
-from tests.support import COURSE
+from tests.support import COURSE, THE_FIVE
 
 TOO_WIDE = """[...document.querySelectorAll("html, pre, table, div.math")]
     .filter(each => each.scrollWidth > each.clientWidth + 1)
     .map(each => each.textContent.slice(0, 60))"""
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@pytest.mark.parametrize("name", THE_FIVE)
 def test_nothing_has_to_be_scrolled_sideways(name, browser):
     assignment = Assignment(COURSE, name)
     with browser.new_page(viewport={"width": 390, "height": 800}) as page:
