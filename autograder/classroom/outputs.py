@@ -57,6 +57,7 @@ def write_files(room: GradedClass) -> Overview:
             (folder / name).unlink(missing_ok=True)
         store.remember("files", sorted(names))
         store.remember("written", [room.generation, last_action])
+        store.remember("last_tag", room.log.actions[last_action - 1].tag)
         store.remember("standings", figures(overview.standings, room.keys))
         if room.written:
             export_sheet(room)

@@ -8,7 +8,17 @@ from autograder.classroom.marking import actions
 from autograder.classroom.marking.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
-from tests.classroom.support import IDS, PARTLY, RIGHT, gradebook, marks_of, own_work, rows_of, work
+from tests.classroom.support import (
+    IDS,
+    PARTLY,
+    RIGHT,
+    enter_marks,
+    gradebook,
+    marks_of,
+    own_work,
+    rows_of,
+    work,
+)
 
 HIDDEN = "Measures either case"
 
@@ -97,6 +107,39 @@ def test_credit_is_for_the_code_that_was_read(run):
     assert room.refresh() and totals(room, "ann", "bo", "cy") == [7, 10, None]
     actions.release(room, "Ann", "cy")
     assert totals(room, "cy") == [4]
+
+
+def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
+    policy = tmp_path / "policy.toml"
+    policy.write_text(
+        '[[override]]\nstudent="cy"\nquestion="gc_content"\npoints=0\nreason="Copied"'
+    )
+    students = ["ann", "bo", "cy", "di"]
+    room = run({n: c for s in students for n, c in work(f"{s}/", PARTLY).items()}, policy=policy)
+    actions.override(room, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
+    actions.override(room, "Ann", ["bo"], "gc_content", 0, "Copied")
+    actions.credit(room, "Bo", students, "gc_content", 3, "Only the case")
+    assert [room.standing(each).score for each in students] == [6, 0, 0, 3]
+    with pytest.raises(Refused, match="override of their own"):
+        actions.credit(room, "Bo", ["ann"], "gc_content", 3, "Only the case")
+
+
+def test_a_comment_alone_keeps_the_credit_that_was_given(run):
+    room = run(work("ann/", PARTLY) | work("bo/", PARTLY))
+    actions.credit(room, "Ann", ["ann"], "gc_content", 3, "Only the csae")
+    actions.credit(room, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
+    changes = [room.standing(each).changes for each in ("ann", "bo")]
+    assert [(c.points, c.reason) for (c,) in changes] == [
+        (3, "Only the case"),
+        (1, "Only the case"),
+    ]
+
+
+def test_a_refused_mark_is_listed_once_with_its_student(run, out):
+    run(own_work("ann"))
+    enter_marks(out, {("ann", "Q1b"): "lots"})
+    (item,) = write_outputs(run(own_work("ann"))).attention()
+    assert "not a number" in item.text and [each.id for each in item.students] == ["ann"]
 
 
 def test_a_held_total_waits_until_it_is_released(room):

@@ -160,7 +160,26 @@ def test_a_lost_log_is_made_good_from_the_sheet(run, out):
     enter_marks(out, full_marks("ann"))
     run(FILES).close()
     (out / "decisions.sqlite").unlink()
-    assert run(FILES).standing("ann").total == 10
+    room = run(FILES)
+    assert room.standing("ann").total == 10 and "but not overrides" in room.errors[0]
+    assert not run(FILES).errors
+
+
+def test_an_older_copy_of_the_log_is_named(run, out):
+    room = run(FILES)
+    older = (out / "decisions.sqlite").read_bytes()
+    actions.bonus(room, "Ann", ["ann"], 1, "Found a typo")
+    room.close()
+    run(FILES).close()
+    (out / "decisions.sqlite").write_bytes(older)
+    assert "an older copy was put back" in run(FILES).errors[0]
+
+
+def test_a_sheet_that_stops_the_run_says_how_to_go_on(run, out):
+    run(FILES)
+    (out / "marks.csv").write_bytes(b"")
+    with pytest.raises(Refused, match=r"no header row.*move it out of the folder"):
+        run(FILES)
 
 
 @pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])

@@ -194,3 +194,8 @@ def test_a_class_of_one_with_two_versions_under_other_names(read):
 def test_folders_named_as_sakais_are_with_a_sheet_of_staffs_own(read):
     taken = read({"Example (123)/composition.py": RIGHT, "grades.csv": b"name,grade"})
     assert taken.files == {"Example (123)": CODE}
+
+
+def test_a_roster_with_no_students_is_refused(read):
+    with pytest.raises(Refused, match="lists no students"):
+        read(work("ann/") | work("bo/"), roster="id,name\n")

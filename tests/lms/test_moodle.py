@@ -71,6 +71,14 @@ def test_two_imports_erase_no_grade_and_no_comment(read, header, words):
     assert reports(moodle) == {"1": page("1"), "2": page("2")}
 
 
+def test_a_grade_that_everyone_has_is_not_taken_for_the_maximum(read):
+    exported = worksheet(GERMAN, GERMAN_WORDS[0], groups=False).replace(",,10.00", ",7.00,10.00")
+    made, warnings = read(ONE_BY_ONE, roster=exported).back({"1": 9.5}, published=False)
+    moodle = Moodle(dict.fromkeys(PEOPLE, "7"), words=GERMAN_WORDS)
+    moodle.import_grades(made["moodle_upload.csv"])
+    assert (moodle.grades["1"], moodle.grades["2"]) == ("9.5", "7") and not warnings
+
+
 def test_without_the_worksheet(read):
     moodle = Moodle({"1": "", "2": "7"})
     made, warnings = read(ONE_BY_ONE).back({"1": 9, "3": 11})

@@ -198,9 +198,14 @@ def _is_participant(row: list[str], identifier_at: int) -> bool:
 
 def _before_maximum(body: list[list[str]]) -> int | None:
     """In any language, Moodle puts the grade just before its maximum."""
+
+    def could_be_maximum(at: int) -> bool:
+        values = {"".join(row[at : at + 1]).strip() for row in body}
+        return len(values) == 1 and bool(re.fullmatch(r"[1-9]\d*[.,]00", values.pop()))
+
     for at in range(3, min(map(len, body))):
-        values = {row[at].strip() for row in body}
-        if len(values) == 1 and re.fullmatch(r"[1-9]\d*[.,]00", values.pop()):
+        # Where everyone has the same grade, that looks like a maximum too.
+        if could_be_maximum(at) and not could_be_maximum(at + 1):
             return at - 1
     return None
 

@@ -168,26 +168,34 @@ def credit(
     who: str,
     students: Sequence[str],
     question: str,
-    points: float,
+    points: float | None,
     comment: str,
-    check: str = "",
 ) -> Action:
-    """At least `points` for code that fails, for as long as it is this code."""
+    """At least `points` for code that fails, for as long as it is this code.
+
+    With None, this is a comment alone. A student who has an override of their own keeps it.
+    """
     with room.lock:
-        require_range(points, 0, worth_of(room, question, check), "Credit")
-        credits = [
-            Override(
-                student=member,
-                question=question,
-                check=check,
-                points=points,
-                reason=checked_text(comment, "a comment"),
-                code=room.code_digest(member, question),
+        require_range(points or 0, 0, worth_of(room, question, ""), "Credit")
+        reason, credits = checked_text(comment, "a comment"), []
+        for member in with_teams(room, students):
+            code = room.code_digest(member, question)
+            so_far = room.summaries[member].scores[question]
+            entry = room.log.latest(Override, member, question, "")
+            if entry and entry.decision.points is not None:
+                if not entry.decision.code:
+                    continue
+                if entry.decision.code == code:
+                    so_far = entry.decision.points
+            given = so_far if points is None else points
+            credits.append(
+                Override(student=member, question=question, points=given, reason=reason, code=code)
             )
-            for member in with_teams(room, students)
-        ]
-        what = f"Gave {number(points)} for {question} to {_whom(room, students)}"
-        return room.log.record(who, what, credits)
+        if not credits:
+            raise Refused("Each of these students has an override of their own. Lift that first.")
+        did = "Commented on" if points is None else f"Gave {number(points)} for"
+        whom = _whom(room, [each.student for each in credits])
+        return room.log.record(who, f"{did} {question} of {whom}", credits)
 
 
 def bonus(

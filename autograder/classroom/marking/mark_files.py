@@ -27,7 +27,13 @@ def text_sheets(folder: Path) -> Sheets:
     """All of them, as markers may each have a copy. Refuses one that cannot be read."""
     sheets: Sheets = {}
     for path in _files(folder, TEXT_KINDS):
-        sheets |= _marks_among({path.name: path.read_bytes()}, path.name)
+        try:
+            sheets |= _marks_among({path.name: path.read_bytes()}, path.name)
+        except Refused as cause:
+            raise Refused(
+                f"{cause} Mend it, or move it out of the folder: marks that were read before are "
+                f"kept."
+            ) from cause
     return sheets
 
 

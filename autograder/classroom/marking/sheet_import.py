@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import Decision, KnownStudent, Mark
+from autograder.classroom.marking.log import LOG_FILE
 from autograder.classroom.marking.mark_files import (
     BACKUPS,
     back_up,
@@ -21,6 +22,12 @@ from autograder.errors import Refused
 from autograder.text import counted
 
 WITHDRAW = "pending"  # typed in place of a mark
+LOG_IS_BEHIND = (
+    f"{LOG_FILE} lacks decisions that it had before: it was lost, or an older copy was put back. "
+    f"Marks and comments in the sheets are read in again, but not overrides, bonus points, rubric "
+    f"changes or options such as --policy. Put back the latest copy, or enter those again, before "
+    f"you upload any totals."
+)
 
 Digests = Mapping[str, Mapping[str, str]]  # of answers, by student and question
 
@@ -49,8 +56,11 @@ class Importer:
     def read_folder(self) -> list[SheetRow]:
         """Gives the rows of the sheets that were not refused."""
         room, rows = self.room, []
+        if room.store.recall("last_tag") not in {None, *room.log.tags}:
+            self.errors.append(LOG_IS_BEHIND)
         if room.written:
-            tabs, self.errors = workbook_sheets(room.folder)
+            tabs, unread = workbook_sheets(room.folder)
+            self.errors += unread
             self.notices += gradebook_copies(room.folder)
             for label, (raw, sheet) in (text_sheets(room.folder) | tabs).items():
                 back_up(room.folder, label, raw)

@@ -118,20 +118,22 @@ def work_out(
 def _overrides(
     standing: Standing, worth: dict[str, float], policy: Policy, log: DecisionLog
 ) -> dict[tuple[str, ...], Override]:
-    """A student's own goes before the policy's, and that before one for everyone."""
+    """A student's own goes before the policy's, then credit, and then one for everyone."""
     student = standing.student
     entries = policy.overrides_of(student, worth, only_total=not standing.summary.has_score)
+    own = [entry.decision for entry in log.in_force(Override, student.id)]
     in_order = [
         *(entry.decision for entry in log.in_force(Override, EVERYONE)),
+        *(each for each in own if each.code),
         *(Override(question=q, points=e.points, reason=e.reason) for q, e in entries.items()),
-        *(entry.decision for entry in log.in_force(Override, student.id)),
+        *(each for each in own if not each.code),
     ]
     chosen: dict[tuple[str, ...], Override] = {}
     for each in in_order:
+        if each.points is None:
+            continue
         other = chosen.get(each.name)
-        if each.points is not None and not (
-            each.code and other and each.points < (other.points or 0)
-        ):
+        if not (each.code and other and each.points < (other.points or 0)):
             chosen[each.name] = each
     return chosen
 

@@ -109,7 +109,7 @@ class Overview:
             for text in troubles(self.room, each):
                 shared.setdefault(text, []).append(each.student)
         texts = [*self.room.errors, *self.upload_warnings, *self.room.notices]
-        general = [Item(printable(text)) for text in texts]
+        general = [Item(text, shared.pop(text, [])) for text in map(printable, texts)]
         return general + [Item(text, students) for text, students in shared.items()]
 
 

@@ -44,8 +44,8 @@ def credit(id: str) -> Response:
         chosen = sorted(set(group.authors) & set(form.getlist("student")))
         if form["seen"] != group.version(live.room):
             raise Refused("Newer work has been graded. Reload the page to read it.")
-        points = typed_number(form["points"], "Credit") if form["points"] else group.score
-        if points < group.score:
+        points = typed_number(form["points"], "Credit") if form["points"].strip() else None
+        if points is not None and points < group.score:
             raise Refused(f"Credit cannot be less than the {group.score:g} that the checks gave.")
         comment = form["comment"]
         live.did(actions.credit(live.room, live.who, chosen, group.question, points, comment))
