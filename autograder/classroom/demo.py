@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from itertools import islice
+from itertools import cycle, islice
 
+from autograder.classroom.demo_work import own_code, own_words
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.made_up import made_up_submissions
 from autograder.classroom.marking import actions
@@ -21,6 +22,7 @@ from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.reading import Files
+from autograder.verification.samples import Samples
 
 NAMES = [
     f"{family}, {given}"
@@ -34,7 +36,9 @@ NAMES = [
 ]
 FIRST_ID, MARKED = 101, 12
 MARKER, COMMENT = "A made-up marker", "A made-up comment: this stops half way."
-LATE, EXTENDED, BEHIND, UNSIGNED, COPIER, DAMAGED, ABSENT = 102, 105, 110, 113, 118, 119, 120
+LATE, EXTENDED, BEHIND, UNSIGNED, DAMAGED, ABSENT = 102, 105, 110, 113, 119, 120
+FINDER, COPIER = 112, 118
+MISTAKES_EACH = (0, 1, 3, 2, 5, 0, 8, 4, 1, 6)
 POLICY = f"""\
 # The policy of a made-up class. docs/class.md explains it.
 due = "2027-03-04 23:59"
@@ -63,8 +67,7 @@ def run_demo(options: Options) -> Overview:
         raise Refused(f"{out} holds something other than a demo of {options.name}. Give another.")
     out.mkdir(0o700, parents=True, exist_ok=True)
     with Launcher(course.private_paths, trusted=True) as launcher:
-        works = islice(made_up_submissions(launcher, assignment), len(NAMES))
-        write_atomically(options.download, _download(assignment, dict(enumerate(works, FIRST_ID))))
+        write_atomically(options.download, _download(assignment, _works(launcher, assignment)))
     write_atomically(out / "roster.csv", _roster(assignment))
     if not (out / "policy.toml").exists():
         write_atomically(out / "policy.toml", POLICY)
@@ -74,6 +77,17 @@ def run_demo(options: Options) -> Overview:
         return overview
     _mark_some(overview.room)
     return write_outputs(overview.room)
+
+
+def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
+    """One has found the reference, a pair share one solution of correct/, and the rest others."""
+    made_up = islice(made_up_submissions(launcher, assignment, MISTAKES_EACH), len(NAMES))
+    works = dict(enumerate(made_up, FIRST_ID))
+    solutions = [files for _, files in Samples(launcher, assignment).correct_solutions()]
+    for student, usual in zip(sorted(works.keys() - {FINDER}), cycle(solutions[:-1] or solutions)):
+        solution = solutions[-1] if student in (COPIER - 1, COPIER) else usual
+        works[student] = own_code(assignment, works[student], solution, student)
+    return {student: own_words(assignment, work) for student, work in works.items()}
 
 
 def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:

@@ -2,11 +2,13 @@
 
 import io
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
 from autograder.classroom.batch.store import student_seconds
 from autograder.classroom.database import locked
+from autograder.classroom.demo_work import own_code
 from autograder.classroom.made_up import write_class
 from autograder.classroom.marking.decisions import Setting
 from autograder.classroom.run import RUN_LOCK
@@ -203,6 +205,21 @@ def test_a_folder_serves_one_run_of_one_assignment(run, out):
 def test_a_made_up_class_has_no_two_alike(gc, tmp_path):
     write_class(gc, tmp_path, 12)
     assert len({path.read_bytes() for path in tmp_path.glob("*/composition.py")}) == 12
+
+
+def test_a_demo_student_has_another_solution_with_the_same_mistake():
+    source = "import re\nUNUSED = 1\nBASES = '[GC]'\ndef count(s):\n    return len(re.findall(BASES, s))\n"
+    source += "def gc_content(s):\n    # BEGIN SOLUTION\n    return count(s{}) / len(s)\n"
+    source += "def at_content(s):\n    return 1 - gc_content(s)\n"
+    assignment = SimpleNamespace(
+        manifest=SimpleNamespace(modules={"dna.py": ["gc_content", "at_content"]}),
+        reference_files={"dna.py": source.format(".upper()").encode()},
+    )
+    solution = {"dna.py": RIGHT + b"def at_content(s):\n    return 'their own'\n"}
+    code = own_code(assignment, {"dna.py": source.format("").encode()}, solution, 7)["dna.py"]
+    exec(code, defined := {})
+    assert (defined["gc_content"]("GgAT"), defined["at_content"]("")) == (0.25, "their own")
+    assert b"UNUSED" not in code and b"SOLUTION" not in code
 
 
 def test_the_demo_and_then_a_slip_in_its_sheet(gc, out):

@@ -18,7 +18,6 @@ TALLIED = {
     LeadKind.SAME_OUTPUT: "with identical output",
     LeadKind.SAME_CODE: "with the same code",
     LeadKind.CLOSE: "in close pairs",
-    LeadKind.LIBRARY: "with a library or passage that many share",
 }
 
 Lines = list[tuple[int, str]]  # each with its number
@@ -75,6 +74,8 @@ class Leads:
         for kind, words in TALLIED.items():
             if students := {each for lead in self.of_kind(kind) for each in lead.students}:
                 texts.append(f"{counted(len(students), 'student')} {words}")
+        if shared := self.of_kind(LeadKind.LIBRARY):  # these point at nobody
+            texts.append(f"{counted(len(shared), 'passage')} that many share")
         return texts
 
     def comparisons(self, lead: Lead) -> list[Comparison]:
