@@ -20,7 +20,7 @@ SMALL_WORD = re.compile(rf"(?<= )({'|'.join(SHORTHAND)}) ")
 
 
 def own_code(assignment: Assignment, work: Files, solution: Files, number: int) -> Files:
-    """`work`, with the code of another right `solution`. At most one mistake of each module stays."""
+    """`work` with the code of another right `solution`, and at most one mistake to a module."""
     code = {name: content for name, content in solution.items() if name.endswith(".py")}
     for name, asked in assignment.manifest.modules.items():
         lines = code[name].decode().split("\n")

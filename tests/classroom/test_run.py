@@ -208,7 +208,8 @@ def test_a_made_up_class_has_no_two_alike(gc, tmp_path):
 
 
 def test_a_demo_student_has_another_solution_with_the_same_mistake():
-    source = "import re\nUNUSED = 1\nBASES = '[GC]'\ndef count(s):\n    return len(re.findall(BASES, s))\n"
+    source = "import re\nUNUSED = 1\nBASES = '[GC]'\n"
+    source += "def count(s):\n    return len(re.findall(BASES, s))\n"
     source += "def gc_content(s):\n    # BEGIN SOLUTION\n    return count(s{}) / len(s)\n"
     source += "def at_content(s):\n    return 1 - gc_content(s)\n"
     assignment = SimpleNamespace(

@@ -52,7 +52,7 @@ class Overview:
 
     @property
     def median(self) -> float:
-        return statistics.median(self.scores)
+        return round(statistics.median(self.scores), 2)
 
     @property
     def cohorts(self) -> list[Cohort]:
