@@ -74,7 +74,11 @@ def wrong_labels(handout: str, manifest: Manifest) -> Iterator[str]:
 
 def loose_ends(source: str, handout: str, manifest: Manifest) -> Iterator[str]:
     """Where the text that students get still speaks of a question that was dropped."""
-    left = {label.split()[1] for label in _questions(manifest) if " " in label.strip()}
+    asked = _questions(manifest)
+    for label in sorted(_labelled(source) - asked):
+        if (written := label.replace("Answer", "Written")) in asked:
+            yield f"{label} is dropped, and {written}, which may refer to it, is still asked."
+    left = {label.split()[1] for label in asked if " " in label.strip()}
     for question in sorted({label.split()[1] for label in _labelled(source)} - left):
         mention = re.compile(rf"(?<![\w.]){re.escape(question)}(?!\w|\.\d)")
         lines = (line for line in handout.split("\n") if not line.startswith("#"))

@@ -97,6 +97,11 @@ def settle_points(declared: Manifest, listed: Callable[[], list[ListedCheck]]) -
             )
         points |= zip((c.name for c in own), shares([c.points for c in own], worth), strict=True)
         dropped += [] if worth else own
+    of_answers = [check for check in checks if check.target == ANSWERS_FILE]
+    if dropped and not any(check.points for check in of_answers if check not in dropped):
+        dropped += [
+            check for check in of_answers if check not in dropped
+        ]  # nothing is left to read
     fields = _without(declared, dropped)
     fields.update(worth={}, check_points=points)
     fields["dropped_checks"] = [*declared.dropped_checks, *(check.name for check in dropped)]

@@ -7,8 +7,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from autograder.course.assignment import HANDOUT, MISTAKES, RUBRIC, Assignment
-from autograder.course.layout import MANIFEST
+from autograder.course.assignment import MISTAKES, RUBRIC, Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN
@@ -77,16 +76,14 @@ class _Scanner:
         for key, value in self.answers.items():
             pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
             is_keyed = key in joined and re.search(pair, text, re.IGNORECASE)
-            # A text that is filled in may have rounded it.
-            forms = (
-                rounded_forms(value) if PurePosixPath(name).name in (HANDOUT, MANIFEST) else [value]
-            )
+            forms = rounded_forms(value)
             shown = [each for each in forms if is_telling(each) and abs(float(each)) in numbers]
             if is_keyed or shown:
                 yield f"{name} holds the answer to {key}, {[*shown, value][0]}"
 
 
 def rounded_forms(value: str) -> list[str]:
+    """A key that is worked out has more figures than anyone would quote."""
     counts = range(3, 10) if is_telling(value) else ()
     return [value, *(f"{float(value):.{count}g}" for count in counts)]
 

@@ -162,10 +162,19 @@ def test_new_points_and_dropped_tasks_reach_the_marks_and_the_kit(edited, launch
         stub.entropy(1, 1)
 
 
+def test_with_every_answer_dropped_the_stubs_are_still_not_started(edited, launcher):
+    tree = edited(
+        "splice_tree", "assignment.toml", "", '[worth]\n"Answer 1a" = 0\n"Answer 1b" = 0\n'
+    )
+    result = Grader(launcher, tree).grade(locate(tree, tree.student_files()))
+    assert not result.started and "answers.toml" not in {row.target for row in result.rows}
+
+
 def test_a_dropped_function_comes_with_its_helper_and_a_mention_gets_a_note(edited):
     markov = edited("markov", "assignment.toml", "", "[worth]\ngenerate_HMM_sequence = 0\n")
     assert b"def draw(" in markov.blanks["generate_HMM_sequence.py"]
-    edited("markov", "assignment.toml", "", '"Answer 3d" = 0\n')
+    markov = edited("markov", "assignment.toml", "", '"Answer 3d" = 0\n')
+    assert "Written 3d, which may refer to it" in cautions(markov)[0]
     markov = edited(
         "markov",
         "assignment.toml",

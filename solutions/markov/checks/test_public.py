@@ -24,15 +24,9 @@ CYCLE = File(
 
 
 @check("answers.toml", points=0, problem=1)
-def test_answer_1_readable(student):
-    """The answer to problem 1 is filled in and readable."""
-    student.answers_are_readable("p1")
-
-
-@check("answers.toml", points=0, problem=3)
-def test_answers_3_readable(student):
-    """The answers to problem 3 are filled in and readable."""
-    student.answers_are_readable("p3")
+def test_answers_readable(student):
+    """Every answer is filled in and readable."""
+    student.answers_are_readable()
 
 
 @check("build_dict", points=0.5, problem=2)
