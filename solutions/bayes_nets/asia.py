@@ -7,6 +7,7 @@ import itertools
 
 from given import TABLES
 
+# TABLES[variable][its parents' values, in the order below] = P(variable = 1 | those values)
 PARENTS = {
     "a": (),
     "s": (),
@@ -17,7 +18,6 @@ PARENTS = {
     "x": ("e",),
     "d": ("e", "b"),
 }
-# TABLES[variable][its parents' values, in the order above] = P(variable = 1 | those values)
 
 
 def joint(values: dict[str, int]) -> float:

@@ -107,7 +107,7 @@ def test_a_submission_with_the_name_of_the_zip_is_kept(tmp_path):
 
 def test_the_manifest_survives_being_written_afresh(kit):
     written = read_toml(kit / ".grader/solutions/markov/assignment.toml", Manifest)
-    assert written == read_toml(ROOT / "solutions/markov/assignment.toml", Manifest)
+    assert written == Assignment(COURSE, "markov").manifest
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
