@@ -77,6 +77,8 @@ class _Scanner:
             pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
             is_keyed = key in joined and re.search(pair, text, re.IGNORECASE)
             forms = rounded_forms(value)
+            if name == self.hints_file:  # among its many values, a short one may fit by chance
+                forms = [each for each in forms if each == value or len(each) > len("0.1234")]
             shown = [each for each in forms if is_telling(each) and abs(float(each)) in numbers]
             if is_keyed or shown:
                 yield f"{name} holds the answer to {key}, {[*shown, value][0]}"
