@@ -23,6 +23,8 @@ def compute_state_frequencies(
     {'WW': 1, 'WS': 1}
     """
     # BEGIN SOLUTION
+    # A list never equals a tuple or a string, which a caller might pass.
+    observed_sequence, subsequence = list(observed_sequence), list(subsequence)
     width = len(subsequence)
     counts: dict[str, int] = {}
     for start in range(len(observed_sequence) - width + 1):

@@ -251,3 +251,14 @@ def generate_next_character(seed, model):
     found = {row.mistake for row in result.rows} - {""}
     assert found == {"last-run-dropped", "overlaps-missed", "one-ticket-too-many"}
     assert 'compute_average_length(["W"])' in said(result)
+
+
+def test_a_stand_in_takes_the_tuples_that_a_students_sampler_gives(grade_changed):
+    append = {
+        "generate_HMM_sequence.py": (
+            "_draw = generate_HMM_sequence\n"
+            "def generate_HMM_sequence(*given): return tuple(map(tuple, _draw(*given)))"
+        ),
+        "analyze_sequence.py": "def compute_state_frequencies(*given): return {}",
+    }
+    assert lost(grade_changed("markov", append)) == {"compute_state_frequencies"}
