@@ -12,13 +12,14 @@ SUBMISSION ?= assignments
 # Values reach the shell through the environment, so spaces and quotes in a path stay text.
 export ASSIGNMENT SUBMISSION MIN DATA EDITION HTML JSON JUNIT
 WITH_DATA = $(if $(DATA),--data "$$DATA")
+IN_EDITION = $(if $(EDITION),--edition "$$EDITION")
 NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
 SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py)
 
 .PHONY: grade test lint verify stubs data demo measure benchmark
 
 grade: $(VENV)/.grade
-	@$(RUN) autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) \
+	@$(RUN) autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) $(IN_EDITION) \
 		$(if $(MIN),--min "$$MIN") $(if $(HTML),--html "$$HTML") \
 		$(if $(JSON),--json "$$JSON") $(if $(JUNIT),--junit "$$JUNIT") \
 		$(if $(PUBLIC),--public) $(if $(PUBLISHED),--published) \
@@ -36,7 +37,7 @@ lint: $(VENV)/.test
 	for source in solutions/*/; do $(RUN) mypy "$$source"*.py || exit 1; done
 
 verify: $(VENV)/.grade
-	@$(RUN) autograder verify $(NAMED) $(WITH_DATA) $(if $(EDITION),--edition "$$EDITION")
+	@$(RUN) autograder verify $(NAMED) $(WITH_DATA) $(IN_EDITION)
 
 measure: $(VENV)/.test
 	@$(RUN) autograder mutate $(NAMED)

@@ -24,12 +24,15 @@ def run(
     import sys
 
     from autograder.course.assignment import Assignment
+    from autograder.course.templates import rubric_page
     from autograder.submission.stamp import STAMP_FILE, make_stamp
 
     assignment = Assignment(Course.find(course_folder), name, data, edition)
     if out.exists() and any(out.iterdir()):
         raise Refused(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
     write_tree(out, assignment.reference_files | assignment.provided_files | assignment.data.files)
+    if assignment.manifest.written:
+        (out / "rubric.md").write_text(rubric_page(assignment.manifest, assignment.rubric), "utf-8")
     if assignment.in_use.edition:
         (out / STAMP_FILE).write_bytes(make_stamp(assignment))
     print(f"Data: {assignment.data.in_use.description}")

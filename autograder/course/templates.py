@@ -1,8 +1,8 @@
-"""The blank forms that a student fills in, made from the manifest alone."""
+"""The blank forms that a student fills in, and the page that staff mark them by."""
 
 import textwrap
 
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Answer, Manifest
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Answer, Manifest, Rubric
 from autograder.text import points
 
 ANSWERS_HEADER = """\
@@ -28,6 +28,17 @@ def make_templates(manifest: Manifest) -> dict[str, str]:
     if manifest.flag:
         templates[FLAG_FILE] = FLAG
     return templates
+
+
+def rubric_page(manifest: Manifest, rubric: Rubric) -> str:
+    """For staff who mark on Gradescope or on paper, as rubric.toml is not filled in."""
+    parts = [f"# Rubric: {manifest.title}", f"Edition {manifest.edition}. Keep it from students."]
+    for item in manifest.written:
+        parts += [f"## {item.id} ({points(item.points)})", _wrap(item.prompt, "> ")]
+        if marking := rubric.questions.get(item.id):
+            parts.append("\n".join(f"- {points(c.points)}: {c.text}" for c in marking.criteria))
+            parts.append(f"**Model answer.** {marking.model_answer.strip()}")
+    return "\n\n".join(parts) + "\n"
 
 
 def _answers(manifest: Manifest) -> str:

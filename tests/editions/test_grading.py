@@ -176,6 +176,16 @@ def test_grade_follows_the_stamp(gc, tmp_path):
     assert "was not given" in autograder(*command, "--edition", B).stdout
 
 
+def test_run_writes_an_editions_rubric_beside_a_whole_submission(gc, tmp_path):
+    course, out = ("--course", gc.course.root), tmp_path / "reference"
+    assert autograder("run", "gc", "--edition", A, "--out", out, *course).returncode == 0
+    rubric = (out / "rubric.md").read_text()
+    for text in (f"Why {length(gc, A)}?", f"2 points: Has {length(gc, A)}.", "words."):
+        assert text in rubric
+    graded = autograder("grade", "gc", out, "--min", 100, *course)
+    assert graded.returncode == 0 and "waits" not in graded.stdout
+
+
 def test_a_copy_of_the_source_does_not_bring_an_editions_key(gc, run, tmp_path):
     shutil.copytree(gc.source, tmp_path / "download/ann")
     room = run({}, editions=[A])
