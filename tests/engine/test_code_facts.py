@@ -5,8 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.grading.feedback.code_facts import about_code
+from autograder.grading.feedback.code_facts import StudentCode
 from tests.support import COURSE
+
+
+def about_code(*arguments):
+    code = StudentCode(*arguments)
+    return code.defect or code.fact
 
 
 def fact(body):
@@ -77,6 +82,10 @@ def test_nor_does_a_reference(name):
     module_of = assignment.manifest.module_of
     for function, file in module_of.items():
         assert not about_code(file, assignment.reference_files[file], function, tuple(module_of))
+
+
+def test_a_huge_function_is_not_read():
+    assert fact("t = 0|" * 400 + "return 3") == ""
 
 
 @given(st.binary(max_size=40))

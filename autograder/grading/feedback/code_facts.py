@@ -4,9 +4,10 @@ Each is told as a fact and not as the cause, since right code may have it too.
 """
 
 import ast
+import contextlib
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from autograder.grading.feedback.syntax import (
@@ -21,7 +22,6 @@ from autograder.grading.feedback.syntax import (
 )
 from autograder.submission.notebooks import place_of
 
-ONE_PASS = "the loop never gets past its first pass"
 MAX_HELPERS = 4
 MAX_NODES = 700  # of a function and its helpers, as the work grows with their square
 # Calls that do nothing but give a new value.
@@ -39,22 +39,33 @@ SHORT_RANGES = (
 Facts = Iterator[tuple[ast.stmt | ast.expr, str]]  # a place, and what follows "In FILE, line N, "
 
 
-@lru_cache(maxsize=1)  # each failed check of the function asks
-def about_code(file: str, source: bytes, function: str, graded: tuple[str, ...]) -> str:
-    """The most telling fact about `function` or its helpers, which are those not `graded`."""
-    try:
-        if not (own := definition(source, function)):
-            return ""
-        others = [name for name in dict.fromkeys(reads(own)) if name not in graded]
+class StudentCode:
+    """A function and its helpers, which are those functions that are not `graded`."""
+
+    def __init__(self, file: str, source: bytes, function: str, graded: Container[str]) -> None:
+        self.file, self.source = file, source
+        own = definition(source, function)
+        others = [name for name in dict.fromkeys(reads(own) if own else ()) if name not in graded]
         defined = set(re.findall(rb"(?m)^def +(\w+)", source))
         helpers = [name for name in others if name.encode() in defined][:MAX_HELPERS]
-        trees = [own, *filter(None, (definition(source, name) for name in helpers))]
+        trees = list(filter(None, [own, *(definition(source, name) for name in helpers)]))
         sizes = accumulate(len(every(tree, ast.expr | ast.stmt)) for tree in trees)
-        trees = [tree for tree, size in zip(trees, sizes, strict=True) if size <= MAX_NODES]
-        place, fact = next(fact for find in FINDERS for tree in trees for fact in find(tree))
-    except (StopIteration, SyntaxError, ValueError, RecursionError, MemoryError):
+        self.trees = [tree for tree, size in zip(trees, sizes, strict=True) if size <= MAX_NODES]
+
+    @cached_property
+    def defect(self) -> str:
+        """What has to be mended, whatever else the values may look like."""
+        return self._first([_ends_in_first_pass])
+
+    @cached_property
+    def fact(self) -> str:
+        return self._first(FINDERS)
+
+    def _first(self, finders: Sequence[Callable[[ast.FunctionDef], Facts]]) -> str:
+        with contextlib.suppress(StopIteration, RecursionError):
+            place, fact = next(fact for find in finders for t in self.trees for fact in find(t))
+            return f"In {place_of(self.file, self.source, place.lineno)}, {fact}"
         return ""
-    return f"In {place_of(file, source, place.lineno)}, {fact}"
 
 
 def _ends_in_first_pass(function: ast.FunctionDef) -> Facts:
@@ -66,7 +77,8 @@ def _ends_in_first_pass(function: ast.FunctionDef) -> Facts:
     for loop in every(function, Loop):
         if always_leaves(loop.body[-1]) and not every(loop, ast.Continue):
             word = "return" if every(loop.body[-1], ast.Return) else "break"
-            yield loop, f"{ONE_PASS}, because `{word}` is inside it. Check the indentation."
+            fact = f"the loop never gets past its first pass, because `{word}` is inside it."
+            yield loop, f"{fact} Check the indentation."
 
 
 def _only_last_pass_counts(function: ast.FunctionDef) -> Facts:
@@ -202,8 +214,7 @@ def _value_is_unused(function: ast.FunctionDef) -> Facts:
             yield line, f"{fact} Is it missing further down, or does another name stand for it?"
 
 
-FINDERS: tuple[Callable[[ast.FunctionDef], Facts], ...] = (
-    _ends_in_first_pass,
+FINDERS = (  # the most telling first
     _only_last_pass_counts,
     _line_has_no_effect,
     _python_reads_it_otherwise,

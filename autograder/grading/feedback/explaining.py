@@ -2,13 +2,13 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from autograder.checks.calls import Call
 from autograder.grading.cases import Observation
 from autograder.grading.clues import observations_of
 from autograder.grading.feedback import advice
-from autograder.grading.feedback.code_facts import ONE_PASS, about_code
+from autograder.grading.feedback.code_facts import StudentCode
 from autograder.grading.feedback.diagnosis import DIAGNOSIS_SECONDS, ending
 from autograder.grading.feedback.hints import IN_SOME, Behaviour, Hint, only_one
 from autograder.grading.feedback.kit_hints import KitHints
@@ -83,11 +83,10 @@ class Failed:
         if self.case and self.may_call:
             hint = self.explain_case(self.case, hint, behaviour, earlier) or self.by_symptom()
         hint = hint or self.by_answers() or self.in_general()
-        fact = self.about_code()
-        if ONE_PASS in fact or (fact and hint.text.startswith(IN_SOME)):
+        code = alike[0].code
+        fact = code.defect or ("" if sure else code.fact)
+        if code.defect or (fact and hint.text.startswith(IN_SOME)):
             hint = Hint("")  # the fact is surer than what the values look like
-        elif sure:
-            fact = ""
         self.row.hint, self.row.mistake = f"{hint.text} {fact}".strip(), hint.mistake
 
     def explain_case(
@@ -153,12 +152,13 @@ class Failed:
         is_none = self.case and self.case.reply.value is None and self.case.expected is not None
         return Hint(advice.RETURNS_NONE if is_none else advice.about_complaint(self.row.message))
 
-    def about_code(self) -> str:
+    @cached_property
+    def code(self) -> StudentCode:
+        """Empty for a target that is no function, or whose file is at fault."""
         module_of = self.student.manifest.module_of
-        if self.row.unloadable or not (module := module_of.get(self.row.target)):
-            return ""
+        module = "" if self.row.unloadable else module_of.get(self.row.target, "")
         source = self.student.program.submission.content(module) or b""
-        return about_code(module, source, self.row.target, tuple(module_of))
+        return StudentCode(module, source, self.row.target, module_of)
 
 
 def _keeps_state(case: Observation, observe: Callable[[Call], Observation]) -> bool:
