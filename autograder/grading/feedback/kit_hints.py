@@ -56,7 +56,10 @@ class KitHints:
         return values
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
-        entry: dict[str, Any] = self.cases.get(_key(function, call), {})
+        entry: str | dict[str, Any] = self.cases.get(key := _key(function, call), {})
+        if isinstance(entry, str):  # each is read only when it is needed, as most never are
+            self.cases[key] = json.loads(entry)
+            return self.entry(function, call)
         return entry
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
@@ -144,9 +147,10 @@ class WorkedOutHints(KitHints):
             each.model_dump(mode="json", include={"name", "target", "hint", "symptom"})
             for each in self.mistakes
         ]
-        stored = {"format_version": FORMAT_VERSION, "mistakes": mistakes, "cases": self.cases}
-        stored["slips"] = self.slips
-        return json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode()
+        dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
+        cases = {key: dumps(entry) for key, entry in self.cases.items()}
+        stored = {"mistakes": mistakes, "slips": self.slips, "cases": cases}
+        return dumps({"format_version": FORMAT_VERSION, **stored}).encode()
 
 
 def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
