@@ -94,7 +94,7 @@ def test_mistakes_in_another_style_get_their_hints(grade_changed):
 
 
 def test_unlisted_mistakes_are_not_taken_for_known_ones(grade_changed):
-    files = edited(solution("vectorised"), "asia.py", ("0.98", "0.89"))
+    files = edited(solution("vectorised"), "asia.py", ("[1 - p, p]", "[1 - p, 0.9 * p]"))
     files = edited(files, "spam.py", ("members[:, 1]", "members[:, 0]"))
     edits = ("all(axis=1)", "any(axis=1)"), ("(alphas), errors,", "(alphas), errors**2,")
     result = grade_changed(NAME, replace=edited(files, "cancer.py", *edits))

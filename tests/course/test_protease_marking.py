@@ -60,7 +60,7 @@ def grade(grade_changed):
 
 
 def hints(result):
-    return {(row.target, row.hint) for row in result.rows if row.hint}
+    return {(row.target, row.hint) for row in result.rows if row.mistake}
 
 
 def test_every_part_is_tried_below():
@@ -133,7 +133,7 @@ def test_unlisted_mistakes_lose_marks_and_are_not_taken_for_known_ones(grade):
     wrong = {
         "birthday_probability": "round(right(*given), 3)",
         "plot_birthday": "right([n + 1 for n in given[0]])",
-        "posterior": "right(given[0], given[1], given[1], given[3])",
+        "posterior": "right(given[0] / 3, *given[1:])",
         "log_scores": "right(*given) / np.log(2)",
         "encode_windows": "right(*given)[::-1]",
         "extreme_windows": "right(*given)[::-1]",

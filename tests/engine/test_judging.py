@@ -68,9 +68,11 @@ def test_two_mistakes_cost_twice_and_each_gets_its_hint(grade):
     assert "With a right total in place of yours" in said(result, "mean")
 
 
-def test_a_typed_in_answer_fails_the_hidden_check_and_gets_no_hint(grade):
+def test_a_typed_in_answer_fails_the_hidden_check_and_is_told_so(grade):
     result = grade({"sums.py": "def largest(v): return 5"})
-    assert [(r.score, r.hint) for r in result.rows if r.target == "largest"] == [(1, ""), (0, "")]
+    public, hidden = (row for row in result.rows if row.target == "largest")
+    assert (public.score, public.hint, hidden.score, hidden.mistake) == (1, "", 0, "")
+    assert "never uses it" in hidden.hint
 
 
 def test_a_mistake_that_only_sometimes_looks_like_a_known_one_gets_no_hint(grade):

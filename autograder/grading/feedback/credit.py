@@ -51,7 +51,8 @@ def _share(values: ReferenceValues, judged: Judged) -> float:
         return 0
     if _is_one_slip(seen):
         return SHARE_OF_A_SLIP
-    return max((each.mistake.keeps or 0 for each in typical_slips_in(values, seen)), default=0)
+    typical = [] if fitting else typical_slips_in(values, seen)  # the author judges a listed one
+    return max((each.mistake.keeps or 0 for each in typical), default=0)
 
 
 def _is_one_slip(seen: Sequence[Observation]) -> bool:

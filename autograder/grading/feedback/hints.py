@@ -72,9 +72,14 @@ class Behaviour:
         # A slip is certain, and says all. A known mistake says more than any other relation.
         if related and all(each.is_slip and each.is_exact for _, each in related):
             yield _of_relations(related)
-        if hint := _of_typical_slips(typical_slips_in(self.values, self.seen)):
-            yield hint
         in_some, pieces = [], pieces_of(wrong)
+        at_fault = [piece for piece in pieces if any(map(piece.is_wrong, wrong_values(self.seen)))]
+        places = " and ".join(f"result[{show(piece.key)}]" for piece in at_fault)
+        where = (
+            f"All is right but {places}. " if 0 < len(at_fault) <= min(2, len(pieces) / 2) else ""
+        )
+        if hint := _of_typical_slips(typical_slips_in(self.values, self.seen), where):
+            yield hint
         for piece in (WHOLE, *pieces):
             own = [each for each in wrong if piece.is_wrong(each)]
             for replay, is_in_all in partly_agreeing(self._replays(piece), own, self.seen):
@@ -98,18 +103,16 @@ class Behaviour:
                 ),
             )
         yield from in_some
-        at_fault = [piece for piece in pieces if any(map(piece.is_wrong, wrong_values(self.seen)))]
-        if 0 < len(at_fault) <= min(2, len(pieces) / 2):
-            places = " and ".join(f"result[{show(piece.key)}]" for piece in at_fault)
-            text = f"All is right but {places}. Compare how you work that out with the handout."
+        if where:
+            text = f"{where}Compare how you work that out with the handout."
             yield Hint(text, "", lambda seen: any(piece.is_wrong(seen) for piece in at_fault))
 
 
-def _of_typical_slips(replays: Sequence[Replay]) -> Hint | None:
+def _of_typical_slips(replays: Sequence[Replay], where: str) -> Hint | None:
     clauses = sorted({each.mistake.hint for each in replays})
     if not 0 < len(clauses) <= MAX_ALTERNATIVES:
         return None
-    text = f"Your results are just those of code in which {'; or in which '.join(clauses)}."
+    text = f"{where}Your results are just those of code in which {'; or in which '.join(clauses)}."
     return Hint(
         text, "", lambda seen: _shows(replays[0], seen) or replays[0].value(seen) is Unknown
     )

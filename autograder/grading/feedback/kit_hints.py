@@ -37,6 +37,7 @@ class KitHints:
     ) -> None:
         self.mistakes, self.cases = mistakes, cases
         self.slips = slips  # by function and name, the hint of each typical slip
+        self.keys: dict[object, str] = {}
 
     @classmethod
     def read(cls, content: bytes) -> "KitHints":
@@ -45,6 +46,12 @@ class KitHints:
             raise GraderFault(f"{HINTS_FILE} is from another version. Get the kit again.")
         mistakes = [Mistake(**each, edits=[]) for each in stored["mistakes"]]
         return cls(mistakes, stored["cases"], stored["slips"])
+
+    def key(self, function: str, call: Call) -> str:
+        """Kept, as every mistake asks for it."""
+        if (packed := (function, call.packed)) not in self.keys:
+            self.keys[packed] = _key(function, call)
+        return self.keys[packed]
 
     def typical(self, function: str) -> list[TypicalSlip]:
         slips = self.slips.get(function, {}).items()
@@ -56,7 +63,7 @@ class KitHints:
         return values
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
-        entry: str | dict[str, Any] = self.cases.get(key := _key(function, call), {})
+        entry: str | dict[str, Any] = self.cases.get(key := self.key(function, call), {})
         if isinstance(entry, str):  # each is read only when it is needed, as most never are
             self.cases[key] = json.loads(entry)
             return self.entry(function, call)
@@ -104,7 +111,7 @@ class WorkedOutHints(KitHints):
         return [each for each in self.mistakes if each.target == function and not each.symptom]
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
-        if (key := _key(function, call)) not in self.cases:
+        if (key := self.key(function, call)) not in self.cases:
             values = {
                 m.name: to_plain(self.values.mistaken(m, call)) for m in self.replayed(function)
             }
