@@ -69,7 +69,7 @@ def cross_validate(
 def plot_cross_validation(alphas: Floats, errors: Floats) -> Figure:
     """A figure of each error against its alpha, with a title and a label on each axis.
 
-    alphas need not be sorted. Lines, dots and bars all count.
+    alphas may be in any order. Lines, dots and bars all count.
     """
     raise NotImplementedError  # Replace this line with your code.
 

@@ -18,7 +18,10 @@ LETTER_WIDTH = 0.9
 
 
 def draw_letter(axes: Axes, base: str, position: float, bottom: float, height: float) -> None:
-    """Draw a letter centred on x = position, from y = bottom up to y = bottom + height."""
+    """Draw a letter centred on x = position, from y = bottom up to y = bottom + height.
+
+    A height of 0 draws nothing. The axis limits grow to fit, so you need not set them.
+    """
     if height <= 0:
         return
     shape = _unit_letter(base)

@@ -154,7 +154,7 @@ def plot_smoothing(
     Case, order and other words are free. If each curve has its own panel, the panels' titles may
     name them instead.
 
-    alphas need not be sorted. Lines, dots and bars all count. The y axis may be in percent.
+    alphas may be in any order. Lines, dots and bars all count. The y axis may be in percent.
     """
     # BEGIN SOLUTION
     figure, axes = plt.subplots()

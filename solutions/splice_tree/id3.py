@@ -76,8 +76,8 @@ def build_tree(
 
     One of the lists may be empty, and min_gain is 0 or more. If several questions tie, any of them
     is right. A position may be asked about again further down. You may add keys of your own, though
-    tree.json does not keep them. The checks allow for rounding up to 0.000001, and any larger gain
-    is real.
+    tree.json does not keep them. A gain within 0.000001 of min_gain may count as above it or not,
+    as rounding differs; so do not round the gains yourself.
     """
     # BEGIN SOLUTION
     node: Tree = {"pos": len(positives), "neg": len(negatives)}
