@@ -10,13 +10,14 @@ from autograder.course.datasets import DataSet, choose_data, shipped_data
 from autograder.course.filling import fill
 from autograder.course.labels import with_points
 from autograder.course.layout import MANIFEST, Course
-from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest, Rubric, read_toml
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest, Rubric
 from autograder.course.mistakes import Mistake, Mistakes, is_for_dropped_task, require_applicable
 from autograder.course.modules import Modules
 from autograder.course.parameters import GIVEN, KEY, Parameters, edition_label
 from autograder.course.points import ListedCheck, list_checks, settle_points, settle_rubric
 from autograder.course.stubs import make_stub, unmarked
 from autograder.course.templates import make_templates
+from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.result import DataInUse
 from autograder.text import decode

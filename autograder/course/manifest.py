@@ -2,25 +2,19 @@
 
 import fnmatch
 import re
-import tomllib
 from functools import cached_property
 from graphlib import TopologicalSorter
-from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
-    NonNegativeFloat,
+    Field,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
     model_validator,
 )
-
-from autograder.errors import GraderFault
-from autograder.text import decode
 
 ANSWERS_FILE = "answers.toml"
 FLAG_FILE = "FLAG.txt"
@@ -29,6 +23,9 @@ DEFAULT_EDITION = "default"
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+Points = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]  # true is not 1
 
 
 class Limits(Strict):
@@ -53,7 +50,7 @@ class Problem(Strict):
 class Written(Strict):
     id: str  # as the handout numbers it: "1a", "3.4"
     problem: int
-    points: NonNegativeFloat  # 0 drops it
+    points: Points  # 0 drops it
     prompt: str
     # The student's own work that a marker sees beside the answer: a function (its figure), a key
     # of answers.toml or an output file. `*` matches anything, as in "p3a_*".
@@ -123,7 +120,7 @@ class Manifest(Strict):
     written: list[Written] = []
     limits: Limits = Limits()
     # Other points for a function, for output files or for such as "Answer 1a". 0 drops it.
-    worth: dict[str, NonNegativeFloat] = {}
+    worth: dict[str, Points] = {}
     examples: dict[str, str] = {}  # values that public checks expect, and that parameters change
     # The engine fills in the rest, which a kit could not work out for itself.
     edition: str = DEFAULT_EDITION
@@ -142,6 +139,13 @@ class Manifest(Strict):
         unknown -= set(self.modules) & set(self.builds_on)
         if unknown:
             raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
+        return self
+
+    @model_validator(mode="after")
+    def _no_question_comes_twice(self) -> Self:
+        ids = [item.id for item in self.written]
+        if repeated := [each for each in ids if ids.count(each) > 1]:
+            raise ValueError(f"two written questions have the id {repeated[0]}")
         return self
 
     @model_validator(mode="after")
@@ -215,16 +219,3 @@ class Marking(Strict):
 
 class Rubric(Strict):
     questions: dict[str, Marking] = {}  # by the id of a written question
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def read_toml(path: Path, model: type[Model]) -> Model:
-    try:
-        return model.model_validate(tomllib.loads(decode(path.read_bytes())))
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise GraderFault(f"{path}: {error}") from error
-    except ValidationError as error:
-        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise GraderFault(f"{path}: {'; '.join(causes)}") from error

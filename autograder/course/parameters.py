@@ -25,6 +25,8 @@ from autograder.text import decode, shorten
 
 GIVEN, KEY = "given.py", "key.py"
 MAX_DRAWS = 500
+# Python reads 40,000 and 0,95 as pairs of numbers, and fails far from the slip or not at all.
+COMMA_IN_NUMBER = re.compile(r"^[A-Z]\w*(:[^=\n]*)? *= *-?[\d.]+,\d[\d,.]*", re.MULTILINE)
 
 
 def edition_label(typed: str) -> str:
@@ -47,6 +49,11 @@ class Parameters:
 
     @cached_property
     def given(self) -> dict[str, Any]:
+        if slip := COMMA_IN_NUMBER.search(decode(self.sources.get(GIVEN, b""))):
+            raise Refused(
+                f"{self.name}'s {GIVEN} has a comma in a number: “{slip[0]}”. Write numbers as "
+                f"0.95 or 40_000, and several numbers in brackets."
+            )
         with self._blame(GIVEN):
             names = vars(self.modules.module("given")) if GIVEN in self.sources else {}
         return {name: value for name, value in names.items() if name.isupper()}
@@ -114,7 +121,11 @@ class Parameters:
         except ValueError as error:
             raise Refused(f"{self.name} cannot be set with these parameters: {error}") from error
         except Exception as error:
-            raise Refused(f"{self.name}'s {file}: {type(error).__name__}: {error}") from error
+            cause = re.sub(r"'course_\d+_(\w+)'( \(unknown location\))?", r"\1.py", str(error))
+            advice = f"\nIf you have edited {GIVEN}, look there first." if file == KEY else ""
+            raise Refused(
+                f"{self.name}'s {file}: {type(error).__name__}: {cause}{advice}"
+            ) from error
 
 
 def _picker(seed: str) -> Callable[[Sequence[Any]], Any]:

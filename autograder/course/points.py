@@ -27,11 +27,15 @@ class ListedCheck:
     def name(self) -> str:
         return f"{self.target}: {self.title}"
 
+    @property
+    def task(self) -> str:
+        """What `[worth]` calls it."""
+        is_answer = self.target == ANSWERS_FILE
+        return f"Answer {self.title.partition(',')[0]}" if is_answer else self.target
+
     def belongs_to(self, task: str) -> bool:
         """A task is a function, output files with `*` for anything, or such as "Answer 1a"."""
-        if self.target == ANSWERS_FILE and task == f"Answer {self.title.partition(',')[0]}":
-            return True
-        return fnmatchcase(self.target, task)
+        return task == self.task or fnmatchcase(self.target, task)
 
 
 def list_checks(folder: Path) -> list[ListedCheck]:
@@ -90,10 +94,11 @@ def settle_points(declared: Manifest, listed: Callable[[], list[ListedCheck]]) -
     for task, worth in declared.worth.items():
         own = [check for check in checks if check.belongs_to(task)]
         if not any(check.points for check in own):
+            tasks = dict.fromkeys(f'"{check.task}"' for check in checks if check.points)
             raise Refused(
-                f"[worth] in assignment.toml names {task!r}, which no check has points for. Name a "
-                f'function, an output file or such as "Answer 1a". A written question has its '
-                f"points under [[written]]."
+                f"[worth] in assignment.toml names {task!r}, which no check has points for. A "
+                f"written question has its points under [[written]]. Here you can name "
+                f"{', '.join(tasks)}."
             )
         points |= zip((c.name for c in own), shares([c.points for c in own], worth), strict=True)
         dropped += [] if worth else own

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Strict, read_toml
+from autograder.course.manifest import Strict
 from autograder.course.stubs import marked_blocks
+from autograder.course.toml_files import read_toml
 from autograder.errors import Refused
 from autograder.grading.grader import Grader, Probe
 from autograder.result import Result

@@ -39,7 +39,7 @@ def draw(pick: Callable[..., Any]) -> dict[str, Any]:
 def work_out(data: DataSet) -> dict[str, Any]:
     chances = [each for name in TABLES if name != "e" for each in TABLES[name].values()]
     if TABLES["e"] != EITHER or not all(0 < each < 1 for each in chances):
-        raise ValueError("in TABLES, e means t or l, and every other number lies between 0 and 1.")
+        raise ValueError("in TABLES, e must mean t or l, and other numbers lie between 0 and 1.")
     smoker, non_smoker = (query("a", {"x": 1, "s": smokes}) for smokes in (1, 0))
     if math.isclose(smoker, non_smoker):
         raise ValueError("s and a are independent given x, so 1c has no numbers to show.")

@@ -97,7 +97,7 @@ def work_out(data: DataSet) -> dict[str, Any]:
 
 def require_askable(hmm: HMM) -> None:
     if not (ONE_IN > 1 and 0 < SENSITIVITY < 1 and 0 < SPECIFICITY < 1):
-        raise ValueError("ONE_IN is above 1, and the two shares lie between 0 and 1, as 0.95 does.")
+        raise ValueError("ONE_IN must be above 1, and the two shares between 0 and 1: 95% is 0.95.")
     if sorted(hmm.states) != ["S", "W"] or sorted(hmm.symbols) != list("ACGT"):
         raise ValueError(
             f"problem 3 asks about the states W and S and four bases, and {HMM_FILE} has others."
@@ -105,7 +105,10 @@ def require_askable(hmm: HMM) -> None:
     if not (hmm.transition["W"]["S"] and hmm.transition["S"]["W"]):
         raise ValueError(f"a state of {HMM_FILE} is never left, so 3e has no answer.")
     if len(QUERY) != 4 or set(QUERY) - set("ACGT") or len({PATH, OTHER_PATH} & {*PATHS}) != 2:
-        raise ValueError("QUERY is four bases, and the two paths differ and are four of W and S.")
+        raise ValueError(
+            "QUERY must be four of A, C, G and T, in capitals. The two paths must "
+            "differ, and each be four of W and S."
+        )
 
 
 def annotated(text: str, hmm: HMM) -> str:

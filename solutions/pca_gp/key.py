@@ -27,9 +27,9 @@ def draw(pick: Callable[..., Any]) -> dict[str, Any]:
 def work_out(data: DataSet) -> dict[str, Any]:
     p, n, k = VARIABLES, SAMPLES, FACTORS
     if len(set(NOISE_LEVELS)) != 3 or list(NOISE_LEVELS) != sorted(NOISE_LEVELS):
-        raise ValueError("NOISE_LEVELS are three different numbers, in rising order.")
+        raise ValueError("NOISE_LEVELS must be three different numbers, in rising order.")
     if min(*NOISE_LEVELS, LENGTH_SCALE, NOISE) <= 0 or k not in range(1, 21):
-        raise ValueError("the numbers in given.py are above 0, and FACTORS is from 1 to 20.")
+        raise ValueError("the numbers in given.py must be above 0, and FACTORS one of 1 to 20.")
     # What is discarded is noise in p - k directions: a Wishart matrix, whose mean square is known.
     directions, freedom = p - k, n - 1 - k
     slope = math.sqrt(directions * freedom * (directions + freedom + 1)) / (n - 1) / p

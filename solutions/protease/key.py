@@ -22,7 +22,7 @@ def draw(pick: Callable[..., Any]) -> dict[str, Any]:
 def work_out(data: DataSet) -> dict[str, Any]:
     disease = PREVALENCE, SENSITIVITY, SPECIFICITY
     if not all(0 < share < 1 for share in disease):
-        raise ValueError("the three shares in given.py lie between 0 and 1: 2.5% is 0.025.")
+        raise ValueError("the three shares in given.py must lie between 0 and 1: 2.5% is 0.025.")
     if PREVALENCE > 0.5 or SENSITIVITY + SPECIFICITY < 1.01:
         raise ValueError("2.3 needs a PREVALENCE of 0.5 or less, and a test that beats a coin.")
     needed = tests_needed(*disease, 0.5)

@@ -15,5 +15,8 @@ def draw(pick: Callable[..., Any]) -> dict[str, Any]:
 def work_out(data: DataSet) -> dict[str, Any]:
     useful = WIDTH - 2  # G and T never vary
     if DEPTH not in range(2, useful + 1):
-        raise ValueError(f"a path asks about each position once, so DEPTH is from 2 to {useful}.")
+        raise ValueError(
+            f"DEPTH must be a whole number from 2 to WIDTH - 2, which is {useful}: a path asks "
+            "about each position once, and never about the GT."
+        )
     return {"useful": useful}

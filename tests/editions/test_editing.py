@@ -8,7 +8,7 @@ import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.errors import Refused
+from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
 from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
@@ -74,12 +74,15 @@ def test_a_disease_that_is_no_surprise_gets_a_note_and_a_rubric_that_agrees(edit
     [
         ("given.py", "0.011", "1.1", "between 0 and 1"),
         ("given.py", "0.011", "1.1%", "given.py: SyntaxError"),
-        ("given.py", "0.011", "0,011", "given.py: SyntaxError"),
+        ("given.py", "0.011", "0,011", "a comma in a number: “PREVALENCE = 0,011”"),
+        ("given.py", "0.94", "0,94", "a comma in a number: “SENSITIVITY = 0,94”"),
+        ("given.py", "0.94", '"0.94"', "edited given.py, look there"),
+        ("given.py", "PREVALENCE", "PREVALANCE", "'PREVALENCE' from given.py"),
         ("handout.md", "<< PREVALENCE", "<< PREVALANCE", "handout.md: 'PREVALANCE' is undefined"),
         ("handout.md", "`tests_needed(", "`tests_wanted(", "'tests_wanted', which is not under"),
         ("handout.md", "**Written 2.3**.", "**Written 2.3** (5 points).", "Written 2.3 5 points"),
         ("assignment.toml", 'id = "3.5"', 'id = "3.55"', "no \\*\\*Written 3.55"),
-        ("assignment.toml", "", "[worth]\nfitt = 2\n", "names 'fitt'"),
+        ("assignment.toml", "", "[worth]\nfitt = 2\n", "names 'fitt'.* can name .*\"fit\""),
         ("assignment.toml", "order = 1", "order = 1\npoints = 90", "100 points, not 90"),
         ("answers.toml", "p2_1_ill", "p2_1_sick", "no answer yet for p2_1_ill"),
     ],
@@ -87,6 +90,23 @@ def test_a_disease_that_is_no_surprise_gets_a_note_and_a_rubric_that_agrees(edit
 def test_an_inconsistency_is_named(edited, file, old, new, message):
     with pytest.raises(Refused, match=message):
         require_consistent(edited("protease", file, old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("points = 3", "point = 3", "written 1b, point: no such key"),
+        ("points = 3", "points = inf", "written 1b, points: .* finite"),
+        ("points = 3", "points = 2,5", "in “points = 2,5”"),
+        ('id = "1c"', 'id = "1b"', "toml: two written questions have the id 1b"),
+        ("", "build_dict = 5", "written 3k, build_dict: .* the heading above it"),
+        ("", "[worth]\nbuild_dict = true", "worth, build_dict: this has to be a number"),
+        ("", "[worth]\nnucleotide_sequence.txt = 0", "a dot in it needs quotes"),
+    ],
+)
+def test_a_slip_in_the_manifest_is_named_with_its_place(edited, old, new, message):
+    with pytest.raises(GraderFault, match=message):
+        edited("markov", "assignment.toml", old, new)
 
 
 def test_the_handout_figure_key_and_rubric_follow_another_model(with_hmm):
