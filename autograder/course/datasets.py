@@ -67,7 +67,10 @@ def choose_data(course: Course, name: str, spec: Data, given: Path | None) -> Da
     for folder, description in places:
         if folder.is_dir():
             replaced = [*spec.files, *(file for file in spec.optional if (folder / file).exists())]
-            chosen = DataSet(shipped.texts | _read(folder, replaced), description, practice=False)
+            texts = shipped.texts | _read(folder, replaced)
+            # Another model beside the practice texts does not make them the real ones.
+            practice = spec.practice and all(texts[f] == shipped.texts[f] for f in spec.files)
+            chosen = DataSet(texts, description, practice)
             return shipped if chosen.in_use.fingerprint == shipped.in_use.fingerprint else chosen
     return shipped
 

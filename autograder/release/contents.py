@@ -105,5 +105,6 @@ def _manifest(assignment: Assignment) -> str:
         values["dropped_checks"] = [name for name in values["dropped_checks"] if name in public]
     if assignment.data.in_use != assignment.shipped_data.in_use:
         # The engine's description of other data names a folder on the instructor's machine.
-        values["data"] |= {"description": "the files that came with this kit", "practice": False}
+        values["data"]["description"] = "the files that came with this kit"
+        values["data"]["practice"] = assignment.data.in_use.practice
     return tomli_w.dumps(values)

@@ -119,6 +119,13 @@ def test_the_handout_figure_key_and_rubric_follow_another_model(with_hmm):
     assert "draws its own HMM.parameters.txt" in cautions(with_hmm(HMM, "2027"))[0]
 
 
+def test_the_practice_texts_beside_another_model_are_still_practice_data(with_hmm):
+    markov = with_hmm(HMM)
+    assert markov.in_use.practice
+    manifest = kit_files(markov)[".grader/solutions/markov/assignment.toml"]
+    assert tomllib.loads(manifest.decode())["data"]["practice"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
