@@ -6,6 +6,8 @@ BIN := $(VENV)/bin
 # Not through the scripts in $(BIN), whose first line breaks on a folder with $$ in its name.
 RUN := $(BIN)/python -P -m
 INSTALL := $(RUN) pip install --quiet --disable-pip-version-check -c constraints.txt
+# pip compiles all but an editable package, and Python may be set not to keep what it compiles.
+COMPILE := $(RUN) compileall -q autograder
 
 ASSIGNMENT ?=
 SUBMISSION ?= assignments
@@ -63,9 +65,11 @@ $(BIN)/python:
 $(VENV)/.grade: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Setting up $(VENV). This takes a minute, once."
 	@$(INSTALL) -e .
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Setting up $(VENV) with the test tools. This takes a few minutes, once."
 	@$(INSTALL) -e '.[test]'
+	@$(COMPILE)
 	@touch $@ $(VENV)/.grade
