@@ -22,7 +22,7 @@ from autograder.grading.feedback.relations.search import relations_in, wrong_val
 
 MAX_REPLAYED = 12  # wrong values that are set beside every known mistake
 MAX_ALTERNATIVES = 2  # typical slips that fit equally well, and are all named
-IN_SOME = "Many of your wrong values, though not all, are those of a mistake with this hint:"
+IN_SOME = "This would explain many of your wrong values, though not all:"
 
 
 @dataclass
