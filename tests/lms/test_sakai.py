@@ -126,6 +126,11 @@ def test_groups(read, titles):
     assert sakai.grades[TERNS] == "3" and "Cy Madeup and Di Invented" in warnings
 
 
+def test_the_sheet_of_groups_may_be_given_as_the_roster(read):
+    inside = read(BY_GROUPS | {"GC/grades.csv": GROUP_SHEET.encode()})
+    assert read(BY_GROUPS, roster=GROUP_SHEET).files == inside.files
+
+
 def test_groups_without_the_sheet(read):
     taken = read(BY_GROUPS)
     sakai = Sakai({GULLS: "", TERNS: ""}, by_group=True)

@@ -43,7 +43,7 @@ def read_class(
     root, strays = unwrap(root, assignment)
     system = system_of(root)
     known = read_roster(roster) if roster else system.grade_file(root)
-    if roster and known and not known.people:
+    if roster and known and not list(known.sheet.body()):
         raise Refused(f"{known.label} lists no students.")
     has_roster = known is not None
     second = read_roster(groups) if groups else None
