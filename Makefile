@@ -56,6 +56,7 @@ data: $(VENV)/.grade
 
 demo: $(VENV)/.grade
 	@$(RUN) autograder demo $(NAMED) --out build/demo
+	@echo "If that command is not found, first run: source $(BIN)/activate"
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
