@@ -74,15 +74,15 @@ class Chance:
         be settled before its draw is made.
         """
         threshold = self.threshold()
-        findings = _findings(outcomes, table, given, regardless_of or {})
-        worst = max(findings, key=lambda finding: finding.evidence, default=None)
+        departures = _departures(outcomes, table, given, regardless_of or {})
+        worst = max(departures, key=lambda departure: departure.evidence, default=None)
         if worst and worst.evidence >= threshold:
             raise _rejection(label, worst)
 
     def fits(self, outcomes: Any, table: Table, given: tuple[str, Any] | None = None) -> bool:
         """Whether a sample agrees with a mistaken distribution. For hints; it never fails."""
-        findings = _findings(outcomes, table, given, {})
-        return all(finding.evidence < -math.log(FIT_LEVEL) for finding in findings)
+        departures = _departures(outcomes, table, given, {})
+        return all(departure.evidence < -math.log(FIT_LEVEL) for departure in departures)
 
     def normal(self, label: str, sample: Any, mean: float, variance: float) -> None:
         """The values are independent draws from one normal distribution."""
@@ -117,7 +117,7 @@ class Chance:
         return best if scores[best] >= threshold else None
 
 
-def _findings(
+def _departures(
     outcomes: Any, table: Table, given: tuple[str, Any] | None, splits: Mapping[str, Any]
 ) -> Iterator[Departure]:
     codes, seen = factorise(outcomes)
@@ -162,9 +162,9 @@ def _findings(
                 codes[:ORDERED_DRAWS].compress(contexts[:ORDERED_DRAWS] == index)
             )
             whole = Departure(0, where, list(row), counts[: len(row)], probabilities)
-            for finding in _examine(whole, groups, in_order):
-                finding.evidence -= math.log(len(rows))
-                yield finding
+            for departure in _examine(whole, groups, in_order):
+                departure.evidence -= math.log(len(rows))
+                yield departure
 
 
 def _examine(
@@ -180,14 +180,16 @@ def _examine(
     share = math.log(2 * (len(splits) + 1))
     for split, (groups, labels) in splits.items():
         scores = [evidence.against_frequencies(group[:size], probabilities) for group in groups]
-        finding = replace(whole, evidence=evidence.against_split(scores) - share)
+        departure = replace(whole, evidence=evidence.against_split(scores) - share)
         # Wrong frequencies show in every group too; that is no sign of dependence.
-        if finding.evidence > overall + 5 * size:
+        if departure.evidence > overall + 5 * size:
             worst = int(np.argmax(scores))
-            finding.where += f" {'and' if whole.where else 'when'} {split} is {show(labels[worst])}"
-            finding.counts = groups[worst, :size]
-            finding.remark = f"the draws depend on {split}, which should make no difference"
-        yield finding
+            departure.where += (
+                f" {'and' if whole.where else 'when'} {split} is {show(labels[worst])}"
+            )
+            departure.counts = groups[worst, :size]
+            departure.remark = f"the draws depend on {split}, which should make no difference"
+        yield departure
 
     if len(in_order):
         regular = evidence.against_regularity(in_order, probabilities) - share
@@ -209,13 +211,17 @@ def factorise(values: Any) -> tuple[Codes, list[Any]]:
     return np.array(codes, np.intp), list(numbering)
 
 
-def _rejection(label: str, finding: Departure) -> Wrong:
-    remark = finding.remark or "the frequencies are further from the true ones than chance allows"
+def _rejection(label: str, departure: Departure) -> Wrong:
+    remark = departure.remark or "the frequencies are further from the true ones than chance allows"
     rows = dict(
-        zip(finding.names, zip(finding.counts, finding.probabilities, strict=True), strict=True)
+        zip(
+            departure.names,
+            zip(departure.counts, departure.probabilities, strict=True),
+            strict=True,
+        )
     )
     return frequency_table(
-        f"{label}: {remark}.", finding.where.strip(), rows, int(finding.counts.sum())
+        f"{label}: {remark}.", departure.where.strip(), rows, int(departure.counts.sum())
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.checks.calls import Call, show
-from autograder.checks.layout import laid_out
+from autograder.checks.pretty_printing import laid_out
 from autograder.grading.failures import explain
 from autograder.grading.program import Program, StandIns
 from autograder.sandbox.connection import Failure, Reply

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.checks import Call, difference
-from autograder.checks.layout import laid_out
+from autograder.checks.pretty_printing import laid_out
 from autograder.course.mistakes import Mistake
 from autograder.grading.cases import Expectation
 from autograder.grading.feedback.hints import Behaviour

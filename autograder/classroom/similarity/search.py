@@ -15,8 +15,8 @@ from autograder.classroom.similarity.leads import (
     Medium,
     Similarity,
 )
-from autograder.classroom.similarity.libraries import MANY, take_libraries
 from autograder.classroom.similarity.parts import MIN_PRINTS, WorkPart, close_to, index_of
+from autograder.classroom.similarity.shared_by_many import MANY, take_libraries
 
 # What more works than this have is an idiom. The cap also keeps the work linear.
 FEWEST_HOLDERS, MOST_HOLDERS = 4, 20
