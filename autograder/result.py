@@ -1,9 +1,9 @@
 """The one result of grading a submission, from which every report is rendered."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from autograder.text import printable, shorten
 
@@ -71,6 +71,23 @@ class WrittenRow(BaseModel):
     files: list[str]  # the write-ups for its problem, less untouched templates
 
 
+class Note(BaseModel, frozen=True):
+    """A remark for the student. Code goes by its `cause` and what it is `about`, never its text."""
+
+    text: str
+    cause: Literal["", "passed over", "notebook used"] = ""
+    about: str = ""  # a file
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored_text(cls, stored: Any) -> Any:
+        """A class that 0.4.0 graded holds just the text."""
+        return {"text": stored} if isinstance(stored, str) else stored
+
+    def __str__(self) -> str:
+        return printable(self.text)
+
+
 class DataInUse(BaseModel):
     description: str
     practice: bool
@@ -96,7 +113,7 @@ class Result(BaseModel):
     written: list[WrittenRow]
     unchecked_points: float = 0  # held by hidden checks that were not run
     hidden_points: dict[int, dict[str, float]] = {}  # the same, by problem and target
-    notes: list[str] = []  # for the student: which file was used, and the like
+    notes: list[Note] = []  # which file was used, and the like
     staff_flags: list[str] = []
     holds: list[str] = []  # why the total waits for staff
     stale_suspects: list[str] = []  # mistakes that a check suspects, and mistakes.toml lacks

@@ -14,8 +14,8 @@ from autograder.course.mistakes import apply_mistake
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
+from autograder.kit.selection import Selection
 from autograder.release.build import scanned_kit
-from autograder.release.kit.selection import Selection
 from autograder.release.stub_parts import StubParts, shared_start
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.reading import Files

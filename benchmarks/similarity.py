@@ -17,7 +17,7 @@ from autograder.classroom.site.pairs import Leads
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree
-from autograder.release.kit.record import make_zip
+from autograder.kit.record import make_zip
 from autograder.submission.reading import Files
 from benchmarks.classes import made_up, unused_function
 from benchmarks.marking import reuse_results

@@ -34,3 +34,8 @@ def said(result, target=None):
     """Every message and hint, or those about one target."""
     rows = [row for row in result.rows if target in (None, row.target)]
     return "\n".join(f"{row.message}\n{row.hint}" for row in rows)
+
+
+def noted(work):
+    """The notes of a result or a submission, as text."""
+    return [note.text for note in work.notes]

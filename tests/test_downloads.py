@@ -20,9 +20,9 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.course.assignment import Assignment
+from autograder.course.downloads import fetching, store
 from autograder.course.layout import Course
 from autograder.course.modules import Modules
-from autograder.downloads import fetching, store
 from autograder.errors import GraderFault, Refused
 from tests.support import ROOT, SHARED, autograder, needs_shared
 

@@ -42,5 +42,5 @@ def test_what_runs_beside_student_code_knows_nothing_of_checks_or_marks():
     reached = {
         name for module in TREES if module.startswith(beside) for name in imported_by(module)
     }
-    outside = {name for name in reached if not name.startswith("autograder.sandbox")}
+    outside = {name for name in reached if name.split(".")[1] not in ("sandbox", "loading")}
     assert outside <= {"autograder.errors", "autograder.text"}

@@ -30,8 +30,8 @@ def data(
     from rich.console import Console
 
     from autograder.course.assignment import Assignment
-    from autograder.downloads.fetching import is_on_the_web, without_password
-    from autograder.downloads.recipe import RECIPE, download
+    from autograder.course.downloads.fetching import is_on_the_web, without_password
+    from autograder.course.downloads.recipe import RECIPE, download
 
     course, console = Course.find(course_folder), Console()
     if mirror is not None and not is_on_the_web(mirror) and not Path(mirror).is_dir():

@@ -21,7 +21,7 @@ def gradescope(
 ) -> None:
     """Build the autograder zip for Gradescope or `otter run`. It holds the solutions."""
     from autograder.course.assignment import Assignment
-    from autograder.gradescope.building import build_zip
+    from autograder.release.gradescope.building import build_zip
     from autograder.text import printable
 
     assignment = Assignment(

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.entries import (
+    is_right,
+    is_right_to_two_figures,
+    read_answer,
+    read_entries,
+)
 from autograder.checks.calls import show
 from autograder.checks.verdicts import Explained, NotStarted
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.errors import GraderFault
 from autograder.grading.clues import Clues
-from autograder.submission.answers import (
-    is_right,
-    is_right_to_two_figures,
-    read_answer,
-    read_entries,
-)
-from autograder.submission.arithmetic import Unreadable
 
 MAX_LISTED = 6
 

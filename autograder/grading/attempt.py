@@ -16,7 +16,7 @@ from autograder.grading.passed_over import TooNew
 from autograder.grading.program import Program
 from autograder.grading.reference import ReferenceValues
 from autograder.grading.student import StudentFixture
-from autograder.result import Result, Row, Status, WrittenRow
+from autograder.result import Note, Result, Row, Status, WrittenRow
 from autograder.sandbox.clock import Stalled
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
@@ -154,7 +154,7 @@ class Attempt:
                 for item in manifest.written
             ],
             unchecked_points=0 if any(c.hidden for c in self.checks) else round(unchecked, 4),
-            notes=list(map(printable, [*notes, *map(_note_on_skip, self.skipped)])),
+            notes=notes + [Note(text=_note_on_skip(check)) for check in self.skipped],
             staff_flags=self.staff_flags(),
             holds=list(map(printable, submission.holds)),
             stale_suspects=sorted(suspects - {m.name for m in self.assignment.declared_mistakes}),

@@ -7,8 +7,9 @@ from typing import Any
 from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
 from autograder.grading.failures import explain
+from autograder.loading.newer_syntax import OLDEST_PYTHON
+from autograder.result import Note
 from autograder.sandbox import wire
-from autograder.sandbox.child.newer_syntax import OLDEST_PYTHON
 from autograder.sandbox.connection import Failure, Reply
 from autograder.sandbox.values import Handle
 from autograder.submission.contents import MAX_TEXT_BYTES
@@ -99,12 +100,13 @@ class PassedOver:
             f"Write it as Python {'.'.join(map(str, OLDEST_PYTHON))} would have it."
         )
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         causes = list(self.causes.values())
         notes = [f"A statement was passed over. {cause}" for cause in causes[:MAX_NOTES]]
         if causes[MAX_NOTES:]:
             notes.append("More statements were passed over. Mend these first.")
-        return [*notes, *list(self.remarks)[:MAX_NOTES]]
+        notes += list(self.remarks)[:MAX_NOTES]
+        return [Note(text=text, cause="passed over") for text in notes]
 
     def needed_by(self, function: str, message: str) -> str:
         """Lines to add to the `message` of a failed check, unless it has them."""

@@ -10,6 +10,7 @@ from autograder.course.parameters import GIVEN
 from autograder.errors import Refused
 from autograder.grading.failures import explain
 from autograder.grading.program import Program
+from autograder.result import Note
 from autograder.sandbox import wire
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, locate, open_submission
@@ -76,7 +77,7 @@ def with_outputs(launcher: Launcher, assignment: Assignment, files: dict[str, by
         return submission
     made, _, failures = run_scripts(launcher, assignment, submission)
     submission = locate(assignment, files | {name: made[name] for name in wanted & set(made)})
-    submission.notes += failures
+    submission.notes += [Note(text=failure) for failure in failures]
     return submission
 
 

@@ -23,7 +23,7 @@ MAX_LISTED = 12
 # Past the kit's set-up: this Python has the packages, and a release must need no network.
 CHECK = (
     "import sys; sys.path.insert(0, '.grader'); "
-    "from autograder.release.kit.commands import main; sys.exit(main())"
+    "from autograder.kit.commands import main; sys.exit(main())"
 )
 
 
@@ -76,5 +76,5 @@ def rehearse(assignment: Assignment, files: Files) -> tuple[float, float]:
     raise GraderFault(
         "The reference does not pass the kit's own checks, so nothing was written. Is the data "
         "sound, and do the public checks use only public files?\n"
-        + "\n".join([*work.notes, run.stdout + run.stderr]).strip()
+        + "\n".join([*map(str, work.notes), run.stdout + run.stderr]).strip()
     )

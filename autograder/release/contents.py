@@ -11,8 +11,8 @@ from autograder.course.layout import MANIFEST, PACKAGE
 from autograder.errors import GraderFault, Refused
 from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.grading.worth import HIDDEN_POINTS, hidden_points
+from autograder.kit.record import RECORD, make_record
 from autograder.release.handout import render_handout
-from autograder.release.kit.record import RECORD, make_record
 from autograder.release.notebook import render_notebook
 from autograder.submission.reading import Files
 from autograder.submission.stamp import STAMP_FILE, make_stamp
@@ -32,7 +32,7 @@ ENGINE = (
     *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
     *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
     *("grading/feedback/**/*.py", "sandbox/*/*.py"),
-    *("reports/*.py", "reports/templates/*.html", "release/__init__.py", "release/kit/*.py"),
+    *("reports/*.py", "reports/templates/*.html", "kit/*.py", "loading/*.py", "answers/*.py"),
 )
 REQUIREMENTS = (
     *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.errors import Refused
 from autograder.files import write_atomically
-from autograder.release.kit.record import RECORD, as_released, make_zip
+from autograder.kit.record import RECORD, as_released, make_zip
 from autograder.submission.reading import Files
 
 # What trying a kit out, or keeping it in git, leaves in it. These stay where they are.

@@ -7,13 +7,13 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
+from autograder.answers.entries import read_entries
 from autograder.course.assignment import MISTAKES, RUBRIC, Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN
 from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
-from autograder.submission.answers import read_entries
 from autograder.text import decode
 
 MAX_NESTING = 4

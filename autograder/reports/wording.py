@@ -159,4 +159,4 @@ def remarks(result: Result) -> list[str]:
                 f"No write-up yet for problem{'s' * (len(absent) > 1)} {', '.join(absent)}."
             )
         lines += [f"Flagged to staff: {flag}" for flag in result.staff_flags]
-    return list(map(printable, [*lines, *result.notes]))
+    return list(map(printable, [*lines, *map(str, result.notes)]))

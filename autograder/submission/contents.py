@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
-from autograder.submission.answers import read_entries
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 2**20

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.entries import is_right, read_answer, read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
-from autograder.submission.answers import is_right, read_answer, read_entries
-from autograder.submission.arithmetic import Unreadable
 from autograder.submission.contents import text_of
 from autograder.text import printable
 

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
-from autograder.submission.answers import read_entries
+from autograder.result import Note
 from autograder.submission.contents import (
     definitions,
     imported_names,
@@ -39,14 +40,14 @@ class Module:
     path: str = ""  # where to put `content`, if they add to it
     content: bytes = b""
     tied: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 class Notebooks:
     def __init__(self, assignment: Assignment, files: Files) -> None:
         self.assignment, self.manifest = assignment, assignment.manifest
         self.cells: dict[str, list[Cell]] = {}  # of those that could be read, the likeliest first
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         paths = [
             path
             for path, content in files.items()
@@ -57,7 +58,7 @@ class Notebooks:
             try:
                 self.cells[path] = read_cells(path, files[path])
             except UnreadableNotebook as error:
-                self.notes.append(f"{path} was not read. {error}")
+                self.notes.append(Note(text=f"{path} was not read. {error}"))
         self.code = {path: self.code_cells(cells) for path, cells in self.cells.items()}
 
     def rank(self, path: str, module: str = "") -> tuple[int, bool, bool]:
@@ -105,9 +106,8 @@ class Notebooks:
                     return Module(tied=sorted([best, other]))
                 passed.setdefault((best, other), []).append(function)
         for (best, other), functions in passed.items():
-            made.notes.append(
-                f"{best} and {other} differ in {listed(functions)}. Used {best}, and not {other}."
-            )
+            text = f"{best} and {other} differ in {listed(functions)}."
+            made.notes.append(Note(text=f"{text} Used {best}, and not {other}."))
         if used := [each for each in self.code if each in chosen.values()]:
             cells = [
                 self.as_used(cell, each, chosen, imported)
@@ -118,7 +118,8 @@ class Notebooks:
             made.content = joined(text_of(start), cells)
             for each in used:
                 functions = [function for function in chosen if chosen[function] == each]
-                made.notes.append(f"Used {each} for {listed(functions)} of {name}.")
+                text = f"Used {each} for {listed(functions)} of {name}."
+                made.notes.append(Note(text=text, cause="notebook used", about=each))
         return made
 
     def as_used(self, cell: Cell, path: str, chosen: dict[str, str], imported: set[str]) -> Cell:
@@ -182,10 +183,8 @@ class Notebooks:
                 cells.insert(0, Cell(cell.place, "\n".join(lines)))
             answered.update(entries)
         if differing:
-            self.notes.append(
-                f"{ANSWERS_FILE} and {path} differ in {listed(sorted(differing))}. "
-                f"Used {ANSWERS_FILE}, and not {path}."
-            )
+            text = f"{ANSWERS_FILE} and {path} differ in {listed(sorted(differing))}."
+            self.notes.append(Note(text=f"{text} Used {ANSWERS_FILE}, and not {path}."))
         return cells
 
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.errors import Refused
+from autograder.result import Note
 from autograder.submission.archives import is_archive
 from autograder.submission.contents import (
     imported_names,
@@ -41,7 +42,7 @@ class Submission:
     found: dict[str, str] = field(default_factory=dict)  # name asked for -> path handed in
     ambiguous: dict[str, list[str]] = field(default_factory=dict)
     write_ups: dict[int, list[str]] = field(default_factory=dict)  # all but untouched templates
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     origin: Path | None = None
     # Why the total waits for staff: something is missing, and an unread file might hold it.
     holds: list[str] = field(default_factory=list)
@@ -76,7 +77,7 @@ def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
         submission = locate(assignment, files)
     if refusals and submission.found.keys().isdisjoint(assignment.manifest.modules):
         raise next(iter(refusals.values()))
-    submission.notes += [f"Left unopened: {refusal}" for refusal in refusals.values()]
+    submission.notes += [Note(text=f"Left unopened: {refusal}") for refusal in refusals.values()]
     submission.origin = path if isinstance(path, Path) else None
     return submission
 
@@ -227,4 +228,4 @@ def _choose(assignment: Assignment, submission: Submission, name: str, paths: li
     others = [p for p in ranks if p.count("/") <= depth and files[p] != files[chosen]]
     if chosen != name or others:
         ignored = f", and not {' or '.join(others[:3])}" if others else ""
-        submission.notes.append(f"Used {chosen} as {name}{ignored}.")
+        submission.notes.append(Note(text=f"Used {chosen} as {name}{ignored}."))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.entries import is_right, read_answer, read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest
 from autograder.course.mistakes import apply_mistake
 from autograder.errors import Refused
-from autograder.submission.answers import is_right, read_answer, read_entries
-from autograder.submission.arithmetic import Unreadable
 from autograder.submission.contents import text_of
 from autograder.submission.naming import listed
 

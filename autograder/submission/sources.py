@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.result import Note
 from autograder.submission.contents import text_of
 from autograder.submission.naming import listed
 from autograder.submission.notebooks import HOLDS_PYTHON
@@ -12,7 +13,7 @@ COLAB_REMARK = "# Commented out IPython magic to ensure Python compatibility."
 COMMENTED_CELL = re.compile(rf"(?<={re.escape(COLAB_REMARK)}\n)# {HOLDS_PYTHON.pattern}(\n#.*)*+")
 
 
-def mended_sources(files: Files) -> tuple[Files, list[str]]:
+def mended_sources(files: Files) -> tuple[Files, list[Note]]:
     """The files that change, and notes for the student."""
     sources = {path: content for path, content in files.items() if path.endswith(".py")}
     not_utf8 = [p for p, c in sources.items() if c != c.decode(errors="replace").encode()]
@@ -23,7 +24,8 @@ def mended_sources(files: Files) -> tuple[Files, list[str]]:
     }
     if not not_utf8:
         return mended, []
-    return mended, [f"Converted {listed(not_utf8)} to UTF-8, the encoding that Python reads."]
+    text = f"Converted {listed(not_utf8)} to UTF-8, the encoding that Python reads."
+    return mended, [Note(text=text)]
 
 
 def _uncommented(cell: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.grading.feedback.kit_hints import KitHints, WorkedOutHints
-from autograder.release.kit.selection import Selection
+from autograder.kit.selection import Selection
 from autograder.result import Status
 from autograder.submission.locating import locate
 

@@ -13,10 +13,10 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused
 from autograder.files import write_tree
-from autograder.gradescope import bundle
-from autograder.gradescope.marking import mark
 from autograder.grading.grader import Grader
 from autograder.release.build import rehearse, scanned_kit
+from autograder.release.gradescope import bundle
+from autograder.release.gradescope.marking import mark
 from autograder.release.scan import find_leaks
 from autograder.submission.stamp import STAMP_FILE, make_stamp
 from autograder.verification.trials import verify_assignment

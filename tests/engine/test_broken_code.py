@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.grading.grader import Grader
+from autograder.loading.newer_syntax import parse_newer
+from autograder.loading.statements import Broken, read_statements
 from autograder.result import Status
-from autograder.sandbox.child.newer_syntax import parse_newer
-from autograder.sandbox.child.statements import Broken, read_statements
 from autograder.submission.locating import locate
-from tests.support import lost, said
+from tests.support import lost, noted, said
 
 TOTAL = "def total(values):\n    return sum(values)\n"
 MEAN = "def mean(values):\n    return total(values) / len(values)\n"
@@ -32,7 +32,7 @@ def graded(launcher, toy):
 
 
 def notes(result):
-    return "\n".join(result.notes)
+    return "\n".join(noted(result))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_magics_are_left_out_and_never_run(graded):
     magics = "%matplotlib inline\n!echo it's (\nfiles = !ls\nsum?\nget_ipython().system('exit')"
     inside = "def largest(v):\n    !ls\n    get_ipython().system('ls')\n    display(v)\n"
     result = graded(magics, TOTAL, MEAN, inside + "    return (max(v)\n    %len(v) * 0 + max(v))")
-    assert not lost(result) and not result.notes
+    assert not lost(result) and not noted(result)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_names_that_are_given_new_meanings_on_purpose_keep_them(graded):
     largest = "def pick(): return [max]\npick = pick()\ndef largest(v): return -pick[0](v)"
     wrap = "def negated(f): return lambda v: -f(v)\nlargest = negated(largest)"
     result = graded(TOTAL, MEAN, largest, wrap)
-    assert not lost(result) and not result.notes
+    assert not lost(result) and not noted(result)
 
 
 def test_a_broken_helper_costs_only_what_needs_its_broken_part(graded):

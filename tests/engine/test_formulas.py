@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.entries import is_right, read_answer, read_entries
 from autograder.course.manifest import Answer
-from autograder.submission.answers import is_right, read_answer, read_entries
-from autograder.submission.arithmetic import Unreadable
 
 SYMBOLS = {"p": (0, 1), "q": (0, 1), "theta_1": (0, 1), "N": (9, 20), "n": (1, 9), "k": (0, 1)}
 ALGEBRA = Answer(ask="", symbols=SYMBOLS, whole=["k"])

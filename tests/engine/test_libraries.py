@@ -15,9 +15,9 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
-from autograder.gradescope.building import build_zip
 from autograder.grading.grader import Grader
 from autograder.release.contents import kit_files
+from autograder.release.gradescope.building import build_zip
 from autograder.sandbox import wire
 from autograder.sandbox.child.libraries import load_libraries
 from autograder.sandbox.connection import Connection
@@ -170,7 +170,7 @@ def test_the_kit_installs_and_allows_them(genes, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
     # A notebook's host may have any numpy, but only the grader's version of a library.
-    missing = ("-c", "from autograder.release.kit.host import missing; print(missing())")
+    missing = ("-c", "from autograder.kit.host import missing; print(missing())")
     assert python(tmp_path / ".grader", *missing).stdout == "[]\n"
     pins = tmp_path / ".grader/constraints.txt"
     pins.write_text(pins.read_text().replace(f"pandas=={pd.__version__}", "pandas==1.0.0"))

@@ -10,7 +10,7 @@ from autograder.grading.grader import Grader
 from autograder.reports.html import render_html
 from autograder.sandbox import wire
 from autograder.sandbox.launcher import NO_FORK, Launcher
-from tests.support import lost, said
+from tests.support import lost, noted, said
 
 SUMS = {"total", "mean", "largest"}
 
@@ -219,7 +219,7 @@ def test_top_level_code_reads_our_data_and_not_an_edited_copy(grade):
 def test_source_in_another_encoding_is_read_and_named(grade, right, encoding):
     source = f'{right["sums.py"].decode()}\nassert "José" == "Jos\\xe9"'
     result = grade(replace={"sums.py": source.encode(encoding)})
-    (note,) = result.notes
+    (note,) = noted(result)
     assert not lost(result) and "Converted sums.py to UTF-8" in note
 
 

@@ -15,7 +15,7 @@ from autograder.classroom.similarity.fingerprints import own_sources
 from autograder.result import Status
 from autograder.submission.locating import locate
 from autograder.submission.notebooks import Cell, joined, place_of
-from tests.support import lost, said
+from tests.support import lost, noted, said
 
 TOTAL = "def total(values):\n    return sum(values)"
 MEAN = "def mean(values):\n    return total(values) / len(values)"
@@ -44,7 +44,7 @@ def test_a_notebook_of_any_name_is_all_the_modules(grade):
     )
     result = grade(replace=NO_MODULES | {"Untitled3.ipynb": work})
     assert not lost(result) and not result.holds
-    (passed_over,) = (note for note in result.notes if "passed over" in note)
+    (passed_over,) = (note for note in noted(result) if "passed over" in note)
     assert "Untitled3.ipynb, cell 4, line 1: mean(1, 2)" in passed_over
 
 
@@ -70,7 +70,7 @@ def test_a_module_wins_over_a_notebook_which_fills_its_gaps(grade):
     files = {"sums.py": f"{TOTAL}\n{LARGEST}".encode(), "toy.ipynb": notebook(WRONG, MEAN)}
     result = grade(replace=files)
     assert not lost(result)
-    assert "sums.py and toy.ipynb differ in largest. Used sums.py" in "".join(result.notes)
+    assert "sums.py and toy.ipynb differ in largest. Used sums.py" in "".join(noted(result))
 
 
 def test_a_stray_notebook_changes_no_module(toy, right):
@@ -96,7 +96,7 @@ def test_the_kits_cells_make_a_whole_submission(toy, grade):
     files = toy.blanks | {"toy.ipynb": work}
     result = grade(replace=files)
     assert not lost(result) and not result.staff_flags and not result.holds
-    assert "passed over" not in "".join(result.notes)
+    assert "passed over" not in "".join(noted(result))
     submission = locate(toy, files)
     assert read_write_ups(toy, submission)[0].answers["2b"].text == "Because.\n> So they say."
     assert LARGEST in own_sources(toy, submission)["sums.py"]
@@ -106,7 +106,7 @@ def test_an_untouched_notebook_is_no_work(toy):
     work = notebook(STUB, '# answers.toml\nthird = ""', "%%written 2b\n> Why?\n", "%check largest")
     submission = locate(toy, toy.blanks | {"toy.ipynb": work})
     assert submission.used == locate(toy, toy.blanks).used
-    assert not (submission.holds or submission.notes or submission.write_ups[2])
+    assert not (submission.holds or noted(submission) or submission.write_ups[2])
 
 
 def test_an_unreadable_answer_is_named_by_its_cell(grade):
@@ -137,7 +137,7 @@ def test_an_old_format_is_read(toy):
 )
 def test_a_notebook_that_cannot_be_read_is_named_and_holds_the_total(toy, content):
     submission = locate(toy, {"a.ipynb": content})
-    assert "a.ipynb was not read" in submission.notes[0] and submission.holds
+    assert "a.ipynb was not read" in noted(submission)[0] and submission.holds
 
 
 @given(st.lists(st.lists(st.text("ab #\t", max_size=3), min_size=1), min_size=1), st.data())

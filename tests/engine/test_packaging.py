@@ -9,7 +9,7 @@ from autograder.errors import Refused
 from autograder.submission.locating import locate
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.stamp import STAMP_FILE, make_stamp
-from tests.support import lost, said
+from tests.support import lost, noted, said
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def zipped(tmp_path):
 def test_a_renamed_file_is_found_and_the_report_says_so(grader_of, asked, given):
     submission = locate(grader_of("markov").assignment, {given: b"work"})
     assert submission.found == {asked: given}
-    assert submission.notes == [f"Used {given} as {asked}."]
+    assert noted(submission) == [f"Used {given} as {asked}."]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_two_equal_candidates_are_both_named_and_neither_is_guessed(grade, right
 def test_work_is_preferred_to_an_untouched_stub(grade, toy, right):
     result = grade(replace={"sums.py": toy.blanks["sums.py"], "sums-1.py": right["sums.py"]})
     assert not lost(result)
-    assert result.notes == ["Used sums-1.py as sums.py, and not sums.py."]
+    assert noted(result) == ["Used sums-1.py as sums.py, and not sums.py."]
 
 
 def test_a_wrapped_zip_from_a_mac_gets_the_same_rows(toy_grader, hand_in, zipped, right):

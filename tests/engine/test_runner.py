@@ -17,7 +17,7 @@ from autograder.grading.collecting import Check, running_order
 from autograder.grading.grader import Grader
 from autograder.reports import wording
 from autograder.result import Status
-from tests.support import autograder, lost
+from tests.support import autograder, lost, noted
 
 CHECK = '@check("{}", points={}, problem=1, after={!r})\ndef {}(student):\n    "{}."\n    {}\n'
 
@@ -91,7 +91,7 @@ def test_a_skipped_check_is_not_run_and_not_counted(launcher, toy_copy, hand_in,
     toy = write_check(toy_copy, "test_off", "total", "assert 0", mark=f"@pytest.mark.{mark}\n")
     result = Grader(launcher, toy).grade(work := hand_in())
     assert (result.score, result.max_score, result.faulty) == (11, 11, False)
-    assert "Skipped, so not counted (1 point): total: test_off." in result.notes
+    assert "Skipped, so not counted (1 point): total: test_off." in noted(result)
     assert "10 passed, 1 skipped" in plain_pytest(toy, work)
 
 

@@ -12,18 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.checks import Call, as_array, difference, joined, show
-from autograder.checks.shrinking import shrink
-from autograder.course.manifest import Answer
-from autograder.sandbox import wire
-from autograder.sandbox.wire import Garbled
-from autograder.submission.answers import (
+from autograder.answers.arithmetic import Unreadable, number
+from autograder.answers.entries import (
     is_right,
     is_right_to_two_figures,
     read_answer,
     read_entries,
 )
-from autograder.submission.arithmetic import Unreadable, number
+from autograder.checks import Call, as_array, difference, joined, show
+from autograder.checks.shrinking import shrink
+from autograder.course.manifest import Answer
+from autograder.sandbox import wire
+from autograder.sandbox.wire import Garbled
 from autograder.text import decode, printable
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)

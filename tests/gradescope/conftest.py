@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from autograder.course.assignment import Assignment
-from autograder.gradescope.building import build_zip
+from autograder.release.gradescope.building import build_zip
 from tests.support import COURSE
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
-from autograder.gradescope import bundle, otter_version, unmarked
-from autograder.gradescope.building import build_zip
+from autograder.release.gradescope import bundle, otter_version, unmarked
+from autograder.release.gradescope.building import build_zip
 from autograder.reports.results_json import without_marks
 from autograder.text import printable
 from tests.gradescope.helpers import shown_to_students

@@ -10,7 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.release.contents import kit_files
 from autograder.submission.locating import locate, open_submission
 from tests.classroom.support import zipped
-from tests.support import COURSE
+from tests.support import COURSE, noted
 
 PROTEASE, MARKOV = Assignment(COURSE, "protease"), Assignment(COURSE, "markov")
 FIRST = {"probability.py": PROTEASE.reference_files["probability.py"]}
@@ -32,7 +32,7 @@ def notebook(kind, source):
 @pytest.mark.parametrize("name", ["naive_bayes_mine.py", "hw5.py", "src/nb.py.txt"])
 def test_a_module_is_found_by_its_functions(name, beside):
     submission = locate(PROTEASE, FIRST | beside | {name: SECOND})
-    assert submission.notes == [f"Used {name} as naive_bayes.py."]
+    assert noted(submission) == [f"Used {name} as naive_bayes.py."]
     assert not submission.holds
 
 
@@ -67,7 +67,7 @@ def test_answers_are_found_by_their_keys():
 def test_an_output_is_found_by_a_near_name(given, asked):
     submission = locate(MARKOV, {given: b"work"})
     assert (submission.found, submission.holds) == ({asked: given}, [])
-    assert submission.notes == [f"Used {given} as {asked}."]
+    assert noted(submission) == [f"Used {given} as {asked}."]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_nothing_in_a_kit_is_taken_for_work(name):
     kit |= {f"{file[:-4]}-1.txt": content for file, content in assignment.data.files.items()}
     for files in (kit, {n: c for n, c in kit.items() if n not in assignment.manifest.hand_in}):
         submission = open_submission(assignment, files)
-        assert not submission.holds and not submission.notes
+        assert not submission.holds and not noted(submission)
 
 
 def test_helpers_that_a_module_imports_are_read():

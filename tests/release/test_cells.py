@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
-from autograder.release.kit import environment, host
-from autograder.release.kit.cells import Run, as_last_run, edited_since_run, read_saved
+from autograder.kit import environment, host
+from autograder.kit.cells import Run, as_last_run, edited_since_run, read_saved
 from autograder.release.stub_parts import StubParts, shared_start
 from tests.support import ROOT
 

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 
 from autograder.files import write_tree
+from autograder.kit.record import make_zip
 from autograder.release.build import scanned_kit
-from autograder.release.kit.record import make_zip
 from tests.release.notebooks import client, fill_in, read, shown, with_cells
 from tests.release.support import append, python
 from tests.support import THE_FIVE

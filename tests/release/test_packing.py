@@ -5,8 +5,8 @@ import pytest
 
 from autograder.files import write_tree
 from autograder.grading.program import Program
-from autograder.release.kit.course import changed_data, open_assignment
-from autograder.release.kit.packing import gaps, gather, write_zip
+from autograder.kit.course import changed_data, open_assignment
+from autograder.kit.packing import gaps, gather, write_zip
 from autograder.submission.locating import open_submission
 from tests.release.support import append, python
 

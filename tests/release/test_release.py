@@ -9,11 +9,11 @@ from autograder.course.manifest import Manifest
 from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
+from autograder.kit.course import open_assignment
+from autograder.kit.record import RECORD, make_record
 from autograder.release.build import rehearse
 from autograder.release.contents import kit_files
 from autograder.release.destination import write_kit
-from autograder.release.kit.course import open_assignment
-from autograder.release.kit.record import RECORD, make_record
 from tests.release.support import append, run
 from tests.support import COURSE, ROOT, autograder
 

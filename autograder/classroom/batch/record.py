@@ -7,20 +7,19 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
+from autograder.answers.entries import read_entries
 from autograder.classroom.batch.writeups import WriteUps, read_write_ups
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.fingerprints import Fingerprints, own_fingerprints, own_sources
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Written
 from autograder.result import Result, Row, Status
-from autograder.submission.answers import read_entries
 from autograder.submission.locating import Submission
 from autograder.submission.other_keys import numbers_in
 from autograder.submission.reading import Files
 from autograder.text import decode
 
 EXCERPT_BYTES = 600
-LOADING_NOTES = ("A statement was passed over", "Code outside your functions")
 
 
 class Outcome(StrEnum):
@@ -119,7 +118,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         edition=assignment.edition,
         numbers=numbers_in(submission.content(ANSWERS_FILE), assignment.manifest),
         holds=result.holds,
-        loads_in_part=any(note.startswith(LOADING_NOTES) for note in result.notes),
+        loads_in_part=any(note.cause == "passed over" for note in result.notes),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),
         flags=result.staff_flags,
         student_seconds=result.student_seconds,

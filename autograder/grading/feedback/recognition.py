@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.entries import is_right, read_answer, read_entries
 from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
@@ -20,8 +22,6 @@ from autograder.grading.feedback.relations.pairs import (
 )
 from autograder.grading.feedback.relations.search import find_relation, wrong_values
 from autograder.grading.reference import Raised
-from autograder.submission.answers import is_right, read_answer, read_entries
-from autograder.submission.arithmetic import Unreadable
 
 
 class Unknown:

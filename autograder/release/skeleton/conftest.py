@@ -11,10 +11,10 @@ if sys.version_info < (3, 11):  # noqa: UP036
 # Without this folder, where a file of yours named random.py would hide Python's own.
 sys.path[:] = [str(KIT / ".grader"), *(p for p in sys.path if Path(p).resolve() != KIT)]
 
-from autograder.release.kit import environment  # noqa: E402
+from autograder.kit import environment  # noqa: E402
 
 if environment.is_ready():
-    pytest_plugins = ["autograder.grading.plugin", "autograder.release.kit.pytest_plugin"]
+    pytest_plugins = ["autograder.grading.plugin", "autograder.kit.pytest_plugin"]
 else:
 
     def pytest_cmdline_main(config: "pytest.Config") -> int:

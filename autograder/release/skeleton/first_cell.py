@@ -18,6 +18,6 @@ def set_up(name: str) -> None:
     if not found:
         raise SystemExit(f"Put {name}.zip into {Path.cwd()}, and run this cell again.")
     sys.path.insert(0, str(found[0].resolve().parents[2]))
-    from autograder.release.kit.magics import start
+    from autograder.kit.magics import start
 
     start(get_ipython())

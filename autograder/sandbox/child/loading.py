@@ -8,6 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.loading.needs import DEFINITIONS, IMPORTS, Needs
+from autograder.loading.statements import Broken, Statement, read_statements
 from autograder.sandbox.child.fallbacks import (
     Namespace,
     attempt,
@@ -15,9 +17,7 @@ from autograder.sandbox.child.fallbacks import (
     define_somehow,
     import_somehow,
 )
-from autograder.sandbox.child.needs import DEFINITIONS, IMPORTS, Needs
 from autograder.sandbox.child.reused_names import FunctionNames
-from autograder.sandbox.child.statements import Broken, Statement, read_statements
 from autograder.sandbox.child.tidy import runs_whole
 from autograder.sandbox.child.tracebacks import describe_error
 

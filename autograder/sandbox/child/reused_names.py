@@ -6,9 +6,9 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
+from autograder.loading.needs import DEFINITIONS, names_in
+from autograder.loading.statements import Broken, Statement
 from autograder.sandbox.child.fallbacks import Namespace
-from autograder.sandbox.child.needs import DEFINITIONS, names_in
-from autograder.sandbox.child.statements import Broken, Statement
 
 BUILT_IN = {name: value for name, value in vars(builtins).items() if name.isalpha()}
 

@@ -3,8 +3,8 @@
 import re
 import sys
 
+from autograder.loading.newer_syntax import OLDEST_PYTHON
 from autograder.sandbox.child.fallbacks import Namespace, compile_leniently
-from autograder.sandbox.child.newer_syntax import OLDEST_PYTHON
 
 DOCSTRING = re.compile(r'(?ms)^""".*?"""')
 UNINDENTED_LINE = re.compile(r"(?m)^[^\s#)\]}].*\n")

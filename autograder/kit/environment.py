@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-GRADER = Path(__file__).resolve().parents[3]
+GRADER = Path(__file__).resolve().parents[2]
 KIT = GRADER.parent
 REQUIREMENTS, CONSTRAINTS = GRADER / "requirements.txt", GRADER / "constraints.txt"
 VENV = KIT / ".venv"

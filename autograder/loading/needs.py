@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from autograder.sandbox.child.statements import Broken, Statement
+from autograder.loading.statements import Broken, Statement
 
 ANY_NAME = "*"  # what `from module import *` gives
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
-from autograder.release.kit.environment import KIT
+from autograder.kit.environment import KIT
 from autograder.sandbox.launcher import Launcher
 
 USAGE = """
@@ -30,7 +30,7 @@ def main() -> int:
         options = _parser().parse_intermixed_args()
         return pack() if options.names == ["pack"] else check(options)
     except (Refused, GraderFault, OSError) as error:
-        from autograder.release.kit.course import explain
+        from autograder.kit.course import explain
 
         print(explain(error), file=sys.stderr)
         return 2
@@ -54,12 +54,13 @@ def check(options: argparse.Namespace) -> int:
     with Launcher(trusted=True) as launcher:
         launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
         from autograder.grading.grader import Grader
-        from autograder.release.kit import checking
-        from autograder.release.kit.course import open_assignment
-        from autograder.release.kit.packing import gather
-        from autograder.release.kit.summary import render_summary, verbatim
+        from autograder.kit import checking
+        from autograder.kit.course import open_assignment
+        from autograder.kit.packing import gather
+        from autograder.kit.summary import render_summary, verbatim
         from autograder.reports import results_json
         from autograder.reports.terminal import make_console, print_report, print_targets
+        from autograder.result import Note
 
         try:
             assignment = open_assignment(KIT)
@@ -74,7 +75,7 @@ def check(options: argparse.Namespace) -> int:
     console = make_console()
     if options.names:
         print_targets(console, result)
-        result.notes.insert(0, f"Only this was checked: {', '.join(options.names)}.")
+        result.notes.insert(0, Note(text=f"Only this was checked: {', '.join(options.names)}."))
     else:
         print_report(console, result, options.verbose)
         if not result.started:
@@ -100,7 +101,7 @@ def run(script: list[str]) -> int:
     import shlex
     import subprocess
 
-    from autograder.release.kit.course import open_assignment
+    from autograder.kit.course import open_assignment
 
     commands = [script] if script else map(shlex.split, open_assignment(KIT).manifest.scripts)
     # In UTF-8 as in the checks, so that a file is read and written alike on every system.
@@ -116,8 +117,8 @@ def run(script: list[str]) -> int:
 
 
 def pack() -> int:
-    from autograder.release.kit.course import open_assignment
-    from autograder.release.kit.packing import gather, write_zip
+    from autograder.kit.course import open_assignment
+    from autograder.kit.packing import gather, write_zip
 
     assignment = open_assignment(KIT)
     report, is_complete = write_zip(KIT, assignment, gather(KIT, assignment))

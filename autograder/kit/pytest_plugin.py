@@ -6,9 +6,9 @@ from autograder.errors import GraderFault, Refused
 from autograder.grading import plugin
 from autograder.grading.attempt import Attempt
 from autograder.grading.reference import ReferenceValues
-from autograder.release.kit.course import for_student, open_assignment
-from autograder.release.kit.environment import KIT
-from autograder.release.kit.packing import gather
+from autograder.kit.course import for_student, open_assignment
+from autograder.kit.environment import KIT
+from autograder.kit.packing import gather
 from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import open_submission

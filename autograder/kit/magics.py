@@ -16,9 +16,9 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from autograder.release.kit import host
-from autograder.release.kit.environment import GRADER, KIT, manifest
-from autograder.release.kit.scripts import unwritten
+from autograder.kit import host
+from autograder.kit.environment import GRADER, KIT, manifest
+from autograder.kit.scripts import unwritten
 from autograder.sandbox.launcher import EXTRA_PACKAGES
 
 _session: "Session | None" = None
@@ -136,7 +136,7 @@ class Service:
             "OPENBLAS_NUM_THREADS": "1",
         }
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.release.kit.service"],
+            [sys.executable, "-P", "-m", "autograder.kit.service"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,

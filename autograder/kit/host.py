@@ -7,7 +7,7 @@ import re
 import sys
 from importlib import metadata
 
-from autograder.release.kit.environment import REQUIREMENTS, VENV, install, manifest, pins
+from autograder.kit.environment import REQUIREMENTS, VENV, install, manifest, pins
 
 PACKAGES = VENV / f"notebook-{sys.implementation.cache_tag}"
 # Of any other package, the pinned major version will do.

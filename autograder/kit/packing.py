@@ -9,8 +9,8 @@ from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
 from autograder.files import write_atomically
 from autograder.grading.answer_checks import require_complete
-from autograder.release.kit.course import changed_data
-from autograder.release.kit.record import RECORD, as_released, make_zip
+from autograder.kit.course import changed_data
+from autograder.kit.record import RECORD, as_released, make_zip
 from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
@@ -38,7 +38,7 @@ def write_zip(
     folder = f"{assignment.name}/" if notebooks - {f"{assignment.name}.ipynb"} else ""
     write_atomically(kit / name, make_zip(files, folder))
     lines = [f"Packed {counted(len(files), 'file')} into {name}:"]
-    lines += [*(f"  {file}" for file in sorted(files)), *submission.notes]
+    lines += [*(f"  {file}" for file in sorted(files)), *map(str, submission.notes)]
     if lacking := [*gaps(assignment, submission), *changed_data(kit, assignment), *doubts]:
         lines += ["", "It is not complete:", *(f"  {gap}" for gap in lacking), ""]
         lines.append("You can hand it in as it is, or finish these and pack again.")

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.sandbox.child.newer_syntax import NewerSyntax, parse, parse_newer
+from autograder.loading.newer_syntax import NewerSyntax, parse, parse_newer
 
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINITION = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")

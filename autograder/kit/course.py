@@ -6,7 +6,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault
 from autograder.grading.worth import hidden_points
-from autograder.result import Result
+from autograder.result import Note, Result
 from autograder.text import decode, printable
 
 
@@ -22,7 +22,7 @@ def open_assignment(kit: Path) -> Assignment:
 def for_student(result: Result, kit: Path, assignment: Assignment) -> Result:
     """Nothing goes to staff from a kit, so their flags become notes."""
     flags = result.staff_flags if result.started else []
-    notes = [*result.notes, *flags, *changed_data(kit, assignment)]
+    notes = result.notes + [Note(text=text) for text in (*flags, *changed_data(kit, assignment))]
     return result.model_copy(
         update={"notes": notes, "staff_flags": [], "hidden_points": hidden_points(assignment)}
     )

@@ -2,14 +2,14 @@
 
 import sys
 
-from autograder.release.kit.environment import KIT, is_ready, run_in_own
+from autograder.kit.environment import KIT, is_ready, run_in_own
 
 
 def start() -> int:
     try:
         if not is_ready():
             return run_in_own([str(KIT / "grade.py"), *sys.argv[1:]])
-        from autograder.release.kit.commands import main
+        from autograder.kit.commands import main
 
         return main()
     except KeyboardInterrupt:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from autograder.errors import GraderFault, Refused
-from autograder.gradescope import bundle, unmarked
 from autograder.grading.editions import EditionGraders
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import require_confinement
+from autograder.release.gradescope import bundle, unmarked
 from autograder.reports import results_json
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.other_keys import OtherKeys

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 
+from autograder.answers.arithmetic import Unreadable, evaluate
+from autograder.answers.formula_grammar import spell_out
+from autograder.answers.formula_tokens import tokens_of
 from autograder.course.manifest import Answer
-from autograder.submission.arithmetic import Unreadable, evaluate
-from autograder.submission.formula_grammar import spell_out
-from autograder.submission.formula_tokens import tokens_of
 
 MAX_LENGTH, MAX_TOKENS = 300, 150
 POINTS = 32

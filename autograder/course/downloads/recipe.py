@@ -9,9 +9,9 @@ from pathlib import Path
 from rich.console import Console
 
 from autograder.course.assignment import Assignment
+from autograder.course.downloads import store
+from autograder.course.downloads.fetching import fetch, file_name, mirrored, without_password
 from autograder.course.modules import Modules
-from autograder.downloads import store
-from autograder.downloads.fetching import fetch, file_name, mirrored, without_password
 from autograder.errors import GraderFault, Refused
 
 RECIPE = "download.py"

@@ -54,7 +54,7 @@ def unpacked_editions(source: Path) -> list[Assignment]:
 def run_unpacked(source: Path, *arguments: str | Path) -> "subprocess.CompletedProcess[str]":
     """Run the unpacked zip's own engine, whichever is installed."""
     return subprocess.run(
-        [sys.executable, "-P", "-m", "autograder.gradescope", *arguments],
+        [sys.executable, "-P", "-m", "autograder.release.gradescope", *arguments],
         env=os.environ | {"PYTHONPATH": str(source / ENGINE), "OPENBLAS_NUM_THREADS": "1"},
         cwd=source,
         stdin=subprocess.DEVNULL,

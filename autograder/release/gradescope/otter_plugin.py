@@ -20,8 +20,8 @@ from otter.test_files import GradingResults
 from otter.utils import chdir
 
 from autograder.course.layout import Course
-from autograder.gradescope import bundle, unmarked
-from autograder.gradescope.otter_version import require_otter
+from autograder.release.gradescope import bundle, unmarked
+from autograder.release.gradescope.otter_version import require_otter
 
 
 class Results(GradingResults):  # type: ignore[misc]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from autograder.submission.arithmetic import Unreadable
-from autograder.submission.formula_tokens import Token
+from autograder.answers.arithmetic import Unreadable
+from autograder.answers.formula_tokens import Token
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 

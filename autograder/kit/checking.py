@@ -6,10 +6,10 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.grading.grader import Grader
-from autograder.release.kit.course import for_student
-from autograder.release.kit.selection import Selection, targets_named
+from autograder.kit.course import for_student
+from autograder.kit.selection import Selection, targets_named
 from autograder.reports import wording
-from autograder.result import Result, Status
+from autograder.result import Note, Result, Status
 from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import Submission, open_submission
 from autograder.submission.reading import Files
@@ -27,7 +27,8 @@ def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) ->
     else:
         result = for_student(grader.grade(submission), kit, assignment)
     if not targets or ANSWERS_FILE in targets:
-        result.notes += _readings(submission, assignment.manifest, is_asked=bool(targets))
+        readings = _readings(submission, assignment.manifest, is_asked=bool(targets))
+        result.notes += [Note(text=line) for line in readings]
     return result
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from autograder.answers.arithmetic import Unreadable, number
 from autograder.course.manifest import Answer
-from autograder.submission.arithmetic import Unreadable, number
 
 FUNCTIONS = {"ln": "ln", "log": "ln", "log2": "log2", "log10": "log10"}
 FUNCTIONS |= {"exp": "exp", "sqrt": "sqrt"}

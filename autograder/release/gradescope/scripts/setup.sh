@@ -24,4 +24,4 @@ fi
 # Better that the build fails now than every submission later. This also fills the caches.
 chmod go-rwx "$source"
 PYTHONPATH="$source/engine" OPENBLAS_NUM_THREADS=1 \
-    "$python/bin/python" -P -m autograder.gradescope check
+    "$python/bin/python" -P -m autograder.release.gradescope check

@@ -14,8 +14,8 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
-from autograder.gradescope import bundle, unmarked
-from autograder.gradescope.otter_version import require_otter
+from autograder.release.gradescope import bundle, unmarked
+from autograder.release.gradescope.otter_version import require_otter
 from autograder.reports.results_json import dumps
 from autograder.verification.consistency import require_consistent
 
@@ -24,7 +24,7 @@ SCRIPTS = Path(__file__).with_name("scripts")
 DEFAULT_MINUTES = 10  # Gradescope's own default
 MARGIN_SECONDS = 30
 OTTER_CONFIG = {
-    "plugins": ["autograder.gradescope.otter_plugin.Handover"],
+    "plugins": ["autograder.release.gradescope.otter_plugin.Handover"],
     "print_summary": False,  # it would print what hidden rows hold
     "print_score": False,
 }

@@ -9,8 +9,8 @@ import typer
 
 from autograder.course.layout import PACKAGE
 from autograder.files import write_atomically
-from autograder.gradescope import bundle, unmarked
-from autograder.gradescope.marking import mark
+from autograder.release.gradescope import bundle, unmarked
+from autograder.release.gradescope.marking import mark
 from autograder.reports.results_json import dumps
 
 SOURCE = PACKAGE.parents[1]

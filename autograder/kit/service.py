@@ -7,13 +7,13 @@ from typing import Any
 
 from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
-from autograder.release.kit import cells, checking
-from autograder.release.kit.course import explain, open_assignment
-from autograder.release.kit.display import render_checks
-from autograder.release.kit.environment import KIT
-from autograder.release.kit.packing import gather, write_zip
+from autograder.kit import cells, checking
+from autograder.kit.course import explain, open_assignment
+from autograder.kit.display import render_checks
+from autograder.kit.environment import KIT
+from autograder.kit.packing import gather, write_zip
 from autograder.reports.terminal import make_console, print_report, print_targets
-from autograder.result import Status
+from autograder.result import Note, Status
 from autograder.sandbox.launcher import Launcher
 
 FIRST_CELL_CALL = b"set_up("
@@ -37,7 +37,8 @@ def answer(grader: Grader, command: str, names: list[str], runs: list[cells.Run]
         return {"text/plain": write_zip(KIT, assignment, files, notes)[0]}
     result = checking.check(grader, KIT, files, names)
     # That the notebook's own cells were used goes without saying here.
-    result.notes = [n for n in result.notes if not n.startswith(f"Used {name} for ")] + notes
+    result.notes = [n for n in result.notes if (n.cause, n.about) != ("notebook used", name)]
+    result.notes += [Note(text=text) for text in notes]
     for row in result.rows:
         if row.status is Status.NOT_STARTED and row.target in assignment.manifest.module_of:
             row.message = _without_module(row.message, assignment.manifest.module_of[row.target])

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from autograder.answers.arithmetic import Unreadable, number
+from autograder.answers.formulas import Formula, read_formula
 from autograder.course.manifest import Answer
-from autograder.submission.arithmetic import Unreadable, number
-from autograder.submission.formulas import Formula, read_formula
 from autograder.submission.notebooks import places_in_notebook
 
 ENTRY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*[=:](.*)""")

@@ -1,0 +1,1 @@
+"""Typed answers: one grammar for numbers and formulas, and what counts as right."""

@@ -1,0 +1,1 @@
+"""Reading Python source without running it, however broken it is."""
