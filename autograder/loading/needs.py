@@ -2,15 +2,19 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
+from autograder.loading.functions import MAX_CHARACTERS, MAX_PARSED, statements_in
 from autograder.loading.statements import Broken, Statement
 
 ANY_NAME = "*"  # what `from module import *` gives
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+LOOK_UPS = {"getattr", "globals", "vars", "eval", "exec"}  # they find a function by a string
 
 
 @dataclass
@@ -20,6 +24,7 @@ class Names:
     uses: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
+    imports: set[tuple[str, str]] = field(default_factory=set)  # (g, f) in `import f as g`
     alters: set[str] = field(default_factory=set)  # in place, as `table.append(row)` does
     passes: set[tuple[str, str]] = field(default_factory=set)  # (fill, table) in `fill(table)`
     attributes: set[tuple[str, str]] = field(default_factory=set)  # (helper, f) in `helper.f`
@@ -28,34 +33,38 @@ class Names:
 def names_in(statement: Statement) -> Names:
     if isinstance(statement, Broken):
         return Names(binds={statement.name} if statement.name else statement.bears_on)
-    names, declared = Names(), set[str]()
+    names, declared, defined = Names(), set[str](), set[str]()
     for node in ast.walk(statement):
         match node:
             case ast.Name(name, ast.Load()):
                 names.uses.add(name)
-            case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+            case ast.Name(name) | ast.arg(name):
                 names.binds.add(name)
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                defined.add(name)
             case ast.alias(name, other):
-                names.uses.add(name)
-                names.binds.add(other or name.partition(".")[0])
+                names.imports.add((other or name.partition(".")[0], name))
             case ast.Global(found):
                 declared.update(found)
             case ast.Call(ast.Name(name)):
                 names.calls.add(name)
-            case ast.Attribute(ast.Name(name), attribute, ast.Load()):
-                names.attributes.add((name, attribute))
+            case ast.Attribute(owner, attribute, ast.Load()):
+                names.attributes.add((getattr(owner, "id", ""), attribute))
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 names.alters.add(_root(node))
             case ast.Expr(ast.Call(ast.Name(name), arguments)):
                 names.passes.update((name, _root(each)) for each in arguments)
             case ast.Expr(ast.Call(method)):
                 names.alters.add(_root(method))
+    imported = {name for name, _ in names.imports}
     if isinstance(statement, DEFINITIONS):
-        own = names.binds - declared - {statement.name}
-        names.uses, names.calls = names.uses - own, names.calls - own
-        names.alters, names.binds = names.alters - own | declared, {statement.name}
+        own = (names.binds | defined) - declared - {statement.name}
+        # A name that is called may be local only to a comprehension, or be that of a method too.
+        names.uses, names.calls = names.uses - (own - names.calls), names.calls - own
+        names.alters, names.binds = names.alters - own - imported | declared, {statement.name}
     else:
-        names.binds -= names.calls  # `rmse = rmse(a, b)` is no definition of rmse
+        # `rmse = rmse(a, b)` is no definition of rmse.
+        names.binds = names.binds - names.calls | defined | imported
     return names
 
 
@@ -66,50 +75,83 @@ def _root(node: ast.AST) -> str:
 
 
 class Needs:
-    """Over the statements of all the files at once, as they take names from each other."""
+    """Over the statements of all the files at once, as they take names from each other.
+
+    "fill()" stands for the calls of `fill`, which are needed by whatever `fill` alters.
+    """
 
     def __init__(self, statements: Iterable[Statement]) -> None:
-        self.names = {id(each): (each, names_in(each)) for each in statements}
-        self.functions = {s.name: n for s, n in self.names.values() if isinstance(s, DEFINITIONS)}
-        self.imported = {
-            name
-            for statement, names in self.names.values()
-            if isinstance(statement, IMPORTS)
-            for name in names.binds
-        }
-        self.setters: dict[str, list[int]] = defaultdict(list)
-        for key, (statement, names) in self.names.items():
-            is_definition = isinstance(statement, DEFINITIONS)
-            for name in names.binds if is_definition else {*names.binds, *self.altered(names)}:
-                self.setters[name].append(key)
+        self.names = {each: names_in(each) for each in statements}
+        self.functions = {each.name for each in self.names if isinstance(each, DEFINITIONS)}
+        self.imported = {name for names in self.names.values() for name, _ in names.imports}
+        self.setters: dict[str, list[Statement]] = defaultdict(list)
+        self.leads_to: dict[str, list[str]] = defaultdict(list)  # other names that each needs
+        libraries = self.imported - {"sys"}  # `plt.show()` and its like alter nothing of note
+        for statement, names in self.names.items():
+            for name, original in names.imports:
+                self.leads_to[name].append(original)
+            effects = names.alters - libraries | {f"{name}()" for name in names.calls}
+            effects |= {name for function, name in names.passes if function in self.functions}
+            if isinstance(statement, DEFINITIONS):
+                for name in effects:
+                    self.leads_to[name].append(f"{statement.name}()")
+                decorators = (getattr(each, "func", each) for each in statement.decorator_list)
+                effects = {f"{_root(each)}()" for each in decorators}
+            for name in names.binds | effects:
+                self.setters[name].append(statement)
 
-    def altered(self, names: Names) -> Iterator[str]:
-        """By a statement, or by what it calls. `plt.show()` and its like alter nothing of note."""
-        waiting, seen = [names], set[str]()
-        while waiting:
-            names = waiting.pop()
-            yield from names.alters - (self.imported - {"sys"})
-            yield from (name for function, name in names.passes if function in self.functions)
-            called = (names.calls & self.functions.keys()) - seen
-            seen |= called
-            waiting += [self.functions[name] for name in called]
-
-    def of(self, wanted: Iterable[str]) -> set[int]:
-        """The `id` of each statement that these names need, directly or not."""
-        waiting, seen, needed = list(wanted), set(), set()
+    def of(self, wanted: Iterable[str]) -> tuple[set[Statement], set[str]]:
+        """The statements that these names need, directly or not, and the global names in those."""
+        waiting, seen, needed = list(wanted), set[str](), set[Statement]()
         while waiting:
             if (name := waiting.pop()) in seen:
                 continue
             seen.add(name)
-            if name not in self.setters and not hasattr(builtins, name):
+            waiting += self.leads_to.get(name, [])
+            if name.isidentifier() and name not in self.setters and not hasattr(builtins, name):
                 waiting.append(ANY_NAME)
-            for key in self.setters.get(name, []):
-                needed.add(key)
-                names = self.names[key][1]
-                waiting += names.uses
+            for statement in set(self.setters.get(name, [])) - needed:
+                needed.add(statement)
+                names = self.names[statement]
+                waiting += (
+                    names.uses | names.binds if isinstance(statement, DEFINITIONS) else names.uses
+                )
                 waiting += (
                     attribute
                     for owner, attribute in names.attributes
-                    if owner in self.imported and attribute in self.setters
+                    if attribute in (self.setters if owner in self.imported else self.functions)
                 )
-        return needed
+        return needed, set(filter(str.isidentifier, seen))
+
+
+def functions_used(sources: Iterable[str], function: str) -> set[str]:
+    """The functions that `function` may reach, itself aside. It errs towards too many.
+
+    Other global names are among them, as a function may be missing, or be made by an assignment.
+    """
+    sources = tuple(sources)
+    if needs := _needs_of(sources):
+        _, reached = needs.of([function])
+        if reached.isdisjoint(LOOK_UPS):
+            return reached - {function}
+    return _words_of(sources) - {function}
+
+
+@lru_cache(maxsize=4)
+def _needs_of(sources: tuple[str, ...]) -> Needs | None:
+    """None if they are too much to parse."""
+    if (size := sum(map(len, sources))) > MAX_CHARACTERS:
+        return None
+    statements: list[Statement] = []
+    for source in sources:
+        # Each has its share, or many small files could cost far more than one large one.
+        share = MAX_PARSED * len(source) // max(size, 1)
+        if (found := statements_in(source, share)) is None:
+            return None
+        statements += found
+    return Needs(statements)
+
+
+@lru_cache(maxsize=1)
+def _words_of(sources: tuple[str, ...]) -> set[str]:
+    return {word[0] for source in sources for word in re.finditer(r"\w+", source)}

@@ -4,7 +4,9 @@ Python's own parser is the judge. After an error, it resumes at the next line th
 """
 
 import ast
+import math
 import re
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,21 +14,22 @@ from dataclasses import dataclass, field
 from autograder.loading.newer_syntax import NewerSyntax, parse, parse_newer
 
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-DEFINITION = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")
+DEFINITION = re.compile(r"(?:@.*\n)*\s*(def|class)\s+(\w+)")
 DEF_LINE = re.compile(r"\s*(def|class)\s+\w+")
 HEADER = re.compile(r"def\s[\s\S]{1,3000}?\)[^()\n]*:")
-SETS_NAMES = re.compile(r"(?m)^[ \t]*(?:from .{0,80} import .*|import .*|[\w, ]+(?=[-+*/]?=|\[))")
+SETS_NAMES = re.compile(r"(?m)^[ \t]*+(?:from .{0,80} import .*|import .*|[\w, ]+(?=[-+*/]?=|\[))")
 MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!|%+[A-Za-z]).*|\?+[\w.]+|[\w.]+\?+ *)$")
 CALL_OF_IPYTHON = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?get_ipython\(\)\..*\) *$")
 
 
-@dataclass
+@dataclass(eq=False)
 class Broken:
     """Lines that are no statement. `name` is the function or class that they were meant for."""
 
     error: SyntaxError
     name: str | None = None
     header: str | None = None  # from `def` to the colon
+    function_lines: tuple[int, int] | None = None  # its first and last, counted from 1
     bears_on: set[str] = field(default_factory=set)  # other names that they may have set
     is_body: bool = False  # whether they look like the rest of the function above
 
@@ -34,20 +37,26 @@ class Broken:
 Statement = ast.stmt | Broken
 
 
-def read_statements(text: str, file: str) -> list[Statement]:
+class TooCostly(Exception):
+    pass
+
+
+def read_statements(text: str, file: str, max_parsed: float = math.inf) -> list[Statement]:
+    """Raises TooCostly if the errors have the parser read more than `max_parsed` characters."""
     if "get_ipython()" in text:
         text = CALL_OF_IPYTHON.sub(r"\1pass", text)
-    try:
-        return [*parse(text + "\n", 1, file)]
-    except SyntaxError:
-        return list(_Recovery(text, file).statements())
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return [*parse(text + "\n", 1, file)]
+        except SyntaxError:
+            return list(_Recovery(text, file, max_parsed).statements())
 
 
 class _Recovery:
     """Places are indices into `lines`, and a range of them excludes its end."""
 
-    def __init__(self, text: str, file: str) -> None:
-        self.file, self.lines = file, text.split("\n")
+    def __init__(self, text: str, file: str, max_parsed: float) -> None:
+        self.file, self.lines, self.left = file, text.split("\n"), max_parsed
         self.starts = [
             at
             for at, line in enumerate(self.lines)
@@ -59,7 +68,14 @@ class _Recovery:
         return "\n".join(self.lines[start:end]) + "\n"
 
     def parse(self, start: int, end: int) -> list[ast.stmt]:
-        return parse(self.text(start, end), start + 1, self.file)
+        text = self.text(start, end)
+        self.spend(start + len(text))
+        return parse(text, start + 1, self.file)
+
+    def spend(self, characters: int) -> None:
+        self.left -= characters
+        if self.left < 0:
+            raise TooCostly
 
     def statements(self) -> Iterator[Statement]:
         start = 0
@@ -101,6 +117,7 @@ class _Recovery:
             return [], start
         if isinstance(error, IndentationError) and (before := self.before_stray_line(start, at)):
             return [*before], at
+        self.spend((start + len(text)) * (1 + text.count("{")))  # each field is parsed by itself
         try:
             if newer := parse_newer(MAGIC.sub(r"\1pass", text), start + 1, self.file):
                 return [*newer], end
@@ -108,7 +125,9 @@ class _Recovery:
             error = NewerSyntax(caught.msg, (self.file, at + 1, None, None))
         if definition := DEFINITION.match(text):
             header = HEADER.search(text, 0, 4000)
-            return [Broken(error, definition[1], header[0] if header else None)], end
+            lines = start + 1 + definition[0].count("\n"), self.last_written(start, end) + 1
+            own_lines = lines if definition[1] == "def" else None
+            return [Broken(error, definition[2], header[0] if header else None, own_lines)], end
         names = set(re.findall(r"\w+", " ".join(SETS_NAMES.findall(text))))
         return [Broken(error, bears_on=names, is_body=text[0].isspace())], end
 

@@ -52,13 +52,13 @@ class StudentLoader(Loader):
         self.statements += statements
         is_lean = file in self.lean
         # What is done to sys, such as its path or its recursion limit, bears on everything.
-        needed = self.needs().of([*self.wanted, "sys"]) if is_lean else set()
+        needed = self.needs().of([*self.wanted, "sys"])[0] if is_lean else set()
         names = FunctionNames(namespace, self.graded, self.folder)
         for statement in statements:
             is_plain = _is_plain(statement)
             if isinstance(statement, Broken):
                 self.pass_over_broken(statement, namespace)
-            elif is_lean and not is_plain and id(statement) not in needed:
+            elif is_lean and not is_plain and statement not in needed:
                 continue
             elif (is_lean or not is_plain) and (why := self.objection(file, statement.lineno)):
                 self.passed_over.append((statement, why))
@@ -105,9 +105,9 @@ class StudentLoader(Loader):
         if not self.passed_over:
             return []
         needs = self.needs()
-        needed = {function: needs.of([function]) for function in self.wanted}
+        needed = {function: needs.of([function])[0] for function in self.wanted}
         report = [
-            failure | {"needed_by": [name for name in needed if id(statement) in needed[name]]}
+            failure | {"needed_by": [name for name in needed if statement in needed[name]]}
             for statement, failure in self.passed_over
         ]
         return sorted(report, key=lambda entry: not entry["needed_by"])[:MAX_REPORTED]
