@@ -29,7 +29,7 @@ class PassedOver:
     causes: dict[str, str] = field(default_factory=dict)  # in words, by the statement's place
     needed: dict[str, dict[str, None]] = field(default_factory=dict)  # causes, by graded function
     remarks: dict[str, None] = field(default_factory=dict)  # notes on what cost nothing
-    lean: set[str] = field(default_factory=set)  # files of which only what is needed is run
+    only_needed: set[str] = field(default_factory=set)  # files of which nothing else is run
     fatal: dict[Place, Failure] = field(default_factory=dict)  # statements that ended a child
     seen: set[str] = field(default_factory=set)  # each new child reports the same again
     running: Place | None = None  # the last that a child asked about
@@ -55,9 +55,9 @@ class PassedOver:
         place = self.running
         if place and not failure.lines:
             failure.lines = [(*place, "<module>")]
-        if (involved := {module, place[0] if place else module}) <= self.lean:
+        if (involved := {module, place[0] if place else module}) <= self.only_needed:
             return place is not None and self.fatal.setdefault(place, failure) is failure
-        self.lean |= involved
+        self.only_needed |= involved
         cause = explain(failure, self.manifest, files)
         self.remarks[f"Code outside your functions was run only if they need it. {cause}"] = None
         return True

@@ -65,7 +65,7 @@ class Program:
         self.copy = copy = self.copy or Program(self.launcher, self.assignment, self.submission)
         copy.max_seconds, copy.unloadable = copy.used + seconds, dict(self.unloadable)
         copy.timed_out.clear()
-        copy.passed_over.lean |= self.passed_over.lean
+        copy.passed_over.only_needed |= self.passed_over.only_needed
         copy.passed_over.fatal |= self.passed_over.fatal
         return copy
 
@@ -140,10 +140,13 @@ class Program:
         files, what = self.files_for(module), f"import {module}"
         details = {"file": module, "sources": self.sources(), "graded": self.manifest.module_of}
         if self.loading_seconds > LOADING_SHARE * self.limits.total_seconds:
-            self.passed_over.lean.update(files)
+            self.passed_over.only_needed.update(files)
         for _ in range(LOADING_TRIES):
             child = self.children[module, stand_ins] = self.start(files)
-            details |= {"lean": sorted(self.passed_over.lean), **self.describe(stand_ins)}
+            details |= {
+                "only_needed": sorted(self.passed_over.only_needed),
+                **self.describe(stand_ins),
+            }
             self.passed_over.running = None
             reply = self.ask(child, what, _request("load", details, 0), stand_ins)
             self.loading_seconds += reply.seconds

@@ -213,7 +213,7 @@ def test_own_modules_are_found_under_other_names(graded, line):
     assert not lost(graded(TOTAL, MEAN, LARGEST, other=other, **{"Tools (1)": "total = sum"}))
 
 
-def test_a_tidy_file_gives_the_same_causes_for_its_constants_and_its_helpers(graded):
+def test_a_failure_of_a_constant_or_in_a_helper_is_given_its_place(graded):
     code = "from helper import best\nSLOW = [0 for _ in iter(int, 1) if 0]"
     largest = "def largest(v):\n    return best(v)"
     other = "def scaler(factor): return lambda value: factor * value"

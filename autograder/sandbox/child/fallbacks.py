@@ -6,9 +6,9 @@ import ast
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from types import CodeType
 from typing import Any, NoReturn
 
+FLAGS = __future__.annotations.compiler_flag  # annotations are not evaluated, so none can fail
 Namespace = dict[str, Any]
 
 
@@ -19,7 +19,8 @@ class MissingDefault:
 def attempt(statement: ast.stmt, namespace: Namespace) -> BaseException | None:
     """What stopped it, if anything. An error in compiling it has no traceback."""
     try:
-        code = compile_leniently(ast.Module([statement], []), namespace["__spec__"].origin)
+        path = namespace["__spec__"].origin
+        code = compile(ast.Module([statement], []), path, "exec", FLAGS, dont_inherit=True)
     except (SyntaxError, RecursionError) as error:
         return error.with_traceback(None)
     try:
@@ -29,13 +30,6 @@ def attempt(statement: ast.stmt, namespace: Namespace) -> BaseException | None:
     except BaseException as error:
         return error
     return None
-
-
-def compile_leniently(code: str | ast.Module, path: str) -> CodeType:
-    """Annotations are not evaluated, so none can fail."""
-    flags = __future__.annotations.compiler_flag
-    compiled: CodeType = compile(code, path, "exec", flags, dont_inherit=True)
-    return compiled
 
 
 def define_somehow(function: ast.FunctionDef, namespace: Namespace) -> None:
@@ -62,7 +56,7 @@ def define_raising(name: str, header: str | None, error: SyntaxError, namespace:
 
     scope = namespace | {name: raising, "_raising": raising}
     with contextlib.suppress(Exception):  # with its own parameters, its stand-in takes keywords
-        exec(compile_leniently(f"{header} _raising()", "<header>"), scope)
+        exec(compile(f"{header} _raising()", "<header>", "exec", FLAGS), scope)
     namespace[name] = scope[name]
 
 

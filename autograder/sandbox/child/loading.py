@@ -18,7 +18,6 @@ from autograder.sandbox.child.fallbacks import (
     import_somehow,
 )
 from autograder.sandbox.child.reused_names import FunctionNames
-from autograder.sandbox.child.tidy import runs_whole
 from autograder.sandbox.child.tracebacks import describe_error
 
 MAX_REPORTED = 25
@@ -30,38 +29,35 @@ class StudentLoader(Loader):
         self.folder = folder
         self.graded: dict[str, str] = {}  # each graded function, with its module's file
         self.wanted: list[str] = []  # those that this child is for
-        self.lean: list[str] = []  # files of which only what those need is run
-        # Asked before a statement that could end the child. It gives why not to run it, if so.
-        self.objection: Callable[[str, int], Described | None] = lambda file, line: None
-        self.statements: list[Statement] = []  # of every file, but for the tidy ones
+        self.only_needed: list[str] = []  # files of which only what those need is run
+        # Asked before a statement that could end the child: how it ended an earlier one, if it did.
+        self.earlier_failure: Callable[[str, int], Described | None] = lambda file, line: None
+        self.statements: list[Statement] = []  # of every file
         self.last_function = ""
-        self.tidy_files: dict[str, str] = {}  # their text, by path
         self.passed_over: list[tuple[Statement | None, Described]] = []
 
     def exec_module(self, module: ModuleType) -> None:
         path, namespace = str(module.__file__), vars(module)
         file = os.path.relpath(path, self.folder).replace(os.sep, "/")
-        text = Path(path).read_text("utf-8-sig", "replace")
-        namespace["display"] = print  # a notebook has it without an import
-        if file not in self.lean and runs_whole(text, path, namespace):
-            self.tidy_files[path] = text
-        else:
-            self.run_each(read_statements(text, path), file, namespace)
-
-    def run_each(self, statements: list[Statement], file: str, namespace: Namespace) -> None:
+        # Not with the codec utf-8-sig, which every child would have to import.
+        text = Path(path).read_text("utf-8", "replace").removeprefix("\ufeff")
+        statements = read_statements(text, path)
         self.statements += statements
-        is_lean = file in self.lean
+        namespace["display"] = print  # a notebook has it without an import
+        sparing = file in self.only_needed
         # What is done to sys, such as its path or its recursion limit, bears on everything.
-        needed = self.needs().of([*self.wanted, "sys"])[0] if is_lean else set()
+        needed = Needs(self.statements).of([*self.wanted, "sys"])[0] if sparing else set()
         names = FunctionNames(namespace, self.graded, self.folder)
         for statement in statements:
             is_plain = _is_plain(statement)
             if isinstance(statement, Broken):
                 self.pass_over_broken(statement, namespace)
-            elif is_lean and not is_plain and statement not in needed:
+            elif sparing and not is_plain and statement not in needed:
                 continue
-            elif (is_lean or not is_plain) and (why := self.objection(file, statement.lineno)):
-                self.passed_over.append((statement, why))
+            elif (sparing or not is_plain) and (
+                failure := self.earlier_failure(file, statement.lineno)
+            ):
+                self.passed_over.append((statement, failure))
             else:
                 self.run(statement, namespace)
             names.follow(statement)
@@ -94,17 +90,11 @@ class StudentLoader(Loader):
         elif broken.is_body:
             broken.bears_on.add(self.last_function)
 
-    def needs(self) -> Needs:
-        while self.tidy_files:
-            path, text = self.tidy_files.popitem()
-            self.statements += read_statements(text, path)
-        return Needs(self.statements)
-
     def report(self) -> list[Described]:
         """Each failure, with the graded functions that may need it. Those with any come first."""
         if not self.passed_over:
             return []
-        needs = self.needs()
+        needs = Needs(self.statements)
         needed = {function: needs.of([function])[0] for function in self.wanted}
         report = [
             failure | {"needed_by": [name for name in needed if statement in needed[name]]}

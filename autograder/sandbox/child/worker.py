@@ -126,11 +126,12 @@ class Worker:
         other_types: bool,
         sources: dict[str, bytes],
         graded: dict[str, str],
-        lean: list[str],
+        only_needed: list[str],
     ) -> list[dict[str, Any]]:
         """Returns what was passed over."""
         loader = self.imports.loader
-        loader.graded, loader.lean, loader.objection = graded, lean, self.objection
+        loader.graded, loader.only_needed = graded, only_needed
+        loader.earlier_failure = self.earlier_failure
         loader.wanted = [function for function in graded if graded[function] == file]
         self.imports.given, self.forwarder.in_other_types = sources, other_types
         sys.argv = [file]
@@ -149,7 +150,7 @@ class Worker:
         with self.overhead:
             return loader.report()
 
-    def objection(self, file: str, line: int) -> Any:
+    def earlier_failure(self, file: str, line: int) -> Any:
         """The grader learns which statement is next, in case that one ends this child."""
         if os.getpid() != self.pid:  # a fork by student code
             os._exit(0)
