@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from autograder.course.assignment import Assignment
+from autograder.course.filling import fill
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.errors import GraderFault
@@ -37,15 +38,16 @@ class Samples:
         return sorted(folder.name for folder in self.assignment.source.glob("correct/*/"))
 
     def correct(self, name: str) -> Files:
-        """A folder under `correct/`, with the reference's answers unless it has its own."""
+        """A folder under `correct/`, with the reference's answers unless it has its own.
+
+        Those may name what a student is given, and nothing of the key, which they are to test.
+        """
         answers = {n: c for n, c in self.assignment.reference_files.items() if n == ANSWERS_FILE}
-        own = read_upload(
-            self.assignment.source / "correct" / name, Allowance(self.manifest.limits)
-        )
+        folder = self.assignment.source / "correct" / name
+        own = read_upload(folder, Allowance(self.manifest.limits))
         if ANSWERS_FILE in own:
-            typed = self.assignment.filled(
-                decode(own[ANSWERS_FILE]), f"correct/{name}/answers.toml"
-            )
+            given = self.assignment.parameters.given | {"data": self.assignment.data}
+            typed = fill(decode(own[ANSWERS_FILE]), given.copy, folder / ANSWERS_FILE)
             own[ANSWERS_FILE] = typed.encode()
         return with_outputs(self.launcher, self.assignment, answers | own).files
 
