@@ -18,7 +18,7 @@ def editions_in(summaries: Mapping[Student, Summary]) -> Counter[str]:
 
 
 def wordings(base: Assignment, labels: Sequence[str]) -> dict[str, dict[str, str]]:
-    """By edition, what stands for each prompt, criterion and model answer of `base`."""
+    """By edition, what stands for each prompt, criterion, note and model answer of `base`."""
     return {
         label: {
             ours: theirs
@@ -33,6 +33,7 @@ def _texts(assignment: Assignment) -> Iterator[str]:
     yield from (item.prompt for item in assignment.manifest.written)
     for marking in assignment.rubric.questions.values():
         yield from (marking.model_answer, *(each.text for each in marking.criteria))
+        yield from (each.note for each in marking.criteria)
 
 
 def rubrics_of(assignment: Assignment, labels: Sequence[str]) -> list[Rubric]:

@@ -31,6 +31,7 @@ from autograder.classroom.marking.policy import Policy
 from autograder.classroom.marking.standing import Standing, work_out
 from autograder.classroom.names import short_hash
 from autograder.classroom.snapshot import Snapshot
+from autograder.course.manifest import Criterion
 from autograder.errors import Refused
 
 WRITING_LOCK, LONGEST_WRITING_SECONDS = ".writing.lock", 900
@@ -123,10 +124,18 @@ class GradedClass:
         return texts if len(set(texts.values())) > 1 else {"": text}
 
     def tied_keys(self, question: str, criterion: RubricItem) -> list[str]:
-        """A criterion that staff have reworded may ask for something else, so it has none."""
+        listed = self._as_listed(question, criterion)
+        return listed.answers if listed else []
+
+    def note_to_markers(self, question: str, criterion: RubricItem) -> str:
+        listed = self._as_listed(question, criterion)
+        return listed.note if listed else ""
+
+    def _as_listed(self, question: str, criterion: RubricItem) -> Criterion | None:
+        """In rubric.toml. One that staff have reworded may ask for something else, so is not."""
         marking = self.snapshot.rubric.questions.get(self.written[question].id)
         listed = marking.criteria if marking and criterion.points > 0 else []
-        return next((each.answers for each in listed if each.text == criterion.text), [])
+        return next((each for each in listed if each.text == criterion.text), None)
 
     def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
         """The criteria that the student's final answers meet."""

@@ -208,7 +208,8 @@ class Manifest(Strict):
 
 class Criterion(Strict):
     points: PositiveFloat
-    text: str
+    text: str  # students read it in their reports
+    note: str = ""  # for markers alone
     answers: list[str] = []  # keys of answers.toml: it is ticked for staff if all are right
 
 

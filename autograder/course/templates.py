@@ -2,7 +2,7 @@
 
 import textwrap
 
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Answer, Manifest, Rubric
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Answer, Criterion, Manifest, Rubric
 from autograder.text import points
 
 ANSWERS_HEADER = """\
@@ -36,9 +36,14 @@ def rubric_page(manifest: Manifest, rubric: Rubric) -> str:
     for item in manifest.written:
         parts += [f"## {item.id} ({points(item.points)})", _wrap(item.prompt, "> ")]
         if marking := rubric.questions.get(item.id):
-            parts.append("\n".join(f"- {points(c.points)}: {c.text}" for c in marking.criteria))
+            parts.append("\n".join(map(_criterion, marking.criteria)))
             parts.append(f"**Model answer.** {marking.model_answer.strip()}")
     return "\n\n".join(parts) + "\n"
+
+
+def _criterion(criterion: Criterion) -> str:
+    line = f"- {points(criterion.points)}: {criterion.text}"
+    return f"{line}\n  - For markers only: {criterion.note}" if criterion.note else line
 
 
 def _answers(manifest: Manifest) -> str:
@@ -76,4 +81,5 @@ def _write_up(manifest: Manifest, number: int) -> str:
 
 
 def _wrap(text: str, prefix: str) -> str:
-    return textwrap.fill(text, 92, initial_indent=prefix, subsequent_indent=prefix)
+    wrapper = textwrap.TextWrapper(92, initial_indent=prefix, subsequent_indent=prefix)
+    return "\n".join(map(wrapper.fill, text.splitlines()))

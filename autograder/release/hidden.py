@@ -37,7 +37,9 @@ def secrets_of(assignment: Assignment) -> list[Secret]:
         found.append(replace(hint, is_for_kits=mistake.hint in for_kits))
     for question, marking in assignment.rubric.questions.items():
         found.append(_secret(f"the model answer to {question}", marking.model_answer, 16))
-        found += [_secret(f"the rubric of {question}", item.text, 16) for item in marking.criteria]
+        for item in marking.criteria:
+            found.append(_secret(f"the rubric of {question}", item.text, 16))
+            found.append(_secret(f"a note to markers of {question}", item.note, 16))
     return [secret for secret in found if len(secret.words) >= SHORTEST]
 
 

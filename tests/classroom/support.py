@@ -89,7 +89,8 @@ def add_final_answers(root):
     (source / "rubric.toml").write_text(
         '[questions.1b]\nmodel_answer = "Methylated C mutates to T."\ncriteria = [\n'
         '{ points = 2, text = "Names a mechanism." },\n'
-        '{ points = 1, text = "Gives the share at rest.", answers = ["p1b_rest"] }]\n'
+        '{ points = 1, text = "Gives the share at rest.", note = "Any form.", '
+        'answers = ["p1b_rest"] }]\n'
         '[questions.1c]\nmodel_answer = "2g."\n'
         'criteria = [{ points = 1, text = "Gives the share.", answers = ["p1c_share"] }]\n'
     )

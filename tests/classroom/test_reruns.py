@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 from autograder.classroom.marking import actions
+from autograder.classroom.outputs import write_outputs
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.course.templates import rubric_page
 from autograder.errors import Refused
 from tests.classroom.support import (
     columns,
@@ -109,6 +113,42 @@ def test_ticks_follow_their_criteria_through_a_new_rubric_file(run, course):
     assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (2, "")}
     reword(rubric, '2, text = "How." }', '1, text = "One." }, { points = 1, text = "Two." }')
     assert "no longer has" in run(FILES, course=course).marked("ann", "Q1b").waits_for
+
+
+def test_criteria_that_keep_their_places_and_points_keep_their_ticks(run, course):
+    rubric = course / "solutions/gc/rubric.toml"
+    why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
+    reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
+    room = run(FILES, course=course)
+    actions.mark(room, "Ann", ["ann"], "Q1b", [room.criteria("Q1b")[0].id])
+    reword(rubric, '"Why."', '"Says why.", note = "Any cause will do."')
+    reword(rubric, '"A case."', '"Gives a case."')
+    marked = run(FILES, course=course).marked("ann", "Q1b")
+    assert (marked.points, [each.text for each in marked.ticked]) == (2, ["Says why."])
+    reword(rubric, '2, text = "Says why."', '1, text = "Why."')
+    reword(rubric, '1, text = "Gives a case."', '2, text = "A case."')
+    assert run(FILES, course=course).marked("ann", "Q1b").points is None
+
+
+def test_a_note_is_shown_to_staff_and_to_no_student(run, out, course):
+    note = "Accept <any> cause"
+    reword(course / "solutions/gc/rubric.toml", 'mechanism."', f'mechanism.", note = "{note}"')
+    room = run(FILES, course=course, published=True)
+    actions.mark(room, "Ann", room.authors, "Q1b", full=True)
+    write_outputs(room)
+    pages = {path: path.read_text() for path in out.rglob("*.html")}
+    assert "Names a mechanism." in pages[out / "reports/ann.html"]
+    [(path, page)] = [(path, page) for path, page in pages.items() if "Accept" in page]
+    assert path.parent == out / "written" and "Accept &lt;any&gt; cause" in page
+    assignment = Assignment(Course.find(course), "gc")
+    assert note in rubric_page(assignment.manifest, assignment.rubric)
+
+
+def test_marks_outlast_a_line_that_is_added_to_a_prompt(run, course):
+    files = work("ann/", write_up=b"## 1b (3 points)\n> Why does GC content vary?\n")
+    actions.mark(run(files, course=course), "Ann", ["ann"], "Q1b")
+    reword(course / "solutions/gc/assignment.toml", "vary?", r"vary?\nExplain.")
+    assert marks_of(run(files, course=course)) == {("ann", "Q1b"): (0, "")}
 
 
 def test_dropping_a_question_keeps_the_other_marks(run, out, course):

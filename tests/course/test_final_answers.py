@@ -1,13 +1,22 @@
 """The five assignments' final answers, spelt as students spell them."""
 
+import re
+import shutil
+
 import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
+from autograder.errors import Refused
+from autograder.grading.grader import Grader, Probe
 from autograder.submission.final_answers import final_answers, right_keys
+from autograder.submission.locating import locate
+from autograder.verification.samples import Samples
 from autograder.verification.ties import unsound_ties
+from tests.support import THE_FIVE, lost
 
 COURSE = Course.find()
+ASKS_FOR_WORKING = re.compile(r"(?i)\b(show|derive|explain|argue|appl(y|ie)|why)s?\b")
 BAYES_RULE = (
     [
         "sens x prev / (sens x prev + (1-spec) X (1-prev))",
@@ -52,6 +61,40 @@ TYPED = {
 @pytest.mark.parametrize("name", COURSE.names)
 def test_every_tie_is_sound(name):
     assert not list(unsound_ties(Assignment(COURSE, name)))
+
+
+@pytest.mark.parametrize("name", THE_FIVE)
+def test_working_and_reasons_are_left_to_a_person(name):
+    assignment = Assignment(COURSE, name)
+    for item in assignment.manifest.written:
+        criteria = assignment.rubric.questions[item.id].criteria
+        if ASKS_FOR_WORKING.search(item.prompt):
+            assert not all(each.answers for each in criteria), item.id
+        assert not [c.text for c in criteria if c.answers and ASKS_FOR_WORKING.search(c.text)]
+
+
+@pytest.mark.parametrize("name", THE_FIVE)
+def test_no_criterion_speaks_to_markers(name):
+    questions = Assignment(COURSE, name).rubric.questions.values()
+    texts = [each.text for marking in questions for each in marking.criteria]
+    assert not [t for t in texts if re.search(r"\b(Accept|Give|Ideally|their|earns|will do)\b", t)]
+
+
+@pytest.mark.parametrize("edition", [None, "2027", "2028", "2029"])
+@pytest.mark.parametrize("name", ["protease", "splice_tree", "markov"])
+def test_answers_that_are_worked_out_from_the_handout_agree_with_the_key(launcher, name, edition):
+    assignment = Assignment(COURSE, name, edition=edition)
+    work = locate(assignment, Samples(launcher, assignment).correct("from_handout"))
+    assert not lost(Grader(launcher, assignment).grade(Probe(work, ["answers.toml"])))
+
+
+def test_a_correct_solution_cannot_copy_from_the_key(launcher, tmp_path):
+    for part in ("solutions", "data"):
+        shutil.copytree(COURSE.root / part / "splice_tree", tmp_path / part / "splice_tree")
+    folder = tmp_path / "solutions/splice_tree/correct/from_handout"
+    (folder / "answers.toml").write_text("p1a_base = << useful >>")
+    with pytest.raises(Refused, match="'useful' is undefined"):
+        Samples(launcher, Assignment(Course(tmp_path), "splice_tree")).correct("from_handout")
 
 
 @pytest.mark.parametrize(("name", "key"), TYPED)

@@ -54,7 +54,7 @@ def test_the_prevalence_is_in_one_place(edited):
     protease = edited("protease", "given.py", "0.011", "0.00125")
     assert "prevalence of 0.125%" in protease.handout
     assert key_of(protease)["p2_1_healthy"] == 0.99875
-    assert "gets 0.0556" in protease.rubric.questions["2.2"].criteria[0].text
+    assert "value, 0.0556" in protease.rubric.questions["2.2"].criteria[0].text
     assert {"p2_1_ill": "0.0125", "p2_1_healthy": "0.9875"} in [
         m.answers for m in protease.mistakes
     ]

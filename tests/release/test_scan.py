@@ -41,6 +41,7 @@ def leaks(name, content):
         (MARKOV.mistakes[0].hint, "the hint for the mistake"),
         (MARKING.model_answer, "the model answer to 1b"),
         (MARKING.criteria[0].text, "the rubric of 1b"),
+        (MARKING.criteria[1].note, "a note to markers of 1b"),
         ('p3c_likelier = "WWSS"', "the answer to p3c_likelier"),
         ("You should get 0.00824.", "the answer to p1a_ill"),
         ("You should get 8.24e-3", "the answer to p1a_ill"),

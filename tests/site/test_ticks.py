@@ -21,6 +21,7 @@ def test_the_tick_is_there_beside_the_typed_answer_and_can_be_overruled(page, tm
         expect(tied.locator("input")).not_to_be_checked()
         open_answer(page, server, "right")
         expect(tied).to_contain_text("1 - v/(v + u) right")
+        expect(tied).to_contain_text("For markers: Any form.")
         expect(tied.locator("input")).to_be_checked()
         press(page, "1", "Enter")
         open_answer(page, server, "terse")

@@ -53,11 +53,19 @@ def changed_rubrics(
 
 
 def _with_ids(listed: list[tuple[str, float]], old: Sequence[RubricItem]) -> tuple[RubricItem, ...]:
-    """A criterion keeps its ticks if it keeps its words, or is the only one to be reworded."""
+    """A criterion keeps its ticks if it keeps its words, or is the only one to be reworded.
+
+    All do if every one keeps its place and its points, since no mark can move then.
+    """
     ids = {each.text: each.id for each in old}
     kept = [ids.pop(text, "") for text, _ in listed]
     if kept.count("") == len(ids) == 1:
         kept[kept.index("")] = ids.popitem()[1]
+    elif len(listed) == len(old) and all(
+        id in ("", each.id) and points == each.points
+        for id, (_, points), each in zip(kept, listed, old, strict=True)
+    ):
+        kept = [each.id for each in old]
     return tuple(
         RubricItem(id=id or new_id(), text=text, points=points)
         for id, (text, points) in zip(kept, listed, strict=True)
