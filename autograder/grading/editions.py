@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from autograder.answers.entries import values_of
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE
 from autograder.errors import Refused
+from autograder.grading.answer_checks import right_final_answers
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import prepare
 from autograder.result import Result
-from autograder.submission.final_answers import final_answers, right_keys
 from autograder.submission.locating import Submission, open_submission
 from autograder.submission.other_keys import numbers_in
 from autograder.submission.reading import Files
@@ -27,12 +27,11 @@ class GradedWork:
 
     @cached_property
     def numbers(self) -> dict[str, float]:
-        return numbers_in(self.submission.content(ANSWERS_FILE), self.assignment.manifest)
+        return numbers_in(values_of(self.submission.answers))
 
     @property
     def merit(self) -> tuple[float, int]:
-        finals = final_answers(self.submission.content(ANSWERS_FILE), self.assignment.manifest)
-        return self.result.score, len(right_keys(finals, self.assignment))
+        return self.result.score, len(right_final_answers(self.submission.answers, self.assignment))
 
 
 class EditionGraders:

@@ -158,10 +158,13 @@ class StudentFixture:
         answer_checks.require_complete(self.text(), prefix, self.manifest)
 
     def answers_are_right(self, *keys: str) -> None:
-        assignment = self.program.assignment
-        if too_short := answer_checks.require_right(self.text(), keys, assignment, self.clues):
+        wrong = answer_checks.require_right(self.text(), keys, self.program.assignment)
+        self.clues.answers = wrong.given
+        if wrong.is_slip:
             with self.slip(keeps=0.5):
-                raise Explained(too_short)
+                raise Explained(wrong.complaint)
+        elif wrong.given:
+            raise Explained(wrong.complaint)
 
     def suspect(self, mistake: str, shows: Callable[[], bool]) -> None:
         """If this check fails and `shows()` is true, give that known mistake's hint."""

@@ -1,5 +1,6 @@
 """Running the public checks on exactly the files that `pack` would hand in."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from autograder.kit.course import for_student
 from autograder.kit.selection import Selection, targets_named
 from autograder.reports import wording
 from autograder.result import Note, Result, Status
-from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import Submission, open_submission
 from autograder.submission.reading import Files
 
@@ -27,19 +27,33 @@ def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) ->
     else:
         result = for_student(grader.grade(submission), kit, assignment)
     if not targets or ANSWERS_FILE in targets:
-        readings = _readings(submission, assignment.manifest, is_asked=bool(targets))
+        readings = _readings(submission, assignment.manifest, result, is_asked=bool(targets))
         result.notes += [Note(text=line) for line in readings]
     return result
 
 
-def _readings(submission: Submission, manifest: Manifest, is_asked: bool) -> list[str]:
-    answers = final_answers(submission.content(ANSWERS_FILE), manifest)
+def _readings(
+    submission: Submission, manifest: Manifest, result: Result, is_asked: bool
+) -> list[str]:
+    """Those that need a second look have a line each, and the rest share lines."""
+    failed = {row.target for row in result.rows if row.status is Status.FAILED}
+    lines, as_typed = [], []
+    for key, each in submission.answers.items():
+        if each.complaint:
+            is_told = ANSWERS_FILE in failed and key in manifest.required_answers
+            lines.append(f"{key}: {each.typed[:80]} is not read" if is_told else each.complaint)
+        elif each.shown == each.typed:
+            as_typed.append(f"{key}={each.shown}")
+        else:
+            lines.append(f"{key}: {each.typed} is read as {each.shown}")
+    if as_typed:
+        lines += textwrap.wrap(f"As typed: {', '.join(as_typed)}", 76, break_on_hyphens=False)
     optional = [key for key, answer in manifest.answers.items() if answer.written]
-    blank = [key for key in optional if key not in {each.key for each in answers}]
-    lines = [f"  {each}" for each in answers]
-    if blank and (answers or is_asked):
-        lines.append(f"  Blank so far: {', '.join(blank)}.")
-    return ["Optional answers, which are not marked here:", *lines] if lines else []
+    blank = [key for key in optional if key not in submission.answers]
+    if blank and (lines or is_asked):
+        lines.append(f"Optional, and blank so far: {', '.join(blank)}.")
+    heading = "How your answers were read, which does not say whether they are right:"
+    return [heading, *(f"  {line}" for line in lines)] if lines else []
 
 
 def first_step(result: Result, assignment: Assignment) -> str:

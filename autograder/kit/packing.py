@@ -8,10 +8,9 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
 from autograder.files import write_atomically
-from autograder.grading.answer_checks import require_complete
+from autograder.grading.answer_checks import no_answer
 from autograder.kit.course import changed_data
 from autograder.kit.record import RECORD, as_released, make_zip
-from autograder.submission.final_answers import final_answers
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
@@ -52,8 +51,8 @@ def gaps(assignment: Assignment, submission: Submission) -> list[str]:
     for name in manifest.hand_in:
         if name not in manifest.write_ups.values():
             found += _gaps_in(name, assignment, submission)
-    optional = final_answers(submission.content(ANSWERS_FILE), manifest)
-    found += [f"{ANSWERS_FILE}: {each.complaint}" for each in optional if each.complaint]
+    answers = submission.answers.values()
+    found += [f"{ANSWERS_FILE}: {each.complaint}" for each in answers if each.complaint]
     for number, name in manifest.write_ups.items():
         if not (written := submission.write_ups[number]):
             found.append(f"{name} has no answers yet.")
@@ -76,11 +75,10 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
     if name == FLAG_FILE:
         return list(filter(None, [pledge_problem(submission.content(name))]))
     if name == ANSWERS_FILE:
-        try:
-            require_complete(text, "", assignment.manifest)
-        except AssertionError as complaint:
-            lines = str(complaint).removeprefix("Not started: ").split("\n")
-            return [line if name in line else f"{name}: {line}" for line in lines]
+        blank = [
+            key for key in assignment.manifest.required_answers if key not in submission.answers
+        ]
+        return [no_answer(blank)] if blank else []
     if unwritten := _unwritten(text, assignment.manifest.modules.get(name, [])):
         return [f"{name}: there is still a `raise NotImplementedError` in {', '.join(unwritten)}."]
     return []

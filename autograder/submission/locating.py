@@ -4,6 +4,7 @@ import io
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from autograder.answers.entries import Reading, read_answers
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.errors import Refused
@@ -16,6 +17,7 @@ from autograder.submission.contents import (
     module_name,
     parts_asked,
     parts_done,
+    text_of,
 )
 from autograder.submission.from_notebooks import Notebooks
 from autograder.submission.naming import (
@@ -26,6 +28,7 @@ from autograder.submission.naming import (
     nearness,
     write_up_names,
 )
+from autograder.submission.notebooks import places_in_notebook
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
 from autograder.submission.sources import mended_sources
 from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
@@ -44,7 +47,8 @@ class Submission:
     write_ups: dict[int, list[str]] = field(default_factory=dict)  # all but untouched templates
     notes: list[Note] = field(default_factory=list)
     origin: Path | None = None
-    # Why the total waits for staff: something is missing, and an unread file might hold it.
+    answers: dict[str, Reading] = field(default_factory=dict)  # those that are filled in
+    # Why the total waits for staff: an answer is unclear, or an unread file might hold work.
     holds: list[str] = field(default_factory=list)
 
     def content(self, name: str) -> bytes | None:
@@ -142,6 +146,13 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     ]
     lacks_write_up = not all(submission.write_ups.values())
     submission.holds += find_holds(assignment, submission.used, spare, lacks_write_up)
+    typed = text_of(submission.content(ANSWERS_FILE) or b"")
+    submission.answers = read_answers(typed, manifest.answers, places_in_notebook(typed))
+    submission.holds += [
+        f'{each.place}: {key} is "{each.typed[:80]}", an answer that a person has to read.'
+        for key, each in submission.answers.items()
+        if each.cause == "unclear" and key in manifest.required_answers
+    ]
     return submission
 
 

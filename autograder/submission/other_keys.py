@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 
-from autograder.answers.arithmetic import Unreadable
-from autograder.answers.entries import is_right, read_answer, read_entries
+from autograder.answers.entries import Value
+from autograder.answers.keys import read_key, right_keys
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION
 from autograder.course.mistakes import apply_mistake
 from autograder.errors import Refused
 from autograder.submission.contents import text_of
@@ -20,37 +19,31 @@ ENOUGH = 2  # different numbers; one may fit by chance
 Numbers = Mapping[str, float]
 
 
-def numbers_in(content: bytes | None, manifest: Manifest) -> dict[str, float]:
+def numbers_in(answers: Mapping[str, Value]) -> dict[str, float]:
     """Choices and formulas are left out, as they tell little or nothing of the edition."""
-    entries, numbers = read_entries(text_of(content or b"")), {}
-    for key, answer in manifest.answers.items():
-        if key.casefold() in entries and not (answer.choices or answer.is_formula):
-            with suppress(Unreadable):
-                numbers[key] = float(read_answer(entries[key.casefold()], key, answer))
-    return numbers
+    return {key: value for key, value in answers.items() if isinstance(value, float)}
 
 
 class Key:
     """One edition's numeric answers."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.assignment, self.manifest = assignment, assignment.manifest
-        self.right = numbers_in(assignment.reference_files.get(ANSWERS_FILE), self.manifest)
+        self.assignment, self.asked = assignment, assignment.manifest.answers
+        self.right = self._numbers(assignment.reference_files)
 
     def fitted(self, given: Numbers, true: Numbers | None = None) -> set[str]:
-        true, asked = self.right if true is None else true, self.manifest.answers
-        return {
-            k for k in given.keys() & true.keys() if is_right(given[k], true[k], asked[k].within)
-        }
+        return right_keys(given, self.right if true is None else true, self.asked)
 
     @cached_property
     def mistaken(self) -> list[Numbers]:
-        files = self.assignment.reference_files
         return [
-            numbers_in(apply_mistake(mistake, files)[ANSWERS_FILE], self.manifest)
+            self._numbers(apply_mistake(mistake, self.assignment.reference_files))
             for mistake in self.assignment.mistakes
             if mistake.target == ANSWERS_FILE
         ]
+
+    def _numbers(self, files: Mapping[str, bytes]) -> Numbers:
+        return numbers_in(read_key(text_of(files.get(ANSWERS_FILE, b"")), self.asked))
 
 
 class OtherKeys:

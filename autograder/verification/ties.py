@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from autograder.answers.entries import read_answers
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
-from autograder.submission.final_answers import final_answers, right_keys
+from autograder.grading.answer_checks import right_final_answers
 
 
 def unsound_ties(assignment: Assignment) -> Iterator[str]:
@@ -20,11 +21,10 @@ def unsound_ties(assignment: Assignment) -> Iterator[str]:
         yield f'a criterion of {question} is tied to {key}: no answer with written = "{question}"'
     for question, key in sorted(asked - ties):
         yield f"no criterion of {question} is tied to {key}, so it would earn nothing"
-    answers = final_answers(assignment.reference_files.get(ANSWERS_FILE), manifest)
-    for key in sorted({key for _, key in asked} - {each.key for each in answers}):
+    optional = {key: answer for key, answer in manifest.answers.items() if answer.written}
+    answers = read_answers(assignment.reference_files.get(ANSWERS_FILE, b"").decode(), optional)
+    for key in sorted(optional.keys() - answers.keys()):
         yield f"{ANSWERS_FILE} has no answer for {key}"
-    right = right_keys(answers, assignment)
-    for each in answers:
-        if each.key not in right:
-            cause = each.complaint or f"{each.key} has no value in part of its symbols' ranges"
-            yield f"{ANSWERS_FILE}: {cause}"
+    for key in sorted(answers.keys() - right_final_answers(answers, assignment)):
+        cause = answers[key].complaint or f"{key} has no value in part of its symbols' ranges"
+        yield f"{ANSWERS_FILE}: {cause}"

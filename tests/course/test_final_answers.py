@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
+from autograder.answers.entries import read_answers
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused
+from autograder.grading.answer_checks import right_final_answers
 from autograder.grading.grader import Grader, Probe
-from autograder.submission.final_answers import final_answers, right_keys
 from autograder.submission.locating import locate
 from autograder.verification.samples import Samples
 from autograder.verification.ties import unsound_ties
@@ -102,6 +103,6 @@ def test_right_answers_tick_and_wrong_ones_are_read_but_do_not(name, key):
     assignment = Assignment(COURSE, name)
     right, wrong = TYPED[name, key]
     for typed in [*right, *wrong]:
-        [answer] = final_answers(f'{key} = "{typed}"'.encode(), assignment.manifest)
-        assert not answer.complaint
-        assert bool(right_keys([answer], assignment)) == (typed in right), typed
+        answers = read_answers(f'{key} = "{typed}"', assignment.manifest.answers)
+        assert not answers[key].complaint
+        assert bool(right_final_answers(answers, assignment)) == (typed in right), typed

@@ -1,14 +1,12 @@
 """Formulas as students type them."""
 
-import contextlib
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from autograder.answers.arithmetic import Unreadable
-from autograder.answers.entries import is_right, read_answer, read_entries
+from autograder.answers.entries import read_answers
+from autograder.answers.keys import is_right
 from autograder.course.manifest import Answer
 
 SYMBOLS = {"p": (0, 1), "q": (0, 1), "theta_1": (0, 1), "N": (9, 20), "n": (1, 9), "k": (0, 1)}
@@ -17,8 +15,14 @@ NET = Answer(ask="", variables=["a", "b", "c"])
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
+def reading(text, answer=ALGEBRA):
+    return read_answers(f'f = "{text}"', {"f": answer})["f"]
+
+
 def read(text, answer=ALGEBRA):
-    return read_answer(read_entries(f'f = "{text}"')["f"], "f", answer)
+    found = reading(text, answer)
+    assert not found.complaint
+    return found.value
 
 
 def equal(text, key, answer=ALGEBRA):
@@ -69,6 +73,9 @@ def test_another_formula_is_not(key, typed):
         *(("theta2", '"theta2" is not known'), ("p or q", '"or"'), ("p, q", '","')),
         *(
             ("e^2θ1", "a^bc"),
+            ("4^n (1024)", "could mean 4^n alone"),
+            ("2^n (2**n)", "could mean 2^n alone"),
+            ("2^n where n = 5", '"where" is not known'),
             ("log2p", "where log2 ends"),
             ("p >= q", '">"'),
             ("1,000p", "1000 or 1.000"),
@@ -78,14 +85,11 @@ def test_another_formula_is_not(key, typed):
     ],
 )
 def test_what_is_unclear_is_named_and_not_guessed(typed, cause):
-    with pytest.raises(Unreadable) as refusal:
-        read(typed)
-    assert cause in str(refusal.value)
+    assert cause in reading(typed).complaint
 
 
 def test_a_key_that_is_repeated_without_end_is_refused_unread():
-    with pytest.raises(Unreadable, match="5,000 lines"):
-        read_answer(read_entries("f = p\n" * 5000)["f"], "f", ALGEBRA)
+    assert "5,000 lines" in read_answers("f = p\n" * 5000, {"f": ALGEBRA})["f"].complaint
 
 
 def test_the_reading_spells_out_every_product():
@@ -102,8 +106,7 @@ def test_products_of_probabilities_follow_the_rules_of_probability():
         assert equal(typed, key, NET)
     for typed in ("P(a,b,c)", "P(a)P(b|a)P(c|a,b)", "P(a)P(b)P(c|a)P(c|b)", "P(a)P(b)P(a,b|c)"):
         assert not equal(typed, key, NET)
-    with pytest.raises(Unreadable, match="only a, b, c"):
-        read("P(z)", NET)
+    assert "only a, b, c" in reading("P(z)", NET).complaint
 
 
 def test_a_number_may_be_given_room_to_vary():
@@ -162,5 +165,5 @@ PIECES = [*"pqnNe120.,+-*/^()[]{}=_|\\ π²√", "ln", "log2", "exp", "frac", "t
 @settings(seeded, max_examples=400)
 @given(st.lists(st.sampled_from(PIECES) | st.characters(min_codepoint=36), max_size=8).map("".join))
 def test_any_text_is_judged_or_refused_and_never_breaks_the_reader(text):
-    with contextlib.suppress(Unreadable):
-        assert equal(f"p{text}", "p") in (True, False)
+    found = reading(f"p{text}")
+    assert found.complaint or is_right(found.value, read("p")) in (True, False)

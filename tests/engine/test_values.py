@@ -1,6 +1,5 @@
 """Values on their way from the child, through a comparison, into a message."""
 
-import contextlib
 import io
 import json
 from collections import Counter
@@ -12,16 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.answers.arithmetic import Unreadable, number
-from autograder.answers.entries import (
-    is_right,
-    is_right_to_two_figures,
-    read_answer,
-    read_entries,
-)
 from autograder.checks import Call, as_array, difference, joined, show
 from autograder.checks.shrinking import shrink
-from autograder.course.manifest import Answer
 from autograder.sandbox import wire
 from autograder.sandbox.wire import Garbled
 from autograder.text import decode, printable
@@ -245,84 +236,6 @@ def test_shrinking_keeps_rows_with_their_labels(rows, data):
 
     small = shrink(Call((X, y, 9)), is_allowed, fails)
     assert show(small.values) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        *("x = 0.343", 'x = "34.3%"', "x = 34.3 %", "X=.343  # by Bayes", "x = '343/1,000'"),
-        *("x = “0,343”", "x: 3.43E-1", 'x = "3.43 × 10^-1"', 'x = ""\nx = 0.343', 'x = "" 0.343'),
-        *("ｘ ＝ ０．３４３", "x = 3.43×10⁻¹", "x = 7^3/10**3"),
-        "not toml at all\n[table]\nx = 0.343",
-    ],
-)
-def test_an_answer_as_people_type_it(line):
-    assert read_answer(read_entries(line)["x"], "x", Answer(ask="")) == pytest.approx(0.343)
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("x = 1,234", "could mean 1234 or 1.234"),
-        ("x = nan", "not a number"),
-        ("x = 1/0", "not a finite"),
-        ("x = 9^9^9^9", "not a finite"),
-        ("x = 1e999", "not a finite"),
-        ("x = 2^5 = 64", "two sides differ"),
-        ("x = 32 or 64", "not a number"),
-        ("x = 4 squared", "not a number"),
-        ("x = 2n", "not a number"),
-        ("x = sqrt", "not a number"),
-        ("x = (1).real", "not a number"),
-        ("x = " + "1+" * 150 + "1", "longer than 200"),
-        ("x = 1\nx = 2", "Lines 1 and 2"),
-    ],
-)
-def test_an_unclear_answer_is_never_guessed(line, cause):
-    with pytest.raises(Unreadable, match=cause):
-        read_answer(read_entries(line)["x"], "x", Answer(ask=""))
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        *((text, 32) for text in ("8*4", "8 x 4", "2^5 = 32", "32 leaves", "2(4)(4)", "032")),
-        *((text, 32) for text in ("about 32 (at most)", "n = 32", "≈ 32", "sqrt(1 024)", "2^{5}")),
-        *((text, 100 / 3) for text in ("33 1/3", "33⅓ bases", "1/0.03 = 33", "1 ÷ (1 − 97%)")),
-        ("P(ill | +) = 0.9*0.2/(0.9*0.2 + 0.8*0.3)", 3 / 7),
-        ("1 in 8", 0.125),
-        ("12.5 per cent", 0.125),
-        ("5%/40%", 0.125),
-        ("33 1/3%", 1 / 3),
-        ("1.5 million years", 1.5e6),
-        ("log2(8) - 1", 2),
-    ],
-)
-def test_arithmetic_and_units(text, value):
-    entries = read_entries(f'x = "{text}"')
-    assert read_answer(entries["x"], "x", Answer(ask="")) == pytest.approx(value)
-
-
-@given(st.text("0123456789.,e+-*/^()% =xlnsqrt", max_size=40) | st.text(max_size=10))
-def test_any_text_is_a_finite_number_or_unreadable(text):
-    with contextlib.suppress(Unreadable):
-        assert np.isfinite(number(text))
-
-
-@given(st.floats(1e-9, 1e4).filter(lambda value: not value.is_integer()))
-def test_two_figures_are_told_from_a_wrong_answer(true):
-    assert is_right_to_two_figures(number(f"{true:.2g}"), true)
-    assert not is_right_to_two_figures(true * 1.2, true)
-
-
-@given(st.floats(1e-9, 1e4).filter(lambda value: not value.is_integer()))
-def test_three_figures_suffice_and_two_percent_off_does_not(true):
-    assert is_right(number(f"{true:.3g}"), true)
-    assert not is_right(true * 1.02, true)
-
-
-def test_whole_numbers_are_exact():
-    assert is_right(366.0, 366.0) and not is_right(365.5, 366.0)
 
 
 @given(

@@ -92,7 +92,7 @@ def test_two_modules_cannot_give_one_name_two_values():
 
 
 def test_only_what_is_absent_or_too_old_is_installed(tmp_path, monkeypatch):
-    pins = {"numpy": "2.4.0", "matplotlib": "3.11.0", "pytest": "9.0.1", "simpleeval": "1.0.3"}
+    pins = {"numpy": "2.4.0", "matplotlib": "3.11.0", "pytest": "9.0.1", "rich": "13.9.4"}
     (tmp_path / "requirements").write_text("\n".join(pins))
     (tmp_path / "constraints").write_text("\n".join(f"{n}=={v}" for n, v in pins.items()))
     for name, version in {"numpy": "2.0.2", "matplotlib": "3.10.0", "pytest": "8.4.2"}.items():
@@ -103,7 +103,7 @@ def test_only_what_is_absent_or_too_old_is_installed(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "manifest", dict)
     with monkeypatch.context() as patch:
         patch.setattr("sys.path", [str(tmp_path)])
-        assert host.missing() == ["pytest", "simpleeval"]
+        assert host.missing() == ["pytest", "rich"]
 
 
 def test_the_oldest_versions_are_those_that_the_project_asks_for():

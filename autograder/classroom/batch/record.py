@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from autograder.answers.entries import read_entries
+from autograder.answers.entries import read_entries, values_of
 from autograder.classroom.batch.writeups import WriteUps, read_write_ups
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.fingerprints import Fingerprints, own_fingerprints, own_sources
@@ -116,7 +116,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
         checks=[_check(row) for row in result.rows],
         edition=assignment.edition,
-        numbers=numbers_in(submission.content(ANSWERS_FILE), assignment.manifest),
+        numbers=numbers_in(values_of(submission.answers)),
         holds=result.holds,
         loads_in_part=any(note.cause == "passed over" for note in result.notes),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from autograder.classroom.batch.headings import UNKNOWN, split
 from autograder.classroom.names import short_hash
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, Written
+from autograder.course.manifest import Written
 from autograder.errors import GraderFault
-from autograder.submission.final_answers import final_answers, right_keys
+from autograder.grading.answer_checks import right_final_answers
 from autograder.submission.locating import Submission
 from autograder.submission.reading import Files
 from autograder.text import decode, printable, shorten
@@ -98,15 +98,12 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
             )
             links[path] = Link(name=printable(path), file=file, problem=named.get(path))
             attachments[file] = content
-    typed = final_answers(submission.content(ANSWERS_FILE), manifest)
-    right = right_keys(typed, assignment)
+    right = right_final_answers(submission.answers, assignment)
     for item in manifest.written:
         finals = {
-            each.key: Final(
-                typed=printable(each.typed), reading=each.reading, is_right=each.key in right
-            )
-            for each in typed
-            if manifest.answers[each.key].written == item.id
+            key: Final(typed=printable(each.typed), reading=each.shown, is_right=key in right)
+            for key, each in submission.answers.items()
+            if manifest.answers[key].written == item.id
         }
         sections = [part[item.id] for part in parts.values() if part.get(item.id)]
         mine = [

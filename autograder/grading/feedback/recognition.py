@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from autograder.answers.arithmetic import Unreadable
-from autograder.answers.entries import is_right, read_answer, read_entries
+from autograder.answers.keys import read_key, right_keys
 from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
@@ -152,12 +151,6 @@ def gives_answers_of(
     """Whether each wrong answer is the one that the mistake gives."""
     if mistake.target != ANSWERS_FILE or not wrong:
         return False
-    edited = read_entries(apply_mistake(mistake, assignment.reference_files)[ANSWERS_FILE].decode())
-    questions = assignment.manifest.answers
-    try:
-        return all(
-            is_right(given, read_answer(edited[key.casefold()], key, questions[key]))
-            for key, given in wrong.items()
-        )
-    except Unreadable:
-        return False
+    edited = apply_mistake(mistake, assignment.reference_files)[ANSWERS_FILE].decode()
+    asked = {key: assignment.manifest.answers[key] for key in wrong}
+    return right_keys(wrong, read_key(edited, asked), asked) == wrong.keys()
