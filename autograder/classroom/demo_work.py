@@ -6,6 +6,8 @@ from collections.abc import Collection
 
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN
+from autograder.loading.functions import functions_in
+from autograder.loading.needs import Needs
 from autograder.submission.reading import Files
 
 # Without it, all who have one solution would have the very same code.
@@ -26,14 +28,11 @@ def own_code(assignment: Assignment, work: Files, solution: Files, number: int) 
         lines = code[name].decode().split("\n")
         # With more than a part of the reference in it, a module would be like that again.
         if BEGIN.encode() in work[name] and len(asked) > 1:
-            right, theirs = _functions(assignment.reference_files[name]), _functions(work[name])
-            own = _functions(code[name])
-            wrong = [f for f in asked if f in own and ast.dump(theirs[f]) != ast.dump(right[f])]
-            for function in wrong[:1]:
-                new = "\n\n\n".join(
-                    map(ast.unparse, _with_needs(theirs[function], work[name], asked))
-                )
-                lines[own[function].lineno - 1 : own[function].end_lineno] = [new]
+            right, theirs = _dumps(assignment.reference_files[name]), _dumps(work[name])
+            own = functions_in(code[name].decode())
+            for function in [f for f in asked if f in own and theirs[f] != right[f]][:1]:
+                new = _with_needs(function, work[name], {*asked} - {function})
+                lines[own[function].first_line - 1 : own[function].last_line] = [new]
         code[name] = ("\n".join(lines) + SCRATCH.format(number)).encode()
     return {name: content for name, content in work.items() if not name.endswith(".py")} | code
 
@@ -51,23 +50,14 @@ def own_words(assignment: Assignment, work: Files) -> Files:
     return work | notes
 
 
-def _functions(source: bytes) -> dict[str, ast.FunctionDef]:
-    return {each.name: each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)}
+def _dumps(source: bytes) -> dict[str, str]:
+    return {name: ast.dump(f.tree) for name, f in functions_in(source.decode()).items() if f.tree}
 
 
-def _with_needs(function: ast.stmt, source: bytes, asked: Collection[str]) -> list[ast.stmt]:
-    """The function, after the imports, constants and helpers of `source` that it depends on."""
-    statements, used = ast.parse(source).body, [function]
-    for user in used:
-        names = {each.id for each in ast.walk(user) if isinstance(each, ast.Name)} - {*asked}
-        used += [each for each in statements if each not in used and _defines(each) & names]
-    return [each for each in statements if each in used] + [function]
-
-
-def _defines(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {each.asname or each.name.partition(".")[0] for each in statement.names}
-    if isinstance(statement, ast.Assign | ast.AnnAssign):
-        names = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
-        return {each.id for each in names if isinstance(each.ctx, ast.Store)}
-    return {statement.name} if isinstance(statement, ast.FunctionDef | ast.ClassDef) else set()
+def _with_needs(function: str, source: bytes, others: Collection[str]) -> str:
+    """The function, with the imports, constants and helpers that it needs, but for `others`."""
+    statements = [
+        each for each in ast.parse(source).body if getattr(each, "name", "") not in others
+    ]
+    needed, _ = Needs(statements).of([function])
+    return "\n\n\n".join(ast.unparse(each) for each in statements if each in needed)

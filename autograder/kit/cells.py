@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from autograder.loading.functions import functions_in
 from autograder.submission.from_notebooks import ANSWERS_CELL
+from autograder.submission.notebooks import UnreadableNotebook, cells_as_saved
 
 Cell = dict[str, Any]  # as in a notebook's JSON
 
@@ -25,11 +27,8 @@ class Run:
 def read_saved(content: bytes) -> list[Cell]:
     """Without outputs, which count for nothing. A file that is damaged or half saved has none."""
     try:
-        return [
-            _cell(cell["cell_type"], "".join(cell["source"]), cell.get("id"))
-            for cell in json.loads(content)["cells"]
-        ]
-    except (ValueError, KeyError, TypeError, AttributeError):
+        return [_cell(cell.kind, cell.source, cell.id) for cell in cells_as_saved("", content)]
+    except UnreadableNotebook:
         return []
 
 
@@ -104,6 +103,6 @@ def _names(source: str) -> tuple[set[str], set[str]]:
         python = re.sub(r"(?m)^[%!].*", "", source)
         symbols = symtable.symtable(python, "cell", "exec").get_symbols()
     except (SyntaxError, ValueError):
-        return (defined := set(re.findall(r"(?m)^def (\w+)", source))), defined
+        return (defined := set(functions_in(source))), defined
     assigned = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
     return assigned, {each.get_name() for each in symbols}

@@ -11,6 +11,7 @@ from autograder.files import write_atomically
 from autograder.grading.answer_checks import no_answer
 from autograder.kit.course import changed_data
 from autograder.kit.record import RECORD, as_released, make_zip
+from autograder.loading.functions import functions_in
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
@@ -85,10 +86,11 @@ def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[
 
 
 def _unwritten(source: str, graded: list[str]) -> list[str]:
-    """By lines and not by syntax, as the file may not parse. The last definition counts."""
-    bodies = dict(re.findall(r"^def (\w+)(.*?)(?=^def |\Z)", source, re.MULTILINE | re.DOTALL))
-    placeholder = re.compile(rf"^\s+{re.escape(PLACEHOLDER)}", re.MULTILINE)
-    return [name for name in graded if placeholder.search(bodies.get(name, ""))]
+    lines = [line.strip() for line in source.split("\n")]
+    stubs = {
+        name for name, each in functions_in(source).items() if PLACEHOLDER in each.within(lines)
+    }
+    return [name for name in graded if name in stubs]
 
 
 def _unanswered(write_up: str) -> list[str]:

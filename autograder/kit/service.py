@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
 from autograder.kit import cells, checking
@@ -12,9 +13,14 @@ from autograder.kit.course import explain, open_assignment
 from autograder.kit.display import render_checks
 from autograder.kit.environment import KIT
 from autograder.kit.packing import gather, write_zip
+from autograder.loading.functions import functions_in
 from autograder.reports.terminal import make_console, print_report, print_targets
 from autograder.result import Note, Status
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.contents import text_of
+from autograder.submission.locating import open_submission
+from autograder.submission.notebooks import places_in_notebook
+from autograder.submission.reading import Files
 
 FIRST_CELL_CALL = b"set_up("
 
@@ -39,17 +45,22 @@ def answer(grader: Grader, command: str, names: list[str], runs: list[cells.Run]
     # That the notebook's own cells were used goes without saying here.
     result.notes = [n for n in result.notes if (n.cause, n.about) != ("notebook used", name)]
     result.notes += [Note(text=text) for text in notes]
-    for row in result.rows:
-        if row.status is Status.NOT_STARTED and row.target in assignment.manifest.module_of:
-            row.message = _without_module(row.message, assignment.manifest.module_of[row.target])
+    if unstarted := [row for row in result.rows if row.status is Status.NOT_STARTED]:
+        in_no_cell = _in_no_cell(assignment, files)
+        for row in (row for row in unstarted if row.target in in_no_cell):
+            row.message = "Write it in its cell, and run that cell."
     with (console := make_console()).capture() as text:
         (print_targets if names else print_report)(console, result)
     return {"text/plain": text.get(), "text/html": render_checks(result, bool(names))}
 
 
-def _without_module(message: str, module: str) -> str:
-    """While no cell has work for a module, its stub is judged, which the student never opens."""
-    return "Write it in its cell, and run that cell." if f"{module}, line" in message else message
+def _in_no_cell(assignment: Assignment, files: Files) -> set[str]:
+    """The functions that are judged by a module's own file, which the student never opens."""
+    used, found = open_submission(assignment, files).used, set[str]()
+    for module in assignment.manifest.modules:
+        in_cells = places_in_notebook(text := text_of(used.get(module, b"")))
+        found.update(name for name, f in functions_in(text).items() if f.first_line not in in_cells)
+    return found
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ MAX_CHARACTERS, MAX_PARSED = 200_000, 1_000_000
 # For each dot of an import, and each field of an f-string, it may go over the whole text.
 MAX_CHARACTERS_TIMES_MARKS = 400_000_000
 DOCSTRING_OR_COMMENT = re.compile(r"#[^\n]*|(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)
-NAME_OF_FUNCTION = re.compile(r"def\s+(\w+)|(\w+)\s*=\s*lambda\b")
+DEFINED_NAME = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b")
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,13 @@ def _definition(statement: Statement) -> Definition | None:
 
 
 def skim(source: str) -> list[Definition]:
-    """Every definition, by indentation alone: quick enough to search all the files of an upload."""
+    """Every function and class, by indentation alone: quick enough to search a whole upload."""
     found: list[tuple[str, list[int]]] = []
     numbers: list[int] = []
     for number, line in enumerate(code_lines(source), start=1):
         if STARTS_STATEMENT.match(line):
             numbers = []
-            if name := NAME_OF_FUNCTION.match(line):
+            if name := DEFINED_NAME.match(line):
                 found.append((name[1] or name[2], numbers))
         if line.strip():
             numbers.append(number)

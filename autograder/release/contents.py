@@ -36,7 +36,7 @@ ENGINE = (
 )
 REQUIREMENTS = (
     *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),
-    *("pydantic", "pytest", "rich", "nbformat"),
+    *("pydantic", "pytest", "rich"),
 )
 
 

@@ -8,12 +8,11 @@ from pathlib import PurePosixPath
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
+from autograder.loading.functions import code_lines, skim
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 2**20
-DOCSTRING_OR_COMMENT = re.compile(r"#[^\n]*|(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)
-DEFINITION = re.compile(r"def\s+(\w+)\s*\(|(\w+)\s*=\s*lambda\b")
-NO_WORK = re.compile(r"|pass|\.\.\.|raise\s+NotImplementedError.*|def\s.*:")
+NO_WORK = re.compile(r"pass|\.\.\.|raise\s+NotImplementedError.*|def\s.*:")
 
 
 def text_of(content: bytes) -> str:
@@ -47,41 +46,23 @@ def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
     asked = parts_asked(assignment, name)
     if name == ANSWERS_FILE:
         return set(read_entries(text_of(content))).intersection(asked)
-    own, stub = _functions(content), _functions(assignment.blanks.get(name, b""))
-    return {each for each in asked if own.get(each, set()) - stub.get(each, set())}
-
-
-def definitions(source: bytes) -> dict[str, list[str]]:
-    """The lines of each top-level function's last definition."""
-    functions: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in filter(str.strip, _code(source)):
-        if definition := DEFINITION.match(line):
-            lines = functions[definition[1] or definition[2]] = []
-        elif line[0] not in " \t)":
-            lines = []
-        lines.append(line.rstrip())
-    return functions
-
-
-def _code(source: bytes) -> list[str]:
-    """Its lines, without comments and docstrings."""
-    return DOCSTRING_OR_COMMENT.sub("", text_of(source)).split("\n")
+    own, stub = definitions(content), definitions(assignment.blanks.get(name, b""))
+    return {each for each in asked if _work(own.get(each, [])) - _work(stub.get(each, []))}
 
 
 @lru_cache(maxsize=8)  # a stub is compared with every cell of a notebook
-def _functions(source: bytes) -> dict[str, set[str]]:
-    """The lines of work in each top-level function."""
-    functions: dict[str, set[str]] = {}
-    lines: set[str] = set()
-    for line in _code(source):
-        if definition := DEFINITION.match(line):
-            lines = functions.setdefault(definition[1] or definition[2], set())
-        elif line[:1].isalpha():
-            lines = set()
-        if not NO_WORK.fullmatch(line.strip()):
-            lines.add(line.strip())
-    return functions
+def definitions(source: bytes) -> dict[str, list[str]]:
+    """The lines of code of each top-level function's last definition."""
+    lines = [line.rstrip() for line in _code(source)]
+    return {each.name: list(filter(None, each.within(lines))) for each in skim(text_of(source))}
+
+
+def _code(source: bytes) -> list[str]:
+    return code_lines(text_of(source))
+
+
+def _work(lines: list[str]) -> set[str]:
+    return {line for line in map(str.strip, lines) if not NO_WORK.fullmatch(line)}
 
 
 def imported_names(content: bytes) -> set[str]:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
+from autograder.loading.functions import skim
 from autograder.result import Note
 from autograder.submission.contents import (
     definitions,
@@ -56,7 +57,7 @@ class Notebooks:
         ]
         for path in sorted(paths, key=lambda path: (self.rank(path), path))[:MAX_NOTEBOOKS]:
             try:
-                self.cells[path] = read_cells(path, files[path])
+                self.cells[path] = [c for c in read_cells(path, files[path]) if c.kind == "code"]
             except UnreadableNotebook as error:
                 self.notes.append(Note(text=f"{path} was not read. {error}"))
         self.code = {path: self.code_cells(cells) for path, cells in self.cells.items()}
@@ -127,14 +128,17 @@ class Notebooks:
 
         A stub counts only where there is nothing better, and then "not started" names its cell.
         """
-        code, source = cell.source.encode(), cell.source
+        code, lines = cell.source.encode(), cell.source.split("\n")
+        unused = set()
         for function in self.manifest.module_of.keys() & definitions(code):
             done = parts_done(self.assignment, self.manifest.module_of[function], code)
             is_stub = function not in done and (function in chosen or function in imported)
             if is_stub or chosen.get(function, path) != path:
-                pattern = rf"(?m)^def +{function}\b|^{function}(?= *= *lambda)"
-                source = re.sub(pattern, r"\g<0>_unused", source)
-        return Cell(cell.place, source)
+                unused.add(function)
+        for each in (each for each in skim(cell.source) if each.name in unused):
+            at = each.first_line - 1
+            lines[at] = re.sub(rf"\b{each.name}\b", r"\g<0>_unused", lines[at], count=1)
+        return Cell(cell.place, "\n".join(lines))
 
     def forms(self, files: Files) -> Files:
         """The answers, write-ups and pledge that the kit's notebook has cells for."""

@@ -1,5 +1,6 @@
-"""A notebook's code cells, and the way back from a line of joined cells to its cell."""
+"""The one reader of notebooks, and the way back from a line of joined cells to its cell."""
 
+import json
 import re
 from itertools import islice
 from typing import NamedTuple
@@ -22,6 +23,8 @@ class UnreadableNotebook(Exception):
 class Cell(NamedTuple):
     place: str  # "work.ipynb, cell 3"
     source: str
+    kind: str = "code"
+    id: str | None = None
 
     @property
     def first_line(self) -> str:
@@ -47,26 +50,37 @@ def is_notebook(path: str) -> bool:
 
 
 def read_cells(path: str, content: bytes) -> list[Cell]:
-    """The code cells. A cell is known by its position, and by the number that Jupyter shows."""
-    import nbformat.reader  # slow to import, and most submissions have no notebook
-
+    """Of a notebook that was handed in, so within limits, and with its code as a file's is read."""
     if next(islice(JSON_ITEM.finditer(content), MAX_JSON_ITEMS, None), None):
         raise UnreadableNotebook("It is too large. Clear its outputs, and save it again.")
-    cells = []
-    try:
-        notebook = nbformat.convert(nbformat.reader.reads(content), 4)  # type: ignore[no-untyped-call]
-        for position, cell in enumerate(notebook.cells, start=1):
-            if cell.get("cell_type") == "code":
-                count = cell.get("execution_count")
-                number = f"{position} [{count}]" if type(count) is int else position
-                source = decode(cell.get("source", "").encode(errors="replace"))
-                cells.append(Cell(printable(f"{path}, cell {number}").replace("\n", " "), source))
-    except Exception as error:  # nbformat trips over a damaged file in many ways
-        raise UnreadableNotebook("It is damaged, or it is no Jupyter notebook.") from error
-    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
+    cells = cells_as_saved(path, content)
+    sizes = [len(cell.source) for cell in cells if cell.kind == "code"]
+    if len(sizes) > MAX_CELLS or sum(sizes) > MAX_CODE_CHARACTERS:
         raise UnreadableNotebook(
             f"The limit is {MAX_CELLS:,} cells and {MAX_CODE_CHARACTERS:,} characters of code."
         )
+    return [
+        c._replace(source=decode(c.source.encode(errors="replace"))) if c.kind == "code" else c
+        for c in cells
+    ]
+
+
+def cells_as_saved(path: str, content: bytes) -> list[Cell]:
+    """A cell is known by its position, and by the number that Jupyter shows."""
+    name, cells = printable(path).replace("\n", " "), []
+    try:
+        notebook = json.loads(content)
+        # Format 3 has its cells in worksheets, and other names for their code and their number.
+        saved = [c for sheet in notebook.get("worksheets") or [notebook] for c in sheet["cells"]]
+        for position, cell in enumerate(saved, start=1):
+            count = cell.get("execution_count", cell.get("prompt_number"))
+            number = f"{position} [{count}]" if type(count) is int else position
+            source = "".join(cell.get("source") or cell.get("input") or "")
+            cells.append(
+                Cell(f"{name}, cell {number}", source, cell.get("cell_type"), cell.get("id"))
+            )
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise UnreadableNotebook("It is damaged, or it is no Jupyter notebook.") from error
     return cells
 
 

@@ -47,7 +47,7 @@ def test_the_parser_and_the_skim_agree_on_the_references():
     assert sources
     for source in sources:
         skimmed = [(f.name, f.first_line, f.last_line, True) for f in skim(source)]
-        assert outline(source) == skimmed
+        assert outline(source) == [each for each in skimmed if f"class {each[0]}" not in source]
 
 
 def test_a_lambda_has_the_tree_of_a_def():

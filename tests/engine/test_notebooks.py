@@ -1,12 +1,10 @@
 """Notebooks are submissions."""
 
 import json
-import subprocess
-import sys
 
 import nbformat
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
@@ -14,7 +12,7 @@ from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.similarity.fingerprints import own_sources
 from autograder.result import Status
 from autograder.submission.locating import locate
-from autograder.submission.notebooks import Cell, joined, place_of
+from autograder.submission.notebooks import Cell, UnreadableNotebook, joined, place_of, read_cells
 from tests.support import lost, noted, said
 
 TOTAL = "def total(values):\n    return sum(values)"
@@ -151,6 +149,31 @@ def test_every_line_is_traced_back_to_its_cell(cells, data):
     assert place_of("m.py", text, 1) == "m.py, line 1"
 
 
-def test_grading_modules_imports_no_notebook_library():
-    code = "import sys, autograder.grading.grader; sys.exit('nbformat' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], timeout=300).returncode == 0
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.booleans(), st.text("ab =é\n"))), st.sampled_from([3, 4]))
+def test_cells_are_read_as_jupyters_own_library_reads_them(cells, version):
+    made = [
+        new_code_cell(s, execution_count=7) if code else new_markdown_cell(s) for code, s in cells
+    ]
+    saved = nbformat.writes(new_notebook(cells=made), version=version)
+    ours, theirs = read_cells("n", saved.encode()), nbformat.reads(saved, 4).cells
+    assert [(c.kind, c.source) for c in ours] == [(c.cell_type, c.source) for c in theirs]
+    assert all(cell.place.endswith("[7]") for cell in ours if cell.kind == "code")
+
+
+KEYS = st.sampled_from(["cells", "worksheets", "source", "input", "cell_type", "execution_count"])
+
+
+@given(
+    st.recursive(
+        st.sampled_from([None, 1, "code", "\ud800"]),
+        lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner),
+        max_leaves=10,
+    )
+)
+def test_any_json_gives_cells_or_a_cause(value):
+    for whole in (value, {"cells": [value]}):
+        try:
+            assert all(type(c.source) is str for c in read_cells("n", json.dumps(whole).encode()))
+        except UnreadableNotebook as error:
+            assert "damaged" in str(error)

@@ -1,6 +1,5 @@
 """The similarity step of a run: the class, the reference, and the folders of --compare."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -20,10 +19,10 @@ from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium
 from autograder.classroom.similarity.outside import OutsideReader
 from autograder.classroom.similarity.search import find_leads
 from autograder.course.assignment import Assignment
+from autograder.loading.functions import skim
 from autograder.text import counted, decode, printable
 
 REFERENCE = "The reference and the model answers"
-DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 
 
 def compare_class(
@@ -117,10 +116,8 @@ def _defined(lead: Lead, store: Store, given: tuple[str, ...]) -> list[str]:
     for part in (each for each in match.parts if each.medium is Medium.CODE):
         first = texts_of(lead.first, store).code[part.first]
         blocks = matching_blocks(first, texts_of(match.author, store).code[part.second], given)
-        matched, name = {line for own, _ in blocks for line in own}, ""
-        for at, line in enumerate(first.split("\n")):
-            if definition := DEFINITION.match(line):
-                name = definition[1]
-            elif name and at in matched and line[:1].isspace():
-                names.append(name)
+        matched = {at + 1 for own, _ in blocks for at in own}
+        for each in skim(first):
+            if not matched.isdisjoint(range(each.first_line + 1, each.last_line + 1)):
+                names.append(each.name)
     return list(dict.fromkeys(names))

@@ -4,7 +4,6 @@ Parts are compared one by one, so nothing has to say whose a file is: its path n
 """
 
 import io
-import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -118,18 +117,15 @@ class OutsideReader:
 
 def _in_notebook(name: str, content: bytes) -> tuple[str, str]:
     """Its code, and its prose."""
-    cells = [cell for cell in read_cells(name, content) if not cell.source.startswith(NOT_GRADED)]
+    saved = read_cells(name, content)
+    cells = [c for c in saved if c.kind == "code" and not c.source.startswith(NOT_GRADED)]
     code = [
         cell.body if cell.first_line.startswith("%%") else cell.source
         for cell in cells
         if cell.python
     ]
     prose = [cell.body for cell in cells if WRITTEN.fullmatch(cell.first_line)]
-    try:
-        others = (each for each in json.loads(content)["cells"] if each["cell_type"] == "markdown")
-        prose += ["".join(each["source"]) for each in others]
-    except (KeyError, TypeError, ValueError):
-        pass  # as in a notebook of format 3, whose code is still compared
+    prose += [cell.source for cell in saved if cell.kind == "markdown"]
     return "\n\n".join(code)[:MAX_CHARACTERS], decode(
         "\n\n".join(prose).encode(errors="replace")[:MAX_CHARACTERS]
     )

@@ -7,10 +7,8 @@ from autograder.classroom.batch.record import CheckScore, Details
 from autograder.classroom.graded import GradedClass
 from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
+from autograder.loading.functions import functions_in
 from autograder.result import Status
-
-# By layout and not by parsing, as a module may have a syntax error.
-FUNCTION = re.compile(r"(?m)^def +(\w+).*(?:\n(?:[ \t#)].*|$))*")
 
 
 @dataclass
@@ -67,14 +65,13 @@ def source_of(group: FailingGroup, details: Details, manifest: Manifest) -> list
     file = manifest.module_of.get(group.question, group.question)
     text = {**details.excerpts, **details.sources}.get(file, "").rstrip()
     lines = list(enumerate(text.split("\n"), start=1)) if text else []
-    functions = {match[1]: match for match in FUNCTION.finditer(text)}
+    functions = functions_in(text)
     if group.question not in functions or any(check.unloadable for check in group.failed):
         return lines
     names, shown = [group.question], []
     for name in names:
-        body = functions[name][0].rstrip()
-        first = text.count("\n", 0, functions[name].start())
-        shown += lines[first : first + body.count("\n") + 1]
-        used = set(re.findall(r"\w+", body)) & functions.keys()
+        body = lines[functions[name].first_line - 1 : functions[name].last_line]
+        shown += body
+        used = {word for _, line in body for word in re.findall(r"\w+", line)} & functions.keys()
         names += sorted(used - {*names, *manifest.module_of})
     return shown
