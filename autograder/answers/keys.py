@@ -8,7 +8,8 @@ from autograder.answers.tokens import NUMBER
 from autograder.course.manifest import Answer
 
 TOLERANCE = 1e-9
-LEAST_NOISE, MOST_NOISE = 1e-21, 1e-13
+LEAST_NOISE, MOST_NOISE = 1e-21, 1e-13  # of sums whose terms are from about 1e-5 to 500
+TINY = 1e-10
 
 
 def read_key(text: str, asked: Mapping[str, Answer]) -> dict[str, Value]:
@@ -23,10 +24,14 @@ def read_key(text: str, asked: Mapping[str, Answer]) -> dict[str, Value]:
     return key
 
 
-def may_be_noise(key: Reading) -> bool:
-    """Arithmetic, such as 2^-55, never is: the grammar lets no terms leave noise behind."""
+def is_tiny(key: Reading) -> bool:
+    """Arithmetic, such as 2^-55, is left out: in the grammar, terms that cancel leave no noise."""
     is_bare = NUMBER.fullmatch(key.typed.lstrip("+-"))
-    return bool(is_bare) and isinstance(key.value, float) and _looks_like_noise(key.value)
+    return bool(is_bare) and isinstance(key.value, float) and 0 < abs(key.value) < TINY
+
+
+def may_be_noise(key: Reading) -> bool:
+    return is_tiny(key) and _looks_like_noise(float(key.value or 0))
 
 
 def _looks_like_noise(value: float) -> bool:

@@ -86,8 +86,8 @@ def _is_unicode(raw: bytes) -> bool:
 
 
 def as_number(typed: str) -> float | None:
-    """With either decimal sign."""
-    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    """A mark as it is typed in a sheet or on the site, with either decimal sign."""
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-").strip()
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 

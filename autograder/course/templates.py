@@ -9,6 +9,7 @@ ANSWERS_HEADER = """\
 # Put each answer between the quotes on its line.
 # A number needs three significant figures.{half}
 # It may read 0.125, 1.25e-1 or 12.5%, and arithmetic is fine: 1/8, or 0.5 * 0.25.
+# A remark goes after a #. `python grade.py answers.toml` shows how each answer was read.
 """
 FORMULAS_HEADER = """\
 # A formula may read 2p(1 - p)^2 or ln(p) / sqrt(2), in any equal form. log means ln.

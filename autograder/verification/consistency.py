@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from autograder.answers.entries import Reading, read_answers
+from autograder.answers.keys import is_tiny, may_be_noise
 from autograder.course.assignment import Assignment
 from autograder.course.labels import loose_ends, wrong_labels
 from autograder.course.manifest import ANSWERS_FILE
@@ -10,6 +12,8 @@ from autograder.errors import Refused
 from autograder.grading.answer_checks import require_complete
 from autograder.grading.worth import checks_of
 from autograder.verification.ties import unsound_ties
+
+ROUND_IT = f"round it in {ANSWERS_FILE}, as in << (a - b) | round(9) >>"
 
 
 def require_consistent(assignment: Assignment) -> None:
@@ -52,6 +56,11 @@ def contradictions(assignment: Assignment) -> Iterator[str]:
             require_complete(assignment.reference_files[ANSWERS_FILE].decode(), "", manifest)
         except AssertionError as complaint:
             yield f"the key, {ANSWERS_FILE}: {complaint}"
+    for each in filter(may_be_noise, _key(assignment)):
+        yield (
+            f"the key to {each.key}, {each.shown}, may be rounding noise or a power of two. If it "
+            f'is 0, {ROUND_IT}. If not, give it as arithmetic, such as "4^-30"'
+        )
 
 
 def cautions(assignment: Assignment) -> list[str]:
@@ -59,6 +68,11 @@ def cautions(assignment: Assignment) -> list[str]:
     parameters, found = assignment.parameters, []
     if assignment.has_parameters:
         found += [f"With these numbers, {flaw}." for flaw in parameters.flaws]
+    found += [
+        f"The key to {each.key} is {each.shown}, so 0 is wrong. If that is noise, {ROUND_IT}."
+        for each in _key(assignment)
+        if is_tiny(each) and not may_be_noise(each)
+    ]
     for name in parameters.drawn_files:
         shipped = assignment.on_shipped_data().chosen_data
         if assignment.chosen_data.texts[name] != shipped.texts[name]:
@@ -67,3 +81,8 @@ def cautions(assignment: Assignment) -> list[str]:
         *found,
         *loose_ends(assignment.written_handout, assignment.handout, assignment.manifest),
     ]
+
+
+def _key(assignment: Assignment) -> list[Reading]:
+    text = assignment.reference_files.get(ANSWERS_FILE, b"").decode()
+    return list(read_answers(text, assignment.manifest.answers).values())

@@ -106,3 +106,18 @@ def test_right_answers_tick_and_wrong_ones_are_read_but_do_not(name, key):
         answers = read_answers(f'{key} = "{typed}"', assignment.manifest.answers)
         assert not answers[key].complaint
         assert bool(right_final_answers(answers, assignment)) == (typed in right), typed
+
+
+@pytest.mark.parametrize(
+    ("line", "waits"),
+    [
+        ('p2_1_ill = "1.1*10-2"', True),
+        ('p1_2_certain = "366 minus one"', True),
+        ('p1_2_certain = "366 people"', False),
+        ('p1_2_certain = "everyone"', False),
+        ('p2_3_tests = "2 (1+1)"', False),  # staff read an optional one anyway
+    ],
+)
+def test_the_total_waits_for_a_required_answer_that_is_unclear(line, waits):
+    holds = locate(Assignment(COURSE, "protease"), {"answers.toml": f"\n{line}".encode()}).holds
+    assert [hold.partition(" is ")[0] for hold in holds] == [f"Line 2: {line.split()[0]}"] * waits

@@ -9,6 +9,7 @@ import pytest
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
+from autograder.grading.answer_checks import require_right
 from autograder.grading.grader import Grader
 from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
@@ -61,6 +62,35 @@ def test_the_prevalence_is_in_one_place(edited):
     everything = protease.student_files()["probability.py"].decode() + protease.handout
     assert not re.search(r"0\.011|1\.1%|0\.343", everything + protease.rubric.model_dump_json())
     assert not cautions(protease) and not find_leaks(protease, protease.student_files())
+
+
+def with_key(edited, key):
+    return edited("protease", "answers.toml", "p1_2_certain = 366", f'p1_2_certain = "{key}"')
+
+
+def test_a_key_that_may_be_noise_counts_as_0_and_is_not_released(edited):
+    protease = with_key(edited, "<< 0.5 ** 55 >>")
+    [gap] = contradictions(protease)
+    assert "p1_2_certain, 2.77556e-17, may be rounding noise" in gap
+    assert not require_right("p1_2_certain = 0", ["p1_2_certain"], protease).given
+    wrong = require_right("p1_2_certain = 1", ["p1_2_certain"], protease)
+    assert wrong.complaint == "p1_2_certain is 1, but should be 0."
+
+
+@pytest.mark.parametrize(
+    ("key", "right", "wrong", "notes"),
+    [
+        ("<< (0.3 - 0.1 - 0.2) | round(9) >>", "0", "1e-20", 0),
+        ("0.5^55", "2.78e-17", "0", 0),
+        ("<< 0.3 ** 30 >>", "2.06e-16", "0", 1),
+        ("31.999999999999996", "32", "31.95", 0),
+    ],
+)
+def test_a_key_that_is_clear_is_released(edited, key, right, wrong, notes):
+    protease, keys = with_key(edited, key), ["p1_2_certain"]
+    assert not list(contradictions(protease)) and len(cautions(protease)) == notes
+    assert not require_right(f"p1_2_certain = {right}", keys, protease).given
+    assert require_right(f"p1_2_certain = {wrong}", keys, protease).given
 
 
 def test_a_disease_that_is_no_surprise_gets_a_note_and_a_rubric_that_agrees(edited):

@@ -26,6 +26,17 @@ def lacking(kit):
     return gaps(assignment, open_submission(assignment, gather(kit, assignment)))
 
 
+def test_every_answer_is_shown_as_read_and_an_unclear_one_is_named_before_hand_in(kit):
+    typed = 'p1a_ill = "34.3%"\np3e_stay_W = 7\np3e_stay_S = "33.3 (1/0.03)"\np3a_formula = wp\n'
+    (kit / "answers.toml").write_text(typed)
+    complaint = 'Line 3: p3e_stay_S is "33.3 (1/0.03)", which could mean 33.3 alone, or 33.3 * ('
+    told = " ".join(python(kit, "grade.py", "answers.toml").stdout.split())
+    for line in ("p1a_ill: 34.3% is read as 0.343", "p3e_stay_W=7", "wp is read as w * p"):
+        assert line in told
+    assert told.count(complaint) == 1 and "should be" not in told
+    assert sum(complaint in gap for gap in lacking(kit)) == 1
+
+
 def test_the_zip_holds_all_the_work_and_gets_full_marks(finished, grader_of):
     (finished / "language.py").rename(finished / "moved.py")
     own = {"language.py": b"from moved import *\n", "plots/runs.png": b"\x89PNG"}

@@ -72,7 +72,7 @@ def test_an_upload_is_only_a_download(link, graded):
         assert headers["Content-Type"] == "application/octet-stream"
 
 
-@pytest.mark.parametrize("adjustment", ["nan", "inf", "4", "two", "1_0"])
+@pytest.mark.parametrize("adjustment", ["nan", "inf", "4", "two", "1_0", "0 1", "1. 5"])
 def test_an_adjustment_that_is_no_mark_is_refused(link, adjustment):
     page = send(link, f"mark/Q1b/{alias_of('adenine')}")
     reply = send(link, page.path, seen(page) | {"adjustment": adjustment})

@@ -1,6 +1,5 @@
 """What the site holds while it runs, and what one request knows."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar
@@ -12,6 +11,7 @@ from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.decisions import Decision, Mark
 from autograder.classroom.marking.log import RUN, Action
 from autograder.classroom.names import short_hash
+from autograder.classroom.sheets import as_number
 from autograder.classroom.site.documents.previews import Previews
 from autograder.classroom.site.live.queues import Marker, Queues
 from autograder.classroom.site.live.writer import Writer
@@ -130,8 +130,6 @@ def back() -> Response:
 
 
 def typed_number(text: str, what: str) -> float:
-    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace(",", ".")
-    try:
-        return float(plain.replace(" ", "").replace("_", "?"))
-    except ValueError:
-        raise Refused(f"{what} must be a number, such as 2 or 0.5.") from None
+    if (value := as_number(text)) is None:
+        raise Refused(f"{what} must be a number, such as 2 or 0.5.")
+    return value
