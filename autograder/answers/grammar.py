@@ -96,8 +96,8 @@ class _Parser:
             if first.kind == "number":  # is p2 a product, a power or another symbol?
                 raise Unreadable(f"lacks a sign between {last.text} and {first.text}.")
             sign = self.take("*", "/")
-            last = self.power()
-            if first.text in BRACKETS and self.may_be_remark(term, first, last):
+            before, last = last, self.power()
+            if first.text in BRACKETS and self.may_be_remark(before, first, last):
                 either = f"{term.text} alone, or {term.text} * {last.text}"
                 raise Unreadable(f"could mean {either}. Leave the bracket out, or type the *.")
             if is_divided and not sign:
@@ -108,11 +108,13 @@ class _Parser:
     def may_be_remark(self, before: Term, opening: Token, bracket: Term) -> bool:
         """Whether a bracket with no sign before it may say the same again, as in 32 (8*4)."""
         ends_answer = self.next.kind == "end" and bracket.text.endswith(")")
-        stands_alone = ends_answer and not before.text.endswith(")")
-        if not self.answer.is_formula:
-            return opening.is_spaced or stands_alone
-        is_repeat = all(map(math.isclose, before.values, bracket.values))
-        return stands_alone and opening.is_spaced and (is_repeat or len(set(bracket.values)) == 1)
+        stands_alone = ends_answer and not before.text.startswith("(")
+        is_equal = all(map(math.isclose, before.values, bracket.values))
+        if self.answer.is_formula:  # where 2 p (1 - p) is the usual way to write a product
+            is_constant = len(set(bracket.values)) == 1
+            return stands_alone and opening.is_spaced and (is_equal or is_constant)
+        is_reworded = is_equal and before.text.strip("()") != bracket.text.strip("()")
+        return opening.is_spaced or stands_alone or is_reworded
 
     def power(self) -> Term:
         is_negative = self.take("+", "-") == "-"

@@ -19,10 +19,11 @@ SPELLINGS = {
     r"(?i)^\s*(?:~|about\b|approx(?:imately|\.|\b))": "",
     r"\\+(?:cdot|times)|[×⋅∙∗]": "*",
     r"\\+mid|∣|\bgiven\b": "|",
-    r"\\+cap|[&∩]|\band\b": ",",
+    r"\\+cap|[&∩]|\band\b": ", ",
     r"\\+[dt]?frac": " frac",
     r"\\+(?=[A-Za-z%{}])": " ",
     r"\*\*": "^",
+    r"[\u200b-\u200f\ufeff]": "",
     r"[−–‐]": "-",
     r"[÷⁄∕]": "/",
     r"√": " sqrt ",
@@ -50,6 +51,7 @@ NUMBER_SPELLINGS = {
 DOUBLE_MEANINGS = {
     r"(?:[*·] ?10 ?[-+] ?|^10 ?-)\d+\b(?![.,])": ("4*10-5", "4*10^-5", "(4*10) - 5"),
     r"\.\d+ ?[*·] ?10[1-9]\b": ("4.2*105", "4.2*10^5", "105*4.2"),
+    r"^[1-9]\.\d+(?:\^\(?| ?\* ?\(10)?-\d+\)?$": ("4.2^-5", "4.2e-5", "(4.2)^-5"),
     r"[*·] ?10e": ("4*10e-5", "4e-5", "4e-4"),
     r"[\d.] ?e(?![a-z]|[-+]?\d)|[\d.](?: | ?\* ?)e[-+]?\d": ("4e^-5", "4e-5", "4*exp(-5)"),
     r"/ ?[\d.,]+ ?[*·] ?10 ?\^": ("1/4*10^5", "1/(4*10^5)", "(1/4)*10^5"),
@@ -62,9 +64,9 @@ DOUBLE_MEANINGS = {
 }
 # The only words that are ever dropped after a number, as none of them can change its value.
 UNITS = (
-    "attribute|base|bit|bp|codon|column|day|feature|gene|generation|leaf|leaves|letter|node|nt|"
-    "nucleotide|pair|parameter|people|person|position|positive|question|residue|sample|sequence|"
-    "site|state|step|student|symbol|test|year|long|in total|on average"
+    "attribute|base|base pair|bit|bp|codon|column|day|feature|gene|generation|leaf|leaves|letter|"
+    "node|nt|nucleotide|parameter|people|person|position|positive|question|residue|sample|"
+    "sequence|site|state|step|student|symbol|test|year|long|in total|on average"
 )
 COUNTED = re.compile(r"(?:how many|number of) ([a-z]+s)\b")
 LIKE = "Type one number and no words, like 0.125, 1.25e-1, 12.5% or 1/8."
@@ -172,7 +174,7 @@ def _probability(match: re.Match[str], variables: Sequence[str]) -> str:
 
 
 def _unknown(text: str, at: int, answer: Answer) -> Unreadable:
-    around = (word[0] for word in re.finditer(r"\w+", text) if word.start() <= at < word.end())
+    around = (word[0] for word in re.finditer(r"[\w.]+", text) if word.start() <= at < word.end())
     word = next(around, text[at])
     if answer.is_formula:
         names = [*answer.symbols, *(f"probabilities such as P({v})" for v in answer.variables[:1])]
