@@ -1,6 +1,9 @@
 """Writing files so that a kill at any moment leaves the old one or the new one."""
 
+import io
 import os
+import stat
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -26,3 +29,15 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         with open(os.path.join(folder, name), "wb") as file:
             file.write(content)
+
+
+def make_zip(files: Mapping[str, bytes], prefix: str = "") -> bytes:
+    """The same files give the same bytes, and a script can be run once it is unpacked."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(prefix + name)
+            mode = 0o755 if content.startswith(b"#!") else 0o644
+            entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

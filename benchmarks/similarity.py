@@ -16,8 +16,7 @@ from autograder.classroom.settings import Options
 from autograder.classroom.site.pairs import Leads
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.files import write_tree
-from autograder.kit.record import make_zip
+from autograder.files import make_zip, write_tree
 from autograder.submission.reading import Files
 from benchmarks.classes import made_up, unused_function
 from benchmarks.marking import reuse_results

@@ -20,7 +20,8 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.course.assignment import Assignment
-from autograder.course.downloads import fetching, store
+from autograder.course.downloads import fetching
+from autograder.course.downloads.recipe import RECORD, install, is_as_downloaded
 from autograder.course.layout import Course
 from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
@@ -142,7 +143,7 @@ def test_the_downloads_are_used_from_then_on_and_recorded(course, server):
     assert not books.in_use.practice and not sites.in_use.practice
     assert books.texts["heart.of.darkness.txt"] == f"HEART OF DARKNESS\n\n{NOVEL}"
     assert books.texts["paradise.lost.txt"] == f"PARADISE LOST\n\n{POEM}"
-    record = json.loads((course.downloads / "protease" / store.RECORD).read_text())
+    record = json.loads((course.downloads / "protease" / RECORD).read_text())
     assert record["version"] == 1
     digest = hashlib.sha256(server.files[ARCHIVE]).hexdigest()
     assert record["arrived"] == {server.url + ARCHIVE: digest}
@@ -273,7 +274,7 @@ def test_the_recipe_is_the_assignment_s_own(course, tmp_path):
 
 def test_an_interrupted_replacement_leaves_the_old_folder(tmp_path, monkeypatch):
     folder, rename = tmp_path / "set", Path.rename
-    store.install(folder, {"a.txt": b"old"}, {})
+    install(folder, {"a.txt": b"old"}, {})
 
     def interrupted(source, target):
         if source.parent != tmp_path:
@@ -282,9 +283,9 @@ def test_an_interrupted_replacement_leaves_the_old_folder(tmp_path, monkeypatch)
 
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        store.install(folder, {"a.txt": b"new"}, {})
+        install(folder, {"a.txt": b"new"}, {})
     assert list(tmp_path.iterdir()) == [folder]
-    assert (folder / "a.txt").read_bytes() == b"old" and store.is_as_downloaded(folder)
+    assert (folder / "a.txt").read_bytes() == b"old" and is_as_downloaded(folder)
 
 
 @settings(max_examples=15)

@@ -1,50 +1,34 @@
 """The `autograder` command. Each subcommand imports what it needs when it runs, to start fast."""
 
-import atexit
-import gc
-import io
-import os
 import sys
 import traceback
 from collections.abc import Callable
 
 import typer
 
-from autograder.cli import (
-    classroom,
-    copy_course,
-    data,
-    demo,
-    grade,
-    gradescope,
-    mark,
-    new,
-    release,
-    run,
-    stubs,
-    verify,
-)
+from autograder.cli import authors, classroom, grade, instructors, verify
 from autograder.errors import GraderFault, Refused
+from autograder.kit.environment import set_up_process
 from autograder.text import printable
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "For instructors: handing out an assignment": {
-        "data": data.data,
-        "release": release.release,
-        "gradescope": gradescope.gradescope,
+        "data": instructors.data,
+        "release": instructors.release,
+        "gradescope": instructors.gradescope,
     },
     "For teaching assistants: grading and marking": {
-        "demo": demo.demo,
+        "demo": classroom.demo,
         "grade": grade.grade,
         "class": classroom.grade_class,
-        "mark": mark.mark,
+        "mark": classroom.mark,
     },
     "For authors: writing and changing assignments": {
-        "copy-course": copy_course.copy_course,
-        "new": new.new,
+        "copy-course": authors.copy_course,
+        "new": authors.new,
         "verify": verify.verify,
-        "stubs": stubs.stubs,
-        "run": run.run,
+        "stubs": authors.stubs,
+        "run": authors.run,
         "mutate": verify.mutate,
         "calibrate": verify.calibrate,
     },
@@ -64,14 +48,7 @@ for users, commands in COMMANDS.items():
 
 
 def main() -> None:
-    # The reference then adds up numbers in the same order as the children, on any machine.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # Imports make many objects and little garbage; collecting it slows the start and the exit.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    set_up_process()
     try:
         app()
     except (Refused, OSError) as error:

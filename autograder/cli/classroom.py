@@ -1,5 +1,6 @@
-"""`autograder class`"""
+"""The commands for a whole class: `class`, `demo` and `mark`."""
 
+import getpass
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.options import CourseFolder, DataFolder, Editions, Name, Trust
+from autograder.errors import Refused
 
 if TYPE_CHECKING:
     from autograder.classroom.site.overview import Overview
@@ -113,3 +115,57 @@ def finish(overview: "Overview") -> None:
     all_refused = outcomes[Outcome.REFUSED] and not overview.scores
     if room.errors or outcomes[Outcome.FAULT] or all_refused:
         raise typer.Exit(2)
+
+
+def demo(
+    out: Out,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The assignment.")] = "markov",
+    jobs: Jobs = None,
+    data: DataFolder = None,
+    course: CourseFolder = None,
+) -> None:
+    """Make up a class, grade it, and say where the pages are."""
+    from autograder.classroom.demo import run_demo
+    from autograder.classroom.settings import Options
+
+    typer.echo("Making up a class, and grading it.")
+    download = out / f"made-up-{name}.zip"
+    # All of the code is the course's own, so it may run where it cannot be confined.
+    options = Options(name, download, out, jobs or cores(), data=data, course=course, trust=True)
+    finish(run_demo(options))
+
+
+def mark(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The --out folder of `autograder class`.")
+    ],
+    port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one. Default: 8642."),
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen on this address, for a team.")
+    ] = "127.0.0.1",
+    marker: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Print a link for this marker. Repeat it for each."),
+    ] = None,
+    new_links: Annotated[
+        bool, typer.Option("--new-links", help="Replace every link that was given out.")
+    ] = False,
+) -> None:
+    """Mark a graded class in the browser: written answers, failing code and overrides."""
+    from autograder.classroom.site.live.server import serve
+
+    markers = [" ".join(name.split()) for name in marker or [_login_name()]]
+    if not all(markers) or not host:
+        raise Refused("--marker and --host cannot be blank.")
+    serve(folder, markers, host, port, new_links, browser=not no_browser)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # as in a container whose user has no name
+        return "Staff"

@@ -51,8 +51,8 @@ def grade(
         from autograder.grading.grader import Grader
         from autograder.grading.worth import with_worth
         from autograder.reports.terminal import make_console, print_report
+        from autograder.submission.locating import find_works
         from autograder.submission.other_keys import OtherKeys
-        from autograder.submission.works import find_works
 
         def make_grader(assignment: Assignment) -> Grader:
             return Grader(launcher, assignment, public, html is not None, not published)

@@ -19,8 +19,8 @@ from autograder.grading.student import StudentFixture
 from autograder.result import Note, Result, Row, Status, WrittenRow
 from autograder.sandbox.clock import Stalled
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.contents import pledge_problem
 from autograder.submission.locating import Submission
-from autograder.submission.pledge import pledge_problem
 from autograder.text import points, printable, sentence, shorten
 
 if TYPE_CHECKING:

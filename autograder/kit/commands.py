@@ -1,16 +1,17 @@
 """`python grade.py [FUNCTION ... | run | pack]`. Each command imports only what it needs."""
 
 import argparse
-import gc
-import io
-import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
-from autograder.kit.environment import KIT
+from autograder.kit.environment import KIT, is_ready, run_in_own, set_up_process
 from autograder.sandbox.launcher import Launcher
+
+if TYPE_CHECKING:
+    from autograder.result import Result
 
 USAGE = """
   python grade.py                  check all your work
@@ -19,11 +20,18 @@ USAGE = """
   python grade.py pack             make the zip to hand in, and say what is missing"""
 
 
+def start() -> int:
+    """Where `grade.py` begins: in this Python if it has the kit's packages, or else in `.venv`."""
+    try:
+        if not is_ready():
+            return run_in_own([str(KIT / "grade.py"), *sys.argv[1:]])
+        return main()
+    except KeyboardInterrupt:
+        return 130
+
+
 def main() -> int:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    set_up_process()
     try:
         if sys.argv[1:2] == ["run"] and sys.argv[2:] not in (["-h"], ["--help"]):
             return run(sys.argv[2:])  # whose options are the script's
@@ -49,7 +57,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def check(options: argparse.Namespace) -> int:
-    gc.set_threshold(100_000)  # most of a check's time goes in imports, which leave no garbage
     # It is the student's own code on their own machine, and there is nothing here to hide.
     with Launcher(trusted=True) as launcher:
         launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
@@ -57,7 +64,6 @@ def check(options: argparse.Namespace) -> int:
         from autograder.kit import checking
         from autograder.kit.course import open_assignment
         from autograder.kit.packing import gather
-        from autograder.kit.summary import render_summary, verbatim
         from autograder.reports import results_json
         from autograder.reports.terminal import make_console, print_report, print_targets
         from autograder.result import Note
@@ -67,7 +73,7 @@ def check(options: argparse.Namespace) -> int:
             grader = Grader(launcher, assignment, pictures=bool(options.html))
             result = checking.check(grader, KIT, gather(KIT, assignment), options.names)
         except (Refused, GraderFault) as error:
-            _append(options.summary, f"## Not graded\n\n{verbatim(str(error))}")
+            _add_summary(options.summary, str(error))
             if options.json:
                 content = results_json.without_marks(str(error), isinstance(error, GraderFault))
                 write_atomically(options.json, results_json.dumps(content))
@@ -80,21 +86,22 @@ def check(options: argparse.Namespace) -> int:
         print_report(console, result, options.verbose)
         if not result.started:
             console.print(f"\n{checking.first_step(result, assignment)}", style="bold")
-    _append(options.summary, render_summary(result))
+    _add_summary(options.summary, result)
     if options.json:
         write_atomically(options.json, results_json.dumps(results_json.results(result)))
     if options.html:
         from autograder.reports.html import render_html
 
         write_atomically(options.html, render_html(result))
-    gc.freeze()  # which spares a last search for garbage on the way out
     return 2 if result.faulty else int(checking.percent_passing(result) < options.min - 1e-9)
 
 
-def _append(path: Path | None, text: str) -> None:
+def _add_summary(path: Path | None, outcome: "Result | str") -> None:
     if path:
+        from autograder.kit.display import render_summary
+
         with path.open("a", encoding="utf-8") as file:
-            file.write(text)
+            file.write(render_summary(outcome))
 
 
 def run(script: list[str]) -> int:

@@ -1,5 +1,6 @@
-"""A check's result as HTML for a notebook. The colours suit a light theme and a dark one."""
+"""A result as HTML for a notebook, and as Markdown for the summary of a GitHub Actions job."""
 
+import re
 from functools import cache
 
 from jinja2 import Template
@@ -7,7 +8,9 @@ from jinja2 import Template
 from autograder.reports import wording
 from autograder.reports.html import environment
 from autograder.result import Result, Status
+from autograder.text import printable
 
+# They suit a light theme and a dark one.
 COLOURS = {
     Status.PASSED: "#2a9150",
     Status.FAILED: "#dc4437",
@@ -59,3 +62,28 @@ def render_checks(result: Result, selected: bool) -> str:
 @cache
 def _page() -> Template:
     return environment().from_string(PAGE)
+
+
+def render_summary(result: Result | str) -> str:
+    """Of a result, or of the reason why there is none."""
+    if isinstance(result, str):
+        return f"## Not graded\n\n{verbatim(result)}"
+    lines = [f"## {_plain(result.title)}", "", f"**{wording.headline(result)}**", ""]
+    lines += ["| Part | Marks | State |", "|---|--:|---|"]
+    for problem in wording.by_problem(result):
+        lines.append(f"| **{_plain(problem.name)}** | **{problem.marks}** | |")
+        lines += [f"| {_plain(t.name)} | {t.marks} | {t.state} |" for t in problem.targets]
+    lines += ["", verbatim("\n".join([result.data.line, *wording.remarks(result)]))]
+    for row in wording.to_fix(result.rows):
+        lines += [f"### {_plain(row.name)}", "", verbatim(wording.feedback(row))]
+    return "\n".join(lines)
+
+
+def verbatim(text: str) -> str:
+    """A block that nothing in `text` can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{printable(text)}\n{fence}\n"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_<>\[\]|$&~]", r"\\\g<0>", text)

@@ -1,5 +1,8 @@
 """Getting a Python that has the kit's packages. This imports only the standard library."""
 
+import atexit
+import gc
+import io
 import os
 import re
 import subprocess
@@ -17,6 +20,21 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 INSTALLED = VENV / "kit-constraints.txt"  # written last, so a set-up that was cut short is redone
 PIP_DESTINATIONS = {"PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON"}
 PIP_LINES = 8  # of what it says when it fails; the reason comes last
+NOTEBOOK_PACKAGES = VENV / f"notebook-{sys.implementation.cache_tag}"
+# In a notebook's own Python. Of any other package, the pinned major version will do.
+OLDEST = {"matplotlib": (3, 10), "pydantic": (2, 9), "rich": (13,)}
+
+
+def set_up_process() -> None:
+    """What `grade.py` and `autograder` each do before numpy is imported."""
+    # The reference then adds up numbers in the same order as the children, on any machine.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Imports make many objects and little garbage; collecting it slows the start and the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def is_ready() -> bool:
@@ -102,3 +120,33 @@ def install(python: str, arguments: list[str]) -> str | None:
     else:
         advice = "Mend that, or show it to the course staff."
     return f"pip says:\n  {said}\n{advice}"
+
+
+def install_missing() -> str | None:
+    """Into the kit, as a notebook's own Python is never changed. If that fails, gives why."""
+    if not (names := missing()):
+        return None
+    print(f"Installing {', '.join(names)} for the kit. This needs the internet, once.", flush=True)
+    return install(sys.executable, ["--target", str(NOTEBOOK_PACKAGES), "--upgrade", *names])
+
+
+def missing() -> list[str]:
+    """The packages that the checks need, and that are absent or too old for them."""
+    libraries = manifest().get("libraries", [])
+
+    def will_do(name: str) -> bool:
+        pinned = list(map(_numbers, pins(name)))
+        if name in libraries:  # another version could give other results than the grader's
+            return _installed(name) in pinned
+        return _installed(name) >= OLDEST.get(name, max(pinned, default=(0,))[:1])
+
+    return [name for name in REQUIREMENTS.read_text("utf-8").split() if not will_do(name)]
+
+
+def _installed(name: str) -> tuple[int, ...]:
+    found = metadata.distributions(name=name, path=[str(NOTEBOOK_PACKAGES), *sys.path])
+    return next((_numbers(each.version) for each in found), ())
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))

@@ -16,8 +16,7 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from autograder.kit import host
-from autograder.kit.environment import GRADER, KIT, manifest
+from autograder.kit.environment import GRADER, KIT, NOTEBOOK_PACKAGES, install_missing, manifest
 from autograder.kit.scripts import unwritten
 from autograder.sandbox.launcher import EXTRA_PACKAGES
 
@@ -27,11 +26,11 @@ _session: "Session | None" = None
 def start(shell: Any) -> None:
     """What the notebook's first cell calls. To run that cell again forgets nothing."""
     global _session
-    if trouble := host.install_missing():
+    if trouble := install_missing():
         raise SystemExit(f"The set-up failed. {trouble} Then run this cell again.")
     os.chdir(KIT)
     # Last, so that the student's cells keep the host's own numpy and matplotlib.
-    sys.path += [path for path in (str(KIT), str(host.PACKAGES)) if path not in sys.path]
+    sys.path += [path for path in (str(KIT), str(NOTEBOOK_PACKAGES)) if path not in sys.path]
     importlib.invalidate_caches()
     _session = _session or Session(shell)
     print(f"Ready. Your files are in {KIT}")
@@ -131,8 +130,8 @@ class Service:
         self.errors.seek(0)
         self.errors.truncate()
         variables = {
-            "PYTHONPATH": os.pathsep.join([str(GRADER), str(host.PACKAGES)]),
-            EXTRA_PACKAGES: str(host.PACKAGES),
+            "PYTHONPATH": os.pathsep.join([str(GRADER), str(NOTEBOOK_PACKAGES)]),
+            EXTRA_PACKAGES: str(NOTEBOOK_PACKAGES),
             "OPENBLAS_NUM_THREADS": "1",
         }
         return subprocess.Popen(

@@ -1,22 +1,25 @@
 """Packing a submission: all of the student's work, and a list of what it still lacks."""
 
+import hashlib
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.course.stubs import PLACEHOLDER
-from autograder.files import write_atomically
+from autograder.files import make_zip, write_atomically
 from autograder.grading.answer_checks import no_answer
 from autograder.kit.course import changed_data
-from autograder.kit.record import RECORD, as_released, make_zip
 from autograder.loading.functions import functions_in
+from autograder.submission.contents import pledge_problem
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
-from autograder.submission.pledge import pledge_problem
 from autograder.submission.reading import Allowance, Files, read_upload
 from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kits
 from autograder.text import counted, decode, printable
+
+RECORD = ".grader/kit.json"  # of the files as they were released, to tell them from anyone's work
 
 
 def gather(kit: Path, assignment: Assignment) -> Files:
@@ -96,3 +99,21 @@ def _unwritten(source: str, graded: list[str]) -> list[str]:
 def _unanswered(write_up: str) -> list[str]:
     sections = re.findall(r"^## (\S+) \([^\n]*(.*?)(?=^## \S+ \(|\Z)", write_up, re.M | re.S)
     return [name for name, body in sections if not re.search(r"^[^>\n]*\w", body, re.MULTILINE)]
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def make_record(files: Mapping[str, bytes]) -> bytes:
+    digests = {name: digest(files[name]) for name in sorted(files)}
+    return (json.dumps({"format_version": 1, "files": digests}, indent=1) + "\n").encode()
+
+
+def as_released(files: Mapping[str, bytes], record: bytes) -> set[str]:
+    """The files that nobody has changed or added. A damaged record vouches for none."""
+    try:
+        digests = dict(json.loads(record)["files"])
+    except (ValueError, KeyError, TypeError):
+        return set()
+    return {RECORD, *(name for name in files if digests.get(name) == digest(files[name]))}

@@ -11,7 +11,7 @@ from autograder.course.layout import MANIFEST, PACKAGE
 from autograder.errors import GraderFault, Refused
 from autograder.grading.feedback.kit_hints import HINTS_FILE
 from autograder.grading.worth import HIDDEN_POINTS, hidden_points
-from autograder.kit.record import RECORD, make_record
+from autograder.kit.packing import RECORD, make_record
 from autograder.release.handout import render_handout
 from autograder.release.notebook import render_notebook
 from autograder.submission.reading import Files

@@ -5,8 +5,8 @@ import zipfile
 from pathlib import Path
 
 from autograder.errors import Refused
-from autograder.files import write_atomically
-from autograder.kit.record import RECORD, as_released, make_zip
+from autograder.files import make_zip, write_atomically
+from autograder.kit.packing import RECORD, as_released
 from autograder.submission.reading import Files
 
 # What trying a kit out, or keeping it in git, leaves in it. These stay where they are.

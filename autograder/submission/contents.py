@@ -7,12 +7,26 @@ from pathlib import PurePosixPath
 
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.loading.functions import code_lines, skim
+from autograder.result import Note
+from autograder.submission.naming import listed
+from autograder.submission.notebooks import HOLDS_PYTHON
+from autograder.submission.reading import Files
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 2**20
 NO_WORK = re.compile(r"pass|\.\.\.|raise\s+NotImplementedError.*|def\s.*:")
+# Colab's export makes a comment of a whole `%%time` cell, and so of any function in it.
+COLAB_REMARK = "# Commented out IPython magic to ensure Python compatibility."
+COMMENTED_CELL = re.compile(rf"(?<={re.escape(COLAB_REMARK)}\n)# {HOLDS_PYTHON.pattern}(\n#.*)*+")
+PLEDGE_FIELDS = {
+    "name": r"\bname\b",
+    "ID": r"id\b",
+    "hours": r"\bhours?\b",
+    "pledge": r"pledge|honou?r|standard",
+}
+MAX_PLEDGE_BYTES = 20_000
 
 
 def text_of(content: bytes) -> str:
@@ -73,3 +87,53 @@ def imported_names(content: bytes) -> set[str]:
 
 def module_name(path: str) -> str:
     return PurePosixPath(path).stem
+
+
+def mended_sources(files: Files) -> tuple[Files, list[Note]]:
+    """Undoes what editors and exports do. Gives the files that change, and notes on them."""
+    sources = {path: content for path, content in files.items() if path.endswith(".py")}
+    not_utf8 = [p for p, c in sources.items() if c != c.decode(errors="replace").encode()]
+    exported = [path for path in sources if COLAB_REMARK.encode() in sources[path]]
+    mended = {
+        path: COMMENTED_CELL.sub(_uncommented, text_of(sources[path])).encode()
+        for path in (*not_utf8, *exported)
+    }
+    if not not_utf8:
+        return mended, []
+    text = f"Converted {listed(not_utf8)} to UTF-8, the encoding that Python reads."
+    return mended, [Note(text=text)]
+
+
+def _uncommented(cell: re.Match[str]) -> str:
+    return re.sub("(?m)^# ?", "", cell[0])
+
+
+def pledge_problem(content: bytes | None) -> str | None:
+    """`FLAG.txt` has a name, ID, hours and the pledge. It has no points; staff hear of gaps."""
+    if content is None:
+        return f"{FLAG_FILE} is missing."
+    values = _read_fields(decode(content[:MAX_PLEDGE_BYTES]))
+    if not re.fullmatch(r"\W*(yes|y|true)\W*", values.get("pledge", ""), re.IGNORECASE):
+        return f"The pledge in {FLAG_FILE} is not signed: its answer is not yes."
+    if empty := [field for field in PLEDGE_FIELDS if not values.get(field)]:
+        return f"{FLAG_FILE} gives no {' and no '.join(empty)}."
+    if not re.match(r"\d+(?![\d.,])", values["hours"]):
+        return f"The hours in {FLAG_FILE} are not a whole number."
+    return None
+
+
+def _read_fields(text: str) -> dict[str, str]:
+    """A value follows its label on the same line, or on the next that is not blank."""
+    values: dict[str, str] = {}
+    waiting = None
+    for line in filter(str.strip, text.split("\n")):
+        label, *rest = re.split(r"[:=?](?=[^:=?]*$)", line, maxsplit=1)
+        named = [
+            name for name, words in PLEDGE_FIELDS.items() if re.search(words, label, re.IGNORECASE)
+        ]
+        if rest and named:
+            values[named[-1]] = rest[0].strip()
+            waiting = None if values[named[-1]] else named[-1]
+        elif waiting:
+            values[waiting], waiting = line.strip(), None
+    return values

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from autograder.answers.entries import Reading, read_answers
 from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
 from autograder.errors import Refused
 from autograder.result import Note
@@ -14,6 +15,7 @@ from autograder.submission.contents import (
     imported_names,
     is_blank,
     is_unstarted,
+    mended_sources,
     module_name,
     parts_asked,
     parts_done,
@@ -30,13 +32,13 @@ from autograder.submission.naming import (
 )
 from autograder.submission.notebooks import places_in_notebook
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
-from autograder.submission.sources import mended_sources
 from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
 ZIP_ENDING = "-submission.zip"  # of what a kit packs
 MAX_ARCHIVES = 10  # opened in one upload, since even what is skipped takes time to unpack
 NEAR = 4  # the letters that a file's name must share with an output's, to be taken for it
+EVERY_ASSIGNMENT = "all"
 
 
 @dataclass
@@ -240,3 +242,23 @@ def _choose(assignment: Assignment, submission: Submission, name: str, paths: li
     if chosen != name or others:
         ignored = f", and not {' or '.join(others[:3])}" if others else ""
         submission.notes.append(Note(text=f"Used {chosen} as {name}{ignored}."))
+
+
+def find_works(course: Course, name: str, path: Path) -> dict[str, Path]:
+    """What to grade as which assignment. `path` may hold a folder for each, as `solutions` does."""
+    names = course.names if name == EVERY_ASSIGNMENT else [name]
+    folders = {each: path / each for each in names if (path / each).is_dir()}
+    if folders and not any(folder.is_symlink() for folder in folders.values()):
+        loose = [entry for entry in path.iterdir() if entry.is_file() and entry.name[0] != "."]
+        if name == EVERY_ASSIGNMENT or not loose:
+            return folders
+    if name != EVERY_ASSIGNMENT:
+        return {name: path}
+    for each in names:
+        assignment = Assignment(course, each)
+        telling = {*assignment.manifest.modules, *assignment.manifest.outputs}
+        if telling & set(open_submission(assignment, path).found):
+            folders[each] = path
+    if not folders:
+        raise Refused(f"{path} holds no file of any assignment ({', '.join(names)}).")
+    return folders

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.cli.new import new
+from autograder.cli.authors import new
 from autograder.course.layout import Course
 from autograder.errors import Refused
 from autograder.files import write_tree

@@ -170,7 +170,7 @@ def test_the_kit_installs_and_allows_them(genes, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
     # A notebook's host may have any numpy, but only the grader's version of a library.
-    missing = ("-c", "from autograder.kit.host import missing; print(missing())")
+    missing = ("-c", "from autograder.kit.environment import missing; print(missing())")
     assert python(tmp_path / ".grader", *missing).stdout == "[]\n"
     pins = tmp_path / ".grader/constraints.txt"
     pins.write_text(pins.read_text().replace(f"pandas=={pd.__version__}", "pandas==1.0.0"))

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from autograder.errors import Refused
+from autograder.submission.contents import pledge_problem
 from autograder.submission.locating import locate
-from autograder.submission.pledge import pledge_problem
 from autograder.submission.stamp import STAMP_FILE, make_stamp
 from tests.support import lost, noted, said
 

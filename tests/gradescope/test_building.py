@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
-from autograder.release.gradescope import bundle, otter_version, unmarked
+from autograder.release.gradescope import bundle
 from autograder.release.gradescope.building import build_zip
 from autograder.reports.results_json import without_marks
 from autograder.text import printable
@@ -80,22 +80,22 @@ def test_a_name_that_is_no_zips_is_refused(tmp_path):
 
 
 def test_without_otter_the_message_says_what_to_install(monkeypatch, tmp_path):
-    monkeypatch.setattr(otter_version.metadata, "distributions", lambda name: [])
+    monkeypatch.setattr(bundle.metadata, "distributions", lambda name: [])
     with pytest.raises(Refused, match=r'pip install "otter-grader\[grading\]==7.0.0"'):
         build_zip(Assignment(COURSE, "markov"), tmp_path / "m.zip")
 
 
 @given(st.text())
 def test_no_cause_of_a_fault_changes_what_students_see(cause):
-    results = unmarked.with_score(unmarked.fault(cause))
-    assert shown_to_students(results) == shown_to_students(unmarked.with_score(unmarked.fault("")))
+    results = bundle.with_score(bundle.fault(cause))
+    assert shown_to_students(results) == shown_to_students(bundle.with_score(bundle.fault("")))
     assert results["tests"][0]["output"] == printable(cause.strip())
 
 
 @given(st.lists(st.integers(0, 40).map(lambda quarters: quarters / 4)))
 def test_a_broken_check_leaves_the_other_rows_their_points(scores):
     content = without_marks("A check broke.", fault=True)
-    results = unmarked.with_score(content | {"tests": [{"score": score} for score in scores]})
+    results = bundle.with_score(content | {"tests": [{"score": score} for score in scores]})
     assert results["score"] == sum(scores)
     assert "not a mark" in results["output"]
-    assert unmarked.with_score(results) == results
+    assert bundle.with_score(results) == results

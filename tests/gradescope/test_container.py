@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from autograder.files import write_tree
-from autograder.release.gradescope.unmarked import STAFF_ROW
+from autograder.release.gradescope.bundle import STAFF_ROW
 from autograder.reports import results_json
 from tests.gradescope.helpers import Container, findings, shown_to_students, spying
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
-from autograder.kit import environment, host
+from autograder.kit import environment
 from autograder.kit.cells import Run, as_last_run, edited_since_run, read_saved
 from autograder.release.stub_parts import StubParts, shared_start
 from tests.support import ROOT
@@ -98,15 +98,15 @@ def test_only_what_is_absent_or_too_old_is_installed(tmp_path, monkeypatch):
     for name, version in {"numpy": "2.0.2", "matplotlib": "3.10.0", "pytest": "8.4.2"}.items():
         (folder := tmp_path / f"{name}-{version}.dist-info").mkdir()
         (folder / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n")
-    monkeypatch.setattr(host, "REQUIREMENTS", tmp_path / "requirements")
+    monkeypatch.setattr(environment, "REQUIREMENTS", tmp_path / "requirements")
     monkeypatch.setattr(environment, "CONSTRAINTS", tmp_path / "constraints")
-    monkeypatch.setattr(host, "manifest", dict)
+    monkeypatch.setattr(environment, "manifest", dict)
     with monkeypatch.context() as patch:
         patch.setattr("sys.path", [str(tmp_path)])
-        assert host.missing() == ["pytest", "rich"]
+        assert environment.missing() == ["pytest", "rich"]
 
 
 def test_the_oldest_versions_are_those_that_the_project_asks_for():
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    for name, version in host.OLDEST.items():
+    for name, version in environment.OLDEST.items():
         assert f"{name}>={'.'.join(map(str, version))}" in needs

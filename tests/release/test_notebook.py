@@ -6,8 +6,7 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.files import write_tree
-from autograder.kit.record import make_zip
+from autograder.files import make_zip, write_tree
 from autograder.release.build import scanned_kit
 from tests.release.notebooks import client, fill_in, read, shown, with_cells
 from tests.release.support import append, python

@@ -10,7 +10,7 @@ from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
 from autograder.kit.course import open_assignment
-from autograder.kit.record import RECORD, make_record
+from autograder.kit.packing import RECORD, make_record
 from autograder.release.build import rehearse
 from autograder.release.contents import kit_files
 from autograder.release.destination import write_kit

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.kit.record import make_zip
+from autograder.files import make_zip
 from autograder.release.scan import find_leaks
 from tests.release.support import append
 from tests.support import COURSE, autograder

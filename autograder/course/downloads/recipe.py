@@ -1,29 +1,37 @@
-"""Following an assignment's `download.py`.
+"""Following an assignment's `download.py`, and keeping what it makes with a record of what arrived.
 
 That file has `ADDRESSES`, and `prepare(arrived)`. The function gets the bytes of each download by
 its file name, and returns the text of each data file by name, or raises ValueError with the cause.
 """
 
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
+from pydantic import BaseModel, ValidationError
 from rich.console import Console
 
 from autograder.course.assignment import Assignment
-from autograder.course.downloads import store
 from autograder.course.downloads.fetching import fetch, file_name, mirrored, without_password
 from autograder.course.modules import Modules
 from autograder.errors import GraderFault, Refused
+from autograder.files import write_tree
 
 RECIPE = "download.py"
+RECORD = "download.json"
 
 
 def download(assignment: Assignment, mirror: str | None, again: bool, console: Console) -> bool:
     """Whether anything was fetched. A refusal leaves the assignment's data as they were."""
     folder = assignment.course.downloads / assignment.name
-    store.recover(folder)
+    recover(folder)
     # A source may change during a term, and the students' work has to meet the data that they got.
     if folder.exists() and not again:
-        if store.is_as_downloaded(folder):
+        if is_as_downloaded(folder):
             return False
         raise Refused(
             f"{folder} was changed, or was not made by this command. To replace it, add --again."
@@ -38,7 +46,7 @@ def download(assignment: Assignment, mirror: str | None, again: bool, console: C
         raise Refused(f"What arrived is not the expected data: {error}") from error
     _require_the_data_files(assignment, path, set(texts))
     files = {name: text.encode() for name, text in texts.items()}
-    store.install(folder, files, {without_password(places[n]): arrived[n] for n in places})
+    install(folder, files, {without_password(places[n]): arrived[n] for n in places})
     return True
 
 
@@ -48,3 +56,50 @@ def _require_the_data_files(assignment: Assignment, recipe: Path, names: set[str
         raise GraderFault(
             f"{recipe} makes {sorted(names)}, but assignment.toml lists {data.files} as the data."
         )
+
+
+class Receipt(BaseModel):
+    version: Literal[1]
+    downloaded: datetime
+    arrived: dict[str, str]  # SHA-256, by address
+    files: dict[str, str]  # SHA-256, by name
+
+
+def _hashes(contents: Mapping[str, bytes]) -> dict[str, str]:
+    return {key: hashlib.sha256(content).hexdigest() for key, content in contents.items()}
+
+
+def is_as_downloaded(folder: Path) -> bool:
+    try:
+        record = Receipt.model_validate_json((folder / RECORD).read_bytes())
+        return record.files == _hashes({n: (folder / n).read_bytes() for n in record.files})
+    except (OSError, ValidationError):
+        return False
+
+
+def _set_aside(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.old")
+
+
+def recover(folder: Path) -> None:
+    """Put the old folder back, if a replacement was stopped between its two renames."""
+    if _set_aside(folder).is_dir() and not folder.exists():
+        _set_aside(folder).rename(folder)
+
+
+def install(folder: Path, files: Mapping[str, bytes], arrived: Mapping[str, bytes]) -> None:
+    """The folder is only ever renamed, so nobody sees half of it, or old files beside new ones."""
+    now = datetime.now(UTC).replace(microsecond=0)
+    record = Receipt(version=1, downloaded=now, arrived=_hashes(arrived), files=_hashes(files))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as staging:
+        new, old = Path(staging, folder.name), _set_aside(folder)
+        write_tree(new, {**files, RECORD: record.model_dump_json(indent=2).encode() + b"\n"})
+        try:
+            if folder.exists():
+                shutil.rmtree(old, ignore_errors=True)
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            recover(folder)
+    shutil.rmtree(old, ignore_errors=True)

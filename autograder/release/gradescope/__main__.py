@@ -9,7 +9,7 @@ import typer
 
 from autograder.course.layout import PACKAGE
 from autograder.files import write_atomically
-from autograder.release.gradescope import bundle, unmarked
+from autograder.release.gradescope import bundle
 from autograder.release.gradescope.marking import mark
 from autograder.reports.results_json import dumps
 
@@ -27,7 +27,7 @@ def grade(
 ) -> None:
     """Write the results of WORK, whose code may read none of PRIVATE."""
     content = mark(SOURCE, work, private)
-    write_atomically(results, dumps(unmarked.with_score(content) if always_score else content))
+    write_atomically(results, dumps(bundle.with_score(content) if always_score else content))
 
 
 @app.command()

@@ -1,9 +1,7 @@
 """Building the zip: Otter generates it, and our scripts, engine and course go in."""
 
 import contextlib
-import io
 import json
-import stat
 import sys
 import tempfile
 import zipfile
@@ -13,9 +11,8 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
-from autograder.files import write_tree
-from autograder.release.gradescope import bundle, unmarked
-from autograder.release.gradescope.otter_version import require_otter
+from autograder.files import make_zip, write_tree
+from autograder.release.gradescope import bundle
 from autograder.reports.results_json import dumps
 from autograder.verification.consistency import require_consistent
 
@@ -51,7 +48,7 @@ def build_zip(
 
     `minutes` is the time-out set on Gradescope. Returns what the check found.
     """
-    require_otter()
+    bundle.require_otter()
     if not assignment.has_reference:
         raise Refused("This is a student's kit. The zip needs the course, with its hidden checks.")
     if out.suffix != ".zip" or out.is_dir():
@@ -89,7 +86,7 @@ def _for_gradescope(assignment: Assignment, minutes: int) -> dict[str, bytes]:
     needs += assignment.manifest.libraries
     texts = {
         "requirements.txt": "".join(f"{line}\n" for line in needs),
-        "unfinished.json": dumps(unmarked.with_score(unmarked.fault(UNFINISHED))),
+        "unfinished.json": dumps(bundle.with_score(bundle.fault(UNFINISHED))),
     }
     for name in ("setup.sh", "run_autograder", "fetch_python.py"):
         texts[name] = (
@@ -113,16 +110,9 @@ def _check(files: dict[str, bytes]) -> str:
 
 def _write_privately(out: Path, files: dict[str, bytes]) -> None:
     """The zip holds the solutions, and without Landlock only its permissions hide them."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)  # undated, so that the same course gives the same zip
-            mode = 0o755 if content.startswith(b"#!") else 0o644
-            entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as folder:
         partial = Path(folder, out.name)
-        partial.write_bytes(buffer.getvalue())
+        partial.write_bytes(make_zip(files))
         partial.chmod(0o600)
         partial.replace(out)

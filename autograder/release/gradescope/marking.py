@@ -14,11 +14,11 @@ from autograder.errors import GraderFault, Refused
 from autograder.grading.editions import EditionGraders
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import require_confinement
-from autograder.release.gradescope import bundle, unmarked
+from autograder.release.gradescope import bundle
 from autograder.reports import results_json
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import find_works
 from autograder.submission.other_keys import OtherKeys
-from autograder.submission.works import find_works
 
 KEPT_LOG_BYTES = 3000
 
@@ -36,7 +36,7 @@ def mark(
         except Exception:
             cause = traceback.format_exc()
         log.seek(0)
-        return unmarked.fault(f"{cause}\n{log.read()[-KEPT_LOG_BYTES:].decode(errors='replace')}")
+        return bundle.fault(f"{cause}\n{log.read()[-KEPT_LOG_BYTES:].decode(errors='replace')}")
 
 
 def _grade(launcher: Launcher, source: Path, work: Path, only: str) -> dict[str, Any]:

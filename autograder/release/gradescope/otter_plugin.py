@@ -20,8 +20,7 @@ from otter.test_files import GradingResults
 from otter.utils import chdir
 
 from autograder.course.layout import Course
-from autograder.release.gradescope import bundle, unmarked
-from autograder.release.gradescope.otter_version import require_otter
+from autograder.release.gradescope import bundle
 
 
 class Results(GradingResults):  # type: ignore[misc]
@@ -47,7 +46,7 @@ class Results(GradingResults):  # type: ignore[misc]
 
 class Handover(AbstractOtterPlugin):  # type: ignore[misc]
     def before_grading(self, config: Any) -> None:
-        require_otter()
+        bundle.require_otter()
         root = Path(config.autograder_dir)
         # Otter goes on to unpickle any .OTTER_LOG in the working folder, which was the student's.
         os.chdir(root / "source")
@@ -62,7 +61,7 @@ class Handover(AbstractOtterPlugin):  # type: ignore[misc]
 
     def generate_report(self) -> str:
         for row in self.results.content["tests"]:
-            if row["name"] == unmarked.STAFF_ROW:
+            if row["name"] == bundle.STAFF_ROW:
                 print(f"autograder: {row['output']}", file=sys.stderr)
         return self.results.summary()
 
@@ -74,7 +73,7 @@ def _grade(root: Path) -> dict[str, Any]:
     private = [root, archive, *Course.find().private_paths]
     ended = bundle.run_unpacked(root / "source", "grade", work, results, *private)
     if not results.exists():
-        return unmarked.fault(f"Exit status {ended.returncode}.\n{ended.stderr}")
+        return bundle.fault(f"Exit status {ended.returncode}.\n{ended.stderr}")
     return dict(json.loads(results.read_bytes()))
 
 
