@@ -103,3 +103,13 @@ def test_an_interrupted_trial_and_an_interrupted_check_hold_up_no_later_check(ki
     client(notebook, kit, allow_errors=True).execute()
     assert notebook.cells[-3].outputs[-1].ename == "KeyboardInterrupt"
     assert shown(notebook.cells[-1]).startswith("build_dict: passed")
+
+
+def test_an_unstarted_function_is_placed_in_a_cell_and_never_in_a_module(kit):
+    stub = "def collect_counts(contents, k):\n    raise NotImplementedError"
+    check = "%check collect_counts"
+    notebook = with_cells(read(kit / "markov.ipynb"), check, RIGHT, stub, check)
+    (kit / "markov.ipynb").unlink()
+    before, after = starting_with(client(notebook, kit).execute(), check)
+    assert "Write it in its cell" in shown(before) and "language.py, line" not in shown(before)
+    assert "markov.ipynb, cell" in shown(after)
