@@ -42,6 +42,7 @@ verify: $(VENV)/.grade
 	@$(RUN) autograder verify $(NAMED) $(WITH_DATA) $(IN_EDITION)
 
 measure: $(VENV)/.test
+	@$(RUN) autograder withhold $(NAMED)
 	@$(RUN) autograder mutate $(NAMED)
 	@$(RUN) autograder calibrate $(NAMED)
 

@@ -1,4 +1,4 @@
-"""The two ways in which grading ends without a mark. Both give exit status 2."""
+"""The ways in which grading ends without a mark. All give exit status 2."""
 
 
 class Refused(Exception):
@@ -6,4 +6,8 @@ class Refused(Exception):
 
 
 class GraderFault(Exception):
-    """The course or the engine is broken. This is never the student's doing."""
+    """The engine, the machine or the course is at fault. This is never the student's doing."""
+
+
+class BrokenAssignment(GraderFault):
+    """A slip in an assignment's own files, which its author can mend."""

@@ -5,9 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from autograder.text import printable, shorten
-
-MAX_PRINTED = 600
+from autograder.text import printable
 
 
 class Status(StrEnum):
@@ -16,6 +14,23 @@ class Status(StrEnum):
     NOT_STARTED = "not started"
     WAITING = "waiting"  # for a check that has to pass first
     FAULT = "grader fault"
+
+
+class Cause(StrEnum):
+    """What the engine itself can find wrong with a value, a figure or a sample."""
+
+    NO_VALUE = "no value"
+    NO_DATA = "no data"
+    NO_LABEL = "no label"
+    NO_LEGEND = "no legend"
+    NOT_NAMED = "not named"
+    NO_MARKERS = "no markers"
+    NOT_3D = "not 3D"
+    OUT_OF_VIEW = "out of view"
+    AXES_EXCHANGED = "axes exchanged"
+    NO_X_VALUES = "no x values"
+    FREQUENCIES = "frequencies"
+    DEPENDENCE = "dependence"
 
 
 class Distribution(BaseModel):
@@ -38,6 +53,7 @@ class Row(BaseModel):
     score: float = 0
     status: Status
     message: str = ""
+    trace: str = ""  # of the student's own variables, in the call that the message shows
     printed: str = ""
     hint: str = ""
     mistake: str = ""  # the name of the known mistake behind the hint
@@ -50,9 +66,6 @@ class Row(BaseModel):
     @property
     def name(self) -> str:
         return f"{self.target}: {self.title}"
-
-    def show_printed(self, printed: str) -> None:
-        self.printed = printable(shorten(printed, MAX_PRINTED))
 
     def concealed(self) -> "Row":
         """The row as it may be shown before grades are published."""
@@ -75,7 +88,7 @@ class Note(BaseModel, frozen=True):
     """A remark for the student. Code goes by its `cause` and what it is `about`, never its text."""
 
     text: str
-    cause: Literal["", "passed over", "notebook used"] = ""
+    cause: Literal["", "passed over", "notebook used", "flag"] = ""
     about: str = ""  # a file
 
     @model_validator(mode="before")
@@ -111,12 +124,10 @@ class Result(BaseModel):
     confinement: str
     rows: list[Row]
     written: list[WrittenRow]
-    unchecked_points: float = 0  # held by hidden checks that were not run
-    hidden_points: dict[int, dict[str, float]] = {}  # the same, by problem and target
+    hidden_points: dict[int, dict[str, float]] = {}  # of checks not run, by problem and target
     notes: list[Note] = []  # which file was used, and the like
     staff_flags: list[str] = []
     holds: list[str] = []  # why the total waits for staff
-    stale_suspects: list[str] = []  # mistakes that a check suspects, and mistakes.toml lacks
     student_seconds: float = 0
 
     @property
@@ -126,6 +137,10 @@ class Result(BaseModel):
     @property
     def max_score(self) -> float:
         return round(sum(row.max_score for row in self.rows), 4)
+
+    @property
+    def unchecked_points(self) -> float:
+        return round(sum(sum(targets.values()) for targets in self.hidden_points.values()), 4)
 
     @property
     def percent(self) -> float:

@@ -14,7 +14,6 @@ from autograder.course.mistakes import apply_mistake
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
-from autograder.kit.selection import Selection
 from autograder.release.build import scanned_kit
 from autograder.release.stub_parts import StubParts, shared_start
 from autograder.sandbox.launcher import Launcher
@@ -41,7 +40,7 @@ def measure(assignment: Assignment, folder: Path) -> None:
         right = with_outputs(launcher, assignment, assignment.reference_files)
         grader, manifest = Grader(launcher, assignment, public=True), assignment.manifest
         own_seconds = {
-            function: grader.grade(right, [Selection([function], manifest)]).student_seconds
+            function: grader.grade(right, [function, *manifest.parts_of(function)]).student_seconds
             for function in manifest.module_of
         }
     write_tree(folder / "right", files | right.files)

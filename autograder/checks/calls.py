@@ -1,5 +1,6 @@
 """A call to a student's function, and values written as Python that a student can paste."""
 
+import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable
@@ -41,6 +42,10 @@ class Call:
         """`arguments` and `then` as a child gets them."""
         then = None if self.then is None else wire.encode(list(self.then))
         return wire.encode(list(self.arguments)), then
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hashlib.sha256(b"".join(filter(None, self.packed))).digest()
 
     def with_values(self, values: tuple[Any, ...]) -> "Call":
         count = len(self.arguments)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks import evidence
+from autograder.checks import tail_bounds
 from autograder.checks.calls import show
-from autograder.checks.evidence import Codes, Floats
+from autograder.checks.tail_bounds import Codes, Floats
 from autograder.checks.verdicts import Wrong
-from autograder.result import Distribution
+from autograder.result import Cause, Distribution
 from autograder.text import counted
 
 BUDGET = 1e-9  # the chance of failing right work, for a whole assignment
@@ -47,7 +47,8 @@ class Departure:
     names: list[Hashable]
     counts: Any
     probabilities: Floats
-    remark: str = ""
+    remark: str = "the frequencies are further from the true ones than chance allows"
+    cause: Cause = Cause.FREQUENCIES
 
 
 class Chance:
@@ -90,9 +91,9 @@ class Chance:
         values = np.asarray(sample, float).ravel()
         standardised = np.nan_to_num((values - mean) / math.sqrt(variance)).clip(-1e100, 1e100)
         for test, complaint in (
-            (evidence.against_mean, "the mean is off"),
-            (evidence.against_variance, "the variance is off"),
-            (evidence.against_shape, "the shape is not a normal distribution's"),
+            (tail_bounds.against_mean, "the mean is off"),
+            (tail_bounds.against_variance, "the variance is off"),
+            (tail_bounds.against_shape, "the shape is not a normal distribution's"),
         ):
             if test(standardised) >= threshold:
                 with np.errstate(all="ignore"):
@@ -100,6 +101,7 @@ class Chance:
                 raise Wrong(
                     f"{label}: {complaint}, by more than chance allows in {len(values):,} values."
                     f"\n  yours: {yours}\n  true:  mean {mean:.4g}, variance {variance:.4g}",
+                    Cause.FREQUENCIES,
                     _histogram(label, standardised, mean, variance),
                 )
 
@@ -110,7 +112,7 @@ class Chance:
         """
         threshold = self.threshold() + math.log(len(rivals))
         scores = {
-            name: evidence.against_predictions(np.asarray(truth), np.asarray(rival))
+            name: tail_bounds.against_predictions(np.asarray(truth), np.asarray(rival))
             for name, rival in rivals.items()
         }
         best = max(scores, key=lambda name: scores[name])
@@ -172,15 +174,15 @@ def _examine(
 ) -> Iterator[Departure]:
     """One context's draws. Half of the level goes to the frequencies; the others share the rest."""
     size, probabilities = len(whole.names), whole.probabilities
-    overall = evidence.against_frequencies(whole.counts, probabilities)
+    overall = tail_bounds.against_frequencies(whole.counts, probabilities)
     yield replace(whole, evidence=overall - math.log(2))
 
     pairs = np.bincount(in_order[:-1] * size + in_order[1:], minlength=size**2)
     splits = {**splits, "the draw before": (pairs.reshape(size, size), whole.names)}
     share = math.log(2 * (len(splits) + 1))
     for split, (groups, labels) in splits.items():
-        scores = [evidence.against_frequencies(group[:size], probabilities) for group in groups]
-        departure = replace(whole, evidence=evidence.against_split(scores) - share)
+        scores = [tail_bounds.against_frequencies(group[:size], probabilities) for group in groups]
+        departure = replace(whole, evidence=tail_bounds.against_split(scores) - share)
         # Wrong frequencies show in every group too; that is no sign of dependence.
         if departure.evidence > overall + 5 * size:
             worst = int(np.argmax(scores))
@@ -189,12 +191,13 @@ def _examine(
             )
             departure.counts = groups[worst, :size]
             departure.remark = f"the draws depend on {split}, which should make no difference"
+            departure.cause = Cause.DEPENDENCE
         yield departure
 
     if len(in_order):
-        regular = evidence.against_regularity(in_order, probabilities) - share
+        regular = tail_bounds.against_regularity(in_order, probabilities) - share
         remark = "the draws are too regular: an outcome that is behind its share tends to come next"
-        yield replace(whole, evidence=regular, remark=remark)
+        yield replace(whole, evidence=regular, remark=remark, cause=Cause.DEPENDENCE)
 
 
 def factorise(values: Any) -> tuple[Codes, list[Any]]:
@@ -212,17 +215,11 @@ def factorise(values: Any) -> tuple[Codes, list[Any]]:
 
 
 def _rejection(label: str, departure: Departure) -> Wrong:
-    remark = departure.remark or "the frequencies are further from the true ones than chance allows"
-    rows = dict(
-        zip(
-            departure.names,
-            zip(departure.counts, departure.probabilities, strict=True),
-            strict=True,
-        )
-    )
-    return frequency_table(
-        f"{label}: {remark}.", departure.where.strip(), rows, int(departure.counts.sum())
-    )
+    pairs = zip(departure.counts, departure.probabilities, strict=True)
+    rows, draws = dict(zip(departure.names, pairs, strict=True)), int(departure.counts.sum())
+    wrong = frequency_table(f"{label}: {departure.remark}.", departure.where.strip(), rows, draws)
+    wrong.cause = departure.cause
+    return wrong
 
 
 def frequency_table(
@@ -238,7 +235,7 @@ def frequency_table(
     lines = [message, f"In {shown.label}:", f"  {'':>8}  {'yours':>8}  {'true':>8}"]
     for name, yours, true in zip(shown.outcomes, shown.observed, shown.expected, strict=True):
         lines.append(f"  {name:>8}  {yours:8.4f}  {true:8.4f}")
-    return Wrong("\n".join(lines), shown)
+    return Wrong("\n".join(lines), distribution=shown)
 
 
 def _histogram(label: str, standardised: Floats, mean: float, variance: float) -> Distribution:
@@ -249,5 +246,5 @@ def _histogram(label: str, standardised: Floats, mean: float, variance: float) -
         label=f"{label}: {len(standardised):,} values",
         outcomes=[*(f"<{edge}" for edge in edges), f"≥{edges[-1]}"],
         observed=(counts / len(standardised)).tolist(),
-        expected=np.diff(evidence.normal_cdf(cuts), prepend=0, append=1).tolist(),
+        expected=np.diff(tail_bounds.normal_cdf(cuts), prepend=0, append=1).tolist(),
     )

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
+from autograder.checks.verdicts import Wrong
+from autograder.result import Cause
 from autograder.sandbox.tables import Column, in_order
 from autograder.sandbox.values import Drawn, Handle, Opaque
 from autograder.text import counted
@@ -70,6 +72,10 @@ def difference(
     return f"{place} is {show(got, 80)}, but should be {show(want, 80)}.{cause}"
 
 
+def same(got: Any, want: Any) -> bool:
+    return not difference(got, want)
+
+
 def kind_of(value: Any) -> str:
     if isinstance(value, Opaque):
         return f"an object of type {value.type_name}"
@@ -125,6 +131,11 @@ def _holds_only_numbers(value: Any) -> bool:
     return isinstance(value, NUMBER | np.ndarray)
 
 
+def unwanted(value: Any, complaint: str | None) -> Wrong:
+    """For a value of the wrong kind."""
+    return Wrong(complaint or "", Cause.NO_VALUE if value is None else None)
+
+
 def as_number(value: Any, place: str = "the result") -> float:
     """`value` as a finite float. Anything else fails the check."""
     return float(as_array(value, (), place))
@@ -137,7 +148,7 @@ def as_array(
     array = numeric(value)
     wanted = f"an array of shape {shape}".replace("None", "any") if shape else "a number"
     if array is None:
-        raise AssertionError(f"{place} is {_described(value)}, but should be {wanted}.")
+        raise unwanted(value, f"{place} is {_described(value)}, but should be {wanted}.")
     if array.ndim != len(shape) or any(
         side not in (None, found) for side, found in zip(shape, array.shape, strict=True)
     ):
@@ -150,7 +161,7 @@ def as_array(
 def as_list(value: Any, length: int | None = None, place: str = "the result") -> list[Any]:
     """A list, tuple or array as a list. Anything else fails the check."""
     if not isinstance(value := in_order(value), SEQUENCE):
-        raise AssertionError(difference(value, [], place=place))
+        raise unwanted(value, difference(value, [], place=place))
     if length is not None and len(value) != length:
         found = counted(len(value), "item")
         raise AssertionError(f"{place} has {found}, but should have {length:,}.")

@@ -11,6 +11,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from autograder.checks.calls import show
 from autograder.checks.compare import as_array
+from autograder.checks.verdicts import Wrong, require
+from autograder.result import Cause
 from autograder.sandbox.values import Drawn
 
 MAX_POINTS, MAX_TICKS, MAX_SIDE_BY_SIDE = 50_000, 1000, 50
@@ -51,8 +53,9 @@ class Plot:
         except ValidationError:
             raise AssertionError("the figure could not be read.") from None
         self.subject = "the figure"  # of its messages
+        self.cause: Cause | None = None  # of a point's missing from this part of a figure
         self.panels = [panel for panel in panels if panel.series]
-        assert self.panels, "the figure shows no data."
+        require(self.panels, Cause.NO_DATA, "the figure shows no data.")
         for panel in self.panels:
             panel.ticks = as_array(panel.ticks, (None, 2), "the figure", finite=False)
         for series in self.series:
@@ -69,8 +72,9 @@ class Plot:
         """Every axis has a label, and every panel has a title or lies under the figure's."""
         for panel in self.panels:
             for name, label in zip("xyz", panel.labels, strict=False):
-                assert label.strip(), f"the {name} axis has no label."
-            assert (panel.title + panel.figure_title).strip(), "the figure has no title."
+                require(label.strip(), Cause.NO_LABEL, f"the {name} axis has no label.")
+            title = panel.title + panel.figure_title
+            require(title.strip(), Cause.NO_LABEL, "the figure has no title.")
 
     def require_legend(self, entries: int) -> None:
         """A reader can tell `entries` series apart: by a legend, panel titles or a colour bar."""
@@ -80,7 +84,7 @@ class Plot:
         if len(keys - alike) >= entries and (names or len(self.panels) > 1):
             return
         if not any(panel.has_colour_bar for panel in self.panels):
-            assert names, "the figure has no legend."
+            require(names, Cause.NO_LEGEND, "the figure has no legend.")
             assert len(keys) < entries, (
                 f"in the legend, {show(min(alike)[1], 40)} looks just like another entry. "
                 f"Give each its own colour or marker."
@@ -95,32 +99,37 @@ class Plot:
         """The same as a check. `scales=(1, 100)` lets y be a fraction or a percentage."""
         wanted = np.column_stack(columns).astype(float)
         if len(columns) == 3:
-            assert any(len(panel.labels) == 3 for panel in self.panels), "the figure is not in 3D."
+            is_3d = any(len(panel.labels) == 3 for panel in self.panels)
+            require(is_3d, Cause.NOT_3D, "the figure is not in 3D.")
         if len(missing := self._fewest_missing(wanted, scales)):
             drawn = [each.points[~np.isnan(each.points[:, 1])] for each in self.series]
             first = max(drawn, key=lambda points: len(points) > 0)[:3].round(4).tolist()
             begins = f" What it draws first begins {show(list(map(tuple, first)))}."
-            raise AssertionError(
+            cause, remark = self._shown_otherwise(wanted, scales)
+            raise Wrong(
                 f"{self.subject} does not show {what}: {len(missing)} of {len(wanted)} points are "
                 f"missing, such as {show(tuple(missing[0].round(4)))}.{begins if first else ''}"
-                f"{self._shown_otherwise(wanted, scales)}"
+                f"{remark}",
+                cause,
             )
 
-    def _shown_otherwise(self, wanted: Points, scales: Sequence[float]) -> str:
+    def _shown_otherwise(self, wanted: Points, scales: Sequence[float]) -> tuple[Cause | None, str]:
         x, y, *z = wanted.T
-        if z or len(set(y)) < 3:
-            return ""
-        if self.shows(y, x):
-            return " It has them with x and y exchanged."
-        is_by_place = any(self.shows(np.arange(len(y)) + at, y, scales=scales) for at in (0, 1))
-        return " It has their heights, against their places in the list." if is_by_place else ""
+        if not z and len(set(y)) > 2:
+            if self.shows(y, x):
+                return Cause.AXES_EXCHANGED, " It has them with x and y exchanged."
+            if any(self.shows(np.arange(len(y)) + at, y, scales=scales) for at in (0, 1)):
+                return Cause.NO_X_VALUES, " It has their heights, against their places in the list."
+        return self.cause, ""
 
     def require_markers(self, *columns: Any) -> None:
         """For a scatter plot: a line through these points does not show them."""
         marked = self._part(self.subject, lambda series: not series.is_bare)
-        assert marked.shows(*columns) or not self.shows(*columns), (
+        require(
+            marked.shows(*columns) or not self.shows(*columns),
+            Cause.NO_MARKERS,
             "the points have no markers, and are only joined by a line. Each needs a dot of its "
-            "own, as `scatter` draws."
+            "own, as `scatter` draws.",
         )
 
     def named(self, *names: Name) -> list["Plot"]:
@@ -138,9 +147,11 @@ class Plot:
         chosen = [_series_called(name, names, called) for name in names]
         for name, ids in zip(names, chosen, strict=True):
             other = names[chosen.index(ids)]
-            assert other == name, (
+            require(
+                other == name,
+                Cause.NOT_NAMED,
                 f"the legend does not tell {show(other)} from {show(name)}. "
-                f"Give each its own entry, and its own colour or marker."
+                f"Give each its own entry, and its own colour or marker.",
             )
         return [
             self._part(f"the series called {show(name)}", lambda s, ids=ids: id(s) in ids)
@@ -159,7 +170,9 @@ class Plot:
         ranges = zip("xyz", panel.limits, strict=False)
         limits = (f"{axis} from {start:.3g} to {end:.3g}" for axis, (start, end) in ranges)
         subject = f"within its axis limits ({', '.join(limits)}), {self.subject}"
-        return self._part(subject, lambda series: [tuple(p) in seen for p in series.points])
+        part = self._part(subject, lambda series: [tuple(p) in seen for p in series.points])
+        part.cause = Cause.OUT_OF_VIEW
+        return part
 
     def _part(self, subject: str, is_kept: Callable[..., Any]) -> "Plot":
         """The other points get NaN for y. They keep their x, which places bars side by side."""
@@ -184,9 +197,10 @@ class Plot:
 def _series_called(name: Name, names: Sequence[Name], called: dict[str, set[int]]) -> set[int]:
     """Of the texts that say the name, those with the fewest other names: "cut", not "not cut"."""
     asked = f"It needs an entry for each of {', '.join(map(show, names))}."
-    assert called, f"the figure has no legend. {asked}"
+    require(called, Cause.NO_LEGEND, f"the figure has no legend. {asked}")
     counts = {text: sum(_says(text, n) for n in names) for text in called if _says(text, name)}
-    assert counts, f"no legend entry says {show(name)}: it has {show(list(called), 200)}. {asked}"
+    has = f"it has {show(list(called), 200)}"
+    require(counts, Cause.NOT_NAMED, f"no legend entry says {show(name)}: {has}. {asked}")
     fewest = min(counts.values())
     ids = {each for text in counts if counts[text] == fewest for each in called[text]}
     assert ids, f"nothing in the figure looks like the legend's entry for {show(name)}."

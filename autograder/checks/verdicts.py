@@ -1,12 +1,14 @@
 """How a check ends other than by passing. A plain failed `assert` counts as Wrong."""
 
-from autograder.result import Distribution
+from autograder.result import Cause, Distribution
 
 
 class Wrong(AssertionError):
-    def __init__(self, message: str, distribution: Distribution | None = None) -> None:
+    def __init__(
+        self, message: str, cause: Cause | None = None, distribution: Distribution | None = None
+    ) -> None:
         super().__init__(message)
-        self.distribution = distribution
+        self.cause, self.distribution = cause, distribution
 
 
 class Explained(Wrong):
@@ -14,8 +16,13 @@ class Explained(Wrong):
 
 
 class Unloadable(Explained):
-    """The whole file is at fault, so no other attempt at the check can help."""
+    """The whole file is at fault, so no other try at the check can help."""
 
 
 class NotStarted(Unloadable):
     pass
+
+
+def require(holds: object, cause: Cause, message: str) -> None:
+    if not holds:
+        raise Wrong(message, cause)

@@ -31,6 +31,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "run": authors.run,
         "mutate": verify.mutate,
         "calibrate": verify.calibrate,
+        "withhold": verify.withhold,
     },
 }
 

@@ -49,7 +49,6 @@ def grade(
         from autograder.course.assignment import Assignment
         from autograder.grading.editions import EditionGraders, hold_if_not_given
         from autograder.grading.grader import Grader
-        from autograder.grading.worth import with_worth
         from autograder.reports.terminal import make_console, print_report
         from autograder.submission.locating import find_works
         from autograder.submission.other_keys import OtherKeys
@@ -69,7 +68,7 @@ def grade(
                 graded = graders.grade(work)
                 if editions:
                     hold_if_not_given(graded, [*graders.given])
-                result = with_worth(graded.result, graded.assignment) if public else graded.result
+                result = graded.result
             except (Refused, GraderFault) as error:
                 files.write_without_marks(error)
                 raise

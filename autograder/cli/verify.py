@@ -1,4 +1,4 @@
-"""`autograder verify`, and its two slower companions, `mutate` and `calibrate`"""
+"""`autograder verify`, and the slower `mutate`, `calibrate` and `withhold`"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,11 +14,16 @@ if TYPE_CHECKING:
 
 def verify(
     name: AnyName = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FUNCTION", help="Only these functions or files. Default: all."),
+    ] = None,
     edition: Edition = None,
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
     """Test an assignment: right work gets full marks, and known mistakes are caught."""
+    from autograder.grading.collecting import targets_named
     from autograder.reports.terminal import make_console
     from autograder.verification.table import print_findings
     from autograder.verification.trials import verify_assignment
@@ -26,8 +31,9 @@ def verify(
     assignments, console = _assignments(name, edition, data, course_folder), make_console()
     findings = {}
     for assignment in assignments:
+        targets = targets_named(only or [], assignment.manifest)
         with console.status(f"Verifying {assignment.name}"):
-            findings[assignment.name] = verify_assignment(assignment)
+            findings[assignment.name] = verify_assignment(assignment, targets)
     print_findings(console, assignments, findings, in_full=name is not None)
     if any(finding.gaps for each in findings.values() for finding in each):
         raise typer.Exit(1)
@@ -75,6 +81,21 @@ def calibrate(
     if not sound:
         console.print("Right work fails more often than the budget allows.", style="bold red")
         raise typer.Exit(1)
+
+
+def withhold(
+    name: AnyName = None,
+    edition: Edition = None,
+    data: DataFolder = None,
+    course_folder: CourseFolder = None,
+) -> None:
+    """Measure what feedback each known mistake would get if it were not listed."""
+    from autograder.reports.terminal import make_console
+    from autograder.verification.table import print_withheld
+    from autograder.verification.withholding import withhold_each
+
+    assignments = _assignments(name, edition, data, course_folder)
+    print_withheld(make_console(), {each.name: withhold_each(each) for each in assignments})
 
 
 def _assignments(

@@ -14,11 +14,12 @@ from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest, 
 from autograder.course.mistakes import Mistake, Mistakes, is_for_dropped_task, require_applicable
 from autograder.course.modules import Modules
 from autograder.course.parameters import GIVEN, KEY, Parameters, edition_label
-from autograder.course.points import ListedCheck, list_checks, settle_points, settle_rubric
+from autograder.course.points import settle_points, settle_rubric
 from autograder.course.stubs import make_stub, unmarked
+from autograder.course.suite import Suite
 from autograder.course.templates import make_templates
 from autograder.course.toml_files import read_toml
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.result import DataInUse
 from autograder.text import decode
 
@@ -36,6 +37,7 @@ class Assignment:
         self.course, self.name, self.given_data = course, name, data
         self.source = course.source(name)
         self.checks = self.source / "checks"
+        self._sibling: Assignment | None = None  # another edition, which has the same checks
         self.declared = read_toml(self.source / MANIFEST, Manifest)  # as it is written
         self.edition = self.declared.edition if edition is None else edition_label(edition)
         if self.declared.libraries:
@@ -48,7 +50,7 @@ class Assignment:
             return self
         other = Assignment(self.course, self.name, self.given_data, label)
         other.chosen_data, other._settled = self.chosen_data, self._settled
-        other.declared_mistakes = self.declared_mistakes
+        other.declared_mistakes, other._sibling = self.declared_mistakes, self
         return other
 
     def in_editions(self, labels: Iterable[str]) -> list["Assignment"]:
@@ -59,6 +61,7 @@ class Assignment:
 
     def on_shipped_data(self) -> "Assignment":
         other = Assignment(self.course, self.name, None, self.edition)
+        other._sibling = self
         other.chosen_data = shipped_data(self.course, self.name, self.declared.data)
         return other
 
@@ -73,19 +76,34 @@ class Assignment:
 
     @cached_property
     def _settled(self) -> Manifest:
-        return settle_points(self.declared, lambda: self.listed_checks)
+        return settle_points(self.declared, lambda: self.suite.checks)
 
     @cached_property
-    def listed_checks(self) -> list[ListedCheck]:
-        return list_checks(self.checks)
+    def suite(self) -> Suite:
+        return self._sibling.suite if self._sibling else Suite(self.checks)
+
+    @cached_property
+    def hidden_points(self) -> dict[int, dict[str, float]]:
+        """By problem and target. That much of the hidden checks is public."""
+        if not self.has_reference:
+            return self.manifest.hidden_points
+        points: dict[int, dict[str, float]] = {}
+        for check in self.suite.checks:
+            if check.hidden and check.full_title not in self._settled.dropped_checks:
+                own = points.setdefault(check.problem, {})
+                worth = self._settled.check_points.get(check.full_title, check.points)
+                own[check.target] = round(own.get(check.target, 0) + worth, 4)
+        return points
 
     def worth(self, task: str) -> float:
         """The points of a function, of output files, or of such as "Answer 1a" or "Written 1b"."""
         manifest = self._settled
         if task.startswith("Written "):
             return sum(item.points for item in manifest.written if task == f"Written {item.id}")
-        own = [check for check in self.listed_checks if check.belongs_to(task)]
-        return round(sum(manifest.check_points.get(check.name, check.points) for check in own), 4)
+        own = [check for check in self.suite.checks if check.belongs_to(task)]
+        return round(
+            sum(manifest.check_points.get(check.full_title, check.points) for check in own), 4
+        )
 
     @cached_property
     def has_parameters(self) -> bool:
@@ -203,7 +221,7 @@ class Assignment:
                     continue  # with these numbers it gives the right answer
                 require_applicable(made := mistake.model_copy(update=texts), self.reference_files)
                 sound.append(made)
-            except (Refused, GraderFault) as error:
+            except (Refused, BrokenAssignment) as error:
                 stale.append(str(error))
         return tuple(sound), stale
 
@@ -251,7 +269,7 @@ class Assignment:
         try:
             return {name: (self.source / name).read_bytes() for name in names}
         except OSError as error:
-            raise GraderFault(f"{error.filename}: {error.strerror}.") from error
+            raise BrokenAssignment(f"{error.filename}: {error.strerror}.") from error
 
     @staticmethod
     def _matching(folder: Path, patterns: tuple[str, ...]) -> list[Path]:

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 
 PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = PACKAGE / "_course"
@@ -78,4 +78,4 @@ def _order(manifest: Path) -> int:
     try:
         return int(tomllib.loads(manifest.read_text("utf-8-sig")).get("order", 0))
     except ValueError as error:
-        raise GraderFault(f"{manifest}: {error}") from error
+        raise BrokenAssignment(f"{manifest}: {error}") from error

@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 from autograder.text import decode
 
 
@@ -21,14 +21,14 @@ def require_libraries(libraries: Sequence[str], manifest: Path, pins: Path) -> N
         needed = with_dependencies(libraries)
     except metadata.PackageNotFoundError as error:
         command = shlex.join([sys.executable, "-m", "pip", "install", "-c", str(pins), error.name])
-        raise GraderFault(
+        raise BrokenAssignment(
             f"{manifest}: libraries needs {error.name}, which is not installed. Check that this "
             f"is pip's name for it (scikit-learn, not sklearn), and install it:\n  {command}"
         ) from error
     names = re.findall(r"(?m)^([\w.-]+) *==", decode(pins.read_bytes()))
     if loose := sorted(needed.keys() - set(map(canonicalize_name, names))):
         lines = "".join(f"\n  {name}=={needed[name].version}" for name in loose)
-        raise GraderFault(
+        raise BrokenAssignment(
             f"{manifest}: libraries needs {', '.join(loose)}, with no version pinned. So that "
             f"students and staff have the same one, add to {pins}:{lines}"
         )

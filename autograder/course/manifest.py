@@ -125,6 +125,7 @@ class Manifest(Strict):
     # The engine fills in the rest, which a kit could not work out for itself.
     edition: str = DEFAULT_EDITION
     check_points: dict[str, float] = {}  # of the checks that `worth` has changed, by name
+    hidden_points: dict[int, dict[str, float]] = {}  # by problem and target
     dropped_checks: list[str] = []
     finished: list[str] = []  # the dropped functions, which students are given
 

@@ -9,20 +9,25 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from autograder.course.manifest import ANSWERS_FILE, Manifest, Strict
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
+from autograder.result import Cause
 
 
 class Mistake(Strict):
     name: str
     target: str  # the function or file that must lose marks
     hint: str
-    edits: list[tuple[str, str]] = Field(
-        default=[]
-    )  # (old, new); each old text occurs exactly once
+    edits: list[tuple[str, str]] = Field(default=[])  # (old, new); each old occurs once
     answers: dict[str, str | float] = Field(default={})  # or else wrong answers, by key
     inside: str = ""  # the function to edit, where that is not the target
     symptom: re.Pattern[str] | None = None  # recognises it in a check's message
+    cause: Cause | None = None  # or by what the engine found wrong; or both
     keeps: float | None = Field(default=None, ge=0, lt=1)  # the least share of the target's points
+
+    @property
+    def is_told_by_failure(self) -> bool:
+        """And not by its values."""
+        return bool(self.symptom or self.cause)
 
 
 class TypicalSlip(Mistake):
@@ -49,7 +54,7 @@ def apply_mistake(mistake: Mistake, files: Mapping[str, bytes]) -> dict[str, byt
     part = "".join(lines[start:end])
     for old, new in mistake.edits:
         if part.count(old) != 1:
-            raise GraderFault(
+            raise BrokenAssignment(
                 f"Mistake {mistake.name}: {old!r} occurs {part.count(old)} times in "
                 f"{mistake.inside or mistake.target}, and must occur once."
             )
@@ -58,13 +63,13 @@ def apply_mistake(mistake: Mistake, files: Mapping[str, bytes]) -> dict[str, byt
         line = f'{key} = "{wrong}"'.replace("\\", r"\\")
         part, count = re.subn(rf"(?m)^{re.escape(key)} *=.*", line, part)
         if not count:
-            raise GraderFault(f"Mistake {mistake.name}: {file} has no answer {key}.")
+            raise BrokenAssignment(f"Mistake {mistake.name}: {file} has no answer {key}.")
     return {**files, file: "".join([*lines[:start], part, *lines[end:]]).encode()}
 
 
 def require_applicable(mistake: Mistake, files: Mapping[str, bytes]) -> None:
     if not (mistake.edits or mistake.answers):
-        raise GraderFault(f"Mistake {mistake.name} has neither edits nor answers.")
+        raise BrokenAssignment(f"Mistake {mistake.name} has neither edits nor answers.")
     apply_mistake(mistake, files)
 
 
@@ -83,7 +88,7 @@ def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]
             for node in _statements(source):
                 if isinstance(node, ast.FunctionDef) and node.name == name:
                     return file, node.lineno - 1, node.end_lineno or node.lineno
-    raise GraderFault(f"Mistake {mistake.name}: the reference has no {name}.")
+    raise BrokenAssignment(f"Mistake {mistake.name}: the reference has no {name}.")
 
 
 @lru_cache(maxsize=32)

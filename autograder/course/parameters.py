@@ -20,7 +20,7 @@ from typing import Any
 
 from autograder.course.datasets import DataSet
 from autograder.course.modules import Modules
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.text import decode, shorten
 
 GIVEN, KEY = "given.py", "key.py"
@@ -109,14 +109,14 @@ class Parameters:
         if missed := [
             name for name in drawn if name in self.given and other.given[name] != drawn[name]
         ]:
-            raise GraderFault(f"{GIVEN} has to set {missed[0]} once, on a line of its own.")
+            raise BrokenAssignment(f"{GIVEN} has to set {missed[0]} once, on a line of its own.")
         return other
 
     @contextmanager
     def _blame(self, file: str) -> Iterator[None]:
         try:
             yield
-        except (Refused, GraderFault):
+        except (Refused, BrokenAssignment):
             raise
         except ValueError as error:
             raise Refused(f"{self.name} cannot be set with these parameters: {error}") from error

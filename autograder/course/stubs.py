@@ -7,7 +7,7 @@ import tokenize
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 PLACEHOLDER = "raise NotImplementedError  # Replace this line with your code."
@@ -18,7 +18,7 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
     try:
         tree = ast.parse(source)
     except SyntaxError as error:
-        raise GraderFault(f"{file}, line {error.lineno}: {error.msg}") from error
+        raise BrokenAssignment(f"{file}, line {error.lineno}: {error.msg}") from error
     lines = io.StringIO(source).readlines()
     stubbed, bodies = set(), list(_bodies(tree))
     for begin, end in reversed(list(marked_blocks(source, file))):
@@ -34,7 +34,7 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
             stubbed.add(owner)
             lines[begin - 1 : end] = [" " * first.col_offset + PLACEHOLDER + "\n"]
     if lacking := sorted(set(graded) - stubbed):
-        raise GraderFault(f"{file}: the graded function {lacking[0]} has no {BEGIN!r} block.")
+        raise BrokenAssignment(f"{file}: the graded function {lacking[0]} has no {BEGIN!r} block.")
     return "".join(lines).rstrip() + "\n"
 
 
@@ -73,12 +73,14 @@ def marked_blocks(source: str, file: str) -> Iterator[tuple[int, int]]:
         line, expected = token.start[0], END if opened else BEGIN
         if token.line.strip() != expected:
             found = token.line.strip()
-            raise GraderFault(f"{file}, line {line}: expected {expected!r} alone, not {found!r}.")
+            raise BrokenAssignment(
+                f"{file}, line {line}: expected {expected!r} alone, not {found!r}."
+            )
         if opened:
             yield opened, line
         opened = None if opened else line
     if opened:
-        raise GraderFault(f"{file}, line {opened}: {BEGIN!r} is never closed by {END!r}.")
+        raise BrokenAssignment(f"{file}, line {opened}: {BEGIN!r} is never closed by {END!r}.")
 
 
 def _resembles_marker(comment: str) -> bool:
@@ -99,7 +101,7 @@ def _enclosed(
     covered = {part for node in siblings if node in inside for part in ast.walk(node)}
     ends_inside = [node for node in siblings if begin < (node.end_lineno or 0) < end]
     if first is None or not covered >= set(inside) or set(ends_inside) != set(inside) & {*siblings}:
-        raise GraderFault(f"{file}, line {begin}: the markers must enclose whole statements.")
+        raise BrokenAssignment(f"{file}, line {begin}: the markers must enclose whole statements.")
     if first in bodies[0]:
         return first, None
     outer = next(node for node in bodies[0] if first.lineno <= (node.end_lineno or 0))

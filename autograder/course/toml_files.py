@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 from autograder.text import decode, shorten
 
 PLAINER = {
@@ -25,15 +25,15 @@ def read_toml(path: Path, model: type[Model]) -> Model:
         table = tomllib.loads(text)
         return model.model_validate(table)
     except OSError as error:
-        raise GraderFault(f"{path}: {error}") from error
+        raise BrokenAssignment(f"{path}: {error}") from error
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
         quoted = f", in “{shorten(line, 120)}”" if line else ""
-        raise GraderFault(f"{path}: {error}{quoted}") from error
+        raise BrokenAssignment(f"{path}: {error}{quoted}") from error
     except ValidationError as error:
         causes = (_in_words(each, table) for each in error.errors())
-        raise GraderFault(f"{path}: {'; '.join(causes)}") from error
+        raise BrokenAssignment(f"{path}: {'; '.join(causes)}") from error
 
 
 def _in_words(error: Mapping[str, Any], entry: Any) -> str:

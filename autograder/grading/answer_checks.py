@@ -8,7 +8,7 @@ from autograder.answers.keys import is_right_to_two_figures, read_key, right_key
 from autograder.checks.verdicts import Explained, NotStarted
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Answer, Manifest
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 from autograder.submission.notebooks import places_in_notebook
 
 MAX_LISTED = 6
@@ -32,7 +32,9 @@ def require_right(text: str, keys: Sequence[str], assignment: Assignment) -> Wro
     asked = {key: assignment.manifest.answers[key] for key in keys}
     true = _key(assignment, asked)
     if lacking := [key for key in keys if key not in true]:
-        raise GraderFault(f"the reference's {ANSWERS_FILE} has no readable {_listed(lacking)}.")
+        raise BrokenAssignment(
+            f"the reference's {ANSWERS_FILE} has no readable {_listed(lacking)}."
+        )
     given = _require_readable(text, keys, assignment.manifest)
     right = right_keys(given, true, asked)
     wrong = {key: given[key] for key in keys if key not in right}

@@ -1,46 +1,25 @@
-"""Grading a submission from Python: one quiet pytest session, with the plugin."""
+"""Grading submissions from Python."""
 
 import contextlib
-import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from pathlib import Path
-from types import ModuleType
-
-import pytest
 
 from autograder.checks.chance import Chance
 from autograder.course.assignment import Assignment
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment
+from autograder.evidence.recognition import MistakenValues
+from autograder.evidence.reference import ReferenceValues
+from autograder.feedback.kit_hints import hints_as_in_kit
 from autograder.grading import plugin
-from autograder.grading.attempt import Attempt
-from autograder.grading.pictures import add_pictures
-from autograder.grading.preparing import prepare
-from autograder.grading.reference import ReferenceValues
-from autograder.result import Result
+from autograder.grading.collecting import only_of
+from autograder.grading.judging import Judging
+from autograder.grading.preparing import prepare, require_confinement, with_outputs
+from autograder.grading.results import make_result
+from autograder.reports import wording
+from autograder.result import Result, Status
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission
-
-# Nothing on the machine, and above all nothing in a submission, may configure the session.
-PYTEST_OPTIONS = (
-    *("--disable-plugin-autoload", "--noconftest", "--assert=plain", "-c", os.devnull),
-    *("--rootdir=.", "--confcutdir=."),
-    *(f"-pno:{name}" for name in ("terminal", "cacheprovider", "capture", "logging", "warnings")),
-    *(f"-pno:{name}" for name in ("faulthandler", "unraisableexception", "threadexception")),
-    *(f"-pno:{name}" for name in ("junitxml", "doctest", "unittest", "debugging", "stepwise")),
-    *(f"-pno:{name}" for name in ("pastebin", "tmpdir", "legacypath", "subtests")),
-)
-PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
-
-
-@dataclass
-class Probe:
-    """A submission graded to measure the checks: only of `targets`, up to the first mark lost."""
-
-    submission: Submission
-    targets: list[str]
-    make_chance: Callable[[float], Chance] = Chance
 
 
 class Grader:
@@ -57,106 +36,73 @@ class Grader:
         pictures: bool = False,
         concealed: bool = False,
     ) -> None:
-        self.launcher, self.assignment, self.pictures = launcher, assignment, pictures
+        self.launcher, self.assignment = launcher, assignment
         self.public = public or not assignment.has_reference
-        self.concealed = concealed
-        self.reference_values = ReferenceValues(assignment)
-        self.check_modules: dict[str, ModuleType] = {}
+        self.pictures, self.concealed = pictures, concealed
+        self.values = ReferenceValues(assignment)
+        self.plan = plugin.Plan(assignment.suite.items, assignment.manifest)
 
-    def grade(self, work: Path | Submission | Probe, plugins: Sequence[object] = ()) -> Result:
-        with self.attempt(work, plugins) as attempt:
-            result = attempt.result()
-            if self.pictures:
-                add_pictures(result, attempt, of_hidden_checks=not self.concealed)
-            return result
+    @cached_property
+    def hints(self) -> MistakenValues | None:
+        return hints_as_in_kit(self.values) if self.public else self.values
+
+    def grade(self, work: Path | Submission, targets: Collection[str] | None = None) -> Result:
+        """With `targets`, only their checks are run."""
+        with self.judged(work, targets) as judging:
+            evidence = judging.in_order
+            shown = [each for each in evidence if not (self.concealed and each.check.hidden)]
+            hints = self.hints if judging.parts.failed else None
+            return make_result(judging, evidence, hints, shown if self.pictures else [])
+
+    def probe(
+        self,
+        work: Submission,
+        targets: Collection[str],
+        make_chance: Callable[[float], Chance] = Chance,
+    ) -> Status:
+        """To measure the checks: how the first of these targets' that does not pass ends."""
+        with self.judged(work, targets, make_chance, ends_at_a_failure=True) as judging:
+            endings = (each.status for each in judging.evidence.values())
+            return next(
+                (status for status in endings if status is not Status.PASSED), Status.PASSED
+            )
 
     @contextlib.contextmanager
-    def attempt(
-        self, work: Path | Submission | Probe, plugins: Sequence[object] = ()
-    ) -> Iterator[Attempt]:
+    def judged(
+        self,
+        work: Path | Submission,
+        targets: Collection[str] | None = None,
+        make_chance: Callable[[float], Chance] = Chance,
+        ends_at_a_failure: bool = False,
+    ) -> Iterator[Judging]:
         """The checks have been run, and the code can still be called."""
-        probe = work if isinstance(work, Probe) else None
+        if not self.public:
+            require_confinement(self.launcher)
         if isinstance(work, Path):
             work = prepare(self.launcher, self.assignment, work)
-        submission = work.submission if isinstance(work, Probe) else work
-        attempt = Attempt(self.launcher, self.reference_values, submission)
-        if probe:
-            attempt.make_chance, attempt.explains = probe.make_chance, False
-        with contextlib.closing(attempt), self.own_surroundings():
-            self.run_pytest(_Hooks(attempt, probe), plugins)
-            yield attempt
+        checks = [each for each in self.plan.order if not (self.public and each.hidden)]
+        checks = checks if targets is None else only_of(targets, checks)
+        suite = self.assignment.suite
+        judging = Judging(self.launcher, self.values, work)
+        judging.make_chance, judging.ends_at_a_failure = make_chance, ends_at_a_failure
+        with contextlib.closing(judging), suite.surroundings():
+            suite.run(self.plan.prepare(judging, checks))
+            if judging.refusal:
+                raise judging.refusal
+            yield judging
 
-    def grade_all(self, works: Iterable[Path | Submission | Probe]) -> list[Result | Refused]:
-        outcomes: list[Result | Refused] = []
-        for work in works:
-            try:
-                outcomes.append(self.grade(work))
-            except Refused as refusal:
-                outcomes.append(refusal)
-        return outcomes
-
-    def run_pytest(self, hooks: "_Hooks", plugins: Sequence[object]) -> None:
-        folder = self.assignment.checks
-        files = sorted(folder.glob("test_public*.py" if self.public else "test_*.py"))
-        if not files:
-            raise GraderFault(f"{folder} has no checks.")
-        # pytest reads [ ] and $ in a path as syntax, so it is given only names.
-        with contextlib.chdir(folder):
-            status = pytest.main(
-                [*PYTEST_OPTIONS, *(f.name for f in files)], [plugin, hooks, *plugins]
+    def require_sound_reference(self) -> None:
+        """With a reference that fails, right work would be marked wrong."""
+        assignment = self.assignment
+        work = with_outputs(self.launcher, assignment, assignment.reference_files)
+        with self.judged(work) as judging:
+            result = make_result(judging, judging.in_order, None)
+        advice = f"Run `autograder verify {assignment.name}`."
+        if failed := [row for row in result.rows if row.status is not Status.PASSED]:
+            lines = [failed[0].name, wording.feedback(failed[0]), *map(str, result.notes), advice]
+            raise BrokenAssignment("\n".join(["The reference fails its own checks.", *lines]))
+        if abs(result.max_score - (expected := assignment.manifest.autograded_points)) > 0.01:
+            raise BrokenAssignment(
+                f"The checks do not add up to the {expected:g} points that assignment.toml gives "
+                f"them, but to {result.max_score:g}. {advice}"
             )
-        if hooks.error:
-            raise hooks.error
-        if status == pytest.ExitCode.INTERRUPTED:
-            raise KeyboardInterrupt
-        if not hooks.attempt.checks or status in (
-            pytest.ExitCode.INTERNAL_ERROR,
-            pytest.ExitCode.USAGE_ERROR,
-        ):
-            raise GraderFault(f"pytest could not run the checks in {folder}: {status!r}")
-
-    @contextlib.contextmanager
-    def own_surroundings(self) -> Iterator[None]:
-        """Every assignment's check modules have the same names, so each grader keeps its own."""
-        folder, path, earlier = self.assignment.checks, sys.path[:], set(sys.modules)
-        variables = {name: os.environ.pop(name) for name in PYTEST_VARIABLES if name in os.environ}
-        sys.modules.update(self.check_modules)
-        try:
-            yield
-        finally:
-            for name in {*self.check_modules, *(sys.modules.keys() - earlier)}:
-                if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
-                    self.check_modules[name] = sys.modules.pop(name)
-            sys.path[:] = path
-            os.environ.update(variables)
-
-
-class _Hooks:
-    """Gives the session its attempt, and brings back the error that ended it."""
-
-    def __init__(self, attempt: Attempt, probe: Probe | None) -> None:
-        self.attempt, self.probe = attempt, probe
-        self.working_folder = os.getcwd()
-        self.error: Exception | None = None
-
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        session.config.stash[plugin.ATTEMPT] = self.attempt
-        os.chdir(self.working_folder)
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self.error = self.error or GraderFault(
-                f"The checks cannot be loaded:\n{report.longreprtext}"
-            )
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self.probe:
-            items[:] = [i for i in items if i.stash[plugin.CHECK].target in self.probe.targets]
-
-    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
-        if self.probe and any(row.score < row.max_score for row in self.attempt.rows.values()):
-            item.session.shouldfail = "a probe ends at the first mark lost"
-
-    def pytest_unconfigure(self, config: pytest.Config) -> None:
-        self.error = self.error or config.stash.get(plugin.STOPPED_BY, None)

@@ -3,84 +3,97 @@
 import math
 import numbers
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.checks.calls import show
-from autograder.grading.cases import Observation, perform
+from autograder.evidence.observations import Observation
+from autograder.evidence.reference import ReferenceValues
 from autograder.grading.program import Program, StandIns
-from autograder.grading.reference import ReferenceValues
+from autograder.grading.time_limits import TimeAccount
+from autograder.loading.needs import functions_used
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Handle
 from autograder.submission.locating import Submission
-
-
-class ConfinedReference(Program):
-    """The reference in children, where it may meet one student's values, and nobody else's.
-
-    Its source is in no file there, so no file name that the student supplies can reach it.
-    """
-
-    def __init__(self, students: Program, values: ReferenceValues) -> None:
-        super().__init__(students.launcher, students.assignment, Submission({}))
-        self.values, self.max_seconds = values, math.inf
-
-    def call_as_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
-        if handle is None and (kept := self.values.kept_answer(part, arguments)):
-            return kept
-        reply = super().call_as_part(part, handle, arguments)
-        if reply.repeatable:
-            self.values.keep_answer(part, arguments, reply)
-        return reply
-
-    def is_pure(self, part: str) -> bool:
-        return part in self.values.compared
-
-    def sources(self) -> dict[str, bytes]:
-        files = self.assignment.reference_files | self.assignment.provided_files
-        return {Path(name).stem: code for name, code in files.items() if _is_module(name)}
-
-    def files_for(self, module: str) -> dict[str, bytes]:
-        files = self.assignment.provided_files | self.assignment.data.files
-        return {name: content for name, content in files.items() if not _is_module(name)}
-
-    def has_timed_out(self, what: str, stand_ins: StandIns | None) -> bool:
-        return False  # odd arguments from one function must not shorten the time for another's
+from autograder.text import decode
 
 
 class Parts:
     def __init__(self, students: Program, values: ReferenceValues) -> None:
-        self.students, self.reference = students, ConfinedReference(students, values)
+        self.students, self.values = students, values
         self.failed: set[str] = set()  # the targets of the checks that have not passed
+        self.reference = _confined_reference(students)
 
-    def broken(self, target: str) -> tuple[str, ...]:
+    def failed_of(self, target: str) -> tuple[str, ...]:
         """Only a part that has failed is excused. Otherwise a mistake could cost nothing at all."""
-        return tuple(
-            part for part in self.students.manifest.parts_of(target) if part in self.failed
-        )
+        return tuple(p for p in self.students.manifest.parts_of(target) if p in self.failed)
+
+    def called_by(self, target: str, parts: tuple[str, ...]) -> tuple[str, ...]:
+        """Those that the student's code can reach. A script may reach any."""
+        if not parts or target not in self.students.manifest.module_of:
+            return parts
+        files = self.students.files_for(self.students.manifest.module_of[target])
+        used = functions_used([decode(files[name]) for name in files if _is_module(name)], target)
+        return tuple(part for part in parts if part in used)
 
     def from_reference(self, parts: tuple[str, ...], other_types: bool) -> StandIns:
         """For the student's code to call."""
-        return StandIns(parts, self.reference, other_types)
+        return StandIns(parts, self._ask_reference, other_types)
 
     def from_student(self, parts: tuple[str, ...]) -> StandIns:
         """For the reference to call."""
-        return StandIns(parts, self.students)
+        return StandIns(parts, self._ask_student)
 
     def are_to_blame(self, function: str, seen: Sequence[Observation]) -> bool:
-        """Whether the reference, given the student's broken parts, returns what the student did."""
-        if not (broken := self.broken(function)) or any(each.reply.failure for each in seen):
+        """Whether the reference, given the student's failed parts, returns what the student did."""
+        if not (failed := self.failed_of(function)) or any(each.reply.failure for each in seen):
             return False
         # Parts that return a constant would otherwise make a constant right.
         if not _varies([each.reply.value for each in seen]):
             return False
-        for each in seen:
-            reply = perform(self.reference, self.from_student(broken), function, each.call)
-            if reply.failure or not each.agrees_with(reply.value):
+        for each in sorted(seen, key=lambda each: not each.is_wrong):
+            reply = self.reference.call(function, each.call, self.from_student(failed))
+            if reply.failure or not each.expectation.passes(each.reply.value, reply.value):
                 return False
         return True
+
+    def _ask_reference(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        if handle is None and (kept := self.values.kept_answer(part, arguments)):
+            return kept
+        reply = _answer(self.reference, part, handle, arguments)
+        reply.repeatable = reply.repeatable and part in self.values.compared
+        if reply.repeatable:
+            self.values.keep_answer(part, arguments, reply)
+        return reply
+
+    def _ask_student(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        """A student's parts answer only for exact comparisons, where chance has no place."""
+        return _answer(self.students, part, handle, arguments)
+
+
+def _answer(program: Program, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+    reply = program.request("call_as_part", part, arguments, handle=handle)
+    reply.repeatable = handle is None and not reply.failure and not isinstance(reply.value, Handle)
+    return reply
+
+
+def _confined_reference(students: Program) -> Program:
+    """The reference in children, where it may meet one student's values, and nobody else's.
+
+    Its source is in no file there, so no file name that the student supplies can reach it.
+    """
+    assignment = students.assignment
+    program = Program(students.launcher, assignment, Submission({}))
+    given = assignment.provided_files | assignment.data.files
+    code = (assignment.reference_files if assignment.has_reference else {}) | given
+    program.sources = {Path(name).stem: code[name] for name in code if _is_module(name)}
+    program.files_for = cache(lambda _: {n: given[n] for n in given if not _is_module(n)})
+    # Odd arguments from one function must not shorten the time for another's.
+    program.time = TimeAccount(assignment.manifest, math.inf, is_lenient=True)
+    return program
 
 
 def _is_module(name: str) -> bool:

@@ -6,16 +6,14 @@ from typing import Any
 
 from autograder.course.manifest import Manifest
 from autograder.errors import GraderFault
-from autograder.grading.failures import explain
+from autograder.feedback.failures import explain
 from autograder.loading.newer_syntax import OLDEST_PYTHON
 from autograder.result import Note
-from autograder.sandbox import wire
 from autograder.sandbox.connection import Failure, Reply
-from autograder.sandbox.values import Handle
 from autograder.submission.contents import MAX_TEXT_BYTES
 from autograder.submission.notebooks import place_of
 
-MAX_REPORTED, MAX_NOTES, MAX_CAUSES = 100, 5, 2
+MAX_REPORTED, MAX_NOTES = 100, 5
 Place = tuple[str, int]  # file and line
 
 
@@ -27,22 +25,25 @@ class TooNew(GraderFault):
 class PassedOver:
     manifest: Manifest
     causes: dict[str, str] = field(default_factory=dict)  # in words, by the statement's place
-    needed: dict[str, dict[str, None]] = field(default_factory=dict)  # causes, by graded function
+    needed: dict[str, list[Failure]] = field(default_factory=dict)  # by graded function
     remarks: dict[str, None] = field(default_factory=dict)  # notes on what cost nothing
     only_needed: set[str] = field(default_factory=set)  # files of which nothing else is run
     fatal: dict[Place, Failure] = field(default_factory=dict)  # statements that ended a child
     seen: set[str] = field(default_factory=set)  # each new child reports the same again
     running: Place | None = None  # the last that a child asked about
 
-    def answer(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+    def for_another_load(self) -> "PassedOver":
+        """It spares other children what has ended these."""
+        return PassedOver(self.manifest, only_needed=set(self.only_needed), fatal=dict(self.fatal))
+
+    def answer(self, question: Any) -> Reply | None:
         """A child that is loading asks whether there is any reason not to run a statement."""
-        match wire.decode(arguments):
-            case [str(file), int(line)] if line > 0:
+        match question:
+            case {"statement": (str(file), int(line))} if line > 0:
                 self.running = file, line
-                if failure := self.fatal.get(self.running):
-                    return Reply({"fatal at": self.running, **vars(failure)})
-                return Reply()
-        raise wire.Garbled
+                failure = self.fatal.get(self.running)
+                return Reply(failure and {"fatal at": self.running, **vars(failure)})
+        return None
 
     def avoid(self, module: str, failure: Failure, files: Mapping[str, bytes]) -> bool:
         """Loading `module` has ended a child. Returns whether another try could go better.
@@ -84,7 +85,7 @@ class PassedOver:
         # The statement itself is named, and the line inside it or elsewhere that went wrong.
         lines = [*failure.lines[:1], *failure.lines[-1:]]
         files = {name: files[name][:MAX_TEXT_BYTES] for name, _, _ in lines if name in files}
-        cause = explain(replace(failure, lines=lines), self.manifest, files)
+        cause = explain(failure := replace(failure, lines=lines), self.manifest, files)
         if failure.kind == "name reused":
             self.remarks[cause] = None
             return
@@ -92,7 +93,7 @@ class PassedOver:
         # A notebook's statement is met once for each module, and is reported once.
         self.causes.setdefault(place_of(file, files.get(file, b""), line), cause)
         for function in needed_by if isinstance(needed_by, list) else []:
-            self.needed.setdefault(str(function), {})[cause] = None
+            self.needed.setdefault(str(function), []).append(failure)
 
     def too_new(self, failure: Failure, files: Mapping[str, bytes]) -> TooNew:
         return TooNew(
@@ -107,12 +108,3 @@ class PassedOver:
             notes.append("More statements were passed over. Mend these first.")
         notes += list(self.remarks)[:MAX_NOTES]
         return [Note(text=text, cause="passed over") for text in notes]
-
-    def needed_by(self, function: str, message: str) -> str:
-        """Lines to add to the `message` of a failed check, unless it has them."""
-        causes = list(self.needed.get(function, {}))
-        return "".join(
-            f"\nYour {function} may need a statement that was passed over. {cause}"
-            for cause in causes[:MAX_CAUSES]
-            if cause.rpartition("\n")[2] not in message
-        )

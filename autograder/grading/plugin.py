@@ -4,33 +4,69 @@ By itself: pytest -p autograder.grading.plugin solutions/NAME/checks --submissio
 """
 
 import inspect
-from collections.abc import Generator
+import sys
+from collections import Counter
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 import pytest
 
-from autograder.checks.chance import Chance
+from autograder.checks.chance import BUDGET, Chance
 from autograder.course.assignment import Assignment
 from autograder.course.datasets import DataSet
 from autograder.course.layout import Course
+from autograder.course.manifest import Manifest
 from autograder.course.modules import Modules
-from autograder.errors import GraderFault, Refused
-from autograder.grading.attempt import Attempt
-from autograder.grading.collecting import Check, collect_checks, running_order
+from autograder.course.suite import Check
+from autograder.errors import BrokenAssignment, GraderFault, Refused
+from autograder.evidence.reference import ReferenceValues
+from autograder.feedback.kit_hints import hints_as_in_kit
+from autograder.feedback.messages import describe
+from autograder.grading.check_run import CheckRun
+from autograder.grading.collecting import as_set, running_order
+from autograder.grading.judging import Judging
 from autograder.grading.preparing import prepare, require_confinement
-from autograder.grading.reference import ReferenceValues
+from autograder.grading.results import MAX_PRINTED, Reruns, make_result
 from autograder.grading.student import StudentFixture
 from autograder.reports import wording
 from autograder.result import Status
 from autograder.sandbox.launcher import Launcher
-from autograder.text import printable
+from autograder.text import printable, shorten
 
-# Whoever starts pytest may put an attempt here. If not, it is made from the command line.
-ATTEMPT = pytest.StashKey[Attempt]()
+# Whoever starts pytest may put one here. If not, it is made from the command line.
+JUDGING = pytest.StashKey[Judging]()
 CHECK = pytest.StashKey[Check]()
-STOPPED_BY = pytest.StashKey[Exception]()
+CHANCE_BUDGET = pytest.StashKey[float]()
+
+
+class Plan:
+    """pytest's tests as checks, in the order in which they run."""
+
+    def __init__(self, items: Sequence[pytest.Item], manifest: Manifest) -> None:
+        self.checks = as_set(list(map(Check.of, items)), manifest)
+        self.order = running_order(self.checks, manifest)
+        self.items = {item.name: item for item in items}
+
+    def prepare(self, judging: Judging, checks: Sequence[Check]) -> list[pytest.Item]:
+        """The tests of these checks, ready to be run."""
+        # Each half has half the budget, so that a kit, which has only the public one, judges alike.
+        statistical = Counter(
+            check.hidden
+            for check in self.checks
+            if "chance" in getattr(self.items[check.name], "fixturenames", ())
+        )
+        items = [self.items[check.name] for check in checks]
+        for check, item in zip(checks, items, strict=True):
+            item.stash[CHECK] = check
+            item.stash[CHANCE_BUDGET] = BUDGET / 2 / max(statistical[check.hidden], 1)
+        for config in {item.config for item in items}:
+            config.stash[JUDGING] = judging
+            if not config.pluginmanager.is_registered(this := sys.modules[__name__]):
+                config.pluginmanager.register(this)
+        judging.checks = [check for check in self.checks if check in checks]
+        return items
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,61 +80,51 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)  # before -k or -m leaves any out, which must not change a budget
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    marked = [item for item in items if item.get_closest_marker("check")]
-    try:
-        if ATTEMPT not in config.stash and marked:
-            config.stash[ATTEMPT] = _from_command_line(config, source=marked[0].path.parents[1])
-        if ATTEMPT in config.stash:
-            _arrange(items, config.stash[ATTEMPT])
-    except (Refused, GraderFault) as error:
-        stop(config, error)
-
-
-def _from_command_line(config: pytest.Config, source: Path) -> Attempt:
-    course = Course(source.parents[1])
-    config.add_cleanup((launcher := Launcher(course.private_paths)).close)
-    assignment = Assignment(course, source.name, config.getoption("data"))
-    submission = prepare(launcher, assignment, config.getoption("submission") or config.rootpath)
-    attempt = Attempt(launcher, ReferenceValues(assignment), submission)
-    config.add_cleanup(attempt.close)
-    return attempt
-
-
-def _arrange(items: list[pytest.Item], attempt: Attempt) -> None:
     """Tests from other files, such as a student's own, stay ordinary tests."""
-    manifest, folder = attempt.assignment.manifest, attempt.assignment.checks
-    ours = [i for i in items if i.get_closest_marker("check") or (folder / i.path.name).exists()]
-    checks = collect_checks(ours, manifest)
-    items[:] = [item for item in items if item in checks or item not in ours]
-    attempt.checks = list(checks.values())
-    if any(check.hidden for check in attempt.checks):
-        require_confinement(attempt.launcher)
-    for item, check in checks.items():
-        item.stash[CHECK] = check
-    order = running_order(attempt.checks, manifest)
-    items.sort(key=lambda item: order.index(item.name) if item in checks else len(order))
+    if not (marked := [item for item in items if item.get_closest_marker("check")]):
+        return
+    try:
+        judging = config.stash.get(JUDGING, None) or _from_command_line(config, marked[0].path)
+        folder = judging.assignment.checks
+        ours = [item for item in items if item in marked or (folder / item.path.name).exists()]
+        plan = Plan(ours, judging.assignment.manifest)
+        if any(check.hidden for check in plan.checks):
+            require_confinement(judging.program.launcher)
+    except (Refused, GraderFault) as error:
+        stop(error)
+    items[:] = plan.prepare(judging, plan.order) + [item for item in items if item not in ours]
 
 
-def stop(config: pytest.Config, error: Exception) -> NoReturn:
+def _from_command_line(config: pytest.Config, file: Path) -> Judging:
+    course = Course(file.parents[3])
+    config.add_cleanup((launcher := Launcher(course.private_paths)).close)
+    assignment = Assignment(course, file.parents[1].name, config.getoption("data"))
+    submission = prepare(launcher, assignment, config.getoption("submission") or config.rootpath)
+    config.add_cleanup(
+        (judging := Judging(launcher, ReferenceValues(assignment), submission)).close
+    )
+    return judging
+
+
+def stop(error: Exception) -> NoReturn:
     """End the session without marks."""
-    config.stash[STOPPED_BY] = error
     pytest.exit(printable(str(error)), returncode=2)
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> StudentFixture:
-    return request.config.stash[ATTEMPT].fixture_for(request.node.stash[CHECK])
+    return StudentFixture(CheckRun(request.node.stash[CHECK], request.config.stash[JUDGING].parts))
 
 
 @pytest.fixture
 def assignment(request: pytest.FixtureRequest) -> Assignment:
-    return request.config.stash[ATTEMPT].assignment
+    return request.config.stash[JUDGING].assignment
 
 
 @pytest.fixture
 def reference(request: pytest.FixtureRequest, assignment: Assignment) -> Modules:
     if not request.node.stash[CHECK].hidden:
-        raise GraderFault("only a hidden check may use the reference")
+        raise BrokenAssignment("only a hidden check may use the reference")
     return assignment.reference
 
 
@@ -127,7 +153,7 @@ def _new_rng(item: pytest.Item) -> np.random.Generator:
 
 
 def _new_chance(item: pytest.Item) -> Chance:
-    return item.config.stash[ATTEMPT].make_chance(item.stash[CHECK].chance_budget)
+    return item.config.stash[JUDGING].make_chance(item.stash[CHANCE_BUDGET])
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -142,7 +168,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         fresh = {"rng": _new_rng, "chance": _new_chance}
         pyfuncitem.obj(**{n: fresh[n](pyfuncitem) if n in fresh else fixtures[n] for n in names})
 
-    pyfuncitem.config.stash[ATTEMPT].judge(fixtures["student"], run_test)
+    pyfuncitem.config.stash[JUDGING].judge(fixtures["student"], pyfuncitem.stash[CHECK], run_test)
     return True
 
 
@@ -150,31 +176,38 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
 def pytest_runtest_makereport(
     item: pytest.Item, call: "pytest.CallInfo[None]"
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """Whatever escapes a check is a fault of the grader, and pytest's outcome follows the row."""
+    """pytest's outcome follows the evidence."""
     report = yield
     if CHECK not in item.stash:
         return report
-    attempt, check = item.config.stash[ATTEMPT], item.stash[CHECK]
+    judging, check = item.config.stash[JUDGING], item.stash[CHECK]
     if report.skipped and call.when == "setup":
-        attempt.skipped.append(check)
-    elif call.excinfo and isinstance(call.excinfo.value, Refused):
-        stop(item.config, call.excinfo.value)
+        judging.skipped.append(check)
     elif call.excinfo:
-        attempt.record_fault(check, call.excinfo.value)
+        judging.record_error(check, call.excinfo.value)
         report.outcome, report.longrepr = "failed", str(report.longrepr)
-    elif call.when == "call" and (row := attempt.rows[check.name]).status is not Status.PASSED:
-        report.outcome, report.longrepr = "failed", f"{row.name}\n{wording.feedback(row)}"
+    if not item.config.pluginmanager.has_plugin("terminalreporter"):
+        return report
+    if judging.refusal:
+        stop(judging.refusal)
+    evidence = judging.evidence.get(check.name)
+    if call.when == "call" and report.passed and evidence and evidence.status is not Status.PASSED:
+        message = describe(evidence, Reruns(judging).work)
+        printed = evidence.worst.reply.printed if evidence.worst else ""
+        lines = [check.full_title, message, *wording.printed_lines(shorten(printed, MAX_PRINTED))]
+        report.outcome, report.longrepr = "failed", printable("\n".join(lines))
     return report
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    config = terminalreporter.config
-    attempt = config.stash.get(ATTEMPT, None)
-    if attempt and attempt.has_run_all and STOPPED_BY not in config.stash:
-        result = attempt.result()
-        hints = dict.fromkeys(
-            f"Hint for {r.target}: {r.hint}" for r in result.rows if r.hint and not r.hidden
-        )
-        lines = [*hints, result.data.line, wording.headline(result), *wording.remarks(result)]
-        terminalreporter.section("marks")
-        terminalreporter.write_line("\n".join(lines))
+    judging = terminalreporter.config.stash.get(JUDGING, None)
+    if not judging or not 0 < len(judging.evidence) + len(judging.skipped) == len(judging.checks):
+        return
+    is_full = any(check.hidden for check in judging.checks)
+    values = judging.values if is_full else hints_as_in_kit(judging.values)
+    result = make_result(judging, judging.in_order, values)
+    public = [row for row in result.rows if row.hint and not row.hidden]
+    hints = dict.fromkeys(f"Hint for {row.target}: {row.hint}" for row in public)
+    lines = [*hints, result.data.line, wording.headline(result), *wording.remarks(result)]
+    terminalreporter.section("marks")
+    terminalreporter.write_line("\n".join(lines))

@@ -8,7 +8,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION
 from autograder.course.parameters import GIVEN
 from autograder.errors import Refused
-from autograder.grading.failures import explain
+from autograder.feedback.failures import explain
 from autograder.grading.program import Program
 from autograder.result import Note
 from autograder.sandbox import wire

@@ -6,26 +6,26 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
+from autograder.grading.collecting import targets_named
 from autograder.grading.grader import Grader
-from autograder.kit.course import for_student
-from autograder.kit.selection import Selection, targets_named
+from autograder.kit.course import open_work
 from autograder.reports import wording
 from autograder.result import Note, Result, Status
-from autograder.submission.locating import Submission, open_submission
+from autograder.submission.locating import Submission
 from autograder.submission.reading import Files
 
 
 def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) -> Result:
     """With `names`, the result has only those functions or files."""
     assignment = grader.assignment
-    targets = targets_named(names, assignment.manifest)
-    submission = open_submission(assignment, files)
+    targets = targets_named(names, assignment.manifest, ("run", "pack"))
+    submission = open_work(kit, assignment, files)
+    # Their parts are checked too, so that they get the verdicts of a whole run.
+    parts = [part for target in targets for part in assignment.manifest.parts_of(target)]
+    result = grader.grade(submission, [*targets, *parts] or None)
     if targets:
-        result = grader.grade(submission, [Selection(targets, assignment.manifest)])
-        result = for_student(result.model_copy(update={"staff_flags": []}), kit, assignment)
         result.rows = [row for row in result.rows if row.target in targets]
-    else:
-        result = for_student(grader.grade(submission), kit, assignment)
+        result.notes = [note for note in result.notes if note.cause != "flag"]
     if not targets or ANSWERS_FILE in targets:
         readings = _readings(submission, assignment.manifest, result, is_asked=bool(targets))
         result.notes += [Note(text=line) for line in readings]

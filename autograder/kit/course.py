@@ -5,8 +5,9 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import GraderFault
-from autograder.grading.worth import hidden_points
-from autograder.result import Note, Result
+from autograder.result import Note
+from autograder.submission.locating import Submission, open_submission
+from autograder.submission.reading import Files
 from autograder.text import decode, printable
 
 
@@ -19,13 +20,10 @@ def open_assignment(kit: Path) -> Assignment:
     return assignment
 
 
-def for_student(result: Result, kit: Path, assignment: Assignment) -> Result:
-    """Nothing goes to staff from a kit, so their flags become notes."""
-    flags = result.staff_flags if result.started else []
-    notes = result.notes + [Note(text=text) for text in (*flags, *changed_data(kit, assignment))]
-    return result.model_copy(
-        update={"notes": notes, "staff_flags": [], "hidden_points": hidden_points(assignment)}
-    )
+def open_work(kit: Path, assignment: Assignment, files: Files) -> Submission:
+    submission = open_submission(assignment, files)
+    submission.notes += [Note(text=text) for text in changed_data(kit, assignment)]
+    return submission
 
 
 def explain(error: Exception) -> str:

@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
+from autograder.evidence.observations import observations_of
+from autograder.feedback.kit_hints import WorkedOutHints
 from autograder.files import write_tree
-from autograder.grading.feedback.kit_hints import WorkedOutHints
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
 from autograder.release.contents import kit_files
@@ -31,12 +32,11 @@ def work_out_hints(assignment: Assignment) -> bytes:
     """Only the public checks are run, so nothing in them can come from a hidden one."""
     with Launcher(trusted=True) as launcher:
         grader = Grader(launcher, assignment, public=True)
-        hints = WorkedOutHints(grader.reference_values)
-        with grader.attempt(locate(assignment, assignment.reference_files)) as attempt:
-            for student in attempt.fixtures.values():
-                for case in student.clues.observations:
-                    hints.calls_near(case)
-                    hints.slip_values(student.target, case.call)
+        hints = WorkedOutHints(grader.values)
+        with grader.judged(locate(assignment, assignment.reference_files)) as judging:
+            for case in observations_of(judging.in_order):
+                hints.calls_near(case)
+                hints.slip_values(case.expectation.function, case.call)
     return hints.written()
 
 
@@ -73,7 +73,7 @@ def rehearse(assignment: Assignment, files: Files) -> tuple[float, float]:
             results = json.loads(report.read_bytes())
             if all(row["status"] == "passed" for row in results["tests"]):
                 return results["score"], results["extra_data"]["unchecked_points"]
-    raise GraderFault(
+    raise BrokenAssignment(
         "The reference does not pass the kit's own checks, so nothing was written. Is the data "
         "sound, and do the public checks use only public files?\n"
         + "\n".join([*map(str, work.notes), run.stdout + run.stderr]).strip()

@@ -1,6 +1,5 @@
 """The allow-list: every file of a kit, and where it comes from."""
 
-import json
 import re
 from pathlib import Path
 
@@ -9,8 +8,7 @@ import tomli_w
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE
 from autograder.errors import GraderFault, Refused
-from autograder.grading.feedback.kit_hints import HINTS_FILE
-from autograder.grading.worth import HIDDEN_POINTS, hidden_points
+from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.kit.packing import RECORD, make_record
 from autograder.release.handout import render_handout
 from autograder.release.notebook import render_notebook
@@ -31,7 +29,7 @@ SKELETON = {
 ENGINE = (
     *(f"{name}.py" for name in ("__init__", "errors", "files", "result", "text")),
     *(f"{name}/*.py" for name in ("checks", "course", "grading", "sandbox", "submission")),
-    *("grading/feedback/**/*.py", "sandbox/*/*.py"),
+    *("feedback/*.py", "evidence/**/*.py", "sandbox/*/*.py"),
     *("reports/*.py", "reports/templates/*.html", "kit/*.py", "loading/*.py", "answers/*.py"),
 )
 REQUIREMENTS = (
@@ -78,7 +76,6 @@ def _grader(assignment: Assignment) -> Files:
     files = {f"autograder/{p.relative_to(PACKAGE).as_posix()}": p.read_bytes() for p in paths}
     public = {f"checks/{path.name}": path.read_bytes() for path in assignment.public_checks}
     public |= assignment.provided_files | {MANIFEST: _manifest(assignment).encode()}
-    public[HIDDEN_POINTS] = json.dumps(hidden_points(assignment)).encode()
     files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
     files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}
     files |= {f"stubs/{name}": assignment.blanks[name] for name in assignment.manifest.modules}
@@ -99,8 +96,9 @@ def _readme(assignment: Assignment) -> str:
 def _manifest(assignment: Assignment) -> str:
     """Written afresh: it describes the data released, and has none of the author's comments."""
     values = assignment.manifest.model_dump(exclude_none=True)
+    values["hidden_points"] = {str(n): own for n, own in assignment.hidden_points.items()}
     if values["check_points"]:
-        public = {check.name for check in assignment.listed_checks if not check.hidden}
+        public = {check.full_title for check in assignment.suite.checks if not check.hidden}
         values["check_points"] = {n: p for n, p in values["check_points"].items() if n in public}
         values["dropped_checks"] = [name for name in values["dropped_checks"] if name in public]
     if assignment.data.in_use != assignment.shipped_data.in_use:

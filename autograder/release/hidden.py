@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN, END
-from autograder.grading.feedback.kit_hints import mistakes_for_kits
+from autograder.feedback.kit_hints import mistakes_for_kits
 from autograder.text import decode
 
 SHORTEST = 5  # words; fewer could stand anywhere by chance

@@ -12,7 +12,7 @@ from autograder.course.assignment import MISTAKES, RUBRIC, Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN
-from autograder.grading.feedback.kit_hints import HINTS_FILE
+from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
 from autograder.text import decode
 

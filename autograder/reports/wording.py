@@ -38,6 +38,8 @@ class Group:
 
     @property
     def status(self) -> Status:
+        if self.hidden_points is None and self.score == self.worth > 0:
+            return Status.PASSED  # whatever else failed was down to another part or question
         return min((row.status for row in self.rows), key=URGENCY.index, default=Status.WAITING)
 
     @property
@@ -104,12 +106,12 @@ def to_explain(rows: Sequence[Row]) -> list[Row]:
 def feedback(row: Row) -> str:
     if row.status is Status.PASSED:
         return ""
-    parts = [row.message or CONCEALED]
-    if row.hint:
-        parts.append(f"Hint: {row.hint}")
-    if row.printed.strip():
-        parts.append(f"Your code printed:\n{row.printed.rstrip()}")
-    return printable("\n".join(parts))
+    parts = [row.message or CONCEALED, row.trace, row.hint and f"Hint: {row.hint}"]
+    return printable("\n".join(filter(None, [*parts, *printed_lines(row.printed)])))
+
+
+def printed_lines(printed: str) -> list[str]:
+    return ["Your code printed:", printed.rstrip()] if printed.strip() else []
 
 
 def headline(result: Result) -> str:

@@ -14,7 +14,6 @@ from autograder.errors import GraderFault, Refused
 from autograder.sandbox import wire
 from autograder.sandbox.clock import TICK_SECONDS, Stalled, Stopwatch
 from autograder.sandbox.launcher import Started
-from autograder.sandbox.values import Handle
 
 MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
 
@@ -49,11 +48,12 @@ class Reply:
     failure: Failure | None = None
     seconds: float = 0  # what the call is charged
     excused_seconds: float = 0  # what it has cost besides, in stand-ins and in the grader's work
+    trace: Any = None  # if one was asked for
     repeatable: bool = False  # for a stand-in: whether the same call always gets this reply
 
 
-# Answers a stand-in, given the part's name, a function that it returned (or None), and arguments.
-Answerer = Callable[[str, Handle | None, bytes], Reply]
+# Answers what a child asks before it replies, such as a stand-in's call. None if it is no question.
+Answerer = Callable[[dict[str, Any]], Reply | None]
 
 
 class Connection:
@@ -114,13 +114,11 @@ class Connection:
         return reply
 
     def converse(self, outgoing: Any, watch: Stopwatch, answer: Answerer | None) -> Reply:
-        """Before it replies, a child may have any number of its stand-ins' calls answered."""
+        """Before it replies, a child may have any number of questions answered."""
         while True:
-            match message := self.exchange(wire.encode(outgoing), watch):
-                case {"part": str(part), "handle": None | Handle(), "arguments": bytes()} if answer:
-                    reply = answer(part, message["handle"], message["arguments"])
-                case _:
-                    return _as_reply(message)
+            message = self.exchange(wire.encode(outgoing), watch)
+            if not (answer and (reply := answer(message))):
+                return _as_reply(message)
             watch.in_stand_ins += reply.seconds + reply.excused_seconds
             outgoing = {"printed": reply.printed, "repeatable": reply.repeatable}
             if reply.failure:
@@ -165,14 +163,14 @@ def _as_reply(message: Any) -> Reply:
         case {"value": bytes(value), "printed": str(printed), "files": dict(files)} if all(
             isinstance(name, str) and isinstance(content, bytes) for name, content in files.items()
         ):
-            return Reply(wire.decode(value), printed, files)
+            return Reply(wire.decode(value), printed, files, trace=message.get("trace"))
         case {
             "failure": {"kind": str(kind), "text": str(text), "lines": list(lines)},
             "printed": str(printed),
         } if all(map(_is_line, lines)):
             values = str(message["failure"].get("values", ""))[:600]
             failure = Failure(kind[:80], text[:2000], lines[:11], values=values)
-            return Reply(printed=printed, failure=failure)
+            return Reply(printed=printed, failure=failure, trace=message.get("trace"))
     raise wire.Garbled
 
 

@@ -104,3 +104,10 @@ def places_in_notebook(text: str) -> dict[int, str]:
 def place_of(file: str, content: bytes, number: int) -> str:
     """For a message: "id3.py, line 40", or "work.ipynb, cell 3, line 2"."""
     return places_in_notebook(decode(content)).get(number, f"{file}, line {number}")
+
+
+def line_shown(content: bytes, number: int) -> int:
+    """The number that the student sees beside a line: within its cell, if it is from one."""
+    before = "\n".join(decode(content).split("\n")[:number])
+    headings = list(ANY_CELL_HEADING.finditer(before))
+    return before.count("\n", headings[-1].start()) if headings else number

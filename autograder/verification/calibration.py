@@ -14,7 +14,7 @@ import numpy as np
 from autograder.checks.chance import BUDGET, Chance, Labelled, Table, factorise
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
-from autograder.grading.grader import Grader, Probe
+from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
 from autograder.text import counted
 from autograder.verification.sharing import share_out
@@ -123,7 +123,7 @@ def _experiments(grader: Grader) -> Iterator[Experiment]:
             budgets[target] = budget
             return Recorder(into, budget)
 
-        grader.grade(Probe(reference, [target], record))
+        grader.probe(reference, [target], record)
         for experiment in recorded:
             experiment.name = f"{target}: {experiment.name}"
             yield experiment

@@ -10,7 +10,9 @@ from autograder.course.labels import loose_ends, wrong_labels
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.errors import Refused
 from autograder.grading.answer_checks import require_complete
-from autograder.grading.worth import checks_of
+from autograder.grading.collecting import as_set
+from autograder.grading.grader import Grader
+from autograder.sandbox.launcher import Launcher
 from autograder.verification.ties import unsound_ties
 
 ROUND_IT = f"round it in {ANSWERS_FILE}, as in << (a - b) | round(9) >>"
@@ -21,11 +23,14 @@ def require_consistent(assignment: Assignment) -> None:
     if found := [*wrong_sums(assignment), *contradictions(assignment)]:
         listed = "".join(f"\n  {each}" for each in found)
         raise Refused(f"The parts of {assignment.source} do not agree:{listed}")
+    with Launcher(assignment.course.private_paths, trusted=True) as launcher:
+        Grader(launcher, assignment).require_sound_reference()
 
 
 def wrong_sums(assignment: Assignment) -> Iterator[str]:
     """Only totals that are typed in assignment.toml can be wrong."""
-    manifest, checks = assignment.manifest, checks_of(assignment)
+    manifest = assignment.manifest
+    checks = as_set(assignment.suite.checks, manifest)
     remedy = "Leave the totals out of assignment.toml, and they will follow"
     for problem in manifest.problems:
         total = sum(check.points for check in checks if check.problem == problem.number)
@@ -43,6 +48,7 @@ def wrong_sums(assignment: Assignment) -> Iterator[str]:
 def contradictions(assignment: Assignment) -> Iterator[str]:
     manifest, questions = assignment.manifest, assignment.rubric.questions
     assignment.student_files()  # which refuses a text that cannot be filled in
+    yield from assignment.suite.shadowed()
     yield from wrong_labels(assignment.written_handout, manifest)
     for item in manifest.written:
         if item.problem not in [problem.number for problem in manifest.problems]:

@@ -11,8 +11,8 @@ from autograder.course.manifest import Strict
 from autograder.course.stubs import marked_blocks
 from autograder.course.toml_files import read_toml
 from autograder.errors import Refused
-from autograder.grading.grader import Grader, Probe
-from autograder.result import Result
+from autograder.grading.grader import Grader
+from autograder.result import Status
 from autograder.submission.locating import locate
 from autograder.verification.sharing import share_out
 
@@ -85,18 +85,17 @@ def _judge_share(grader: Grader, share: slice) -> list[Mutant]:
     assignment.manifest = manifest.model_copy(update={"limits": limits})
     mutants = list(make_mutants(assignment))[share]
 
-    def probe(mutant: Mutant) -> Probe:
+    for mutant in mutants:
         files = assignment.reference_files | {mutant.file: mutant.source.encode()}
         graded = manifest.modules[mutant.file]
         # A function has to lose its own marks; a helper may cost any in its file.
         targets = [mutant.function] if mutant.function in graded else graded
-        return Probe(locate(assignment, files), targets)
-
-    for mutant, outcome in zip(mutants, grader.grade_all(map(probe, mutants)), strict=True):
-        if not isinstance(outcome, Result) or outcome.faulty:
-            mutant.outcome = "broke a check"
-        else:
-            mutant.outcome = "killed" if outcome.score < outcome.max_score else "survived"
+        try:
+            status = grader.probe(locate(assignment, files), targets)
+        except Refused:
+            status = Status.FAULT
+        outcomes = {Status.PASSED: "survived", Status.FAULT: "broke a check"}
+        mutant.outcome = outcomes.get(status, "killed")
     return mutants
 
 

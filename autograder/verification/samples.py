@@ -1,13 +1,18 @@
 """The submissions that an assignment's own folder describes, built in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
+from autograder.checks.calls import show
 from autograder.course.assignment import Assignment
 from autograder.course.filling import fill
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, apply_mistake
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
+from autograder.evidence.observations import observations_of
+from autograder.grading.grader import Grader
 from autograder.grading.preparing import run_scripts, with_outputs
+from autograder.loading.needs import functions_used
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Allowance, Files, read_upload
@@ -26,12 +31,30 @@ NONSENSE = {
     "a function": "lambda *more: None",
     "equal to anything": 'type("Anything", (), {"__eq__": lambda self, other: True})()',
 }
+# Values that look like work. They may pass a public check, and must keep nothing hidden.
+JUNK = {
+    "1": "1",
+    "its first argument": "given[0]",
+    "its second argument": "given[1]",
+    "its last argument": "given[-1]",
+}
+MAX_TYPED_IN = 10_000
 
 
 class Samples:
-    def __init__(self, launcher: Launcher, assignment: Assignment) -> None:
+    """Without `has_outputs`, no script is run to make the output files."""
+
+    def __init__(
+        self, launcher: Launcher, assignment: Assignment, has_outputs: bool = True
+    ) -> None:
         self.launcher, self.assignment, self.manifest = launcher, assignment, assignment.manifest
-        self.reference = with_outputs(launcher, assignment, assignment.reference_files).files
+        self.has_outputs = has_outputs
+        self.reference = self.completed(assignment.reference_files)
+
+    def completed(self, files: Files) -> Files:
+        return (
+            with_outputs(self.launcher, self.assignment, files).files if self.has_outputs else files
+        )
 
     @property
     def correct_names(self) -> list[str]:
@@ -49,7 +72,7 @@ class Samples:
             given = self.assignment.parameters.given | {"data": self.assignment.data}
             typed = fill(decode(own[ANSWERS_FILE]), given.copy, folder / ANSWERS_FILE)
             own[ANSWERS_FILE] = typed.encode()
-        return with_outputs(self.launcher, self.assignment, answers | own).files
+        return self.completed(answers | own)
 
     def correct_solutions(self) -> Iterator[tuple[str, Files]]:
         return ((name, self.correct(name)) for name in self.correct_names)
@@ -63,16 +86,53 @@ class Samples:
             self.launcher, self.assignment, locate(self.assignment, edited)
         )
         if mistake.target not in made:
-            raise GraderFault(
+            raise BrokenAssignment(
                 f"Mistake {mistake.name} made no {mistake.target}. {' '.join(failures)}"
             )
         return self.reference | {mistake.target: made[mistake.target]}
 
     def nonsense(self) -> Iterator[tuple[str, Files]]:
         for name, value in NONSENSE.items():
-            files = dict.fromkeys([*self.manifest.outputs, ANSWERS_FILE], value)
-            for module, functions in self.manifest.modules.items():
-                files[module] = "".join(
-                    f"def {f}(*given):\n    return {value}\n" for f in functions
-                )
-            yield name, {file: text.encode() for file, text in files.items()}
+            others = dict.fromkeys([*self.manifest.outputs, ANSWERS_FILE], value.encode())
+            yield name, others | self._returning(dict.fromkeys(self.manifest.module_of, value))
+
+    def junk(
+        self, grader: Grader, targets: Collection[str] | None
+    ) -> Iterator[tuple[str, Callable[[], Files]]]:
+        for name, value in JUNK.items():
+            yield name, partial(self._returning, dict.fromkeys(self.manifest.module_of, value))
+        yield "a public case's value", partial(self._typed_in, grader, targets)
+
+    def _typed_in(self, grader: Grader, targets: Collection[str] | None) -> Files:
+        with grader.judged(locate(self.assignment, self.reference), targets) as judging:
+            public = observations_of([each for each in judging.in_order if not each.check.hidden])
+        values = {
+            each.expectation.function: show(each.reply.value, MAX_TYPED_IN) for each in public
+        }
+        return self._returning(values)
+
+    def _returning(self, values: dict[str, str]) -> Files:
+        return {
+            module: "\n".join(
+                ["import numpy as np", *(f"def {f}(*given): return {values.get(f)}" for f in own)]
+            ).encode()
+            for module, own in self.manifest.modules.items()
+        }
+
+
+def touched_by(mistake: Mistake, assignment: Assignment) -> set[str]:
+    """The functions and files whose checks the mistake could reach."""
+    manifest, edited = assignment.manifest, mistake.inside or mistake.target
+    if mistake.target == ANSWERS_FILE:
+        return {ANSWERS_FILE}
+    if mistake.target in manifest.outputs:
+        return set(manifest.outputs)
+
+    def used_by(function: str, files: Files) -> set[str]:
+        code = files | assignment.provided_files
+        return functions_used([decode(code[name]) for name in code if name.endswith(".py")], function)
+
+    right = assignment.reference_files
+    users = (f for f in manifest.module_of if edited in right or edited in used_by(f, right))
+    newly_named = used_by(edited, apply_mistake(mistake, right)) - used_by(edited, right)
+    return {mistake.target, edited, *users, *newly_named, *manifest.modules}

@@ -1,11 +1,34 @@
 """The lines of `verify` on an assignment's structure: its points, texts, rubric and coverage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
 
 from autograder.course.assignment import Assignment
-from autograder.result import Result
+from autograder.course.suite import Check
+from autograder.grading.collecting import as_set
 from autograder.verification.consistency import contradictions, wrong_sums
-from autograder.verification.finding import Finding, Kind
+
+
+class Kind(StrEnum):
+    REFERENCE = "reference"
+    STUBS = "stubs"
+    CORRECT = "correct solution"
+    MISTAKE = "known mistake"
+    NONSENSE = "nonsense"
+    JUNK = "junk"
+    EDGE_CASE = "missed edge case"
+    STRUCTURE = "structure"
+
+
+@dataclass
+class Finding:
+    """One line of the table that `autograder verify` prints."""
+
+    kind: Kind
+    name: str
+    outcome: str
+    gaps: list[str] = field(default_factory=list)
 
 
 def examine_structure(assignment: Assignment) -> list[Finding]:
@@ -23,28 +46,33 @@ def examine_structure(assignment: Assignment) -> list[Finding]:
 
 
 def examine_checks(
-    assignment: Assignment, reference: Result, caught: set[str], stale_suspects: set[str]
+    assignment: Assignment, targets: Sequence[str], caught: set[str], suspected: set[str]
 ) -> Finding:
-    """`caught` names the checks that some known mistake fails."""
-    rows = reference.rows
-    if (
-        assignment.manifest.dropped_checks
-    ):  # a check that is worth nothing may have lost its mistakes
-        caught = caught | {row.name for row in rows if not row.max_score}
-    idle = [f"no known mistake fails “{row.name}”" for row in rows if row.name not in caught]
-    stale = [f"a check suspects {n}, which is no known mistake" for n in sorted(stale_suspects)]
-    gaps = [*idle, *stale, *_unchecked(assignment, reference)]
-    return Finding(Kind.STRUCTURE, "checks", f"{len(rows)}", gaps)
-
-
-def _unchecked(assignment: Assignment, reference: Result) -> Iterator[str]:
+    """`caught` has the full titles of the checks that some known mistake fails."""
     manifest = assignment.manifest
+    checks = as_set(assignment.suite.checks, manifest)
+    checks = [check for check in checks if check.target in targets or not targets]
+    # A check that is worth nothing may have lost its mistakes with a dropped task.
+    idle = [
+        c
+        for c in checks
+        if c.full_title not in caught and (c.points or not manifest.dropped_checks)
+    ]
+    stale = suspected - {mistake.name for mistake in assignment.declared_mistakes}
+    gaps = [f"no known mistake fails “{check.full_title}”" for check in idle]
+    gaps += [f"a check suspects {name}, which is no known mistake" for name in sorted(stale)]
     for target in (*manifest.module_of, *manifest.outputs):
-        own = [row for row in reference.rows if row.target == target]
-        if not any(not row.hidden for row in own):
-            yield f"{target} has no public check"
-        if target in manifest.module_of and not any(row.hidden and row.max_score for row in own):
-            yield f"{target} has no hidden check with points, so a typed-in answer would pass"
+        if target in targets or not targets:
+            own = [check for check in checks if check.target == target]
+            gaps += _unchecked(target, own, target in manifest.module_of)
+    return Finding(Kind.STRUCTURE, "checks", f"{len(checks)}", gaps)
+
+
+def _unchecked(target: str, checks: list[Check], is_function: bool) -> Iterator[str]:
+    if all(check.hidden for check in checks):
+        yield f"{target} has no public check"
+    if is_function and not any(check.hidden and check.points for check in checks):
+        yield f"{target} has no hidden check with points, so a typed-in answer would pass"
 
 
 def _without_rubric(assignment: Assignment) -> Iterator[str]:

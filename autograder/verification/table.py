@@ -1,4 +1,6 @@
-"""What `autograder verify`, `mutate` and `calibrate` print."""
+"""What `autograder verify`, `mutate`, `calibrate` and `withhold` print."""
+
+from collections import Counter
 
 from rich import box
 from rich.console import Console
@@ -9,8 +11,9 @@ from autograder.course.assignment import Assignment
 from autograder.text import counted, printable
 from autograder.verification.calibration import Calibration
 from autograder.verification.consistency import cautions
-from autograder.verification.finding import Finding, Kind
 from autograder.verification.mutation import Tally
+from autograder.verification.structure import Finding, Kind
+from autograder.verification.withholding import Help
 
 INTENDED = {
     Kind.REFERENCE: "full marks",
@@ -18,6 +21,8 @@ INTENDED = {
     Kind.CORRECT: "full marks",
     Kind.MISTAKE: "own marks lost, own hint",
     Kind.NONSENSE: "0, no check breaks",
+    Kind.JUNK: "nothing hidden",
+    Kind.EDGE_CASE: "more than half",
     Kind.STRUCTURE: "complete, adds up",
 }
 
@@ -82,6 +87,13 @@ def print_calibrations(
     )
     for each in found:
         table.add_row(*map(str, (each.name, each.loose_failures, each.strict_failures, each.power)))
+    console.print(table)
+
+
+def print_withheld(console: Console, found: dict[str, Counter[Help]]) -> None:
+    table = Table("Assignment", "Withheld", *Help, box=box.SIMPLE_HEAD)
+    for name, counts in (found | {"All": sum(found.values(), Counter())}).items():
+        table.add_row(Text(name), str(counts.total()), *(str(counts[each]) for each in Help))
     console.print(table)
 
 

@@ -176,7 +176,7 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     run(files, as_zip=False)
     assert not (out / "reports/with.html").exists()
     paths = sorted((tmp_path / "download").iterdir())
-    alone = Grader(launcher, gc).grade_all(paths)
+    alone = list(map(Grader(launcher, gc).grade, paths))
     scores = [("" if isinstance(each, Refused) else f"{each.score:g}",) for each in alone]
     assert columns(out, "score") == dict(zip([path.stem for path in paths], scores, strict=True))
     assert scores == [("1",), ("6",), ("6",), ("0",), ("",), ("0",), ("0",)]

@@ -13,7 +13,6 @@ from autograder.checks.chance import BUDGET, Chance
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules, call_quietly
 from autograder.errors import Refused
-from autograder.grading.grader import Probe
 from autograder.sandbox.values import File
 from autograder.submission.locating import locate
 from tests.support import COURSE, SHARED, lost, needs_shared, said
@@ -154,7 +153,7 @@ def test_work_on_the_other_books_is_refused_and_not_marked_wrong(grader_of, grad
 
 
 def judge(grader_of, files, *targets):
-    return grader_of("markov").grade(Probe(locate(MARKOV, files), list(targets or files)))
+    return grader_of("markov").grade(locate(MARKOV, files), list(targets or files))
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])

@@ -6,7 +6,6 @@
 import pytest
 
 from autograder.course.mistakes import apply_mistake
-from autograder.grading.plugin import CHECK
 from autograder.grading.preparing import with_outputs
 from autograder.submission.locating import locate
 from tests.support import said
@@ -32,21 +31,12 @@ MISSED_IDEAS = {
 TEXTS = [f"{book}.mm.{k}.txt" for book in ("heart.of.darkness", "paradise.lost") for k in "1234"]
 
 
-class OnlyChecksOf:
-    def __init__(self, targets):
-        self.targets = targets
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items):
-        items[:] = [item for item in items if item.stash[CHECK].target in self.targets]
-
-
 def each(table):
     return [(name, mistake) for name, mistakes in table.items() for mistake in mistakes]
 
 
 def graded(grader, files, *targets):
-    return grader.grade(locate(grader.assignment, files), [OnlyChecksOf(targets)])
+    return grader.grade(locate(grader.assignment, files), targets)
 
 
 def with_mistake(assignment, name, files=None):

@@ -3,8 +3,8 @@
 import pytest
 
 from autograder.course.mistakes import Mistake, apply_mistake
-from autograder.grading.feedback.kit_hints import KitHints, WorkedOutHints
-from autograder.kit.selection import Selection
+from autograder.feedback.kit_hints import KitHints, WorkedOutHints
+from autograder.grading.results import make_result
 from autograder.result import Status
 from autograder.submission.locating import locate
 
@@ -14,10 +14,11 @@ def graded(grader, target, *edits):
     assignment = grader.assignment
     mistake = Mistake(name="", target=target, hint="", edits=list(edits))
     work = locate(assignment, apply_mistake(mistake, assignment.reference_files))
-    with grader.attempt(work, [Selection([target], assignment.manifest)]) as attempt:
-        rows, public = attempt.result().rows, [c for c in attempt.checks if not c.hidden]
-        attempt.settled_rows(public, worked_out := WorkedOutHints(grader.reference_values))
-        in_kit = attempt.settled_rows(public, KitHints.read(worked_out.written()))
+    with grader.judged(work, [target, *assignment.manifest.parts_of(target)]) as judging:
+        rows = make_result(judging, judging.in_order, grader.values).rows
+        public = [each for each in judging.in_order if not each.check.hidden]
+        make_result(judging, public, worked_out := WorkedOutHints(grader.values))
+        in_kit = make_result(judging, public, KitHints.read(worked_out.written())).rows
     own = [row for row in rows if row.target == target]
     return own, [row for row in in_kit if row.status is Status.FAILED]
 

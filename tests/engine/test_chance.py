@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from autograder.checks import evidence
+from autograder.checks import tail_bounds
 from autograder.checks.chance import BUDGET, Chance
 from autograder.verification.calibration import Recorder, calibrate
 
@@ -28,17 +28,17 @@ def test_every_bet_is_fair(p, length):
     """A mean of 1 is all that Ville's inequality needs."""
 
     def frequencies(drawn):
-        return evidence.against_frequencies(np.bincount(drawn, minlength=len(p)), p)
+        return tail_bounds.against_frequencies(np.bincount(drawn, minlength=len(p)), p)
 
     def split_by_the_draw_before(drawn):
         groups = (drawn[1:][drawn[:-1] == before] for before in range(len(p)))
-        return evidence.against_split(list(map(frequencies, groups)))
+        return tail_bounds.against_split(list(map(frequencies, groups)))
 
     for bet in (
         frequencies,
         split_by_the_draw_before,
-        lambda drawn: evidence.against_regularity(drawn, p),
-        lambda drawn: evidence.against_predictions(p[drawn], p[::-1][drawn]),
+        lambda drawn: tail_bounds.against_regularity(drawn, p),
+        lambda drawn: tail_bounds.against_predictions(p[drawn], p[::-1][drawn]),
     ):
         assert expectation(p, length, bet) == pytest.approx(1)
 
@@ -46,14 +46,14 @@ def test_every_bet_is_fair(p, length):
 @given(distributions, st.integers(1, 4000))
 def test_regularity_is_the_bet_that_the_docs_define(p, count):
     drawn = np.random.default_rng(count).choice(len(p), count, p=p)
-    kept = np.eye(len(p))[drawn[: evidence.REGULARITY_DRAWS]]
+    kept = np.eye(len(p))[drawn[: tail_bounds.REGULARITY_DRAWS]]
     lead = (kept.cumsum(axis=0) - kept) / p
     bets = [
         ((special.log_softmax(np.log(p) - lead / size, axis=1) - np.log(p)) * kept).sum()
-        for size in evidence.DECK_SIZES
+        for size in tail_bounds.DECK_SIZES
     ]
     wanted = special.logsumexp(bets) - math.log(len(bets))
-    assert evidence.against_regularity(drawn, p) == pytest.approx(wanted, abs=1e-6)
+    assert tail_bounds.against_regularity(drawn, p) == pytest.approx(wanted, abs=1e-6)
 
 
 @given(st.integers(2, 3000), st.floats(-1, 1), st.floats(0.3, 3))
@@ -61,9 +61,12 @@ def test_normal_bounds_are_no_smaller_than_the_true_tails(count, shift, scale):
     values = np.random.default_rng(count).normal(shift, scale, count)
     squares = stats.chi2(count)
     for bound, exact in (
-        (evidence.against_mean, 2 * stats.norm.sf(abs(values.mean()) * math.sqrt(count))),
-        (evidence.against_variance, 2 * min(f(values @ values) for f in (squares.cdf, squares.sf))),
-        (evidence.against_shape, stats.kstest(values, "norm").pvalue),
+        (tail_bounds.against_mean, 2 * stats.norm.sf(abs(values.mean()) * math.sqrt(count))),
+        (
+            tail_bounds.against_variance,
+            2 * min(f(values @ values) for f in (squares.cdf, squares.sf)),
+        ),
+        (tail_bounds.against_shape, stats.kstest(values, "norm").pvalue),
     ):
         assert math.exp(-bound(values)) >= exact * (1 - 1e-6) - 1e-300
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.grading.feedback.code_facts import StudentCode
+from autograder.feedback.code_facts import StudentCode
 from tests.support import COURSE
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from autograder.course.assignment import Assignment
-from autograder.grading.feedback.kit_hints import HINTS_FILE
+from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.grading.grader import Grader
 from autograder.release.build import work_out_hints
 from tests.support import said

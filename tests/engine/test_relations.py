@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.checks import Call, difference
-from autograder.checks.pretty_printing import laid_out
 from autograder.course.mistakes import Mistake
-from autograder.grading.cases import Expectation
-from autograder.grading.feedback.hints import Behaviour
-from autograder.grading.feedback.plain_values import from_plain, to_plain
-from autograder.grading.feedback.relations.search import relations_in
-from autograder.grading.feedback.small_calls import fails_alike
+from autograder.evidence.observations import Expectation
+from autograder.evidence.relations import relations_in
+from autograder.feedback.hints import ValueHints
+from autograder.feedback.plain_values import from_plain, to_plain
+from autograder.feedback.pretty_printing import laid_out
+from autograder.feedback.small_calls import fails_alike
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Drawn, Handle, Opaque
 from tests.engine.test_values import plain
@@ -56,8 +56,8 @@ def hint(right, wrong, inputs=TABLES, **known):
         mistaken=lambda mistake, call: known[mistake.name](*call.values),
     )
     seen = observe(right, wrong, inputs)
-    behaviour = Behaviour(values, "f", seen)
-    found = behaviour.certain_hint or behaviour.hint_for([each for each in seen if each.complaint])
+    hints = ValueHints(values, seen)
+    found = hints.certain or hints.likely([each for each in seen if each.complaint])
     return found.text if found else ""
 
 
@@ -73,19 +73,19 @@ def hint(right, wrong, inputs=TABLES, **known):
         (mean, lambda x: round(mean(x), 3), "rounded", True),
         (mean, lambda x: x.sum(), "number of entries of argument 1", True),
         (table, lambda x: x.T, "transposed", True),
-        (table, lambda x: np.roll(x, 1, axis=1), "right columns", True),
+        (table, lambda x: np.roll(x, 1, axis=1), "right columns", False),
         (table, lambda x: x[:, 1:], "first column is missing", True),
         (table, lambda x: [x[0]] * len(x), "rows of your result are alike", False),
         (table, lambda x: x / x.sum(axis=1, keepdims=True), "Each row has the right", False),
         (table, lambda x: x - x.mean(axis=0), "Within each column", False),
         (table, lambda x: x.ravel(), "another shape", True),
         (table, lambda x: x.cumsum(axis=0), "includes those before it", True),
-        (table, lambda x: np.triu(x), "it is 0", True),
+        (table, lambda x: np.triu(x), "it is 0", False),
         (
             table,
             lambda x: np.r_[x[:1], x[1:] * x[:-1]],
             "first item or row of your result is",
-            True,
+            False,
         ),
         (
             table,
@@ -97,8 +97,8 @@ def hint(right, wrong, inputs=TABLES, **known):
         (row, lambda x: row(x)[:-1], "last item is missing", True),
         (row, lambda x: [*row(x), 0], "last item should not be there", True),
         (row, lambda x: [0, *row(x)[:-1]], "too late", True),
-        (row, lambda x: [y for n in row(x) for y in (n / 2, n)], "inner loop", True),
-        (row, lambda x: row(x)[:1], "only the first", True),
+        (row, lambda x: [y for n in row(x) for y in (n / 2, n)], "inner loop", False),
+        (row, lambda x: row(x)[:1], "only the first", False),
         (counts, lambda x: {tuple(k): n for k, n in counts(x).items()}, "tuples", True),
         (counts, lambda x: {k: n - 1 for k, n in counts(x).items()}, "too low by exactly 1", True),
         (
@@ -112,7 +112,17 @@ def hint(right, wrong, inputs=TABLES, **known):
 )
 def test_a_relation_is_named_and_only_a_plain_slip_counts_as_one(right, wrong, words, is_slip):
     assert words in hint(right, wrong)
-    assert all(r for _, r in relations_in(observe(right, wrong), only_slips=True)) == is_slip
+    assert all(r and r.is_slip for r in relations_in(observe(right, wrong)).values()) == is_slip
+
+
+def test_a_relation_is_silent_where_much_of_the_work_is_right():
+    inputs = [RNG.uniform(0.1, 0.9, (rows, 2)) for rows in range(2, 10)]
+    assert "too high by exactly 1" in hint(mean, lambda x: mean(x) + (len(x) > 2), inputs)
+    assert not hint(mean, lambda x: mean(x) + (len(x) > 3), inputs)
+
+
+def test_a_value_that_a_slip_leaves_right_does_not_silence_it():
+    assert "twice" in hint(mean, lambda x: 2 * mean(x), [*TABLES, *(0 * x for x in TABLES)])
 
 
 @given(st.sampled_from([mean, row, table, pair]), st.integers(0, 999))
@@ -147,9 +157,9 @@ def test_one_small_number_is_no_evidence_and_one_exception_spoils_a_relation():
     assert not hint(mean, lambda x: mean(x) * (2 if len(x) < 6 else 3))
 
 
-def test_a_known_mistake_is_recognised_in_a_piece_or_beside_a_second_one():
+def test_a_known_mistake_is_recognised_in_one_element_or_in_most_cases():
     assert hint(pair, lambda x: (x.max(), x + x.min()), top=lambda x: (x.max(), x)) == "top"
-    assert "top Apart from that" in hint(mean, lambda x: round(x.max(), 4), top=np.max)
+    assert not hint(mean, lambda x: round(x.max(), 4), top=np.max)
     assert "not all" in hint(mean, lambda x: x.max() * (len(x) > 3), top=np.max)
     assert hint(mean, lambda x: x.max() if len(x) > 3 else mean(x), top=np.max) == "top"
 
@@ -166,7 +176,7 @@ def test_a_comparison_that_lets_anything_pass_is_no_evidence():
 
     expectation = Expectation("f", lax, lambda call: iter([mean(*call.values)]))
     seen = [expectation.judge(Call((x,)), Reply(x.max())) for x in TABLES]
-    assert not any(relation for _, relation in relations_in(seen))
+    assert not any(relations_in(seen).values())
 
 
 def test_a_smaller_call_must_not_suggest_another_mistake():

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
+from autograder.course.suite import Check
 from autograder.errors import GraderFault
-from autograder.grading.collecting import Check, running_order
+from autograder.grading.collecting import running_order
 from autograder.grading.grader import Grader
 from autograder.reports import wording
 from autograder.result import Status
@@ -83,7 +84,7 @@ def test_however_checks_are_written_each_follows_what_it_needs(toy, shuffle):
     ]
     checks = sorted((written[index] for index in shuffle), key=lambda check: check.hidden)
     expected = ["public total", "public mean", "scaler", "total", "mean", "largest"]
-    assert running_order(checks, toy.manifest) == expected
+    assert [check.name for check in running_order(checks, toy.manifest)] == expected
 
 
 @pytest.mark.parametrize("mark", ["skip", "skipif(True, reason='later')"])

@@ -7,10 +7,10 @@ import pytest
 
 from autograder.checks import Call
 from autograder.course.assignment import Assignment
+from autograder.evidence.reference import ReferenceValues
 from autograder.grading.grader import Grader
 from autograder.grading.parts import Parts
 from autograder.grading.program import Program
-from autograder.grading.reference import ReferenceValues
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from tests.support import lost
@@ -44,7 +44,7 @@ def parts_of(launcher, toy_copy):
 
 def with_right_total(parts, values, function="mean", other_types=False, **options):
     stand_ins = parts.from_reference(TOTAL, other_types)
-    return parts.students.call(function, Call((values,)).packed[0], stand_ins, **options)
+    return parts.students.call(function, Call((values,)), stand_ins, **options)
 
 
 @pytest.mark.parametrize("name", ["sums.py", "other.py", "answers.toml"])
@@ -53,7 +53,7 @@ def test_a_file_name_from_a_students_part_fetches_nothing(parts_of, name):
         "def mean(values): return total(total(values))",
         f"def total(v): return {name!r} if v == [1] else v",
     )
-    reply = parts.reference.call("mean", Call(([1],)).packed[0], parts.from_student(TOTAL))
+    reply = parts.reference.call("mean", Call(([1],)), parts.from_student(TOTAL))
     assert reply.value == name
 
 
@@ -132,8 +132,8 @@ def test_results_do_not_depend_on_who_was_graded_before(launcher, toy, hand_in):
         "def total(v): return 'sums.py'",
     ]
     works = [hand_in({"sums.py": code}, name=str(n)) for n, code in enumerate(versions)]
-    forwards = Grader(launcher, toy).grade_all(works)
-    backwards = Grader(launcher, toy).grade_all(works[::-1])[::-1]
+    forwards = list(map(Grader(launcher, toy).grade, works))
+    backwards = list(map(Grader(launcher, toy).grade, works[::-1]))[::-1]
     assert [result.rows for result in forwards] == [result.rows for result in backwards]
     assert ["mean" in lost(result) for result in forwards] == [0, 0, 0, 1, 1, 1, 0]
 

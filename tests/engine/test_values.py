@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.checks import Call, as_array, difference, joined, show
-from autograder.checks.shrinking import shrink
+from autograder.feedback.shrinking import shrink
 from autograder.sandbox import wire
 from autograder.sandbox.wire import Garbled
 from autograder.text import decode, printable

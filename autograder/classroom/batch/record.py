@@ -1,7 +1,6 @@
 """What grading one upload leaves: a small summary to hold, and the bulk to store."""
 
 import fnmatch
-import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -135,10 +134,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
 
 
 def _check(row: Row) -> CheckScore:
-    failure = ""
-    if row.status is Status.FAILED:
-        way = row.failure_key or row.mistake or re.sub(r"line \d+", "", row.message)
-        failure = short_hash(way, 12)
+    failure = short_hash(row.failure_key or row.message, 12) if row.status is Status.FAILED else ""
     marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
     return CheckScore(*marks, failure, row.timed_out, row.unloadable and bool(failure))
 

@@ -6,13 +6,10 @@ from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.batch.record import Outcome, Record, make_record, without_score
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.errors import GraderFault, Refused
+from autograder.errors import Refused
 from autograder.grading.editions import EditionGraders, hold_if_not_given
 from autograder.grading.grader import Grader
-from autograder.grading.preparing import require_confinement
-from autograder.result import Result
 from autograder.sandbox.launcher import Launcher
-from autograder.submission.locating import locate
 from autograder.submission.reading import Files
 
 
@@ -29,9 +26,9 @@ class UploadGrader:
             )
         self.start()
         try:
-            require_confinement(self.launcher)
             # Unsound checks stop the whole run, before any work is graded.
-            self.require_all_points(self.graders.first.grade(locate(self.assignment, {})))
+            for grader in self.graders.given.values():
+                grader.require_sound_reference()
         except BaseException:
             self.close()
             raise
@@ -42,14 +39,6 @@ class UploadGrader:
         self.launcher.expect(self.assignment.reference_files.values(), many_pictures=True)
         make_grader = partial(Grader, self.launcher, pictures=True)
         self.graders = EditionGraders(self.assignment, self.job.editions, make_grader)
-
-    def require_all_points(self, result: Result) -> None:
-        expected = self.assignment.manifest.autograded_points
-        if abs(result.max_score - expected) > 0.01:
-            raise GraderFault(
-                f"The checks do not add up to the {expected:g} points that assignment.toml gives "
-                f"them, but to {result.max_score:g}. Run `autograder verify {self.job.name}`."
-            )
 
     def grade(self, files: Files) -> Record:
         """A fault that one upload brings out costs only that upload's result."""

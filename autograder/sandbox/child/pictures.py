@@ -1,6 +1,7 @@
 """matplotlib without a screen, and a figure as a PNG for the report."""
 
 import io
+import sys
 from typing import Any
 
 from autograder.sandbox.figures.reading import describe_figure
@@ -35,6 +36,15 @@ def rehearse_drawing() -> None:
         describe_figure(axes)
         as_png(axes)
     pyplot.close("all")
+
+
+def figure_in(value: Any) -> Any:
+    """The one that was returned. Or else the one that was drawn, as by code that only shows it."""
+    first = value[0] if isinstance(value, list | tuple) and value else value
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if hasattr(first, "get_figure") or not (pyplot and pyplot.get_fignums()):
+        return first
+    return pyplot.gcf()
 
 
 def as_png(figure_or_axes: Any) -> bytes:

@@ -20,11 +20,12 @@ from autograder.sandbox import wire
 from autograder.sandbox.child.folders import settle_in
 from autograder.sandbox.child.imports import Imports, preload
 from autograder.sandbox.child.libraries import load_libraries
-from autograder.sandbox.child.pictures import as_png, preload_plotting
+from autograder.sandbox.child.pictures import as_png, figure_in, preload_plotting
 from autograder.sandbox.child.seeds import seed_everything
 from autograder.sandbox.child.stand_ins import Forwarder, Owners, adapted_arguments
 from autograder.sandbox.child.streams import Prints, connect_streams, silence_standard_streams
 from autograder.sandbox.child.tracebacks import describe_error, student_lines
+from autograder.sandbox.child.tracing import Tracer
 from autograder.sandbox.figures.reading import describe_figure
 from autograder.sandbox.values import Handle, Opaque, save_files
 
@@ -56,6 +57,8 @@ class Worker:
         self.request: dict[str, Any] = {}
         self.module = ModuleType("nothing")
         self.handles: list[Callable[..., Any]] = []
+        self.figures: dict[str | Handle, tuple[bytes, Any]] = {}  # each function's last
+        self.tracer: Tracer | None = None
         self.prints, self.overhead = Prints(), Overhead()
         self.imports = Imports(self.folder, libraries)
         self.forwarder = Forwarder(self.ask_grader, self.overhead)
@@ -76,7 +79,7 @@ class Worker:
                 wire.send(self.replies, reply)
 
     def carry_out(self) -> bytes:
-        request, self.overhead.seconds = self.request, 0.0
+        request, self.overhead.seconds, self.tracer = self.request, 0.0, None
         if request["seed"] is not None:
             seed_everything(request["seed"])
         os.chdir(self.folder)
@@ -98,6 +101,7 @@ class Worker:
     def reply(self, **content: Any) -> bytes:
         with contextlib.suppress(Exception):
             sys.stdout.flush()
+        content |= {"trace": self.tracer.report()} if self.tracer else {}
         return self.message(printed=self.prints.take().replace(self.folder + os.sep, ""), **content)
 
     def message(self, **content: Any) -> bytes:
@@ -157,12 +161,28 @@ class Worker:
         if self.request["action"] != "load":
             return None
         with self.overhead:
-            answer = self.ask_grader(part="", handle=None, arguments=wire.encode([file, line]))
+            answer = self.ask_grader(statement=(file, line))
             return wire.decode(answer["value"])
 
-    def call(self, function: str | Handle, arguments: bytes, times: int | None = None) -> Any:
+    def call(
+        self,
+        function: str | Handle,
+        arguments: bytes,
+        times: int | None = None,
+        trace: str | None = None,
+    ) -> Any:
+        """`trace` names the graded function that is to be followed."""
         target, values = self.find(function), self.unpack(arguments)
+        if trace:
+            others = self.imports.loader.graded.keys() - {trace}
+            self.tracer = Tracer(str(self.module.__file__), others)
+            return self.tracer.call(target, values)
         return target(*values) if times is None else [target(*values) for _ in range(times)]
+
+    def plot(self, function: str, arguments: bytes) -> Any:
+        value = self.call(function, arguments)
+        self.figures[function] = arguments, figure_in(value)
+        return value
 
     def call_as_part(self, function: str | Handle, arguments: bytes) -> Any:
         """Answer a stand-in's call from another child."""
@@ -170,17 +190,10 @@ class Worker:
             return target(*values)
 
     def draw(self, function: str, arguments: bytes) -> bytes:
-        value = self.call(function, arguments)
+        if self.figures.get(function, (None, None))[0] != arguments:
+            self.plot(function, arguments)
         with self.overhead:
-            return as_png(value[0] if isinstance(value, list | tuple) else value)
-
-    def changed_argument(self, function: str, arguments: bytes) -> int:
-        """The place, from 1, of the first argument that the call changes; or 0."""
-        values = self.unpack(arguments)
-        before = list(map(wire.encode, values))
-        self.find(function)(*values)
-        after = map(wire.encode, values)
-        return next((n for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b), 0)
+            return as_png(self.figures.pop(function)[1])
 
     def script(self, file: str, arguments: bytes, owners: Owners, other_types: bool) -> None:
         self.forwarder.in_other_types = other_types

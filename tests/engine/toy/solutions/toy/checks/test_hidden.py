@@ -31,7 +31,7 @@ def test_largest_hidden(student, cases):
 @check("scaler", points=1, problem=2)
 def test_scaler_hidden(student):
     """Scales by others."""
-    student.agrees([Call((3,), then=(5,)), Call((0.5,), then=(7,))])
+    student.agrees([Call((a,), then=(b,)) for a, b in ((3, 5), (0.5, 7), (-2, 3), (4, 9), (6, 2))])
 
 
 @check("answers.toml", points=1, problem=2)

@@ -1,4 +1,4 @@
-"""A returned value beside another: whole, or one piece of a tuple or dict at a time."""
+"""A returned value beside another: whole, or one element of a tuple or dict at a time."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.calls import Call, show
-from autograder.checks.compare import difference
-from autograder.grading.cases import Observation
+from autograder.checks.compare import same
+from autograder.evidence.observations import Observation
 
-MAX_PIECES = 8
+MAX_ELEMENTS = 8
 MAX_LEAVES = 400  # of each value; more would add no evidence
-ENOUGH_EVIDENCE = 3
+ENOUGH_WEIGHT = 3
 
 
 @dataclass(frozen=True)
-class Piece:
+class Element:
     """An index of a returned tuple or a key of a returned dict. None stands for all of it."""
 
     key: Any = None
@@ -31,15 +31,15 @@ class Piece:
     def of(self, value: Any) -> Any:
         return value if self.key is None else value[self.key]
 
-    def put(self, piece: Any, into: Any) -> Any:
+    def put(self, element: Any, into: Any) -> Any:
         if self.key is None:
-            return piece
+            return element
         if isinstance(into, dict):
-            return into | {self.key: piece}
-        return (*into[: self.key], piece, *into[self.key + 1 :])
+            return into | {self.key: element}
+        return (*into[: self.key], element, *into[self.key + 1 :])
 
     def agrees(self, seen: Observation, other: Any) -> bool:
-        """Whether the student's piece is that of `other`, as the check compares them."""
+        """Whether the student's element is that of `other`, as the check compares them."""
         if not self._passes(seen, seen.reply.value, other):
             return False
         if isinstance(seen.expected, Call) or not self.is_wrong(seen):
@@ -49,7 +49,7 @@ class Piece:
         return not is_lax or same(self.of(seen.reply.value), self.of(other))
 
     def is_wrong(self, seen: Observation) -> bool:
-        if seen.reply.failure or not seen.complaint:
+        if not seen.complaint:
             return False
         return self.key is None or not self._passes(seen, seen.reply.value, seen.expected)
 
@@ -60,50 +60,50 @@ class Piece:
             return False
 
 
-WHOLE = Piece()
+WHOLE = Element()
 
 
-def pieces_of(wrong: Sequence[Observation]) -> list[Piece]:
+def elements_of(wrong: Sequence[Observation]) -> list[Element]:
     """Those that all the returned and expected values have."""
     keys = [_keys(each.expected) for each in wrong]
     for each, own in zip(wrong, keys, strict=True):
         value = each.reply.value
         if own != keys[0] or set(own) != set(_keys(tuple(value) if type(value) is list else value)):
             return []
-    return list(map(Piece, keys[0])) if keys and len(keys[0]) > 1 else []
+    return list(map(Element, keys[0])) if keys and len(keys[0]) > 1 else []
 
 
 def _keys(value: Any) -> list[Any]:
-    if not isinstance(value, dict | tuple) or len(value) > MAX_PIECES:
+    if not isinstance(value, dict | tuple) or len(value) > MAX_ELEMENTS:
         return []
     return list(value if isinstance(value, dict) else range(len(value)))
 
 
 @dataclass
 class Pair:
+    """One element of a returned value, and of the right one."""
+
     seen: Observation
-    piece: Piece
-    base: Any  # the right value, or that of a known mistake
+    element: Element
 
     @property
     def got(self) -> Any:
-        return self.piece.of(self.seen.reply.value)
+        return self.element.of(self.seen.reply.value)
 
     @property
     def want(self) -> Any:
-        return self.piece.of(self.base)
+        return self.element.of(self.seen.expected)
 
     def equals(self, predicted: Any) -> bool:
-        return self.piece.agrees(self.seen, self.piece.put(predicted, self.base))
+        return self.element.agrees(self.seen, self.element.put(predicted, self.seen.expected))
 
 
 @dataclass
 class Relation:
     hint: str
     test: Callable[[Pair], Any]
-    is_slip: bool = False  # whether a teacher would say that the idea is right
+    is_slip: bool = False  # whether it fixes every value, so that the idea is shown to be right
     fitted: int = 0  # how many numbers were chosen to make it hold
-    is_exact: bool = True  # whether it says what the wrong values are, and not only where
 
     def holds(self, pair: Pair) -> bool:
         try:
@@ -111,10 +111,6 @@ class Relation:
                 return bool(self.test(pair))
         except Exception:  # values of another kind than it speaks of
             return False
-
-
-def same(got: Any, want: Any) -> bool:
-    return not difference(got, want)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -129,7 +125,7 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value.item() if isinstance(value, np.generic) else value
 
 
-def evidence(values: Iterable[Any], fitted: int = 0) -> int:
+def weight_of(values: Iterable[Any], fitted: int = 0) -> int:
     """How hard these values are to match by coincidence. A number like 0.8112781 is enough."""
     found = [leaf for value in values for leaf in islice(leaves(value), MAX_LEAVES)]
     plain = (leaf for leaf in found if isinstance(leaf, int | float | str) and leaf == leaf)
@@ -142,7 +138,7 @@ def evidence(values: Iterable[Any], fitted: int = 0) -> int:
 def _weight(leaf: Any) -> int:
     if isinstance(leaf, float) and math.isfinite(leaf):
         is_round = math.isclose(Fraction(leaf).limit_denominator(40), leaf, abs_tol=1e-7)
-        return int(abs(leaf) > 1e-7) if is_round else ENOUGH_EVIDENCE
+        return int(abs(leaf) > 1e-7) if is_round else ENOUGH_WEIGHT
     if isinstance(leaf, str):
-        return min(len(set(leaf[:100])) // 3 + 1, ENOUGH_EVIDENCE) if leaf else 0
+        return min(len(set(leaf[:100])) // 3 + 1, ENOUGH_WEIGHT) if leaf else 0
     return int(bool(leaf))

@@ -10,9 +10,8 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from autograder.grading.feedback.syntax import (
+from autograder.feedback.syntax import (
     Loop,
-    definition,
     every,
     grown,
     is_read_after,
@@ -20,7 +19,9 @@ from autograder.grading.feedback.syntax import (
     replaces,
     writes,
 )
+from autograder.loading.functions import functions_in
 from autograder.submission.notebooks import place_of
+from autograder.text import decode
 
 MAX_HELPERS = 4
 MAX_NODES = 700  # of a function and its helpers, as the work grows with their square
@@ -29,6 +30,10 @@ PURE_CALL = re.compile(
     r"sorted|round|np\.(append|sort|where|array|log2?|exp|sqrt|clip|concatenate|[vh]stack)"
     r"|.+\.(upper|lower|strip|replace|reshape|astype|flatten|ravel|transpose)"
 )
+METHODS = {
+    *("copy", "reverse", "sort", "pop", "keys", "items", "upper", "lower", "strip", "split"),
+    *("sum", "mean", "max", "min", "argmax", "argmin", "tolist", "flatten", "ravel", "transpose"),
+}
 EMPTY = re.compile(r"[01](\.0)?|''|\[\]|\{\}|(np\.(zeros|ones)|plt\.(figure|subplots))\(.*")
 SIZE = r"(len\([^()]*\)|[\w.]+(\[\d\])?)"  # len(x), x.shape[0] or n
 SHORT_RANGES = (
@@ -44,11 +49,11 @@ class StudentCode:
 
     def __init__(self, file: str, source: bytes, function: str, graded: Container[str]) -> None:
         self.file, self.source = file, source
-        own = definition(source, function)
+        defined = {name: each.tree for name, each in functions_in(decode(source)).items()}
+        own = defined.get(function)
+        self.parameters = [each.arg for each in own.args.args] if own else []
         others = [name for name in dict.fromkeys(reads(own) if own else ()) if name not in graded]
-        defined = set(re.findall(rb"(?m)^def +(\w+)", source))
-        helpers = [name for name in others if name.encode() in defined][:MAX_HELPERS]
-        trees = list(filter(None, [own, *(definition(source, name) for name in helpers)]))
+        trees = list(filter(None, [own, *map(defined.get, others)]))[: 1 + MAX_HELPERS]
         sizes = accumulate(len(every(tree, ast.expr | ast.stmt)) for tree in trees)
         self.trees = [tree for tree, size in zip(trees, sizes, strict=True) if size <= MAX_NODES]
 
@@ -121,6 +126,20 @@ def _line_has_no_effect(function: ast.FunctionDef) -> Facts:
             yield value, f"`{value.attr}` is named but not called. That takes `()`."
 
 
+def _method_is_not_called(function: ast.FunctionDef) -> Facts:
+    """Where its result is needed. As an argument, or under another name, it may be meant."""
+    called = {ast.unparse(each.func) for each in every(function, ast.Call)}
+    lines = every(function, ast.Return | ast.Assign)
+    values = [line.value for line in lines if called.isdisjoint(writes(line))]
+    values += [loop.iter for loop in every(function, ast.For | ast.comprehension)]
+    values += [each.value for each in every(function, ast.Subscript)]
+    for each in every(function, ast.BinOp):
+        values += [each.left, each.right]
+    for value in values:
+        if isinstance(value, ast.Attribute) and value.attr in METHODS:
+            yield value, f"`{value.attr}` is named but not called. That takes `()`."
+
+
 def _python_reads_it_otherwise(function: ast.FunctionDef) -> Facts:
     for line in every(function, ast.Assign):
         match line.value:
@@ -135,6 +154,8 @@ def _python_reads_it_otherwise(function: ast.FunctionDef) -> Facts:
         match test:
             case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(value)]) if value:
                 yield test, "the test is always true: each side of `or` needs its own comparison."
+            case ast.Compare(_, [ast.In() | ast.NotIn(), ast.Eq() | ast.Is()]):
+                yield test, "`a in b == c` means `a in b and b == c`. The `in` alone is the test."
     for loop in every(function, ast.For):
         items, item = ast.unparse(loop.iter), ast.unparse(loop.target)
         if f"{items}.index({item})" in ast.unparse(loop) and not items.isupper():
@@ -217,6 +238,7 @@ def _value_is_unused(function: ast.FunctionDef) -> Facts:
 FINDERS = (  # the most telling first
     _only_last_pass_counts,
     _line_has_no_effect,
+    _method_is_not_called,
     _python_reads_it_otherwise,
     _parameter_is_ignored,
     _range_misses_an_end,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.compare import numeric
-from autograder.grading.feedback.relations.pairs import Pair, Relation, leaves
+from autograder.evidence.elements import Pair, Relation, leaves
 
 Array = NDArray[np.float64]
 Change = Callable[[Array], Any]

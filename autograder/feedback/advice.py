@@ -1,7 +1,10 @@
-"""What the exceptions and complaints that beginners meet mean."""
+"""What the exceptions and faults that beginners meet mean."""
 
 import re
+from collections.abc import Sequence, Sized
 
+from autograder.evidence.observations import Evidence, Observation
+from autograder.result import Cause
 from autograder.sandbox.connection import Failure
 
 RETURNS_NONE = (
@@ -97,26 +100,47 @@ EXCEPTIONS = {
     r"Singular matrix": "The matrix has no inverse. Compare it with the one in the formula.",
 }
 
-# Likewise for the engine's own complaints, which a check's message holds.
-COMPLAINTS = {
-    r"Is a `return` missing": RETURNS_NONE,
-    r"with x and y exchanged": "Your axes are exchanged. `plot` and `scatter` take x first.",
-    r"against their places in the list": "Your x values are 0, 1, 2 or 1, 2, 3 and so on, as when "
-    "`plot` is given only the heights.",
-    r"figure shows no data": "The figure that you return is empty. Each `plt.figure()` or "
-    "`plt.subplots()` makes a new one: is this the one that you draw on?",
-    r"axis has no label|figure has no title": "Each label and the title take a call, such as "
-    "`axes.set_xlabel(…)` or `axes.set_title(…)`, on the figure that you return.",
-    r"figure has no legend": "It takes a `label=` for each series, and then `axes.legend()`.",
+CAUSES: dict[Cause | None, str] = {
+    Cause.NO_VALUE: RETURNS_NONE,
+    Cause.AXES_EXCHANGED: "Your axes are exchanged. `plot` and `scatter` take x first.",
+    Cause.NO_X_VALUES: "Your x values are 0, 1, 2 or 1, 2, 3 and so on, as when `plot` is given "
+    "only the heights.",
+    Cause.NO_DATA: "The figure that you return is empty. Each `plt.figure()` or `plt.subplots()` "
+    "makes a new one: is this the one that you draw on?",
+    Cause.NO_LABEL: "Each label and the title take a call, such as `axes.set_xlabel(…)` or "
+    "`axes.set_title(…)`, on the figure that you return.",
+    Cause.NO_LEGEND: "It takes a `label=` for each series, and then `axes.legend()`.",
 }
 
 
-def about_complaint(message: str) -> str:
-    return next((hint for pattern, hint in COMPLAINTS.items() if re.search(pattern, message)), "")
-
-
-def about_exception(failure: Failure) -> str:
-    if failure.fatal:
+def in_general(evidence: Evidence, seen: Sequence[Observation], parameters: Sequence[str]) -> str:
+    """`seen` are the cases of all the function's checks."""
+    if (worst := evidence.worst) is None:
         return ""
+    if failure := worst.reply.failure:
+        return "" if failure.fatal else _about_exception(failure, seen, parameters)
+    if worst.case and worst.reply.value is None and worst.case.expected is not None:
+        return RETURNS_NONE
+    return CAUSES.get(evidence.cause, "")
+
+
+def _about_exception(
+    failure: Failure, seen: Sequence[Observation], parameters: Sequence[str]
+) -> str:
+    for place, name in enumerate(parameters):
+        cases = [each for each in seen if place < len(each.call.arguments)]
+        raised = [
+            each for each in cases if (own := each.reply.failure) and own.kind == failure.kind
+        ]
+        is_empty = all(_is_empty(each.call.arguments[place]) for each in raised)
+        if raised and is_empty and len(raised) < len(cases):
+            return (
+                f"It raises only when `{name}` is empty. There is then no first or last item, and "
+                f"no loop over it makes a pass. What should it return in that case?"
+            )
     text = f"{failure.kind}: {failure.text[:400]}"
     return next((hint for pattern, hint in EXCEPTIONS.items() if re.search(pattern, text)), "")
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, Sized) and len(value) == 0

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.checks.calls import show
-from autograder.checks.compare import SEQUENCE, kind_of, numeric
-from autograder.grading.feedback.relations.pairs import (
+from autograder.checks.compare import SEQUENCE, kind_of, numeric, same
+from autograder.evidence.elements import (
+    ENOUGH_WEIGHT,
     WHOLE,
+    Element,
     Pair,
-    Piece,
     Relation,
-    pieces_of,
-    same,
+    elements_of,
+    weight_of,
 )
 
 ONE_PASS = "Is `return` inside the loop, or is the result started afresh in each pass?"
@@ -33,10 +34,10 @@ KEY_FORMS: dict[str, Callable[[Any], Any]] = {
 
 
 def rearranged(pairs: Sequence[Pair]) -> Iterator[Relation]:
-    if pairs[0].piece is not WHOLE:
-        for other in pieces_of([pair.seen for pair in pairs]):
+    if pairs[0].element is not WHOLE:
+        for other in elements_of([pair.seen for pair in pairs]):
             hint = f"It holds what belongs in result[{show(other.key)}]."
-            yield Relation(hint, partial(_is_piece, other), is_slip=True)
+            yield Relation(hint, partial(_is_element, other), is_slip=True)
     if all(isinstance(pair.want, dict) for pair in pairs):
         yield from _of_dicts()
     elif all(isinstance(pair.want, (*SEQUENCE, str)) for pair in pairs):
@@ -78,7 +79,6 @@ def _in_other_places(pairs: Sequence[Pair]) -> Iterator[Relation]:
         yield Relation(
             "The right columns are there, in another order. Which order does the handout give?",
             lambda p: _same_rows(_array(p.got).T, _array(p.want).T),
-            is_slip=True,
         )
         yield Relation(
             "The right rows are there, in another order.",
@@ -99,7 +99,6 @@ def _in_other_places(pairs: Sequence[Pair]) -> Iterator[Relation]:
         yield Relation(
             "The right items are there, in another order. Which order does the handout ask for?",
             lambda p: len(p.got) == len(p.want) and same(sorted(p.got), sorted(p.want)),
-            is_slip=True,
         )
 
 
@@ -122,12 +121,11 @@ def _of_another_length() -> Iterator[Relation]:
             )
     for end, index in (("first", 0), ("last", -1)):
         hint = f"The result holds only the {end} item of the right one. {ONE_PASS}"
-        yield Relation(hint, partial(_holds_only, index), is_slip=True)
+        yield Relation(hint, partial(_holds_only, index))
     yield Relation(
         "Before each right item, your result has others that should not be there. Is it added to "
         "inside an inner loop, where once after that loop is meant?",
         lambda p: (n := len(p.got) // len(p.want)) > 1 and same(p.got[n - 1 :: n], p.want),
-        is_slip=True,
     )
     yield Relation(
         "The result is right as far as it goes, but it stops too soon. Where does your loop end?",
@@ -200,8 +198,8 @@ def _is_table(entries: dict[Any, Any]) -> bool:
     return len(set(map(kind_of, entries.values()))) == 1
 
 
-def _is_piece(other: Piece, pair: Pair) -> bool:
-    return pair.equals(other.of(pair.base))
+def _is_element(other: Element, pair: Pair) -> bool:
+    return pair.equals(other.of(pair.seen.expected))
 
 
 def _lacks(part: Any, pair: Pair) -> bool:
@@ -231,3 +229,25 @@ def _are_alike(items: list[Any]) -> bool:
 
 def _has_keys(form: Callable[[Any], Any], pair: Pair) -> bool:
     return pair.equals({form(key): value for key, value in pair.want.items()})
+
+
+def partly_right(pairs: Sequence[Pair]) -> Iterator[Relation]:
+    """Where the wrong values are. That is easy to meet by chance, so the rest has to be telling."""
+    tables = [(numeric(pair.got), numeric(pair.want)) for pair in pairs]
+    alike = [(a, b) for a, b in tables if a is not None and b is not None and a.shape == b.shape]
+    if len(alike) < len(pairs) or not all(want.ndim and want.size for _, want in alike):
+        return
+    got, want = alike[-1]  # the largest
+    is_filled = np.count_nonzero(got) >= np.count_nonzero(want) / 3
+    if is_filled and weight_of(np.unique(a) for a, _ in alike) > 2 * ENOUGH_WEIGHT:
+        yield Relation(
+            "Wherever your result is wrong, it is 0, and the rest is right. Is every place filled "
+            "in? Look at where each loop starts and ends, and at what is indented under it.",
+            lambda p: same(p.got, np.where(numeric(p.got) == 0, 0, p.want)),
+        )
+    if weight_of(b[0] for _, b in alike) >= 2 * ENOUGH_WEIGHT and not same(got[-1], got[0]):
+        yield Relation(
+            "The first item or row of your result is always right, and later ones are not. Does "
+            "one pass of a loop leave something behind that changes the next?",
+            lambda p: same(p.got[0], p.want[0]),
+        )

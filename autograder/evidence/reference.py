@@ -5,11 +5,11 @@ to student. So are the answers that the confined reference gives to stand-ins.
 """
 
 import contextlib
-import hashlib
 import itertools
 import pickle
 import sys
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
@@ -19,7 +19,8 @@ from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, TypicalSlip, apply_mistake
 from autograder.course.modules import call_quietly
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
+from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.tables import without_pandas
@@ -32,6 +33,10 @@ MAX_STEPS = 100_000
 
 class Raised:
     """Stands for any exception in place of a value."""
+
+
+class Unknown:
+    """Stands for a value that a kit does not hold."""
 
 
 def evaluate(function: Callable[..., Any], call: Call) -> Any:
@@ -50,14 +55,11 @@ class ReferenceValues:
             MAX_KEPT_BYTES, getsizeof=lambda entry: min(entry[1], MAX_KEPT_BYTES)
         )
 
-    @property
+    @cached_property
     def mistakes(self) -> tuple[Mistake, ...]:
         return self.assignment.mistakes
 
     def typical(self, function: str) -> list[TypicalSlip]:
-        # Right work need not wait for this import.
-        from autograder.grading.feedback.typical import typical_slips
-
         module = self.assignment.manifest.module_of[function]
         return typical_slips(self.assignment.reference_files[module], function)
 
@@ -67,7 +69,7 @@ class ReferenceValues:
             code = getattr(self.assignment.reference, function)
             return self.remembered(code, call, lambda: evaluate(code, call))
         except Exception as error:  # an AssertionError here must not count against the student
-            raise GraderFault(f"the reference's {function} raised {error!r}") from error
+            raise BrokenAssignment(f"the reference's {function} raised {error!r}") from error
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
         is_untried = call.is_derived or isinstance(mistake, TypicalSlip)
@@ -96,9 +98,8 @@ class ReferenceValues:
         )
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
-        packed = b"".join(filter(None, call.packed))
-        if (entry := self.kept.get(key := (code, hashlib.sha256(packed).digest()))) is None:
-            entry = self.kept[key] = work_out(), len(packed) + VALUE_BYTES
+        if (entry := self.kept.get(key := (code, call.digest))) is None:
+            entry = self.kept[key] = work_out(), len(call.packed[0]) + VALUE_BYTES
         return entry[0]
 
     def kept_answer(self, part: str, arguments: bytes) -> Reply | None:

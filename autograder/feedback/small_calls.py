@@ -5,12 +5,12 @@ from collections.abc import Callable
 from itertools import islice
 
 from autograder.checks.calls import Call
-from autograder.checks.shrinking import shrink
 from autograder.course.assignment import Assignment
 from autograder.course.modules import call_quietly
-from autograder.errors import GraderFault
-from autograder.grading.cases import Observation
-from autograder.grading.feedback.relations.pairs import MAX_LEAVES, leaves
+from autograder.errors import BrokenAssignment
+from autograder.evidence.elements import MAX_LEAVES, leaves
+from autograder.evidence.observations import Observation
+from autograder.feedback.shrinking import shrink
 
 # What may change in a complaint as a call shrinks: places, quoted text, numbers and plurals.
 PARTICULARS = re.compile(r'\[.*?\]+|\(.*?\)+|".*?"|\b(yes|no|[A-Z])\b|-?\d[\d.,e+-]*|s\b|\W')
@@ -25,6 +25,10 @@ def fails_alike(original: Observation, other: Observation) -> bool:
         return False
     complaints = {PARTICULARS.sub("", each.complaint or "") for each in (original, other)}
     return len(complaints) == 1 and _is_off_by_one(other) <= _is_off_by_one(original)
+
+
+def is_smaller(one: Observation, other: Observation) -> bool:
+    return len(one.call.written("")) < len(other.call.written(""))
 
 
 def _is_off_by_one(seen: Observation) -> bool:
@@ -58,7 +62,7 @@ def smallest(
         nonlocal best, has_stopped
         try:
             seen = observe(call)
-        except GraderFault:  # the reference cannot take it, whatever domains.py says
+        except BrokenAssignment:  # the reference cannot take it, whatever domains.py says
             return False
         has_stopped = seen.reply.failure is not None and seen.reply.failure.fatal
         if not has_stopped and fails_alike(failed, seen) and shows_the_mistake(seen):

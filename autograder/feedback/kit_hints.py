@@ -14,16 +14,15 @@ from functools import partial
 from typing import Any
 
 from autograder.checks.calls import Call
-from autograder.checks.shrinking import neighbours
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, TypicalSlip
-from autograder.errors import GraderFault
-from autograder.grading.cases import Expectation, Observation
-from autograder.grading.feedback.plain_values import from_plain, to_plain
-from autograder.grading.feedback.recognition import Unknown
-from autograder.grading.feedback.small_calls import is_allowed, smallest
-from autograder.grading.reference import Raised, ReferenceValues
+from autograder.errors import BrokenAssignment, GraderFault
+from autograder.evidence.observations import Expectation, Observation
+from autograder.evidence.reference import Raised, ReferenceValues, Unknown
+from autograder.feedback.plain_values import from_plain, to_plain
+from autograder.feedback.shrinking import neighbours
+from autograder.feedback.small_calls import is_allowed, smallest
 from autograder.sandbox.connection import Failure, Reply
 
 HINTS_FILE = "hints.json"
@@ -44,7 +43,7 @@ class KitHints:
         stored = json.loads(content)
         if stored["format_version"] != FORMAT_VERSION:
             raise GraderFault(f"{HINTS_FILE} is from another version. Get the kit again.")
-        mistakes = [Mistake(**each, edits=[]) for each in stored["mistakes"]]
+        mistakes = [Mistake(**each) for each in stored["mistakes"]]
         return cls(mistakes, stored["cases"], stored["slips"])
 
     def key(self, function: str, call: Call) -> str:
@@ -108,7 +107,11 @@ class WorkedOutHints(KitHints):
         return super().slip_values(function, call)
 
     def replayed(self, function: str) -> list[Mistake]:
-        return [each for each in self.mistakes if each.target == function and not each.symptom]
+        return [
+            each
+            for each in self.mistakes
+            if each.target == function and not each.is_told_by_failure
+        ]
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
         if (key := self.key(function, call)) not in self.cases:
@@ -123,7 +126,7 @@ class WorkedOutHints(KitHints):
         if "near" not in (entry := self.entry(function, failed.call)):
             entry["near"] = []
             for call in {_key(function, each): each for each in self.derived(failed)}.values():
-                with contextlib.suppress(GraderFault):  # the reference cannot take it
+                with contextlib.suppress(BrokenAssignment):  # the reference cannot take it
                     right = next(failed.expectation.accepted(call))
                     right = None if isinstance(right, Call) else right
                     near = {"arguments": to_plain(call.values), "right": to_plain(right)}
@@ -138,20 +141,19 @@ class WorkedOutHints(KitHints):
         for mistake in self.replayed(function):
             observe = partial(self.observe, mistake, case.expectation)
             first = observe(case.call)
-            if first.complaint and (small := smallest(assignment, first, observe)) is not first:
+            if first.is_wrong and (small := smallest(assignment, first, observe)) is not first:
                 yield small.call
         yield from neighbours(case.call, partial(is_allowed, assignment, function))
 
     def observe(self, mistake: Mistake, expectation: Expectation, call: Call) -> Observation:
         value = self.values.mistaken(mistake, call)
-        if value is Raised:
-            expected = next(expectation.accepted(call))
-            return Observation(expectation, call, Reply(failure=Failure("")), expected, "raises")
-        return expectation.judge(call, Reply(value))
+        return expectation.judge(
+            call, Reply(failure=Failure("")) if value is Raised else Reply(value)
+        )
 
     def written(self) -> bytes:
         mistakes = [
-            each.model_dump(mode="json", include={"name", "target", "hint", "symptom"})
+            each.model_dump(mode="json", include={"name", "target", "hint", "symptom", "cause"})
             for each in self.mistakes
         ]
         dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)

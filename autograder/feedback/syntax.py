@@ -5,22 +5,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-MAX_SOURCE_BYTES = 20_000
 Loop = ast.For | ast.While
-
-
-def definition(source: bytes, function: str) -> ast.FunctionDef | None:
-    """Only its own lines, as a function is graded even if the rest of its file cannot be read."""
-    found = list(
-        re.finditer(rb"(?ms)^def +%s\b.*?(?=^[^\s#)]|\Z)" % re.escape(function).encode(), source)
-    )
-    if not found or len(found[-1][0]) > MAX_SOURCE_BYTES:
-        return None
-    try:
-        tree = ast.parse(b"\n" * source.count(b"\n", 0, found[-1].start()) + found[-1][0]).body[0]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return tree if isinstance(tree, ast.FunctionDef) else None
 
 
 def every(tree: ast.AST, kind: Any) -> list[Any]:

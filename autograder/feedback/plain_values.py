@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.grading.feedback.recognition import Unknown
-from autograder.grading.reference import Raised
+from autograder.evidence.reference import Raised, Unknown
 from autograder.sandbox.values import File
 
 

@@ -1,0 +1,1 @@
+"""What the checks saw, and what follows from it. Scores and feedback both rest on this alone."""

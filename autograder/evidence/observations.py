@@ -1,0 +1,120 @@
+"""What came of one case, and of one check. None of it changes once the check has ended."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.checks.calls import Call
+from autograder.checks.verdicts import Wrong
+from autograder.course.suite import Check
+from autograder.result import Cause, Status
+from autograder.sandbox.connection import Reply
+
+Compare = Callable[[Any, Any], str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """What a check asks of a function, for any case."""
+
+    function: str
+    compare: Compare
+    accepted: Callable[[Call], Iterator[Any]]  # the right value, then any others that count
+
+    def judge(self, call: Call, reply: Reply) -> "Observation":
+        expected = next(accepted := self.accepted(call))
+        complaint = None if reply.failure else self.complain(reply.value, expected)
+        if complaint and any(not self.complain(reply.value, other) for other in accepted):
+            complaint = None
+        return Observation(self, call, reply, expected, complaint)
+
+    def complain(self, value: Any, expected: Any) -> str | None:
+        try:
+            return self.compare(value, expected)
+        except AssertionError as error:
+            return str(error)
+
+    def passes(self, value: Any, other: Any) -> bool:
+        """For values that the comparison was not written for, such as a wrong one as `other`."""
+        try:
+            return not self.compare(value, other)
+        except Exception:
+            return False
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """What came of one case."""
+
+    expectation: Expectation
+    call: Call
+    reply: Reply
+    expected: Any  # or the call itself, where many values are right
+    complaint: str | None  # about the value, if one was returned
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.complaint or self.reply.failure)
+
+
+@dataclass(frozen=True, eq=False)
+class Shortfall:
+    """One thing that a check found wrong: a failed case, or else a failed `assert`."""
+
+    keeps: float  # the share of the check's points that it leaves
+    case: Observation | None = None
+    error: AssertionError | None = None
+    reply: Reply = field(default_factory=Reply)  # the case's, or the last before the `assert`
+    written_call: Callable[[], str] | None = None  # the call that gave that reply
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What one check saw."""
+
+    check: Check
+    status: Status
+    reason: str = ""  # why it has no verdict of its own
+    shortfalls: tuple[Shortfall, ...] = ()
+    observations: tuple[Observation, ...] = ()
+    excused: tuple[Observation, ...] = ()  # cases that are wrong only through the student's parts
+    unfinished: tuple[Observation, ...] = ()  # a case that ran past a limit, and those after it
+    suspicions: Mapping[str, bool] = field(default_factory=dict)  # whether each mistake shows
+    wrong_answers: Mapping[str, Any] = field(default_factory=dict)
+    failed_parts: tuple[str, ...] = ()  # that it calls. In a hidden check they had stand-ins
+
+    @property
+    def worst(self) -> Shortfall | None:
+        """The first of those that cost the most."""
+        return min(self.shortfalls, key=lambda each: each.keeps, default=None)
+
+    @property
+    def cause(self) -> Cause | None:
+        error = self.worst.error if self.worst else None
+        return error.cause if isinstance(error, Wrong) else None
+
+    @property
+    def cases(self) -> tuple[Observation, ...]:
+        return self.observations + self.excused + self.unfinished
+
+    @property
+    def right_cases(self) -> int:
+        return len(self.excused) + sum(not each.is_wrong for each in self.observations)
+
+    @property
+    def failed_only_cases(self) -> bool:
+        """Whether its cases tell all that is wrong."""
+        return all(each.case for each in self.shortfalls)
+
+
+def observations_of(evidence: Sequence[Evidence]) -> list[Observation]:
+    """What a waiting check saw may come from a failed part, and counts for nothing."""
+    ran = (each for each in evidence if each.status is not Status.WAITING)
+    return [seen for each in ran for seen in each.observations]
+
+
+def by_target(evidence: Sequence[Evidence]) -> dict[str, list[Evidence]]:
+    groups: dict[str, list[Evidence]] = {}
+    for each in evidence:
+        groups.setdefault(each.check.target, []).append(each)
+    return groups

@@ -1,0 +1,122 @@
+"""One submission on its way through the checks. Each check leaves its evidence."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.checks.chance import Chance
+from autograder.checks.verdicts import Unloadable
+from autograder.course.suite import Check
+from autograder.errors import Refused
+from autograder.evidence.observations import Evidence
+from autograder.evidence.reference import ReferenceValues
+from autograder.grading.check_run import CheckRun
+from autograder.grading.parts import Parts
+from autograder.grading.passed_over import TooNew
+from autograder.grading.program import Program
+from autograder.grading.student import StudentFixture
+from autograder.result import Status
+from autograder.sandbox.clock import Stalled
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import Submission
+from autograder.text import shorten
+
+
+class Judging:
+    def __init__(self, launcher: Launcher, values: ReferenceValues, submission: Submission) -> None:
+        self.values, self.assignment = values, values.assignment
+        self.program = Program(launcher, self.assignment, submission)
+        self.parts = Parts(self.program, values)
+        self.make_chance: Callable[[float], Chance] = Chance
+        self.checks: list[Check] = []  # that are to be run, in the order of the report
+        self.skipped: list[Check] = []
+        self.evidence: dict[str, Evidence] = {}  # by the check's name
+        self.runs: dict[Evidence, CheckRun] = {}  # the try that gave each
+        self.refusal: Refused | None = None
+        self.ends_at_a_failure = False
+
+    @property
+    def in_order(self) -> list[Evidence]:
+        return [self.evidence[check.name] for check in self.checks if check.name in self.evidence]
+
+    def judge(self, student: StudentFixture, check: Check, run_test: Callable[[], None]) -> None:
+        if self.refusal or (self.ends_at_a_failure and self.parts.failed):
+            return
+        earlier = self.evidence.get(check.after or "")
+        if earlier is None or earlier.status is Status.PASSED:
+            self._record(self._best_try(student, check, run_test))
+        elif earlier.status in (Status.NOT_STARTED, Status.FAULT):
+            self._record(Evidence(check, earlier.status, earlier.reason))
+        else:
+            reason = f"This is checked once “{earlier.check.full_title}” passes."
+            self._record(Evidence(check, Status.WAITING, reason))
+
+    def record_error(self, check: Check, error: BaseException) -> None:
+        """Whatever escapes a check is no fault of the student's."""
+        if isinstance(error, Refused):
+            self.refusal = self.refusal or error
+            return
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = [frame for frame in frames if Path(frame.filename).parent == self.assignment.checks]
+        place = "".join(f" ({Path(f.filename).name}, line {f.lineno})" for f in ours[-1:])
+        reason = (
+            f"The check itself broke, which is no fault of the submission. Please tell the course "
+            f"staff.\n{type(error).__name__}{place}: {shorten(str(error), 300)}"
+        )
+        is_explained = isinstance(error, Stalled | TooNew)
+        self._record(Evidence(check, Status.FAULT, str(error) if is_explained else reason))
+
+    def close(self) -> None:
+        self.program.close()
+        self.parts.reference.close()
+
+    def _record(self, evidence: Evidence) -> None:
+        self.evidence[evidence.check.name] = evidence
+        if evidence.status is not Status.PASSED:
+            self.parts.failed.add(evidence.check.target)
+
+    def _best_try(
+        self, student: StudentFixture, check: Check, run_test: Callable[[], None]
+    ) -> Evidence:
+        failed = self.parts.failed_of(check.target)
+        called = self.parts.called_by(check.target, failed)
+
+        def try_check(run: CheckRun) -> Evidence:
+            student.begin(run)
+            evidence = run.evidence_from(
+                run_test, called if run.stand_ins or not check.hidden else ()
+            )
+            if evidence.status is Status.FAILED and called and not check.hidden:
+                evidence = replace(evidence, status=Status.WAITING)
+            self.runs[evidence] = run
+            return evidence
+
+        def with_own_parts() -> Evidence:
+            return try_check(CheckRun(check, self.parts))
+
+        def with_right_parts() -> Evidence:
+            evidence = try_check(
+                CheckRun(check, self.parts, self.parts.from_reference(failed, False))
+            )
+            if _has_raised(evidence):
+                # The student's own part may have returned lists or a Counter, as callers expect.
+                evidence = try_check(
+                    CheckRun(check, self.parts, self.parts.from_reference(failed, True))
+                )
+            return evidence
+
+        if not (failed and check.hidden):
+            return with_own_parts()
+        # Either way of passing will do, so the likelier goes first.
+        tries = []
+        for way in (with_right_parts, with_own_parts)[:: 1 if called else -1]:
+            tries.append(evidence := way())
+            if evidence.worst is None or isinstance(evidence.worst.error, Unloadable):
+                return evidence
+        return max(tries, key=lambda each: each.worst.keeps if each.worst else 0)
+
+
+def _has_raised(evidence: Evidence) -> bool:
+    replies = [each.reply for each in evidence.shortfalls] + [each.reply for each in evidence.cases]
+    return any(reply.failure and not reply.failure.is_costly for reply in replies)
