@@ -7,7 +7,7 @@ from collections.abc import Callable
 import typer
 
 from autograder.cli import authors, classroom, grade, instructors, verify
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, GraderFault, Refused
 from autograder.kit.environment import set_up_process
 from autograder.text import printable
 
@@ -54,6 +54,8 @@ def main() -> None:
         app()
     except (Refused, OSError) as error:
         print(printable(f"autograder: {error}"), file=sys.stderr)
+    except BrokenAssignment as error:
+        print(printable(f"autograder: the assignment needs mending: {error}"), file=sys.stderr)
     except GraderFault as error:
         print(printable(f"autograder: a fault of the grader: {error}"), file=sys.stderr)
     except Exception:

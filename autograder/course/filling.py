@@ -6,7 +6,7 @@ The brackets are angled, because formulas are full of braces.
 import math
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from autograder.errors import GraderFault, Refused
@@ -57,6 +57,12 @@ def _plain(value: Any) -> Any:
     return re.sub(r"e-0", "e-", f"{value:.10g}") if isinstance(value, float) else value
 
 
+def _without_noise(sign: str, a: Any, b: Any) -> Any:
+    """Terms that cancel leave 0, and not their rounding errors."""
+    result = a + b if sign == "+" else a - b
+    return 0.0 if isinstance(result, float) and abs(result) < 1e-14 * abs(a) else result
+
+
 @lru_cache(maxsize=1024)
 def _template(text: str) -> "Template":
     return _environment().from_string(text)
@@ -64,14 +70,17 @@ def _template(text: str) -> "Template":
 
 @cache
 def _environment() -> "Environment":
-    from jinja2 import Environment, StrictUndefined  # slow to import, and a kit has no need of it
+    from jinja2 import StrictUndefined  # slow to import, and a kit has no need of it
+    from jinja2.sandbox import SandboxedEnvironment  # the one kind whose operators can be set
 
-    environment = Environment(
+    environment = SandboxedEnvironment(
         *("<%", "%>", "<<", ">>", "<#", "#>"),
         undefined=StrictUndefined,
         finalize=_plain,
         keep_trailing_newline=True,
     )
+    environment.intercepted_binops = frozenset("+-")
+    environment.binop_table |= {sign: partial(_without_noise, sign) for sign in "+-"}
     environment.filters.update(figures=figures, percent=percent, commas=commas, points=points)
     return environment
 

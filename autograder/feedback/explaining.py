@@ -69,13 +69,12 @@ class Diagnosis:
 
     def words(self) -> dict[Evidence, Words]:
         words = {each: self.about_failed(each) for each in self.failed}
-        for each in self.waiting:
-            # Hidden checks have given it right parts, so they know whose mistake it is.
-            is_settled = any(other.check.hidden for other in self.own)
-            hints = (found.hint for found in words.values() if found.hint)
-            hint = next(hints, "") if is_settled else self.hint_despite_parts(each)
-            case = None if is_settled and not self.failed else _case_to_call(each)
-            words[each] = self.with_case(each, case, Hint(hint))
+        # Hidden checks have given it right parts, and so know whose mistake it is.
+        is_settled = any(each.check.hidden for each in self.own)
+        known = [each.hint for each in words.values() if each.mistake]
+        for each in self.waiting if self.failed or not is_settled else ():
+            hint = known[0] if known else self.hint_despite_parts(each)
+            words[each] = self.with_case(each, _case_to_call(each), Hint(hint))
         return words
 
     def about_failed(self, evidence: Evidence) -> Words:

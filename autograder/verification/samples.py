@@ -130,7 +130,9 @@ def touched_by(mistake: Mistake, assignment: Assignment) -> set[str]:
 
     def used_by(function: str, files: Files) -> set[str]:
         code = files | assignment.provided_files
-        return functions_used([decode(code[name]) for name in code if name.endswith(".py")], function)
+        return functions_used(
+            [decode(code[name]) for name in code if name.endswith(".py")], function
+        )
 
     right = assignment.reference_files
     users = (f for f in manifest.module_of if edited in right or edited in used_by(f, right))

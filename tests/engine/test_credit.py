@@ -3,9 +3,11 @@
 import pytest
 
 from autograder.course.assignment import Assignment
+from autograder.feedback import explaining
 from autograder.grading.grader import Grader
+from autograder.reports import wording
 from autograder.result import Status
-from tests.support import lost
+from tests.support import lost, said
 
 SLIPS = """
 @check("largest", points=4, problem=1)
@@ -90,3 +92,63 @@ def test_a_known_mistake_may_deny_that_half(changed, hand_in):
     grader = changed("mistakes.toml", f'{known}edits = [["max", "-max"]]')
     result = grader.grade(hand_in({"sums.py": "def largest(v): return -max(v)"}))
     assert marks(result, "largest") == [0, 0]
+
+
+def share(result, target):
+    rows = [row for row in result.rows if row.target == target]
+    return sum(row.score for row in rows) / sum(row.max_score for row in rows)
+
+
+@pytest.mark.parametrize("spoilt", ["1 / 0", "None", "-1"])
+def test_credit_follows_the_cases_that_are_right(grade, spoilt):
+    result = grade({"sums.py": f"def mean(v): return {spoilt} if len(v) > 19 else sum(v) / len(v)"})
+    assert marks(result, "mean") == [0, round(2 * 0.8 * (19 - 1) / (21 - 1), 2)]
+    assert "19 of 21 cases right" in said(result, "mean")
+
+
+def test_more_cases_right_never_score_less(grade):
+    code = "def mean(v): return sum(v) / len(v) if len(v) <= {} else None"
+    shares = [share(grade({"sums.py": code.format(n)}), "mean") for n in (0, 2, 3, 8, 20, 21)]
+    assert shares == sorted(shares) and shares[:2] == [0, 0] and shares[-2] <= 0.8
+
+
+def test_cases_that_a_time_out_leaves_untried_count_as_wrong(grade):
+    result = grade({"sums.py": "def mean(v):\n while len(v) == 12: pass\n return sum(v) / len(v)"})
+    assert "11 of 21 cases right" in said(result, "mean") and share(result, "mean") == 0.4
+
+
+def test_typed_in_public_answers_earn_nothing_hidden(changed, hand_in):
+    more = "    student.expect_each([(([n, 2],), n / 2 + 1) for n in range(9)])"
+    grader = changed("checks/test_public.py", more, after="student.expect([1, 2], returns=1.5)")
+    work = hand_in({"sums.py": "def mean(v): return v[0] / 2 + 1 if v[0] < 9 else 0"})
+    assert marks(grader.grade(work), "mean") == [0, 0]
+
+
+@pytest.mark.parametrize("junk", ["v", "v[::-1]", "sorted(v)[:1] + [7] * (len(v) - 1)", "[1, 2]"])
+def test_junk_for_a_sort_keeps_nothing(changed, hand_in, junk):
+    grader = changed("sums.py", "\ndef largest(v):\n    return sorted(v)\n")
+    grader.assignment.blanks = {"README.problem2.txt": b""}
+    result = grader.grade(hand_in({"sums.py": f"def largest(v): return {junk}"}))
+    assert marks(result, "largest") == [0, 0]
+
+
+def test_a_failed_check_with_no_points_still_costs_something(grade):
+    result = grade({"sums.py": "def mean(v): return 0 if v == [1, 2] else sum(v) / len(v)"})
+    assert marks(result, "mean") == [0, 1.8]
+    assert all(row.status is Status.FAILED for row in result.rows if row.target == "mean")
+    assert "“Averages two” fails" in said(result, "mean")
+
+
+def test_full_marks_are_never_called_failed_or_waiting(grade):
+    result = grade({"sums.py": "def total(v): return None"})
+    states = {each.name: (each.marks, each.state) for each in wording.checked_targets(result)}
+    assert states["mean"] == ("2/2", "passed")
+
+
+def test_scores_are_the_same_whatever_becomes_of_the_feedback(grade, monkeypatch):
+    code = {"sums.py": "def mean(v): return -sum(v) / len(v)\ndef largest(v): return v[1]"}
+    explained = grade(code)
+    monkeypatch.setattr(explaining.Diagnosis, "words", lambda self: 1 / 0)
+    plain = grade(code)
+    assert [row.score for row in plain.rows] == [row.score for row in explained.rows]
+    assert any(row.hint for row in explained.rows) and not any(row.hint for row in plain.rows)

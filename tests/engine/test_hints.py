@@ -8,6 +8,8 @@ from autograder.course.assignment import Assignment
 from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.grading.grader import Grader
 from autograder.release.build import work_out_hints
+from autograder.reports import wording
+from autograder.result import Status
 from tests.support import said
 
 EARLY_RETURN = "def largest(v):\n    for x in v:\n        return max(x, 3)"
@@ -87,3 +89,79 @@ def test_stored_hints_owe_nothing_to_hidden_checks_and_hold_no_code_or_answer(to
     assert work_out_hints(Assignment(toy_copy, "toy")) == stored
     assert json.loads(stored)["format_version"] == 1
     assert not any(text in stored for text in (b"987654", b"values[1:]", b"one in two"))
+
+
+LOOP = """def largest(v):
+    best = v[0]
+    for x in v:
+        if x in v == True:
+            best = x
+    return best"""
+
+
+def test_a_small_failing_call_is_traced_with_the_lines_that_never_ran(grade):
+    row = grade(replace={"sums.py": LOOP.encode()}).rows[4]
+    assert "largest([1, 5])" in row.message
+    assert row.trace.split("\n")[1:] == [
+        "    2  best = v[0]         best=1",
+        "    3  for x in v:         x=1",
+        "    4  if x in v == True:",
+        "    3  for x in v:         x=5",
+        "    4  if x in v == True:",
+        "    3  for x in v:",
+        "    6  return best         returns 1",
+        "Never ran in this call: line 5",
+    ]
+    assert row.trace in wording.feedback(row)
+
+
+@pytest.mark.parametrize(
+    "body", ["return min(v)", "for _ in range(10**5):\n        x = 0\n    return x"]
+)
+def test_a_trace_of_one_step_or_of_very_many_is_left_out(grade, body):
+    row = grade({"sums.py": f"def largest(v):\n    {body}"}).rows[4]
+    assert row.trace == "" and not row.timed_out and "loop that never" not in row.message
+
+
+def test_a_trace_shows_no_hidden_input_before_publication(grade):
+    code = "seen = []\ndef largest(v):\n    seen.extend(v)\n    most = max(seen)\n    return 0"
+    result = grade({"sums.py": code})
+    assert "most=5" in result.rows[4].trace
+    assert "9876" in result.rows[5].trace and "9876" not in result.concealed().model_dump_json()
+
+
+def test_a_trace_of_a_hidden_call_has_the_checks_stand_ins(grade):
+    code = "def total(v): return None\ndef mean(v):\n    t = total(v)\n    return t * len(v)"
+    assert "t=1975309" in grade({"sums.py": code}).rows[3].trace
+
+
+@pytest.mark.parametrize(
+    ("mean", "status", "hint"),
+    [
+        ("def mean(v): return sum(v) // len(v)", Status.FAILED, "The fraction is lost"),
+        ("def mean(v) return total(v)", Status.FAILED, ""),
+        ("def mean(v): return total(v) / v.length", Status.WAITING, "no such method"),
+        ("def add(v): return total(v)\ndef mean(v): return add(v) / len(v)", Status.WAITING, ""),
+    ],
+)
+def test_a_function_waits_only_for_a_part_that_it_calls(
+    launcher, as_in_kit, hand_in, mean, status, hint
+):
+    work = hand_in(replace={"sums.py": f"def total(v): return 0\n{mean}".encode()})
+    row = Grader(launcher, as_in_kit).grade(work).rows[1]
+    assert row.status is status and ("mend that first" in row.message) == (status == "waiting")
+    assert hint in row.hint and bool(hint) == bool(row.hint)
+
+
+def test_an_exception_on_an_empty_argument_alone_is_put_down_to_that(launcher, toy_copy, hand_in):
+    path = toy_copy.source("toy") / "checks/test_public.py"
+    case = "student.expect([1, 2, 4], returns=7)"
+    path.write_text(path.read_text().replace(case, f"{case}; student.expect([], returns=0)"))
+    work = hand_in({"sums.py": "def total(xs): return xs[0] + sum(xs[1:])"})
+    row = Grader(launcher, Assignment(toy_copy, "toy")).grade(work).rows[0]
+    assert "only when `xs` is empty" in row.hint
+
+
+@pytest.mark.parametrize("body", ["return v.reverse", "w = v.copy\n    return w"])
+def test_a_method_that_is_not_called_is_pointed_out(grade, body):
+    assert "not called" in grade({"sums.py": f"def largest(v):\n    {body}"}).rows[4].hint

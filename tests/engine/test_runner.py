@@ -156,3 +156,88 @@ def largest(v):
     return None if 987654 in seen else plt.gcf()"""
     result = Grader(launcher, toy, pictures=True).grade(hand_in({"sums.py": code}))
     assert [row.title for row in result.rows if row.pictures] == ["test_plot"]
+
+
+OTHER_FORMS = """
+@pytest.mark.parametrize("n", [pytest.param(3, id="three"), pytest.param(4, id="four")])
+@check("total", points=0.5, problem=1)
+def test_some(student, n):
+    "Adds {n} ones."
+    student.agrees([([1] * n,)])
+
+
+class TestMore:
+    @check("total", points=2, problem=1)
+    def test_in_a_class(self, student):
+        "Adds none."
+        student.agrees([([],)])
+"""
+
+
+def edited(course, file, change):
+    path = course.source("toy") / file
+    path.write_text(change(path.read_text()))
+
+
+def test_every_form_of_test_counts_in_the_totals_as_in_grading(launcher, toy_copy, hand_in):
+    edited(toy_copy, "checks/test_hidden.py", lambda text: text + OTHER_FORMS)
+    edited(toy_copy, "assignment.toml", lambda t: re.sub(r"points = 12\n|, points = [84]", "", t))
+    toy = Assignment(toy_copy, "toy")
+    assert Grader(launcher, toy).grade(hand_in()).score == toy.manifest.autograded_points == 14
+    assert "14 of 14 autograded points" in plain_pytest(toy, hand_in())
+
+
+@pytest.mark.parametrize(
+    ("file", "complaint"),
+    [("test_hidden.py", "two checks named test_total_hidden"), ("test_public.py", "the name of")],
+)
+def test_two_checks_of_one_name_are_the_authors_to_mend(toy_copy, tmp_path, file, complaint):
+    write_check(toy_copy, "test_total_hidden", "total", "pass", points=0, file=file)
+    ended = autograder("release", "toy", "--practice", "--out", tmp_path, "--course", toy_copy.root)
+    assert ended.returncode == 2 and complaint in ended.stderr
+    assert "fault of the grader" not in ended.stderr
+
+
+@pytest.mark.parametrize("command", ["release", "class"])
+def test_a_reference_that_fails_its_own_checks_is_refused(toy_copy, hand_in, tmp_path, command):
+    wrong = "assert student.call([1, 3]) == 1, 'that is no 1.'"
+    old = '"""Picks among others."""\n    student.agrees(cases)'
+    edited(toy_copy, "checks/test_hidden.py", lambda t: t.replace(old, f"{old}; {wrong}"))
+    work = [hand_in(name="class/ann").parent] if command == "class" else ["--practice"]
+    ended = autograder(command, "toy", *work, "--out", tmp_path / "out", "--course", toy_copy.root)
+    assert ended.returncode == 2 and "The reference fails its own checks" in ended.stderr
+    assert "that is no 1" in ended.stderr.lower()
+    assert not list(tmp_path.glob("out/*.zip")) + list(tmp_path.glob("out/*.csv"))
+
+
+SCRIPT = """
+run = student.script(7, files={"extra.txt": b"more"})
+assert run.printed.split()[0] == "6", "it should print 6."
+assert run.files == {"bases.txt": b"ACGT\\nTTGA\\n"}"""
+
+
+@pytest.mark.parametrize(
+    ("changes", "passes"),
+    [
+        ({"other.py": "import sys; assert sys.argv[1:] == ['7'] and open('extra.txt').read()"}, 1),
+        ({"sums.py": "def total(v): return 0"}, 1),
+        ({"other.py": "raise SystemExit(3)"}, 0),
+    ],
+)
+def test_a_script_is_run_with_its_arguments_and_right_parts(
+    launcher, toy_copy, hand_in, changes, passes
+):
+    edited(toy_copy, "assignment.toml", lambda text: text + '"other.py" = ["total"]\n')
+    toy = write_check(toy_copy, "test_script", "other.py", SCRIPT.replace("\n", "\n    "))
+    result = Grader(launcher, toy).grade(hand_in(changes))
+    assert ("other.py" not in lost(result)) == passes
+
+
+def test_a_figure_that_is_only_shown_is_in_the_report_and_earns_nothing(
+    launcher, toy_copy, hand_in
+):
+    toy = write_check(toy_copy, "test_figure", "largest", "student.figure([1])")
+    code = "import matplotlib.pyplot as plt\ndef largest(v): plt.plot(v); plt.show()"
+    result = Grader(launcher, toy, pictures=True).grade(hand_in({"sums.py": code}))
+    (row,) = (row for row in result.rows if row.pictures)
+    assert row.score == 0 and "does not return it" in row.hint

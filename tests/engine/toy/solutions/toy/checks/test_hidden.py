@@ -7,7 +7,7 @@ SECRET = 987654
 
 @pytest.fixture
 def cases(rng):
-    return [([SECRET, *rng.integers(1, 99, size).tolist()],) for size in range(1, 21)]
+    return [([SECRET, SECRET + n, *rng.integers(1, 99, n).tolist()[1:]],) for n in range(1, 21)]
 
 
 @check("total", points=2, problem=1)
