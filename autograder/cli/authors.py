@@ -12,7 +12,7 @@ import typer
 
 from autograder.cli.options import AnyName, CourseFolder, DataFolder, Edition, Name
 from autograder.course.layout import INSTALLED_COURSE, MANIFEST, PACKAGE, Course
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.files import write_tree
 from autograder.text import printable, shorten
 
@@ -149,5 +149,5 @@ def run(
     for command in assignment.manifest.scripts:
         print(f"\n$ python {command}", flush=True)
         if subprocess.run([sys.executable, "-B", *shlex.split(command)], cwd=out).returncode:
-            raise GraderFault(f"`python {command}` failed.")
+            raise BrokenAssignment(f"`python {command}` failed.")
     print(f"\nThe files are in {out}.")

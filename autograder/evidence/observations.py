@@ -89,6 +89,11 @@ class Evidence:
         return min(self.shortfalls, key=lambda each: each.keeps, default=None)
 
     @property
+    def share_kept(self) -> float:
+        """Of the check's points, by its own verdict."""
+        return self.worst.keeps if self.worst else float(self.status is Status.PASSED)
+
+    @property
     def cause(self) -> Cause | None:
         error = self.worst.error if self.worst else None
         return error.cause if isinstance(error, Wrong) else None

@@ -40,7 +40,7 @@ class Grader:
         self.public = public or not assignment.has_reference
         self.pictures, self.concealed = pictures, concealed
         self.values = ReferenceValues(assignment)
-        self.plan = plugin.Plan(assignment.suite.items, assignment.manifest)
+        self.schedule = plugin.Schedule(assignment.suite.items, assignment.manifest)
 
     @cached_property
     def hints(self) -> MistakenValues | None:
@@ -80,13 +80,13 @@ class Grader:
             require_confinement(self.launcher)
         if isinstance(work, Path):
             work = prepare(self.launcher, self.assignment, work)
-        checks = [each for each in self.plan.order if not (self.public and each.hidden)]
+        checks = [each for each in self.schedule.order if not (self.public and each.hidden)]
         checks = checks if targets is None else only_of(targets, checks)
         suite = self.assignment.suite
         judging = Judging(self.launcher, self.values, work)
         judging.make_chance, judging.ends_at_a_failure = make_chance, ends_at_a_failure
         with contextlib.closing(judging), suite.surroundings():
-            suite.run(self.plan.prepare(judging, checks))
+            suite.run(self.schedule.prepare(judging, checks))
             if judging.refusal:
                 raise judging.refusal
             yield judging

@@ -14,7 +14,7 @@ from autograder.evidence.reference import ReferenceValues
 from autograder.grading.check_run import CheckRun
 from autograder.grading.parts import Parts
 from autograder.grading.passed_over import TooNew
-from autograder.grading.program import Program
+from autograder.grading.program import Program, StandIns
 from autograder.grading.student import StudentFixture
 from autograder.result import Status
 from autograder.sandbox.clock import Stalled
@@ -32,13 +32,21 @@ class Judging:
         self.checks: list[Check] = []  # that are to be run, in the order of the report
         self.skipped: list[Check] = []
         self.evidence: dict[str, Evidence] = {}  # by the check's name
-        self.runs: dict[Evidence, CheckRun] = {}  # the try that gave each
+        self.runs: dict[str, CheckRun] = {}  # likewise: the try that gave it
         self.refusal: Refused | None = None
         self.ends_at_a_failure = False
 
     @property
     def in_order(self) -> list[Evidence]:
-        return [self.evidence[check.name] for check in self.checks if check.name in self.evidence]
+        names = (check.name for check in self.checks if check.name in self.evidence)
+        return [self.as_it_stands(self.evidence[name]) for name in names]
+
+    def as_it_stands(self, evidence: Evidence) -> Evidence:
+        """A public check waits for the failed parts that it calls, even if they failed later."""
+        if evidence.check.hidden or evidence.status is not Status.FAILED:
+            return evidence
+        called = self.parts.called_by(target := evidence.check.target, self.parts.failed_of(target))
+        return replace(evidence, status=Status.WAITING, failed_parts=called) if called else evidence
 
     def judge(self, student: StudentFixture, check: Check, run_test: Callable[[], None]) -> None:
         if self.refusal or (self.ends_at_a_failure and self.parts.failed):
@@ -79,42 +87,25 @@ class Judging:
     def _best_try(
         self, student: StudentFixture, check: Check, run_test: Callable[[], None]
     ) -> Evidence:
-        failed = self.parts.failed_of(check.target)
+        failed = self.parts.failed_of(check.target) if check.hidden else ()
         called = self.parts.called_by(check.target, failed)
 
-        def try_check(run: CheckRun) -> Evidence:
-            student.begin(run)
-            evidence = run.evidence_from(
-                run_test, called if run.stand_ins or not check.hidden else ()
-            )
-            if evidence.status is Status.FAILED and called and not check.hidden:
-                evidence = replace(evidence, status=Status.WAITING)
-            self.runs[evidence] = run
-            return evidence
+        def try_with(stand_ins: StandIns | None) -> tuple[Evidence, CheckRun]:
+            student.begin(run := CheckRun(check, self.parts, stand_ins))
+            return run.evidence_from(run_test, called if stand_ins else ()), run
 
-        def with_own_parts() -> Evidence:
-            return try_check(CheckRun(check, self.parts))
-
-        def with_right_parts() -> Evidence:
-            evidence = try_check(
-                CheckRun(check, self.parts, self.parts.from_reference(failed, False))
-            )
-            if _has_raised(evidence):
-                # The student's own part may have returned lists or a Counter, as callers expect.
-                evidence = try_check(
-                    CheckRun(check, self.parts, self.parts.from_reference(failed, True))
-                )
-            return evidence
-
-        if not (failed and check.hidden):
-            return with_own_parts()
-        # Either way of passing will do, so the likelier goes first.
         tries = []
-        for way in (with_right_parts, with_own_parts)[:: 1 if called else -1]:
-            tries.append(evidence := way())
-            if evidence.worst is None or isinstance(evidence.worst.error, Unloadable):
-                return evidence
-        return max(tries, key=lambda each: each.worst.keeps if each.worst else 0)
+        # Either way of passing will do, so the likelier goes first.
+        for has_stand_ins in (bool(called), not called) if failed else (False,):
+            tried = try_with(self.parts.from_reference(failed, False) if has_stand_ins else None)
+            if has_stand_ins and _has_raised(tried[0]):
+                # The student's own part may have returned lists or a Counter, as callers expect.
+                tried = try_with(self.parts.from_reference(failed, other_types=True))
+            tries.append(tried)
+            if tried[0].worst is None or isinstance(tried[0].worst.error, Unloadable):
+                break
+        evidence, self.runs[check.name] = max(tries, key=lambda each: each[0].share_kept)
+        return evidence
 
 
 def _has_raised(evidence: Evidence) -> bool:

@@ -41,7 +41,7 @@ CHECK = pytest.StashKey[Check]()
 CHANCE_BUDGET = pytest.StashKey[float]()
 
 
-class Plan:
+class Schedule:
     """pytest's tests as checks, in the order in which they run."""
 
     def __init__(self, items: Sequence[pytest.Item], manifest: Manifest) -> None:
@@ -87,12 +87,14 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         judging = config.stash.get(JUDGING, None) or _from_command_line(config, marked[0].path)
         folder = judging.assignment.checks
         ours = [item for item in items if item in marked or (folder / item.path.name).exists()]
-        plan = Plan(ours, judging.assignment.manifest)
-        if any(check.hidden for check in plan.checks):
+        schedule = Schedule(ours, judging.assignment.manifest)
+        if any(check.hidden for check in schedule.checks):
             require_confinement(judging.program.launcher)
     except (Refused, GraderFault) as error:
         stop(error)
-    items[:] = plan.prepare(judging, plan.order) + [item for item in items if item not in ours]
+    items[:] = schedule.prepare(judging, schedule.order) + [
+        item for item in items if item not in ours
+    ]
 
 
 def _from_command_line(config: pytest.Config, file: Path) -> Judging:
@@ -192,7 +194,7 @@ def pytest_runtest_makereport(
         stop(judging.refusal)
     evidence = judging.evidence.get(check.name)
     if call.when == "call" and report.passed and evidence and evidence.status is not Status.PASSED:
-        message = describe(evidence, Reruns(judging).work)
+        message = describe(judging.as_it_stands(evidence), Reruns(judging).work)
         printed = evidence.worst.reply.printed if evidence.worst else ""
         lines = [check.full_title, message, *wording.printed_lines(shorten(printed, MAX_PRINTED))]
         report.outcome, report.longrepr = "failed", printable("\n".join(lines))

@@ -57,13 +57,13 @@ class Reruns:
         self, evidence: Evidence, expectation: Expectation, call: Call, trace: bool
     ) -> Observation:
         program, target = self.program_for(evidence, FEEDBACK_SECONDS), evidence.check.target
-        stand_ins = self.judging.runs[evidence].stand_ins
+        stand_ins = self.judging.runs[evidence.check.name].stand_ins
         reply = program.call(target, call, stand_ins, trace=target if trace else None)
         return expectation.judge(call, reply)
 
     def picture(self, evidence: Evidence) -> list[str]:
         """Of the check's last figure. If that cannot be drawn, there is none."""
-        run, check, self.last = self.judging.runs[evidence], evidence.check, None
+        run, check, self.last = self.judging.runs[evidence.check.name], evidence.check, None
         program = self.program_for(evidence, self.marked.manifest.limits.total_seconds)
         with contextlib.suppress(GraderFault):
             arguments = run.figure.packed[0] if run.figure else b""
@@ -91,7 +91,7 @@ def make_result(
     scored = scores(evidence, judging.values)
     with contextlib.closing(Reruns(judging)) as reruns:
         words = explain(evidence, reruns.work, hints)
-        runs = ((each, judging.runs.get(each)) for each in may_draw)
+        runs = ((each, judging.runs.get(each.check.name)) for each in may_draw)
         drawing = {each.check.target: each for each, run in runs if run and run.figure}
         pictures = {each: reruns.picture(each) for each in drawing.values()}
     rows = [_row(each, scored[each], words[each], pictures.get(each, [])) for each in evidence]

@@ -50,9 +50,7 @@ def scores(evidence: Sequence[Evidence], values: ReferenceValues) -> dict[Eviden
 
 
 def _earned(evidence: Evidence) -> float:
-    if evidence.status is Status.PASSED:
-        return evidence.check.points
-    return round(evidence.check.points * evidence.worst.keeps, 4) if evidence.worst else 0
+    return round(evidence.check.points * evidence.share_kept, 4)
 
 
 def _total(scored: dict[Evidence, Score]) -> float:

@@ -7,7 +7,7 @@ import tomli_w
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.kit.packing import RECORD, make_record
 from autograder.release.handout import render_handout
@@ -63,7 +63,7 @@ def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
     }
     taken = {name.casefold() for name in added}
     if clashes := [name for name in given if name.casefold() in taken]:
-        raise GraderFault(f"A kit has a {clashes[0]} of its own. Rename the assignment's.")
+        raise BrokenAssignment(f"A kit has a {clashes[0]} of its own. Rename the assignment's.")
     if hints:
         added[f".grader/solutions/{assignment.name}/{HINTS_FILE}"] = hints
     files = given | added | {f".grader/{n}": c for n, c in _grader(assignment).items()}

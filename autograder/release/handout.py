@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 from autograder.reports.html import environment
 from autograder.text import decode
 
@@ -24,7 +24,7 @@ UNBROKEN = re.compile(r'<code>[^<\s]{1,24}</code>|<span class="math inline">.*?<
 def render_handout(title: str, files: Mapping[str, bytes]) -> str:
     """`files` are the student's, with handout.md and its figures among them."""
     if "handout.md" not in files:
-        raise GraderFault("The assignment has no handout.md.")
+        raise BrokenAssignment("The assignment has no handout.md.")
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.use(anchors_plugin)
     markdown.use(dollarmath_plugin, renderer=_formula, allow_digits=False, double_inline=True)
@@ -46,9 +46,11 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
     try:
         mathml = convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception as error:  # the converter's errors have no common base
-        raise GraderFault(f"handout.md: cannot read the formula {latex} ({error!r})") from error
+        raise BrokenAssignment(
+            f"handout.md: cannot read the formula {latex} ({error!r})"
+        ) from error
     if unknown := re.search(r">(\\[A-Za-z]+)<", mathml):
-        raise GraderFault(f"handout.md: {unknown[1]} is not known, in the formula {latex}")
+        raise BrokenAssignment(f"handout.md: {unknown[1]} is not known, in the formula {latex}")
     # Browsers leave no room round a function's name: 0log0.
     return re.sub(
         r"<(mi|msub)(?=>(<mi>)?(log|ln|exp)<)(?<!<msub><mi)", r'<\1 class="named"', mathml
@@ -58,5 +60,7 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
 def _inlined(source: str, files: Mapping[str, bytes]) -> str:
     path = PurePosixPath(unquote(source))
     if str(path) not in files or path.suffix not in MEDIA_TYPES:
-        raise GraderFault(f"handout.md shows {source}, which is not an SVG or PNG in figures/.")
+        raise BrokenAssignment(
+            f"handout.md shows {source}, which is not an SVG or PNG in figures/."
+        )
     return f"data:{MEDIA_TYPES[path.suffix]};base64,{b64encode(files[str(path)]).decode()}"

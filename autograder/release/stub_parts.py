@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from autograder.course.manifest import Manifest
 from autograder.course.stubs import names_set_by
-from autograder.errors import GraderFault
+from autograder.errors import BrokenAssignment
 
 
 class StubParts:
@@ -46,7 +46,7 @@ def shared_start(stubs: Mapping[str, StubParts]) -> str:
             others.setdefault(code, text)
             for name in sorted(names_set_by(node)):
                 if meanings.setdefault(name, (file, code))[1] != code and meanings[name][0] != file:
-                    raise GraderFault(
+                    raise BrokenAssignment(
                         f"{meanings[name][0]} and {file} each have a {name} of their own, and the "
                         f"kit's notebook holds both modules. Rename one of the two."
                     )

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -159,7 +160,10 @@ def test_a_rerun_grades_what_changed_and_keeps_every_mark(run, out, tmp_path):
     assert sum(bool(row["mark"]) for row in rows_of(out / "marks.csv")) == 8
 
     hidden = course / "solutions/gc/checks/test_hidden.py"
-    hidden.write_text(hidden.read_text() + "    raise KeyError('a slip')\n")
+    hidden.write_text(hidden.read_text() + "    assert {0.5: 1}[student.call('GA')]\n")
+    files |= work(
+        "cy/", b"def gc_content(s): return sum(map(s.upper().count, 'GC')) / len(s) - (s == 'GA')"
+    )
     assert run(files, course=course).graded_now == 4
     assert columns(out, "status", "score", "total")["cy"] == ("grader fault", "", "")
 
@@ -176,8 +180,10 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     run(files, as_zip=False)
     assert not (out / "reports/with.html").exists()
     paths = sorted((tmp_path / "download").iterdir())
-    alone = list(map(Grader(launcher, gc).grade, paths))
-    scores = [("" if isinstance(each, Refused) else f"{each.score:g}",) for each in alone]
+    scores = [("",)] * len(paths)
+    for place, path in enumerate(paths):
+        with suppress(Refused):
+            scores[place] = (f"{Grader(launcher, gc).grade(path).score:g}",)
     assert columns(out, "score") == dict(zip([path.stem for path in paths], scores, strict=True))
     assert scores == [("1",), ("6",), ("6",), ("0",), ("",), ("0",), ("0",)]
 

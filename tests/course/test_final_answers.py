@@ -10,7 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused
 from autograder.grading.answer_checks import right_final_answers
-from autograder.grading.grader import Grader, Probe
+from autograder.grading.grader import Grader
 from autograder.submission.locating import locate
 from autograder.verification.samples import Samples
 from autograder.verification.ties import unsound_ties
@@ -86,7 +86,7 @@ def test_no_criterion_speaks_to_markers(name):
 def test_answers_that_are_worked_out_from_the_handout_agree_with_the_key(launcher, name, edition):
     assignment = Assignment(COURSE, name, edition=edition)
     work = locate(assignment, Samples(launcher, assignment).correct("from_handout"))
-    assert not lost(Grader(launcher, assignment).grade(Probe(work, ["answers.toml"])))
+    assert not lost(Grader(launcher, assignment).grade(work, ["answers.toml"]))
 
 
 def test_a_correct_solution_cannot_copy_from_the_key(launcher, tmp_path):

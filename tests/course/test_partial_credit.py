@@ -24,7 +24,7 @@ SLIPS = {
 MISSED_IDEAS = {
     "protease": ["all-rows-searched", "label-among-the-features", "absent-term-rescaled"],
     "bayes_nets": ["validation-rows-in-training", "zeros-get-the-chance-of-one"],
-    "splice_tree": ["first-useful-question", "entropy-for-content"],
+    "splice_tree": ["entropy-for-content"],
     "markov": ["followers-equally-likely", "state-never-changes", "percentage-of-time"],
     "pca_gp": ["kernel-as-distance", "no-noise"],
 }

@@ -34,13 +34,6 @@ def share(rows):
         ("protease", "posterior", "    ill =", "    positives += 1\n    ill =", "1 higher"),
         ("protease", "fit", "(ones + alpha)", "ones + alpha", "brackets"),
         ("protease", "log_scores", "np.log(prior)", "np.log(prior[::-1])", "`prior`"),
-        (
-            "protease",
-            "log_scores",
-            "return scores",
-            "return np.where([0, 1], scores, 0)",
-            "it is 0",
-        ),
         ("pca_gp", "covariance", "(n - 1)", "(n + 1)", "subtracted is added"),
         ("pca_gp", "gp_predict", "K + noise", "K - noise", "added is subtracted"),
         ("splice_tree", "evaluate", "ratio(tp, tp + fp)", "ratio(tp, tp + fn)", "sensitivity"),
@@ -52,6 +45,12 @@ def test_a_slip_is_named_and_keeps_half(grader_of, name, target, old, new, words
     assert 0.495 < share(rows) < 1
     for hints in ({row.hint for row in each if row.hint} for each in (rows, in_kit)):
         assert hints and all(words in hint for hint in hints)
+
+
+def test_places_left_at_zero_are_pointed_out_and_keep_nothing(grader_of):
+    edit = "return scores", "return np.where([0, 1], scores, 0)"
+    rows, in_kit = graded(grader_of("protease"), "log_scores", edit)
+    assert share(rows) == 0 and "it is 0" in in_kit[0].hint
 
 
 def test_a_known_mistake_is_found_although_an_edge_case_is_treated_apart(grader_of):

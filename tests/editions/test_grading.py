@@ -233,5 +233,5 @@ def test_an_edition_is_verified_by_its_own_key(gc, label):
     with (gc.source / "mistakes.toml").open("a") as mistakes:
         mistakes.write(f'[[mistake]]\n{mistake}answers.p1a_bonds = "<< 2 * LENGTH >>"\n')
     findings = {each.name: each for each in verify_assignment(gc.in_edition(label))}
-    assert (findings["two"].outcome, findings["two"].gaps) == ("6/8", [])
+    assert (findings["two"].outcome, findings["two"].gaps) == ("0/2", [])
     assert (findings["points"].outcome, findings["points"].gaps) == ("8 + 3", [])

@@ -152,3 +152,8 @@ def test_scores_are_the_same_whatever_becomes_of_the_feedback(grade, monkeypatch
     plain = grade(code)
     assert [row.score for row in plain.rows] == [row.score for row in explained.rows]
     assert any(row.hint for row in explained.rows) and not any(row.hint for row in plain.rows)
+
+
+def test_a_public_failure_through_a_part_that_fails_only_later_costs_nothing(grade):
+    result = grade({"sums.py": "def total(v): return sum(v) if len(v) == 3 else 0"})
+    assert lost(result) == {"total"} and result.rows[2].status is Status.WAITING

@@ -127,7 +127,7 @@ def test_results_do_not_depend_on_who_was_graded_before(launcher, toy, hand_in):
         "def total(v): return sum(v[1:])",
         "def total(v): return sum(v[2:])\ndef mean(v): return sum(v[2:]) / len(v)",
         "def total(v): return sum(v[2:])\ndef mean(v): return sum(v[1:]) / len(v)",
-        "def total(v): return 0\ndef mean(v): return total(v + [1]) / len(v)",
+        "def total(v): return 0\ndef mean(v): return total(v + [99]) / len(v)",
         "def total(v): return 0\ndef mean(v): return total([[0]] * 10**6)",
         "def total(v): return 'sums.py'",
     ]

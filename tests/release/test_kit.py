@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from autograder.errors import Refused
+from autograder.grading.collecting import targets_named
 from autograder.kit.course import open_assignment
 from autograder.kit.display import verbatim
-from autograder.kit.selection import targets_named
 from autograder.reports.results_json import results
 from tests.release.support import append, edit, marks, python, run
 

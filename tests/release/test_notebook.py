@@ -74,7 +74,8 @@ def test_on_colab_a_check_judges_the_last_run_as_grade_py_would(grader_of, tmp_p
     row = json.loads((tmp_path / "files.json").read_text())["tests"][0]
     assert shown(right).startswith("build_dict: passed") and "Hint: " in row["output"]
     for line in row["output"].split("\n"):
-        assert line in shown(wrong) or "language.py" in line
+        assert line.lstrip(" 0123456789") in shown(wrong) or "language.py" in line
+    assert "Your code in that call, line by line:\n      2  tuples" in shown(wrong)
     assert "<b>Hint:</b>" in shown(wrong, "text/html") and "&#34;" in shown(wrong, "text/html")
     assert "no function or file nothing" in shown(unknown)
 

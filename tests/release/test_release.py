@@ -108,7 +108,8 @@ def test_a_submission_with_the_name_of_the_zip_is_kept(tmp_path):
 
 def test_the_manifest_survives_being_written_afresh(kit):
     written = read_toml(kit / ".grader/solutions/markov/assignment.toml", Manifest)
-    assert written == Assignment(COURSE, "markov").manifest
+    markov = Assignment(COURSE, "markov")
+    assert written == markov.manifest.model_copy(update={"hidden_points": markov.hidden_points})
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")

@@ -18,7 +18,7 @@ from rich.console import Console
 from autograder.course.assignment import Assignment
 from autograder.course.downloads.fetching import fetch, file_name, mirrored, without_password
 from autograder.course.modules import Modules
-from autograder.errors import GraderFault, Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.files import write_tree
 
 RECIPE = "download.py"
@@ -51,9 +51,9 @@ def download(assignment: Assignment, mirror: str | None, again: bool, console: C
 
 
 def _require_the_data_files(assignment: Assignment, recipe: Path, names: set[str]) -> None:
-    data = assignment.manifest.data
+    data = assignment.declared.data
     if not set(data.files) <= names <= {*data.files, *data.optional}:
-        raise GraderFault(
+        raise BrokenAssignment(
             f"{recipe} makes {sorted(names)}, but assignment.toml lists {data.files} as the data."
         )
 
