@@ -145,7 +145,7 @@ def test_other_ways_to_draw_get_full_marks(grade):
         "def plot_predictions(x, y):\n    plt.errorbar(x, y, 0.3, fmt='o')\n"
         "    plt.gca().set(xlabel='y', ylabel='Posterior mean', title='GP')\n    return plt.gcf()"
     )
-    assert not lost(grade(ppca=[bars], gp=[joint]))
+    assert {row.status for row in grade(ppca=[bars], gp=[joint]).rows} == {"passed"}
 
 
 def test_labels_that_mislead_lose_marks(grade):

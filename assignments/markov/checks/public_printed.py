@@ -43,6 +43,41 @@ def require_table(printed, model, slip=nullcontext):
         )
 
 
+def judge_table(student, model):
+    printed = student.run(model).printed
+    rows = {words[0]: words for _, words in _lines(printed) if _is_row(words)}
+    right = [key for key in model if key in rows and _gives_entry(rows[key], model[key])]
+    student.suspect("first-rows-only", lambda: _stops_early(printed, model, right))
+    student.suspect("rows-on-one-line", lambda: _lacks_line_ends(printed, model))
+    student.suspect("total-and-follower-counts-swapped", lambda: _has_counts_swapped(rows, model))
+    require_table(printed, model, student.slip)
+
+
+def _stops_early(printed, model, right):
+    """Some rows are right, and there is no trace of the others."""
+    named = model.keys() & {word for _, words in _lines(printed) for word in words}
+    return 0 < len(right) == len(named) < len(model)
+
+
+def _lacks_line_ends(printed, model):
+    """One line holds each k-tuple with its count, and goes on with a follower of it."""
+    starts = [
+        rf"{key} +{entry['count']} +[{''.join(entry['followers'])}] +\d"
+        for key, entry in model.items()
+    ]
+    lines = (" ".join(words) for _, words in _lines(printed))
+    return any(all(re.search(start, line) for start in starts) for line in lines)
+
+
+def _has_counts_swapped(rows, model):
+    """In every row a follower has the total, and the k-tuple has a follower's count."""
+    return all(
+        float(rows[key][1]) in entry["followers"].values()
+        and entry["count"] in map(float, rows[key][3::2])
+        for key, entry in model.items()
+    )
+
+
 def _lines(printed):
     """(line, its words), for each line that has any."""
     lines = ((line.strip(), PUNCTUATION.sub(" ", line).split()) for line in printed.splitlines())

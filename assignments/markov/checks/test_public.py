@@ -3,7 +3,7 @@
 import pytest
 from public_analysis import require_two_analyses
 from public_genome import as_sequences, handout_hmm, judge_draws, read_sequence_file
-from public_printed import require_table
+from public_printed import judge_table
 from public_tables import model_of, require_fresh_draws, same_counts, same_model
 from public_text_marks import judge_text
 from public_texts import BOOKS, open_book, refuse_other_books
@@ -53,7 +53,7 @@ def test_display_example(student):
     """Prints the handout's table, and one of 16 rows."""
     longer = model_of(**{a + b: {"a": 10, "c": 2, "t": 7} for a in "acgt" for b in "acgt"})
     for model in (MODEL, longer):
-        require_table(student.run(model).printed, model, student.slip)
+        judge_table(student, model)
 
 
 @check("generate_next_character", points=1, problem=2)
@@ -120,7 +120,7 @@ def test_frequencies_examples(student):
 def test_average_examples(student):
     """Averages the runs in the handout's example, in a single run, and of other states."""
     student.expect(list("WWWSSWW"), returns={"W": 2.5, "S": 2.0})
-    student.expect(list("SSS"), returns={"S": 3.0})
+    student.expect(list("WWW"), returns={"W": 3.0})
     student.expect(list("SWWSSWSWWWW"), returns={"S": 4 / 3, "W": 7 / 3})
     student.expect(list("EIINE"), returns={"E": 1.0, "I": 2.0, "N": 1.0})
     student.expect(["S"], returns={"S": 1.0})

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 from public_comparisons import (
     has_finite_for_impossible,
+    judge_curves,
+    judge_rows,
     projects_on_rows,
     require_classes,
     require_curves,
@@ -44,6 +46,13 @@ COMPONENTS = [
 
 def ones_at(length, *indices):
     return np.isin(np.arange(length), indices).astype(int)
+
+
+ENCODED = {
+    "AWNT": ones_at(80, 2, 30, 55, 79),
+    "GP": ones_at(40, 0, 21),
+    "PAP": ones_at(60, 1, 22, 41),
+}
 
 
 @check("answers.toml", points=0, problem=1)
@@ -143,21 +152,32 @@ def test_accuracy_examples(student):
     student.expect(np.array([1, 0, 1]), np.array([0, 1, 1]), returns=1 / 3)
 
 
-@check("encode", points=1, problem=3)
+@check("encode", points=0.5, problem=3)
 def test_encode_examples(student):
-    """Encodes the handout's example, one in lower case, and one with a repeat."""
-    student.expect("AWNT", returns=ones_at(80, 2, 30, 55, 79))
-    student.expect("gp", returns=ones_at(40, 0, 21))
-    student.expect("PaP", returns=ones_at(60, 1, 22, 41))
+    """Encodes the handout's example, a short peptide and one with a repeat."""
+    student.expect_each([((peptide,), vector) for peptide, vector in ENCODED.items()])
+
+
+@check("encode", points=0.5, problem=3)
+def test_encode_small_examples(student):
+    """Encodes the same three in lower case."""
+    student.expect_each([((peptide.lower(),), vector) for peptide, vector in ENCODED.items()])
+
+
+@check("encode", points=0, problem=3)
+def test_encode_mixed_example(student):
+    """Encodes a peptide that mixes the two cases."""
+    student.expect("aWnT", returns=ENCODED["AWNT"])
 
 
 @check("encode_windows", points=0, problem=3)
 def test_windows_example(student):
-    """Encodes the two windows of nine residues, and the one of eight."""
+    """Encodes the two windows of nine residues, and the one of eight, in either case."""
     first = ones_at(160, 1, 20, 40, 60, 80, 100, 120, 140)
     second = ones_at(160, 0, 20, 40, 60, 80, 100, 120, 159)
-    student.expect("PGGGGGGGT", returns=np.array([first, second]))
-    student.expect("PGGGGGGG", returns=np.array([first]))
+    for case in (str.upper, str.lower):
+        student.expect(case("PGGGGGGGT"), returns=np.array([first, second]))
+        student.expect(case("PGGGGGGG"), returns=np.array([first]))
 
 
 @check("encode_windows", points=0, problem=3)
@@ -209,13 +229,10 @@ def test_plot_smoothing_example(student):
     curves = [0, 5, 2], [0.9, 0.85, 0.95], [0.6, 0.7, 0.8]
     plot, other = student.figure(*curves), partial(student.figure, [1, 4], [0.5, 0.6], [0.3, 0.4])
     student.suspect("curves-typed-in", lambda: same_points(plot, other()))
-    student.suspect(
-        "alphas-sorted-alone", lambda: plot.shows([0, 2, 5], curves[1], scales=(1, 100))
-    )
-    student.suspect("smoothing-axes-exchanged", lambda: plot.shows(curves[1], curves[0]))
-    require_curves([plot, plot], *curves)
+    has_both = judge_curves(student, plot, *curves)
     plot.require_labels()
-    require_curves(plot.named("all", 75), *curves)
+    if has_both:
+        require_curves(plot.named("all", 75), *curves)
 
 
 @check("plot_smoothing", points=0, problem=3, after="test_plot_smoothing_example")
@@ -268,7 +285,8 @@ def test_plot_projection_example(student):
     # The second lot lies well within the spread of the script's points.
     for points, labels in ((projections, Y), (projections / 10, np.array([0, 1, 0, 1, 1]))):
         plot = student.figure(points, labels)
-        require_classes(plot, points, labels)
+        if judge_rows(student, plot, points, labels):
+            require_classes(plot, points, labels)
         with student.slip(keeps=0.5):
             plot.require_labels()
             plot.require_markers(*points.T)

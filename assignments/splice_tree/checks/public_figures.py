@@ -31,6 +31,13 @@ def has_heights(plot, heights):
     return np.allclose(got, want, rtol=0.02, atol=SLACK)
 
 
+def right_stacks(plot, heights):
+    """How many positions have the stack that they should."""
+    blocks = [block for panel in plot.panels for block in _blocks(panel)]
+    stacks = ([b for b in blocks if abs(b[1] - position) < 0.25] for position in range(1, 11))
+    return sum(not fault for fault in map(_stack_fault, stacks, heights))
+
+
 def suspect_whole_heights(student, plot, profile, bits):
     tables = bits * (profile > 0), bits * (profile >= 0)
     student.suspect("letters-as-high-as-stacks", lambda: any(has_heights(plot, t) for t in tables))
@@ -102,7 +109,7 @@ def _stack_fault(stack, wanted):
     top, room = 0, 2 * SLACK + sum(height for height in wanted if height < 2 * SLACK)
     for bottom, height in sorted(block[2:] for block in stack if block[3] > SLACK):
         if abs(bottom - top) > room:
-            how = "overlap" if bottom < top else "are not stacked"
+            how = "overlap" if top > max(bottom, 0) else "are not stacked"
             return f"the letters {how}: one starts at {bottom:.2f}, not at {top:.2f}."
         top = bottom + height
     return None
@@ -118,6 +125,23 @@ def curves_fault(plot, edges, levels):
         if is_a_measure and (abs(points[:, 0] - 0.5) > 0.75).any():
             return "the curves run well outside the thresholds from 0 to 1."
     return None
+
+
+def shows_measure(plot, edges, levels):
+    return not _missed(np.concatenate(_curves(plot)), edges, levels)
+
+
+def suspect_other_names(student, plot, edges, levels):
+    def is_misnamed():
+        names = MEASURES[:2]
+        return any(
+            not shows_measure(part, edges, levels[name])
+            and any(shows_measure(part, edges, other) for other in levels.values())
+            for name, part in zip(names, plot.named(*names), strict=True)
+        )
+
+    student.suspect("curves-mislabelled", is_misnamed)
+    student.suspect("legend-out-of-order", is_misnamed)
 
 
 def require_named(plot, edges, levels):

@@ -11,6 +11,7 @@ from public_figures import (
     require_logo_in_view,
     require_named,
     steps_fault,
+    suspect_other_names,
     suspect_whole_heights,
 )
 from public_text import text_fault
@@ -82,7 +83,8 @@ def test_gain_examples(student):
 def test_gain_ends(student):
     """Reads the first and the last position, and handles a missing class or branch."""
     cases = [((*lone_positive(*question), *question), 0.9182958341) for question in QUESTIONS]
-    cases += [((POSITIVES, [], 7, "A"), 0.0), ((POSITIVES, NEGATIVES, 1, "T"), 0.0)]
+    cases += [((POSITIVES, [], 7, "A"), 0.0), (([], NEGATIVES, 4, "G"), 0.0)]
+    cases += [((POSITIVES, NEGATIVES, 1, "T"), 0.0)]
     student.expect_each(cases, compare=same_bits)
 
 
@@ -112,6 +114,7 @@ def test_tree_stopping_examples(student):
     cases = [((POSITIVES, NEGATIVES, *limits), tree) for limits, tree in trees.items()]
     cases += [((POSITIVES[:1], POSITIVES[:1], None, 1, 0.0), leaf(1, 1))]
     cases += [((POSITIVES, [], None, 1, 0.0), leaf(3, 0))]
+    cases += [(([], NEGATIVES, None, 1, 0.0), leaf(0, 5))]
     student.expect_each(cases, compare=same_tree)
 
 
@@ -230,10 +233,12 @@ def test_thresholds_example(student):
     """Draws the curves of the handout's example, with labels, a title and a legend."""
     plot = student.figure(STUMP, POSITIVES, NEGATIVES)
     levels = {"sensitivity": [1, 0], "specificity": [0.6, 1]}
+    levels |= {"precision": [0.6, nan], "accuracy": [0.75, 0.625]}  # if they are drawn
     swapped = {"sensitivity": [0.4, 0], "specificity": [0, 1]}
     student.suspect("classes-swapped-in-plot", lambda: not curves_fault(plot, [0, 0.6, 1], swapped))
     assert not (fault := curves_fault(plot, [0, 0.6, 1], levels)), fault
     assert not (fault := steps_fault(plot, [0, 0.6, 1])), fault
     plot.require_labels()
+    suspect_other_names(student, plot, [0, 0.6, 1], levels)
     require_named(plot, [0, 0.6, 1], levels)
     require_curves_in_view(plot, [0, 0.6, 1], levels)

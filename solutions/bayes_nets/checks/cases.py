@@ -19,8 +19,8 @@ def patients(rng):
     return [({k: case[k] for k in rng.permutation(list(case)).tolist()},) for case in cases]
 
 
-def emails(rng, count, words):
-    t = rng.permutation(np.arange(count) % 3 == 0).astype(int)
+def emails(rng, count, words, commoner):
+    t = rng.permutation(np.arange(count) % 3 == 0).astype(int) ^ commoner
     theta = rng.uniform(0.1, 0.9, (2, words))
     return (rng.random((count, words)) < theta[t]).astype(int), t
 
@@ -31,7 +31,9 @@ def few_emails():
 
 
 def spam_model(rng, words):
-    return round(rng.uniform(0.1, 0.4), 2), rng.uniform(0.05, 0.95, (2, words)).round(2)
+    """Spam is the commoner class if the number of words is odd."""
+    pi = round(rng.uniform(0.1, 0.4) + 0.5 * (words % 2), 2)
+    return pi, rng.uniform(0.05, 0.95, (2, words)).round(2)
 
 
 def long_emails(rng, words, gap):
@@ -72,6 +74,12 @@ def every_value_seen(rng, mode, alpha, gamma, features, levels, missing=0.0):
     return Call((X, t, mode, alpha, gamma, levels), then=(new,))
 
 
+def with_classes_exchanged(call):
+    """So that class 1 is not always the smaller, nor that with the weaker prior."""
+    X, t, mode, alpha, gamma, levels = call.arguments
+    return Call((X, 1 - t, mode, alpha, gamma[::-1].copy(), levels), then=call.then)
+
+
 def unseen_values(mode, alpha, levels):
     """New rows that training rules out in neither class, in one, and in both."""
     X = np.array([[1, 2, 1], [4, 3, 1], [1, 2, 1], [2, 1, 1], [2, 3, 2], [2, 2, 1], [1, 3, 1]])
@@ -101,9 +109,9 @@ def wide_table(rng, mode):
     return Call((X, t, mode, 2.0, UNEVEN, 10), then=(rng.integers(1, 11, (2, 40)),))
 
 
-def validation(rng, folds, features, levels, gamma, missing=0.0):
+def validation(rng, folds, features, levels, gamma, missing=0.0, commoner=0):
     X, t = table(rng, len(folds), features, levels, missing)
-    return X, t, np.array([6.1, 0.03, 47.0, 1.3]), rng.permutation(folds), gamma, levels
+    return X, t ^ commoner, np.array([6.1, 0.03, 47.0, 1.3]), rng.permutation(folds), gamma, levels
 
 
 def ties(blank_rows):

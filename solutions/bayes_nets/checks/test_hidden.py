@@ -80,7 +80,7 @@ def same_array(got, want):
 
 
 def other_emails(rng):
-    return [cases.emails(rng, *shape) for shape in ((20, 4), (7, 12), (301, 5))]
+    return [cases.emails(rng, *shape) for shape in ((20, 4, 0), (7, 12, 1), (301, 5, 1), (6, 6, 0))]
 
 
 @check("fit_mle", points=0.75, problem=2)
@@ -149,6 +149,7 @@ def right_value(reference, call):
 
 
 def require_classifiers(student, reference, calls):
+    calls = [cases.with_classes_exchanged(c) if n % 2 else c for n, c in enumerate(calls)]
     suspect_changed_prior(student, lambda: ((c, right_value(reference, c)) for c in calls))
     student.agrees(calls)
 
@@ -163,7 +164,7 @@ def test_mle(student, reference, rng):
 @check("train_naive_bayes", points=2, problem=3)
 def test_mle_unseen(student, reference):
     """In mode "mle", handles values unseen in one class, and in both."""
-    require_classifiers(student, reference, [cases.unseen_values("mle", 2.5, 6)])
+    require_classifiers(student, reference, [cases.unseen_values("mle", 2.5, k) for k in (6, 5)])
 
 
 @check("train_naive_bayes", points=2, problem=3)
@@ -207,10 +208,9 @@ def test_tumours(student, reference, rng, data, provided):
     """Classifies real tumours from a small training set."""
     X, t = all_tumours(data, provided)
     kept = [t.argmin(), t.argmax(), *rng.choice(len(t), 62)]  # both classes, whatever the data
-    new = X[rng.choice(len(t), 16)]
-    require_classifiers(
-        student, reference, [Call((X[kept], t[kept], "bayes", 5.0, UNEVEN, 10), then=(new,))]
-    )
+    training = X[kept], t[kept], "bayes", 5.0, UNEVEN, 10
+    calls = [Call(training, then=(X[rng.choice(len(t), rows)],)) for rows in (9, 5)]
+    require_classifiers(student, reference, calls)
 
 
 @check("train_naive_bayes", points=0.5, problem=3)
@@ -218,6 +218,7 @@ def test_two_classifiers(student, rng, reference):
     """A classifier keeps its answers when it is used again, and when another is trained."""
     one, other = (every_value_seen(rng, "bayes", alpha, EVEN, 2, 3) for alpha in (1.0, 9.0))
     require_lasting_classifier(student, one, right_value(reference, one), other.arguments)
+    student.agrees([other])
 
 
 @check("bin_features", points=4, problem=3)
@@ -248,8 +249,13 @@ def held_out_accuracy(reference, t, X, levels):
 @check("cross_validate", points=4, problem=3)
 def test_validate_other(student, rng):
     """Finds the error rates of other tables, under other priors."""
-    settings = ((np.arange(36) % 3, 3, 4, UNEVEN), (np.arange(30) % 2, 4, 7, UNEVEN[::-1] / 2))
-    student.agrees([cases.validation(rng, *setting) for setting in settings])
+    student.agrees(
+        [
+            cases.validation(rng, np.arange(36) % 3, 3, 4, UNEVEN),
+            cases.validation(rng, np.arange(30) % 2, 4, 7, UNEVEN[::-1] / 2),
+            cases.validation(rng, np.arange(22) % 2, 1, 3, UNEVEN, commoner=1),
+        ]
+    )
 
 
 @check("cross_validate", points=2.5, problem=3)

@@ -70,6 +70,8 @@ def require_fresh_draws(student, chance, seed, model, times):
     try:
         chance.draws(f"The character after {show(seed)}", drawn, shares(followers))
     except AssertionError as error:
+        for mistake in ("commonest-follower", "reseeds-each-draw"):
+            student.suspect(mistake, lambda: len(set(drawn)) == 1 < len(followers))
         if len(set(drawn)) == 1 or not set(drawn) <= followers.keys():
             raise
         is_even = fits(dict.fromkeys(followers, 1))

@@ -5,7 +5,7 @@ from itertools import product
 
 from public_analysis import read_analysis, require_two_analyses
 from public_genome import as_sequences, handout_hmm, judge_draws
-from public_printed import require_table
+from public_printed import judge_table
 from public_tables import model_of, require_fresh_draws, same_counts, same_model
 
 from autograder.checks import File, check
@@ -90,7 +90,7 @@ def test_display_other(student):
         qzv={"m": 31, "b": 12, "r": 54}, vvq={"u": 23}, zqq={"r": 17, "u": 45, "b": 26, "m": 38}
     )
     model |= model_of(**{f"jq{last}": {"b": 60 + n} for n, last in enumerate("zwvqpkjhg")})
-    require_table(student.run(model).printed, model, student.slip)
+    judge_table(student, model)
 
 
 @check("generate_next_character", points=2, problem=2)
@@ -231,7 +231,7 @@ def test_average_random(student, rng):
 @check("compute_average_length", points=1, problem=3)
 def test_average_edges(student):
     """Handles one position, one run, short runs and other states."""
-    paths = ("W", "WWWW", "WS", "SWSWS", "SSSSW", "XXYZZZXYYXX", "αααββα")
+    paths = ("W", "SSSS", "WS", "SWSWS", "SSSSW", "XXYZZZXYYXX", "αααββα")
     student.agrees([(list(path),) for path in paths])
 
 

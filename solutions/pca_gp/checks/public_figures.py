@@ -1,6 +1,7 @@
 """Judging the two figures by what they show."""
 
 import re
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -24,14 +25,27 @@ def require_spectra(student, plot, spectra):
         lambda: sum(bool(curves(plot, s)) for s in spectra.values()) == 1 < len(spectra),
     )
     student.suspect("first-values-only", lambda: is_cut_short(plot, max(spectra.values(), key=len)))
-    for psi, shares in spectra.items():
-        require_spectrum(plot, psi, shares)
+    judge_spectra(student, plot, spectra)
+
+
+def judge_spectra(student, plot, spectra):
+    """If only some are right, they keep their share of the points, up to half."""
+    wrong = [psi for psi, shares in spectra.items() if not shows_spectrum(plot, shares)]
+    if wrong:
+        share = min(1 - len(wrong) / len(spectra), 0.5)
+        with student.slip(keeps=share) if share else nullcontext():
+            require_spectrum(plot, wrong[0], spectra[wrong[0]])
+
+
+def shows_spectrum(plot, shares):
+    """Ranks may count from 0 or from 1."""
+    ranks = np.arange(len(shares))
+    return any(plot.shows(ranks + first, shares, scales=SCALES) for first in (0, 1))
 
 
 def require_spectrum(plot, psi, shares):
-    """Ranks may count from 0 or from 1."""
-    ranks = np.arange(len(shares))
-    if not any(plot.shows(ranks + first, shares, scales=SCALES) for first in (0, 1)):
+    if not shows_spectrum(plot, shares):
+        ranks = np.arange(len(shares))
         ranks += 0 if plot.shows(ranks[:2], shares[:2], scales=SCALES) else 1
         plot.require_points(f"the spectrum for psi = {psi}", ranks, shares, scales=SCALES)
 
@@ -69,6 +83,15 @@ def labels_rank_as_y(x_label, y_label):
     x, y = (set(re.findall(r"[^\W\d_]+|%", label.lower())) for label in (x_label, y_label))
     y_is_rank = y & RANK_WORDS and y <= RANK_WORDS | NEUTRAL_WORDS
     return y_is_rank and SAYS_SHARE.search(x_label) and not x & RANK_WORDS
+
+
+def has_names_mixed_up(plot, spectra):
+    """Each value of psi names one of the spectra, but not always its own."""
+    shown = [
+        [psi for psi, shares in spectra.items() if shows_spectrum(part, shares)]
+        for part in plot.named(*spectra)
+    ]
+    return all(shown) and any(psi not in own for psi, own in zip(spectra, shown, strict=True))
 
 
 def require_psi_named(plot, spectra):

@@ -10,6 +10,7 @@ import numpy as np
 from public_compare import nearly_same, nearly_same_unrounded, same_counts
 from public_draws import Draws
 from public_figures import (
+    judge_spectra,
     require_prediction_labels,
     require_predictions,
     require_spectra,
@@ -40,9 +41,10 @@ def falling_shares(rng, count):
     return np.sort(1 + rng.multinomial(1000 - count, rng.dirichlet(np.ones(count))))[::-1] / 1000
 
 
-def script_spectrum(rng, factors, psi):
+@cache
+def script_spectrum(factors, psi):
     """The lowest of several, so that limits which suit the student's own draw suit this one."""
-    spectra = []
+    rng, spectra = np.random.default_rng(0), []
     for _ in range(10):
         X = rng.normal(size=(100, factors)) @ rng.normal(size=(factors, 100))
         values = np.linalg.eigvalsh(np.cov(X + rng.normal(0, psi**0.5, X.shape)))[::-1]
@@ -130,9 +132,9 @@ def test_plot_spectra_other(student, rng, provided):
     plot = student.figure(spectra)
     with student.slip(keeps=0.5):
         require_spectra(student, plot, spectra)
-    for psi, shares in spectra.items():  # a curve that only stops early is a slip
-        require_spectrum(plot, psi, shares[:5])
-    spectra = {psi: script_spectrum(rng, provided.FACTORS, psi) for psi in provided.NOISE_LEVELS}
+    # Curves that only stop early are a slip.
+    judge_spectra(student, plot, {psi: shares[:5] for psi, shares in spectra.items()})
+    spectra = {psi: script_spectrum(provided.FACTORS, psi) for psi in provided.NOISE_LEVELS}
     undo_logarithms(plot := student.figure(spectra), spectra)
     for psi, shares in spectra.items():
         # A logarithmic axis has to stop somewhere, as the last share is 0.
@@ -143,7 +145,7 @@ def test_plot_spectra_other(student, rng, provided):
 @check("reconstruct", points=4, problem=1)
 def test_reconstruct_random(student, rng):
     """Rebuilds other matrices from their top eigenpairs."""
-    cases = [(random_covariance(rng, p), k) for p, k in ((4, 2), (7, 3), (15, 5))]
+    cases = [(random_covariance(rng, p), k) for p, k in ((2, 1), (4, 2), (7, 3), (15, 5))]
     student.agrees(cases, compare=nearly_same)
 
 
@@ -158,7 +160,7 @@ def test_reconstruct_edges(student, rng):
 @check("rmse", points=2, problem=1)
 def test_rmse_random(student, rng):
     """Compares other matrices, square or not, and a matrix with itself."""
-    shapes = ((5, 5), (3, 7), (6, 2), (1, 4))
+    shapes = ((5, 5), (3, 7), (6, 2), (1, 4), (3, 1), (2, 2))
     cases = [(measurements(rng, *shape), measurements(rng, *shape)) for shape in shapes]
     student.agrees([*cases, (cases[0][0], cases[0][0])])
 
@@ -187,7 +189,7 @@ def test_kmer_counts_edges(student):
 @check("gram_matrix", points=3, problem=2)
 def test_gram_random(student, rng):
     """Handles other counts, with equal and unequal numbers of rows."""
-    shapes = ((4, 4, 4), (3, 6, 20), (9, 2, 84), (1, 3, 4))
+    shapes = ((4, 4, 4), (3, 6, 20), (9, 2, 84), (1, 3, 4), (3, 1, 5), (2, 5, 2))
     cases = [(counts(rng, a, width), counts(rng, b, width)) for a, b, width in shapes]
     student.agrees([*cases, (cases[1][0], cases[1][0])])
 

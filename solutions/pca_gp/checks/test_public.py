@@ -1,15 +1,19 @@
 """The checks that students see in full."""
 
+from functools import partial
+
 import numpy as np
 from public_compare import nearly_same, nearly_same_unrounded, same_counts, same_unrounded
 from public_draws import PARTS, Draws
 from public_figures import (
+    has_names_mixed_up,
     require_prediction_labels,
     require_predictions,
     require_psi_named,
     require_spectra,
     require_spectra_labels,
     require_spectrum,
+    shows_spectrum,
 )
 
 from autograder.checks import as_array, check
@@ -64,6 +68,7 @@ def test_plot_spectra_example(student):
         spectra = dict(zip(levels, shares, strict=True))
         plot = student.figure(spectra)
         require_spectra(student, plot, spectra)
+        student.suspect("legend-out-of-order", partial(has_names_mixed_up, plot, spectra))
         with student.slip(keeps=0.5):
             require_spectra_labels(plot)
             require_psi_named(plot, spectra)
@@ -71,12 +76,14 @@ def test_plot_spectra_example(student):
 
 @check("plot_spectra", points=0, problem=1)
 def test_plot_spectra_long(student):
-    """Shows all of a spectrum as long as the script's, and its limits hide none of the top 40."""
+    """Shows all of three spectra as long as the script's, with the last one's top 40 in view."""
     ranks = np.arange(1, 101)
-    spectra = {10: 1 / ranks / np.sum(1 / ranks)}
+    powers = {0.2: -2.0, 2: -1.5, 10: -1.0}
+    spectra = {psi: ranks**power / np.sum(ranks**power) for psi, power in powers.items()}
     plot = student.figure(spectra)
     require_spectra(student, plot, spectra)
-    require_spectrum(plot.in_view(), 10, spectra[10][:40])
+    if shows_spectrum(plot, spectra[10]):  # or the limits are not to blame
+        require_spectrum(plot.in_view(), 10, spectra[10][:40])
 
 
 @check("reconstruct", points=0, problem=1)

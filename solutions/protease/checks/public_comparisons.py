@@ -88,9 +88,50 @@ def require_curves(plots, alphas, with_all, with_few):
     plots[1].require_points("the curve for the first 75 rows", alphas, with_few, scales=(1, 100))
 
 
+def judge_curves(student, plot, alphas, *curves):
+    """Whether both are there. One right curve of the two keeps half."""
+
+    def has_both(plots, x):
+        return all(p.shows(x, y, scales=(1, 100)) for p, y in zip(plots, curves, strict=True))
+
+    student.suspect("alphas-sorted-alone", lambda: has_both([plot, plot], sorted(alphas)))
+    student.suspect("smoothing-axes-exchanged", lambda: all(plot.shows(y, alphas) for y in curves))
+    student.suspect("legend-out-of-order", lambda: has_both(plot.named(75, "all"), alphas))
+    try:
+        require_curves([plot, plot], alphas, *curves)
+    except AssertionError:
+        if not any(plot.shows(alphas, y, scales=(1, 100)) for y in curves):
+            raise
+        with student.slip(keeps=0.5):
+            raise
+        return False
+    return True
+
+
+def judge_rows(student, plot, projections, y):
+    """Whether all are there. The rows of one class of the two keep half."""
+    classes = [projections[y == label].T for label in (0, 1)]
+
+    def has_names_exchanged():
+        uncut, cut = plot.named("not cut", "cut")
+        is_right = uncut.shows(*classes[0]) or cut.shows(*classes[1])
+        return uncut.shows(*classes[1]) and cut.shows(*classes[0]) and not is_right
+
+    student.suspect("class-names-swapped", has_names_exchanged)
+    student.suspect("class-legend-out-of-order", has_names_exchanged)
+    try:
+        plot.require_points("every projected row", *projections.T)
+    except AssertionError:
+        if not any(plot.shows(*rows) for rows in classes):
+            raise
+        with student.slip(keeps=0.5):
+            raise
+        return False
+    return True
+
+
 def require_classes(plot, projections, y):
     """A row that is drawn twice, as on a backdrop of all the rows, has the name of the top one."""
-    plot.require_points("every projected row", *projections.T)
     parts = plot.named("not cut", "cut")
     for label, part in enumerate(parts):
         part.require_points(f"the rows of class {label}", *projections[y == label].T)

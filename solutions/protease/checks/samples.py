@@ -16,15 +16,15 @@ def peptide(rng, length):
     return "".join(rng.choice(list(RESIDUES), length))
 
 
-def labelled_rows(rng, rows, features, rates=(0.15, 0.85)):
-    """Binary features that depend on the class, of which about a third is 1."""
-    y = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
+def labelled_rows(rng, rows, features, rates=(0.15, 0.85), commoner=0):
+    """Binary features that depend on the class. Two thirds of the rows are of class `commoner`."""
+    y = rng.permutation(np.arange(rows) % 3 == 0).astype(int) ^ commoner
     theta = rng.uniform(*rates, (2, features))
     return (rng.random((rows, features)) < theta[y]).astype(int), y
 
 
-def split(rng, train, test, features, rates=(0.15, 0.85)):
-    X, y = labelled_rows(rng, train + test, features, rates)
+def split(rng, train, test, features, rates=(0.15, 0.85), commoner=0):
+    X, y = labelled_rows(rng, train + test, features, rates, commoner)
     return X[:train], y[:train], X[train:], y[train:]
 
 

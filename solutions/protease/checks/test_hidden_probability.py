@@ -2,7 +2,6 @@
 
 from autograder.checks import check
 
-SCRIPT_SIZES = [2, 3, 5, 10, 20, 30, 40, 50, 75, 100]
 DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.92, 0.37)]
 
 
@@ -36,11 +35,11 @@ def test_plot_birthday_other(student, reference):
 @check("plot_birthday", points=1, problem=1)
 def test_plot_birthday_labels(student, reference):
     """Has axis labels and a title, for yet other group sizes, and hides none of the script's."""
-    ns = [6, 15, 28, 44]
+    ns = [2, 6, 15, 28, 34, 44, 52, 63, 81, 100]  # as many as the script's, and with the same ends
     plot = student.figure(ns)
     require_birthdays(student, plot, reference, ns)
     plot.require_labels()
-    require_birthdays(student, student.figure(SCRIPT_SIZES).in_view(), reference, SCRIPT_SIZES)
+    require_birthdays(student, plot.in_view(), reference, ns)
 
 
 @check("answers.toml", points=2, problem=1)
@@ -82,7 +81,8 @@ def test_posterior_repeated(student):
 @check("tests_needed", points=3, problem=2)
 def test_tests_needed_other(student):
     """Counts the tests for other diseases and thresholds."""
-    student.agrees([(*disease, t) for t in (0.6, 0.9, 0.995) for disease in DISEASES])
+    cases = [(*disease, t) for t in (0.6, 0.9, 0.995) for disease in DISEASES]
+    student.agrees([*cases, (*DISEASES[0], 0.35), (*DISEASES[2], 0.02)])
 
 
 @check("tests_needed", points=1, problem=2)

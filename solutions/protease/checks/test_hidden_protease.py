@@ -5,6 +5,8 @@ from itertools import product
 import domains
 import numpy as np
 from public_comparisons import (
+    judge_curves,
+    judge_rows,
     projects_on_rows,
     require_curves,
     same_bits,
@@ -34,17 +36,19 @@ from samples import (
 from autograder.checks import check
 
 INF = np.inf
+PEPTIDES = ("SQNYPIVQ", RESIDUES[::-1], "K", "LLAL", "TDEKHCMWFYRGNQSTVILPAGKKDTEWHMC")
 RARE = (0.02, 0.3)  # rates at which a small sample misses some features altogether
 
 
 def plain_fits(rng, data, provided):
-    tables = [labelled_rows(rng, 7, 2), labelled_rows(rng, 40, 9), (bits("1", "0"), np.arange(2))]
+    tables = [labelled_rows(rng, 7, 2), labelled_rows(rng, 40, 9, commoner=1)]
+    tables.append((bits("1", "0"), np.arange(2)))
     return [(*t, 0) for t in (*tables, real_rows(data, provided, rng, "train", 90, 30))]
 
 
 def smoothed_fits(rng):
-    sizes = [(5, 2, 2), (8, 3, 0.5), (25, 30, 1), (450, 4, 10)]
-    return [(*labelled_rows(rng, rows, columns), a) for rows, columns, a in sizes]
+    sizes = [(5, 2, 0, 2), (8, 8, 1, 0.5), (25, 30, 0, 1), (450, 4, 1, 10)]
+    return [(*labelled_rows(rng, n, d, commoner=c), alpha) for n, d, c, alpha in sizes]
 
 
 @check("fit", points=1.5, problem=3)
@@ -104,32 +108,41 @@ def test_predict_ties(student):
 def test_accuracy_other(student, rng):
     """Measures other predictions."""
     pairs = [bits("011", "001"), bits("1", "0"), bits("000", "000"), bits("0000000", "0100110")]
+    pairs += [bits("11111", "11011"), bits("110100", "001001")]
     student.agrees([tuple(pair) for pair in (*pairs, rng.integers(0, 2, (2, 301)))])
 
 
-@check("encode", points=2, problem=3)
-def test_encode_other(student, rng):
-    """Encodes every residue, in peptides of any length."""
-    student.agrees([(peptide(rng, 8),), (RESIDUES[::-1],), ("K",), ("LLAL",), (peptide(rng, 31),)])
+@check("encode", points=1.25, problem=3)
+def test_encode_capitals(student):
+    """Encodes every residue in upper case, in peptides of any length."""
+    student.agrees([(each,) for each in PEPTIDES])
 
 
-@check("encode", points=1, problem=3)
-def test_encode_case(student):
-    """Reads either case."""
-    student.agrees([("sqnypivq",), ("MgArAsVl",), (RESIDUES.lower(),)])
+@check("encode", points=1.25, problem=3)
+def test_encode_small_letters(student):
+    """Encodes the same in lower case."""
+    student.agrees([(each.lower(),) for each in PEPTIDES])
+
+
+@check("encode", points=0.5, problem=3)
+def test_encode_mixed(student):
+    """Encodes peptides that mix the two cases."""
+    student.agrees([("MgArAsVl",), ("tWkTc",)])
 
 
 @check("encode_windows", points=3, problem=3)
 def test_windows_other(student, rng, data, provided):
     """Encodes the windows of other sequences, in either case, and of part of Gag."""
     gag = data.load(provided.read_sequence, "q2_gag_sequence.txt")
-    student.agrees([(peptide(rng, 11),), (peptide(rng, 8),), ("AC" * 6,), (gag[-70:],)])
+    sequences = peptide(rng, 11), peptide(rng, 8), gag[-40:-10] + "ACACACACAC"
+    student.agrees([(case(each),) for each in sequences for case in (str.upper, str.lower)])
 
 
 @check("cleavage_sites", points=2.5, problem=3)
 def test_sites_other(student, rng):
     """Places other cuts: at both ends, side by side, and none."""
-    labels = [bits(text)[0] for text in ("1001", "00110", "1", "000")] + [rng.integers(0, 2, 90)]
+    labels = [bits(text)[0] for text in ("1001", "00110", "1", "000", "111", "000000010")]
+    labels.append(rng.integers(0, 2, 90))
     student.agrees([(each,) for each in labels], compare=same_pairs)
 
 
@@ -176,8 +189,8 @@ def test_smoothing_other(student, rng):
     """Gives the curve for other tables and pseudocounts."""
     cases = [
         smoothing_case(*split(rng, 8, 6, 3), [1, 6]),
-        smoothing_case(*split(rng, 20, 90, 8), [7, 0.5, 40, 2]),
-        smoothing_case(*split(rng, 130, 90, 10, (0.3, 0.7)), [3]),
+        smoothing_case(*split(rng, 20, 90, 8, commoner=1), [7, 0.5, 40, 2]),
+        smoothing_case(*split(rng, 130, 90, 10, (0.3, 0.7), commoner=1), [3]),
         smoothing_case(*split(rng, 16, 60, 6), list(range(1, 13))),
     ]
     student.agrees(cases)
@@ -185,10 +198,10 @@ def test_smoothing_other(student, rng):
 
 @check("smoothing_curve", points=2, problem=3)
 def test_smoothing_few(student, rng, data, provided):
-    """Starts from α = 0 on few rows, where many scores tie at −inf."""
+    """Tries α = 0 on few rows, where many scores tie at −inf."""
     train = real_rows(data, provided, rng, "train", 55, 20)
     test = real_rows(data, provided, rng, "test", 30, 20)
-    made_up = smoothing_case(*split(rng, 14, 70, 9, RARE), [0, 1, 0.1])
+    made_up = smoothing_case(*split(rng, 14, 70, 9, RARE, commoner=1), [1, 0, 0.1])
     student.agrees([made_up, smoothing_case(*train, *test, [0, 1, 4])])
 
 
@@ -196,10 +209,7 @@ def test_smoothing_few(student, rng, data, provided):
 def test_plot_smoothing_other(student, reference, data, provided):
     """Plots other curves, and hides nothing of the script's."""
     curves = [0.5, 2, 7, 3, 12], [0.71, 0.78, 0.69, 0.74, 0.66], [0.42, 0.63, 0.51, 0.58, 0.49]
-    plot, resorted = student.figure(*curves), (sorted(curves[0]), curves[1])
-    student.suspect("alphas-sorted-alone", lambda: plot.shows(*resorted, scales=(1, 100)))
-    student.suspect("smoothing-axes-exchanged", lambda: plot.shows(curves[1], curves[0]))
-    require_curves([plot, plot], *curves)
+    judge_curves(student, student.figure(*curves), *curves)
     curves = script_curves(reference, data, provided)
     with student.slip(keeps=0.75):
         require_curves([student.figure(*curves).in_view()] * 2, *curves)
@@ -209,7 +219,9 @@ def test_plot_smoothing_other(student, reference, data, provided):
 def test_information_other(student, rng):
     """Measures other features, in bits."""
     small = bits("11", "10", "01", "00", "10", "01", "00"), bits("1110000")[0]
-    tables = [small, labelled_rows(rng, 60, 1, (0.3, 0.7)), labelled_rows(rng, 300, 12)]
+    even = bits("10", "11", "00", "11", "01", "00", "00", "11", "01", "10"), np.arange(10) % 2
+    tables = [small, even, labelled_rows(rng, 60, 1, (0.3, 0.7))]
+    tables.append(labelled_rows(rng, 300, 12, commoner=1))
     student.agrees(tables, compare=same_bits, also_right=finite_information)
 
 
@@ -217,7 +229,9 @@ def test_information_other(student, rng):
 def test_information_empty_cells(student, rng, data, provided):
     """Handles an empty cell anywhere in the table, and a constant feature."""
     columns = bits("0001100", "1111100", "1100000", "1001111", "0000000", "1111111", "1101000")
-    tables = [(columns.T, bits("1110000")[0]), real_rows(data, provided, rng, "train", 70, 30)]
+    telling = bits("01101", "10010", "10011")  # the label itself, its opposite, and nearly so
+    tables = [(columns.T, bits("1110000")[0]), (telling.T, telling[0])]
+    tables.append(real_rows(data, provided, rng, "train", 70, 30))
     student.agrees(tables, compare=same_bits, also_right=finite_information)
 
 
@@ -226,7 +240,8 @@ def test_selection_other(student, rng):
     """Gives the curve for other tables and rankings."""
     cases = [
         selection_case(*split(rng, 14, 9, 3), [1, 2, 0]),
-        selection_case(*split(rng, 100, 70, 9), rng.permutation(9)),
+        selection_case(*split(rng, 100, 70, 9, commoner=1), rng.permutation(9)),
+        selection_case(*split(rng, 30, 6, 6, commoner=1), rng.permutation(6)),
         selection_case(*split(rng, 20, 11, 1), [0]),
     ]
     student.agrees(cases)
@@ -236,8 +251,11 @@ def test_selection_other(student, rng):
 def test_selection_edges(student, rng):
     """Does not smooth where scores tie at −inf, and goes on to the last of many features."""
     sparse = selection_case(*split(rng, 14, 50, 8, RARE), rng.permutation(8))
+    X, y, X_test, y_test = split(rng, 11, 9, 5, commoner=1)
+    varies = np.array([1, 0, 1, 1, 0])
+    constant = selection_case(X * varies, y, X_test * varies, y_test, [1, 3, 0, 4, 2])
     wide = selection_case(*split(rng, 17, 5, 105, (0.3, 0.7)), rng.permutation(105))
-    student.agrees([sparse, wide])
+    student.agrees([sparse, constant, wide])
 
 
 def clouds(rng):
@@ -278,8 +296,8 @@ def test_pca_proportions(student, rng):
 @check("plot_projection", points=1, problem=3)
 def test_plot_projection_other(student, rng, reference, data, provided):
     """Plots other points in 3D, and hides none of the script's."""
-    projections, y = cloud(rng, 24, 3), labelled_rows(rng, 24, 1)[1]
-    student.figure(projections, y).require_points("every projected row", *projections.T)
+    projections, y = cloud(rng, 24, 3), labelled_rows(rng, 24, 1, commoner=1)[1]
+    judge_rows(student, student.figure(projections, y), projections, y)
     projections, y = script_projections(reference, data, provided)
     # The limits may suit the signs that the student's own pca gives the components.
     for signs in product((1, -1), repeat=3):

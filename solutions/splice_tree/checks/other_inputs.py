@@ -51,6 +51,11 @@ def fly(rng, donors, decoys):
     ]
 
 
+def distinct(sites):
+    """In the order that they had. Repeats have checks of their own."""
+    return list(dict.fromkeys(sites))
+
+
 def site(**bases):
     """site(p1="A") is a 10-mer of Cs round its GT, but for an A at position 1."""
     return "".join(bases.get(f"p{p}", base) for p, base in enumerate("CCCCGTCCCC", 1))
@@ -66,3 +71,10 @@ def eighths(rng):
     table = np.array([rng.multinomial(8, rng.dirichlet([0.6] * 4)) / 8 for _ in range(10)])
     table[4:6] = [[0, 0, 1, 0], [0, 0, 0, 1]]
     return table
+
+
+# The best question, whether position 3 is A, leaves five of these in each branch, and both mixed.
+FORK = (
+    [site(p3="A")] * 4 + [site(p3="G", p9="T")],
+    [site(p3="A", p9="T"), site(p3="G", p9="T"), site(p3="G"), site(p3="T"), site()],
+)

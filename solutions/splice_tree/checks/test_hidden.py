@@ -8,8 +8,10 @@ from other_inputs import (
     DECOYS,
     DEEP,
     DONORS,
+    FORK,
     STUMP,
     TREE,
+    distinct,
     eighths,
     fly,
     one_change,
@@ -24,7 +26,10 @@ from public_figures import (
     require_curves_in_view,
     require_logo_in_view,
     require_named,
+    right_stacks,
+    shows_measure,
     steps_fault,
+    suspect_other_names,
     suspect_whole_heights,
 )
 from public_text import names_every_node, text_fault
@@ -74,15 +79,16 @@ def test_entropy_mixed(student):
 @check("entropy", points=1, problem=3)
 def test_entropy_pure(student):
     """Tells pure sets from nearly pure ones."""
-    student.agrees([(1, 0), (0, 1), (250, 0), (0, 17), (250, 1)], compare=same_bits)
+    student.agrees([(1, 0), (0, 1), (250, 0), (0, 17), (250, 1), (1, 90)], compare=same_bits)
 
 
 @check("information_gain", points=4, problem=3)
 def test_gain_other(student, rng):
     """Measures questions about other sites."""
     questions = [(9, "G"), (1, "A"), (10, "T"), (3, "C"), (7, "A"), (4, "G"), (2, "T"), (8, "A")]
-    sets = [list(dict.fromkeys(sites)) for sites in fly(rng, 14, 23)]
-    student.agrees([(*sets, *question) for question in questions], compare=same_bits)
+    sets = [list(map(distinct, fly(rng, *sizes))) for sizes in ((14, 23), (21, 12))]
+    cases = [(*sets[n % 2], *question) for n, question in enumerate(questions)]
+    student.agrees(cases, compare=same_bits)
 
 
 @check("information_gain", points=3, problem=3)
@@ -90,7 +96,8 @@ def test_gain_edges(student):
     """Handles repeats, empty branches and a missing class."""
     a, t = site(p2="A"), site(p2="T")
     cases = [([a, a, a, t], [a, t, t], 2, "A"), ([a], [t], 2, "T"), ([a, a], [a], 2, "A")]
-    cases += [([a, t], [t], *question) for question in ((2, "G"), (5, "G"), (6, "A"))]
+    cases += [([a, t], [t], *question) for question in ((2, "G"), (5, "G"))]
+    cases += [([t], [a, t], 6, "A"), ([t], [a, t], 6, "T"), ([a, t, t], [a, a, a, t], 2, "T")]
     student.agrees([*cases, ([a, t], [], 2, "A"), ([], [a, t], 2, "T")], compare=same_bits)
 
 
@@ -98,7 +105,7 @@ def test_gain_edges(student):
 def test_tree_splits(student, rng):
     """Asks a best question at every node, for other sites."""
     ends = [site(p1="T"), site(p10="A"), site(p10="G")], [site(), site(p10="T"), site(p1="A")]
-    sets = [ends, *([sorted(set(each)) for each in fly(rng, n, 2 * n)] for n in (4, 15))]
+    sets = [ends, *(list(map(distinct, fly(rng, *sizes))) for sizes in ((8, 4), (15, 30)))]
     require_valid_trees(student, [(*each, ANY_DEPTH, 1, ANY_GAIN) for each in sets])
 
 
@@ -115,7 +122,7 @@ def test_tree_depth(student):
     """Stops at max_depth, and only there."""
     donors = [site(p2="A"), site(p3="G"), site(p4="A"), site(p7="T"), site(p8="A"), site(p9="G")]
     cases = [(donors, [site()], depth, 1, ANY_GAIN) for depth in (1, 2, 0, 3, 5, None)]
-    real = [sorted(set(sites)) for sites in (DONORS[:40], DECOYS[:90])]
+    real = distinct(DONORS[:40]), distinct(DECOYS[:90])
     require_valid_trees(student, [*cases, (*real, 2, 1, ANY_GAIN)])
 
 
@@ -126,9 +133,8 @@ def test_tree_examples(student):
     cases = [(*sets, ANY_DEPTH, count, ANY_GAIN) for count in (7, 6, 5, 4, 2)]
     lopsided = [site(p8="G")], [site(), site(p1="A"), site(p9="T")]
     cases += [(*each, ANY_DEPTH, 4, ANY_GAIN) for each in (lopsided, lopsided[::-1])]
-    # Two questions are needed here, so the rule also has to hold below the root.
-    deeper = [site(p2="A"), site(p2="A"), site(p3="G")], [site(), site()]
-    require_valid_trees(student, cases + [(*deeper, ANY_DEPTH, n, ANY_GAIN) for n in (4, 3)])
+    # The rule also has to hold in both branches below the root: each of them needs a question.
+    require_valid_trees(student, cases + [(*FORK, ANY_DEPTH, n, ANY_GAIN) for n in (6, 5)])
 
 
 @check("build_tree", points=2, problem=3)
@@ -136,7 +142,7 @@ def test_tree_gain(student):
     """Stops where no gain is above min_gain, and only there."""
     # Each question alone tells nothing about these, though two together would tell all.
     crossed = [site(p3="A", p8="A"), site()], [site(p3="A"), site(p8="A")]
-    real = [sorted(set(sites)) for sites in (DONORS[40:80], DECOYS[90:170])]
+    real = distinct(DONORS[40:80]), distinct(DECOYS[90:170])
     cases = [(*crossed, ANY_DEPTH, 1, 0.0), ([site(p7="G")], [site()], ANY_DEPTH, 1, 1.0)]
     require_valid_trees(student, cases + [(*real, ANY_DEPTH, 1, g) for g in (0.6, 0.25, 0.15)])
 
@@ -177,19 +183,20 @@ def test_format_large(student):
 @check("profile", points=2, problem=4)
 def test_profile_other(student, rng):
     """Gives the profiles of other sites."""
-    student.agrees([(sorted(set(sites)),) for sites in fly(rng, 7, 60)])
+    student.agrees([(distinct(sites),) for sites in (*fly(rng, 7, 60), *fly(rng, 10, 4))])
 
 
 @check("profile", points=1, problem=4)
 def test_profile_edges(student):
     """Handles one site, and repeats."""
-    student.agrees([(DONORS[:1],), (DONORS[:1] * 3 + DECOYS[:2],)])
+    student.agrees([(DONORS[:1],), (DONORS[:1] * 3 + DECOYS[:2],), (DECOYS[:3] * 2,)])
 
 
 @check("information_content", points=3, problem=4)
 def test_content_other(student, reference, rng):
     """Measures other profiles."""
-    tables = [eighths(rng), reference.profile(DONORS), reference.profile(DECOYS[:50])]
+    sets = DONORS, DECOYS[:50], DONORS[:3], DECOYS[:7]
+    tables = [eighths(rng), eighths(rng), *map(reference.profile, sets)]
     student.agrees([(table,) for table in tables], compare=same_bits)
 
 
@@ -198,26 +205,30 @@ def require_logo_of(student, reference, table):
     student.suspect("letters-as-frequencies", lambda: not logo_fault(plot, table))
     suspect_whole_heights(student, plot, table, bits)
     fault = logo_fault(plot, table * bits)
-    assert not fault or has_heights(plot, table * bits), fault
-    with student.slip(keeps=0.75):  # the letters are right, but not their places
-        assert not fault, fault
+    if fault:
+        has_right_letters = has_heights(plot, table * bits)  # though not in their places
+        assert has_right_letters or right_stacks(plot, table * bits) >= 8, fault
+        with student.slip(keeps=0.75 if has_right_letters else 0.5):
+            raise AssertionError(fault)
     return plot
 
 
 @check("plot_logo", points=4, problem=4)
 def test_logo_letters(student, reference):
     """Stacks letters of the right heights, for other sites."""
-    require_logo_of(student, reference, reference.profile([site(p2=base) for base in "ACCTT"]))
+    sites = [site(p2=mixed, p8=even) for mixed, even in zip("ACCTTTTT", "ACGT" * 2, strict=True)]
+    require_logo_of(student, reference, reference.profile(sites))
     require_logo_of(student, reference, reference.profile(DONORS))
 
 
 @check("plot_logo", points=1, problem=4, after="test_logo_letters")
-def test_logo_labels(student, reference, rng, data, provided):
+def test_logo_labels(student, reference, data, provided):
     """Labels the axes of a logo, gives it a title, and hides nothing of the script's."""
-    require_logo_of(student, reference, eighths(rng)).require_labels()
     table = reference.profile(data.load(provided.read_sequences, "training_positives.txt"))
     heights = table * reference.information_content(table)[:, None]
-    require_logo_in_view(require_logo_of(student, reference, table), heights)
+    plot = require_logo_of(student, reference, table)
+    plot.require_labels()
+    require_logo_in_view(plot, heights)
 
 
 @check("proportion", points=3, problem=5)
@@ -239,8 +250,8 @@ def same_measures(got, want):
 
 
 def evaluations(rng):
-    sets = [sorted(set(sites)) for sites in fly(rng, 13, 22)]
-    return [(STUMP, *sets, 0.5), (TREE, *sets, 0.2), (TREE, *sets, 0.7)]
+    few, many = (list(map(distinct, fly(rng, *sizes))) for sizes in ((13, 22), (24, 15)))
+    return [(STUMP, *few, 0.5), (TREE, *many, 0.2), (TREE, *few, 0.7)]
 
 
 @check("evaluate", points=2, problem=5)
@@ -261,6 +272,7 @@ def test_evaluate_ties(student):
     tree, a, c = asking(2, "A", leaf(3, 1), leaf(1, 1)), site(p2="A"), site()
     cases = [(tree, [a, a, c], [a, c, c, c], threshold) for threshold in (0.5, 0.25)]
     cases += [(asking(2, "A", leaf(3, 1), leaf(0, 4)), [a, c], [c, c, a], 0.0)]
+    cases += [(asking(2, "A", leaf(4, 0), leaf(1, 3)), [a, c, a], [c, a], 1.0)]
     student.agrees(cases, compare=same_counts)
 
 
@@ -289,9 +301,11 @@ def require_curves_of(student, reference, tree, sites, positives, negatives):
 
     plot = student.figure(tree, *sets)
     if fault := curves_fault(plot, edges, levels(*sets)):
-        assert not curves_fault(plot, edges, levels(*sets[::-1])), fault
-        student.suspect("classes-swapped-in-plot", lambda: True)
-        with student.slip(keeps=0.75):
+        is_swapped = not curves_fault(plot, edges, levels(*sets[::-1]))
+        right = [name for name in MEASURES[:2] if shows_measure(plot, edges, levels(*sets)[name])]
+        assert is_swapped or right, fault
+        student.suspect("classes-swapped-in-plot", lambda: is_swapped)
+        with student.slip(keeps=0.75 if is_swapped else 0.5):
             raise AssertionError(fault)
     return plot, edges, levels(*sets)
 
@@ -310,5 +324,6 @@ def test_thresholds_labels(student, reference):
     plot, edges, levels = require_curves_of(student, reference, STUMP, sites, [1, 3], [4, 1])
     assert not (fault := steps_fault(plot, edges)), fault
     plot.require_labels()
+    suspect_other_names(student, plot, edges, levels)
     require_named(plot, edges, levels)
     require_curves_in_view(plot, edges, levels)
