@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from autograder.grading.reference import Raised
+from autograder.evidence.reference import Raised
 from autograder.result import Status
 from autograder.sandbox.connection import Reply
 from autograder.submission.locating import locate
@@ -19,10 +19,10 @@ def cases_of(grader_of, perfect):
     @cache
     def cases(name):
         grader, found = grader_of(name), {}
-        with grader.attempt(locate(grader.assignment, perfect(name))) as attempt:
-            for check in attempt.checks:
-                if seen := attempt.fixtures[check.name].clues.observations:
-                    found.setdefault(check.target, []).append((check, seen))
+        with grader.judged(locate(grader.assignment, perfect(name))) as judging:
+            for each in judging.in_order:
+                if each.cases:
+                    found.setdefault(each.check.target, []).append((each.check, each.cases))
         return found
 
     return cases
@@ -48,7 +48,7 @@ def test_no_trivial_function_comes_near_passing(cases_of, name):
 
 @pytest.mark.parametrize("name", THE_FIVE)
 def test_a_slip_that_fails_a_check_without_points_fails_a_hidden_one(cases_of, grader_of, name):
-    values = grader_of(name).reference_values
+    values = grader_of(name).values
 
     def fails(slip, cases):
         return not all(accepts(case, values.mistaken(slip, case.call)) for case in cases)
