@@ -1,5 +1,6 @@
 """Process pools for grading on several cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -34,5 +35,6 @@ def _follow_parent() -> None:
             parent.join()
         os._exit(1)
 
+    gc.set_threshold(50_000)  # as in the command itself
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback from each process
     threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -81,11 +81,12 @@ def run_demo(options: Options) -> Overview:
 
 def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
     """One has found the reference, a pair share one solution of correct/, and the rest others."""
-    made_up = islice(made_up_submissions(launcher, assignment, MISTAKES_EACH), len(NAMES))
-    works = dict(enumerate(made_up, FIRST_ID))
-    solutions = [files for _, files in Samples(launcher, assignment).correct_solutions()]
-    for student, usual in zip(sorted(works.keys() - {FINDER}), cycle(solutions[:-1] or solutions)):
-        solution = solutions[-1] if student in (COPIER - 1, COPIER) else usual
+    made_up = made_up_submissions(launcher, assignment, MISTAKES_EACH, varied=False)
+    works = dict(enumerate(islice(made_up, len(NAMES)), FIRST_ID))
+    samples = Samples(launcher, assignment, has_outputs=False)
+    shared, *others = [*map(samples.correct, samples.correct_names)] or [samples.reference]
+    for student, usual in zip(sorted(works.keys() - {FINDER}), cycle(others or [shared])):
+        solution = shared if student in (COPIER - 1, COPIER) else usual
         works[student] = own_code(assignment, works[student], solution, student)
     return {student: own_words(assignment, work) for student, work in works.items()}
 

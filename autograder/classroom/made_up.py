@@ -27,10 +27,14 @@ def made_up_submissions(
     launcher: Launcher,
     assignment: Assignment,
     mistakes_each: Sequence[int] = MISTAKES_EACH,
+    varied: bool = True,
 ) -> Iterator[Files]:
-    """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files."""
-    samples = Samples(launcher, assignment)
-    correct = [samples.reference, *(files for _, files in samples.correct_solutions())]
+    """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files.
+
+    If they are `varied`, those with no mistake have each of the right solutions in turn.
+    """
+    samples = Samples(launcher, assignment, has_outputs=False)
+    correct = [samples.reference, *map(samples.correct, samples.correct_names if varied else [])]
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
     mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))

@@ -36,7 +36,9 @@ class Parts:
         if not parts or target not in self.students.manifest.module_of:
             return parts
         files = self.students.files_for(self.students.manifest.module_of[target])
-        used = functions_used([decode(files[name]) for name in files if _is_module(name)], target)
+        provided = self.students.assignment.provided_files
+        own = [name for name in files if _is_module(name) and files[name] != provided.get(name)]
+        used = functions_used([decode(files[name]) for name in own], target)
         return tuple(part for part in parts if part in used)
 
     def from_reference(self, parts: tuple[str, ...], other_types: bool) -> StandIns:
@@ -54,7 +56,7 @@ class Parts:
         # Parts that return a constant would otherwise make a constant right.
         if not _varies([each.reply.value for each in seen]):
             return False
-        for each in sorted(seen, key=lambda each: not each.is_wrong):
+        for each in sorted(seen, key=lambda each: (not each.is_wrong, len(each.call.packed[0]))):
             reply = self.reference.call(function, each.call, self.from_student(failed))
             if reply.failure or not each.expectation.passes(each.reply.value, reply.value):
                 return False

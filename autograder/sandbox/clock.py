@@ -6,6 +6,7 @@ found by looking at the child once a tick, so it does not grow while the grader 
 
 import contextlib
 import ctypes
+import math
 import signal
 import sys
 import time
@@ -17,6 +18,7 @@ from autograder.errors import GraderFault
 HAS_STATES = sys.platform == "linux"  # elsewhere, a sleeping process is said to be running
 # Asked for another process's times, Wine gives those of the one that asks. Its threads' are right.
 IS_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
+RESOLUTION = 0.01  # the system counts processor time in these
 TICK_SECONDS = 0.05
 LONGEST_TICK = 0.25  # a longer gap means that the grader itself was not running
 SECONDS_TO_SAY_WHERE = 0.5
@@ -35,12 +37,25 @@ class Stalled(GraderFault):
         )
 
 
+class ProcessorClock:
+    """A child's processor time. To ask the system takes longer than most calls do."""
+
+    def __init__(self, process: psutil.Process) -> None:
+        self.process, self.seconds, self.read_at = process, 0.0, -math.inf
+
+    def read(self, max_age: float = RESOLUTION) -> float:
+        if time.monotonic() - self.read_at > max_age:
+            self.read_at, self.seconds = time.monotonic(), _processor_seconds([self.process])
+        return self.seconds
+
+
 class Stopwatch:
     """Times one request, and ends the child if it costs more than `limit` seconds."""
 
-    def __init__(self, process: psutil.Process, limit: float) -> None:
-        self.process, self.limit = process, limit
-        self.at_start, self.last_tick = _processor_seconds([process]), time.monotonic()
+    def __init__(self, clock: ProcessorClock, limit: float) -> None:
+        self.clock, self.process, self.limit = clock, clock.process, limit
+        # From the last reading, so that none of a run of quick calls goes uncharged.
+        self.at_start, self.last_tick = clock.read(TICK_SECONDS), time.monotonic()
         self.computing = self.sleeping = self.waiting = 0.0  # waiting includes the other two
         self.overhead = 0.0  # the grader's own work in the child, by the child's account
         self.in_stand_ins = 0.0  # what their answers have cost other children
@@ -72,7 +87,7 @@ class Stopwatch:
         self.is_childs_turn = False
 
     def stop(self) -> None:
-        self.count_processor_time([self.process])
+        self.computing = max(self.computing, self.clock.read() - self.at_start)
 
     def tick(self) -> None:
         now = time.monotonic()
@@ -91,7 +106,7 @@ class Stopwatch:
             if HAS_STATES and self.is_childs_turn and _is_asleep(self.process):
                 family += self.process.children(recursive=True)  # it may be waiting for these
                 is_asleep = all(map(_is_asleep, family))
-        self.count_processor_time(family)
+        self.computing = max(self.computing, _processor_seconds(family) - self.at_start)
         if not HAS_STATES:  # a child that does not run although a core is free must be asleep
             has_free_core = min(psutil.cpu_percent(percpu=True)) < 50
             is_asleep = self.is_childs_turn and self.computing == before and has_free_core
@@ -100,9 +115,6 @@ class Stopwatch:
         if is_asleep and self.was_asleep:  # and it has sent nothing in between
             self.sleeping += seconds
         self.was_asleep = is_asleep
-
-    def count_processor_time(self, family: list[psutil.Process]) -> None:
-        self.computing = max(self.computing, _processor_seconds(family) - self.at_start)
 
     def end_child(self) -> None:
         """It is first asked which line it has reached, where the system has a signal for that."""

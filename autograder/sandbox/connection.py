@@ -12,7 +12,7 @@ import psutil
 
 from autograder.errors import GraderFault, Refused
 from autograder.sandbox import wire
-from autograder.sandbox.clock import TICK_SECONDS, Stalled, Stopwatch
+from autograder.sandbox.clock import TICK_SECONDS, ProcessorClock, Stalled, Stopwatch
 from autograder.sandbox.launcher import Started
 
 MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
@@ -71,6 +71,7 @@ class Connection:
             self.close()
             raise Refused(greeting["refused"])
         self.process = psutil.Process(greeting["pid"])
+        self.clock = ProcessorClock(self.process)
         self.initial_bytes = self.process.memory_info().rss
         self.watch: Stopwatch | None = None  # of the request that is under way
         self.watch_lock = threading.Lock()
@@ -87,7 +88,7 @@ class Connection:
         """Have the child's `Worker` carry out `request`, at a cost of `limit` seconds at most."""
         self.request_id += 1
         request = {**request, "id": self.request_id, "reply_bytes": self.reply_bytes}
-        watch = self.watch = Stopwatch(self.process, limit)
+        watch = self.watch = Stopwatch(self.clock, limit)
         try:
             reply = self.converse(request, watch, answer)
         except (EOFError, OSError):

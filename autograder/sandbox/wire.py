@@ -31,6 +31,8 @@ FEW = 4
 ARRAY_KINDS = "biufc"
 TAG = ""
 
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 Convert = Callable[[Any], Any]
 Parents = tuple[int, ...]  # the ids of the containers around a value
 
@@ -161,8 +163,7 @@ class _Packer:
 
 def encode(value: Any, convert: Convert = _opaque) -> bytes:
     packer = _Packer(convert)
-    line = json.dumps(packer.pack(value, ()), separators=(",", ":"), check_circular=False)
-    return b"".join([line.encode(), b"\n", *packer.raw])
+    return b"".join([_as_json(packer.pack(value, ())).encode(), b"\n", *packer.raw])
 
 
 def decode(body: bytes, as_pandas: bool = False) -> Any:

@@ -74,9 +74,6 @@ class Samples:
             own[ANSWERS_FILE] = typed.encode()
         return self.completed(answers | own)
 
-    def correct_solutions(self) -> Iterator[tuple[str, Files]]:
-        return ((name, self.correct(name)) for name in self.correct_names)
-
     def mistaken(self, mistake: Mistake) -> Files:
         """The reference, wrong in the mistake's target and nowhere else."""
         edited = apply_mistake(mistake, self.assignment.reference_files)

@@ -1,5 +1,6 @@
 """Grading one upload, in whichever process it is given to."""
 
+import gc
 from functools import partial
 
 from autograder.classroom.batch.job import Job, grader_digest
@@ -32,6 +33,7 @@ class UploadGrader:
         except BaseException:
             self.close()
             raise
+        gc.freeze()  # or every collection would go through all that has been loaded
 
     def start(self) -> None:
         private = [*self.assignment.course.private_paths, *self.job.private]

@@ -10,8 +10,8 @@ import numpy as np
 
 from autograder.sandbox import wire
 
-MAX_STEPS = 150
-MAX_LINES = 5000  # past these the call goes on unwatched, as watching slows it
+MAX_STEPS = 100
+MAX_LINES = 2000  # past these the call goes on unwatched, as watching slows it
 DATA = (int, float, complex, str, list, tuple, dict, set, np.ndarray, np.generic, type(None))
 
 
