@@ -46,7 +46,7 @@ def _rows(system: str, team: int) -> list[list[str]]:
 
 def _write_class(assignment: Assignment, system: str, count: int, folder: Path) -> None:
     """Every pair has given a module another name, so that it has to be found by its functions."""
-    files = assignment.blanks | assignment.reference_files
+    files = assignment.blanks | assignment.solution.files
     files["mine.py"] = files.pop("naive_bayes.py")
     with zipfile.ZipFile(folder / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for team in range(count // 2):

@@ -37,7 +37,7 @@ def kit(course: Course, folder: Path, yardstick: Yardstick) -> None:
 def measure(assignment: Assignment, folder: Path) -> None:
     files = scanned_kit(assignment)
     with Launcher(trusted=True) as launcher:
-        right = with_outputs(launcher, assignment, assignment.reference_files)
+        right = with_outputs(launcher, assignment, assignment.solution.files)
         grader, manifest = Grader(launcher, assignment, public=True), assignment.manifest
         own_seconds = {
             function: grader.grade(right, [function, *manifest.parts_of(function)]).student_seconds
@@ -71,14 +71,16 @@ def measure(assignment: Assignment, folder: Path) -> None:
 def with_mistakes(assignment: Assignment, files: Files) -> Files:
     """The first known mistake of each module."""
     for functions in assignment.manifest.modules.values():
-        for mistake in [each for each in assignment.mistakes if each.target in functions][:1]:
+        for mistake in [each for each in assignment.solution.mistakes if each.target in functions][
+            :1
+        ]:
             files = apply_mistake(mistake, files)
     return files
 
 
 def notebook_seconds(assignment: Assignment, folder: Path) -> dict[str, float]:
     """For each function, the time from asking a real kernel for its check to the reply."""
-    manifest, reference = assignment.manifest, assignment.reference_files
+    manifest, reference = assignment.manifest, assignment.solution.files
     parts = {file: StubParts(file, reference[file].decode(), manifest) for file in manifest.modules}
     functions = {name: code for each in parts.values() for name, code in each.functions.items()}
     notebook = nbformat.read(folder / f"{assignment.name}.ipynb", 4)  # type: ignore[no-untyped-call]

@@ -16,6 +16,7 @@ from autograder.classroom.settings import Options
 from autograder.classroom.site.pairs import Leads
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
+from autograder.course.student_files import written_handout
 from autograder.files import make_zip, write_tree
 from autograder.submission.reading import Files
 from benchmarks.classes import made_up, unused_function
@@ -77,7 +78,7 @@ def _write_years(assignment: Assignment, place: Path, size: int) -> None:
     for number in range(size):
         old = _own_work(assignment, chance)
         write_tree(place / "last year", {f"old{number:04}.zip": make_zip(old)})
-        copied = {0: old, 1: assignment.reference_files, 3: work}.get(number % 20, {})
+        copied = {0: old, 1: assignment.solution.files, 3: work}.get(number % 20, {})
         work = _own_work(assignment, chance) | copied | (library if number % 5 == 4 else {})
         write_tree(place / "class" / f"student{number:04}", work)
 
@@ -90,7 +91,7 @@ def _own_work(assignment: Assignment, chance: Random) -> Files:
         lines = (solution / module).read_text("utf-8").split("\n")
         idioms = [line for line in lines if '"""' not in line and chance.random() < 0.5]
         files[module] = "\n".join([*idioms, unused_function(chance)])
-    words = [word for word in assignment.written_handout.split() if word.isalpha()]
+    words = [word for word in written_handout(assignment).split() if word.isalpha()]
     for item in assignment.manifest.written:
         name = assignment.manifest.write_ups[item.problem]
         answer = " ".join(chance.choices(words, k=WORDS_EACH))

@@ -50,7 +50,7 @@ def perfect(launcher, grader_of):
     @cache
     def files(name, data=None):
         assignment = grader_of(name, data).assignment
-        return with_outputs(launcher, assignment, assignment.reference_files).files
+        return with_outputs(launcher, assignment, assignment.solution.files).files
 
     return files
 

@@ -37,7 +37,7 @@ def test_the_stubs_are_up_to_date(grader_of, name):
 @pytest.mark.parametrize("name", THE_FIVE)
 def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
     assignment = grader_of(name).assignment
-    assert len(assignment.mistakes) >= 20
+    assert len(assignment.solution.mistakes) >= 20
     assert len(list(assignment.source.glob("correct/*/"))) >= 3
 
 

@@ -28,7 +28,7 @@ def own_code(assignment: Assignment, work: Files, solution: Files, number: int) 
         lines = code[name].decode().split("\n")
         # With more than a part of the reference in it, a module would be like that again.
         if BEGIN.encode() in work[name] and len(asked) > 1:
-            right, theirs = _dumps(assignment.reference_files[name]), _dumps(work[name])
+            right, theirs = _dumps(assignment.solution.files[name]), _dumps(work[name])
             own = functions_in(code[name].decode())
             for function in [f for f in asked if f in own and theirs[f] != right[f]][:1]:
                 new = _with_needs(function, work[name], {*asked} - {function})

@@ -31,7 +31,7 @@ def wordings(base: Assignment, labels: Sequence[str]) -> dict[str, dict[str, str
 
 def _texts(assignment: Assignment) -> Iterator[str]:
     yield from (item.prompt for item in assignment.manifest.written)
-    for marking in assignment.rubric.questions.values():
+    for marking in assignment.solution.rubric.questions.values():
         yield from (marking.model_answer, *(each.text for each in marking.criteria))
         yield from (each.note for each in marking.criteria)
 

@@ -37,7 +37,7 @@ def made_up_submissions(
     correct = [samples.reference, *map(samples.correct, samples.correct_names if varied else [])]
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
-    mistakes = chance.sample(assignment.mistakes, len(assignment.mistakes))
+    mistakes = chance.sample(assignment.solution.mistakes, len(assignment.solution.mistakes))
     weights = [1 / rank for rank in range(1, len(mistakes) + 1)]
     number = right = 0
     while True:
@@ -81,7 +81,7 @@ def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
         head, *sections = assignment.blanks[name].decode().split("\n## ")
         items = [item for item in assignment.manifest.written if item.problem == problem]
         for item, section in zip(items, sections, strict=True):
-            marking = assignment.rubric.questions.get(item.id)
+            marking = assignment.solution.rubric.questions.get(item.id)
             sentences = (marking.model_answer if marking else "Made up.").split(". ")
             answer = ". ".join(sentences[: chance.randint(1, len(sentences) + 1)])
             head += f"\n## {section.rstrip()}\n\n{answer.rstrip('.')}.\n"

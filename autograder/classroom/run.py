@@ -66,7 +66,7 @@ def _assignment(options: Options) -> Assignment:
     """In the first of the class's editions."""
     first = options.editions[0] if options.editions and options.editions[0] != FORGET else None
     assignment = Assignment(Course.find(options.course), options.name, options.data, first)
-    if not assignment.has_reference:
+    if not assignment.has_solution:
         raise Refused("This is a student's kit, which has no hidden checks to grade a class by.")
     return assignment
 
@@ -100,15 +100,15 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
     worded |= editions.wordings(
         assignment, [*editions.editions_in(graded.summaries).keys() - worded.keys()]
     )
-    notices = [*editions.not_given(labels, graded.summaries), *assignment.stale_mistakes]
+    notices = [*editions.not_given(labels, graded.summaries), *assignment.solution.stale_mistakes]
     own = (options.download, out)
     similarity = compare_class(assignment, graded, options.compare, own, store, job.grader_digest)
     return Snapshot(
         name=assignment.name,
         manifest=manifest,
-        rubric=assignment.rubric,
+        rubric=assignment.solution.rubric,
         wordings=worded,
-        mistakes=assignment.mistakes,
+        mistakes=assignment.solution.mistakes,
         given_sources=given_sources(assignment),
         data=data,
         system=intake.system,

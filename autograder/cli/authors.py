@@ -140,9 +140,11 @@ def run(
     assignment = Assignment(Course.find(course_folder), name, data, edition)
     if out.exists() and any(out.iterdir()):
         raise Refused(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
-    write_tree(out, assignment.reference_files | assignment.provided_files | assignment.data.files)
+    write_tree(out, assignment.solution.files | assignment.provided_files | assignment.data.files)
     if assignment.manifest.written:
-        (out / "rubric.md").write_text(rubric_page(assignment.manifest, assignment.rubric), "utf-8")
+        (out / "rubric.md").write_text(
+            rubric_page(assignment.manifest, assignment.solution.rubric), "utf-8"
+        )
     if assignment.in_use.edition:
         (out / STAMP_FILE).write_bytes(make_stamp(assignment))
     print(f"Data: {assignment.data.in_use.description}")

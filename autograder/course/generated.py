@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.student_files import student_files
 from autograder.errors import Refused
 from autograder.files import write_atomically
 
@@ -24,7 +25,7 @@ class Plan:
 
 def plan(assignment: Assignment) -> Plan:
     folder = assignment.course.root / "assignments" / assignment.name
-    wanted = assignment.on_shipped_data().student_files()
+    wanted = student_files(assignment.on_shipped_data())
     recorded = _read_record(folder / RECORD)
     result = Plan(folder, wanted, [], [], [], {name: _hash(wanted[name]) for name in wanted})
     for name in sorted({*wanted, *recorded}):

@@ -1,8 +1,8 @@
-"""Reading a course's TOML file, and saying where a slip in it is."""
+"""Reading a course's files, and saying where a slip in one is."""
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,3 +51,10 @@ def _in_words(error: Mapping[str, Any], entry: Any) -> str:
     if error["type"] == "float_type" and isinstance(entry, dict):
         cause = "a name with a dot in it needs quotes"
     return f"{''.join(steps).removeprefix(', ')}: {cause}" if steps else cause
+
+
+def read_files(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    try:
+        return {name: (folder / name).read_bytes() for name in names}
+    except OSError as error:
+        raise BrokenAssignment(f"{error.filename}: {error.strerror}.") from error

@@ -136,6 +136,6 @@ def gives_answers_of(
     """Whether each wrong answer is the one that the mistake gives."""
     if mistake.target != ANSWERS_FILE or not wrong:
         return False
-    edited = apply_mistake(mistake, assignment.reference_files)[ANSWERS_FILE].decode()
+    edited = apply_mistake(mistake, assignment.solution.files)[ANSWERS_FILE].decode()
     asked = {key: assignment.manifest.answers[key] for key in wrong}
     return right_keys(wrong, read_key(edited, asked), asked) == wrong.keys()

@@ -57,16 +57,16 @@ class ReferenceValues:
 
     @cached_property
     def mistakes(self) -> tuple[Mistake, ...]:
-        return self.assignment.mistakes
+        return self.assignment.solution.mistakes
 
     def typical(self, function: str) -> list[TypicalSlip]:
         module = self.assignment.manifest.module_of[function]
-        return typical_slips(self.assignment.reference_files[module], function)
+        return typical_slips(self.assignment.solution.files[module], function)
 
     def right(self, function: str, call: Call) -> Any:
         self.compared.add(function)
         try:
-            code = getattr(self.assignment.reference, function)
+            code = getattr(self.assignment.solution.reference, function)
             return self.remembered(code, call, lambda: evaluate(code, call))
         except Exception as error:  # an AssertionError here must not count against the student
             raise BrokenAssignment(f"the reference's {function} raised {error!r}") from error
@@ -87,14 +87,14 @@ class ReferenceValues:
     def loaded(self, mistake: Mistake) -> Any:
         """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
         if isinstance(mistake, TypicalSlip):
-            names = dict(getattr(self.assignment.reference, mistake.target).__globals__)
+            names = dict(getattr(self.assignment.solution.reference, mistake.target).__globals__)
             exec(mistake.source, names)
             return names[mistake.target]
         if mistake.name not in self.mistaken_files:
-            files = apply_mistake(mistake, self.assignment.reference_files)
+            files = apply_mistake(mistake, self.assignment.solution.files)
             self.mistaken_files[mistake.name] = files
         return getattr(
-            self.assignment.modules_of(self.mistaken_files[mistake.name]), mistake.target
+            self.assignment.solution.modules_of(self.mistaken_files[mistake.name]), mistake.target
         )
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:

@@ -164,7 +164,7 @@ class WorkedOutHints(KitHints):
 
 def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
     """None in a kit that was released without hints."""
-    if values.assignment.has_reference:
+    if values.assignment.has_solution:
         return WorkedOutHints(values)
     path = values.assignment.source / HINTS_FILE
     return KitHints.read(path.read_bytes()) if path.exists() else None
@@ -172,7 +172,9 @@ def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
 
 def mistakes_for_kits(assignment: Assignment) -> list[Mistake]:
     """The hint for a wrong answer would tell which answers are wrong."""
-    return [each for each in assignment.mistakes if each.target != ANSWERS_FILE or each.symptom]
+    return [
+        each for each in assignment.solution.mistakes if each.target != ANSWERS_FILE or each.symptom
+    ]
 
 
 def _only(right: Any, _: Call) -> Iterator[Any]:

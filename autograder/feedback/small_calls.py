@@ -43,7 +43,7 @@ def _is_off_by_one(seen: Observation) -> bool:
 
 def is_allowed(assignment: Assignment, function: str, call: Call) -> bool:
     try:
-        return bool(call_quietly(getattr(assignment.domains, function), call.values))
+        return bool(call_quietly(getattr(assignment.solution.domains, function), call.values))
     except Exception:  # also if domains.py says nothing of this function
         return False
 
@@ -69,7 +69,7 @@ def smallest(
             best = seen
         return best is seen
 
-    if hasattr(assignment.domains, function):
+    if hasattr(assignment.solution.domains, function):
         shrink(
             failed.call, lambda c: not has_stopped and is_allowed(assignment, function, c), fails
         )

@@ -54,7 +54,7 @@ def no_answer(keys: Sequence[str]) -> str:
 
 
 def _key(assignment: Assignment, asked: Mapping[str, Answer]) -> dict[str, Value]:
-    return read_key(assignment.reference_files.get(ANSWERS_FILE, b"").decode(), asked)
+    return read_key(assignment.solution.files.get(ANSWERS_FILE, b"").decode(), asked)
 
 
 def _require_readable(text: str, keys: Sequence[str], manifest: Manifest) -> dict[str, Value]:

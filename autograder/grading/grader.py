@@ -37,7 +37,7 @@ class Grader:
         concealed: bool = False,
     ) -> None:
         self.launcher, self.assignment = launcher, assignment
-        self.public = public or not assignment.has_reference
+        self.public = public or not assignment.has_solution
         self.pictures, self.concealed = pictures, concealed
         self.values = ReferenceValues(assignment)
         self.schedule = plugin.Schedule(assignment.suite.items, assignment.manifest)
@@ -94,7 +94,7 @@ class Grader:
     def require_sound_reference(self) -> None:
         """With a reference that fails, right work would be marked wrong."""
         assignment = self.assignment
-        work = with_outputs(self.launcher, assignment, assignment.reference_files)
+        work = with_outputs(self.launcher, assignment, assignment.solution.files)
         with self.judged(work) as judging:
             result = make_result(judging, judging.in_order, None)
         advice = f"Run `autograder verify {assignment.name}`."

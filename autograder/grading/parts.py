@@ -90,7 +90,7 @@ def _confined_reference(students: Program) -> Program:
     assignment = students.assignment
     program = Program(students.launcher, assignment, Submission({}))
     given = assignment.provided_files | assignment.data.files
-    code = (assignment.reference_files if assignment.has_reference else {}) | given
+    code = (assignment.solution.files if assignment.has_solution else {}) | given
     program.sources = {Path(name).stem: code[name] for name in code if _is_module(name)}
     program.files_for = cache(lambda _: {n: given[n] for n in given if not _is_module(n)})
     # Odd arguments from one function must not shorten the time for another's.

@@ -127,7 +127,7 @@ def assignment(request: pytest.FixtureRequest) -> Assignment:
 def reference(request: pytest.FixtureRequest, assignment: Assignment) -> Modules:
     if not request.node.stash[CHECK].hidden:
         raise BrokenAssignment("only a hidden check may use the reference")
-    return assignment.reference
+    return assignment.solution.reference
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION
 from autograder.course.parameters import GIVEN
+from autograder.course.student_files import public_checks
 from autograder.errors import Refused
 from autograder.feedback.failures import explain
 from autograder.grading.program import Program
@@ -38,7 +39,7 @@ def prepare(
         return submission
     own = {name: content for name, content in submission.files.items() if "/" not in name}
     own |= _filled_in(assignment, submission)
-    made = with_outputs(launcher, assignment, assignment.reference_files)
+    made = with_outputs(launcher, assignment, assignment.solution.files)
     absent = set(assignment.manifest.outputs) - set(locate(assignment, own).found)
     origin = submission.origin
     submission = locate(assignment, own | {n: c for n, c in made.files.items() if n in absent})
@@ -57,7 +58,7 @@ def _filled_in(assignment: Assignment, submission: Submission) -> Files:
         return {}
     if not (submission.origin and submission.origin.resolve() == source.resolve()):
         assignment = assignment.in_edition(DEFAULT_EDITION).on_shipped_data()
-    filled = assignment.provided_files | assignment.reference_files
+    filled = assignment.provided_files | assignment.solution.files
     return {name: filled[name] for name in names}
 
 
@@ -65,7 +66,7 @@ def _is_source_folder(assignment: Assignment, files: dict[str, bytes]) -> bool:
     """It holds no output files, as they come from running it. Only staff have its hidden checks."""
     if not any(name.startswith("checks/") for name in files):
         return False
-    hidden = set(assignment.checks.glob("test_*.py")) - set(assignment.public_checks)
+    hidden = set(assignment.checks.glob("test_*.py")) - set(public_checks(assignment))
     return any(files.get(f"checks/{path.name}") == path.read_bytes() for path in hidden)
 
 

@@ -123,11 +123,11 @@ def make_result(
         ],
         hidden_points=hidden_points,
         notes=[*submission.notes, *program.passed_over.notes(), *skipped],
-        staff_flags=flags if assignment.has_reference else [],
+        staff_flags=flags if assignment.has_solution else [],
         holds=list(map(printable, submission.holds)),
         student_seconds=sum(each.time.seconds for each in reruns.programs),
     )
-    if result.started and not assignment.has_reference:  # nothing goes to staff from a kit
+    if result.started and not assignment.has_solution:  # nothing goes to staff from a kit
         result.notes += [Note(text=flag, cause="flag") for flag in flags]
     return result
 

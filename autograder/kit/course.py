@@ -13,11 +13,7 @@ from autograder.text import decode, printable
 
 def open_assignment(kit: Path) -> Assignment:
     course = Course.find(kit / ".grader")
-    assignment = Assignment(course, course.names[0])
-    # With no reference to make them from, the stubs are kept, so as to choose files as staff do.
-    for file in assignment.manifest.modules:
-        assignment.blanks[file] = (course.root / "stubs" / file).read_bytes()
-    return assignment
+    return Assignment(course, course.names[0])
 
 
 def open_work(kit: Path, assignment: Assignment, files: Files) -> Submission:

@@ -33,7 +33,7 @@ def work_out_hints(assignment: Assignment) -> bytes:
     with Launcher(trusted=True) as launcher:
         grader = Grader(launcher, assignment, public=True)
         hints = WorkedOutHints(grader.values)
-        with grader.judged(locate(assignment, assignment.reference_files)) as judging:
+        with grader.judged(locate(assignment, assignment.solution.files)) as judging:
             for case in observations_of(judging.in_order):
                 hints.calls_near(case)
                 hints.slip_values(case.expectation.function, case.call)
@@ -41,10 +41,8 @@ def work_out_hints(assignment: Assignment) -> bytes:
 
 
 def scanned_kit(assignment: Assignment, with_hints: bool = True) -> Files:
-    if assignment.has_reference:
-        require_consistent(assignment)
-    has_hints = with_hints and assignment.has_reference
-    files = kit_files(assignment, work_out_hints(assignment) if has_hints else None)
+    require_consistent(assignment)
+    files = kit_files(assignment, work_out_hints(assignment) if with_hints else None)
     if leaks := find_leaks(assignment, files):
         more = [f"and {len(leaks) - MAX_LISTED} more"] * (len(leaks) > MAX_LISTED)
         listed = "\n  ".join([*leaks[:MAX_LISTED], *more])
@@ -58,7 +56,7 @@ def scanned_kit(assignment: Assignment, with_hints: bool = True) -> Files:
 def rehearse(assignment: Assignment, files: Files) -> tuple[float, float]:
     """Grade the reference in a copy of the kit. Gives the public points, and the hidden ones."""
     with Launcher(trusted=True) as launcher:
-        work = with_outputs(launcher, assignment, assignment.reference_files)
+        work = with_outputs(launcher, assignment, assignment.solution.files)
     with tempfile.TemporaryDirectory() as folder:
         kit, report = Path(folder, "kit"), Path(folder, "results.json")
         write_tree(kit, files | work.files)

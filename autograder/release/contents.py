@@ -7,6 +7,7 @@ import tomli_w
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import MANIFEST, PACKAGE
+from autograder.course.student_files import public_checks, student_files
 from autograder.errors import BrokenAssignment, Refused
 from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.kit.packing import RECORD, make_record
@@ -50,9 +51,7 @@ def require_release_data(assignment: Assignment, practice: bool) -> None:
 
 
 def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
-    if not assignment.has_reference:
-        raise Refused(f"{assignment.source} has no reference solution to make stubs from.")
-    given = assignment.student_files()
+    given = student_files(assignment)
     skeleton = Path(__file__).with_name("skeleton")
     added = {name: (skeleton / source).read_bytes() for name, source in SKELETON.items()}
     added |= {
@@ -74,7 +73,7 @@ def _grader(assignment: Assignment) -> Files:
     """The engine, and a course that holds the public parts of one assignment."""
     paths = (path for pattern in ENGINE for path in PACKAGE.glob(pattern))
     files = {f"autograder/{p.relative_to(PACKAGE).as_posix()}": p.read_bytes() for p in paths}
-    public = {f"checks/{path.name}": path.read_bytes() for path in assignment.public_checks}
+    public = {f"checks/{path.name}": path.read_bytes() for path in public_checks(assignment)}
     public |= assignment.provided_files | {MANIFEST: _manifest(assignment).encode()}
     files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
     files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}

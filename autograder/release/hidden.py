@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN, END
+from autograder.course.student_files import public_checks
 from autograder.feedback.kit_hints import mistakes_for_kits
 from autograder.text import decode
 
@@ -32,10 +33,10 @@ def secrets_of(assignment: Assignment) -> list[Secret]:
     found = [*_reference(assignment), *_other_solutions(assignment), *_hidden_checks(assignment)]
     found += _key(assignment)
     for_kits = {mistake.hint for mistake in mistakes_for_kits(assignment)}
-    for mistake in assignment.mistakes:
+    for mistake in assignment.solution.mistakes:
         hint = _secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20)
         found.append(replace(hint, is_for_kits=mistake.hint in for_kits))
-    for question, marking in assignment.rubric.questions.items():
+    for question, marking in assignment.solution.rubric.questions.items():
         found.append(_secret(f"the model answer to {question}", marking.model_answer, 16))
         for item in marking.criteria:
             found.append(_secret(f"the rubric of {question}", item.text, 16))
@@ -44,7 +45,7 @@ def secrets_of(assignment: Assignment) -> list[Secret]:
 
 
 def hidden_check_files(assignment: Assignment) -> list[Path]:
-    return [path for path in _files(assignment.checks) if path not in assignment.public_checks]
+    return [path for path in _files(assignment.checks) if path not in public_checks(assignment)]
 
 
 def _secret(label: str, text: str, run: int) -> Secret:
@@ -63,7 +64,7 @@ def _uncommented(source: str) -> str:
 
 
 def _reference(assignment: Assignment) -> Iterator[Secret]:
-    for file, source in assignment.marked_sources.items():
+    for file, source in assignment.solution.marked_sources.items():
         for block in re.finditer(f"{BEGIN}(.*?){END}", source, re.DOTALL):
             line = source.count("\n", 0, block.start()) + 1
             label = f"the reference code at {file}, line {line}"

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from autograder.answers.entries import read_entries
-from autograder.course.assignment import MISTAKES, RUBRIC, Assignment
+from autograder.course.assignment import Assignment
+from autograder.course.solution import MISTAKES, RUBRIC
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN
@@ -32,7 +33,7 @@ class _Scanner:
         self.hints_file = f".grader/solutions/{assignment.name}/{HINTS_FILE}"
         self.names = {RUBRIC, MISTAKES, *([KEY] if assignment.has_parameters else [])}
         self.names |= {p.name for p in hidden_check_files(assignment) if p.match("test_*.py")}
-        entries = read_entries(decode(assignment.reference_files.get(ANSWERS_FILE, b"")))
+        entries = read_entries(decode(assignment.solution.files.get(ANSWERS_FILE, b"")))
         self.answers = {key: entries[key][0].text for key in entries}
         self.data = set(assignment.data.files.values())
         # A question may ask for one of its own numbers back, as for a prior.

@@ -29,7 +29,7 @@ class Key:
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment, self.asked = assignment, assignment.manifest.answers
-        self.right = self._numbers(assignment.reference_files)
+        self.right = self._numbers(assignment.solution.files)
 
     def fitted(self, given: Numbers, true: Numbers | None = None) -> set[str]:
         return right_keys(given, self.right if true is None else true, self.asked)
@@ -37,8 +37,8 @@ class Key:
     @cached_property
     def mistaken(self) -> list[Numbers]:
         return [
-            self._numbers(apply_mistake(mistake, self.assignment.reference_files))
-            for mistake in self.assignment.mistakes
+            self._numbers(apply_mistake(mistake, self.assignment.solution.files))
+            for mistake in self.assignment.solution.mistakes
             if mistake.target == ANSWERS_FILE
         ]
 

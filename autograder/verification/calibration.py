@@ -112,7 +112,7 @@ def _calibrate_share(runs: int, grader: Grader, share: slice) -> list[Calibratio
 
 def _experiments(grader: Grader) -> Iterator[Experiment]:
     assignment, manifest = grader.assignment, grader.assignment.manifest
-    reference = with_outputs(grader.launcher, assignment, assignment.reference_files)
+    reference = with_outputs(grader.launcher, assignment, assignment.solution.files)
     budgets: dict[str, float] = {}
     for target in (*manifest.module_of, *manifest.outputs):
         recorded: list[Experiment] = []

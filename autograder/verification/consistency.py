@@ -8,6 +8,7 @@ from autograder.answers.keys import is_tiny, may_be_noise
 from autograder.course.assignment import Assignment
 from autograder.course.labels import loose_ends, wrong_labels
 from autograder.course.manifest import ANSWERS_FILE
+from autograder.course.student_files import handout_of, student_files, written_handout
 from autograder.errors import Refused
 from autograder.grading.answer_checks import require_complete
 from autograder.grading.collecting import as_set
@@ -46,10 +47,10 @@ def wrong_sums(assignment: Assignment) -> Iterator[str]:
 
 
 def contradictions(assignment: Assignment) -> Iterator[str]:
-    manifest, questions = assignment.manifest, assignment.rubric.questions
-    assignment.student_files()  # which refuses a text that cannot be filled in
+    manifest, questions = assignment.manifest, assignment.solution.rubric.questions
+    student_files(assignment)  # which refuses a text that cannot be filled in
     yield from assignment.suite.shadowed()
-    yield from wrong_labels(assignment.written_handout, manifest)
+    yield from wrong_labels(written_handout(assignment), manifest)
     for item in manifest.written:
         if item.problem not in [problem.number for problem in manifest.problems]:
             yield f"written question {item.id} is in problem {item.problem}, and there is none"
@@ -59,7 +60,7 @@ def contradictions(assignment: Assignment) -> Iterator[str]:
     yield from unsound_ties(assignment)
     if manifest.required_answers:
         try:
-            require_complete(assignment.reference_files[ANSWERS_FILE].decode(), "", manifest)
+            require_complete(assignment.solution.files[ANSWERS_FILE].decode(), "", manifest)
         except AssertionError as complaint:
             yield f"the key, {ANSWERS_FILE}: {complaint}"
     for each in filter(may_be_noise, _key(assignment)):
@@ -85,10 +86,10 @@ def cautions(assignment: Assignment) -> list[str]:
             found.append(f"The edition draws its own {name}, so that of the data is not used.")
     return [
         *found,
-        *loose_ends(assignment.written_handout, assignment.handout, assignment.manifest),
+        *loose_ends(written_handout(assignment), handout_of(assignment), assignment.manifest),
     ]
 
 
 def _key(assignment: Assignment) -> list[Reading]:
-    text = assignment.reference_files.get(ANSWERS_FILE, b"").decode()
+    text = assignment.solution.files.get(ANSWERS_FILE, b"").decode()
     return list(read_answers(text, assignment.manifest.answers).values())

@@ -86,7 +86,7 @@ def _judge_share(grader: Grader, share: slice) -> list[Mutant]:
     mutants = list(make_mutants(assignment))[share]
 
     for mutant in mutants:
-        files = assignment.reference_files | {mutant.file: mutant.source.encode()}
+        files = assignment.solution.files | {mutant.file: mutant.source.encode()}
         graded = manifest.modules[mutant.file]
         # A function has to lose its own marks; a helper may cost any in its file.
         targets = [mutant.function] if mutant.function in graded else graded
@@ -101,7 +101,7 @@ def _judge_share(grader: Grader, share: slice) -> list[Mutant]:
 
 def make_mutants(assignment: Assignment) -> Iterator[Mutant]:
     for file in assignment.manifest.modules:
-        source = assignment.reference_files[file].decode()
+        source = assignment.solution.files[file].decode()
         lines = source.splitlines(keepends=True)
         marked = {n for begin, end in marked_blocks(source, file) for n in range(begin, end)}
         for node in ast.parse(source).body:

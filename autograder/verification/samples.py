@@ -49,7 +49,7 @@ class Samples:
     ) -> None:
         self.launcher, self.assignment, self.manifest = launcher, assignment, assignment.manifest
         self.has_outputs = has_outputs
-        self.reference = self.completed(assignment.reference_files)
+        self.reference = self.completed(assignment.solution.files)
 
     def completed(self, files: Files) -> Files:
         return (
@@ -65,7 +65,7 @@ class Samples:
 
         Those may name what a student is given, and nothing of the key, which they are to test.
         """
-        answers = {n: c for n, c in self.assignment.reference_files.items() if n == ANSWERS_FILE}
+        answers = {n: c for n, c in self.assignment.solution.files.items() if n == ANSWERS_FILE}
         folder = self.assignment.source / "correct" / name
         own = read_upload(folder, Allowance(self.manifest.limits))
         if ANSWERS_FILE in own:
@@ -76,7 +76,7 @@ class Samples:
 
     def mistaken(self, mistake: Mistake) -> Files:
         """The reference, wrong in the mistake's target and nowhere else."""
-        edited = apply_mistake(mistake, self.assignment.reference_files)
+        edited = apply_mistake(mistake, self.assignment.solution.files)
         if mistake.target not in self.manifest.outputs:
             return self.reference | edited
         made, _, failures = run_scripts(
@@ -131,7 +131,7 @@ def touched_by(mistake: Mistake, assignment: Assignment) -> set[str]:
             [decode(code[name]) for name in code if name.endswith(".py")], function
         )
 
-    right = assignment.reference_files
+    right = assignment.solution.files
     users = (f for f in manifest.module_of if edited in right or edited in used_by(f, right))
     newly_named = used_by(edited, apply_mistake(mistake, right)) - used_by(edited, right)
     return {mistake.target, edited, *users, *newly_named, *manifest.modules}

@@ -40,7 +40,10 @@ def examine_structure(assignment: Assignment) -> list[Finding]:
         Finding(Kind.STRUCTURE, "points", points, list(wrong_sums(assignment))),
         Finding(Kind.STRUCTURE, "handout, key and rubric", f"{len(manifest.written)}", texts),
         Finding(
-            Kind.STRUCTURE, "mistakes", f"{len(assignment.mistakes)}", assignment.stale_mistakes
+            Kind.STRUCTURE,
+            "mistakes",
+            f"{len(assignment.solution.mistakes)}",
+            assignment.solution.stale_mistakes,
         ),
     ]
 
@@ -58,7 +61,7 @@ def examine_checks(
         for c in checks
         if c.full_title not in caught and (c.points or not manifest.dropped_checks)
     ]
-    stale = suspected - {mistake.name for mistake in assignment.declared_mistakes}
+    stale = suspected - {mistake.name for mistake in assignment.solution.declared_mistakes}
     gaps = [f"no known mistake fails “{check.full_title}”" for check in idle]
     gaps += [f"a check suspects {name}, which is no known mistake" for name in sorted(stale)]
     for target in (*manifest.module_of, *manifest.outputs):
@@ -77,6 +80,6 @@ def _unchecked(target: str, checks: list[Check], is_function: bool) -> Iterator[
 
 def _without_rubric(assignment: Assignment) -> Iterator[str]:
     for item in assignment.manifest.written:
-        marking = assignment.rubric.questions.get(item.id)
+        marking = assignment.solution.rubric.questions.get(item.id)
         if not (marking and marking.criteria and marking.model_answer.strip()):
             yield f"written question {item.id} has no rubric and model answer"

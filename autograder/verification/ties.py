@@ -12,7 +12,7 @@ def unsound_ties(assignment: Assignment) -> Iterator[str]:
     manifest = assignment.manifest
     ties = {
         (question, key)
-        for question, marking in assignment.rubric.questions.items()
+        for question, marking in assignment.solution.rubric.questions.items()
         for criterion in marking.criteria
         for key in criterion.answers
     }
@@ -22,7 +22,7 @@ def unsound_ties(assignment: Assignment) -> Iterator[str]:
     for question, key in sorted(asked - ties):
         yield f"no criterion of {question} is tied to {key}, so it would earn nothing"
     optional = {key: answer for key, answer in manifest.answers.items() if answer.written}
-    answers = read_answers(assignment.reference_files.get(ANSWERS_FILE, b"").decode(), optional)
+    answers = read_answers(assignment.solution.files.get(ANSWERS_FILE, b"").decode(), optional)
     for key in sorted(optional.keys() - answers.keys()):
         yield f"{ANSWERS_FILE} has no answer for {key}"
     for key in sorted(answers.keys() - right_final_answers(answers, assignment)):

@@ -7,6 +7,7 @@ from functools import partial
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
+from autograder.course.student_files import student_files
 from autograder.errors import Refused
 from autograder.evidence.observations import Evidence, Shortfall, by_target
 from autograder.feedback.kit_hints import WorkedOutHints
@@ -78,13 +79,13 @@ def _trials(grader: Grader, targets: Sequence[str] | None) -> Iterator[Trial]:
     has_outputs = targets is None or not set(targets).isdisjoint(assignment.manifest.outputs)
     samples = Samples(grader.launcher, assignment, has_outputs)
     yield Trial(Kind.REFERENCE, "", samples.reference.copy, _short_of_full_marks, targets)
-    yield Trial(Kind.STUBS, "", assignment.student_files, _not_unstarted, targets)
+    yield Trial(Kind.STUBS, "", partial(student_files, assignment), _not_unstarted, targets)
     for name in samples.correct_names:
         yield Trial(
             Kind.CORRECT, name, partial(samples.correct, name), _short_of_full_marks, targets
         )
     kit = WorkedOutHints(grader.values)
-    for mistake in assignment.mistakes:
+    for mistake in assignment.solution.mistakes:
         if targets is None or mistake.target in targets:
             build, gaps_in = partial(samples.mistaken, mistake), partial(_unfair, mistake, kit)
             yield Trial(Kind.MISTAKE, mistake.name, build, gaps_in, touched_by(mistake, assignment))

@@ -25,10 +25,16 @@ def withhold_each(assignment: Assignment) -> Counter[Help]:
 
 def _withhold_share(grader: Grader, share: slice) -> list[Help]:
     assignment, found = grader.assignment, []
-    in_code = [each for each in assignment.mistakes if each.target in assignment.manifest.module_of]
+    in_code = [
+        each
+        for each in assignment.solution.mistakes
+        if each.target in assignment.manifest.module_of
+    ]
     for mistake in in_code[share]:
-        grader.values.mistakes = tuple(m for m in assignment.mistakes if m.hint != mistake.hint)
-        work = locate(assignment, apply_mistake(mistake, assignment.reference_files))
+        grader.values.mistakes = tuple(
+            m for m in assignment.solution.mistakes if m.hint != mistake.hint
+        )
+        work = locate(assignment, apply_mistake(mistake, assignment.solution.files))
         rows = grader.grade(work, [mistake.target]).rows
         gets = {
             Help.OTHERS_HINT: any(row.mistake for row in rows),

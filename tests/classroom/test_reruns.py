@@ -141,7 +141,7 @@ def test_a_note_is_shown_to_staff_and_to_no_student(run, out, course):
     [(path, page)] = [(path, page) for path, page in pages.items() if "Accept" in page]
     assert path.parent == out / "written" and "Accept &lt;any&gt; cause" in page
     assignment = Assignment(Course.find(course), "gc")
-    assert note in rubric_page(assignment.manifest, assignment.rubric)
+    assert note in rubric_page(assignment.manifest, assignment.solution.rubric)
 
 
 def test_marks_outlast_a_line_that_is_added_to_a_prompt(run, course):

@@ -20,6 +20,7 @@ from autograder.classroom.similarity.fingerprints import (
 from autograder.classroom.similarity.leads import Author
 from autograder.classroom.similarity.search import find_leads
 from autograder.course.assignment import Assignment
+from autograder.course.student_files import written_handout
 from autograder.release.contents import kit_files
 from autograder.submission.locating import open_submission
 from benchmarks.classes import unused_function
@@ -28,7 +29,7 @@ from tests.release.notebooks import fill_in
 from tests.support import COURSE
 
 MARKOV, FILE = Assignment(COURSE, "markov"), "language.py"
-REFERENCE = MARKOV.reference_files[FILE].decode()
+REFERENCE = MARKOV.solution.files[FILE].decode()
 SOURCE = (MARKOV.source / "correct/vectorised" / FILE).read_text()
 EXTRA = "while x[0] > 3 ** y:\n    del x[0], y[:2]\n    assert not (x or y), {1: 2}\n"
 
@@ -90,7 +91,7 @@ def test_what_kits_and_their_notebooks_have_in_common_is_no_lead(name):
     assignment, works = Assignment(COURSE, name), {}
     kit, notebook = kit_files(assignment), f"{name}.ipynb"
     for student, code in correct(assignment).items():
-        work = assignment.reference_files | {file: text.encode() for file, text in code.items()}
+        work = assignment.solution.files | {file: text.encode() for file, text in code.items()}
         filled = fill_in(nbformat.reads(kit[notebook].decode(), 4), work)
         works[student] = kit | {notebook: nbformat.writes(filled)}
     assert found_in(works, assignment) == []
@@ -118,7 +119,7 @@ def test_solution_markers_are_a_lead_however_little_is_between_them():
 
 
 def test_a_model_answer_is_found_under_any_heading_or_none():
-    model = MARKOV.rubric.questions["1b"].model_answer
+    model = MARKOV.solution.rubric.questions["1b"].model_answer
     works = {"a": answering(model.upper()), "b": answering(model, "1c"), "c": {"notes.txt": model}}
     assert found_in(works) == [("reference", "a", "b", "c", "staff")]
 
@@ -132,10 +133,10 @@ def test_a_copied_answer_is_close_though_it_is_wrapped_and_touched_up():
     "text",
     [
         "Because the disease is so rare, most of the positive results are false positives.",
-        *(MARKOV.rubric.questions[id].model_answer for id in ("1a", "3a", "3b")),
+        *(MARKOV.solution.rubric.questions[id].model_answer for id in ("1a", "3a", "3b")),
         "\n".join(f"yes [{n}+ 2-] position {n} = G? gain 0.{n}" for n in range(40)),
         " ".join(item.prompt for item in MARKOV.manifest.written),
-        MARKOV.written_handout[300:1200],
+        written_handout(MARKOV)[300:1200],
     ],
     ids=["short", "1a", "3a", "3b", "tree", "prompts", "handout"],
 )

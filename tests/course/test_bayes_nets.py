@@ -137,7 +137,7 @@ def test_bad_data_is_refused_and_costs_no_marks(grade_changed, tmp_path):
 
 def test_the_scripts_print_the_rubrics_figures_and_save_the_plot(launcher, grader_of):
     assignment = grader_of(NAME).assignment
-    work = locate(assignment, assignment.reference_files)
+    work = locate(assignment, assignment.solution.files)
     made, printed, failures = run_scripts(launcher, assignment, work)
     assert not failures
     assert made["cross_validation.png"].startswith(b"\x89PNG")

@@ -21,7 +21,7 @@ seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
 @cache
 def ours():
-    return Assignment(COURSE, "bayes_nets").reference
+    return Assignment(COURSE, "bayes_nets").solution.reference
 
 
 def tumours(part):

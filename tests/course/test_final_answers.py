@@ -68,7 +68,7 @@ def test_every_tie_is_sound(name):
 def test_working_and_reasons_are_left_to_a_person(name):
     assignment = Assignment(COURSE, name)
     for item in assignment.manifest.written:
-        criteria = assignment.rubric.questions[item.id].criteria
+        criteria = assignment.solution.rubric.questions[item.id].criteria
         if ASKS_FOR_WORKING.search(item.prompt):
             assert not all(each.answers for each in criteria), item.id
         assert not [c.text for c in criteria if c.answers and ASKS_FOR_WORKING.search(c.text)]
@@ -76,7 +76,7 @@ def test_working_and_reasons_are_left_to_a_person(name):
 
 @pytest.mark.parametrize("name", THE_FIVE)
 def test_no_criterion_speaks_to_markers(name):
-    questions = Assignment(COURSE, name).rubric.questions.values()
+    questions = Assignment(COURSE, name).solution.rubric.questions.values()
     texts = [each.text for marking in questions for each in marking.criteria]
     assert not [t for t in texts if re.search(r"\b(Accept|Give|Ideally|their|earns|will do)\b", t)]
 

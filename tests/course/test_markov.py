@@ -18,7 +18,7 @@ from autograder.submission.locating import locate
 from tests.support import COURSE, SHARED, lost, needs_shared, said
 
 MARKOV = Assignment(COURSE, "markov")
-reference = MARKOV.reference
+reference = MARKOV.solution.reference
 HELPERS = [*MARKOV.checks.glob("public_*.py"), MARKOV.checks / "calibration.py"]
 checks = Modules({path.name: path.read_bytes() for path in HELPERS})
 HMM = MARKOV.data.load(reference.read_hmm, "HMM.parameters.txt")
@@ -36,7 +36,7 @@ def hmmlearn_model(hmm):
 
 def test_the_answers_and_the_rubrics_figures():
     answers, model = (
-        tomllib.loads(MARKOV.reference_files["answers.toml"].decode()),
+        tomllib.loads(MARKOV.solution.files["answers.toml"].decode()),
         hmmlearn_model(HMM),
     )
     tcga = [[3], [1], [2], [0]]

@@ -22,7 +22,7 @@ models = st.dictionaries(st.text("acgtX", min_size=1, max_size=3), followers, mi
 def test_the_handouts_table_is_right():
     handout = (MARKOV.source / "handout.md").read_text()
     table = re.search(r"k-tuple  count[^`]*", handout)[0]
-    checks.require_table(table, MARKOV.reference.collect_counts("agggcagcgggcg", 2))
+    checks.require_table(table, MARKOV.solution.reference.collect_counts("agggcagcgggcg", 2))
 
 
 def table_of(model, shuffled=list, gap=" ", name=str):

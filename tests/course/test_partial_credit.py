@@ -40,8 +40,8 @@ def graded(grader, files, *targets):
 
 
 def with_mistake(assignment, name, files=None):
-    mistake = next(each for each in assignment.mistakes if each.name == name)
-    return mistake, apply_mistake(mistake, files or assignment.reference_files)
+    mistake = next(each for each in assignment.solution.mistakes if each.name == name)
+    return mistake, apply_mistake(mistake, files or assignment.solution.files)
 
 
 def percent_kept(grader, name):
@@ -70,7 +70,7 @@ def test_a_misspelt_file_is_named_and_keeps_half_beside_a_wrong_sampler(grader_o
 
 def test_a_pca_whose_projections_are_wrong_in_an_unknown_way_keeps_its_proportions(grader_of):
     grader = grader_of("protease")
-    files = dict(grader.assignment.reference_files)
+    files = dict(grader.assignment.solution.files)
     files["naive_bayes.py"] += b"""
 def pca(X, k, right=pca):
     return right(X, k)[0] ** 3, right(X, k)[1]

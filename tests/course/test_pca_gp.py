@@ -22,7 +22,7 @@ from autograder.submission.locating import locate
 from tests.support import COURSE, ROOT, SHARED, needs_shared
 
 ASSIGNMENT = Assignment(COURSE, "pca_gp")
-REFERENCE = ASSIGNMENT.reference
+REFERENCE = ASSIGNMENT.solution.reference
 SEEDS = st.integers(0, 2**32 - 1)
 
 
@@ -87,8 +87,8 @@ def test_a_zero_prior_mean_on_the_original_data():
     )
     A, B = (REFERENCE.kmer_counts(each, [1, 2, 3]) for each in (train, test))
     K, K_star = REFERENCE.rbf_kernel(A, A, 5), REFERENCE.rbf_kernel(B, A, 5)
-    mistake = next(each for each in ASSIGNMENT.mistakes if each.name == "zero-prior-mean")
-    mistaken = ASSIGNMENT.modules_of(apply_mistake(mistake, ASSIGNMENT.reference_files))
+    mistake = next(each for each in ASSIGNMENT.solution.mistakes if each.name == "zero-prior-mean")
+    mistaken = ASSIGNMENT.solution.modules_of(apply_mistake(mistake, ASSIGNMENT.solution.files))
     error = REFERENCE.rmse(mistaken.gp_predict(K, K_star, y, 0.1), measured)
     assert error == pytest.approx(1.26355, abs=5e-6)
 
@@ -102,7 +102,7 @@ def test_a_zero_prior_mean_on_the_original_data():
 )
 def test_the_scripts_print_what_the_rubric_says_and_save_figures(launcher, data, gram, errors):
     assignment = Assignment(COURSE, "pca_gp", data)
-    submission = locate(assignment, assignment.reference_files)
+    submission = locate(assignment, assignment.solution.files)
     made, printed, failures = run_scripts(launcher, assignment, submission)
     assert not failures
     assert all(made[name].startswith(b"\x89PNG") for name in ("spectra.png", "predictions.png"))
@@ -110,7 +110,7 @@ def test_the_scripts_print_what_the_rubric_says_and_save_figures(launcher, data,
     assert "training (1000, 84), test (100, 84)" in printed
     assert gram in printed
     assert "Gaussian process: {}\nTest RMSE of the training mean: {}".format(*errors) in printed
-    assert " against ".join(errors) in assignment.rubric.questions["2c"].model_answer
+    assert " against ".join(errors) in assignment.solution.rubric.questions["2c"].model_answer
 
 
 def test_the_rebuild_script_splits_a_table_whatever_its_order():

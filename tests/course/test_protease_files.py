@@ -13,7 +13,7 @@ from autograder.errors import Refused
 from autograder.sandbox.values import File
 from tests.support import COURSE, ROOT
 
-ours = Assignment(COURSE, "protease").reference
+ours = Assignment(COURSE, "protease").solution.reference
 PEPTIDES, LABELS = ["GAGAGAGA", "TTTTWWWW", "KLMNPQRS"], [1, 0, 0]
 ROWS = [[*ours.encode(peptide), label] for peptide, label in zip(PEPTIDES, LABELS, strict=True)]
 SEQUENCE = "mkvlaagiwtsrqhhcdefnpy"

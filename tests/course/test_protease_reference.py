@@ -142,7 +142,7 @@ def test_windows_decode_to_the_sequence(sequence):
 
 def test_the_scripts_print_the_rubric_s_figures_and_save_their_plots(launcher):
     made, printed, failures = run_scripts(
-        launcher, PROTEASE, locate(PROTEASE, PROTEASE.reference_files)
+        launcher, PROTEASE, locate(PROTEASE, PROTEASE.solution.files)
     )
     assert not failures
     for name in ("birthday.png", "smoothing.png", "projection.png"):

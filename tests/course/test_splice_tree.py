@@ -18,7 +18,7 @@ from autograder.files import write_tree
 from tests.support import COURSE
 
 ASSIGNMENT = Assignment(COURSE, "splice_tree")
-REFERENCE = ASSIGNMENT.reference
+REFERENCE = ASSIGNMENT.solution.reference
 SITES = ["CAAGGTAAGT", "TTTCGTGAGA", "CAAGGTAAGT"]
 
 flank = st.text("ACGT", min_size=4, max_size=4)
@@ -91,7 +91,7 @@ def test_information_content_agrees_with_scipy(sequences):
 def test_the_answers_by_enumeration():
     sets = [{base for bit, base in enumerate("ACGT") if mask >> bit & 1} for mask in range(1, 15)]
     divisions = {frozenset([frozenset(each), frozenset(set("ACGT") - each)]) for each in sets}
-    answers = ASSIGNMENT.reference_files["answers.toml"].decode().split()[2::3][:6]
+    answers = ASSIGNMENT.solution.files["answers.toml"].decode().split()[2::3][:6]
     assert list(map(int, answers)) == [8, 8 * 4, 8 * len(divisions), 4**5, 2**5, 2**5]
 
 
@@ -146,7 +146,7 @@ def output_of(command, folder):
 
 
 def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
-    files = ASSIGNMENT.reference_files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
+    files = ASSIGNMENT.solution.files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
     write_tree(tmp_path, files)
     trained, tested, profiled = (output_of(each, tmp_path) for each in ASSIGNMENT.manifest.scripts)
     assert "position 9 = G? gain 0.16" in trained and "Leaves: 25" in trained
@@ -172,7 +172,7 @@ def test_the_scripts_print_their_results_and_save_their_figures(tmp_path):
 
 
 def test_the_scripts_take_a_tree_with_keys_of_its_own(tmp_path):
-    files = ASSIGNMENT.reference_files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
+    files = ASSIGNMENT.solution.files | ASSIGNMENT.provided_files | ASSIGNMENT.shipped_data.files
     source = files["id3.py"].decode()
     source = source.replace("node: Tree = {", "node: Tree = {'yes': {}, 'seen': set(positives), ")
     source = source.replace("return node | {", "yes['parent'] = no['parent'] = node\n    node |= {")

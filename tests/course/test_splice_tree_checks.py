@@ -29,13 +29,13 @@ calls = st.tuples(
 @given(calls)
 def test_trees_with_other_tie_breaks_are_valid(call):
     vectorised = (ASSIGNMENT.source / "correct/vectorised/id3.py").read_bytes()
-    for solution in (ASSIGNMENT.reference, Modules({"id3.py": vectorised})):
+    for solution in (ASSIGNMENT.solution.reference, Modules({"id3.py": vectorised})):
         assert CHECKS.tree_fault(solution.build_tree(*deepcopy(call)), *call) is None
 
 
 @given(calls, st.data())
 def test_any_damage_to_a_tree_is_found(call, data):
-    tree = ASSIGNMENT.reference.build_tree(*call)
+    tree = ASSIGNMENT.solution.reference.build_tree(*call)
     node = data.draw(st.sampled_from(list(CHECKS.nodes(tree))))
     key = data.draw(st.sampled_from(sorted(node)))
     if key in ("pos", "neg", "gain"):
@@ -108,7 +108,7 @@ def loops_with(*edits):
 def test_a_mistake_in_another_style_gets_its_hint(grade_changed, mistakes):
     result = grade_changed(NAME, replace=loops_with(*mistakes.values()))
     assert {row.mistake for row in result.rows if row.hint} == set(mistakes)
-    assert lost(result) == {m.target for m in ASSIGNMENT.mistakes if m.name in mistakes}
+    assert lost(result) == {m.target for m in ASSIGNMENT.solution.mistakes if m.name in mistakes}
 
 
 def test_unlisted_mistakes_get_a_small_call_and_no_known_ones_hint(grade_changed):
@@ -124,7 +124,7 @@ def test_unlisted_mistakes_get_a_small_call_and_no_known_ones_hint(grade_changed
 
 
 def reference_with(old, new):
-    source = ASSIGNMENT.reference_files["id3.py"].decode()
+    source = ASSIGNMENT.solution.files["id3.py"].decode()
     assert source.count(old) == 1
     return {"id3.py": source.replace(old, new).encode()}
 

@@ -14,7 +14,7 @@ from tests.support import COURSE
 ASSIGNMENT = Assignment(COURSE, "splice_tree")
 HELPERS = ("public_trees.py", "public_text.py")
 CHECKS = Modules({name: (ASSIGNMENT.checks / name).read_bytes() for name in HELPERS})
-inner, leaf, format_tree = CHECKS.inner, CHECKS.leaf, ASSIGNMENT.reference.format_tree
+inner, leaf, format_tree = CHECKS.inner, CHECKS.leaf, ASSIGNMENT.solution.reference.format_tree
 TREE = inner(9, "G", 0.34759, inner(4, "G", 0.97095, leaf(3, 0), leaf(0, 2)), leaf(0, 3))
 TEXT = format_tree(TREE)
 

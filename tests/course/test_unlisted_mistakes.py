@@ -13,7 +13,7 @@ def graded(grader, target, *edits):
     """The rows of full grading, and the failed ones of a kit."""
     assignment = grader.assignment
     mistake = Mistake(name="", target=target, hint="", edits=list(edits))
-    work = locate(assignment, apply_mistake(mistake, assignment.reference_files))
+    work = locate(assignment, apply_mistake(mistake, assignment.solution.files))
     with grader.judged(work, [target, *assignment.manifest.parts_of(target)]) as judging:
         rows = make_result(judging, judging.in_order, grader.values).rows
         public = [each for each in judging.in_order if not each.check.hidden]

@@ -8,6 +8,7 @@ import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
+from autograder.course.student_files import handout_of, student_files
 from autograder.errors import GraderFault, Refused
 from autograder.grading.answer_checks import require_right
 from autograder.grading.grader import Grader
@@ -48,7 +49,7 @@ def with_hmm(tmp_path):
 
 
 def key_of(assignment):
-    return tomllib.loads(assignment.reference_files["answers.toml"].decode())
+    return tomllib.loads(assignment.solution.files["answers.toml"].decode())
 
 
 def test_the_prevalence_is_in_one_place(edited):
@@ -142,9 +143,9 @@ def test_a_slip_in_the_manifest_is_named_with_its_place(edited, old, new, messag
 def test_the_handout_figure_key_and_rubric_follow_another_model(with_hmm):
     markov = with_hmm(HMM)
     assert (key_of(markov)["p3d_likeliest"], key_of(markov)["p3e_stay_S"]) == ("SSSS", 20)
-    figure = markov.student_files()["figures/states.svg"].decode()
-    assert ">0.95<" in figure and ".05 .95" in markov.handout
-    texts = figure + markov.handout + markov.rubric.model_dump_json()
+    figure = student_files(markov)["figures/states.svg"].decode()
+    assert ">0.95<" in figure and ".05 .95" in handout_of(markov)
+    texts = figure + handout_of(markov) + markov.solution.rubric.model_dump_json()
     assert not re.search(r"0\.97|0\.88|0\.35\b|33\.3", texts)
     assert "draws its own HMM.parameters.txt" in cautions(with_hmm(HMM, "2027"))[0]
 
@@ -173,9 +174,13 @@ def test_a_written_questions_points_are_in_one_place(edited):
     markov = edited(
         "markov", "assignment.toml", "problem = 1\npoints = 3", "problem = 1\npoints = 4"
     )
-    assert [each.points for each in markov.rubric.questions["1b"].criteria] == [1.33, 1.34, 1.33]
+    assert [each.points for each in markov.solution.rubric.questions["1b"].criteria] == [
+        1.33,
+        1.34,
+        1.33,
+    ]
     for text in ("61 points. The", "disease (11 points)", "**Written 1b** (4 points). How"):
-        assert text in markov.handout
+        assert text in handout_of(markov)
     require_consistent(markov)
 
 
@@ -197,7 +202,7 @@ def test_any_one_task_can_be_dropped(edited, name):
         assert f"**{task}**" not in less.handout and task not in less.manifest.module_of
         labelled = re.findall(r"(?m)^\*\*\w+[^*]*\*\*.*?\(([\d.]+) points?\)", less.handout)
         assert sum(map(float, labelled)) == less.manifest.points
-        assert not [*contradictions(less), *less.stale_mistakes], task
+        assert not [*contradictions(less), *less.solution.stale_mistakes], task
 
 
 def test_new_points_and_dropped_tasks_reach_the_marks_and_the_kit(edited, launcher):
@@ -213,7 +218,7 @@ def test_new_points_and_dropped_tasks_reach_the_marks_and_the_kit(edited, launch
 
     kit = kit_files(tree)
     assert not find_leaks(tree, kit) and b"1a, the attributes" not in b"".join(kit.values())
-    stub = tree.modules_of(tree.blanks)
+    stub = tree.solution.modules_of(tree.blanks)
     assert stub.profile(["ACGTGTACGT"])[0].tolist() == [1, 0, 0, 0]
     with pytest.raises(NotImplementedError):
         stub.entropy(1, 1)
@@ -251,8 +256,8 @@ def test_a_dropped_function_comes_with_its_helper_and_a_mention_gets_a_note(edit
 )
 def test_a_stale_mistake_is_named_and_stops_no_grading(edited, launcher, old, new):
     tree = edited("splice_tree", "mistakes.toml", old, new)
-    assert len(tree.stale_mistakes) == 1
-    files = dict(tree.reference_files)
+    assert len(tree.solution.stale_mistakes) == 1
+    files = dict(tree.solution.files)
     files["id3.py"] += b"\ndef entropy(positives, negatives): return 0.123\n"
     files["answers.toml"] = files["answers.toml"].replace(b"= 56", b"= 55")
     result = Grader(launcher, tree).grade(locate(tree, files))

@@ -71,7 +71,7 @@ def length(gc, label):
 
 def work(gc, answers, stamp=None):
     files = support.work("") | {
-        "answers.toml": gc.in_edition(answers).reference_files["answers.toml"]
+        "answers.toml": gc.in_edition(answers).solution.files["answers.toml"]
     }
     return files | ({STAMP_FILE: make_stamp(gc.in_edition(stamp))} if stamp else {})
 

@@ -15,6 +15,7 @@ from hmmlearn.hmm import CategoricalHMM
 from autograder.checks.chance import BUDGET, Chance
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
+from autograder.course.student_files import handout_of, written_handout
 from autograder.release.scan import NUMBER, is_telling, rounded_forms
 from autograder.submission.other_keys import Key, OtherKeys
 from autograder.verification.ties import unsound_ties
@@ -38,7 +39,7 @@ def editions(name):
 
 def each(name):
     for edition in editions(name):
-        key = tomllib.loads(edition.reference_files["answers.toml"].decode())
+        key = tomllib.loads(edition.solution.files["answers.toml"].decode())
         yield edition, SimpleNamespace(**edition.parameters.given), key
 
 
@@ -61,8 +62,10 @@ def test_a_label_always_draws_the_same_fresh_and_readable_numbers(name):
 def test_every_known_wrong_answer_is_wrong(name):
     default = Assignment(COURSE, name)
     for edition in editions(name):
-        key, mistakes = Key(edition), [m for m in edition.mistakes if m.answers]
-        assert not edition.stale_mistakes and len(edition.mistakes) == len(default.mistakes)
+        key, mistakes = Key(edition), [m for m in edition.solution.mistakes if m.answers]
+        assert not edition.solution.stale_mistakes and len(edition.solution.mistakes) == len(
+            default.mistakes
+        )
         assert edition.manifest.points == default.manifest.points
         for mistake, wrong in zip(mistakes, key.mistaken, strict=True):
             assert key.fitted(wrong).isdisjoint(mistake.answers), (edition.edition, mistake.name)
@@ -72,7 +75,7 @@ def test_no_worked_example_is_an_answer_by_chance():
     """Only this handout works one out with the numbers that it then asks about."""
     for edition in editions("markov"):
         key = Key(edition)
-        shown = set(map(float, NUMBER.findall(edition.written_handout)))
+        shown = set(map(float, NUMBER.findall(written_handout(edition))))
         forms = (form for value in key.right.values() for form in rounded_forms(f"{value:.10g}"))
         assert not [form for form in forms if is_telling(form) and float(form) in shown]
 
@@ -81,7 +84,7 @@ def test_no_worked_example_is_an_answer_by_chance():
 def test_the_rubric_is_filled_in_and_its_final_answers_can_be_ticked(name):
     for edition in editions(name)[:3]:
         assert not list(unsound_ties(edition))
-        assert "<<" not in edition.rubric.model_dump_json() + edition.handout
+        assert "<<" not in edition.solution.rubric.model_dump_json() + handout_of(edition)
 
 
 @pytest.mark.parametrize("name", DRAWS)
@@ -127,7 +130,7 @@ def test_splice_tree():
     for edition, given, key in each("splice_tree"):
         assert key["p1a_subset"] == 7 * key["p1a_base"] == 7 * (given.WIDTH - 2)
         assert key["p1b_base"] == key["p1b_equals"] ** 2 == 4**given.DEPTH
-        assert f"full tree of depth {given.DEPTH}," in edition.written_handout
+        assert f"full tree of depth {given.DEPTH}," in written_handout(edition)
 
 
 def test_markov():
@@ -178,7 +181,7 @@ def test_pca_gp():
     """The errors vary from run to run, so the key is held against simulations."""
     rng, seen = np.random.default_rng(0), {}
     for edition, given, key in each("pca_gp"):
-        reference, k = edition.reference, given.FACTORS
+        reference, k = edition.solution.reference, given.FACTORS
         for psi, level in zip(given.NOISE_LEVELS, ("low", "middle", "high"), strict=True):
             if (k, psi) not in seen:
                 signal = rng.normal(size=(4, 100, k)) @ rng.normal(size=(4, k, 100))

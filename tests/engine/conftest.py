@@ -31,7 +31,7 @@ def toy_copy(toy_course, tmp_path):
 
 @pytest.fixture
 def right(toy):
-    return toy.reference_files | {"bases.txt": b"ACGT\nTTGA\n"}
+    return toy.solution.files | {"bases.txt": b"ACGT\nTTGA\n"}
 
 
 @pytest.fixture

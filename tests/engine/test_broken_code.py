@@ -25,7 +25,7 @@ def graded(launcher, toy):
 
     def grade(*pieces, **modules):
         texts = {"sums": "\n".join(pieces), **modules}
-        files = toy.reference_files | {f"{name}.py": text.encode() for name, text in texts.items()}
+        files = toy.solution.files | {f"{name}.py": text.encode() for name, text in texts.items()}
         return grader.grade(locate(toy, files | {"bases.txt": b"ACGT\nTTGA\n"}))
 
     return grade

@@ -81,7 +81,7 @@ def test_nor_does_a_reference(name):
     assignment = Assignment(COURSE, name)
     module_of = assignment.manifest.module_of
     for function, file in module_of.items():
-        assert not about_code(file, assignment.reference_files[file], function, tuple(module_of))
+        assert not about_code(file, assignment.solution.files[file], function, tuple(module_of))
 
 
 def test_a_huge_function_is_not_read():

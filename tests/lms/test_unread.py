@@ -13,8 +13,8 @@ from tests.classroom.support import zipped
 from tests.support import COURSE, noted
 
 PROTEASE, MARKOV = Assignment(COURSE, "protease"), Assignment(COURSE, "markov")
-FIRST = {"probability.py": PROTEASE.reference_files["probability.py"]}
-SECOND, STUB = PROTEASE.reference_files["naive_bayes.py"], PROTEASE.blanks["naive_bayes.py"]
+FIRST = {"probability.py": PROTEASE.solution.files["probability.py"]}
+SECOND, STUB = PROTEASE.solution.files["naive_bayes.py"], PROTEASE.blanks["naive_bayes.py"]
 ACCURACY = b"def accuracy(a, b):\n    return (a == b).mean()\n"
 FIT = b"def fit(X, y, alpha):\n    return X, y\n"
 
@@ -137,7 +137,7 @@ def test_ordinary_unfinished_work_is_never_held(extras, second):
 @pytest.mark.parametrize("name", COURSE.names)
 def test_nothing_in_a_kit_is_taken_for_work(name):
     assignment = Assignment(COURSE, name)
-    kit = kit_files(assignment) | {f"{name}-submission.zip": zipped(assignment.reference_files)}
+    kit = kit_files(assignment) | {f"{name}-submission.zip": zipped(assignment.solution.files)}
     kit |= {f"{file[:-4]}-1.txt": content for file, content in assignment.data.files.items()}
     for files in (kit, {n: c for n, c in kit.items() if n not in assignment.manifest.hand_in}):
         submission = open_submission(assignment, files)
@@ -151,5 +151,5 @@ def test_helpers_that_a_module_imports_are_read():
 
 
 def test_a_notebook_beside_whole_work_holds_nothing():
-    files = PROTEASE.reference_files | {"scratch.ipynb": notebook("code", "x = 1")}
+    files = PROTEASE.solution.files | {"scratch.ipynb": notebook("code", "x = 1")}
     assert not locate(PROTEASE, files).holds

@@ -4,6 +4,7 @@ from base64 import b64encode
 import pytest
 
 from autograder.course.assignment import Assignment
+from autograder.course.student_files import handout_of, student_files
 from autograder.errors import GraderFault
 from autograder.release.handout import render_handout
 from tests.support import COURSE, THE_FIVE
@@ -64,7 +65,7 @@ def tasks_of(text):
 @pytest.mark.parametrize("name", THE_FIVE)
 def test_each_task_has_one_label_and_the_points_add_up(name):
     assignment = Assignment(COURSE, name)
-    manifest, text = assignment.manifest, assignment.handout
+    manifest, text = assignment.manifest, handout_of(assignment)
     tasks = list(tasks_of(text))
     functions = [code for kind, _, _, code in tasks if kind in ("Code", "Plot")]
     assert sorted(functions) == sorted(manifest.module_of)
@@ -81,7 +82,7 @@ def test_each_task_has_one_label_and_the_points_add_up(name):
 def test_the_closing_section_says_only_what_holds_for_the_assignment():
     def handout(name):
         assignment = Assignment(COURSE, name)
-        return assignment.student_files()["handout.md"].decode()
+        return student_files(assignment)["handout.md"].decode()
 
     markov, pca_gp = handout("markov"), handout("pca_gp")
     for part in ("markov-submission.zip", "FLAG.txt", "sequence` 60) and 512 MB"):

@@ -36,7 +36,7 @@ def test_a_notebook_runs_untouched_and_filled_in_and_packs_the_marks_of_modules(
     grader, packed = grader_of(name), tmp_path / f"{name}-submission.zip"
     manifest, untouched = grader.assignment.manifest, read(tmp_path / f"{name}.ipynb")
     nbformat.validate(untouched)
-    filled = fill_in(read(tmp_path / f"{name}.ipynb"), grader.assignment.reference_files)
+    filled = fill_in(read(tmp_path / f"{name}.ipynb"), grader.assignment.solution.files)
     # One kernel runs both, as that of a student who looks round first. Neither is ever saved.
     client(
         nbformat.NotebookNode(untouched, cells=untouched.cells + filled.cells), tmp_path

@@ -123,7 +123,7 @@ def test_no_two_files_of_a_child_differ_only_in_case_where_that_is_ignored(
     launcher, grader_of, monkeypatch
 ):
     assignment = grader_of("markov").assignment
-    work = open_submission(assignment, {"LANGUAGE.PY": assignment.reference_files["language.py"]})
+    work = open_submission(assignment, {"LANGUAGE.PY": assignment.solution.files["language.py"]})
     with monkeypatch.context() as patch:
         patch.setattr("sys.platform", "win32")
         files = Program(launcher, assignment, work).files_for("language.py")

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Manifest
+from autograder.course.student_files import student_files
 from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
@@ -35,7 +36,7 @@ def test_every_assignment_is_released_as_a_folder_and_an_equal_zip(name, tmp_pat
     with zipfile.ZipFile(tmp_path / f"{name}.zip") as archive:
         zipped = {entry: archive.read(entry) for entry in archive.namelist()}
     assert zipped == {f"{name}/{file}": content for file, content in files.items()}
-    assert assignment.student_files().items() <= files.items()
+    assert student_files(assignment).items() <= files.items()
     assert f"{name}-submission.zip" in files["README.md"].decode()
     assert not [file for file, content in files.items() if bytes(ROOT) + b"/" in content]
     assert open_assignment(tmp_path / name).manifest.modules == assignment.manifest.modules

@@ -17,11 +17,11 @@ from tests.release.support import append
 from tests.support import COURSE, autograder
 
 MARKOV = Assignment(COURSE, "markov")
-MODULE = MARKOV.reference_files["language.py"].decode()
+MODULE = MARKOV.solution.files["language.py"].decode()
 BLOCK = textwrap.dedent(MODULE.split("# BEGIN SOLUTION\n")[2].split("# END SOLUTION")[0])
 HIDDEN = (MARKOV.checks / "test_hidden.py").read_text()
 BYTECODE = importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(MODULE, "m", "exec"))
-MARKING = MARKOV.rubric.questions["1b"]
+MARKING = MARKOV.solution.rubric.questions["1b"]
 
 
 def leaks(name, content):
@@ -38,7 +38,7 @@ def leaks(name, content):
         ((MARKOV.source / "correct/vectorised/language.py").read_text(), "correct/vectorised"),
         (HIDDEN, "the hidden checks/test_hidden.py"),
         (HIDDEN.split("@check")[3], "of the hidden checks/test_hidden.py"),
-        (MARKOV.mistakes[0].hint, "the hint for the mistake"),
+        (MARKOV.solution.mistakes[0].hint, "the hint for the mistake"),
         (MARKING.model_answer, "the model answer to 1b"),
         (MARKING.criteria[0].text, "the rubric of 1b"),
         (MARKING.criteria[1].note, "a note to markers of 1b"),
@@ -97,7 +97,7 @@ def test_a_planted_leak_fails_the_build(own_course, tmp_path, file):
 def test_every_graded_function_is_found_without_its_markers_and_comments(name):
     assignment, planted = Assignment(COURSE, name), {}
     for file, graded in assignment.manifest.modules.items():
-        for node in ast.parse(assignment.reference_files[file]).body:
+        for node in ast.parse(assignment.solution.files[file]).body:
             if getattr(node, "name", None) in graded:
                 planted[f"{node.name}.txt"] = ast.unparse(node).encode()
     found = [leak for leak in find_leaks(assignment, planted) if "the reference code" in leak]
@@ -106,7 +106,9 @@ def test_every_graded_function_is_found_without_its_markers_and_comments(name):
 
 def test_the_file_of_hints_may_hold_only_the_hints_for_code():
     name = ".grader/solutions/markov/hints.json"
-    hints = {mistake.target: mistake.hint for mistake in MARKOV.mistakes if not mistake.symptom}
+    hints = {
+        mistake.target: mistake.hint for mistake in MARKOV.solution.mistakes if not mistake.symptom
+    }
     assert not leaks(name, hints["build_dict"])
     assert leaks("hints.json", hints["build_dict"])
     for secret in (hints["answers.toml"], json.dumps(BLOCK), "[0.00824]"):

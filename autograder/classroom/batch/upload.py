@@ -38,7 +38,7 @@ class UploadGrader:
     def start(self) -> None:
         private = [*self.assignment.course.private_paths, *self.job.private]
         self.launcher = Launcher(private, self.job.trusted)
-        self.launcher.expect(self.assignment.reference_files.values(), many_pictures=True)
+        self.launcher.expect(self.assignment.solution.files.values(), many_pictures=True)
         make_grader = partial(Grader, self.launcher, pictures=True)
         self.graders = EditionGraders(self.assignment, self.job.editions, make_grader)
 

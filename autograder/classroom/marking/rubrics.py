@@ -37,7 +37,7 @@ def changed_rubrics(
     """
     changed = []
     for item in assignment.manifest.written:
-        marking = assignment.rubric.questions.get(item.id)
+        marking = assignment.solution.rubric.questions.get(item.id)
         listed = [(each.text, each.points) for each in marking.criteria] if marking else []
         require_sum([points for _, points in listed], item, str(assignment.source / "rubric.toml"))
         old, source = rubric_of(log, question_label(item)), short_hash(repr(listed), 12)

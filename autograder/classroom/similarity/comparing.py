@@ -96,7 +96,7 @@ def _labelled(folders: Sequence[Path]) -> Mapping[str, Path]:
 
 
 def reference_texts(assignment: Assignment) -> Texts:
-    files, questions = assignment.reference_files, assignment.rubric.questions
+    files, questions = assignment.solution.files, assignment.solution.rubric.questions
     return Texts(
         code={name: decode(files[name]) for name in assignment.manifest.modules},
         prose={f"Q{id}": marking.model_answer for id, marking in questions.items()},

@@ -13,6 +13,7 @@ from autograder.classroom.batch.writeups import WriteUps
 from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs_of_words, tokens
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
+from autograder.course.student_files import written_handout
 from autograder.errors import GraderFault
 from autograder.submission.locating import KIT_FILES, Submission
 from autograder.text import decode
@@ -99,7 +100,7 @@ def _given_prints(assignment: Assignment) -> tuple[set[int], set[int]]:
     texts = list(map(decode, assignment.blanks.values()))
     texts.append(" ".join(item.prompt for item in assignment.manifest.written))
     with suppress(GraderFault):  # a slip in the handout must not cost a mark
-        texts.append(assignment.written_handout)
+        texts.append(written_handout(assignment))
     return (
         {value for source in given_sources(assignment) for value in _code_prints(source, 1)},
         {value for text in texts for value in _prose_prints(text, 1)},

@@ -49,8 +49,6 @@ def build_zip(
     `minutes` is the time-out set on Gradescope. Returns what the check found.
     """
     bundle.require_otter()
-    if not assignment.has_reference:
-        raise Refused("This is a student's kit. The zip needs the course, with its hidden checks.")
     if out.suffix != ".zip" or out.is_dir():
         raise Refused(f"--out {out}: give the name of a file that ends in .zip.")
     given = assignment.in_editions(editions)
