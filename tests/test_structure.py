@@ -44,3 +44,29 @@ def test_what_runs_beside_student_code_knows_nothing_of_checks_or_marks():
     }
     outside = {name for name in reached if name.split(".")[1] not in ("sandbox", "loading")}
     assert outside <= {"autograder.errors", "autograder.text"}
+
+
+LAYERS = (  # the lowest first
+    *("errors", "text", "files", "pools", "result", "loading", "sandbox", "course", "checks"),
+    *("answers", "submission", "reports", "evidence", "feedback", "grading", "kit"),
+    *("verification", "release", "classroom", "cli", "__main__"),
+)
+
+
+def test_packages_depend_downwards_only():
+    layer = {
+        name: LAYERS.index(name.split(".")[1])
+        for name in TREES
+        if "." in name and ".starter" not in name
+    }
+    upwards = [
+        (module, other)
+        for module in layer
+        for other in imported_by(module)
+        if layer.get(other, 0) > layer[module]
+    ]
+    assert upwards == []
+
+
+def test_scores_owe_nothing_to_feedback():
+    assert not any("feedback" in name for name in imported_by("autograder.grading.scoring"))

@@ -41,7 +41,7 @@ def rubrics_of(assignment: Assignment, labels: Sequence[str]) -> list[Rubric]:
     rubrics = []
     for label in labels:
         with suppress(Refused):
-            rubrics.append(assignment.in_edition(label).rubric)
+            rubrics.append(assignment.in_edition(label).solution.rubric)
     return rubrics
 
 

@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
-from autograder.course.solution import MISTAKES, RUBRIC
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
+from autograder.course.solution import MISTAKES, RUBRIC
 from autograder.course.stubs import BEGIN
 from autograder.feedback.kit_hints import HINTS_FILE
 from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of

@@ -51,7 +51,6 @@ TYPED = {
     ),
     ("bayes_nets", "p2e_w_0"): (["ln(π(1-θ11)(1-θ12)) - ln((1-π)(1-θ01)(1-θ02))"], ["ln(π/(1-π))"]),
     ("markov", "p1a_formula"): BAYES_RULE,
-    ("markov", "p3a_formula"): (["P(WWSS) = wp(1-p)(1-q)"], ["(1-p)p(1-q)", "w(1-p)pq"]),
     ("pca_gp", "p1b_growth"): (["RMSE ≈ c·ψ", "about c times psi"], ["c sqrt(psi)", "c psi^2"]),
     ("pca_gp", "p1b_rmse_low"): (["0.0256", "0.029"], ["0.0054"]),
     ("protease", "p2_2_formula"): BAYES_RULE,

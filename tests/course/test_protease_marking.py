@@ -10,7 +10,7 @@ from tests.support import COURSE, lost
 
 PROTEASE = Assignment(COURSE, "protease")
 MODULE_OF = PROTEASE.manifest.module_of
-HINTS = {mistake.name: mistake.hint for mistake in PROTEASE.mistakes}
+HINTS = {mistake.name: mistake.hint for mistake in PROTEASE.solution.mistakes}
 
 # Right callers that lean on every part that assignment.toml lists for them.
 LEANING = {
@@ -123,7 +123,7 @@ def pca(X, k):
 
 
 def test_mistakes_in_another_style_get_their_hints(grade):
-    targets = {mistake.name: mistake.target for mistake in PROTEASE.mistakes}
+    targets = {mistake.name: mistake.target for mistake in PROTEASE.solution.mistakes}
     result = grade({targets[name]: source for name, source in RESTYLED.items()})
     assert lost(result) == {targets[name] for name in RESTYLED}
     assert hints(result) == {(targets[name], HINTS[name]) for name in RESTYLED}

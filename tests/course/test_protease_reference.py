@@ -18,7 +18,7 @@ from autograder.submission.locating import locate
 from tests.support import COURSE, SHARED, needs_shared
 
 PROTEASE = Assignment(COURSE, "protease", COURSE.root / "data")
-ours = PROTEASE.reference
+ours = PROTEASE.solution.reference
 GAG_CUTS = [5, 40, 42, 60, 79, 131, 168, 183, 196, 215, 295, 315, 320, 341, 342, 362, 366, 376]
 GAG_CUTS += [447, 465, 467, 482]
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -147,6 +147,8 @@ def test_the_scripts_print_the_rubric_s_figures_and_save_their_plots(launcher):
     assert not failures
     for name in ("birthday.png", "smoothing.png", "projection.png"):
         assert made[name].startswith(b"\x89PNG")
-    rubric = " ".join(question.model_answer for question in PROTEASE.rubric.questions.values())
+    rubric = " ".join(
+        question.model_answer for question in PROTEASE.solution.rubric.questions.values()
+    )
     for figure in ("454 of 500", "k = 34", "IGWMTNNP", "PLTS|LRSL", "0.832", "0.343"):
         assert figure in printed and figure in rubric

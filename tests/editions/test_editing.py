@@ -54,15 +54,17 @@ def key_of(assignment):
 
 def test_the_prevalence_is_in_one_place(edited):
     protease = edited("protease", "given.py", "0.011", "0.00125")
-    assert "prevalence of 0.125%" in protease.handout
+    assert "prevalence of 0.125%" in handout_of(protease)
     assert key_of(protease)["p2_1_healthy"] == 0.99875
-    assert "value, 0.0556" in protease.rubric.questions["2.2"].criteria[0].text
+    assert "value, 0.0556" in protease.solution.rubric.questions["2.2"].criteria[0].text
     assert {"p2_1_ill": "0.0125", "p2_1_healthy": "0.9875"} in [
-        m.answers for m in protease.mistakes
+        m.answers for m in protease.solution.mistakes
     ]
-    everything = protease.student_files()["probability.py"].decode() + protease.handout
-    assert not re.search(r"0\.011|1\.1%|0\.343", everything + protease.rubric.model_dump_json())
-    assert not cautions(protease) and not find_leaks(protease, protease.student_files())
+    everything = student_files(protease)["probability.py"].decode() + handout_of(protease)
+    assert not re.search(
+        r"0\.011|1\.1%|0\.343", everything + protease.solution.rubric.model_dump_json()
+    )
+    assert not cautions(protease) and not find_leaks(protease, student_files(protease))
 
 
 def with_key(edited, key):
@@ -97,7 +99,7 @@ def test_a_key_that_is_clear_is_released(edited, key, right, wrong, notes):
 def test_a_disease_that_is_no_surprise_gets_a_note_and_a_rubric_that_agrees(edited):
     protease = edited("protease", "given.py", "0.011", "0.2")
     assert "no surprise" in cautions(protease)[0]
-    assert protease.rubric.questions["2.2"].criteria[1].text.startswith("Says yes")
+    assert protease.solution.rubric.questions["2.2"].criteria[1].text.startswith("Says yes")
 
 
 @pytest.mark.parametrize(
@@ -199,8 +201,8 @@ def test_any_one_task_can_be_dropped(edited, name):
         less = Assignment(whole.course, name)
         less.chosen_data, less.parameters = whole.chosen_data, whole.parameters
         assert less.manifest.points == manifest.points - whole.worth(task) < manifest.points
-        assert f"**{task}**" not in less.handout and task not in less.manifest.module_of
-        labelled = re.findall(r"(?m)^\*\*\w+[^*]*\*\*.*?\(([\d.]+) points?\)", less.handout)
+        assert f"**{task}**" not in handout_of(less) and task not in less.manifest.module_of
+        labelled = re.findall(r"(?m)^\*\*\w+[^*]*\*\*.*?\(([\d.]+) points?\)", handout_of(less))
         assert sum(map(float, labelled)) == less.manifest.points
         assert not [*contradictions(less), *less.solution.stale_mistakes], task
 
@@ -212,7 +214,7 @@ def test_new_points_and_dropped_tasks_reach_the_marks_and_the_kit(edited, launch
     assert result.score == result.max_score == tree.manifest.autograded_points == 67 + 2 - 4 - 2 - 3
     assert sum(row.max_score for row in result.rows if row.target == "entropy") == pytest.approx(7)
     assert (
-        "**Code** (7 points). `entropy" in tree.handout
+        "**Code** (7 points). `entropy" in handout_of(tree)
         and "p1b" not in tree.blanks["answers.toml"].decode()
     )
 
@@ -228,7 +230,7 @@ def test_with_every_answer_dropped_the_stubs_are_still_not_started(edited, launc
     tree = edited(
         "splice_tree", "assignment.toml", "", '[worth]\n"Answer 1a" = 0\n"Answer 1b" = 0\n'
     )
-    result = Grader(launcher, tree).grade(locate(tree, tree.student_files()))
+    result = Grader(launcher, tree).grade(locate(tree, student_files(tree)))
     assert not result.started and "answers.toml" not in {row.target for row in result.rows}
 
 

@@ -64,7 +64,7 @@ def test_every_known_wrong_answer_is_wrong(name):
     for edition in editions(name):
         key, mistakes = Key(edition), [m for m in edition.solution.mistakes if m.answers]
         assert not edition.solution.stale_mistakes and len(edition.solution.mistakes) == len(
-            default.mistakes
+            default.solution.mistakes
         )
         assert edition.manifest.points == default.manifest.points
         for mistake, wrong in zip(mistakes, key.mistaken, strict=True):
