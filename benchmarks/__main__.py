@@ -10,6 +10,8 @@ from benchmarks.yardstick import Yardstick
 
 PARTS = {
     "references": single.references,
+    "demo": single.demo,
+    "verify": single.one_function,
     "class": whole_class.one_core,
     "scale": whole_class.scale,
     "kit": kit.kit,

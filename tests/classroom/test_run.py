@@ -220,7 +220,7 @@ def test_a_demo_student_has_another_solution_with_the_same_mistake():
     source += "def at_content(s):\n    return 1 - gc_content(s)\n"
     assignment = SimpleNamespace(
         manifest=SimpleNamespace(modules={"dna.py": ["gc_content", "at_content"]}),
-        reference_files={"dna.py": source.format(".upper()").encode()},
+        solution=SimpleNamespace(files={"dna.py": source.format(".upper()").encode()}),
     )
     solution = {"dna.py": RIGHT + b"def at_content(s):\n    return 'their own'\n"}
     code = own_code(assignment, {"dna.py": source.format("").encode()}, solution, 7)["dna.py"]

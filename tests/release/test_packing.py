@@ -27,11 +27,17 @@ def lacking(kit):
 
 
 def test_every_answer_is_shown_as_read_and_an_unclear_one_is_named_before_hand_in(kit):
-    typed = 'p1a_ill = "34.3%"\np3e_stay_W = 7\np3e_stay_S = "33.3 (1/0.03)"\np3a_formula = wp\n'
+    typed = (
+        'p1a_ill = "34.3%"\np3e_stay_W = 7\np3e_stay_S = "33.3 (1/0.03)"\np1a_formula = prev sens\n'
+    )
     (kit / "answers.toml").write_text(typed)
     complaint = 'Line 3: p3e_stay_S is "33.3 (1/0.03)", which could mean 33.3 alone, or 33.3 * ('
     told = " ".join(python(kit, "grade.py", "answers.toml").stdout.split())
-    for line in ("p1a_ill: 34.3% is read as 0.343", "p3e_stay_W=7", "wp is read as w * p"):
+    for line in (
+        "p1a_ill: 34.3% is read as 0.343",
+        "p3e_stay_W=7",
+        "prev sens is read as prev * sens",
+    ):
         assert line in told
     assert told.count(complaint) == 1 and "should be" not in told
     assert sum(complaint in gap for gap in lacking(kit)) == 1
