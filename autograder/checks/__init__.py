@@ -5,11 +5,14 @@ import pytest
 from autograder.checks.calls import Call, show
 from autograder.checks.chance import Labelled, frequency_table
 from autograder.checks.compare import as_array, as_list, as_number, difference, joined
+from autograder.checks.verdicts import require
 from autograder.errors import Refused
+from autograder.result import Cause
 from autograder.sandbox.values import File
 
 __all__ = [
     "Call",
+    "Cause",
     "File",
     "Labelled",
     "Refused",
@@ -20,6 +23,7 @@ __all__ = [
     "difference",
     "frequency_table",
     "joined",
+    "require",
     "show",
 ]
 

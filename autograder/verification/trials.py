@@ -67,8 +67,10 @@ def _try(grader: Grader, trial: Trial) -> Tried:
             gaps = faults or list(trial.gaps_in(result.rows, judging))
     except Refused as refusal:
         return Tried(Finding(trial.kind, trial.name, "refused", [str(refusal)]))
+    # The edge case is many sums over the reference's evidence, and has no one mark.
+    marks = "" if trial.kind is Kind.EDGE_CASE else f"{result.score:g}/{result.max_score:g}"
     return Tried(
-        Finding(trial.kind, trial.name, f"{result.score:g}/{result.max_score:g}", gaps),
+        Finding(trial.kind, trial.name, marks, gaps),
         {each.check.full_title for each in judging.in_order if each.status is Status.FAILED},
         {name for each in judging.in_order for name in each.suspicions},
     )
