@@ -15,9 +15,9 @@ from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
 from autograder.release.build import scanned_kit
-from autograder.release.stub_parts import StubParts, shared_start
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.reading import Files
+from autograder.submission.slots import slots_of
 from benchmarks.timing import seconds
 from benchmarks.yardstick import Yardstick
 
@@ -81,8 +81,13 @@ def with_mistakes(assignment: Assignment, files: Files) -> Files:
 def notebook_seconds(assignment: Assignment, folder: Path) -> dict[str, float]:
     """For each function, the time from asking a real kernel for its check to the reply."""
     manifest, reference = assignment.manifest, assignment.solution.files
-    parts = {file: StubParts(file, reference[file].decode(), manifest) for file in manifest.modules}
-    functions = {name: code for each in parts.values() for name, code in each.functions.items()}
+    # Helpers go straight into the files. Each function is then stored from its cell.
+    write_tree(folder, {file: reference[file] for file in manifest.modules})
+    functions = {
+        slot.name: f"{header}\n{slot.read(reference[slot.file].decode())}"
+        for header, slot in slots_of(manifest).items()
+        if slot.kind == "code"
+    }
     notebook = nbformat.read(folder / f"{assignment.name}.ipynb", 4)  # type: ignore[no-untyped-call]
     first_cell = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
     with run_kernel(cwd=str(folder)) as kernel:
@@ -98,6 +103,6 @@ def notebook_seconds(assignment: Assignment, folder: Path) -> dict[str, float]:
             run(f"{functions[name]}\n    # edited at {time.time()}")
             return run(f"%check {name}")
 
-        for code in (first_cell, shared_start(parts), *functions.values(), "%check"):
+        for code in (first_cell, *functions.values(), "%check"):
             run(code)
         return {name: median(check_again(name) for _ in range(ROUNDS)) for name in functions}

@@ -1,14 +1,17 @@
 """Running the public checks on exactly the files that `pack` would hand in."""
 
+import contextlib
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, Manifest
+from autograder.files import write_atomically
 from autograder.grading.collecting import targets_named
 from autograder.grading.grader import Grader
 from autograder.kit.course import open_work
+from autograder.kit.environment import HISTORY
 from autograder.reports import wording
 from autograder.result import Note, Result, Status
 from autograder.submission.locating import Submission
@@ -29,7 +32,14 @@ def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) ->
     if not targets or ANSWERS_FILE in targets:
         readings = _readings(submission, assignment.manifest, result, is_asked=bool(targets))
         result.notes += [Note(text=line) for line in readings]
+    with contextlib.suppress(OSError):  # checks work in a folder that cannot be written to
+        for name in passing(result):
+            write_atomically(kit / HISTORY / "passed" / name, "")
     return result
+
+
+def passing(result: Result) -> set[str]:
+    return {each.name for each in wording.checked_targets(result) if each.status is Status.PASSED}
 
 
 def _readings(
@@ -72,5 +82,5 @@ def percent_passing(result: Result) -> float:
     """By what the parts are worth in all, as some public checks carry no points."""
     targets = wording.checked_targets(result)
     total = sum(target.worth for target in targets)
-    passing = sum(target.worth for target in targets if target.status is Status.PASSED)
-    return 100 * passing / total if total else 0
+    passed = sum(target.worth for target in targets if target.status is Status.PASSED)
+    return 100 * passed / total if total else 0

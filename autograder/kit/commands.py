@@ -17,7 +17,7 @@ USAGE = """
   python grade.py                  check all your work
   python grade.py FUNCTION ...     check only these functions or files
   python grade.py run [FILE ...]   run the assignment's scripts, or one with its arguments
-  python grade.py pack             make the zip to hand in, and say what is missing"""
+  python grade.py pack             make the zip to hand in, and check it"""
 
 
 def start() -> int:
@@ -105,29 +105,18 @@ def _add_summary(path: Path | None, outcome: "Result | str") -> None:
 
 
 def run(script: list[str]) -> int:
-    import shlex
-    import subprocess
-
     from autograder.kit.course import open_assignment
+    from autograder.kit.outputs import run_scripts
 
-    commands = [script] if script else map(shlex.split, open_assignment(KIT).manifest.scripts)
-    # In UTF-8 as in the checks, so that a file is read and written alike on every system.
-    python = [sys.executable, "-X", "utf8", "-P", str(Path(__file__).with_name("scripts.py"))]
-    failed = []
-    for command in commands:
-        print(f"\n$ python {shlex.join(command)}", flush=True)
-        if subprocess.call([*python, *command], cwd=KIT):
-            failed.append(command[0])
-    if failed and not script:
-        print(f"\nDid not finish: {', '.join(dict.fromkeys(failed))}.", file=sys.stderr)
-    return int(bool(failed))
+    return int(not run_scripts(KIT, open_assignment(KIT), script))
 
 
 def pack() -> int:
+    from autograder.grading.grader import Grader
+    from autograder.kit import packing
     from autograder.kit.course import open_assignment
-    from autograder.kit.packing import gather, write_zip
 
-    assignment = open_assignment(KIT)
-    report, is_complete = write_zip(KIT, assignment, gather(KIT, assignment))
+    with Launcher(trusted=True) as launcher:
+        report, is_complete = packing.pack(Grader(launcher, open_assignment(KIT)), KIT)
     print(report)
     return int(not is_complete)

@@ -34,10 +34,13 @@ PAGE = """
 {{- wording.feedback(row.model_copy(update={"hint": ""})) }}</pre>
 {% if row.hint %}
 <div style="white-space: pre-wrap; padding: 6px; background: rgba(60, 130, 230, 0.15)">
-{{- "" }}<b>Hint:</b> {{ row.hint }}</div>
+{{- "" }}<b>Hint:</b> {% for piece in row.hint.split("`") %}
+{%- if loop.index is even %}<code>{{ piece }}</code>{% else %}{{ piece }}{% endif %}
+{%- endfor %}</div>
 {% endif %}
 {% endfor %}
 {% for row in target.rows if selected %}{% for picture in row.pictures %}
+<div style="opacity: 0.7">Your last figure in the check “{{ row.title }}”:</div>
 <div><img alt="The figure from {{ row.target }}" src="data:image/png;base64,{{ picture }}"></div>
 {% endfor %}{% endfor %}
 </div>
@@ -46,6 +49,11 @@ PAGE = """
 {% for remark in remarks %}<div>{{ remark }}</div>{% endfor %}
 </div>
 """
+# Past code and formulas: lists, titles, links, HTML, and the stars of a product.
+NOT_OBEYED = re.compile(
+    r"(?m)(`+[^`]+`+|\$\$[^$]+\$\$|\$[^$\n]+\$)"
+    r"|^ *([-+*#](?=[ -])|\d+[.)] |=)|[<\[~&]|(?<=[\w)\]])\*+(?=[\w(\[-])"
+)
 
 
 def render_checks(result: Result, selected: bool) -> str:
@@ -57,6 +65,13 @@ def render_checks(result: Result, selected: bool) -> str:
         remarks=[*result.holds, *result.notes] if selected else wording.remarks(result),
         colours=COLOURS,
     )
+
+
+def as_marked(prose: str) -> str:
+    """Markdown that a notebook shows as the markers' pages do, which obey little of it."""
+    prose = re.sub(r"\\\((.+?)\\\)", r"$\1$", re.sub(r"(?s)\\\[(.+?)\\\]", r"$$\1$$", prose))
+    plain = NOT_OBEYED.sub(lambda m: m[1] or "".join(f"&#{ord(c)};" for c in m[0]), prose)
+    return plain.replace("\n", "  \n")
 
 
 @cache

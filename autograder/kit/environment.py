@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import tomllib
 from importlib import metadata
 from pathlib import Path
@@ -18,6 +19,7 @@ REQUIREMENTS, CONSTRAINTS = GRADER / "requirements.txt", GRADER / "constraints.t
 VENV = KIT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 INSTALLED = VENV / "kit-constraints.txt"  # written last, so a set-up that was cut short is redone
+HISTORY = ".history"  # in the kit: earlier versions, and what has passed, run and been packed
 PIP_DESTINATIONS = {"PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON"}
 PIP_LINES = 8  # of what it says when it fails; the reason comes last
 NOTEBOOK_PACKAGES = VENV / f"notebook-{sys.implementation.cache_tag}"
@@ -104,12 +106,17 @@ def install(python: str, arguments: list[str]) -> str | None:
     command = [python, "-P", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     command += ["--no-user", "--only-binary=:all:", "-c", str(CONSTRAINTS), *arguments]
     environment = {name: os.environ[name] for name in os.environ.keys() - PIP_DESTINATIONS}
-    done = subprocess.run(
-        command, env=environment, capture_output=True, text=True, errors="replace"
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        (log := Path(folder, "log")).touch()
+        done = subprocess.run([*command, "--log", log], env=environment, capture_output=True)
+        # Only there does pip tell of it. On the screen, it blames conflicting versions.
+        refusal = re.search(r"Could not fetch URL \S+ ((?!404)\d{3} .*)", log.read_text("latin-1"))
     if done.returncode == 0:
         return None
-    said = "\n  ".join((done.stdout + done.stderr).strip().splitlines()[-PIP_LINES:])
+    if refusal:
+        return f"The package index refused: {refusal[1]}\nTry later, or on another network."
+    lines = (done.stdout + done.stderr).decode(errors="replace").strip().splitlines()
+    said = "\n  ".join(lines[-PIP_LINES:])
     if re.search("connection|proxy|ssl|timed out", said, re.IGNORECASE):
         advice = "Check your internet connection."
     elif re.search("No matching distribution|ResolutionImpossible", said):

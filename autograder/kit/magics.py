@@ -1,122 +1,139 @@
-"""`%check`, `%%experiment`, `%%written` and `%pack`, in the kernel of a kit's notebook.
+"""The magics of a kit's notebook, in its kernel.
 
-The kernel runs the student's code, so the checks run elsewhere: in service.py's process.
+The kernel runs the student's code, so all else happens elsewhere: in service.py's process.
 """
 
+import ast
 import contextlib
 import importlib
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
-import time
-from itertools import dropwhile
-from pathlib import Path
+from functools import cache
 from typing import Any
 
-from autograder.kit.environment import GRADER, KIT, NOTEBOOK_PACKAGES, install_missing, manifest
-from autograder.kit.scripts import unwritten
+from autograder.kit.environment import (
+    GRADER,
+    HISTORY,
+    KIT,
+    NOTEBOOK_PACKAGES,
+    install_missing,
+    manifest,
+)
+from autograder.loading.functions import functions_in
+from autograder.loading.statements import read_statements
 from autograder.sandbox.launcher import EXTRA_PACKAGES
 
-_session: "Session | None" = None
+# For JupyterLab: cells wrap, and one under a written question is not coloured as Python.
+STYLE = """<style>
+.jp-CodeCell .cm-content { white-space: pre-wrap; overflow-wrap: anywhere; flex-shrink: 1 }
+.jp-MarkdownCell:has(.written-question) + .jp-CodeCell .cm-line span { all: unset }
+</style>"""
 
 
 def start(shell: Any) -> None:
-    """What the notebook's first cell calls. To run that cell again forgets nothing."""
-    global _session
+    """What the notebook's first cell calls."""
     if trouble := install_missing():
         raise SystemExit(f"The set-up failed. {trouble} Then run this cell again.")
     os.chdir(KIT)
     # Last, so that the student's cells keep the host's own numpy and matplotlib.
     sys.path += [path for path in (str(KIT), str(NOTEBOOK_PACKAGES)) if path not in sys.path]
     importlib.invalidate_caches()
-    _session = _session or Session(shell)
-    print(f"Ready. Your files are in {KIT}")
+    _session(shell).load()
+    shell.display_pub.publish({"text/html": STYLE})
+    print(f"Ready. Your work is stored in {KIT}")
+    if not any(KIT.glob(f"{HISTORY}/cells/*/1")):
+        print("No cell is stored there yet. If this notebook has work already, run all its cells.")
 
 
 class Session:
     def __init__(self, shell: Any) -> None:
         self.shell, self.service = shell, Service()
-        # The fields of a cells.Run, for each time that a cell was run.
-        self.runs: list[dict[str, Any]] = [
-            {"source": source, "count": count, "time": time.time()}
-            for count, source in enumerate(shell.history_manager.input_hist_raw)
-        ]
+        self.modules: dict[str, list[str]] = manifest()["modules"]
+        self.cell_id: str | None = None  # of the one that is running, if the editor tells
+        self.stored_by: dict[str, str | None] = {}  # by header, since the kernel started
         shell.events.register("pre_run_cell", self.before_cell)
-        shell.events.register("post_run_cell", self.after_cell)
-        for magic in (self.check, self.pack):
+        for magic in (self.check, self.experiment, self.pack, self.restore):
             shell.register_magic_function(magic, "line")
-        for cell_magic in (self.experiment, self.written):
+        for cell_magic in (self.code, self.answers, self.written):
             shell.register_magic_function(cell_magic, "cell")
 
+    def load(self) -> None:
+        """Gives the student's own cells the functions as they are stored."""
+        for file in (file for file in self.modules if (KIT / file).exists()):
+            text = (KIT / file).read_text("utf-8-sig", "replace")
+            for each in read_statements(text, file):
+                # Of a script's own part, nothing is run; and the checks tell of what fails.
+                if isinstance(each, ast.stmt) and not isinstance(each, ast.If | ast.Expr):
+                    with contextlib.suppress(Exception):
+                        exec(compile(ast.Module([each], []), file, "exec"), self.shell.user_ns)
+
     def before_cell(self, cell: Any) -> None:
-        if cell.store_history:  # what an editor runs behind the scenes is not stored
-            run = {"source": cell.raw_cell, "count": len(self.shell.history_manager.input_hist_raw)}
-            self.runs.append(run | {"time": time.time(), "id": getattr(cell, "cell_id", None)})
+        self.cell_id = getattr(cell, "cell_id", None)
+        for file in self.modules:  # so that an import finds what is stored now
+            sys.modules.pop(file.removesuffix(".py"), None)
+        # What `code` and editors run behind the scenes is not in the history.
+        if cell.store_history and not cell.raw_cell.lstrip().startswith("%%code"):
+            graded = {name for names in self.modules.values() for name in names}
+            for name in sorted(functions_in(cell.raw_cell).keys() & graded):
+                print(f"This {name} is not stored, as the cell does not start with %%code {name}")
 
-    def after_cell(self, result: Any) -> None:
-        """A trial that had to be interrupted would hold up every later check."""
-        is_interrupted = isinstance(result.error_in_exec, KeyboardInterrupt)
-        if is_interrupted and "def " not in self.runs[-1]["source"]:
-            self.runs.pop()
+    def store(self, header: str, body: str) -> bool:
+        """To undo an edit is fine in the cell that made it."""
+        cell_id = self.cell_id
+        if is_stored := self.ask("store", header, body, self.stored_by.get(header, 0) == cell_id):
+            self.stored_by[header] = cell_id
+        return is_stored
 
-    def check(self, line: str) -> None:
-        """`%check NAME ...` checks these functions or files as last run, and `%check` all."""
-        names = line.partition("#")[0].replace(",", " ").split()
-        self.show(self.service.ask(command="check", names=names, runs=self.runs))
+    def code(self, line: str, cell: str) -> None:
+        """`%%code FUNCTION` stores the function, with the imports and helpers in its cell."""
+        if self.store(f"%%code {line}", cell):
+            self.shell.run_cell(f"# %%code {line}\n{cell}")  # keeps the cell's line numbers
+        else:
+            self.load()
 
-    def pack(self, line: str) -> None:
-        """`%pack` makes the zip to hand in, and says what is missing."""
-        self.show(self.service.ask(command="pack", names=[], runs=self.runs))
+    def answers(self, line: str, cell: str) -> None:
+        """`%%answers NUMBER` stores the short answers to a question."""
+        self.store(f"%%answers {line}", cell)
 
     def written(self, line: str, cell: str) -> None:
-        """`%%written ID` holds the answer to a written question, in Markdown."""
-        answer = "\n".join(dropwhile(lambda each: each[:1] in ">", cell.splitlines())).strip()
-        if line.strip().endswith(".txt"):
-            self.show({"text/plain": answer})
-        else:
-            answer = (
-                answer or "*No answer yet. Write it in this cell, on a line with no > before it.*"
-            )
-            self.show({"text/markdown": answer, "text/plain": answer})
+        """`%%written NUMBER` stores the answer to a written question."""
+        self.store(f"%%written {line}", cell)
 
-    def experiment(self, line: str, cell: str) -> None:
-        """`%%experiment FILE ARGUMENTS` runs the cell as that script, and shows what it draws."""
-        __tracebackhide__ = True
-        for function in _graded_functions() - self.shell.user_ns.keys():  # its cell is yet to run
-            exec(f"def {function}(*_, **__): raise NotImplementedError", self.shell.user_ns)
-        before, arguments = _pictures(), sys.argv
-        sys.argv = shlex.split(line)
-        source = self.shell.transform_cell(f"# {line}\n{cell}")  # keeps the cell's line numbers
+    def restore(self, line: str) -> None:
+        """`%restore NAME` shows a cell's versions, and `%restore NAME 2` stores one again."""
+        self.ask("restore", line)
+        self.stored_by.clear()  # or a cell that still has the other version would undo this
+        self.load()
+
+    def check(self, line: str) -> None:
+        """`%check NAME ...` checks these functions or files as stored, and `%check` all."""
+        self.ask("check", line.partition("#")[0].replace(",", " ").split(), [*self.shell.user_ns])
+
+    def experiment(self, line: str) -> None:
+        """`%experiment FILE ARGUMENTS` runs that script, and shows what it draws."""
+        self.ask("experiment", line)
+
+    def pack(self, line: str) -> None:
+        """`%pack` makes the zip to hand in, and checks it."""
+        self.ask("pack")
+
+    def ask(self, *request: Any) -> bool:
+        """Shows the reply, and gives whether the request was granted."""
         try:
-            name = self.shell.compile.cache(source, self.runs[-1]["count"])
-            exec(compile(source, name, "exec"), self.shell.user_ns)
-        except NotImplementedError as error:
-            print(f"{unwritten(error)} Write it, run its cell, and run this one again.")
-        except SystemExit as stop:
-            if isinstance(stop.code, str):
-                print(stop.code)
-        finally:
-            sys.argv = arguments
-        saved = sorted(_pictures() - before)
-        if saved and (pyplot := sys.modules.get("matplotlib.pyplot")):
-            pyplot.close("all")  # or the notebook would show each of them twice
-        for _, path in saved:
-            self.show({"image/png": path.read_bytes(), "text/plain": path.name})
+            is_granted, outputs = self.service.ask(request)
+        except KeyboardInterrupt:
+            from IPython.core.error import UsageError
 
-    def show(self, by_media_type: dict[str, Any]) -> None:
-        sys.stdout.flush()
-        self.shell.display_pub.publish(by_media_type)
+            raise UsageError("Interrupted.") from None  # which has no traceback
+        for output in outputs:
+            self.shell.display_pub.publish(output)
+        return bool(is_granted)
 
 
-def _graded_functions() -> set[str]:
-    return {function for functions in manifest()["modules"].values() for function in functions}
-
-
-def _pictures() -> set[tuple[int, Path]]:
-    return {(path.stat().st_mtime_ns, path) for path in Path().glob("*.png")}
+_session = cache(Session)  # to run the first cell again forgets nothing
 
 
 class Service:
@@ -133,6 +150,7 @@ class Service:
             "PYTHONPATH": os.pathsep.join([str(GRADER), str(NOTEBOOK_PACKAGES)]),
             EXTRA_PACKAGES: str(NOTEBOOK_PACKAGES),
             "OPENBLAS_NUM_THREADS": "1",
+            "MPLBACKEND": "agg",
         }
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "autograder.kit.service"],
@@ -153,7 +171,7 @@ class Service:
         self.process.kill()
         self.process.wait()
 
-    def ask(self, **request: Any) -> dict[str, Any]:
+    def ask(self, request: Any) -> Any:
         if self.process.poll() is not None:  # an interrupt of the kernel reaches it too
             self.process = self.start()
         assert self.process.stdin and self.process.stdout
@@ -167,7 +185,7 @@ class Service:
             if not reply:  # a late reply must not be taken for the next one's
                 self.stop()
         if reply:
-            return dict(json.loads(reply))
+            return json.loads(reply)
         self.errors.seek(0)
         cause = self.errors.read().decode(errors="replace")
-        return {"text/plain": f"The checks stopped. If that recurs, tell the staff.\n{cause}"}
+        return False, [{"text/plain": f"The kit stopped. If that recurs, tell the staff.\n{cause}"}]

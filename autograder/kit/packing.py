@@ -1,104 +1,115 @@
-"""Packing a submission: all of the student's work, and a list of what it still lacks."""
+"""Packing a submission: all of the student's work, what it earns, and what it still lacks."""
 
+import contextlib
 import hashlib
 import json
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
-from autograder.course.stubs import PLACEHOLDER
+from autograder.course.manifest import FLAG_FILE
+from autograder.errors import Refused
 from autograder.files import make_zip, write_atomically
-from autograder.grading.answer_checks import no_answer
+from autograder.grading.grader import Grader
+from autograder.kit.checking import passing
 from autograder.kit.course import changed_data
-from autograder.loading.functions import functions_in
+from autograder.kit.environment import HISTORY
+from autograder.kit.outputs import stale_outputs
+from autograder.kit.storing import unrun_edits
+from autograder.reports import wording
+from autograder.result import Result, Status
 from autograder.submission.contents import pledge_problem
+from autograder.submission.from_notebooks import COPIES
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
+from autograder.submission.naming import listed
+from autograder.submission.notebooks import is_notebook
 from autograder.submission.reading import Allowance, Files, read_upload
 from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kits
-from autograder.text import counted, decode, printable
+from autograder.text import counted, printable
 
 RECORD = ".grader/kit.json"  # of the files as they were released, to tell them from anyone's work
 
 
-def gather(kit: Path, assignment: Assignment) -> Files:
+def gather(kit: Path, assignment: Assignment, with_notebooks: bool = False) -> Files:
     """Whatever was asked for, changed or added: a helper module or a figure must not get lost."""
     files = read_upload(kit, Allowance(assignment.manifest.limits))
     refuse_other_kits(assignment, files)
     ours = as_released(files, (kit / RECORD).read_bytes()) - set(assignment.manifest.hand_in)
     work = {n: c for n, c in files.items() if n not in ours and not n.endswith(ZIP_ENDING)}
-    return work | {STAMP_FILE: make_stamp(assignment)}
+    copies = {COPIES + name: work.pop(name) for name in list(work) if is_notebook(name)}
+    return work | (copies if with_notebooks else {}) | {STAMP_FILE: make_stamp(assignment)}
 
 
-def write_zip(
-    kit: Path, assignment: Assignment, files: Files, doubts: Sequence[str] = ()
-) -> tuple[str, bool]:
+def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, bool]:
     """Gives what to tell the student, and whether the work is complete."""
-    name, submission = assignment.name + ZIP_ENDING, open_submission(assignment, files)
-    # Otter, on Gradescope, stops at any notebook at the top but the one that it expects.
-    notebooks = {file for file in files if file.endswith(".ipynb") and "/" not in file}
-    folder = f"{assignment.name}/" if notebooks - {f"{assignment.name}.ipynb"} else ""
-    write_atomically(kit / name, make_zip(files, folder))
-    lines = [f"Packed {counted(len(files), 'file')} into {name}:"]
-    lines += [*(f"  {file}" for file in sorted(files)), *map(str, submission.notes)]
-    if lacking := [*gaps(assignment, submission), *changed_data(kit, assignment), *doubts]:
-        lines += ["", "It is not complete:", *(f"  {gap}" for gap in lacking), ""]
+    assignment = grader.assignment
+    path, files = kit / (assignment.name + ZIP_ENDING), gather(kit, assignment, True)
+    packed, earlier = make_zip(files), None
+    if path.exists() and path.read_bytes() != packed:
+        earlier = kit / HISTORY / f"{len(list(kit.glob(f'{HISTORY}/*.zip'))) + 1}-{path.name}"
+        write_atomically(earlier, path.read_bytes())
+    write_atomically(path, packed)
+    submission = open_submission(assignment, path)
+    result = grader.grade(submission)
+    lacking = [
+        *gaps(assignment, submission, result, in_cells),
+        *_set_backs(grader, kit, earlier, submission, result),
+        *stale_outputs(kit, assignment, files),
+        *unrun_edits(kit, assignment, files),
+        *changed_data(kit, assignment),
+    ]
+    lines = [f"Packed {counted(len(files), 'file')} into {path.name}:"]
+    lines += [*(f"  {file}" for file in sorted(files)), "", "The public checks of that zip give:"]
+    for each in wording.checked_targets(result):
+        public = sum(row.max_score for row in each.rows)
+        earned = f"{each.score:g} of {public:g} public points; " if public else ""
+        lines.append(f"  {each.name}: {each.state} ({earned}worth {each.worth:g} in all)")
+    lines += [*(str(note) for note in result.notes if note.cause != "flag"), ""]
+    if in_cells:
+        lines.append("It has each %% cell as you last ran it, and no edit that you have not run.")
+    if lacking:
+        lines += ["It is not complete:", *(f"  {gap}" for gap in lacking), ""]
         lines.append("You can hand it in as it is, or finish these and pack again.")
     else:
-        lines += ["", f"Nothing is missing. Hand in {name}."]
+        lines.append(f"Nothing is missing. Hand in {path.name}.")
     return printable("\n".join(lines)), not lacking
 
 
-def gaps(assignment: Assignment, submission: Submission) -> list[str]:
-    manifest, found = assignment.manifest, []
-    for name in manifest.hand_in:
-        if name not in manifest.write_ups.values():
-            found += _gaps_in(name, assignment, submission)
-    answers = submission.answers.values()
-    found += [f"{ANSWERS_FILE}: {each.complaint}" for each in answers if each.complaint]
-    for number, name in manifest.write_ups.items():
-        if not (written := submission.write_ups[number]):
-            found.append(f"{name} has no answers yet.")
-        elif written == [name] and (empty := _unanswered(decode(submission.files[name]))):
-            found.append(f"{name} has nothing under {', '.join(empty)}.")
-    return found
+def gaps(
+    assignment: Assignment, submission: Submission, result: Result, in_cells: bool = False
+) -> Iterator[str]:
+    if failing := [t.name for t in wording.checked_targets(result) if t.status != Status.PASSED]:
+        command = "%check" if in_cells else "python grade.py"
+        yield f"Still to do or mend: {listed(failing)}. `{command}` says why."
+    yield from submission.holds
+    yield from (each.complaint for each in submission.answers.values() if each.complaint)
+    answered = submission.answered(assignment.manifest)
+    for item in (item for item in assignment.manifest.written if item.id not in answered):
+        file, cell = assignment.manifest.write_ups[item.problem], f"the cell %%written {item.id}"
+        yield f"Written {item.id} has no answer yet. It goes in {cell if in_cells else file}."
+    if assignment.manifest.flag and (problem := pledge_problem(submission.content(FLAG_FILE))):
+        yield problem
 
 
-def _gaps_in(name: str, assignment: Assignment, submission: Submission) -> list[str]:
-    if name in submission.ambiguous:
-        return [f"{' and '.join(submission.ambiguous[name])} could each be {name}. Keep one."]
-    text = decode(submission.content(name) or b"")
-    if name == ANSWERS_FILE and not assignment.manifest.required_answers:
-        return []
-    if not text.strip():
-        state = "empty" if name in submission.found else "missing"
-        if name in assignment.manifest.outputs:
-            return [f"{name} is {state}. Running the scripts makes it."]
-        return [f"{name} is {state}."]
-    if name == FLAG_FILE:
-        return list(filter(None, [pledge_problem(submission.content(name))]))
-    if name == ANSWERS_FILE:
-        blank = [
-            key for key in assignment.manifest.required_answers if key not in submission.answers
-        ]
-        return [no_answer(blank)] if blank else []
-    if unwritten := _unwritten(text, assignment.manifest.modules.get(name, [])):
-        return [f"{name}: there is still a `raise NotImplementedError` in {', '.join(unwritten)}."]
-    return []
-
-
-def _unwritten(source: str, graded: list[str]) -> list[str]:
-    lines = [line.strip() for line in source.split("\n")]
-    stubs = {
-        name for name, each in functions_in(source).items() if PLACEHOLDER in each.within(lines)
-    }
-    return [name for name in graded if name in stubs]
-
-
-def _unanswered(write_up: str) -> list[str]:
-    sections = re.findall(r"^## (\S+) \([^\n]*(.*?)(?=^## \S+ \(|\Z)", write_up, re.M | re.S)
-    return [name for name, body in sections if not re.search(r"^[^>\n]*\w", body, re.MULTILINE)]
+def _set_backs(
+    grader: Grader, kit: Path, earlier: Path | None, submission: Submission, result: Result
+) -> Iterator[str]:
+    """What has got worse. An earlier zip that was better in any part is put where it shows."""
+    assignment, failing = grader.assignment, {row.target for row in result.rows} - passing(result)
+    if lost := sorted(name for name in failing if (kit / HISTORY / "passed" / name).exists()):
+        yield f"Passed before, and not now: {listed(lost)}."
+    with contextlib.suppress(Refused):  # a damaged zip is no better
+        if earlier:
+            old = grader.grade(before := open_submission(assignment, earlier))
+            scores = {row.name: row.score for row in result.rows}
+            better = {row.target for row in old.rows if row.score > scores.get(row.name, 0)}
+            better |= passing(old) & failing
+            better |= before.answered(assignment.manifest) - submission.answered(
+                assignment.manifest
+            )
+            if better := better | (before.answers.keys() - submission.answers.keys()):
+                write_atomically(kept := kit / f"earlier-{earlier.name}", earlier.read_bytes())
+                yield f"The last zip was better in {listed(sorted(better))}. It is now {kept.name}."
 
 
 def digest(content: bytes) -> str:

@@ -1,7 +1,4 @@
-"""`python scripts.py FILE ARGUMENTS` runs a student's script, and says plainly why it stopped.
-
-This imports only the standard library, as a notebook's kernel uses it too.
-"""
+"""`python scripts.py FILE ARGUMENTS` runs a student's script, and says plainly why it stopped."""
 
 import os
 import runpy
@@ -9,11 +6,6 @@ import sys
 import traceback
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
-
-
-def unwritten(error: NotImplementedError) -> str:
-    function = traceback.extract_tb(error.__traceback__)[-1].name
-    return f"This needs {function}, which is not written yet."
 
 
 def in_any_case(file: str) -> str | None:
@@ -48,7 +40,7 @@ def run_script(file: str) -> int:
         runpy.run_path(path, run_name="__main__")
     except NotImplementedError as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        message = f"{unwritten(error)} See {os.path.basename(place.filename)}, line {place.lineno}."
+        message = f"This needs {place.name}, which is not written yet."
     except Exception as error:
         frames = error.__traceback__
         while frames and frames.tb_frame.f_code.co_filename != path:

@@ -1,82 +1,128 @@
-"""Checks and packs for a running notebook. Each request and each reply is a line of JSON."""
+"""Does what a running notebook asks for. Each request and each reply is a line of JSON."""
 
 import json
 import os
-import sys
+import re
+import shlex
+import tempfile
+from base64 import b64encode
+from collections.abc import Iterator
 from typing import Any
 
-from autograder.course.assignment import Assignment
+from autograder.answers.entries import read_answers
 from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
-from autograder.kit import cells, checking
+from autograder.kit import checking, packing
 from autograder.kit.course import explain, open_assignment
-from autograder.kit.display import render_checks
+from autograder.kit.display import as_marked, render_checks
 from autograder.kit.environment import KIT
-from autograder.kit.packing import gather, write_zip
-from autograder.loading.functions import functions_in
+from autograder.kit.outputs import modified, run_scripts
+from autograder.kit.storing import StoredCell
 from autograder.reports.terminal import make_console, print_report, print_targets
-from autograder.result import Note, Status
+from autograder.result import Row, Status
 from autograder.sandbox.launcher import Launcher
-from autograder.submission.contents import text_of
-from autograder.submission.locating import open_submission
-from autograder.submission.notebooks import places_in_notebook
-from autograder.submission.reading import Files
+from autograder.submission.notebooks import place_of
+from autograder.submission.slots import slots_of
+from autograder.text import shorten
 
-FIRST_CELL_CALL = b"set_up("
-
-
-def answer(grader: Grader, command: str, names: list[str], runs: list[cells.Run]) -> dict[str, str]:
-    """What to show, by media type."""
-    assignment = grader.assignment
-    files = gather(KIT, assignment)
-    # The student may have renamed the notebook, or work in a copy.
-    own = [KIT / n for n in files if n.endswith(".ipynb") and FIRST_CELL_CALL in files[n]]
-    path = max(own, key=os.path.getmtime, default=KIT / f"{assignment.name}.ipynb")
-    saved = cells.read_saved(path.read_bytes()) if path.exists() else []
-    name = path.relative_to(KIT).as_posix()
-    files[name] = cells.as_last_run(saved, runs)
-    notes = [
-        f"You have changed cell [{count}] since it ran. Run it again for the change to count."
-        for count in cells.edited_since_run(saved, path.stat().st_mtime if saved else 0, runs)
-    ]
-    if command == "pack":
-        return {"text/plain": write_zip(KIT, assignment, files, notes)[0]}
-    result = checking.check(grader, KIT, files, names)
-    # That the notebook's own cells were used goes without saying here.
-    result.notes = [n for n in result.notes if (n.cause, n.about) != ("notebook used", name)]
-    result.notes += [Note(text=text) for text in notes]
-    if unstarted := [row for row in result.rows if row.status is Status.NOT_STARTED]:
-        in_no_cell = _in_no_cell(assignment, files)
-        for row in (row for row in unstarted if row.target in in_no_cell):
-            row.message = "Write it in its cell, and run that cell."
-    with (console := make_console()).capture() as text:
-        (print_targets if names else print_report)(console, result)
-    return {"text/plain": text.get(), "text/html": render_checks(result, bool(names))}
+Outputs = Iterator[dict[str, str]]  # each by media type
+MAX_PRINTED = 200_000
+# Python's own words.
+NAME_ERROR = re.compile(r"name '(\w+)' is not defined")
+PYTHONS_PLACE = re.compile(r'File "[^"\n]*?(\w+\.py)", line (\d+)')
 
 
-def _in_no_cell(assignment: Assignment, files: Files) -> set[str]:
-    """The functions that are judged by a module's own file, which the student never opens."""
-    used, found = open_submission(assignment, files).used, set[str]()
-    for module in assignment.manifest.modules:
-        in_cells = places_in_notebook(text := text_of(used.get(module, b"")))
-        found.update(name for name, f in functions_in(text).items() if f.first_line not in in_cells)
-    return found
+class Requests:
+    def __init__(self, grader: Grader) -> None:
+        self.grader, self.assignment = grader, grader.assignment
+        self.manifest = self.assignment.manifest
+
+    def stored(self, header: str) -> StoredCell:
+        slots = slots_of(self.manifest)
+        if (header := " ".join(header.split())) not in slots:
+            raise Refused(f"The kit has no cell {header}. It has: {', '.join(slots)}.")
+        return StoredCell(KIT, self.assignment, slots[header])
+
+    def store(self, header: str, body: str, may_go_back: bool) -> Outputs:
+        (cell := self.stored(header)).store(body, may_go_back)
+        if cell.is_blank:
+            advice = " Write in this cell, on a line with no > before it." * (not cell.current)
+            yield {"text/plain": f"Nothing is written here yet.{advice}"}
+            return
+        lines = [f"Stored in {cell.slot.file}."]
+        for key, each in read_answers(f"\n{cell.current}", self.manifest.answers).items():
+            lines.append(each.complaint or f"{key} is read as {each.shown}")
+        yield {"text/plain": "\n".join(lines if cell.slot.keys else lines[:1])}
+        if cell.slot.kind == "written":
+            yield {"text/plain": cell.current, "text/markdown": as_marked(cell.current)}
+
+    def restore(self, line: str) -> Outputs:
+        words = line.replace("%%", "").split()
+        words = words if words[:1] in (["code"], ["answers"], ["written"]) else ["code", *words]
+        number = int(words.pop()) if len(words) == 3 and words[2].isdecimal() else None
+        yield {"text/plain": self.stored(f"%%{' '.join(words)}").restore(number)}
+
+    def check(self, names: list[str], in_kernel: list[str]) -> Outputs:
+        result = checking.check(self.grader, KIT, packing.gather(KIT, self.assignment), names)
+        for row in (row for row in result.rows if row.target in self.manifest.module_of):
+            self.speak_of_cells(row, in_kernel)
+        with (console := make_console()).capture() as text:
+            (print_targets if names else print_report)(console, result)
+        yield {"text/plain": text.get(), "text/html": render_checks(result, bool(names))}
+
+    def speak_of_cells(self, row: Row, in_kernel: list[str]) -> None:
+        header = f"%%code {row.target}"
+        if row.status is Status.NOT_STARTED and self.stored(header).is_blank:
+            row.message = f"Write it in the cell {header}, and run that cell."
+        missing = NAME_ERROR.search(row.message)
+        if missing and (name := missing[1]) in in_kernel:
+            home = self.manifest.module_of.get(name, "").removesuffix(".py")
+            remedy = f"`from {home} import {name}`" if home else "its import or its definition"
+            row.hint = (
+                f"`{name}` comes from a cell that is not stored with {row.target}. "
+                f"Put {remedy} into the cell {header}, below that line, and run the cell."
+            )
+
+    def experiment(self, line: str) -> Outputs:
+        try:
+            before, command = modified(KIT), shlex.split(line, comments=True)
+        except ValueError as error:
+            raise Refused(f"Cannot read that line: {error}.") from None
+        with tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace") as printed:
+            run_scripts(KIT, self.assignment, command, printed)
+            printed.seek(0)
+            text = shorten(printed.read(2 * MAX_PRINTED).strip(), MAX_PRINTED)
+        yield {"text/plain": PYTHONS_PLACE.sub(self.in_cell, text)}
+        for _, path in sorted(modified(KIT) - before):
+            if path.suffix == ".png":
+                yield {"text/plain": path.name, "image/png": b64encode(path.read_bytes()).decode()}
+
+    def in_cell(self, place: re.Match[str]) -> str:
+        if place[1] not in self.manifest.modules:
+            return place[0]
+        return place_of(place[1], (KIT / place[1]).read_bytes(), int(place[2]))
+
+    def pack(self) -> Outputs:
+        yield {
+            "text/plain": packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)[0]
+        }
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # so that no print is taken for a reply
+    asked, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    # So that no script reads a request, and no print is taken for a reply.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     os.environ.pop("FORCE_COLOR", None)  # which the kernel sets
     with Launcher(trusted=True) as launcher:
         launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
-        grader = Grader(launcher, open_assignment(KIT), pictures=True)
-        for line in sys.stdin:
-            request: dict[str, Any] = json.loads(line)
-            runs = [cells.Run(**run) for run in request["runs"]]
+        requests = Requests(Grader(launcher, open_assignment(KIT), pictures=True))
+        for line in asked:
+            command, *arguments = json.loads(line)
             try:
-                reply = answer(grader, request["command"], request["names"], runs)
+                reply: Any = [True, list(getattr(requests, command)(*arguments))]
             except (Refused, GraderFault, OSError) as error:
-                reply = {"text/plain": explain(error)}
+                reply = [False, [{"text/plain": explain(error)}]]
             print(json.dumps(reply), file=replies, flush=True)
 
 

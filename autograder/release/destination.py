@@ -12,7 +12,7 @@ from autograder.submission.reading import Files
 # What trying a kit out, or keeping it in git, leaves in it. These stay where they are.
 BYSTANDERS = {
     *(".git", ".venv", "__pycache__", ".pytest_cache", ".ipynb_checkpoints"),
-    *(".OTTER_LOG", ".DS_Store"),
+    *(".OTTER_LOG", ".DS_Store", ".history"),
 }
 
 

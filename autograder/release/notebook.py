@@ -1,32 +1,43 @@
 """NAME.ipynb: the handout, with the stubs' code and the templates' blanks where it sets them."""
 
+import ast
 import html
 import json
 import re
 import shlex
-import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
+from autograder.course.stubs import names_set_by
+from autograder.errors import BrokenAssignment
+from autograder.loading.needs import IMPORTS
 from autograder.release.handout import with_images_inside
-from autograder.release.stub_parts import StubParts, shared_start
-from autograder.submission.from_notebooks import ANSWERS_CELL
+from autograder.submission.slots import Slot, slots_of
 from autograder.text import decode
 
 Cell = tuple[str, str]  # "markdown" or "code", and its text
 
 LABEL = re.compile(r"\*\*(Code|Plot|Run|Answer|Written)\b ?([^*]*)\*\*[^`]*(?:`([^`]*)`)?")
+FOR_A_TERMINAL = "## Check, run and hand in"  # the heading in closing.md
 INTRODUCTION = """\
 ## Using this notebook
 
-Run the next two cells first, and again after each restart. Then work downwards, and **run each \
-cell that you write in** (Shift+Enter), answers too: a check judges your cells as they last ran. \
-Add cells of your own wherever you like. Where the text names a file to write in or a command to \
-run, use the cell below it.
+Run the next two cells at the start of each sitting, and if a cell says that a magic is \
+`not found`. Then work downwards.
 
-On Colab, first upload `{name}.zip` in the **Files** pane, on the left."""
+- **Write in the cells that start with `%%`, keep that line, and run them** (Shift+Enter). That \
+stores your work in the kit's files, which are all that is checked, run and handed in. Where the \
+text names a file to write in, use the cell below it.
+- **Put imports, constants and helpers in the cell of the function that needs them.**
+- A short answer goes between its quotes. Give three significant figures, or the arithmetic.
+- Add cells of your own to try things out. Nothing in them is stored, nor in a Markdown cell.
+- Each version is kept. `%restore NAME` lists those of a function.
+
+On Colab, first upload `{name}.zip` in the **Files** pane, on the left. A new runtime has lost the \
+files: upload it again, and choose **Run all**."""
+START = "# What the files start with. This cell is not stored, so add nothing to it."
+PROSE = "> Write your answer below this line, and run the cell.\n"
 ENDING = """\
 ## Check and pack
 
@@ -58,15 +69,45 @@ def _cells(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[Cell]
     yield "markdown", opening
     yield "markdown", INTRODUCTION.format(name=assignment.name)
     yield "code", f"{_first_cell()}\n\n\nset_up({json.dumps(assignment.name)})"
-    yield "code", shared_start(tasks.stubs) or "# Imports of your own can go here."
-    for passage in passages:
-        yield "markdown", passage.rstrip()
+    yield "code", f"{START}\n{shared_start(assignment.manifest.modules, tasks.blanks)}"
+    for passage in (each for each in passages if not each.startswith(FOR_A_TERMINAL)):
+        yield "markdown", _with_magics(passage.rstrip())
         if label := LABEL.match(passage):
             yield from (("code", text) for text in tasks.asked_by(*label.groups("")))
     yield from (("code", text) for text in tasks.remaining())
     yield "markdown", ENDING.format(name=assignment.name)
     yield "code", "%check"
     yield "code", "%pack"
+
+
+def _with_magics(text: str) -> str:
+    """A written question is marked for the style sheet in kit/magics.py."""
+    text = re.sub(r"\A\*\*Written.*?\*\*", r'\g<0><span class="written-question"></span>', text)
+    return text.replace("python grade.py run", "%experiment").replace("python grade.py", "%check")
+
+
+def shared_start(modules: Mapping[str, list[str]], stubs: Mapping[str, str]) -> str:
+    """What all the modules have above their graded functions, with nothing twice."""
+    code: dict[str, str] = {}
+    meanings: dict[str, tuple[str, str]] = {}  # the file and the code that first set each name
+    for file, graded in modules.items():
+        body = ast.parse(stubs[file]).body
+        last = max(at for at, node in enumerate(body) if getattr(node, "name", "") in graded)
+        for node in body[:last]:
+            is_own_import = f"{getattr(node, 'module', '')}.py" in modules
+            if is_own_import or isinstance(node, ast.Expr) or getattr(node, "name", "") in graded:
+                continue
+            plain = ast.unparse(node)
+            code.setdefault(plain, ast.get_source_segment(stubs[file], node) or plain)
+            for name in [] if isinstance(node, IMPORTS) else sorted(names_set_by(node)):
+                other, meaning = meanings.setdefault(name, (file, plain))
+                if meaning != plain and other != file:
+                    raise BrokenAssignment(
+                        f"{other} and {file} each have a {name} of their own, and the "
+                        f"kit's notebook holds both modules. Rename one of the two."
+                    )
+    imports = sorted(code.pop(text) for text in list(code) if text.startswith(("import ", "from ")))
+    return "\n\n".join(["\n".join(imports), *code.values()])
 
 
 def _first_cell() -> str:
@@ -100,68 +141,33 @@ class _Tasks:
     """The code cells of each thing to do. Each is handed out once."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.manifest = manifest = assignment.manifest
+        self.manifest = assignment.manifest
         self.blanks = {name: decode(blank) for name, blank in assignment.blanks.items()}
-        self.stubs = {
-            file: StubParts(file, self.blanks[file], manifest) for file in manifest.modules
-        }
-        self.functions = dict(manifest.module_of)
-        self.answers = dict(manifest.answers)
-        self.written = {item.id: item.prompt for item in manifest.written}
-        self.unrun = [shlex.split(command) for command in manifest.scripts]
+        self.slots = slots_of(self.manifest)
+        self.unrun = [shlex.split(command) for command in self.manifest.scripts]
 
     def asked_by(self, kind: str, number: str, code: str) -> Iterator[str]:
-        if kind == "Written":
-            if self.written.pop(number, None):
-                yield _write_up(number, "Write your answer below this line, and run the cell.")
-        elif kind == "Answer":
-            yield from self.answer(f"{number}.")
-        elif kind == "Run":
+        if kind == "Run":
             command = shlex.split(code.partition("grade.py run")[2])
-            for each in [command] if command else list(self.unrun):
-                yield from self.experiment(each)
-        else:
-            yield from self.function(code.partition("(")[0])
+            yield from map(self.experiment, [command] if command else list(self.unrun))
+            return
+        headers = {"Written": f"%%written {number}", "Answer": f"%%answers {number}"}
+        header = headers.get(kind, f"%%code {code.partition('(')[0]}")
+        for each in [each for each in self.slots if f"{each}.".startswith(f"{header}.")]:
+            yield from self.cells(self.slots.pop(each), PROSE)
 
     def remaining(self) -> Iterator[str]:
         """What the handout has no label for."""
-        for name in list(self.functions):
-            yield from self.function(name)
-        for command in list(self.unrun):
-            yield from self.experiment(command)
-        yield from self.answer("")
-        for number, prompt in self.written.items():
-            yield _write_up(number, prompt)
-        if self.manifest.flag:
-            yield f"%%written {FLAG_FILE}\n{self.blanks[FLAG_FILE]}"
+        prompts = {item.id: " ".join(item.prompt.split()) for item in self.manifest.written}
+        for slot in self.slots.values():
+            yield from self.cells(slot, f"> {prompts.get(slot.name)}\n")
+        yield from map(self.experiment, list(self.unrun))
 
-    def function(self, name: str) -> Iterator[str]:
-        if file := self.functions.pop(name, None):
-            yield self.stubs[file].functions[name]
-            yield f"%check {name}"
+    def cells(self, slot: Slot, question: str) -> Iterator[str]:
+        yield f"{slot.header}\n{slot.read(self.blanks[slot.file]) or question}"
+        if slot.kind == "code":
+            yield f"%check {slot.name}"
 
-    def experiment(self, command: list[str]) -> Iterator[str]:
+    def experiment(self, command: list[str]) -> str:
         self.unrun = [each for each in self.unrun if each != command]
-        stub = self.stubs.get(command[0])
-        code = stub.driver if stub else ""
-        code = code or f"import runpy\n\nrunpy.run_path({command[0]!r}, run_name='__main__')"
-        yield f"%%experiment {shlex.join(command)}\n{code}"
-
-    def answer(self, number: str) -> Iterator[str]:
-        keys = [key for key, answer in self.answers.items() if answer.ask.startswith(number)]
-        if not keys:
-            return
-        header, *blocks = self.blanks[ANSWERS_FILE].strip().split("\n\n")
-        lines = [ANSWERS_CELL]
-        if len(self.answers) == len(self.manifest.answers):
-            lines.append(header)
-        own = [block for block in blocks if block.rpartition("\n")[2].split()[0] in keys]
-        yield "\n\n".join(["\n".join(lines), *own])
-        self.answers = {key: self.answers[key] for key in self.answers if key not in keys}
-        if not self.answers or any(self.manifest.answers[key].written for key in keys):
-            yield f"%check {ANSWERS_FILE}"
-
-
-def _write_up(number: str, prompt: str) -> str:
-    quoted = textwrap.fill(prompt, 88, initial_indent="> ", subsequent_indent="> ")
-    return f"%%written {number}\n{quoted}\n"
+        return f"%experiment {shlex.join(command)}"

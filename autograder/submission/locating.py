@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from autograder.answers.entries import Reading, read_answers
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
+from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Manifest
 from autograder.errors import Refused
 from autograder.result import Note
 from autograder.submission.archives import is_archive
@@ -32,7 +32,8 @@ from autograder.submission.naming import (
 )
 from autograder.submission.notebooks import places_in_notebook
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
-from autograder.submission.unread import OUTPUT_KINDS, find_gaps, find_holds
+from autograder.submission.slots import slots_of
+from autograder.submission.unread import MAX_HOLDS, OUTPUT_KINDS, find_gaps, find_holds
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
 ZIP_ENDING = "-submission.zip"  # of what a kit packs
@@ -59,6 +60,17 @@ class Submission:
     @property
     def used(self) -> Files:
         return {name: self.files[path] for name, path in self.found.items()}
+
+    def answered(self, manifest: Manifest) -> set[str]:
+        """The written questions with an answer. A document of the student's own may have any."""
+        slots = slots_of(manifest)
+        return {
+            item.id
+            for item in manifest.written
+            for path in self.write_ups[item.problem]
+            if f"## {item.id} (" not in (text := text_of(self.files[path]))
+            or slots[f"%%written {item.id}"].read(text)
+        }
 
 
 def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
@@ -109,7 +121,7 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     notebooks = Notebooks(assignment, files)
     mended, notes = mended_sources(files)
     files = files | mended | notebooks.forms(files)
-    manifest, submission = assignment.manifest, Submission(files, notes=notes + notebooks.notes)
+    manifest, submission = assignment.manifest, Submission(files, notes=notes)
     for number, template in manifest.write_ups.items():
         given = {path for name in write_up_names(template) for path in _named(name, files)}
         blank = assignment.blanks[template]
@@ -133,8 +145,9 @@ def locate(assignment: Assignment, files: Files) -> Submission:
             else:
                 paths = _with_parts(assignment, name, own, claimed) or paths
         _choose(assignment, submission, name, paths)
-    if notebooks.cells:
+    if notebooks.code:
         _add_notebooks(assignment, submission, notebooks)
+    submission.notes += notebooks.notes
     tied = {path for paths in submission.ambiguous.values() for path in paths}
     graded = {*submission.used.values(), b""}
     spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
@@ -146,6 +159,9 @@ def locate(assignment: Assignment, files: Files) -> Submission:
         for name, paths in submission.ambiguous.items()
         if name != FLAG_FILE
     ]
+    if notebooks.cells:
+        unread = notebooks.unread(submission.used, submission.answered(manifest))
+        submission.holds += [*dict.fromkeys(notebooks.holds), *unread][:MAX_HOLDS]
     lacks_write_up = not all(submission.write_ups.values())
     submission.holds += find_holds(assignment, submission.used, spare, lacks_write_up)
     typed = text_of(submission.content(ANSWERS_FILE) or b"")
@@ -167,7 +183,6 @@ def _add_notebooks(assignment: Assignment, submission: Submission, notebooks: No
     for name in assignment.manifest.modules:
         if name not in submission.ambiguous:
             made = notebooks.module(name, submission.found.get(name), submission.files)
-            submission.notes += made.notes
             if made.tied:
                 submission.ambiguous[name] = made.tied
                 submission.found.pop(name, None)

@@ -2,18 +2,20 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from autograder.text import decode, printable
 
 NOT_GRADED = "# Not graded"  # how a cell of the kit's own starts
-MAX_JSON_ITEMS, MAX_CELLS, MAX_CODE_CHARACTERS = 1_000_000, 2_000, 500_000
+MAX_JSON_ITEMS, MAX_CELLS, MAX_CODE = 1_000_000, 2_000, 500_000
 JSON_ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 CELL_HEADING = "# ==== From {} ====\n"
-ANY_CELL_HEADING = re.compile("(?m)^" + CELL_HEADING.format("(.{1,1100})").strip())
+CELL_END = "# ==== End of the cell ====\n"
+ANY_CELL_HEADING = re.compile(CELL_HEADING.format("(.{1,1100})").strip())
 # Cell magics whose body is Python. With any other, the whole cell is left out.
-HOLDS_PYTHON = re.compile(r"%%(time|timeit|capture|prun|(writefile|file) .*\.py)\b.*")
+HOLDS_PYTHON = re.compile(r"%%(code|time|timeit|capture|prun|(writefile|file) .*\.py)\b.*")
 
 
 class UnreadableNotebook(Exception):
@@ -24,11 +26,11 @@ class Cell(NamedTuple):
     place: str  # "work.ipynb, cell 3"
     source: str
     kind: str = "code"
-    id: str | None = None
+    id: str = ""
 
     @property
     def first_line(self) -> str:
-        return self.source.lstrip().partition("\n")[0].strip()
+        return " ".join(self.source.lstrip().partition("\n")[0].split())
 
     @property
     def body(self) -> str:
@@ -50,23 +52,9 @@ def is_notebook(path: str) -> bool:
 
 
 def read_cells(path: str, content: bytes) -> list[Cell]:
-    """Of a notebook that was handed in, so within limits, and with its code as a file's is read."""
+    """Within limits. A cell is known by its position, and by the number that Jupyter shows."""
     if next(islice(JSON_ITEM.finditer(content), MAX_JSON_ITEMS, None), None):
         raise UnreadableNotebook("It is too large. Clear its outputs, and save it again.")
-    cells = cells_as_saved(path, content)
-    sizes = [len(cell.source) for cell in cells if cell.kind == "code"]
-    if len(sizes) > MAX_CELLS or sum(sizes) > MAX_CODE_CHARACTERS:
-        raise UnreadableNotebook(
-            f"The limit is {MAX_CELLS:,} cells and {MAX_CODE_CHARACTERS:,} characters of code."
-        )
-    return [
-        c._replace(source=decode(c.source.encode(errors="replace"))) if c.kind == "code" else c
-        for c in cells
-    ]
-
-
-def cells_as_saved(path: str, content: bytes) -> list[Cell]:
-    """A cell is known by its position, and by the number that Jupyter shows."""
     name, cells = printable(path).replace("\n", " "), []
     try:
         notebook = json.loads(content)
@@ -75,12 +63,16 @@ def cells_as_saved(path: str, content: bytes) -> list[Cell]:
         for position, cell in enumerate(saved, start=1):
             count = cell.get("execution_count", cell.get("prompt_number"))
             number = f"{position} [{count}]" if type(count) is int else position
-            source = "".join(cell.get("source") or cell.get("input") or "")
-            cells.append(
-                Cell(f"{name}, cell {number}", source, cell.get("cell_type"), cell.get("id"))
-            )
+            raw = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace")
+            source = re.sub(r"\r+\n?", "\n", raw.decode().removeprefix("\ufeff"))
+            kind, identifier = str(cell.get("cell_type")), str(cell.get("id"))
+            cells.append(Cell(f"{name}, cell {number}", source, kind, identifier))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UnreadableNotebook("It is damaged, or it is no Jupyter notebook.") from error
+    if len(cells) > MAX_CELLS or sum(len(c.source) for c in cells if c.kind == "code") > MAX_CODE:
+        raise UnreadableNotebook(
+            f"The limit is {MAX_CELLS:,} cells and {MAX_CODE:,} characters of code."
+        )
     return cells
 
 
@@ -92,22 +84,27 @@ def joined(start: str, cells: list[Cell]) -> bytes:
 
 def places_in_notebook(text: str) -> dict[int, str]:
     """The cell and line that each line of such a file is from, by the line's number."""
-    places, cell, start = {}, "", 0
-    for number, line in enumerate(text.split("\n") if ANY_CELL_HEADING.search(text) else [], 1):
-        if heading := ANY_CELL_HEADING.fullmatch(line):
-            cell, start = heading[1], number
-        elif cell:
-            places[number] = f"{cell}, line {number - start}"
-    return places
+    return {number: f"{cell}, line {line}" for number, (cell, line) in _origins(text).items()}
 
 
 def place_of(file: str, content: bytes, number: int) -> str:
     """For a message: "id3.py, line 40", or "work.ipynb, cell 3, line 2"."""
-    return places_in_notebook(decode(content)).get(number, f"{file}, line {number}")
+    return "{}, line {}".format(*_origins(decode(content)).get(number, (file, number)))
 
 
 def line_shown(content: bytes, number: int) -> int:
     """The number that the student sees beside a line: within its cell, if it is from one."""
-    before = "\n".join(decode(content).split("\n")[:number])
-    headings = list(ANY_CELL_HEADING.finditer(before))
-    return before.count("\n", headings[-1].start()) if headings else number
+    return _origins(decode(content)).get(number, ("", number))[1]
+
+
+@lru_cache(maxsize=2)  # a trace asks about each of its lines
+def _origins(text: str) -> dict[int, tuple[str, int]]:
+    origins, cell, start = {}, "", 0
+    for number, line in enumerate(text.split("\n") if ANY_CELL_HEADING.search(text) else [], 1):
+        if heading := ANY_CELL_HEADING.fullmatch(line):
+            cell, start = heading[1], number
+        elif line == CELL_END.strip():
+            cell = ""
+        elif cell:
+            origins[number] = cell, number - start
+    return origins

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 
 from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.similarity.fingerprints import own_sources
@@ -89,7 +89,7 @@ def test_the_kits_cells_make_a_whole_submission(toy, grade):
     answers = ['# answers.toml\nthird = "0.5"', '# answers.toml\nthird = "1/3"']
     written = "%%written 2b\n> Why?\n\nBecause.\n> So they say."
     work = notebook(
-        "# Not graded\nimport kit", TOTAL, MEAN, LARGEST, SCALER, *answers, written, pledge
+        "# Not graded\nrun_the_kit()", TOTAL, MEAN, LARGEST, SCALER, *answers, written, pledge
     )
     files = toy.blanks | {"toy.ipynb": work}
     result = grade(replace=files)
@@ -115,6 +115,85 @@ def test_an_unreadable_answer_is_named_by_its_cell(grade):
 
 def test_functions_under_other_names_hold_the_total(toy):
     assert locate(toy, {"a.ipynb": notebook("def add_up(v): return sum(v)")}).holds
+
+
+ROOTED = "def largest(values):\n    return max(values) * math.sqrt(1)"
+FIRST_CELL = "# Not graded\nimport math\ndef set_up(name):\n    import kit\n\nset_up('toy')"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["# Not graded\nimport math  # mine\nwhile True: pass", ROOTED],
+        [FIRST_CELL, ROOTED],
+        ["%%writefile helper.py\ntop = max", "import helper\nlargest = lambda v: helper.top(v)"],
+        [LARGEST, "def largest(values)\n    return 0"],
+        [LARGEST, f"{WRONG}\nprint("],
+        [f"%%code largest\n{LARGEST}", WRONG],
+        ["abs = 1\ndef unused(v): return abs(v)", f"{LARGEST} * abs"],
+    ],
+    ids=["import", "first cell", "writefile", "broken", "broken cell", "first try", "builtin"],
+)
+def test_a_notebook_is_read_as_jupyter_would_have_run_it(grade, cells):
+    result = grade(replace=NO_MODULES | {"a.ipynb": notebook(TOTAL, MEAN, SCALER, *cells)})
+    assert not lost(result) and not result.holds
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        new_raw_cell(LARGEST),
+        new_markdown_cell(f"Mine:\n```python\n{LARGEST}\n```"),
+        new_markdown_cell(f"%%code largest\n{LARGEST}"),
+        f"%%script python\n{LARGEST}",
+        new_markdown_cell("## My answer\nBecause it is so."),
+    ],
+)
+@pytest.mark.parametrize("folder", ["", "notebooks-not-graded/"])
+def test_work_in_a_cell_that_is_not_read_is_named_unless_the_files_have_it(
+    toy, right, cell, folder
+):
+    files = {f"{folder}a.ipynb": notebook(STUB, cell)}
+    (hold,) = locate(toy, files).holds
+    assert "a.ipynb, cell 2" in hold
+    assert not locate(toy, files | right | {"README.problem2.pdf": b"%PDF"}).holds
+
+
+def test_a_trial_that_changes_a_function_above_it_is_named(toy):
+    cells = ["N = 1", f"{LARGEST} * N", "M = 2\nN = 1"]
+    assert not locate(toy, {"a.ipynb": notebook(*cells)}).holds
+    (hold,) = locate(toy, {"a.ipynb": notebook(*cells, "N = 2")}).holds
+    assert "cell 4 sets N again" in hold and "largest" in hold
+
+
+def test_an_answer_in_a_notebook_and_another_in_its_file_both_reach_the_marker(toy):
+    work = notebook("%%written 2b\nIn the cell.")
+    files = {"README.problem2.txt": b"In the file.", "a.ipynb": work, "a-Copy1.ipynb": work}
+    submission = locate(toy, files)
+    first, second = sorted(submission.files[path] for path in submission.write_ups[2])
+    assert b"In the cell." in first and second == b"In the file."
+
+
+TEXTS = st.sampled_from(
+    [
+        *(TOTAL, LARGEST, WRONG, STUB, "def mean(", f"%%code total\n{TOTAL}", "%%written 2b\nSo."),
+        *("%%written 2b\nNo.", "%%written FLAG.txt\nName: A", '%%answers 2a\nthird = "1"', "\0"),
+        *(f"%%writefile {name}\nx = 1" for name in ("sums.py", "a.ipynb", "d", "../up.py")),
+    ]
+)
+CELLS = st.builds(lambda new, text: new(text), st.sampled_from([str, str, new_raw_cell]), TEXTS)
+NOTEBOOKS = st.sampled_from(["a.ipynb", "toy.ipynb", "d/a.ipynb", "notebooks-not-graded/a.ipynb"])
+OTHERS = st.sampled_from(
+    ["sums.py", "README.problem2.txt", "FLAG.txt", "other.py/x", "answers.toml/x"]
+)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.dictionaries(NOTEBOOKS, st.lists(CELLS), min_size=1), st.dictionaries(OTHERS, TEXTS))
+def test_no_mix_of_notebooks_and_files_is_a_grader_fault(toy, toy_grader, notebooks, others):
+    files = {name: notebook(*cells) for name, cells in notebooks.items()}
+    files |= {name: text.encode() for name, text in others.items()}
+    assert not toy_grader.grade(locate(toy, files)).faulty
 
 
 def test_an_old_format_is_read(toy):

@@ -16,7 +16,7 @@ from autograder.files import write_tree
 from autograder.release.contents import kit_files
 from autograder.reports import results_json
 from tests.gradescope.helpers import findings, spying, zipped
-from tests.release.notebooks import client, read, with_cells
+from tests.release.notebooks import client, fill_in, read, starting_with, with_cells
 from tests.release.support import python
 from tests.support import COURSE
 
@@ -102,8 +102,8 @@ def test_what_a_kit_packs_is_graded(saved_as, zip_of, perfect, grader_of, tmp_pa
         nbformat.write(new_notebook(), tmp_path / "scratch.ipynb")
         python(tmp_path, "grade.py", "pack")
     else:
-        notebook = with_cells(read(tmp_path / "markov.ipynb"), source.decode(), "%pack")
-        notebook.cells[2].source = notebook.cells[2].source.partition("if __name__")[0]
+        filled = fill_in(read(tmp_path / "markov.ipynb"), grader.assignment.solution.files)
+        notebook = with_cells(filled, starting_with(filled, "%%code")[0].source, "%pack")
         nbformat.write(notebook, tmp_path / saved_as)
         client(notebook, tmp_path).execute()
     results, _ = otter_run(zip_of("markov"), packed := tmp_path / "markov-submission.zip")

@@ -16,32 +16,37 @@ def read(path):
 
 def fill_in(notebook, work):
     """Types the functions and answers of `work`, by file name, into the cells that ask for them."""
-    definitions, helpers = {}, []
-    given = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    for name, content in work.items():
-        source = content.decode() if name.endswith(".py") else ""
-        for node in ast.parse(source).body:
+    cells = {}
+    for name in (name for name in work if name.endswith(".py")):
+        source, helpers = work[name].decode(), []
+        asked = [cell.source.split()[1] for cell in starting_with(notebook, "%%code")]
+        tree = ast.parse(source)
+        for node in tree.body:
             text = ast.get_source_segment(source, node)
-            if isinstance(node, ast.FunctionDef) and f"def {node.name}(" in given:
-                definitions[node.name] = text
-            elif not isinstance(node, ast.Expr | ast.If) and text not in given:
-                is_module = isinstance(node, ast.ImportFrom) and f"{node.module}.py" in work
-                helpers += [] if is_module else [text]
+            if getattr(node, "name", None) in asked:
+                cells[node.name] = text
+            elif not isinstance(node, ast.Expr | ast.If) and "def main" not in text:
+                helpers.append(text)
+        for function in (node.name for node in tree.body if getattr(node, "name", None) in asked):
+            cells[function] = "\n\n".join([*helpers, cells[function]])
     answers = tomllib.loads(work.get("answers.toml", b"").decode())
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    code[1].source = "\n\n".join([code[1].source, *helpers])
-    for cell in code[2:]:
-        if function := re.match(r"def (\w+)", cell.source):
-            cell.source = definitions[function[1]]
-        elif cell.source.startswith("%%written FLAG.txt"):
+    for cell in starting_with(notebook, "%%"):
+        kind, name = cell.source.split()[:2]
+        if kind == "%%code":
+            cell.source = f"%%code {name}\n{cells[name]}"
+        elif name == "FLAG.txt":
             cell.source = f"%%written FLAG.txt\n{FLAG}"
-        elif cell.source.startswith("%%written"):
+        elif kind == "%%written":
             cell.source += "Because it is *so*."
-        elif cell.source.startswith("# answers.toml"):
+        else:
             cell.source = re.sub(
                 r'(\w+) = ""', lambda m: f'{m[1]} = "{answers[m[1]]}"', cell.source
             )
     return notebook
+
+
+def starting_with(notebook, start):
+    return [c for c in notebook.cells if c.cell_type == "code" and c.source.startswith(start)]
 
 
 def with_cells(notebook, *sources):

@@ -115,6 +115,7 @@ def test_nothing_that_a_student_runs_needs_unix_or_an_unlisted_package(kit):
         ("sys.exit('NewConnectionError')", "NewConnectionError\nCheck your internet connection"),
         ("sys.exit('No space left on device')", "No space left on device\nMend that"),
         ("sys.exit('ResolutionImpossible')", "ResolutionImpossible\nIf your Python is newer"),
+        ("open(sys.argv[-1], 'w').write('Could not fetch URL x: 403 No'); exit(1)", "refused: 403"),
         ("pass", "outside .venv"),
     ],
 )
@@ -169,7 +170,7 @@ def test_run_takes_a_file_in_another_letter_case_as_the_checks_do(solved):
 def test_run_names_what_is_unwritten_and_shows_only_the_students_own_errors(kit):
     done = python(kit, "grade.py", "run")
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "This needs collect_counts, which is not written yet. See language.py" in done.stderr
+    assert "This needs collect_counts, which is not written yet." in done.stderr
     (kit / "mine.py").write_text("import sys, tidy_text\nprint(sys.argv[1:])\n1 / 0")
     done = python(kit, "grade.py", "run", "mine.py", "--flag")
     assert "['--flag']" in done.stdout and "ZeroDivisionError" in done.stderr

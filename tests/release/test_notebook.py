@@ -1,6 +1,6 @@
 """Each kit's notebook, in a real kernel."""
 
-import json
+import re
 import zipfile
 
 import nbformat
@@ -8,24 +8,23 @@ import pytest
 
 from autograder.files import make_zip, write_tree
 from autograder.release.build import scanned_kit
-from tests.release.notebooks import client, fill_in, read, shown, with_cells
-from tests.release.support import append, python
+from tests.release.notebooks import client, fill_in, read, shown, starting_with, with_cells
 from tests.support import THE_FIVE
 
 RIGHT = """\
+%%code build_dict
 def build_dict(contents, k):
     tuples = [contents[i : i + k] for i in range(len(contents) - k)]
     return {each: tuples.count(each) for each in tuples}
 """
 DOUBLED = RIGHT.replace("tuples.count", "2 * tuples.count")
+CHECK = "%check build_dict"
 
 
-def starting_with(notebook, start):
-    return [c for c in notebook.cells if c.cell_type == "code" and c.source.startswith(start)]
-
-
-def marks(result):
-    return [(row.name, row.score, row.status) for row in result.rows]
+def sitting(notebook, folder, *cells):
+    """What these cells show in a new kernel, after the set-up cells."""
+    ran = client(with_cells(notebook, *cells), folder, allow_errors=True).execute()
+    return ran.cells[2:]
 
 
 @pytest.mark.parametrize("name", THE_FIVE)
@@ -46,71 +45,73 @@ def test_a_notebook_runs_untouched_and_filled_in_and_packs_the_marks_of_modules(
         for notebook, state in ((untouched, "not started"), (filled, "passed")):
             (cell,) = (c for c in notebook.cells if c.source == f"%check {function}")
             assert shown(cell).startswith(f"{function}: {state}")
-    assert "not written yet" in shown(starting_with(untouched, "%%experiment")[0])
+    assert "not written yet" in shown(starting_with(untouched, "%experiment")[0])
     assert "It is not complete" in shown(untouched.cells[-1])
+    assert not grader.grade(tmp_path / f"{name}.ipynb").holds
     assert "Every public check passes" in shown(filled.cells[-2], "text/html")
     assert "Nothing is missing" in shown(filled.cells[-1])
-    pictures = [shown(cell, "image/png") for cell in starting_with(filled, "%%experiment")]
+    assert not any("Traceback" in shown(cell) for cell in starting_with(filled, "%experiment"))
+    pictures = [shown(cell, "image/png") for cell in starting_with(filled, "%experiment")]
     assert any(pictures) == any(function.startswith("plot") for function in manifest.module_of)
 
     from_notebook = grader.grade(packed)
     assert from_notebook.percent == 100 and not from_notebook.holds
     assert all(row.files for row in from_notebook.written)
 
+    nbformat.write(filled, alone := tmp_path / "alone.ipynb")
+    from_alone = grader.grade(alone)
+    assert {row.target for row in from_alone.rows if row.score < row.max_score} <= {
+        *manifest.outputs
+    }
+    assert all(row.files for row in from_alone.written) and not from_alone.holds
+    assert "grade.py" not in "".join(cell.source for cell in untouched.cells)
 
-def test_on_colab_a_check_judges_the_last_run_as_grade_py_would(grader_of, tmp_path):
+
+def test_on_colab_the_work_outlasts_a_restart(grader_of, tmp_path):
     """As there, the notebook is not on the disk, and the kit is a zip in the working folder."""
     files = scanned_kit(grader_of("markov").assignment)
-    write_tree(kit := tmp_path / "kit", files)
-    write_tree(content := tmp_path / "content", {"markov.zip": make_zip(files, "markov/")})
-    check = "%check build_dict"
-    cells = (RIGHT, check, DOUBLED, "undefined_name", check, "%check nothing", "%pack")
-    notebook = with_cells(read(kit / "markov.ipynb"), *cells)
-    client(notebook, content, allow_errors=True).execute()
-    right, wrong, unknown = starting_with(notebook, "%check")
-
-    append(kit / "language.py", DOUBLED)
-    python(kit, "grade.py", "build_dict", "--json", tmp_path / "files.json")
-    row = json.loads((tmp_path / "files.json").read_text())["tests"][0]
-    assert shown(right).startswith("build_dict: passed") and "Hint: " in row["output"]
-    for line in row["output"].split("\n"):
-        assert line.lstrip(" 0123456789") in shown(wrong) or "language.py" in line
-    assert "Your code in that call, line by line:\n      2  tuples" in shown(wrong)
+    write_tree(tmp_path, {"markov.zip": make_zip(files, "markov/")})
+    notebook = nbformat.reads(files["markov.ipynb"].decode(), 4)
+    borrowing = RIGHT.replace("tuples.count(each)", "tally(tuples, each)")
+    cells = (DOUBLED, CHECK, "tally = list.count", borrowing, CHECK, RIGHT, "%check nothing")
+    _, wrong, _, _, borrowed, _, unknown = sitting(notebook, tmp_path, *cells)
+    assert "Your code in that call, line by line:\n      3  tuples" in shown(wrong)
+    assert "starts in the cell %%code build_dict, line 2" in shown(wrong)
     assert "<b>Hint:</b>" in shown(wrong, "text/html") and "&#34;" in shown(wrong, "text/html")
+    assert "<code>tally</code> comes from a cell that is not stored" in shown(borrowed, "text/html")
     assert "no function or file nothing" in shown(unknown)
 
-    packed, grader = content / "markov/markov-submission.zip", grader_of("markov")
-    assert marks(grader.grade(packed)) == marks(grader.grade(kit))
-    with zipfile.ZipFile(packed) as archive:
-        nbformat.validate(nbformat.reads(archive.read("markov.ipynb"), 4))
+    used, _ = sitting(notebook, tmp_path, "build_dict('aab', 1)", "%pack")
+    assert shown(used) == "{'a': 2}"
+    rows = grader_of("markov").grade(tmp_path / "markov/markov-submission.zip").rows
+    assert {row.target for row in rows if row.score} == {"build_dict"}
 
 
-def test_after_a_restart_the_saved_work_of_a_renamed_notebook_counts(kit):
+def test_the_second_day_loses_nothing_to_a_copy_a_stub_or_a_scratch_cell(kit):
     notebook = read(kit / "markov.ipynb")
-    starting_with(notebook, "def build_dict")[0].source = RIGHT
-    nbformat.write(notebook, kit / "my copy.ipynb")
-    restarted = client(with_cells(notebook, "%check build_dict"), kit).execute()
-    assert shown(restarted.cells[-1]).startswith("build_dict: passed")
+    (cell,) = starting_with(notebook, "%%code build_dict")
+    stub, cell.source = cell.source, DOUBLED  # as it was last saved
+    for name in ("markov.ipynb", "markov-Copy1.ipynb"):
+        nbformat.write(notebook, kit / name)
+    sitting(notebook, kit, DOUBLED, RIGHT, CHECK)
+
+    scratch = DOUBLED.partition("\n")[2]
+    cells = (stub, DOUBLED, scratch, CHECK, "%pack", "%restore build_dict 1", CHECK, "%pack")
+    shown_by = list(map(shown, sitting(notebook, kit, *cells, "%check collect_counts")))
+    assert all("Your stored work was kept" in text for text in shown_by[:2])
+    assert "is not stored" in shown_by[2] and shown_by[3].startswith("build_dict: passed")
+    assert "build_dict: passed" in shown_by[4] and "not stored" not in shown_by[4]
+    assert "Passed before, and not now: build_dict" in shown_by[7]
+    with zipfile.ZipFile(kit / re.search(r"earlier-\S+zip", shown_by[7])[0]) as better:
+        assert RIGHT.partition("\n")[2] in better.read("language.py").decode()
+    assert "language.py" not in shown_by[8]
 
 
-def test_an_interrupted_trial_and_an_interrupted_check_hold_up_no_later_check(kit):
-    trial = "import os, signal, threading\nos.kill(os.getpid(), signal.SIGINT)\nwhile True: pass"
+def test_an_interrupted_check_shows_no_traceback_and_holds_up_no_later_one(kit):
     # The kernel is interrupted while it waits for a check, which the endless loop keeps busy.
     timer = "threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()"
-    endless = "def build_dict(contents, k):\n    while True: pass"
-    check = "%check build_dict"
-    cells = (trial, endless, f"{timer}\n{check}", RIGHT, check)
-    notebook = with_cells(read(kit / "markov.ipynb"), *cells)
-    client(notebook, kit, allow_errors=True).execute()
-    assert notebook.cells[-3].outputs[-1].ename == "KeyboardInterrupt"
-    assert shown(notebook.cells[-1]).startswith("build_dict: passed")
-
-
-def test_an_unstarted_function_is_placed_in_a_cell_and_never_in_a_module(kit):
-    stub = "def collect_counts(contents, k):\n    raise NotImplementedError"
-    check = "%check collect_counts"
-    notebook = with_cells(read(kit / "markov.ipynb"), check, RIGHT, stub, check)
-    (kit / "markov.ipynb").unlink()
-    before, after = starting_with(client(notebook, kit).execute(), check)
-    assert "Write it in its cell" in shown(before) and "language.py, line" not in shown(before)
-    assert "markov.ipynb, cell" in shown(after)
+    endless = "%%code build_dict\ndef build_dict(contents, k):\n    while True: pass"
+    cells = (endless, f"import os, signal, threading\n{timer}\n{CHECK}", RIGHT, CHECK)
+    _, stopped, _, later = sitting(read(kit / "markov.ipynb"), kit, *cells)
+    assert "Interrupted" in shown(stopped) and "Traceback" not in str(stopped.outputs)
+    assert shown(later).startswith("build_dict: passed")

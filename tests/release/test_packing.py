@@ -1,14 +1,17 @@
+import json
+import os
 import re
 import zipfile
 
 import pytest
 
 from autograder.files import write_tree
+from autograder.grading.grader import Grader
 from autograder.grading.program import Program
 from autograder.kit.course import changed_data, open_assignment
-from autograder.kit.packing import gaps, gather, write_zip
+from autograder.kit.packing import pack
 from autograder.submission.locating import open_submission
-from tests.release.support import append, python
+from tests.release.support import append, edit, python
 
 FLAG = b"Name: Ada Example\nID: 1\nHours: 3\nI pledge: yes\n"
 
@@ -18,15 +21,18 @@ def finished(solved):
     (solved / "FLAG.txt").write_bytes(FLAG)
     for path in solved.glob("README.problem*.txt"):
         path.write_text(re.sub(r"(?m)^## .*", r"\g<0>\nBecause.", path.read_text()))
+    for path in solved.glob("*.py"):
+        os.utime(path, (0, 0))  # before the outputs
     return solved
 
 
-def lacking(kit):
-    assignment = open_assignment(kit)
-    return gaps(assignment, open_submission(assignment, gather(kit, assignment)))
+@pytest.fixture
+def lacking(launcher, grader_of):
+    grader = Grader(launcher, grader_of("markov").assignment, public=True)
+    return lambda kit: re.findall("(?m)^  (.*)", pack(grader, kit)[0].partition("not complete")[2])
 
 
-def test_every_answer_is_shown_as_read_and_an_unclear_one_is_named_before_hand_in(kit):
+def test_every_answer_is_shown_as_read_and_an_unclear_one_is_named_before_hand_in(kit, lacking):
     typed = (
         'p1a_ill = "34.3%"\np3e_stay_W = 7\np3e_stay_S = "33.3 (1/0.03)"\np1a_formula = prev sens\n'
     )
@@ -47,6 +53,7 @@ def test_the_zip_holds_all_the_work_and_gets_full_marks(finished, grader_of):
     (finished / "language.py").rename(finished / "moved.py")
     own = {"language.py": b"from moved import *\n", "plots/runs.png": b"\x89PNG"}
     write_tree(finished, own | {"markov-submission.zip": b"an earlier one", ".venv/x.py": b""})
+    os.utime(finished / "language.py", (0, 0))
     (finished / "data-stamp.json").unlink()
     done = python(finished, "grade.py", "pack")
     assert done.returncode == 0 and "Nothing is missing" in done.stdout
@@ -57,30 +64,45 @@ def test_the_zip_holds_all_the_work_and_gets_full_marks(finished, grader_of):
     assert grader.grade(packed).percent == 100
 
 
-def test_an_untouched_kit_lacks_every_file(kit):
-    done = python(kit, "grade.py", "pack")
-    _, _, listed = done.stdout.partition("It is not complete")
+def test_an_untouched_kit_lacks_every_part(kit):
+    done, manifest = python(kit, "grade.py", "pack"), open_assignment(kit).manifest
     assert done.returncode == 1 and (kit / "markov-submission.zip").exists()
-    assert [name for name in open_assignment(kit).manifest.hand_in if name not in listed] == []
+    for name in (*manifest.module_of, *manifest.outputs, "answers.toml"):
+        assert f"  {name}: not started (" in done.stdout
+    for name in (*manifest.write_ups.values(), "FLAG.txt"):
+        assert name in done.stdout.partition("It is not complete")[2]
+
+
+def test_only_the_outputs_of_code_that_has_changed_since_are_named(finished, lacking):
+    for script in ("language.py", "analyze_sequence.py"):
+        assert python(finished, "grade.py", "run", script).returncode == 0
+    append(finished / "language.py", "def unused(): pass  # changes no text")
+    edit(finished / "generate_HMM_sequence.py", "import random", "import random, math")
+    (found,) = lacking(finished)
+    assert "HMM_sequence.py has changed since it made nucleotide_sequence.txt." in found
 
 
 @pytest.mark.parametrize(
     ("file", "content", "gap"),
     [
-        ("nucleotide_sequence.txt", b"\n", "nucleotide_sequence.txt is empty"),
-        ("README.problem1.txt", b"## 1a (2)\n> Q\nA\n## 1b (3)\n> Q\n\n", "nothing under 1b."),
+        ("nucleotide_sequence.txt", b"\n", "mend: nucleotide_sequence.txt"),
+        (
+            "README.problem1.txt",
+            b"## 1a (2)\n> Q\nA\n## 1b (3)\n> Q\n\n",
+            "Written 1b has no answer",
+        ),
         ("FLAG.txt", FLAG.replace(b"yes", b""), "not signed"),
-        ("answers.toml", b"p1a_ill = 0.5", "no answer yet for p3a_WWWW"),
+        ("answers.toml", b"p1a_ill = 0.5", "mend: answers.toml"),
     ],
 )
-def test_one_gap_is_named_alone(finished, file, content, gap):
+def test_one_gap_is_named_alone(finished, lacking, file, content, gap):
     (finished / file).write_bytes(content)
     (found,) = lacking(finished)
     assert gap in found
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_files_as_windows_saves_them_are_complete(finished, encoding):
+def test_files_as_windows_saves_them_are_complete(finished, lacking, encoding):
     for name in ("FLAG.txt", "answers.toml", "README.problem1.txt", "HMM.parameters.txt"):
         (finished / name).write_text((finished / name).read_text(), encoding, newline="\r\n")
     (finished / "README.problem2.txt").unlink()
@@ -116,12 +138,12 @@ def test_the_kit_and_the_zip_agree_on_folders_that_only_the_student_has(finished
     assert {row.target for row in rows if row.score < row.max_score} == {"generate_next_character"}
 
 
-def test_a_notebook_of_another_name_is_packed_out_of_otters_way(finished, grader_of):
-    (finished / "markov.ipynb").rename(finished / "mine.ipynb")
-    assignment = open_assignment(finished)
-    write_zip(finished, assignment, gather(finished, assignment))
+def test_a_packed_notebook_is_out_of_otters_way_and_changes_no_mark(finished, lacking, grader_of):
+    cell = {"cell_type": "code", "source": "random = None\ndef build_dict(contents, k): return 0"}
+    (finished / "mine.ipynb").write_text(json.dumps({"cells": [cell]}))
+    assert not lacking(finished)
     with zipfile.ZipFile(packed := finished / "markov-submission.zip") as archive:
-        assert {name.partition("/")[0] for name in archive.namelist()} == {"markov"}
+        assert "notebooks-not-graded/mine.ipynb" in archive.namelist()
     assert grader_of("markov").grade(packed).percent == 100
 
 

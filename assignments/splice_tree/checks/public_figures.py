@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from autograder.checks import Cause, require
+
 BASES = "ACGT"
 SLACK = 0.03  # bits; a letter that is lower than this cannot be seen
 LONGEST_STEP = 0.105  # the handout's 0.1, and room for rounding
@@ -155,13 +157,18 @@ def require_named(plot, edges, levels):
 def require_curves_in_view(plot, edges, levels):
     """Any tree will do to judge the limits, as at T = 1 the two curves always end at 0 and 1."""
     visible = plot.in_view()
-    assert not (fault := curves_fault(visible, edges, levels)), fault
-    assert not (fault := steps_fault(visible, edges)), f"{visible.subject} is cut short: {fault}"
+    fault = curves_fault(visible, edges, levels)
+    require(not fault, Cause.OUT_OF_VIEW, fault)
+    _require_whole(visible, steps_fault(visible, edges))
 
 
 def require_logo_in_view(plot, heights):
     visible = plot.in_view()
-    assert not (fault := logo_fault(visible, heights)), f"{visible.subject} is cut short: {fault}"
+    _require_whole(visible, logo_fault(visible, heights))
+
+
+def _require_whole(visible, fault):
+    require(not fault, Cause.OUT_OF_VIEW, f"{visible.subject} is cut short: {fault}")
 
 
 def _curve_fault(plot, measure, edges, levels):

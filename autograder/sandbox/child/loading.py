@@ -63,7 +63,7 @@ class StudentLoader(Loader):
             names.follow(statement)
             if isinstance(statement, ast.FunctionDef):
                 self.last_function = statement.name
-        for name, line in names.restore(statements).items():
+        for name, line in names.restore(self.statements).items():
             reuse = {"kind": "name reused", "text": name, "lines": [(file, line, "<module>")]}
             self.passed_over.append((None, reuse))
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
-from autograder.loading.needs import DEFINITIONS, names_in
+from autograder.loading.needs import DEFINITIONS, Needs, names_in
 from autograder.loading.statements import Broken, Statement
 from autograder.sandbox.child.fallbacks import Namespace
 
@@ -59,7 +59,8 @@ class FunctionNames:
         """Only names that will be called: `data = data()` may be meant, and used as a value."""
         if not self.taken:
             return {}
-        definitions = (each for each in statements if isinstance(each, DEFINITIONS))
+        needed = Needs(statements).of(self.graded)[0]
+        definitions = (each for each in needed if isinstance(each, DEFINITIONS))
         called = set(self.graded).union(*(names_in(each).calls for each in definitions))
         restored = {name: self.taken[name] for name in sorted(self.taken.keys() & called)}
         self.namespace.update({name: self.functions[name] for name in restored})
