@@ -66,7 +66,7 @@ def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, bool]:
         lines.append(f"  {each.name}: {each.state} ({earned}worth {each.worth:g} in all)")
     lines += [*(str(note) for note in result.notes if note.cause != "flag"), ""]
     if in_cells:
-        lines.append("It has each %% cell as you last ran it, and no edit that you have not run.")
+        lines.append("It has each %% cell as last stored, and no edit that you have not run.")
     if lacking:
         lines += ["It is not complete:", *(f"  {gap}" for gap in lacking), ""]
         lines.append("You can hand it in as it is, or finish these and pack again.")

@@ -28,7 +28,7 @@ class StoredCell:
         blank = assignment.blanks[slot.file]
         self.text = decode(self.path.read_bytes() if self.path.exists() else blank)
         self.current, self.versions = slot.read(self.text), {0: slot.read(decode(blank))}
-        for path in self.last.parent.glob("*[0-9]"):
+        for path in (each for each in self.last.parent.glob("*") if each.name.isdecimal()):
             self.versions[int(path.name)] = decode(path.read_bytes())
 
     @property
@@ -55,8 +55,9 @@ class StoredCell:
         else:
             return self.write(new)
         raise Refused(
-            f"Your stored work was kept, as {cause}. `%restore {self.label}` shows it.\n"
-            f"To store this cell in its place, run `%restore {self.label} {self.number_of(new)}`."
+            f"Your stored work was kept, as {cause}.\n"
+            f"To see it, run: %restore {self.label}\n"
+            f"To store this cell in its place, run: %restore {self.label} {self.number_of(new)}"
         )
 
     def last_stored(self) -> str | None:
