@@ -49,11 +49,11 @@ PAGE = """
 {% for remark in remarks %}<div>{{ remark }}</div>{% endfor %}
 </div>
 """
-# Past code and formulas: lists, titles, links, HTML, and the stars of a product.
-NOT_OBEYED = re.compile(
-    r"(?m)(`+[^`]+`+|\$\$[^$]+\$\$|\$[^$\n]+\$)"
-    r"|^ *([-+*#](?=[ -])|\d+[.)] |=)|[<\[~&]|(?<=[\w)\]])\*+(?=[\w(\[-])"
-)
+AS_MARKED = """<style>
+.as-marked p { white-space: pre-wrap }
+.as-marked .columns-of-text { font-family: monospace }
+.as-marked .title { font-weight: 600 }
+</style><div class="as-marked tex2jax_ignore mathjax_ignore">%s</div>"""
 
 
 def render_checks(result: Result, selected: bool) -> str:
@@ -65,13 +65,6 @@ def render_checks(result: Result, selected: bool) -> str:
         remarks=[*result.holds, *result.notes] if selected else wording.remarks(result),
         colours=COLOURS,
     )
-
-
-def as_marked(prose: str) -> str:
-    """Markdown that a notebook shows as the markers' pages do, which obey little of it."""
-    prose = re.sub(r"\\\((.+?)\\\)", r"$\1$", re.sub(r"(?s)\\\[(.+?)\\\]", r"$$\1$$", prose))
-    plain = NOT_OBEYED.sub(lambda m: m[1] or "".join(f"&#{ord(c)};" for c in m[0]), prose)
-    return plain.replace("\n", "  \n")
 
 
 @cache

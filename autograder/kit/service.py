@@ -14,10 +14,11 @@ from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
 from autograder.kit import checking, packing
 from autograder.kit.course import explain, open_assignment
-from autograder.kit.display import as_marked, render_checks
+from autograder.kit.display import AS_MARKED, render_checks
 from autograder.kit.environment import KIT
 from autograder.kit.outputs import modified, run_scripts
 from autograder.kit.storing import StoredCell
+from autograder.reports.prose import prose
 from autograder.reports.terminal import make_console, print_report, print_targets
 from autograder.result import Row, Status
 from autograder.sandbox.launcher import Launcher
@@ -54,7 +55,7 @@ class Requests:
             lines.append(each.complaint or f"{key} is read as {each.shown}")
         yield {"text/plain": "\n".join(lines if cell.slot.keys else lines[:1])}
         if cell.slot.kind == "written":
-            yield {"text/plain": cell.current, "text/markdown": as_marked(cell.current)}
+            yield {"text/plain": cell.current, "text/html": AS_MARKED % prose(cell.current)}
 
     def restore(self, line: str) -> Outputs:
         words = line.replace("%%", "").split()

@@ -34,8 +34,8 @@ ENGINE = (
     *("reports/*.py", "reports/templates/*.html", "kit/*.py", "loading/*.py", "answers/*.py"),
 )
 REQUIREMENTS = (
-    *("cachetools", "charset-normalizer", "jinja2", "matplotlib", "numpy", "psutil"),
-    *("pydantic", "pytest", "rich"),
+    *("cachetools", "charset-normalizer", "jinja2", "latex2mathml", "matplotlib"),
+    *("mdit-py-plugins", "numpy", "psutil", "pydantic", "pytest", "rich"),
 )
 
 

@@ -13,6 +13,7 @@ from autograder.course.stubs import names_set_by
 from autograder.errors import BrokenAssignment
 from autograder.loading.needs import IMPORTS
 from autograder.release.handout import with_images_inside
+from autograder.submission.notebooks import seal
 from autograder.submission.slots import Slot, slots_of
 from autograder.text import decode
 
@@ -52,7 +53,7 @@ METADATA = {
 def render_notebook(assignment: Assignment, files: Mapping[str, bytes]) -> str:
     """`files` are the student's."""
     cells: list[dict[str, object]] = [
-        {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+        {"cell_type": kind, "id": f"cell-{number}-{seal(text)}", "metadata": {}}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         | {"source": text.lstrip().splitlines(keepends=True)}
         for number, (kind, text) in enumerate(_cells(assignment, files), start=1)

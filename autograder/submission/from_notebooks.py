@@ -31,6 +31,7 @@ from autograder.submission.notebooks import (
     is_notebook,
     joined,
     read_cells,
+    seal,
 )
 from autograder.submission.reading import Files
 from autograder.submission.slots import slots_of
@@ -42,7 +43,8 @@ ANSWERS = re.compile(rf"%%answers \S+|# {ANSWERS_FILE}")  # the second in a kit 
 WRITE_FILE = re.compile(r"%%(?:writefile|file) (-a |--append )?(?:\S*/)?(\w[\w.-]{0,100})")
 SAYS_SOMETHING = re.compile(r"\d|!\[|(\s\S++){3}")  # a number, a picture, or more than "To do"
 SET_UP = "set_up("  # what the kit's first cell defines and calls
-KITS_ID, KITS_TEXT = re.compile(r"cell-\d+"), re.compile(r"#|\*\*(Code|Plot|Run|Answer|Written)")
+KITS_ID = re.compile(r"cell-\d+(?:-(\w+))?")  # with no seal in a kit of 0.4.0
+KITS_TEXT = re.compile(r"#|\*\*(Code|Plot|Run|Answer|Written)")
 
 
 @dataclass
@@ -293,8 +295,10 @@ def _renamed(cell: Cell, unused: set[str]) -> Cell:
 def _own_text(cells: list[Cell]) -> set[Cell]:
     """The raw and Markdown cells that are neither the kit's nor mere headings."""
     is_kits = any(SET_UP in cell.source for cell in cells)
-    with_ids = {cell for cell in cells if KITS_ID.fullmatch(cell.id)}  # an editor may change all
-    given = {cell for cell in with_ids or cells if is_kits and KITS_TEXT.match(cell.source)}
+    seals = {cell: match[1] for cell in cells if (match := KITS_ID.fullmatch(cell.id))}
+    # An editor may change all the IDs.
+    untouched = [c for c in seals if seals[c] in (None, seal(c.source))] if seals else cells
+    given = {cell for cell in untouched if is_kits and KITS_TEXT.match(cell.source)}
     return {c for c in cells if c.kind != "code" and re.search(r"(?m)^ *+[^#\s]", c.source)} - given
 
 

@@ -1,5 +1,6 @@
 """The one reader of notebooks, and the way back from a line of joined cells to its cell."""
 
+import hashlib
 import json
 import re
 from functools import lru_cache
@@ -44,6 +45,11 @@ class Cell(NamedTuple):
         first = next(filter(str.strip, self.source.split("\n")), "")
         indent = first[: len(first) - len(first.lstrip())]
         return "\n".join(line.removeprefix(indent) for line in self.source.split("\n"))
+
+
+def seal(source: str) -> str:
+    """It ends the ID of a kit's cell, to tell whether anyone has typed into that cell."""
+    return hashlib.sha256("".join(source.split()).encode()).hexdigest()[:6]
 
 
 def is_notebook(path: str) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 from autograder.files import make_zip, write_tree
 from autograder.release.build import scanned_kit
+from autograder.reports.prose import prose
 from tests.release.notebooks import client, fill_in, read, shown, starting_with, with_cells
 from tests.support import THE_FIVE
 
@@ -105,6 +106,23 @@ def test_the_second_day_loses_nothing_to_a_copy_a_stub_or_a_scratch_cell(kit):
     with zipfile.ZipFile(kit / re.search(r"earlier-\S+zip", shown_by[7])[0]) as better:
         assert RIGHT.partition("\n")[2] in better.read("language.py").decode()
     assert "language.py" not in shown_by[8]
+
+
+def test_prose_is_shown_back_as_marked_and_text_in_a_questions_own_cell_is_named(kit):
+    notebook = read(kit / "markov.ipynb")
+    place, question = next(
+        (place, cell)
+        for place, cell in enumerate(notebook.cells, start=1)
+        if cell.source.startswith("**Written 1b")
+    )
+    question.source += "\n\nIt is about 3 in 100."
+    nbformat.write(notebook, kit / "markov.ipynb")
+    text = "- 0.3 is a*b*c, <b> and $x^2$"
+
+    written, packed = sitting(notebook, kit, f"%%written 1a\n{text}", "%pack")
+
+    assert prose(text) in shown(written, "text/html") and "<math" in prose(text)
+    assert re.findall(r"cell (\d+) was not read", shown(packed)) == [str(place)]
 
 
 def test_an_interrupted_check_shows_no_traceback_and_holds_up_no_later_one(kit):

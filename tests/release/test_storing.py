@@ -12,7 +12,6 @@ from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
 from autograder.kit import environment
-from autograder.kit.display import as_marked
 from autograder.kit.storing import StoredCell, unrun_edits, without_trials
 from autograder.release.notebook import shared_start
 from autograder.submission.from_notebooks import COPIES
@@ -109,11 +108,6 @@ def test_an_edit_that_was_saved_and_not_run_is_named_but_not_in_an_old_copy(
         os.utime(path, (0, cell(PROSE).last.stat().st_mtime + offset))
         found = unrun_edits(tmp_path, MARKOV, {f"{COPIES}a.ipynb": path.read_bytes()})
         assert sum(PROSE in each for each in found) == count
-
-
-def test_prose_is_shown_back_with_only_the_markdown_that_markers_pages_obey():
-    shown = as_marked("- 0.3 is a*b*c, *so* <b>\n\\(a*b*c < 1\\)")
-    assert shown == "&#45; 0.3 is a&#42;b&#42;c, *so* &#60;b>  \n$a*b*c < 1$"
 
 
 def test_two_modules_cannot_give_one_name_two_values():

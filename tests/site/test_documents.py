@@ -9,8 +9,8 @@ import pytest
 from autograder.classroom.batch.headings import find_heading
 from autograder.classroom.batch.writeups import Link
 from autograder.classroom.site.documents.previews import UNREADABLE, Previews
-from autograder.classroom.site.prose import prose
 from autograder.course.manifest import Written
+from autograder.reports.prose import prose
 from tests.site.documents import FRACTION, PICTURE, paragraph, pdf, photograph, word
 
 WRITTEN = [Written(id=id, problem=int(id[0]), points=1, prompt="") for id in ("1b", "1c", "2b")]

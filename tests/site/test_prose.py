@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.classroom.site.prose import prose
+from autograder.reports.prose import prose
 
 
 class Parsed(HTMLParser):

@@ -12,10 +12,10 @@ from autograder.classroom.names import file_stem
 from autograder.classroom.sheets import number
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pairs import Leads
-from autograder.classroom.site.prose import prose
 from autograder.classroom.site.report import Report
 from autograder.course.manifest import Written
 from autograder.reports import html
+from autograder.reports.prose import prose
 from autograder.text import counted, printable
 
 CLASS_PAGE = "index.html"
