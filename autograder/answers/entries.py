@@ -43,7 +43,6 @@ class Reading:
 
     key: str
     typed: str
-    place: str  # "Line 3", or a notebook's cell and line
     value: Value | None = None
     complaint: str = ""  # this and its cause stand in place of a value
     cause: Cause | None = None
@@ -119,8 +118,8 @@ def _reading(
                 raise Unreadable(f"differs from its answer in {first}. Keep one.")
         except Unreadable as error:
             complaint = f'{place}: {key} is "{text[:80]}", which {error}'
-            return Reading(key, typed, place, complaint=complaint, cause=error.cause)
-    return Reading(key, typed, place, values[0])
+            return Reading(key, typed, complaint=complaint, cause=error.cause)
+    return Reading(key, typed, values[0])
 
 
 def _value(text: str, answer: Answer) -> Value:

@@ -55,7 +55,8 @@ def trace_of(case: Observation, evidence: Evidence, work: Work) -> str:
     lines = _table(steps) if 1 < len(steps) <= MAX_FOLDED else []
     ran = {starts.get(line) for line in traced.lines}
     unrun = sorted({node.lineno for node in _statements(tree) if _leaves_a_sign(node)} - ran)
-    if traced.lines and unrun and not case.reply.failure:
+    # Of a function that returns a function, only the second call is followed.
+    if traced.lines and unrun and not case.reply.failure and case.call.then is None:
         numbers = [line_shown(source, line) for line in unrun]
         lines.append(f"Never ran in this call: line{'s' * (len(numbers) > 1)} {_ranges(numbers)}")
     return "\n".join(lines)

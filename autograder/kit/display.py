@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from html import escape
 
 from jinja2 import Template
 
@@ -46,7 +47,7 @@ PAGE = """
 </div>
 {% endfor %}
 {% if not selected %}<div><b>{{ wording.headline(result) }}</b></div>{% endif %}
-{% for remark in remarks %}<div>{{ remark }}</div>{% endfor %}
+{% for remark in remarks %}<div style="white-space: pre-wrap">{{ remark }}</div>{% endfor %}
 </div>
 """
 AS_MARKED = """<style>
@@ -62,9 +63,16 @@ def render_checks(result: Result, selected: bool) -> str:
         result=result,
         selected=selected,
         targets=wording.checked_targets(result),
-        remarks=[*result.holds, *result.notes] if selected else wording.remarks(result),
+        remarks=[] if selected else wording.remarks(result),
         colours=COLOURS,
     )
+
+
+def warning(text: str) -> dict[str, str]:
+    """A notebook's output, by media type, that stands out from the word of success."""
+    style = f"white-space: pre-wrap; padding: 6px; border-left: 4px solid {COLOURS[Status.FAILED]}"
+    page = f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(text)}</pre>'
+    return {"text/plain": text, "text/html": page}
 
 
 @cache

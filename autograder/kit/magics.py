@@ -83,7 +83,10 @@ class Session:
     def store(self, header: str, body: str) -> bool:
         """To undo an edit is fine in the cell that made it."""
         cell_id = self.cell_id
-        if is_stored := self.ask("store", header, body, self.stored_by.get(header, 0) == cell_id):
+        # VS Code gives an address that changes from day to day, and not the ID in the file.
+        lasting = cell_id if cell_id and ":" not in cell_id else ""
+        may_go_back = self.stored_by.get(header, 0) == cell_id
+        if is_stored := self.ask("store", header, body, may_go_back, lasting):
             self.stored_by[header] = cell_id
         return is_stored
 

@@ -28,6 +28,7 @@ from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kit
 from autograder.text import counted, printable
 
 RECORD = ".grader/kit.json"  # of the files as they were released, to tell them from anyone's work
+INCOMPLETE = "It is not complete:"
 
 
 def gather(kit: Path, assignment: Assignment, with_notebooks: bool = False) -> Files:
@@ -66,9 +67,9 @@ def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, bool]:
         lines.append(f"  {each.name}: {each.state} ({earned}worth {each.worth:g} in all)")
     lines += [*(str(note) for note in result.notes if note.cause != "flag"), ""]
     if in_cells:
-        lines.append("It has each %% cell as last stored, and no edit that you have not run.")
+        lines.append("It has each %% cell as you last ran it. Any later edit is left out.")
     if lacking:
-        lines += ["It is not complete:", *(f"  {gap}" for gap in lacking), ""]
+        lines += [INCOMPLETE, *(f"  {gap}" for gap in lacking), ""]
         lines.append("You can hand it in as it is, or finish these and pack again.")
     else:
         lines.append(f"Nothing is missing. Hand in {path.name}.")
@@ -81,8 +82,10 @@ def gaps(
     if failing := [t.name for t in wording.checked_targets(result) if t.status != Status.PASSED]:
         command = "%check" if in_cells else "python grade.py"
         yield f"Still to do or mend: {listed(failing)}. `{command}` says why."
-    yield from submission.holds
-    yield from (each.complaint for each in submission.answers.values() if each.complaint)
+    complaints = (each.complaint for each in submission.answers.values() if each.complaint)
+    yield from (
+        each.replace(COPIES, "") for each in dict.fromkeys([*submission.holds, *complaints])
+    )
     answered = submission.answered(assignment.manifest)
     for item in (item for item in assignment.manifest.written if item.id not in answered):
         file, cell = assignment.manifest.write_ups[item.problem], f"the cell %%written {item.id}"

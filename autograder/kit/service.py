@@ -14,7 +14,7 @@ from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
 from autograder.kit import checking, packing
 from autograder.kit.course import explain, open_assignment
-from autograder.kit.display import AS_MARKED, render_checks
+from autograder.kit.display import AS_MARKED, render_checks, warning
 from autograder.kit.environment import KIT
 from autograder.kit.outputs import modified, run_scripts
 from autograder.kit.storing import StoredCell
@@ -44,16 +44,17 @@ class Requests:
             raise Refused(f"The kit has no cell {header}. It has: {', '.join(slots)}.")
         return StoredCell(KIT, self.assignment, slots[header])
 
-    def store(self, header: str, body: str, may_go_back: bool) -> Outputs:
-        (cell := self.stored(header)).store(body, may_go_back)
+    def store(self, header: str, body: str, may_go_back: bool, cell_id: str) -> Outputs:
+        (cell := self.stored(header)).store(body, may_go_back, cell_id)
         if cell.is_blank:
             advice = " Write in this cell, on a line with no > before it." * (not cell.current)
             yield {"text/plain": f"Nothing is written here yet.{advice}"}
             return
-        lines = [f"Stored in {cell.slot.file}."]
-        for key, each in read_answers(f"\n{cell.current}", self.manifest.answers).items():
-            lines.append(each.complaint or f"{key} is read as {each.shown}")
-        yield {"text/plain": "\n".join(lines if cell.slot.keys else lines[:1])}
+        yield {"text/plain": f"Stored in {cell.slot.file}."}
+        typed = f"\n{cell.current}" if cell.slot.keys else ""
+        for key, each in read_answers(typed, self.manifest.answers).items():
+            read = {"text/plain": f"{key} is read as {each.shown}"}
+            yield warning(each.complaint) if each.complaint else read
         if cell.slot.kind == "written":
             yield {"text/plain": cell.current, "text/html": AS_MARKED % prose(cell.current)}
 
@@ -104,9 +105,11 @@ class Requests:
         return place_of(place[1], (KIT / place[1]).read_bytes(), int(place[2]))
 
     def pack(self) -> Outputs:
-        yield {
-            "text/plain": packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)[0]
-        }
+        text, is_complete = packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)
+        listing, _, verdict = text.partition(packing.INCOMPLETE)
+        yield {"text/plain": listing}
+        if not is_complete:
+            yield warning(packing.INCOMPLETE + verdict)
 
 
 def main() -> None:
@@ -123,7 +126,7 @@ def main() -> None:
             try:
                 reply: Any = [True, list(getattr(requests, command)(*arguments))]
             except (Refused, GraderFault, OSError) as error:
-                reply = [False, [{"text/plain": explain(error)}]]
+                reply = [False, [warning(explain(error))]]
             print(json.dumps(reply), file=replies, flush=True)
 
 

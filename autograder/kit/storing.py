@@ -2,7 +2,9 @@
 
 import ast
 import contextlib
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, takewhile
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -10,21 +12,24 @@ from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.kit.environment import HISTORY
 from autograder.loading.functions import functions_in, statements_in
-from autograder.loading.needs import DEFINITIONS, IMPORTS, Needs
+from autograder.loading.needs import DEFINITIONS, IMPORTS, Needs, names_in
 from autograder.submission.from_notebooks import COPIES
 from autograder.submission.notebooks import UnreadableNotebook, read_cells
 from autograder.submission.reading import Files
 from autograder.submission.slots import Slot, slots_of
 from autograder.text import decode
 
+FEW_WORDS = 5  # an edit that changes no more is never taken for one of an older version
+
 
 class StoredCell:
-    """Its folder has each version by number, and in `last` what the cell last stored."""
+    """Its folder has each version by number, what a cell `last` stored, and that `cell`'s ID."""
 
     def __init__(self, kit: Path, assignment: Assignment, slot: Slot) -> None:
         self.slot, self.path, self.graded = slot, kit / slot.file, assignment.manifest.module_of
         self.label = slot.header.removeprefix("%%").removeprefix("code ")
         self.last = kit / HISTORY / "cells" / self.label / "last"
+        self.last_cell, self.assignment = self.last.with_name("cell"), assignment
         blank = assignment.blanks[slot.file]
         self.text = decode(self.path.read_bytes() if self.path.exists() else blank)
         self.current, self.versions = slot.read(self.text), {0: slot.read(decode(blank))}
@@ -39,26 +44,37 @@ class StoredCell:
         text = self.slot.text_of(decode(body.encode(errors="replace")))
         return without_trials(text) if self.slot.kind == "code" else text
 
-    def store(self, body: str, may_go_back: bool) -> None:
-        """An earlier version is most likely in an old copy of the notebook, so it has to ask."""
+    def store(self, body: str, may_go_back: bool, cell_id: str = "") -> None:
+        """An earlier version is most likely in an old copy of the notebook, so it is refused."""
         new = self.text_of(body)
         defined = functions_in(new).keys() if self.slot.kind == "code" else set()
         if others := sorted(defined & self.graded.keys() - {self.slot.name}):
             raise Refused(f"Not stored: move {others[0]} to its own cell, %%code {others[0]}.")
-        is_at_risk = self.current not in (new, self.versions[0])
-        if is_at_risk and new == self.versions[0]:
-            cause = "this cell is as it was handed out"
-        elif is_at_risk and self.current != self.last_stored():
-            cause = f"it has been edited in {self.slot.file} since this cell last ran"
-        elif is_at_risk and new in self.versions.values() and not may_go_back:
-            cause = "this cell has an earlier version"
-        else:
-            return self.write(new)
-        raise Refused(
-            f"Your stored work was kept, as {cause}.\n"
-            f"To see it, run: %restore {self.label}\n"
-            f"To store this cell in its place, run: %restore {self.label} {self.number_of(new)}"
+        if cause := self._reason_to_keep(new, may_go_back, cell_id):
+            number = self.number_of(new)
+            offer = f"\nTo store this cell in its place, run `%restore {self.label} {number}`."
+            kept = f"Your stored work was kept, as {cause}. `%restore {self.label}` shows it."
+            raise Refused(kept + offer * (number > 0))
+        if new != self.current:
+            write_atomically(self.last_cell, cell_id)
+        self.write(new)
+
+    def _reason_to_keep(self, new: str, may_go_back: bool, cell_id: str) -> str:
+        if self.current in (new, self.versions[0]):
+            return ""
+        if new == self.versions[0]:
+            return "this cell is as it was handed out"
+        if self.current != self.last_stored():
+            return f"it has been edited in {self.slot.file} since this cell last ran"
+        last_id = self.last_cell.read_text("utf-8") if self.last_cell.exists() else ""
+        if cell_id and last_id not in ("", cell_id):
+            return f"it is from another cell that starts with {self.slot.header}. Keep just one"
+        change = _words_apart(new, self.current)
+        is_older = new in self.versions.values() or (
+            change > FEW_WORDS
+            and any(2 * _words_apart(new, each) < change for each in self.versions.values())
         )
+        return "it is newer than this cell" if is_older and not may_go_back else ""
 
     def last_stored(self) -> str | None:
         return decode(self.last.read_bytes()) if self.last.exists() else None
@@ -74,9 +90,27 @@ class StoredCell:
         for text in (self.current, new):
             self.number_of(text)
         if new != self.current or not self.path.exists():
-            write_atomically(self.path, self.slot.put(self.text, new))
+            write_atomically(self.path, self._with_imports(self.slot.put(self.text, new), new))
         write_atomically(self.last, new)
         self.current = new
+
+    def _with_imports(self, text: str, new: str) -> str:
+        """The set-up cell imports what any module does, so a cell may lean on another's `np`."""
+        if self.slot.kind != "code":
+            return text
+        own, blanks = statements_in(text) or [], self.assignment.blanks
+        lacking = {name for each in statements_in(new) or [] for name in names_in(each).uses}
+        lacking -= {name for each in own for name, _ in names_in(each).imports}
+        given = (statements_in(decode(blanks[name])) or [] for name in {*self.graded.values()})
+        imports = {
+            ast.unparse(each)
+            for each in chain.from_iterable(given)
+            if isinstance(each, ast.Import) and lacking & {n for n, _ in names_in(each).imports}
+        }
+        # Below the docstring, and any import that has to come first.
+        top = takewhile(lambda each: isinstance(each, ast.Expr | ast.ImportFrom), own)
+        place, lines = max((getattr(e, "end_lineno", 0) for e in top), default=0), text.split("\n")
+        return "\n".join([*lines[:place], *sorted(imports), *lines[place:]])
 
     def restore(self, number: int | None) -> str:
         """With no number, it only shows the versions."""
@@ -84,6 +118,7 @@ class StoredCell:
             if number not in self.versions:
                 raise Refused(f"There is no such version. `%restore {self.label}` lists them.")
             self.write(self.versions[number])
+            self.last_cell.unlink(missing_ok=True)
             return f"Stored again. Paste it into its cell:\n\n{self.slot.header}\n{self.current}"
         now = self.number_of(self.current)
         return "\n\n".join(
@@ -92,6 +127,11 @@ class StoredCell:
                 self.versions.items(), key=lambda pair: (pair[0] != now, -pair[0])
             )
         )
+
+
+def _words_apart(one: str, other: str) -> int:
+    first, second = Counter(one.split()), Counter(other.split())
+    return (first - second).total() + (second - first).total()
 
 
 def without_trials(source: str) -> str:
@@ -110,17 +150,20 @@ def without_trials(source: str) -> str:
 
 
 def unrun_edits(kit: Path, assignment: Assignment, files: Files) -> Iterator[str]:
-    """The cells that were saved after they last ran, with work that is not stored."""
+    """In the notebook that was saved last, the cells that were edited after they last ran."""
     slots = slots_of(assignment.manifest)
-    for name in (name for name in files if name.startswith(COPIES)):
-        path = kit / name.removeprefix(COPIES)
-        with contextlib.suppress(UnreadableNotebook):
-            for cell in (c for c in read_cells(path.name, files[name]) if c.first_line in slots):
-                stored = StoredCell(kit, assignment, slots[cell.first_line])
-                is_later = (
-                    not stored.last.exists() or stored.last.stat().st_mtime < path.stat().st_mtime
+    paths = [kit / name.removeprefix(COPIES) for name in files if name.startswith(COPIES)]
+    if not (path := max(paths, key=lambda each: each.stat().st_mtime, default=None)):
+        return
+    with contextlib.suppress(UnreadableNotebook):
+        cells = read_cells(path.name, path.read_bytes())
+        for cell in (each for each in cells if each.first_line in slots):
+            stored = StoredCell(kit, assignment, slots[cell.first_line])
+            ran = stored.last.stat().st_mtime if stored.last.exists() else 0
+            known = (stored.versions[0], stored.current, stored.last_stored())
+            if ran < path.stat().st_mtime and stored.text_of(cell.body) not in known:
+                remedy = "run it" if cell.kind == "code" else "make it a code cell, and run it"
+                yield (
+                    f"{cell.place} is not what is stored for {cell.first_line}. If it is the one "
+                    f"that you mean, {remedy}. If not, delete it."
                 )
-                known = (stored.versions[0], stored.current, stored.last_stored())
-                if is_later and stored.text_of(cell.body) not in known:
-                    remedy = "Run it" if cell.kind == "code" else "Make it a code cell, and run it"
-                    yield f"{cell.first_line} in {path.name} is not what is stored. {remedy}."

@@ -37,7 +37,7 @@ text names a file to write in, use the cell below it.
 
 On Colab, first upload `{name}.zip` in the **Files** pane, on the left. A new runtime has lost the \
 files: upload it again, and choose **Run all**."""
-START = "# What the files start with. This cell is not stored, so add nothing to it."
+START = "# What your functions can use. This cell is not stored, so add nothing to it."
 PROSE = "> Write your answer below this line, and run the cell.\n"
 ENDING = """\
 ## Check and pack

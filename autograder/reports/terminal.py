@@ -44,8 +44,8 @@ def print_targets(console: Console, result: Result) -> None:
             if row.status is not Status.NOT_STARTED:
                 console.print(row.title, style="bold")
             _print_feedback(console, row)
-    for line in [*result.holds, *map(str, result.notes)]:
-        console.print(line)
+    for note in result.notes:
+        console.print(str(note))
 
 
 def _print_feedback(console: Console, row: Row) -> None:

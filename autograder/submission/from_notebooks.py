@@ -35,6 +35,7 @@ from autograder.submission.notebooks import (
 )
 from autograder.submission.reading import Files
 from autograder.submission.slots import slots_of
+from autograder.text import printable
 
 MAX_NOTEBOOKS = 10
 COPIES = "notebooks-not-graded/"  # where `pack` puts them, as the files have their work
@@ -252,6 +253,7 @@ class Notebooks:
         done = {each for name in used for each in parts_done(self.assignment, name, used[name])}
         done.update(answered, *map(imported_names, used.values()))
         lacks_prose = len(answered) < len(self.manifest.written)
+        named: set[str] = set()  # each text once, however many copies of the notebook there are
         for path, cells in self.cells.items():
             own_text = _own_text(cells)
             for above, cell in pairwise([Cell("", ""), *cells]):
@@ -263,7 +265,13 @@ class Notebooks:
                 is_text = cell in own_text and not (work or cell.first_line in self.slots)
                 may_answer = lacks_prose and SAYS_SOMETHING.search(cell.source)
                 if is_text and (may_answer or WRITTEN.fullmatch(above.first_line)):
-                    yield f"{cell.place} was not read. An answer has to be in a %%written cell."
+                    if cell.source not in named:
+                        ending = " ".join(cell.source.split())[-40:]
+                        yield (
+                            f'{cell.place} was not read. It ends "{printable(ending)}". If that is '
+                            f"an answer, move it into its %%written cell."
+                        )
+                    named.add(cell.source)
 
     def work_in(self, cell: Cell) -> set[str]:
         """The functions, answers or written question. In Markdown, code may be fenced."""

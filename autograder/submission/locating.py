@@ -167,7 +167,7 @@ def locate(assignment: Assignment, files: Files) -> Submission:
     typed = text_of(submission.content(ANSWERS_FILE) or b"")
     submission.answers = read_answers(typed, manifest.answers, places_in_notebook(typed))
     submission.holds += [
-        f'{each.place}: {key} is "{each.typed[:80]}", an answer that a person has to read.'
+        each.complaint
         for key, each in submission.answers.items()
         if each.cause == "unclear" and key in manifest.required_answers
     ]

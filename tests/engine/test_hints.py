@@ -115,6 +115,12 @@ def test_a_small_failing_call_is_traced_with_the_lines_that_never_ran(grade):
     assert row.trace in wording.feedback(row)
 
 
+def test_the_lines_that_made_a_returned_function_are_not_said_never_to_have_run(grade):
+    code = "def scaler(f):\n k = f + 1\n def g(x):\n  y = k * x\n  return y\n return g"
+    rows = [row for row in grade(replace={"other.py": code.encode()}).rows if row.trace]
+    assert rows and not any("Never ran" in row.trace for row in rows)
+
+
 @pytest.mark.parametrize(
     "body", ["return min(v)", "for _ in range(10**5):\n        x = 0\n    return x"]
 )

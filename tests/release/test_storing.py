@@ -1,5 +1,6 @@
 """How cells are stored in a kit's files, and what the notebook's first cell installs."""
 
+import ast
 import os
 import tomllib
 
@@ -69,6 +70,30 @@ def test_no_cell_replaces_work_unasked_and_each_version_comes_back(cell, header)
         assert cell(header).current == body(header, value)
     cell(header).store(body(header, 222), may_go_back=True)
     assert "222" in cell(header).path.read_text()
+
+
+def test_a_second_cell_or_an_edit_of_an_old_version_does_not_replace_the_work(cell):
+    cell(PROSE).store("A first thought on it.", False, "own")
+    cell(PROSE).store(
+        long := "A first thought, and then the working in many more words.", True, "own"
+    )
+    with pytest.raises(Refused, match="from another cell"):
+        cell(PROSE).store("Something else.", False, "below")
+    with pytest.raises(Refused, match="newer than this cell"):
+        cell(PROSE).store("A first thought on this.", False, "own")
+    cell(PROSE).store(f"{long} And more.", False, "own")
+    cell(PROSE).restore(3)
+    cell(PROSE).store("Something else again.", False, "below")
+    assert cell(PROSE).current == "Something else again."
+
+
+def test_a_cell_may_use_what_the_set_up_cell_imports_for_another_module(tmp_path):
+    write_tree(tmp_path, (nets := Assignment(COURSE, "bayes_nets")).blanks)
+    slot = slots_of(nets.manifest)["%%code joint"]
+    for value in ("np.prod([2, 3])", "np.prod([2, 4])"):
+        StoredCell(tmp_path, nets, slot).store(f"def joint():\n    return {value}", True)
+    text = (tmp_path / slot.file).read_text()
+    assert text.count("import numpy as np") == 1 and ast.get_docstring(ast.parse(text))
 
 
 def test_a_function_that_was_added_to_the_file_is_an_edit(cell):
