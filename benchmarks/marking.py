@@ -33,8 +33,8 @@ ROUNDS, MARKS, PAUSE_SECONDS = 3, 40, 0.25  # long enough for the files to be re
 
 def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) -> None:
     assignment, download = Assignment(course, NAME), made_up(course, NAME, GRADED, folder)
-    with run_class(Options(NAME, download, folder / "marking-few", jobs=2)).room as room:
-        results = [details.result for details in map(room.details, room.students) if details]
+    with run_class(Options(NAME, download, folder / "marking-few", jobs=2)).cohort as cohort:
+        results = [details.result for details in map(cohort.details, cohort.students) if details]
     outs = {size: folder / f"marking-{size}-out" for size in SIZES}
     reruns = {}
     for size, out in outs.items():
@@ -79,10 +79,10 @@ def _grade_and_half_mark(
 ) -> None:
     reuse = partial(reuse_results, assignment, results)
     with mock.patch.object(workers, "grade_here", reuse):
-        room = run_class(Options(NAME, many, out)).room
-    with room:
-        for question in islice(room.written, len(room.written) // 2):
-            actions.mark(room, "Benchmark", room.authors, question, full=True)
+        cohort = run_class(Options(NAME, many, out)).cohort
+    with cohort:
+        for question in islice(cohort.paper.written, len(cohort.paper.written) // 2):
+            actions.mark(cohort, "Benchmark", cohort.authors, question, full=True)
 
 
 def reuse_results(

@@ -35,8 +35,8 @@ def similarity(course: Course, folder: Path, yardstick: Yardstick | None = None)
     """No code is graded: every student is given one student's result."""
     assignment = Assignment(course, NAME)
     one = Options(NAME, made_up(course, NAME, 2, folder), folder / "similarity-one")
-    with run.run_class(one).room as room:
-        results = [details.result for details in map(room.details, room.students) if details]
+    with run.run_class(one).cohort as cohort:
+        results = [details.result for details in map(cohort.details, cohort.students) if details]
     totals = []
     for size in (2, *SIZES):  # the first only loads the libraries
         place = folder / f"similarity-{size}"
@@ -48,11 +48,11 @@ def similarity(course: Course, folder: Path, yardstick: Yardstick | None = None)
             patches.enter_context(mock.patch.object(workers, "grade_here", grade))
             for step in STEPS:
                 patches.enter_context(_timed(step, spent))
-            room = patches.enter_context(run.run_class(options).room)
+            cohort = patches.enter_context(run.run_class(options).cohort)
         if size in SIZES:
             totals.append(sum(spent.values()) / size)
             steps = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in spent.items())
-            leads = Counter(lead.kind.value for lead in room.snapshot.similarity.leads)
+            leads = Counter(lead.kind.value for lead in cohort.snapshot.similarity.leads)
             print(f"{size:,} students: {1000 * totals[-1]:.0f} ms each ({steps}). {dict(leads)}")
     print(f"At {SIZES[1]:,} a student takes {totals[1] / totals[0]:.2f} times as long")
 

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from autograder.classroom.batch.store import student_seconds
+from autograder.classroom.model.store import student_seconds
 from autograder.course.layout import Course
 from benchmarks.classes import made_up
 from benchmarks.timing import seconds, seconds_and_megabytes

@@ -5,10 +5,10 @@ import zipfile
 from itertools import cycle, islice
 
 from autograder.classroom.demo_work import own_code, own_words
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.made_up import made_up_submissions
 from autograder.classroom.marking import actions
 from autograder.classroom.marking.mark_files import SHEET
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import letters
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import run_class
@@ -75,8 +75,8 @@ def run_demo(options: Options) -> Overview:
     overview = run_class(options)
     if not is_new:
         return overview
-    _mark_some(overview.room)
-    return write_outputs(overview.room)
+    _mark_some(overview.cohort)
+    return write_outputs(overview.cohort)
 
 
 def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
@@ -123,14 +123,14 @@ def _roster(assignment: Assignment) -> bytes:
     return render(rows)
 
 
-def _mark_some(room: GradedClass) -> None:
+def _mark_some(cohort: Cohort) -> None:
     """Stand in for staff: an answer earns by how much of the model answer it has."""
-    for student in room.authors:
-        for question in room.written if int(student) < FIRST_ID + MARKED else ():
-            answer = room.answer(student, question)
-            if answer and len(answer.text) > len(room.model_answers[question]) / 2:
-                actions.mark(room, MARKER, [student], question, full=True)
+    for student in cohort.authors:
+        for question in cohort.paper.written if int(student) < FIRST_ID + MARKED else ():
+            answer = cohort.answer(student, question)
+            if answer and len(answer.text) > len(cohort.paper.model_answers[question]) / 2:
+                actions.mark(cohort, MARKER, [student], question, full=True)
             else:
-                criteria = [each.id for each in room.criteria(question)]
+                criteria = [each.id for each in cohort.criteria(question)]
                 ticked = criteria[: len(criteria) // 2]
-                actions.mark(room, MARKER, [student], question, ticked, comment=COMMENT)
+                actions.mark(cohort, MARKER, [student], question, ticked, comment=COMMENT)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from autograder.classroom.batch.record import Summary
+from autograder.classroom.model.results import Summary
 from autograder.classroom.student import Student
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Rubric

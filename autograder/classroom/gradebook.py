@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from autograder.classroom.marking.standing import Standing
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.sheets import Cell, render
 
 GRADEBOOK = "gradebook.csv"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.classroom.batch.store import Store
+from autograder.classroom.model.store import Store
 from autograder.classroom.names import loose, short_hash
 from autograder.classroom.sheets import as_number, read_sheet
 from autograder.errors import Refused

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from autograder.classroom.batch.record import Outcome
-from autograder.classroom.marking.standing import Standing
+from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.snapshot import Move
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.sheets import number
-from autograder.classroom.snapshot import Move
 from autograder.classroom.student import Student
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Returned
 from autograder.classroom.marking.sheet_export import export_sheet
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.store import Store
 from autograder.classroom.moves import figures
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
@@ -21,20 +21,20 @@ REPORTS, ATTACHMENTS = "reports", "written/files"
 File = tuple[str, str | bytes | None]  # its path, and None if what is there is current
 
 
-def write_outputs(room: GradedClass) -> Overview:
+def write_outputs(cohort: Cohort) -> Overview:
     """No student code runs. A report is only made again if its student's marks may have changed."""
-    with room.writing():
-        room.refresh()
-        return write_files(room)
+    with cohort.writing():
+        cohort.refresh()
+        return write_files(cohort)
 
 
-def write_files(room: GradedClass) -> Overview:
-    """For a caller that holds `room.writing()`."""
-    folder, store = room.folder, room.store
-    last_action = len(room.log.actions)  # a later one is left for the next call
+def write_files(cohort: Cohort) -> Overview:
+    """For a caller that holds `cohort.writing()`."""
+    folder, store = cohort.folder, cohort.store
+    last_action = len(cohort.log.actions)  # a later one is left for the next call
     names = {
         f"{ATTACHMENTS}/{link.file}"
-        for summary in room.summaries.values()
+        for summary in cohort.summaries.values()
         for answer in summary.write_ups.answers.values()
         for link in answer.links
     }
@@ -46,21 +46,21 @@ def write_files(room: GradedClass) -> Overview:
                 _write_if_new(folder / name, content, store)
 
     with disk_errors(folder):
-        write(_reports(room))
-        returned = _hand_back(room)
-        overview = Overview(room, returned.uploads, returned.warnings)
+        write(_reports(cohort))
+        returned = _hand_back(cohort)
+        overview = Overview(cohort, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
-        write([(GRADEBOOK, gradebook(list(room.worth), overview.standings))])
+        write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
         for name in set(store.recall("files", [])) - names:  # never one of staff's own files
             set_aside_if_edited(folder / name, store, b"")
             (folder / name).unlink(missing_ok=True)
         store.remember("files", sorted(names))
-        store.remember("written", [room.generation, last_action])
-        store.remember("last_tag", room.log.actions[last_action - 1].tag)
-        store.remember("standings", figures(overview.standings, room.keys))
-        if room.written:
-            export_sheet(room)
+        store.remember("written", [cohort.generation, last_action])
+        store.remember("last_tag", cohort.log.actions[last_action - 1].tag)
+        store.remember("standings", figures(overview.standings, cohort.keys))
+        if cohort.paper.written:
+            export_sheet(cohort)
     return overview
 
 
@@ -72,26 +72,26 @@ def _write_if_new(path: Path, content: str | bytes, store: Store) -> None:
         write_atomically(path, raw)
 
 
-def _report_file(room: GradedClass, student: str) -> str:
-    return f"{REPORTS}/{room.students[student].stem}.html"
+def _report_file(cohort: Cohort, student: str) -> str:
+    return f"{REPORTS}/{cohort.students[student].stem}.html"
 
 
-def _reports(room: GradedClass) -> Iterator[File]:
-    generation, last_action = room.store.recall("written", ["", 0])
-    for student in room.students:
-        name = _report_file(room, student)
-        is_current = generation == room.generation and room.last_change(student) <= last_action
-        if is_current and (room.folder / name).exists():
+def _reports(cohort: Cohort) -> Iterator[File]:
+    generation, last_action = cohort.store.recall("written", ["", 0])
+    for student in cohort.students:
+        name = _report_file(cohort, student)
+        is_current = generation == cohort.generation and cohort.last_change(student) <= last_action
+        if is_current and (cohort.folder / name).exists():
             yield name, None
         else:
-            yield name, report_page(room, room.standing(student))
+            yield name, report_page(cohort, cohort.standing(student))
 
 
-def _hand_back(room: GradedClass) -> Returned:
+def _hand_back(cohort: Cohort) -> Returned:
     def report(student: str, shared: bool) -> str:
         if shared:
-            return report_page(room, room.standing(student), shared)
-        return (room.folder / _report_file(room, student)).read_text("utf-8")
+            return report_page(cohort, cohort.standing(student), shared)
+        return (cohort.folder / _report_file(cohort, student)).read_text("utf-8")
 
-    totals = {each.student.id: each.total for each in room.standings() if each.total is not None}
-    return hand_back(room.snapshot.route, totals, report if room.published else None)
+    totals = {each.student.id: each.total for each in cohort.standings() if each.total is not None}
+    return hand_back(cohort.snapshot.route, totals, report if cohort.published else None)

@@ -6,20 +6,22 @@ from autograder.classroom import editions
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.grading import Runner, grade_students
 from autograder.classroom.batch.job import Job, grader_digest
-from autograder.classroom.batch.record import Outcome, Summary
-from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors, locked
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.lms.intake import read_class
-from autograder.classroom.marking.decisions import KnownStudent
 from autograder.classroom.marking.dropped_questions import keep_other_marks
-from autograder.classroom.marking.log import DecisionLog
 from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
-from autograder.classroom.marking.migration import migrate_backups, migrate_cache
-from autograder.classroom.marking.policy import Policy
 from autograder.classroom.marking.renames import follow_renames
 from autograder.classroom.marking.rubrics import changed_rubrics
 from autograder.classroom.marking.sheet_import import Importer
+from autograder.classroom.migration import migrate_backups, migrate_cache
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import KnownStudent
+from autograder.classroom.model.log import DecisionLog
+from autograder.classroom.model.paper import Paper
+from autograder.classroom.model.policy import Policy
+from autograder.classroom.model.results import Outcome, Summary
+from autograder.classroom.model.snapshot import Enrolled, Snapshot
+from autograder.classroom.model.store import Store
 from autograder.classroom.moves import find_moves
 from autograder.classroom.names import letters
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
@@ -27,7 +29,6 @@ from autograder.classroom.settings import FORGET, Options, Settings, author, req
 from autograder.classroom.similarity.comparing import compare_class, notices_of
 from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
-from autograder.classroom.snapshot import Enrolled, Snapshot
 from autograder.classroom.tree import open_tree
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -38,7 +39,7 @@ RUN_LOCK = ".run.lock"
 
 
 def run_class(options: Options) -> Overview:
-    """The caller closes the overview's `room`."""
+    """The caller closes the overview's `cohort`."""
     out = options.out
     if out.resolve() == options.download.resolve():
         raise Refused("--out must be another folder than the download.")
@@ -54,11 +55,11 @@ def run_class(options: Options) -> Overview:
         with locked(out / RUN_LOCK, 0), DecisionLog(out) as log, Store(out) as store:
             migrate_cache(out, store, log)
             snapshot = _grade(settle(options, log), log, store)
-            room = GradedClass(out, snapshot)
+            cohort = Cohort(out, snapshot)
             try:
-                return _conclude(room)
+                return _conclude(cohort)
             except BaseException:
-                room.close()
+                cohort.close()
                 raise
 
 
@@ -103,7 +104,7 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
     notices = [*editions.not_given(labels, graded.summaries), *assignment.solution.stale_mistakes]
     own = (options.download, out)
     similarity = compare_class(assignment, graded, options.compare, own, store, job.grader_digest)
-    return Snapshot(
+    paper = Paper(
         name=assignment.name,
         manifest=manifest,
         rubric=assignment.solution.rubric,
@@ -111,6 +112,10 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
         mistakes=assignment.solution.mistakes,
         given_sources=given_sources(assignment),
         data=data,
+        autograded=next((s.worth for s in graded.summaries.values() if s.has_score), {}),
+    )
+    return Snapshot(
+        paper=paper,
         system=intake.system,
         route=intake.route,
         policy_name=policy_name,
@@ -126,53 +131,55 @@ def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
     )
 
 
-def _conclude(room: GradedClass) -> Overview:
+def _conclude(cohort: Cohort) -> Overview:
     """Bring in staff's decisions, and write everything out."""
-    store = room.store
-    with room.writing():
+    store = cohort.store
+    with cohort.writing():
         for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
-            for leftover in (room.folder / folder).glob(".*.partial"):
+            for leftover in (cohort.folder / folder).glob(".*.partial"):
                 leftover.unlink()
-        _take_in_decisions(room)
-        room.revise(moves=find_moves(store.recall("standings", {}), room.standings()))
-        room.save()
-        _remember_answers(room)
-        store.keep_only([*room.keys.values(), *room.snapshot.similarity.outside_keys])
-        return write_files(room)
+        _take_in_decisions(cohort)
+        cohort.revise(moves=find_moves(store.recall("standings", {}), cohort.standings()))
+        cohort.save()
+        _remember_answers(cohort)
+        store.keep_only([*cohort.keys.values(), *cohort.snapshot.similarity.outside_keys])
+        return write_files(cohort)
 
 
-def _take_in_decisions(room: GradedClass) -> None:
+def _take_in_decisions(cohort: Cohort) -> None:
     """Sheets come first, since they speak of the students and answers that the last run had."""
-    shown = room.store.recall("digests", {})
-    _enrol(room)
-    importer = Importer(room, shown)
+    shown = cohort.store.recall("digests", {})
+    _enrol(cohort)
+    importer = Importer(cohort, shown)
     migrate_backups(importer, importer.read_folder())
-    keep_other_marks(room, author(), shown, room.store.recall("uploads", {}))
-    gone, renamed = follow_renames(room, author(), shown)
-    room.revise(notices=[*renamed, *room.snapshot.notices])
+    keep_other_marks(cohort, author(), shown, cohort.store.recall("uploads", {}))
+    gone, renamed = follow_renames(cohort, author(), shown)
+    cohort.revise(notices=[*renamed, *cohort.snapshot.notices])
     if gone:
         left = [Enrolled.of(student, Summary(outcome=Outcome.GONE)) for student in gone]
-        room.revise(students=[*room.snapshot.students, *left])
+        cohort.revise(students=[*cohort.snapshot.students, *left])
 
 
-def _remember_answers(room: GradedClass) -> None:
-    renamed = {id for id, known in room.log.known_students().items() if known.became}
-    digests = {id: old for id, old in room.store.recall("digests", {}).items() if id not in renamed}
-    for student, summary in room.summaries.items():
+def _remember_answers(cohort: Cohort) -> None:
+    renamed = {id for id, known in cohort.log.known_students().items() if known.became}
+    digests = {
+        id: old for id, old in cohort.store.recall("digests", {}).items() if id not in renamed
+    }
+    for student, summary in cohort.summaries.items():
         if summary.write_ups.answers:
             digests[student] = {
-                question: room.digest(student, question) for question in room.written
+                question: cohort.digest(student, question) for question in cohort.paper.written
             }
-    room.store.remember("digests", digests)
-    room.store.remember("uploads", {each.id: each.upload for each in room.snapshot.students})
+    cohort.store.remember("digests", digests)
+    cohort.store.remember("uploads", {each.id: each.upload for each in cohort.snapshot.students})
 
 
-def _enrol(room: GradedClass) -> None:
+def _enrol(cohort: Cohort) -> None:
     """Everyone who was ever in the class is remembered, so that no row of theirs seems a slip."""
-    everyone = [KnownStudent(student=s.id, full_name=s.name) for s in room.students.values()]
-    known = room.log.known_students()
+    everyone = [KnownStudent(student=s.id, full_name=s.name) for s in cohort.students.values()]
+    known = cohort.log.known_students()
     if new := [each for each in everyone if known.get(each.student) != each]:
-        room.log.record(author(), "Listed the students", new)
+        cohort.log.record(author(), "Listed the students", new)
 
 
 def _job(options: Options, assignment: Assignment) -> Job:

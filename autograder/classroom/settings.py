@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from autograder.classroom.marking.decisions import Setting
-from autograder.classroom.marking.log import RUN, DecisionLog
+from autograder.classroom.model.decisions import Setting
+from autograder.classroom.model.log import RUN, DecisionLog
 from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 from autograder.text import decode

@@ -17,29 +17,29 @@ LISTED = 12
 
 
 def print_overview(console: Console, overview: Overview) -> None:
-    room = overview.room
-    source = "" if room.system == PLAIN else f" from {room.system}"
-    console.print(f"{room.name}: {room.manifest.title}", style="bold")
-    console.print(room.data.line)
+    cohort = overview.cohort
+    source = "" if cohort.system == PLAIN else f" from {cohort.system}"
+    console.print(f"{cohort.paper.name}: {cohort.paper.manifest.title}", style="bold")
+    console.print(cohort.paper.data.line)
     outcomes = ", ".join(f"{n} {outcome.value}" for outcome, n in overview.outcomes.most_common())
     console.print(f"{counted(len(overview.standings), 'student')}{source}: {outcomes}.")
-    console.print(f"Checks ran on {room.graded_now}; {room.reused} had not changed.")
+    console.print(f"Checks ran on {cohort.graded_now}; {cohort.reused} had not changed.")
     progress = [f"{counted(overview.final, 'total')} final."]
-    if waiting := sum(len(room.standing(student).pending) for student in room.authors):
+    if waiting := sum(len(cohort.standing(student).pending) for student in cohort.authors):
         progress.append(f"{counted(waiting, 'written answer')} to mark.")
-    if room.published:
+    if cohort.published:
         progress.append("The reports are published.")
     console.print(" ".join(progress))
-    _list(console, "Marks that moved", [f"{move.label}: {move.change}" for move in room.moves])
+    _list(console, "Marks that moved", [f"{move.label}: {move.change}" for move in cohort.moves])
     _list(console, "Needs attention", list(map(_line, overview.attention())))
     places = [("Class page", CLASS_PAGE), ("Gradebook", GRADEBOOK), ("Reports", REPORTS)]
-    if room.written:
+    if cohort.paper.written:
         places.append(("Marks sheet", SHEET))
     places += [(f"For {upload.system}", upload.file) for upload in overview.uploads]
     console.print()
     for title, name in places:
-        console.print(printable(f"{title + ':':13}{room.folder / name}"))
-    command = f"autograder mark {shlex.quote(str(room.folder))}"
+        console.print(printable(f"{title + ':':13}{cohort.folder / name}"))
+    command = f"autograder mark {shlex.quote(str(cohort.folder))}"
     console.print(printable(f"\nTo {'mark' if waiting else 'review'} in your browser: {command}"))
 
 

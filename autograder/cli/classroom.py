@@ -105,15 +105,15 @@ def cores() -> int:
 
 
 def finish(overview: "Overview") -> None:
-    from autograder.classroom.batch.record import Outcome
+    from autograder.classroom.model.results import Outcome
     from autograder.classroom.terminal import print_overview
     from autograder.reports.terminal import make_console
 
-    with overview.room as room:
+    with overview.cohort as cohort:
         print_overview(make_console(), overview)
     outcomes = overview.outcomes
     all_refused = outcomes[Outcome.REFUSED] and not overview.scores
-    if room.errors or outcomes[Outcome.FAULT] or all_refused:
+    if cohort.errors or outcomes[Outcome.FAULT] or all_refused:
         raise typer.Exit(2)
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from autograder.classroom.graded import GradedClass
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
@@ -45,7 +45,7 @@ def run(gc, out, download_of):
         def run(files, as_zip=True, **options):
             options = {"course": gc.course.root, "out": out} | options
             return rooms.enter_context(
-                run_class(Options("gc", download_of(files, as_zip), **options)).room
+                run_class(Options("gc", download_of(files, as_zip), **options)).cohort
             )
 
         yield run
@@ -59,7 +59,7 @@ def graded_folder(gc, tmp_path_factory):
 
 
 @pytest.fixture
-def room(graded_folder, out):
+def cohort(graded_folder, out):
     """A copy of `graded_folder`, as `out`."""
-    with GradedClass(shutil.copytree(graded_folder, out)) as room:
-        yield room
+    with Cohort(shutil.copytree(graded_folder, out)) as cohort:
+        yield cohort

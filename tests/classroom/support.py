@@ -130,7 +130,7 @@ def grade_once(assignment, files, root):
     """The folder of a class, for several tests to copy."""
     (download := root / "download.zip").write_bytes(zipped(files))
     options = Options("gc", download, root / "out", course=assignment.course.root)
-    run_class(options).room.close()
+    run_class(options).cohort.close()
     return options.out
 
 
@@ -168,17 +168,17 @@ def full_marks(*students):
     return {(s, q): points for s in students for q, points in (("Q1b", 3), ("Q1c", 1))}
 
 
-def marks_of(room):
+def marks_of(cohort):
     """Each mark that counts, with its comment."""
-    marks = {(s, q): room.marked(s, q) for s in room.authors for q in room.written}
+    marks = {(s, q): cohort.marked(s, q) for s in cohort.authors for q in cohort.paper.written}
     return {key: (m.points, m.comment) for key, m in marks.items() if m.points is not None}
 
 
-def read(room):
+def read(cohort):
     """Does to the sheets what a run does. Gives the marks and the errors."""
-    import_sheets(room)
-    export_sheet(room)
-    return marks_of(room), room.errors
+    import_sheets(cohort)
+    export_sheet(cohort)
+    return marks_of(cohort), cohort.errors
 
 
 def columns(out, *names):

@@ -3,9 +3,9 @@
 import pytest
 
 from autograder.classroom import outputs
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import RubricItem
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
 from tests.classroom.support import (
@@ -23,58 +23,58 @@ from tests.classroom.support import (
 HIDDEN = "Measures either case"
 
 
-def mark_in_full(room):
-    for question in room.written:
-        actions.mark(room, "Ann", room.authors, question, full=True)
+def mark_in_full(cohort):
+    for question in cohort.paper.written:
+        actions.mark(cohort, "Ann", cohort.authors, question, full=True)
 
 
-def totals(room, *students):
-    return [room.standing(student).total for student in students]
+def totals(cohort, *students):
+    return [cohort.standing(student).total for student in students]
 
 
-def test_many_answers_are_one_action_and_one_undo(room):
-    actions.mark(room, "Bo", ["7"], "Q1b", points=1)
-    action = actions.mark(room, "Ann", IDS, "Q1b", full=True)
-    assert len(marks_of(room)) == 6 and room.log.last_by("Ann") == action
-    room.log.undo(action.id, "Ann")
-    assert marks_of(room) == {("7", "Q1b"): (1, "")} and room.marked("7", "Q1b").who == "Bo"
+def test_many_answers_are_one_action_and_one_undo(cohort):
+    actions.mark(cohort, "Bo", ["7"], "Q1b", points=1)
+    action = actions.mark(cohort, "Ann", IDS, "Q1b", full=True)
+    assert len(marks_of(cohort)) == 6 and cohort.log.last_by("Ann") == action
+    cohort.log.undo(action.id, "Ann")
+    assert marks_of(cohort) == {("7", "Q1b"): (1, "")} and cohort.marked("7", "Q1b").who == "Bo"
 
 
-def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(room):
-    (old,) = room.criteria("Q1b")
-    actions.save_comment(room, "Ann", "Q1b", "Say why.")
-    (saved,) = room.comments("Q1b")
-    actions.mark(room, "Ann", ["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
-    actions.mark(room, "Ann", ["007"], "Q1b", full=True)
+def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(cohort):
+    (old,) = cohort.criteria("Q1b")
+    actions.save_comment(cohort, "Ann", "Q1b", "Say why.")
+    (saved,) = cohort.comments("Q1b")
+    actions.mark(cohort, "Ann", ["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
+    actions.mark(cohort, "Ann", ["007"], "Q1b", full=True)
     added = RubricItem(text="Gives a case.", points=1)
-    actions.set_rubric(room, "Ann", "Q1b", [RubricItem(id=old.id, text="Why.", points=2), added])
-    actions.save_comment(room, "Ann", "Q1b", "Say how.", saved.id)
-    assert marks_of(room) == {("7", "Q1b"): (1.5, "Say how.\nClose."), ("007", "Q1b"): (3, "")}
-    assert [each.text for each in room.marked("7", "Q1b").ticked] == ["Why."]
-    removal = actions.set_rubric(room, "Ann", "Q1b", [RubricItem(text="All.", points=3)])
-    assert room.standing("7").points["Q1b"] == 0
-    room.log.undo(removal.id, "Ann")
-    assert room.standing("7").points["Q1b"] == 1.5
+    actions.set_rubric(cohort, "Ann", "Q1b", [RubricItem(id=old.id, text="Why.", points=2), added])
+    actions.save_comment(cohort, "Ann", "Q1b", "Say how.", saved.id)
+    assert marks_of(cohort) == {("7", "Q1b"): (1.5, "Say how.\nClose."), ("007", "Q1b"): (3, "")}
+    assert [each.text for each in cohort.marked("7", "Q1b").ticked] == ["Why."]
+    removal = actions.set_rubric(cohort, "Ann", "Q1b", [RubricItem(text="All.", points=3)])
+    assert cohort.standing("7").points["Q1b"] == 0
+    cohort.log.undo(removal.id, "Ann")
+    assert cohort.standing("7").points["Q1b"] == 1.5
 
 
-def test_overrides_and_bonuses(room):
-    mark_in_full(room)
-    assert totals(room, "007", "7") == [5, 10]
-    actions.override(room, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
-    assert totals(room, "007", "7") == [9, 9]
-    actions.override(room, "Ann", ["7"], "gc_content", 6, "Appeal")
-    actions.override(room, "Ann", ["007"], "Q1b", 1, "Copied")
-    actions.bonus(room, "Ann", None, 0.5, "A typo in the handout")
-    assert totals(room, "007", "7") == [7.5, 10.5]
-    actions.override(room, "Ann", ["007"], "", 2, "Agreed")
-    actions.override(room, "Ann", ["7"], "gc_content", None, "")
-    write_outputs(room)
-    rows = gradebook(room.folder)
+def test_overrides_and_bonuses(cohort):
+    mark_in_full(cohort)
+    assert totals(cohort, "007", "7") == [5, 10]
+    actions.override(cohort, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
+    assert totals(cohort, "007", "7") == [9, 9]
+    actions.override(cohort, "Ann", ["7"], "gc_content", 6, "Appeal")
+    actions.override(cohort, "Ann", ["007"], "Q1b", 1, "Copied")
+    actions.bonus(cohort, "Ann", None, 0.5, "A typo in the handout")
+    assert totals(cohort, "007", "7") == [7.5, 10.5]
+    actions.override(cohort, "Ann", ["007"], "", 2, "Agreed")
+    actions.override(cohort, "Ann", ["7"], "gc_content", None, "")
+    write_outputs(cohort)
+    rows = gradebook(cohort.folder)
     assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [
         ("2", ""),
         ("9.5", "0.5"),
     ]
-    assert "Unclear" in (room.folder / "reports/7.html").read_text()
+    assert "Unclear" in (cohort.folder / "reports/7.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -92,21 +92,21 @@ def test_overrides_and_bonuses(room):
         (actions.override, (None, "", 1, "Why"), "everyone"),
     ],
 )
-def test_a_slip_is_refused_and_not_recorded(room, action, arguments, cause):
-    before = len(room.log.actions)
+def test_a_slip_is_refused_and_not_recorded(cohort, action, arguments, cause):
+    before = len(cohort.log.actions)
     with pytest.raises(Refused, match=cause):
-        action(room, "Ann", *arguments)
-    assert len(room.log.actions) == before
+        action(cohort, "Ann", *arguments)
+    assert len(cohort.log.actions) == before
 
 
 def test_credit_is_for_the_code_that_was_read(run):
-    room = run(work("ann/", PARTLY) | work("bo/", PARTLY) | work("cy/", PARTLY))
-    mark_in_full(room)
-    actions.credit(room, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
+    cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY) | work("cy/", PARTLY))
+    mark_in_full(cohort)
+    actions.credit(cohort, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
     run(work("ann/", PARTLY) | work("bo/", RIGHT) | work("cy/", b"def gc_content(s): return 2"))
-    assert room.refresh() and totals(room, "ann", "bo", "cy") == [7, 10, None]
-    actions.release(room, "Ann", "cy")
-    assert totals(room, "cy") == [4]
+    assert cohort.refresh() and totals(cohort, "ann", "bo", "cy") == [7, 10, None]
+    actions.release(cohort, "Ann", "cy")
+    assert totals(cohort, "cy") == [4]
 
 
 def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
@@ -115,20 +115,20 @@ def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
         '[[override]]\nstudent="cy"\nquestion="gc_content"\npoints=0\nreason="Copied"'
     )
     students = ["ann", "bo", "cy", "di"]
-    room = run({n: c for s in students for n, c in work(f"{s}/", PARTLY).items()}, policy=policy)
-    actions.override(room, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
-    actions.override(room, "Ann", ["bo"], "gc_content", 0, "Copied")
-    actions.credit(room, "Bo", students, "gc_content", 3, "Only the case")
-    assert [room.standing(each).score for each in students] == [6, 0, 0, 3]
+    cohort = run({n: c for s in students for n, c in work(f"{s}/", PARTLY).items()}, policy=policy)
+    actions.override(cohort, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
+    actions.override(cohort, "Ann", ["bo"], "gc_content", 0, "Copied")
+    actions.credit(cohort, "Bo", students, "gc_content", 3, "Only the case")
+    assert [cohort.standing(each).score for each in students] == [6, 0, 0, 3]
     with pytest.raises(Refused, match="override of their own"):
-        actions.credit(room, "Bo", ["ann"], "gc_content", 3, "Only the case")
+        actions.credit(cohort, "Bo", ["ann"], "gc_content", 3, "Only the case")
 
 
 def test_a_comment_alone_keeps_the_credit_that_was_given(run):
-    room = run(work("ann/", PARTLY) | work("bo/", PARTLY))
-    actions.credit(room, "Ann", ["ann"], "gc_content", 3, "Only the csae")
-    actions.credit(room, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
-    changes = [room.standing(each).changes for each in ("ann", "bo")]
+    cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY))
+    actions.credit(cohort, "Ann", ["ann"], "gc_content", 3, "Only the csae")
+    actions.credit(cohort, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
+    changes = [cohort.standing(each).changes for each in ("ann", "bo")]
     assert [(c.points, c.reason) for (c,) in changes] == [
         (3, "Only the case"),
         (1, "Only the case"),
@@ -142,18 +142,18 @@ def test_a_refused_mark_is_listed_once_with_its_student(run, out):
     assert "not a number" in item.text and [each.id for each in item.students] == ["ann"]
 
 
-def test_a_held_total_waits_until_it_is_released(room):
-    room.summaries["7"].holds.append("work.rar was not read.")
-    mark_in_full(room)
-    assert room.standing("7").why_no_total == "Pending: a review by staff."
-    actions.release(room, "Ann", "7")
-    assert totals(room, "7") == [10]
-    room.summaries["7"].holds.append("more.rar was not read.")
-    mark_in_full(room)
-    assert totals(room, "7") == [None]
-    room.revise(policy_text='[[release]]\nstudent = "7"', students=room.snapshot.students)
-    room.summaries["7"].holds.append("more.rar was not read.")
-    assert totals(room, "7") == [10]
+def test_a_held_total_waits_until_it_is_released(cohort):
+    cohort.summaries["7"].holds.append("work.rar was not read.")
+    mark_in_full(cohort)
+    assert cohort.standing("7").why_no_total == "Pending: a review by staff."
+    actions.release(cohort, "Ann", "7")
+    assert totals(cohort, "7") == [10]
+    cohort.summaries["7"].holds.append("more.rar was not read.")
+    mark_in_full(cohort)
+    assert totals(cohort, "7") == [None]
+    cohort.revise(policy_text='[[release]]\nstudent = "7"', students=cohort.snapshot.students)
+    cohort.summaries["7"].holds.append("more.rar was not read.")
+    assert totals(cohort, "7") == [10]
 
 
 def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
@@ -162,24 +162,24 @@ def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
     (out / "policy.toml").write_text(
         'override = [{ student = "red", question = "gc_content", points = 5, reason = "Late" }]'
     )
-    room = run(own_work("red", "cy"))
-    assert len(rows_of(out / "marks.csv")) == 4 and room.authors == ["ann", "cy"]
-    mark_in_full(room)
-    actions.override(room, "Ann", ["bo"], "Q1c", 0, "Did not take part")
-    assert totals(room, "ann", "bo", "cy") == [9, 8, 10]
+    cohort = run(own_work("red", "cy"))
+    assert len(rows_of(out / "marks.csv")) == 4 and cohort.authors == ["ann", "cy"]
+    mark_in_full(cohort)
+    actions.override(cohort, "Ann", ["bo"], "Q1c", 0, "Did not take part")
+    assert totals(cohort, "ann", "bo", "cy") == [9, 8, 10]
 
 
-def test_one_mark_rewrites_one_report_from_the_folder_alone(room, monkeypatch):
+def test_one_mark_rewrites_one_report_from_the_folder_alone(cohort, monkeypatch):
     made = []
     monkeypatch.setattr(outputs, "report_page", lambda _, each: made.append(each.student.id) or "")
-    actions.mark(room, "Ann", ["7"], "Q1b", full=True)
-    with GradedClass(room.folder) as other:
+    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    with Cohort(cohort.folder) as other:
         write_outputs(other)
         write_outputs(other)
-    assert made == ["7"] and gradebook(room.folder)["7"]["Q1b"] == "3"
+    assert made == ["7"] and gradebook(cohort.folder)["7"]["Q1b"] == "3"
 
 
 def test_a_folder_that_holds_no_class_is_refused_untouched(tmp_path):
     with pytest.raises(Refused, match="autograder class"):
-        GradedClass(tmp_path)
+        Cohort(tmp_path)
     assert not list(tmp_path.iterdir())

@@ -35,8 +35,8 @@ def tarred(name, content):
     return buffer.getvalue()
 
 
-def sources(room):
-    leads = room.snapshot.similarity.leads
+def sources(cohort):
+    leads = cohort.snapshot.similarity.leads
     return {lead.first.label: lead.students for lead in leads if lead.kind == "outside"}
 
 
@@ -75,8 +75,8 @@ def test_it_changes_no_mark_and_no_report_and_the_lead_opens(run, out, old):
 
     run(CLASS, published=True)
     before = for_students()
-    room = run(CLASS, compare=[old])
-    assert for_students() == before and room.graded_now == 0
+    cohort = run(CLASS, compare=[old])
+    assert for_students() == before and cohort.graded_now == 0
     [path] = re.findall(r'href="(pairs/.*?)"', (out / "similarity.html").read_text())
     page = (out / path).read_text()
     assert "2025/ann" in page and "secret" in page and 'class="code match"' in page
@@ -90,9 +90,9 @@ def test_it_is_remembered_until_it_is_replaced_or_dropped(run, out, old, tmp_pat
         run(CLASS)
     assert sources(run(CLASS, compare=[moved])) == {"moved/ann": ["copier"]}
     assert sources(run(CLASS, compare=[Path("none")])) == {}
-    room = run(CLASS)
-    assert sources(room) == {} and not list(out.glob("pairs/*"))
-    assert "secret" not in str(room.store.db.run("SELECT texts FROM outside"))
+    cohort = run(CLASS)
+    assert sources(cohort) == {} and not list(out.glob("pairs/*"))
+    assert "secret" not in str(cohort.store.db.run("SELECT texts FROM outside"))
 
 
 def test_a_mistyped_folder_is_refused_before_anything_is_made(run, out, tmp_path):
@@ -104,9 +104,9 @@ def test_a_mistyped_folder_is_refused_before_anything_is_made(run, out, tmp_path
 def test_what_cannot_be_read_is_named_and_hides_nothing_else(run, out, old, tmp_path):
     write_tree(old, {"a.zip": ZIP[:40], "b.ipynb": b"{", "c.zip": zipped({"d.zip": b"no"})})
     (empty := tmp_path / "other" / "2025").mkdir(parents=True)
-    room = run(CLASS, compare=[old, empty])
-    assert sources(room) == {f"{tmp_path.name}/2025/ann": ["copier"]}
-    assert "other/2025: no Python file" in room.notices[0] and "3 files" in room.notices[1]
+    cohort = run(CLASS, compare=[old, empty])
+    assert sources(cohort) == {f"{tmp_path.name}/2025/ann": ["copier"]}
+    assert "other/2025: no Python file" in cohort.notices[0] and "3 files" in cohort.notices[1]
     page = (out / "similarity.html").read_text()
     assert all(f"2025/{name}" in page for name in ("a.zip", "b.ipynb", "c.zip/d.zip"))
 
@@ -114,8 +114,8 @@ def test_what_cannot_be_read_is_named_and_hides_nothing_else(run, out, old, tmp_
 @pytest.mark.parametrize("as_zip", [True, False])
 def test_the_class_is_not_compared_with_its_own_download(run, tmp_path, as_zip):
     write_tree(folder := tmp_path / "more", {"x.py": RIGHT})
-    room = run(CLASS, as_zip, compare=[tmp_path])
-    assert room.snapshot.similarity.folders == {folder.parent.name: 1}
+    cohort = run(CLASS, as_zip, compare=[tmp_path])
+    assert cohort.snapshot.similarity.folders == {folder.parent.name: 1}
 
 
 def test_a_library_is_named_by_what_it_defines_and_a_team_is_one_author(run, out, tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import RubricItem
+from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.site.live.queues import Queue
 from autograder.course.assignment import Assignment
@@ -38,74 +38,74 @@ def graded_folder(tied, tmp_path_factory):
     return support.grade_once(tied, uploads_with_final_answers(), tmp_path_factory.mktemp("tied"))
 
 
-def points(room, question):
-    return {student: room.standing(student).points[question] for student in room.students}
+def points(cohort, question):
+    return {student: cohort.standing(student).points[question] for student in cohort.students}
 
 
-def report(room, student):
-    write_outputs(room)
-    return (room.folder / "reports" / f"{room.students[student].stem}.html").read_text()
+def report(cohort, student):
+    write_outputs(cohort)
+    return (cohort.folder / "reports" / f"{cohort.students[student].stem}.html").read_text()
 
 
-def test_only_a_question_whose_criteria_are_all_ticked_needs_no_marker(room):
-    nobody = dict.fromkeys(room.students)
-    assert points(room, "Q1c") == nobody | {"right": 1, "terse": 1}
-    assert points(room, "Q1b") == nobody
-    assert [student for student in room.students if room.ticks(student, "Q1b")] == [
+def test_only_a_question_whose_criteria_are_all_ticked_needs_no_marker(cohort):
+    nobody = dict.fromkeys(cohort.students)
+    assert points(cohort, "Q1c") == nobody | {"right": 1, "terse": 1}
+    assert points(cohort, "Q1b") == nobody
+    assert [student for student in cohort.students if cohort.ticks(student, "Q1b")] == [
         "right",
         "terse",
     ]
-    assert {room.standing(student).score for student in room.students} == {6}
+    assert {cohort.standing(student).score for student in cohort.students} == {6}
 
 
-def test_an_answer_with_only_a_formula_is_not_blank_and_other_formulas_are_not_alike(room):
-    queue = Queue(room, "Q1b")
+def test_an_answer_with_only_a_formula_is_not_blank_and_other_formulas_are_not_alike(cohort):
+    queue = Queue(cohort, "Q1b")
     assert queue.unmarked_blanks == ["silent"]
     assert queue.alike("right") == ["right"]
 
 
-def test_a_persons_mark_wins_until_it_is_undone(room):
-    action = actions.mark(room, "Ann", ["right"], "Q1c")
-    actions.mark(room, "Ann", ["wrong"], "Q1c", full=True)
-    actions.withdraw(room, "Ann", ["terse"], "Q1c")
-    assert [points(room, "Q1c")[each] for each in ("right", "wrong", "terse")] == [0, 1, None]
-    room.log.undo(action.id, "Ann")
-    assert points(room, "Q1c")["right"] == 1
+def test_a_persons_mark_wins_until_it_is_undone(cohort):
+    action = actions.mark(cohort, "Ann", ["right"], "Q1c")
+    actions.mark(cohort, "Ann", ["wrong"], "Q1c", full=True)
+    actions.withdraw(cohort, "Ann", ["terse"], "Q1c")
+    assert [points(cohort, "Q1c")[each] for each in ("right", "wrong", "terse")] == [0, 1, None]
+    cohort.log.undo(action.id, "Ann")
+    assert points(cohort, "Q1c")["right"] == 1
 
 
-def test_a_criterion_that_staff_reword_is_theirs_to_tick(room):
-    [old] = room.criteria("Q1c")
-    actions.set_rubric(room, "Ann", "Q1c", [RubricItem(id=old.id, text="Explains it.", points=1)])
-    assert points(room, "Q1c")["right"] is None
+def test_a_criterion_that_staff_reword_is_theirs_to_tick(cohort):
+    [old] = cohort.criteria("Q1c")
+    actions.set_rubric(cohort, "Ann", "Q1c", [RubricItem(id=old.id, text="Explains it.", points=1)])
+    assert points(cohort, "Q1c")["right"] is None
 
 
-def test_the_sheet_shows_ticks_and_is_not_taken_for_a_persons_marks(room, out):
+def test_the_sheet_shows_ticks_and_is_not_taken_for_a_persons_marks(cohort, out):
     rows = {(row["student"], row["question"]): row for row in rows_of(out / "marks.csv")}
     cells = [(rows["right", q]["mark"], rows["right", q]["ticked"]) for q in ("Q1b", "Q1c")]
     assert cells == [("", "1"), ("1", "1")]
-    before = len(room.log.actions)
-    assert read(room)[1] == [] and len(room.log.actions) == before
+    before = len(cohort.log.actions)
+    assert read(cohort)[1] == [] and len(cohort.log.actions) == before
 
 
 @pytest.mark.parametrize(
     ("typed", "mark"), [(("1", "Neat."), 1), (("0.5", ""), 0.5), (("pending", ""), None)]
 )
-def test_what_a_person_types_beside_an_automatic_mark_counts(room, out, typed, mark):
+def test_what_a_person_types_beside_an_automatic_mark_counts(cohort, out, typed, mark):
     enter_marks(out, {("right", "Q1c"): typed}, replace=True)
     for _ in range(2):
-        assert read(room)[1] == []
-        marked = room.marked("right", "Q1c")
+        assert read(cohort)[1] == []
+        marked = cohort.marked("right", "Q1c")
         assert (marked.points, marked.comment) == (mark, typed[1])
 
 
-def test_a_report_gives_nothing_away_before_publication(room, out):
-    actions.mark(room, "Ann", ["right", "wrong"], "Q1b", full=True)
+def test_a_report_gives_nothing_away_before_publication(cohort, out):
+    actions.mark(cohort, "Ann", ["right", "wrong"], "Q1b", full=True)
     for student in ("right", "wrong"):
-        page = report(room, student)
+        page = report(cohort, student)
         assert "Pending: 1 written mark. So far: 9 of 10" in page and "✓ +" not in page
     assert gradebook(out)["right"]["total"] == "10"
-    actions.publish(room, "Ann", True)
-    assert "Total: 10 of 10" in report(room, "right")
+    actions.publish(cohort, "Ann", True)
+    assert "Total: 10 of 10" in report(cohort, "right")
 
 
 def test_earlier_work_and_marks_are_kept_when_final_answers_are_added(run, tmp_path):
@@ -113,19 +113,19 @@ def test_earlier_work_and_marks_are_kept_when_final_answers_are_added(run, tmp_p
     files = work("plain/") | work("zipped/") | {"zipped/old.zip": support.zipped({"a.txt": b"a"})}
     files |= {"loose/composition.py": RIGHT, "loose/answers.txt": support.WRITE_UP}
     files |= {"paper/composition.py": RIGHT, "paper/answers.pdf": b"%PDF-1.4"}
-    room = run(files, course=course)
-    for question in room.written:
-        actions.mark(room, "Ann", list(room.students), question, points=0.5)
-    write_outputs(room)
-    before = gradebook(room.folder)
+    cohort = run(files, course=course)
+    for question in cohort.paper.written:
+        actions.mark(cohort, "Ann", list(cohort.students), question, points=0.5)
+    write_outputs(cohort)
+    before = gradebook(cohort.folder)
     assert {row["total"] for row in before.values()} == {"7"}
-    room = run(files, course=add_final_answers(course))
-    assert gradebook(room.folder) == before
+    cohort = run(files, course=add_final_answers(course))
+    assert gradebook(cohort.folder) == before
 
-    room = run(files | {"plain/answers.toml": b'p1c_share = "2g"'}, course=course)
-    marked = room.marked("plain", "Q1c")
+    cohort = run(files | {"plain/answers.toml": b'p1c_share = "2g"'}, course=course)
+    marked = cohort.marked("plain", "Q1c")
     assert (marked.points, marked.earlier.points) == (None, 0.5)  # it waits for a person
-    assert room.marked("plain", "Q1b").points == 0.5
+    assert cohort.marked("plain", "Q1b").points == 0.5
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking.decisions import Bonus
-from autograder.classroom.marking.log import LOG_FILE, DecisionLog
+from autograder.classroom.model.decisions import Bonus
+from autograder.classroom.model.log import LOG_FILE, DecisionLog
 from autograder.errors import Refused
 
 STUDENTS = ["ann", "bo", "cy"]
 RECORD_FOR_EVER = """
 import itertools, pathlib, sys
-from autograder.classroom.marking.decisions import Bonus
-from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.model.decisions import Bonus
+from autograder.classroom.model.log import DecisionLog
 log = DecisionLog(pathlib.Path(sys.argv[1]))
 for points in range(10_000):
     both = [Bonus(student=student, points=points, reason="") for student in ("ann", "bo")]

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking import actions
 from autograder.classroom.marking.sheet_export import export_sheet
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import file_stem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.sheets import cell, read_sheet, render
@@ -27,8 +27,8 @@ from tests.classroom.support import (
 
 
 @pytest.fixture
-def sheet(room):
-    return room.folder / "marks.csv"
+def sheet(cohort):
+    return cohort.folder / "marks.csv"
 
 
 @pytest.fixture
@@ -37,10 +37,10 @@ def unmarked(sheet):
 
 
 @pytest.fixture
-def marked(room, sheet, unmarked):
+def marked(cohort, sheet, unmarked):
     """The rows of the sheet once GIVEN has been read in."""
-    enter_marks(room.folder, GIVEN)
-    assert read(room) == (GIVEN, [])
+    enter_marks(cohort.folder, GIVEN)
+    assert read(cohort) == (GIVEN, [])
     return rows_of(sheet)
 
 
@@ -50,31 +50,31 @@ def row_of(rows, student, question="Q1b"):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
-def test_as_a_spreadsheet_saves_it(room, sheet, delimiter, encoding):
-    enter_marks(room.folder, GIVEN)
+def test_as_a_spreadsheet_saves_it(cohort, sheet, delimiter, encoding):
+    enter_marks(cohort.folder, GIVEN)
     rows = [dict(reversed(row.items())) for row in reversed(rows_of(sheet))]
     for row in rows:
         row["mark"] = row["mark"].replace(".", ",")
         row["student"] = row["student"].lstrip("0").replace(IDS[-1], "1.23457E+17")
         row["marker"] = "AB"
     save_rows(sheet, rows, delimiter, encoding)
-    assert read(room) == read(room) == (GIVEN, [])
+    assert read(cohort) == read(cohort) == (GIVEN, [])
     assert sheet.read_bytes().count(f"{delimiter}AB\r\n".encode()) == len(rows)
 
 
 @pytest.mark.parametrize("typed", ["3.5", "-1", "nan", "1/2", "01-May", "1e0", "full"])
-def test_a_bad_mark_costs_its_own_row_and_stays_in_the_sheet(room, sheet, marked, typed):
-    enter_marks(room.folder, {("7", "Q1b"): typed}, replace=True)
-    marks, (problem,) = read(room)
+def test_a_bad_mark_costs_its_own_row_and_stays_in_the_sheet(cohort, sheet, marked, typed):
+    enter_marks(cohort.folder, {("7", "Q1b"): typed}, replace=True)
+    marks, (problem,) = read(cohort)
     assert marks.keys() == GIVEN.keys() - {("7", "Q1b")}
     assert problem.startswith("marks.csv, row ") and typed in problem
     assert row_of(rows_of(sheet), "7")["mark"] == typed
-    actions.mark(room, "Ann", ["7"], "Q1b", full=True)
-    assert read(room)[1] == [] and row_of(rows_of(sheet), "7")["mark"] == "3"
+    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    assert read(cohort)[1] == [] and row_of(rows_of(sheet), "7")["mark"] == "3"
 
 
 @pytest.mark.parametrize("column", ["student", "name", "question", "mark", "comment", "code"])
-def test_a_sheet_sorted_on_one_column_is_refused_whole(room, sheet, marked, column):
+def test_a_sheet_sorted_on_one_column_is_refused_whole(cohort, sheet, marked, column):
     for row, value in zip(
         marked, sorted((row[column] for row in marked), reverse=True), strict=True
     ):
@@ -82,75 +82,75 @@ def test_a_sheet_sorted_on_one_column_is_refused_whole(room, sheet, marked, colu
     save_rows(sheet, marked)
     saved = sheet.read_bytes()
     for _ in range(2):
-        marks, (problem,) = read(room)
+        marks, (problem,) = read(cohort)
         assert marks == GIVEN and "sorted alone" in problem and sheet.read_bytes() == saved
     sheet.unlink()
-    assert read(room) == (GIVEN, [])
+    assert read(cohort) == (GIVEN, [])
 
 
-def test_changes_to_marks_are_named(room, marked):
-    enter_marks(room.folder, {("7", "Q1b"): (2, "Better"), ("7", "Q1c"): 1}, replace=True)
-    assert read(room)[0]["7", "Q1b"] == (2, "Better")
-    changes = [notice.split(": ")[1] for notice in room.notices]
+def test_changes_to_marks_are_named(cohort, marked):
+    enter_marks(cohort.folder, {("7", "Q1b"): (2, "Better"), ("7", "Q1c"): 1}, replace=True)
+    assert read(cohort)[0]["7", "Q1b"] == (2, "Better")
+    changes = [notice.split(": ")[1] for notice in cohort.notices]
     assert changes == ["Q1b of 7 changed from 0.5 to 2.", "Q1b of 7 has another comment."]
 
 
-def test_an_older_copy_undoes_nothing(room, sheet, unmarked, marked):
-    actions.mark(room, "Ann", ["7"], "Q1b", full=True)
+def test_an_older_copy_undoes_nothing(cohort, sheet, unmarked, marked):
+    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
     row_of(unmarked, "7", "Q1c")["mark"] = "1"
     for older in (unmarked, marked):
         save_rows(sheet, older)
-        assert read(room) == (GIVEN | {("7", "Q1b"): (3, ""), ("7", "Q1c"): (1, "")}, [])
+        assert read(cohort) == (GIVEN | {("7", "Q1b"): (3, ""), ("7", "Q1c"): (1, "")}, [])
         assert sum(bool(row["mark"]) for row in rows_of(sheet)) == 7
 
 
-def test_a_blank_erases_nothing_and_a_withdrawn_mark_stays_withdrawn(room, sheet, marked):
-    save_rows(room.folder / "copy.csv", marked)
-    enter_marks(room.folder, {("7", "Q1b"): "", ("007", "Q1b"): "Pending"}, replace=True)
+def test_a_blank_erases_nothing_and_a_withdrawn_mark_stays_withdrawn(cohort, sheet, marked):
+    save_rows(cohort.folder / "copy.csv", marked)
+    enter_marks(cohort.folder, {("7", "Q1b"): "", ("007", "Q1b"): "Pending"}, replace=True)
     expected = {key: mark for key, mark in GIVEN.items() if key[0] != "007"}
-    assert read(room) == (expected, [])
-    assert any("a blank cell does not erase" in notice for notice in room.notices)
+    assert read(cohort) == (expected, [])
+    assert any("a blank cell does not erase" in notice for notice in cohort.notices)
     sheet.unlink()
-    assert read(room) == (expected, [])
+    assert read(cohort) == (expected, [])
     assert [row_of(rows_of(sheet), student)["mark"] for student in ("007", "7")] == ["", "0.5"]
 
 
-def test_copies_are_read_and_must_agree(room, unmarked, marked):
+def test_copies_are_read_and_must_agree(cohort, unmarked, marked):
     row_of(unmarked, "7")["mark"], row_of(unmarked, "7", "Q1c")["mark"] = "2", "1"
-    save_rows(copy := room.folder / "second marker.txt", unmarked, "\t", "utf-16")
-    marks, (problem,) = read(room)
+    save_rows(copy := cohort.folder / "second marker.txt", unmarked, "\t", "utf-16")
+    marks, (problem,) = read(cohort)
     assert ("7", "Q1b") not in marks and marks["7", "Q1c"] == (1, "")
     assert "second marker.txt, row" in problem and "marks.csv give different marks" in problem
     copy.unlink()
-    assert read(room) == (GIVEN | {("7", "Q1c"): (1, "")}, [])
+    assert read(cohort) == (GIVEN | {("7", "Q1c"): (1, "")}, [])
 
 
-def test_a_copy_that_stays_in_the_folder_is_read_once(room, unmarked):
+def test_a_copy_that_stays_in_the_folder_is_read_once(cohort, unmarked):
     row_of(unmarked, "7")["mark"] = "2"
-    save_rows(copy := room.folder / "marks_upload.csv", unmarked)
-    assert read(room) == ({("7", "Q1b"): (2, "")}, [])
-    actions.mark(room, "Ann", ["7"], "Q1b", full=True)
-    copy = copy.rename(room.folder / "renamed.csv")
-    assert read(room) == ({("7", "Q1b"): (3, "")}, [])
+    save_rows(copy := cohort.folder / "marks_upload.csv", unmarked)
+    assert read(cohort) == ({("7", "Q1b"): (2, "")}, [])
+    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    copy = copy.rename(cohort.folder / "renamed.csv")
+    assert read(cohort) == ({("7", "Q1b"): (3, "")}, [])
     row_of(unmarked, "7")["comment"] = "Good"
     save_rows(copy, unmarked)
-    assert read(room) == ({("7", "Q1b"): (3, "Good")}, [])
-    assert room.marked("7", "Q1b").ticked
+    assert read(cohort) == ({("7", "Q1b"): (3, "Good")}, [])
+    assert cohort.marked("7", "Q1b").ticked
 
 
-def test_what_is_typed_while_the_site_runs_is_not_written_over(room, sheet):
-    enter_marks(room.folder, {("7", "Q1b"): 2})
-    actions.mark(room, "Ann", ["007"], "Q1b", full=True)
-    write_outputs(room)
+def test_what_is_typed_while_the_site_runs_is_not_written_over(cohort, sheet):
+    enter_marks(cohort.folder, {("7", "Q1b"): 2})
+    actions.mark(cohort, "Ann", ["007"], "Q1b", full=True)
+    write_outputs(cohort)
     assert [row_of(rows_of(sheet), student)["mark"] for student in ("007", "7")] == ["3", "2"]
 
 
-def test_a_second_mark_column_is_refused(room, sheet, unmarked):
+def test_a_second_mark_column_is_refused(cohort, sheet, unmarked):
     save_rows(sheet, [row | {"Mark ": "1"} for row in unmarked])
-    assert read(room) == ({}, ["marks.csv has 2 columns called mark. Keep one."])
+    assert read(cohort) == ({}, ["marks.csv has 2 columns called mark. Keep one."])
     save_rows(sheet, [row | {"Mark 2": "1"} for row in unmarked])
-    read(room)
-    assert room.notices == ['marks.csv: the column "Mark 2" is not read, only "mark".']
+    read(cohort)
+    assert cohort.notices == ['marks.csv: the column "Mark 2" is not read, only "mark".']
 
 
 @pytest.mark.parametrize(
@@ -160,58 +160,58 @@ def test_a_second_mark_column_is_refused(room, sheet, unmarked):
         *(("よくできました", "cp932"), ("良", "cp932"), ("分母が違います。", "cp932")),
     ],
 )
-def test_a_comment_never_reaches_a_student_garbled(room, sheet, unmarked, comment, encoding):
+def test_a_comment_never_reaches_a_student_garbled(cohort, sheet, unmarked, comment, encoding):
     row_of(unmarked, "7").update(mark="2", comment=comment)
     save_rows(sheet, unmarked, encoding=encoding)
     for _ in range(2):
         try:
-            marks, (problem,) = read(room)
+            marks, (problem,) = read(cohort)
         except Refused as refusal:
-            marks, problem = marks_of(room), str(refusal)
+            marks, problem = marks_of(cohort), str(refusal)
         assert not marks and "CSV UTF-8" in problem
     save_rows(sheet, unmarked)
-    assert read(room) == ({("7", "Q1b"): (2, comment)}, [])
+    assert read(cohort) == ({("7", "Q1b"): (2, comment)}, [])
 
 
-def test_an_encoding_that_lacks_a_comments_letters_does_not_change_it(room, sheet):
-    actions.mark(room, "Ann", ["7"], "Q1b", full=True, comment="σ², not σ")
-    export_sheet(room)
+def test_an_encoding_that_lacks_a_comments_letters_does_not_change_it(cohort, sheet):
+    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True, comment="σ², not σ")
+    export_sheet(cohort)
     save_rows(sheet, rows_of(sheet), encoding="ascii")
-    assert read(room) == ({("7", "Q1b"): (3, "σ², not σ")}, [])
+    assert read(cohort) == ({("7", "Q1b"): (3, "σ², not σ")}, [])
 
 
-def test_an_unquoted_decimal_comma_is_not_read_as_a_whole_mark(room, sheet):
-    enter_marks(room.folder, {("7", "Q1b"): 0.5})
+def test_an_unquoted_decimal_comma_is_not_read_as_a_whole_mark(cohort, sheet):
+    enter_marks(cohort.folder, {("7", "Q1b"): 0.5})
     sheet.write_bytes(sheet.read_bytes().replace(b",0.5,", b",0,5,"))
     for _ in range(2):
-        marks, (problem,) = read(room)
+        marks, (problem,) = read(cohort)
         assert not marks and "shifted" in problem
 
 
-def test_marks_typed_into_the_gradebook_are_set_aside_and_named(room):
-    path = room.folder / "gradebook.csv"
+def test_marks_typed_into_the_gradebook_are_set_aside_and_named(cohort):
+    path = cohort.folder / "gradebook.csv"
     rows = rows_of(path)
     save_rows(path, rows[::-1], ";")
-    write_outputs(room)
-    assert room.errors == []
+    write_outputs(cohort)
+    assert cohort.errors == []
     rows[0]["Q1b"] = "2.5"
     save_rows(path, rows)
-    write_outputs(room)
-    write_outputs(room)
-    (kept,) = room.folder.glob("edited-*")
-    assert rows_of(kept) == rows and kept.name in room.errors[0]
-    kept.rename(room.folder / "gradebook (Ann).csv")
-    assert read(room)[1] == [] and room.notices[0].startswith("gradebook (Ann).csv is not read")
+    write_outputs(cohort)
+    write_outputs(cohort)
+    (kept,) = cohort.folder.glob("edited-*")
+    assert rows_of(kept) == rows and kept.name in cohort.errors[0]
+    kept.rename(cohort.folder / "gradebook (Ann).csv")
+    assert read(cohort)[1] == [] and cohort.notices[0].startswith("gradebook (Ann).csv is not read")
 
 
 @pytest.mark.parametrize(
     "content", [b"", b"PK\x03\x04", b"who,what\n", b'student,question,mark\n7,Q1b,"2\n7,Q1c,1\n']
 )
-def test_an_unreadable_sheet_is_refused_and_left_alone(room, sheet, content):
+def test_an_unreadable_sheet_is_refused_and_left_alone(cohort, sheet, content):
     sheet.write_bytes(content)
     with pytest.raises(Refused, match=r"marks\.csv"):
-        read(room)
-    write_outputs(room)
+        read(cohort)
+    write_outputs(cohort)
     assert sheet.read_bytes() == content
 
 
@@ -227,10 +227,10 @@ def test_the_last_decision_holds_whatever_befalls_the_sheet(graded_folder, tmp_p
     folder = shutil.copytree(graded_folder, tmp_path_factory.mktemp("sheet") / "out")
     sheet, expected = folder / "marks.csv", {}
     copies = [sheet.read_bytes()]
-    with GradedClass(folder) as room:
+    with Cohort(folder) as cohort:
         for step, (student, question), (points, comment) in steps:
             if step == "site":
-                actions.mark(room, "Ann", [student], question, points=points, comment=comment)
+                actions.mark(cohort, "Ann", [student], question, points=points, comment=comment)
             elif step == "sheet":
                 enter_marks(folder, {(student, question): (points, comment)}, replace=True)
             elif step == "older copy":
@@ -239,13 +239,13 @@ def test_the_last_decision_holds_whatever_befalls_the_sheet(graded_folder, tmp_p
                 sheet.unlink()
             if step in ("site", "sheet"):
                 expected[student, question] = points, comment
-            assert read(room) == (expected, [])
+            assert read(cohort) == (expected, [])
             copies.append(sheet.read_bytes())
     # The sheet alone is enough to give another copy of the class the same marks.
     other = shutil.copytree(graded_folder, folder.with_name("other"))
     shutil.copy(sheet, other)
-    with GradedClass(other) as room:
-        assert read(room) == (expected, [])
+    with Cohort(other) as cohort:
+        assert read(cohort) == (expected, [])
 
 
 @given(st.text("=+-@'\",;\t\n\r aé1", max_size=8))

@@ -34,24 +34,24 @@ def figures(out):
 
 def test_it_opens_whole(run, out, files):
     before = figures(out)
-    room = run(files)
-    assert (figures(out), room.errors, room.moves) == (before, [], [])
-    assert marks_of(room)["bo", "Q1b"] == (1.5, "Très bien, but why?")
-    assert marks_of(room)["bo", "Q1c"] == (1, "From a copy")
-    assert any("(flo) had the mark 1, which was cleared" in notice for notice in room.notices)
-    actions.mark(room, "Ann", ["cy"], "Q1b", full=True)
+    cohort = run(files)
+    assert (figures(out), cohort.errors, cohort.moves) == (before, [], [])
+    assert marks_of(cohort)["bo", "Q1b"] == (1.5, "Très bien, but why?")
+    assert marks_of(cohort)["bo", "Q1c"] == (1, "From a copy")
+    assert any("(flo) had the mark 1, which was cleared" in notice for notice in cohort.notices)
+    actions.mark(cohort, "Ann", ["cy"], "Q1b", full=True)
     for name in ("marks.csv", "second marker.csv", ".state.sqlite"):
-        room.close()
+        cohort.close()
         (out / name).unlink()
-        room = run(files)
-        assert room.errors == [] and room.standing("cy").total == 9
+        cohort = run(files)
+        assert cohort.errors == [] and cohort.standing("cy").total == 9
         assert figures(out) | {"cy": before["cy"]} == before
 
     for student in ("gus", "hal"):  # as they were when they were marked
         answers = f"## 1b (3 points)\nAnswer {student}.\n## 1c (1 point)\nGenome {student}.\n"
         files |= work(f"{student}/", write_up=answers.encode())
-    room = run(files)
-    assert [room.standing(student).total for student in ("gus", "hal")] == [10, 10]
+    cohort = run(files)
+    assert [cohort.standing(student).total for student in ("gus", "hal")] == [10, 10]
 
 
 def test_its_sheets_are_enough(run, out, files):
@@ -64,8 +64,8 @@ def test_its_sheets_are_enough(run, out, files):
 
 def test_a_mark_typed_since_counts_and_a_new_pdf_is_seen(run, out, files):
     enter_marks(out, {("flo", "Q1c"): 0.5})
-    room = run(files | {"cy/answers.pdf": b"%PDF-1.4 another"})
-    assert [room.standing(student).total for student in ("flo", "cy")] == [9.5, None]
+    cohort = run(files | {"cy/answers.pdf": b"%PDF-1.4 another"})
+    assert [cohort.standing(student).total for student in ("flo", "cy")] == [9.5, None]
 
 
 @pytest.mark.parametrize("column", ["student", "question"])

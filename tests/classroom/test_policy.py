@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.classroom.dates import lms_time, parse_time
-from autograder.classroom.marking.policy import Policy
+from autograder.classroom.model.policy import Policy
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 

@@ -64,13 +64,13 @@ def test_a_sheet_without_codes_does_not_mark_a_changed_answer(run, out, name, is
     if is_read_before:
         run(FILES)
     for _ in range(2):
-        room = run(FILES | own_work("ann", version="!"))
-        assert (marks_of(room), room.errors) == ({("bo", "Q1b"): (3, "")}, [])
+        cohort = run(FILES | own_work("ann", version="!"))
+        assert (marks_of(cohort), cohort.errors) == ({("bo", "Q1b"): (3, "")}, [])
 
 
 def test_marks_follow_a_renamed_folder(run, out):
-    room = run(FILES | own_work("cy"))
-    actions.bonus(room, "Ann", ["ann"], 1, "A fine plot")
+    cohort = run(FILES | own_work("cy"))
+    actions.bonus(cohort, "Ann", ["ann"], 1, "A fine plot")
     enter_marks(out, full_marks("ann", "bo", "cy"))
     renamed = {name.replace("ann/", "1042/").replace("bo/", "1057/"): FILES[name] for name in FILES}
     renamed["1057/README.problem1.txt"] += b"More."
@@ -86,19 +86,19 @@ def test_marks_follow_a_renamed_folder(run, out):
 
 
 def test_marks_wait_when_a_questions_points_change(run, out, course):
-    room = run(FILES, course=course)
-    actions.mark(room, "Ann", ["bo"], "Q1b", [room.criteria("Q1b")[0].id], adjustment=-1.5)
+    cohort = run(FILES, course=course)
+    actions.mark(cohort, "Ann", ["bo"], "Q1b", [cohort.criteria("Q1b")[0].id], adjustment=-1.5)
     enter_marks(out, {("ann", "Q1b"): 3})
     reword(course / "solutions/gc/assignment.toml", "points = 10", "points = 11")
     reword(course / "solutions/gc/assignment.toml", "points = 3", "points = 4")
     with pytest.raises(Refused, match="add up to 3, but the question is worth 4"):
         run(FILES, course=course)
     reword(course / "solutions/gc/rubric.toml", "points = 3", "points = 4")
-    room = run(FILES, course=course)
-    assert not marks_of(room) and "marked out of 3" in (out / "index.html").read_text()
-    scaling = actions.carry_over(room, "Ann", "Q1b", scale=True)
-    assert marks_of(room) == {("ann", "Q1b"): (4, ""), ("bo", "Q1b"): (2, "")}
-    room.log.undo(scaling.id, "Ann")
+    cohort = run(FILES, course=course)
+    assert not marks_of(cohort) and "marked out of 3" in (out / "index.html").read_text()
+    scaling = actions.carry_over(cohort, "Ann", "Q1b", scale=True)
+    assert marks_of(cohort) == {("ann", "Q1b"): (4, ""), ("bo", "Q1b"): (2, "")}
+    cohort.log.undo(scaling.id, "Ann")
     enter_marks(out, {("ann", "Q1b"): 3})
     assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (3, "")}
 
@@ -107,8 +107,8 @@ def test_ticks_follow_their_criteria_through_a_new_rubric_file(run, course):
     rubric = course / "solutions/gc/rubric.toml"
     why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
     reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
-    room = run(FILES, course=course)
-    actions.mark(room, "Ann", ["ann"], "Q1b", [room.criteria("Q1b")[0].id])
+    cohort = run(FILES, course=course)
+    actions.mark(cohort, "Ann", ["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
     reword(rubric, f"{why}, {case}", f"{case}, {why.replace('Why', 'How')}")
     assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (2, "")}
     reword(rubric, '2, text = "How." }', '1, text = "One." }, { points = 1, text = "Two." }')
@@ -119,8 +119,8 @@ def test_criteria_that_keep_their_places_and_points_keep_their_ticks(run, course
     rubric = course / "solutions/gc/rubric.toml"
     why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
     reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
-    room = run(FILES, course=course)
-    actions.mark(room, "Ann", ["ann"], "Q1b", [room.criteria("Q1b")[0].id])
+    cohort = run(FILES, course=course)
+    actions.mark(cohort, "Ann", ["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
     reword(rubric, '"Why."', '"Says why.", note = "Any cause will do."')
     reword(rubric, '"A case."', '"Gives a case."')
     marked = run(FILES, course=course).marked("ann", "Q1b")
@@ -133,9 +133,9 @@ def test_criteria_that_keep_their_places_and_points_keep_their_ticks(run, course
 def test_a_note_is_shown_to_staff_and_to_no_student(run, out, course):
     note = "Accept <any> cause"
     reword(course / "solutions/gc/rubric.toml", 'mechanism."', f'mechanism.", note = "{note}"')
-    room = run(FILES, course=course, published=True)
-    actions.mark(room, "Ann", room.authors, "Q1b", full=True)
-    write_outputs(room)
+    cohort = run(FILES, course=course, published=True)
+    actions.mark(cohort, "Ann", cohort.authors, "Q1b", full=True)
+    write_outputs(cohort)
     pages = {path: path.read_text() for path in out.rglob("*.html")}
     assert "Names a mechanism." in pages[out / "reports/ann.html"]
     [(path, page)] = [(path, page) for path, page in pages.items() if "Accept" in page]
@@ -170,13 +170,17 @@ def test_options_outlast_the_cache_and_move_with_the_folder(run, out, course, tm
     run(FILES, course=course, data=data, policy=out / "rules.toml", published=True)
     copy = shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns(".state*"))
     (copy / "rules.toml").write_text(OVERRIDE % 2)
-    room = run(FILES, course=None, out=copy)
-    assert (room.manifest.title, room.published, room.standing("ann").total) == ("Our own", True, 2)
+    cohort = run(FILES, course=None, out=copy)
+    assert (cohort.paper.manifest.title, cohort.published, cohort.standing("ann").total) == (
+        "Our own",
+        True,
+        2,
+    )
     data.rmdir()
     with pytest.raises(Refused, match="used for --data"):
         run(FILES, course=None)
-    room = run(FILES, course=None, data=Path("none"), policy=Path("none"), published=False)
-    assert (room.published, room.standing("ann").total) == (False, None)
+    cohort = run(FILES, course=None, data=Path("none"), policy=Path("none"), published=False)
+    assert (cohort.published, cohort.standing("ann").total) == (False, None)
 
 
 def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
@@ -188,11 +192,11 @@ def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
     run(FILES, policy=tmp_path / "other.toml")
     assert run(FILES).notices[0].startswith("policy.toml was not used")
     (tmp_path / "other.toml").unlink()
-    room = run(FILES)
-    assert room.standing("ann").total == 2 and "as the last run read it" in room.notices[1]
+    cohort = run(FILES)
+    assert cohort.standing("ann").total == 2 and "as the last run read it" in cohort.notices[1]
     run(FILES, policy=Path("none"))
-    room = run(FILES)
-    assert room.standing("ann").total is None and "was not used" in room.notices[0]
+    cohort = run(FILES)
+    assert cohort.standing("ann").total is None and "was not used" in cohort.notices[0]
 
 
 def test_a_lost_log_is_made_good_from_the_sheet(run, out):
@@ -200,16 +204,16 @@ def test_a_lost_log_is_made_good_from_the_sheet(run, out):
     enter_marks(out, full_marks("ann"))
     run(FILES).close()
     (out / "decisions.sqlite").unlink()
-    room = run(FILES)
-    assert room.standing("ann").total == 10 and "but not overrides" in room.errors[0]
+    cohort = run(FILES)
+    assert cohort.standing("ann").total == 10 and "but not overrides" in cohort.errors[0]
     assert not run(FILES).errors
 
 
 def test_an_older_copy_of_the_log_is_named(run, out):
-    room = run(FILES)
+    cohort = run(FILES)
     older = (out / "decisions.sqlite").read_bytes()
-    actions.bonus(room, "Ann", ["ann"], 1, "Found a typo")
-    room.close()
+    actions.bonus(cohort, "Ann", ["ann"], 1, "Found a typo")
+    cohort.close()
     run(FILES).close()
     (out / "decisions.sqlite").write_bytes(older)
     assert "an older copy was put back" in run(FILES).errors[0]
@@ -230,14 +234,14 @@ def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cau
 
     def fail(path, content):
         if "gradebook" in path.name:
-            raise OSError(cause, "No room")
+            raise OSError(cause, "No cohort")
         write_bytes(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(Refused, match="Is the disk full"):
         patch.setattr(Path, "write_bytes", fail)
         run(FILES)
-    room = run(FILES)
-    assert (columns(out, "total"), room.errors) == ({"ann": ("10",), "bo": ("",)}, [])
+    cohort = run(FILES)
+    assert (columns(out, "total"), cohort.errors) == ({"ann": ("10",), "bo": ("",)}, [])
 
 
 def test_marks_follow_a_folder_that_turns_out_to_be_a_groups(run, out):

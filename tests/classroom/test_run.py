@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.classroom.batch.store import student_seconds
 from autograder.classroom.database import locked
 from autograder.classroom.demo_work import own_code
 from autograder.classroom.made_up import write_class
-from autograder.classroom.marking.decisions import Setting
+from autograder.classroom.model.decisions import Setting
+from autograder.classroom.model.store import student_seconds
 from autograder.classroom.run import RUN_LOCK
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
@@ -197,13 +197,13 @@ def test_a_misspelt_student_in_the_policy_stops_a_run_with_a_roster(run, out):
 
 
 def test_a_folder_serves_one_run_of_one_assignment(run, out):
-    room = run(work("ann/"))
+    cohort = run(work("ann/"))
     with locked(out / RUN_LOCK, 0), pytest.raises(Refused, match="Another run"):
         run(work("ann/"))
-    room.log.record("Ann", "", [Setting(option="assignment", value="markov")])
+    cohort.log.record("Ann", "", [Setting(option="assignment", value="markov")])
     with pytest.raises(Refused, match="results of markov"):
         run(work("ann/"))
-    room.store.db.run("PRAGMA user_version = 99")
+    cohort.store.db.run("PRAGMA user_version = 99")
     with pytest.raises(Refused, match="newer"):
         run(work("ann/"))
 

@@ -10,13 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.batch.writeups import read_write_ups
+from autograder.classroom.model.results import Fingerprints
 from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.comparing import reference_texts
-from autograder.classroom.similarity.fingerprints import (
-    Fingerprints,
-    fingerprints_of,
-    own_fingerprints,
-)
+from autograder.classroom.similarity.fingerprints import fingerprints_of, own_fingerprints
 from autograder.classroom.similarity.leads import Author
 from autograder.classroom.similarity.search import find_leads
 from autograder.course.assignment import Assignment

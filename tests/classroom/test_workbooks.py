@@ -42,61 +42,61 @@ def save(request, out):
 
 
 @pytest.fixture
-def rows(room, out):
+def rows(cohort, out):
     """The marked sheet with numbers as numbers. marks.csv goes back to being unmarked."""
     enter_marks(out, GIVEN)
     marked = rows_of(out / "marks.csv")
     (out / "marks.csv").unlink()
-    assert read(room) == ({}, [])
+    assert read(cohort) == ({}, [])
     for row in marked:
         row["mark"] = float(row["mark"]) if row["mark"] else None
         row["student"] = int(row["student"]) if row["student"].isdigit() else row["student"]
     return [list(marked[0]), *(list(row.values()) for row in marked)]
 
 
-def test_a_workbook_gives_the_same_marks_and_is_left_alone(room, rows, save):
+def test_a_workbook_gives_the_same_marks_and_is_left_alone(cohort, rows, save):
     saved = (path := save(marks=[["Marks, week 3"], [], *rows])).read_bytes()
-    assert read(room) == (GIVEN, [])
+    assert read(cohort) == (GIVEN, [])
     assert path.read_bytes() == saved
 
 
-def test_marks_may_be_spread_over_tabs_beside_notes(room, rows, save):
+def test_marks_may_be_spread_over_tabs_beside_notes(cohort, rows, save):
     save(notes=[["Be kind"]], first=rows[:3], **{"the rest.txt": [rows[0], *rows[3:]]})
-    assert read(room) == (GIVEN, [])
+    assert read(cohort) == (GIVEN, [])
 
 
 @pytest.mark.parametrize(
     ("typed", "shown"),
     [("50%", "50%"), (datetime.date(2027, 1, 2), "2027"), (True, "True"), (9, "9")],
 )
-def test_a_cell_that_is_no_mark_is_refused_by_its_row(room, rows, save, typed, shown):
+def test_a_cell_that_is_no_mark_is_refused_by_its_row(cohort, rows, save, typed, shown):
     rows[8][rows[0].index("mark")] = typed
     path = save(notes=[["Be kind"]], Q1=rows)
-    marks, (problem,) = read(room)
+    marks, (problem,) = read(cohort)
     assert marks == GIVEN
     assert problem.startswith(f"{path.name}, tab Q1, row 9: ") and shown in problem
 
 
-def test_marks_come_back_when_the_workbook_and_the_sheet_are_deleted(room, rows, save, out):
+def test_marks_come_back_when_the_workbook_and_the_sheet_are_deleted(cohort, rows, save, out):
     path = save(marks=rows)
-    read(room)
+    read(cohort)
     path.unlink()
     (out / "marks.csv").unlink()
-    assert read(room) == (GIVEN, [])
+    assert read(cohort) == (GIVEN, [])
 
 
-def test_marks_without_their_header_are_not_passed_over(room, rows, save):
+def test_marks_without_their_header_are_not_passed_over(cohort, rows, save):
     path = save(marks=rows[1:])
-    (problem,) = read(room)[1]
+    (problem,) = read(cohort)[1]
     assert problem.startswith(f"{path.name} was not read") and "no header row" in problem
 
 
-def test_a_stray_cell_far_out_is_refused(room, rows, save):
+def test_a_stray_cell_far_out_is_refused(cohort, rows, save):
     save(marks=[*rows, *[[]] * 3000, [None] * 1000 + ["x"]])
-    assert "2,000,000 cells" in read(room)[1][0]
+    assert "2,000,000 cells" in read(cohort)[1][0]
 
 
 @pytest.mark.parametrize("name", ["marks.xlsx", "Book1.ods", "marks.xls"])
-def test_a_workbook_is_never_passed_over_in_silence(room, out, name):
+def test_a_workbook_is_never_passed_over_in_silence(cohort, out, name):
     (out / name).write_bytes(b"PK\x03\x04")
-    assert read(room)[1][0].startswith(f"{name} was not read")
+    assert read(cohort)[1][0].startswith(f"{name} was not read")

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from autograder.classroom import run as running
-from autograder.classroom.batch.store import Store
+from autograder.classroom.model.store import Store
 from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT, gradebook, work
 
@@ -72,7 +72,7 @@ def test_a_worker_with_another_version_is_refused(run, monkeypatch):
 KILL_IN_THIRD_WRITE = """
 import os, pathlib, sys
 from autograder.cli import main
-from autograder.classroom.batch.store import Store
+from autograder.classroom.model.store import Store
 owner, name = (Store, "put") if sys.argv.pop(1) == "grading" else (pathlib.Path, "replace")
 original, calls = getattr(owner, name), []
 def fatal(*arguments):

@@ -86,12 +86,12 @@ def run(gc, tmp_path):
         given = Options(
             "gc", tmp_path / "download", tmp_path / "out", course=gc.course.root, **options
         )
-        rooms.append(run_class(given).room)
+        rooms.append(run_class(given).cohort)
         return rooms[-1]
 
     yield run
-    for room in rooms:
-        room.close()
+    for cohort in rooms:
+        cohort.close()
 
 
 def test_a_class_of_two_sections(gc, run):
@@ -108,10 +108,10 @@ def test_a_class_of_two_sections(gc, run):
         "ancient": work(gc, "default") | {STAMP_FILE: json.dumps(version_1).encode()},
         "stranger": work(gc, "x", B),
     }
-    room = run(works, editions=["2027-B ", A])
+    cohort = run(works, editions=["2027-B ", A])
     seen = {}
     for student in works:
-        standing = room.standing(student)
+        standing = cohort.standing(student)
         fits = [flag.split("key of edition ")[1].split(":")[0] for flag in standing.student.flags]
         seen[student] = (standing.summary.edition, standing.score, len(standing.holds), *fits)
     assert seen == {
@@ -125,24 +125,26 @@ def test_a_class_of_two_sections(gc, run):
         "ancient": ("default", 8, 1),
         "stranger": (B, 6, 0),
     }
-    assert "which it fits best" in room.summaries["bare"].flags[0]
-    assert "fit the key" in (room.folder / "index.html").read_text()
-    assert not any("fit the key" in path.read_text() for path in room.folder.glob("reports/*.html"))
+    assert "which it fits best" in cohort.summaries["bare"].flags[0]
+    assert "fit the key" in (cohort.folder / "index.html").read_text()
+    assert not any(
+        "fit the key" in path.read_text() for path in cohort.folder.glob("reports/*.html")
+    )
 
-    room = run({}, past_editions=["x"])  # the editions are remembered
-    assert room.graded_now == 0 and "edition x" in room.students["stranger"].flags[0]
+    cohort = run({}, past_editions=["x"])  # the editions are remembered
+    assert cohort.graded_now == 0 and "edition x" in cohort.students["stranger"].flags[0]
     assert not run({}, editions=[A, B, OLD]).standing("repeater").holds
 
 
 def test_marking_and_reports_show_each_students_own_edition(gc, run, page):  # noqa: F811
-    room = run({"ann": work(gc, A, A), "bo": work(gc, B, B)}, editions=[B])
-    actions.mark(room, "Ann", ["bo"], "Q1b", [room.criteria("Q1b")[0].id])
-    room = run({}, editions=[A, B], published=True)
-    assert room.standing("bo").total == 10  # the tick has outlasted both criteria's new words
-    report = (room.folder / "reports" / f"{room.students['bo'].stem}.html").read_text()
+    cohort = run({"ann": work(gc, A, A), "bo": work(gc, B, B)}, editions=[B])
+    actions.mark(cohort, "Ann", ["bo"], "Q1b", [cohort.criteria("Q1b")[0].id])
+    cohort = run({}, editions=[A, B], published=True)
+    assert cohort.standing("bo").total == 10  # the tick has outlasted both criteria's new words
+    report = (cohort.folder / "reports" / f"{cohort.students['bo'].stem}.html").read_text()
     assert f"Has {length(gc, B)}." in report and f"Why {length(gc, B)}?" in report
     assert f"Edition {B}" in report and f"Has {length(gc, A)}." not in report
-    with Server(room.folder) as server:
+    with Server(cohort.folder) as server:
         for student, label in (("ann", A), ("bo", B)):
             open_answer(page, server, student)
             expect(page.locator(".model")).to_contain_text(f"{4 ** length(gc, label)} words")
@@ -160,8 +162,8 @@ def test_work_waits_if_its_numbers_have_been_edited_since(gc, run):
 @pytest.mark.parametrize("label", ["../x", "", "x" * 100, "<b>"])
 def test_a_stamp_with_no_possible_label_gets_no_mark(gc, run, label):
     stamp = json.loads(make_stamp(gc)) | {"edition": label}
-    room = run({"ann": work(gc, A) | {STAMP_FILE: json.dumps(stamp).encode()}}, editions=[A])
-    assert not room.summaries["ann"].has_score
+    cohort = run({"ann": work(gc, A) | {STAMP_FILE: json.dumps(stamp).encode()}}, editions=[A])
+    assert not cohort.summaries["ann"].has_score
     with pytest.raises(Refused, match="cannot be an edition's label"):
         gc.in_edition(label)
 
@@ -188,8 +190,10 @@ def test_run_writes_an_editions_rubric_beside_a_whole_submission(gc, tmp_path):
 
 def test_a_copy_of_the_source_does_not_bring_an_editions_key(gc, run, tmp_path):
     shutil.copytree(gc.source, tmp_path / "download/ann")
-    room = run({}, editions=[A])
-    assert room.standing("ann").score == 6 and "edition default" in room.students["ann"].flags[0]
+    cohort = run({}, editions=[A])
+    assert (
+        cohort.standing("ann").score == 6 and "edition default" in cohort.students["ann"].flags[0]
+    )
 
 
 def test_one_gradescope_zip_serves_two_sections(gc, tmp_path):

@@ -26,7 +26,7 @@ def grade(gc, folder, files, roster, policy, **options):
     (out / "policy.toml").write_text(policy)
     with run_class(
         Options("gc", folder / "download.zip", out, course=gc.course.root, **options)
-    ).room:
+    ).cohort:
         return out
 
 

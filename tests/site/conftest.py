@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from autograder.classroom.graded import GradedClass
+from autograder.classroom.model.cohort import Cohort
 from tests.site.support import Server, grade, uploads
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -22,8 +22,8 @@ def out(graded, tmp_path):
 
 
 @pytest.fixture
-def room(out):
-    with GradedClass(out) as opened:
+def cohort(out):
+    with Cohort(out) as opened:
         yield opened
 
 

@@ -122,7 +122,7 @@ def grade(folder, works, **options):
     for student, files in works.items():
         write_tree(folder / "download" / student, files)
     given = Options("gc", folder / "download", folder / "out", course=folder / "course", **options)
-    run_class(given).room.close()
+    run_class(given).cohort.close()
     return folder / "out"
 
 

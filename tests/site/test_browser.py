@@ -28,21 +28,21 @@ def open_answer(page, server, student, question="Q1b"):
     return page.locator(".answer")
 
 
-def points(room, question="Q1b"):
-    room.refresh()
-    return {student: room.standing(student).points[question] for student in room.students}
+def points(cohort, question="Q1b"):
+    cohort.refresh()
+    return {student: cohort.standing(student).points[question] for student in cohort.students}
 
 
-def test_a_class_is_marked_with_one_key_an_answer_and_the_totals_follow(page, server, room, out):
+def test_a_class_is_marked_with_one_key_an_answer_and_the_totals_follow(page, server, cohort, out):
     page.goto(server.link)
     press(page, "m")
     expect(page.get_by_text("Give 0 to 2 blank answers")).to_be_visible()
     press(page, "b")
     for _ in range(6):  # of seven answers, two are identical
-        assert not any(student in page.content() for student in room.students)
+        assert not any(student in page.content() for student in cohort.students)
         press(page, "f")
     expect(page.locator("h1")).to_have_text("Q1b is marked")
-    assert points(room) == dict.fromkeys(room.students, 3) | {"thymine": 0, "uracil": 0}
+    assert points(cohort) == dict.fromkeys(cohort.students, 3) | {"thymine": 0, "uracil": 0}
     press(page, "f", "Enter")
     while page.locator("#marking").count():
         press(page, "f")
@@ -54,7 +54,7 @@ def test_a_class_is_marked_with_one_key_an_answer_and_the_totals_follow(page, se
     assert "Total: 12 of 12" in (out / "reports/adenine.html").read_text()
 
 
-def test_criteria_comments_undo_and_a_change_of_rubric(page, server, room):
+def test_criteria_comments_undo_and_a_change_of_rubric(page, server, cohort):
     open_answer(page, server, "adenine")
     press(page, "Enter")
     expect(page.get_by_role("alert")).to_contain_text("Nothing is ticked")
@@ -63,10 +63,12 @@ def test_criteria_comments_undo_and_a_change_of_rubric(page, server, room):
     press(page, "c", *"Cite 1 fact.", "Tab", "Space", "Enter")
     open_answer(page, server, "cytosine")
     press(page, "2", "Enter", "u")
-    assert alias_of("cytosine") in page.url and points(room)["guanine"] is None
+    assert alias_of("cytosine") in page.url and points(cohort)["guanine"] is None
     press(page, "1", "q", "Enter")
-    assert [points(room)[each] for each in ("adenine", "cytosine", "guanine")] == [1.5, 2, 2]
-    assert {room.marked(each, "Q1b").comment for each in ("adenine", "guanine")} == {"Cite 1 fact."}
+    assert [points(cohort)[each] for each in ("adenine", "cytosine", "guanine")] == [1.5, 2, 2]
+    assert {cohort.marked(each, "Q1b").comment for each in ("adenine", "guanine")} == {
+        "Cite 1 fact."
+    }
 
     page.get_by_role("link", name="Edit").click()
     page.get_by_label("Points").first.fill("1")
@@ -76,10 +78,10 @@ def test_criteria_comments_undo_and_a_change_of_rubric(page, server, room):
     page.get_by_label("Criterion").nth(2).fill("Is brief.")
     page.get_by_role("button", name="Save the rubric").click()
     expect(page.locator("#marking")).to_contain_text("Is brief.")
-    assert [points(room)[each] for each in ("adenine", "cytosine", "guanine")] == [0.5, 1, 1]
+    assert [points(cohort)[each] for each in ("adenine", "cytosine", "guanine")] == [0.5, 1, 1]
 
 
-def test_what_was_typed_outlives_a_stopped_server(page, out, room):
+def test_what_was_typed_outlives_a_stopped_server(page, out, cohort):
     with Server(out) as first:
         open_answer(page, first, "adenine")
         press(page, "c", *"Good.", "Escape")
@@ -88,16 +90,16 @@ def test_what_was_typed_outlives_a_stopped_server(page, out, room):
     expect(page.get_by_role("alert")).to_contain_text("did not answer")
     with Server(out, options=("--port", str(urlsplit(first.link).port))):
         press(page, "f")
-    assert points(room)["adenine"] == 3 and room.marked("adenine", "Q1b").comment == "Good."
+    assert points(cohort)["adenine"] == 3 and cohort.marked("adenine", "Q1b").comment == "Good."
 
 
-def test_a_group_gets_credit_and_a_student_an_override_and_a_bonus(page, server, room):
+def test_a_group_gets_credit_and_a_student_an_override_and_a_bonus(page, server, cohort):
     page.goto(f"{server.link}failures")
     page.get_by_role("link", name="2 students").click()
     expect(page.locator(".answer")).to_contain_text("dna.count('G')")
     expect(page.locator("aside")).to_contain_text("gattacagcg")
     press(page, "a", "6", "Tab", *"A slip.", "Enter")
-    assert [points(room, "gc_content")[each] for each in ("cytosine", "guanine")] == [6, 6]
+    assert [points(cohort, "gc_content")[each] for each in ("cytosine", "guanine")] == [6, 6]
 
     page.goto(f"{server.link}reports/thymine.html")
     page.get_by_label("What to override").select_option("gc_content|Measures either case")
@@ -111,7 +113,7 @@ def test_a_group_gets_credit_and_a_student_an_override_and_a_bonus(page, server,
     press(page, "Enter")
     page.locator("form.check", has_text="Nearly").get_by_role("button", name="Lift").click()
     expect(page.get_by_role("status")).to_contain_text("Lifted")
-    assert points(room, "gc_content")["thymine"] == 0 and room.standing("uracil").bonus == 1
+    assert points(cohort, "gc_content")["thymine"] == 0 and cohort.standing("uracil").bonus == 1
 
 
 def test_every_form_of_answer_is_in_view(page, shared_server):

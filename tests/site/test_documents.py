@@ -7,7 +7,7 @@ import pypdfium2
 import pytest
 
 from autograder.classroom.batch.headings import find_heading
-from autograder.classroom.batch.writeups import Link
+from autograder.classroom.model.results import Link
 from autograder.classroom.site.documents.previews import UNREADABLE, Previews
 from autograder.classroom.site.prose import prose
 from autograder.course.manifest import Written

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking import actions
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.site.live.queues import Queue, Queues
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page
@@ -17,8 +17,8 @@ from tests.site.support import CAPITALS, RIGHT, grade, upload
 CHECK = "Measures either case"
 
 
-def report(room, student, **options):
-    return html.unescape(report_page(room, room.standing(student), **options))
+def report(cohort, student, **options):
+    return html.unescape(report_page(cohort, cohort.standing(student), **options))
 
 
 def headings(page):
@@ -29,10 +29,10 @@ def headings(page):
 @pytest.fixture(scope="module")
 def long_lived(graded, tmp_path_factory):
     """Each example goes on from where the last one left it."""
-    with GradedClass(shutil.copytree(graded, tmp_path_factory.mktemp("room") / "out")) as room:
-        for question in room.written:
-            actions.mark(room, "Ann", room.authors, question, full=True)
-        yield room, Queues(room)
+    with Cohort(shutil.copytree(graded, tmp_path_factory.mktemp("cohort") / "out")) as cohort:
+        for question in cohort.paper.written:
+            actions.mark(cohort, "Ann", cohort.authors, question, full=True)
+        yield cohort, Queues(cohort)
 
 
 STUDENTS = st.sampled_from([["cytosine"], ["thymine"], ["adenine"]])
@@ -43,36 +43,38 @@ OVERRIDDEN = st.sampled_from([("gc_content", "", 7), ("gc_content", CHECK, 3), (
 @settings(max_examples=25)
 @given(STUDENTS, st.booleans(), OVERRIDDEN, SHARES, SHARES, st.sampled_from([None, None, 5]))
 def test_headings_add_up_to_the_total(long_lived, who, for_all, what, share, bonus, total):
-    (room, _), (question, check, worth) = long_lived, what
-    actions.override(room, "Ann", None if for_all else who, question, share * worth, "Fair", check)
-    actions.mark(room, "Ann", who, "Q1c", adjustment=share)
-    actions.bonus(room, "Ann", None, bonus, "A typo")
-    actions.override(room, "Ann", who, "", total, "Agreed")
-    found = headings(report(room, who[0]))
-    assert sum(found) == pytest.approx(room.standing(who[0]).total)
+    (cohort, _), (question, check, worth) = long_lived, what
+    actions.override(
+        cohort, "Ann", None if for_all else who, question, share * worth, "Fair", check
+    )
+    actions.mark(cohort, "Ann", who, "Q1c", adjustment=share)
+    actions.bonus(cohort, "Ann", None, bonus, "A typo")
+    actions.override(cohort, "Ann", who, "", total, "Agreed")
+    found = headings(report(cohort, who[0]))
+    assert sum(found) == pytest.approx(cohort.standing(who[0]).total)
     assert 0 <= found[0] <= 9 and 0 <= found[1] <= 3
 
 
 @settings(max_examples=25)
 @given(STUDENTS, st.sampled_from(["mark", "withdraw", "undo", "override", "lift"]))
 def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
-    room, queues = long_lived
+    cohort, queues = long_lived
     if step == "mark":
-        actions.mark(room, "Ben", who, "Q1c")
+        actions.mark(cohort, "Ben", who, "Q1c")
     elif step == "withdraw":
-        actions.withdraw(room, "Ben", who, "Q1c")
+        actions.withdraw(cohort, "Ben", who, "Q1c")
     elif step != "undo":
-        actions.override(room, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair")
-    elif last := room.log.last_by("Ben"):
-        room.log.undo(last.id, "Ben")
+        actions.override(cohort, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair")
+    elif last := cohort.log.last_by("Ben"):
+        cohort.log.undo(last.id, "Ben")
     queues.catch_up()
-    assert queues.of["Q1c"].waiting == Queue(room, "Q1c").waiting
+    assert queues.of["Q1c"].waiting == Queue(cohort, "Q1c").waiting
 
 
-def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(room):
-    mechanism, _ = room.criteria("Q1b")
-    actions.mark(room, "Ann", ["cytosine"], "Q1b", [mechanism.id], adjustment=-1)
-    page = report(room, "cytosine")
+def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(cohort):
+    mechanism, _ = cohort.criteria("Q1b")
+    actions.mark(cohort, "Ann", ["cytosine"], "Q1b", [mechanism.id], adjustment=-1)
+    page = report(cohort, "cytosine")
     lost = re.findall(r'−([\d.]+)</td><td><a href="#(.*?)">(.*?)<', page)
     assert [(points, name) for points, _, name in lost] == [
         ("3", "gc_content"),
@@ -81,26 +83,28 @@ def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(
     ]
     assert all(f'id="{anchor}"' in page for _, anchor, _ in lost)
     assert "mechanism" not in page and "gattacagcg" not in page
-    actions.publish(room, "Ann", True)
-    page = report(room, "cytosine")
+    actions.publish(cohort, "Ann", True)
+    page = report(cohort, "cytosine")
     assert "✓ +2</strong> Names a mechanism" in page and "✗ 0 of 1</strong> Gives evidence" in page
 
 
-def test_a_report_acknowledges_a_pdf(room):
-    assert "Handed in for staff to read: README.problem1.pdf" in report(room, "alanine")
+def test_a_report_acknowledges_a_pdf(cohort):
+    assert "Handed in for staff to read: README.problem1.pdf" in report(cohort, "alanine")
 
 
-def test_a_groups_report_has_nothing_that_is_one_members_own(room):
-    actions.credit(room, "Ann", ["cytosine"], "gc_content", 6, "A slip")
-    actions.override(room, "Ann", ["cytosine"], "Q1b", 3, "Illness")
-    actions.bonus(room, "Ann", ["cytosine"], 1, "A talk")
-    page = report(room, "cytosine", shared=True)
+def test_a_groups_report_has_nothing_that_is_one_members_own(cohort):
+    actions.credit(cohort, "Ann", ["cytosine"], "gc_content", 6, "A slip")
+    actions.override(cohort, "Ann", ["cytosine"], "Q1b", 3, "Illness")
+    actions.bonus(cohort, "Ann", ["cytosine"], 1, "A talk")
+    page = report(cohort, "cytosine", shared=True)
     assert "A slip" in page and headings(page) == [4, 2]
     assert not any(word in page for word in ("cytosine", "Illness", "A talk"))
 
 
-def test_time_outs_and_modules_that_do_not_load_need_attention(room):
-    items = {item.text: [each.id for each in item.students] for item in Overview(room).attention()}
+def test_time_outs_and_modules_that_do_not_load_need_attention(cohort):
+    items = {
+        item.text: [each.id for each in item.students] for item in Overview(cohort).attention()
+    }
     assert items["gc_content ran out of time."] == ["thymine"]
     assert [who for text, who in items.items() if "does not load" in text] == [["uracil"]]
 
@@ -109,8 +113,8 @@ def test_a_module_that_cannot_be_loaded_at_all_needs_attention_but_a_stub_does_n
     stub = "def gc_content(sequence):\n    raise NotImplementedError\n"
     two_versions = {"x/composition.py": RIGHT.encode(), "y/composition.py": CAPITALS.encode()}
     works = {"a": two_versions, "b": upload(stub)}
-    with GradedClass(grade(tmp_path, works)) as room:
-        [item] = (each for each in Overview(room).attention() if "not load" in each.text)
+    with Cohort(grade(tmp_path, works)) as cohort:
+        [item] = (each for each in Overview(cohort).attention() if "not load" in each.text)
     assert item.text.startswith("composition.py") and [s.id for s in item.students] == ["a"]
 
 
@@ -121,8 +125,8 @@ def test_solution_markers_and_identical_output_open_side_by_side(graded):
     assert page.count("<i>1</i>ACGTTGCA") == 2 and "adenine" in page and "cytosine" in page
 
 
-def test_a_report_of_public_checks_alone_gives_worth_and_no_marks(room):
-    result = room.details("cytosine").result
+def test_a_report_of_public_checks_alone_gives_worth_and_no_marks(cohort):
+    result = cohort.details("cytosine").result
     assert "Where points were lost" in render_html(result)
     public = {"rows": [row for row in result.rows if not row.hidden]}
     page = render_html(result.model_copy(update=public | {"hidden_points": {2: {"gc_content": 3}}}))

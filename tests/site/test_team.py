@@ -9,8 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import Mark
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Mark
 from autograder.classroom.site.live.site import alias_of
 from tests.classroom.support import gradebook
 from tests.site.support import RIGHT, Server, grade, seen, send, upload
@@ -28,7 +28,7 @@ def test_markers_never_meet_the_same_answer(server):
     assert len(met) == len(set(met)) == 7
 
 
-def test_a_mark_that_was_not_seen_is_not_overwritten(server, room):
+def test_a_mark_that_was_not_seen_is_not_overwritten(server, cohort):
     (ann, ben), path = server.links.values(), f"mark/Q1b/{alias_of('adenine')}"
     first, second = send(ann, path), send(ben, path)
     assert "Ann has this answer open too" in second.text
@@ -36,17 +36,20 @@ def test_a_mark_that_was_not_seen_is_not_overwritten(server, room):
     refusal = send(ben, path, seen(second) | {"verdict": "zero"})
     assert refusal.status == 409 and "Ann has given this answer 3" in refusal.text
     send(ben, path, seen(send(ben, path)) | {"verdict": "zero"})
-    room.refresh()
-    assert (room.marked("adenine", "Q1b").points, room.marked("adenine", "Q1b").who) == (0, "Ben")
+    cohort.refresh()
+    assert (cohort.marked("adenine", "Q1b").points, cohort.marked("adenine", "Q1b").who) == (
+        0,
+        "Ben",
+    )
 
 
-def test_one_of_two_identical_answers_keeps_a_mark_of_its_own(server, room):
+def test_one_of_two_identical_answers_keeps_a_mark_of_its_own(server, cohort):
     alone = send(server.link, f"mark/Q1b/{alias_of('guanine')}?alone=1")
     send(server.link, alone.path, seen(alone) | {"adjustment": "1"})
     other = send(server.link, f"mark/Q1b/{alias_of('cytosine')}")
     send(server.link, other.path, seen(other) | FULL)
-    room.refresh()
-    assert [room.marked(each, "Q1b").points for each in ("guanine", "cytosine")] == [1, 3]
+    cohort.refresh()
+    assert [cohort.marked(each, "Q1b").points for each in ("guanine", "cytosine")] == [1, 3]
 
 
 def test_a_new_download_is_taken_in_while_the_site_runs(tmp_path):
@@ -105,8 +108,8 @@ def test_four_markers_lose_no_acknowledged_mark_when_the_server_is_killed(out):
             time.sleep(chance.uniform(0, 0.2))
             server.stop(signal.SIGKILL)
             list(markers)
-    with GradedClass(out) as room:
-        marks = ((a.who, d) for a in room.log.actions for d in a.decisions if isinstance(d, Mark))
+    with Cohort(out) as cohort:
+        marks = ((a.who, d) for a in cohort.log.actions for d in a.decisions if isinstance(d, Mark))
         kept = {(who, mark.student, mark.comment) for who, mark in marks}
     assert len(acknowledged) >= 4 * KILLS and kept >= set(acknowledged)
     print(f"{len(acknowledged)} marks were acknowledged, across {KILLS} kills.")

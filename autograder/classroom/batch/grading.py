@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.classroom.batch.job import Job, digest
-from autograder.classroom.batch.record import Outcome, Record, Summary
-from autograder.classroom.batch.store import Store
 from autograder.classroom.batch.workers import Deliver, Uploads
+from autograder.classroom.model.results import Outcome, Record, Summary
+from autograder.classroom.model.store import Store
 from autograder.classroom.student import Student
 from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.manifest import Limits

@@ -1,99 +1,18 @@
-"""What grading one upload leaves: a small summary to hold, and the bulk to store."""
-
-import fnmatch
-from dataclasses import dataclass, field
-from enum import StrEnum
-
-from pydantic import BaseModel
+"""Making the record of one upload from its result."""
 
 from autograder.answers.entries import read_entries, values_of
-from autograder.classroom.batch.writeups import WriteUps, read_write_ups
+from autograder.classroom.batch.writeups import read_write_ups
+from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity.fingerprints import Fingerprints, own_fingerprints, own_sources
+from autograder.classroom.similarity.fingerprints import own_fingerprints, own_sources
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Written
+from autograder.course.manifest import ANSWERS_FILE
 from autograder.result import Result, Row, Status
 from autograder.submission.locating import Submission
 from autograder.submission.other_keys import numbers_in
-from autograder.submission.reading import Files
 from autograder.text import decode
 
 EXCERPT_BYTES = 600
-
-
-class Outcome(StrEnum):
-    GRADED = "graded"
-    NOT_STARTED = "not started"
-    EMPTY = "empty upload"
-    REFUSED = "refused"
-    FAULT = "grader fault"
-    ABSENT = "no upload"
-    GONE = "gone from the download"
-
-
-@dataclass(frozen=True, slots=True)
-class CheckScore:
-    """A row of the result, without its feedback."""
-
-    target: str
-    title: str
-    problem: int
-    score: float
-    max_score: float
-    status: Status
-    failure: str = ""  # the same for those who failed it in the same way
-    timed_out: bool = False
-    unloadable: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.target}: {self.title}"
-
-
-class Summary(BaseModel):
-    outcome: Outcome
-    cause: str = ""  # why there is no score
-    scores: dict[str, float] = {}  # by function or file
-    worth: dict[str, float] = {}
-    checks: list[CheckScore] = []
-    edition: str = DEFAULT_EDITION
-    numbers: dict[str, float] = {}  # the numeric answers, to set beside other editions' keys
-    holds: list[str] = []  # reasons for which the total waits for staff
-    loads_in_part: bool = False  # statements of a module had to be passed over
-    mistakes: list[str] = []
-    flags: list[str] = []
-    student_seconds: float = 0
-    write_ups: WriteUps = WriteUps()
-    fingerprints: Fingerprints = Fingerprints()
-
-    @property
-    def has_score(self) -> bool:
-        return self.outcome in (Outcome.GRADED, Outcome.NOT_STARTED)
-
-
-class Details(BaseModel):
-    result: Result
-    sources: dict[str, str]
-    excerpts: dict[str, str] = {}  # the start of each output file, and each typed-in answer
-
-    def figure(self, function: str) -> Row | None:
-        """The last check that took a picture of what `function` draws."""
-        rows = reversed(self.result.rows)
-        return next((row for row in rows if row.target == function and row.pictures), None)
-
-    def shown_with(self, item: Written) -> list[str]:
-        """The names of the figures and excerpts that a written question refers to."""
-        drawn = dict.fromkeys(row.target for row in self.result.rows if row.pictures)
-        return [
-            name for each in item.shows for name in fnmatch.filter([*drawn, *self.excerpts], each)
-        ]
-
-
-@dataclass
-class Record:
-    summary: Summary
-    details: str = ""  # as JSON
-    attachments: Files = field(default_factory=dict)
 
 
 def without_score(outcome: Outcome, cause: str) -> Record:

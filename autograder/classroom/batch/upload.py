@@ -4,7 +4,8 @@ import gc
 from functools import partial
 
 from autograder.classroom.batch.job import Job, grader_digest
-from autograder.classroom.batch.record import Outcome, Record, make_record, without_score
+from autograder.classroom.batch.record import make_record, without_score
+from autograder.classroom.model.results import Outcome, Record
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused

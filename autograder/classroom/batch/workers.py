@@ -11,8 +11,9 @@ from functools import cache
 from itertools import islice
 
 from autograder.classroom.batch.job import Job
-from autograder.classroom.batch.record import Outcome, Record, without_score
+from autograder.classroom.batch.record import without_score
 from autograder.classroom.batch.upload import UploadGrader
+from autograder.classroom.model.results import Outcome, Record
 from autograder.errors import GraderFault, Refused
 from autograder.pools import process_pool
 from autograder.submission.reading import Files

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
-from pydantic import BaseModel
-
 from autograder.classroom.batch.headings import UNKNOWN, split
+from autograder.classroom.model.results import Final, Link, WriteUps, WrittenAnswer
 from autograder.classroom.names import short_hash
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Written
@@ -27,40 +26,6 @@ INERT_KINDS = {
 WORD_PROCESSOR_KINDS = (".doc", ".docx", ".odt", ".rtf")
 NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
 MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
-
-
-class Link(BaseModel):
-    name: str
-    file: str  # under written/files/
-    problem: int | None = None  # where its name says so
-
-
-class Final(BaseModel):
-    """A final formula or number from answers.toml."""
-
-    typed: str
-    reading: str  # "" if it cannot be read
-    is_right: bool
-
-
-class WrittenAnswer(BaseModel):
-    text: str  # what stands under the question's heading
-    whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
-    links: list[Link] = []
-    version: str  # changes when the answer does
-    beside: str = ""  # a digest of the student's figures and numbers that are shown with it
-    finals: dict[str, Final] = {}  # those that are filled in, by key
-    is_blank: bool = False  # nothing was handed in that may hold it
-
-    def links_for(self, item: Written) -> list[Link]:
-        """Its own problem's write-ups first, and none that is named for another problem."""
-        own = [link for link in self.links if link.problem == item.problem]
-        return own + [link for link in self.links if link.problem is None]
-
-
-class WriteUps(BaseModel):
-    answers: dict[str, WrittenAnswer] = {}
-    texts: dict[str, str] = {}  # by file name
 
 
 def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[WriteUps, Files]:

@@ -5,19 +5,6 @@ Where `students` may be None, that stands for everyone, later uploads included.
 
 from collections.abc import Sequence
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import (
-    TOTAL,
-    Bonus,
-    Mark,
-    Override,
-    Release,
-    RubricItem,
-    SavedComment,
-    Setting,
-)
-from autograder.classroom.marking.log import Action
-from autograder.classroom.marking.marks import earned, earned_then, rubric_of
 from autograder.classroom.marking.rubrics import new_id, require_sum
 from autograder.classroom.marking.validation import (
     answer_digests,
@@ -28,13 +15,26 @@ from autograder.classroom.marking.validation import (
     worth_of,
     written_worth,
 )
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import (
+    TOTAL,
+    Bonus,
+    Mark,
+    Override,
+    Release,
+    RubricItem,
+    SavedComment,
+    Setting,
+)
+from autograder.classroom.model.log import Action
+from autograder.classroom.model.marks import earned, earned_then, rubric_of
 from autograder.classroom.sheets import number
 from autograder.errors import Refused
 from autograder.text import counted
 
 
 def mark(
-    room: GradedClass,
+    cohort: Cohort,
     who: str,
     students: Sequence[str],
     question: str,
@@ -47,9 +47,9 @@ def mark(
     seen: str | None = None,
 ) -> Action:
     """`seen` is the digest of the answer that the marker read."""
-    with room.lock:
-        answers = answer_digests(room, students, question)
-        worth, rubric = room.worth[question], room.criteria(question)
+    with cohort.lock:
+        answers = answer_digests(cohort, students, question)
+        worth, rubric = cohort.paper.worth[question], cohort.criteria(question)
         if seen is not None and answers[students[0]] != seen:
             raise Refused("That answer has just been replaced by a newer one. Read it again.")
         if set(criteria) - {each.id for each in rubric}:
@@ -72,44 +72,44 @@ def mark(
             for student, digest in answers.items()
         ]
         given = f"{number(earned(marks[0], rubric))} of {number(worth)}"
-        return room.log.record(who, f"Gave {given} for {_answers_to(students, question)}", marks)
+        return cohort.log.record(who, f"Gave {given} for {_answers_to(students, question)}", marks)
 
 
-def withdraw(room: GradedClass, who: str, students: Sequence[str], question: str) -> Action:
-    with room.lock:
+def withdraw(cohort: Cohort, who: str, students: Sequence[str], question: str) -> Action:
+    with cohort.lock:
         marks = [
             old.model_copy(update={"student": student, "pending": True})
-            for student in answer_digests(room, students, question)
-            if (old := room.recorded(student, question).mark)
+            for student in answer_digests(cohort, students, question)
+            if (old := cohort.recorded(student, question).mark)
         ]
         what = f"Withdrew the mark for {_answers_to(students, question)}"
-        return room.log.record(who, what, marks)
+        return cohort.log.record(who, what, marks)
 
 
-def carry_over(room: GradedClass, who: str, question: str, scale: bool) -> Action:
+def carry_over(cohort: Cohort, who: str, question: str, scale: bool) -> Action:
     """Let the marks from before a question's points changed count again, scaled or as they were."""
-    with room.lock:
-        worth, marks = written_worth(room, question), []
-        for student in room.students:
-            old = room.recorded(student, question).mark
+    with cohort.lock:
+        worth, marks = written_worth(cohort, question), []
+        for student in cohort.students:
+            old = cohort.recorded(student, question).mark
             if old and not old.pending and old.out_of != worth:
-                points = earned_then(room.log, old) * (worth / old.out_of if scale else 1)
+                points = earned_then(cohort.log, old) * (worth / old.out_of if scale else 1)
                 new = old.as_number(round(min(points, worth), 2), worth)
                 marks.append(new.model_copy(update={"student": student}))
         verb = "Scaled" if scale else "Kept"
-        return room.log.record(who, f"{verb} {counted(len(marks), 'mark')} for {question}", marks)
+        return cohort.log.record(who, f"{verb} {counted(len(marks), 'mark')} for {question}", marks)
 
 
-def set_rubric(
-    room: GradedClass, who: str, question: str, criteria: Sequence[RubricItem]
-) -> Action:
+def set_rubric(cohort: Cohort, who: str, question: str, criteria: Sequence[RubricItem]) -> Action:
     """The whole list. A criterion without an ID is new, and one that is left out is removed."""
-    with room.lock:
-        worth = written_worth(room, question)
+    with cohort.lock:
+        worth = written_worth(cohort, question)
         for each in criteria:
             require_range(each.points, -worth, worth, "A criterion")
-        require_sum([each.points for each in criteria], room.written[question], "The rubric")
-        old = rubric_of(room.log, question)
+        require_sum(
+            [each.points for each in criteria], cohort.paper.written[question], "The rubric"
+        )
+        old = rubric_of(cohort.log, question)
         listed = tuple(
             RubricItem(
                 id=each.id or new_id(),
@@ -120,19 +120,19 @@ def set_rubric(
         )
         removed = {*old.removed, *(each.id for each in old.criteria)} - {c.id for c in listed}
         new = old.model_copy(update={"criteria": listed, "removed": tuple(sorted(removed))})
-        return room.log.record(who, f"Changed the rubric of {question}", [new])
+        return cohort.log.record(who, f"Changed the rubric of {question}", [new])
 
 
-def save_comment(room: GradedClass, who: str, question: str, text: str, id: str = "") -> Action:
+def save_comment(cohort: Cohort, who: str, question: str, text: str, id: str = "") -> Action:
     """With an ID, this rewords the comment wherever it was used, or with no text removes it."""
-    written_worth(room, question)
+    written_worth(cohort, question)
     saved = SavedComment(question=question, id=id or new_id(), text=checked_text(text))
     verb = "Removed" if not saved.text else "Reworded" if id else "Saved"
-    return room.log.record(who, f"{verb} a comment for {question}", [saved])
+    return cohort.log.record(who, f"{verb} a comment for {question}", [saved])
 
 
 def override(
-    room: GradedClass,
+    cohort: Cohort,
     who: str,
     students: Sequence[str] | None,
     question: str,
@@ -141,14 +141,14 @@ def override(
     check: str = "",
 ) -> Action:
     """With None for `points`, this lifts an override."""
-    with room.lock:
-        chosen = known_students(room, students)
+    with cohort.lock:
+        chosen = known_students(cohort, students)
         if points is not None:
-            require_range(points, 0, worth_of(room, question, check), "An override")
+            require_range(points, 0, worth_of(cohort, question, check), "An override")
             reason = checked_text(reason, "a reason")
             if question == TOTAL and students is None:
                 raise Refused("One total cannot be set for everyone. Give a bonus instead.")
-            if question != TOTAL and not all(room.summaries[s].has_score for s in students or []):
+            if question != TOTAL and not all(cohort.summaries[s].has_score for s in students or []):
                 raise Refused("There is no graded work, so set the total instead.")
         overrides = [
             Override(student=student, question=question, check=check, points=points, reason=reason)
@@ -160,11 +160,11 @@ def override(
             if points is None
             else f"Set {what} to {number(points)}"
         )
-        return room.log.record(who, f"{did} for {_whom(room, students)}", overrides)
+        return cohort.log.record(who, f"{did} for {_whom(cohort, students)}", overrides)
 
 
 def credit(
-    room: GradedClass,
+    cohort: Cohort,
     who: str,
     students: Sequence[str],
     question: str,
@@ -175,13 +175,13 @@ def credit(
 
     With None, this is a comment alone. A student who has an override of their own keeps it.
     """
-    with room.lock:
-        require_range(points or 0, 0, worth_of(room, question, ""), "Credit")
+    with cohort.lock:
+        require_range(points or 0, 0, worth_of(cohort, question, ""), "Credit")
         reason, credits = checked_text(comment, "a comment"), []
-        for member in with_teams(room, students):
-            code = room.code_digest(member, question)
-            so_far = room.summaries[member].scores[question]
-            entry = room.log.latest(Override, member, question, "")
+        for member in with_teams(cohort, students):
+            code = cohort.code_digest(member, question)
+            so_far = cohort.summaries[member].scores[question]
+            entry = cohort.log.latest(Override, member, question, "")
             if entry and entry.decision.points is not None:
                 if not entry.decision.code:
                     continue
@@ -194,41 +194,41 @@ def credit(
         if not credits:
             raise Refused("Each of these students has an override of their own. Lift that first.")
         did = "Commented on" if points is None else f"Gave {number(points)} for"
-        whom = _whom(room, [each.student for each in credits])
-        return room.log.record(who, f"{did} {question} of {whom}", credits)
+        whom = _whom(cohort, [each.student for each in credits])
+        return cohort.log.record(who, f"{did} {question} of {whom}", credits)
 
 
 def bonus(
-    room: GradedClass, who: str, students: Sequence[str] | None, points: float, reason: str
+    cohort: Cohort, who: str, students: Sequence[str] | None, points: float, reason: str
 ) -> Action:
     """It replaces a bonus that has the same reason, so 0 lifts one."""
-    with room.lock:
-        require_range(points, 0, room.manifest.points, "A bonus")
+    with cohort.lock:
+        require_range(points, 0, cohort.paper.manifest.points, "A bonus")
         reason = checked_text(reason, "a reason")
         bonuses = [
-            Bonus(student=s, points=points, reason=reason) for s in known_students(room, students)
+            Bonus(student=s, points=points, reason=reason) for s in known_students(cohort, students)
         ]
-        for standing in map(room.standing, students or []):
+        for standing in map(cohort.standing, students or []):
             is_set = any(change.question == TOTAL for change in standing.changes)
             if points and (is_set or not standing.summary.has_score):
                 label = standing.student.label
                 raise Refused(f"A bonus would not count for {label}. Set the total instead.")
-        what = f"Gave a bonus of {number(points)} to {_whom(room, students)}"
-        return room.log.record(who, what, bonuses)
+        what = f"Gave a bonus of {number(points)} to {_whom(cohort, students)}"
+        return cohort.log.record(who, what, bonuses)
 
 
-def release(room: GradedClass, who: str, student: str) -> Action:
+def release(cohort: Cohort, who: str, student: str) -> Action:
     """Let a held total become final, and those of the student's group."""
-    with room.lock:
-        members = with_teams(room, [student])
-        holds = room.standing(student).holds
+    with cohort.lock:
+        members = with_teams(cohort, [student])
+        holds = cohort.standing(student).holds
         releases = [Release(student=member, hold=hold) for member in members for hold in holds]
-        return room.log.record(who, f"Released the total of {_whom(room, [student])}", releases)
+        return cohort.log.record(who, f"Released the total of {_whom(cohort, [student])}", releases)
 
 
-def publish(room: GradedClass, who: str, published: bool) -> Action:
+def publish(cohort: Cohort, who: str, published: bool) -> Action:
     what = "Published the results" if published else "Took back the publication"
-    return room.log.record(who, what, [Setting(option="published", value=published)])
+    return cohort.log.record(who, what, [Setting(option="published", value=published)])
 
 
 def _answers_to(students: Sequence[str], question: str) -> str:
@@ -236,9 +236,9 @@ def _answers_to(students: Sequence[str], question: str) -> str:
     return f"{counted(len(students), 'answer')} to {question}"
 
 
-def _whom(room: GradedClass, students: Sequence[str] | None) -> str:
+def _whom(cohort: Cohort, students: Sequence[str] | None) -> str:
     if students is None:
         return "everyone"
     if len(students) == 1:
-        return room.students[students[0]].label
+        return cohort.students[students[0]].label
     return counted(len(students), "student")

@@ -2,27 +2,30 @@
 
 from collections.abc import Mapping
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import Mark
 from autograder.classroom.marking.sheet_import import Digests
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Mark
 
 
 def keep_other_marks(
-    room: GradedClass, who: str, shown: Digests, uploads_then: Mapping[str, str]
+    cohort: Cohort, who: str, shown: Digests, uploads_then: Mapping[str, str]
 ) -> None:
     """Under a student's own headings, the dropped answer joins the one before it.
 
     That one's digest then changes, though the student has changed nothing.
     """
     marks = []
-    for student in room.snapshot.students:
+    for student in cohort.snapshot.students:
         before = shown.get(student.id, {})
-        if before.keys() <= room.written.keys() or uploads_then.get(student.id) != student.upload:
+        if (
+            before.keys() <= cohort.paper.written.keys()
+            or uploads_then.get(student.id) != student.upload
+        ):
             continue
-        for question in before.keys() & room.written.keys():
-            digest = room.digest(student.id, question)
-            old = room.log.latest(Mark, student.id, question, before[question])
-            if old and digest and not room.log.latest(Mark, student.id, question, digest):
+        for question in before.keys() & cohort.paper.written.keys():
+            digest = cohort.digest(student.id, question)
+            old = cohort.log.latest(Mark, student.id, question, before[question])
+            if old and digest and not cohort.log.latest(Mark, student.id, question, digest):
                 marks.append(old.decision.model_copy(update={"answer": digest}))
     if marks:
-        room.log.record(who, "Kept the marks beside a question that was dropped", marks)
+        cohort.log.record(who, "Kept the marks beside a question that was dropped", marks)

@@ -4,9 +4,10 @@ import math
 import secrets
 from collections.abc import Sequence
 
-from autograder.classroom.marking.decisions import QuestionRubric, RubricItem
-from autograder.classroom.marking.log import DecisionLog
-from autograder.classroom.marking.marks import question_label, rubric_of
+from autograder.classroom.model.decisions import QuestionRubric, RubricItem
+from autograder.classroom.model.log import DecisionLog
+from autograder.classroom.model.marks import rubric_of
+from autograder.classroom.model.paper import question_label
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import number
 from autograder.course.assignment import Assignment

@@ -1,8 +1,8 @@
 """Bringing marks.csv up to date with the log."""
 
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.mark_files import SHEET, parse_marks
 from autograder.classroom.marking.sheet_rows import RowReader, make_code
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import Sheet, number, render
 from autograder.errors import Refused
@@ -13,39 +13,39 @@ KEPT_CURRENT = ("out of", "mark", "comment", "code")
 TICKED = "ticked"  # the points that final answers have earned, where an assignment asks for any
 
 
-def export_sheet(room: GradedClass) -> None:
+def export_sheet(cohort: Cohort) -> None:
     """Staff's own order, rows and columns stay, and so does anything that is yet to be read."""
-    path = room.folder / SHEET
+    path = cohort.folder / SHEET
     raw = path.read_bytes() if path.exists() else None
     try:
         sheet = Sheet([list(COLUMNS)], 0, ",") if raw is None else parse_marks(raw, SHEET)
-        rows = RowReader(room).read(SHEET, sheet)
+        rows = RowReader(cohort).read(SHEET, sheet)
     except Refused:
         return  # reading it in says why
     if any(row.error and row.is_edited and row.may_be_garbled for row in rows):
         return  # written back as Unicode, the comment would be garbled for good
     before = [list(cells) for cells in sheet.rows]
     kept_current = list(KEPT_CURRENT)
-    if any(answer.written for answer in room.manifest.answers.values()):
+    if any(answer.written for answer in cohort.paper.manifest.answers.values()):
         kept_current.append(TICKED)
     at = _columns(sheet, kept_current)
     listed = set()
     for row in rows:
-        if row.student not in room.students or row.question not in room.written:
+        if row.student not in cohort.students or row.question not in cohort.paper.written:
             continue
-        digest = room.digest(row.student, row.question)
+        digest = cohort.digest(row.student, row.question)
         named = row.code["answer"] if row.code else digest
         # A code of version 1 names the text alone.
         if digest and (digest.startswith(named) if row.written_mark is None else digest == named):
-            listed.add((room.team(row.student)[0], row.question))
+            listed.add((cohort.team(row.student)[0], row.question))
             if not row.is_edited:
-                values = _cells(room, row.student, row.question)
+                values = _cells(cohort, row.student, row.question)
                 for title in kept_current:
                     sheet.rows[row.number - 1][at[title]] = values[title]
-    for question in room.written:
-        for student in room.authors:
+    for question in cohort.paper.written:
+        for student in cohort.authors:
             if (student, question) not in listed:
-                values = _cells(room, student, question)
+                values = _cells(cohort, student, question)
                 by_place = {place: values[title] for title, place in at.items()}
                 sheet.rows.append([by_place.get(place, "") for place in range(len(sheet.header))])
     is_as_read = raw == (path.read_bytes() if path.exists() else None)
@@ -65,18 +65,18 @@ def _columns(sheet: Sheet, needed: list[str]) -> dict[str, int]:
     return {title: place for title, place in places.items() if place is not None}
 
 
-def _cells(room: GradedClass, student: str, question: str) -> dict[str, str]:
-    marked, answer = room.recorded(student, question), room.answer(student, question)
+def _cells(cohort: Cohort, student: str, question: str) -> dict[str, str]:
+    marked, answer = cohort.recorded(student, question), cohort.answer(student, question)
     assert answer
-    ticked = sum(each.points for each in room.ticks(student, question))
+    ticked = sum(each.points for each in cohort.ticks(student, question))
     return {
-        "name": room.students[student].name,
+        "name": cohort.students[student].name,
         "student": student,
         "question": question,
-        "out of": number(room.worth[question]),
+        "out of": number(cohort.paper.worth[question]),
         "mark": "" if marked.points is None else number(marked.points),
         "comment": marked.comment,
         "answer": clean(answer.text)[:40] or ("(none)" if answer.is_blank else "(see page)"),
         TICKED: number(ticked) if ticked else "",
-        "code": make_code(student, question, room.digest(student, question), marked),
+        "code": make_code(student, question, cohort.digest(student, question), marked),
     }

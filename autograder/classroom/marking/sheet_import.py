@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import Decision, KnownStudent, Mark
-from autograder.classroom.marking.log import LOG_FILE
 from autograder.classroom.marking.mark_files import (
     BACKUPS,
     back_up,
@@ -13,11 +10,14 @@ from autograder.classroom.marking.mark_files import (
     text_sheets,
     workbook_sheets,
 )
-from autograder.classroom.marking.marks import Marked, assess
 from autograder.classroom.marking.sheet_rows import RowReader, SheetRow, comment_hash, mixed_up
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Decision, KnownStudent, Mark
+from autograder.classroom.model.log import LOG_FILE
+from autograder.classroom.model.marks import Marked, assess
+from autograder.classroom.model.snapshot import Dispute
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import Sheet, as_number, cell, number, title_key
-from autograder.classroom.snapshot import Dispute
 from autograder.errors import Refused
 from autograder.text import counted
 
@@ -32,38 +32,38 @@ LOG_IS_BEHIND = (
 Digests = Mapping[str, Mapping[str, str]]  # of answers, by student and question
 
 
-def import_sheets(room: GradedClass) -> None:
-    """Read the sheets in the folder. What was wrong, and what changed, is then in `room`."""
-    with room.writing():
-        room.refresh()
-        Importer(room, {}).read_folder()
-        room.save()
+def import_sheets(cohort: Cohort) -> None:
+    """Read the sheets in the folder. What was wrong, and what changed, is then in `cohort`."""
+    with cohort.writing():
+        cohort.refresh()
+        Importer(cohort, {}).read_folder()
+        cohort.save()
 
 
 class Importer:
     """`shown` has the answers that staff could see before this run, where those are others."""
 
-    def __init__(self, room: GradedClass, shown: Digests) -> None:
-        self.room, self.shown, self.reader = room, shown, RowReader(room)
+    def __init__(self, cohort: Cohort, shown: Digests) -> None:
+        self.cohort, self.shown, self.reader = cohort, shown, RowReader(cohort)
         self.errors: list[str] = []
         self.notices: list[str] = []
         self.disputes: list[Dispute] = []
-        saved = room.store.recall("snapshot", {}).get("disputes", [])
+        saved = cohort.store.recall("snapshot", {}).get("disputes", [])
         self.earlier = {
             (d.student, d.question, d.text): d for d in map(Dispute.model_validate, saved)
         }
 
     def read_folder(self) -> list[SheetRow]:
         """Gives the rows of the sheets that were not refused."""
-        room, rows = self.room, []
-        if room.store.recall("last_tag") not in {None, *room.log.tags}:
+        cohort, rows = self.cohort, []
+        if cohort.store.recall("last_tag") not in {None, *cohort.log.tags}:
             self.errors.append(LOG_IS_BEHIND)
-        if room.written:
-            tabs, unread = workbook_sheets(room.folder)
+        if cohort.paper.written:
+            tabs, unread = workbook_sheets(cohort.folder)
             self.errors += unread
-            self.notices += gradebook_copies(room.folder)
-            for label, (raw, sheet) in (text_sheets(room.folder) | tabs).items():
-                back_up(room.folder, label, raw)
+            self.notices += gradebook_copies(cohort.folder)
+            for label, (raw, sheet) in (text_sheets(cohort.folder) | tabs).items():
+                back_up(cohort.folder, label, raw)
                 try:
                     found = self.reader.read(label, sheet)
                     self.require_own_answers(found)
@@ -76,10 +76,10 @@ class Importer:
 
     def take(self, rows: Sequence[SheetRow]) -> None:
         """What each sheet says is one action, in that sheet's name."""
-        room = self.room
+        cohort = self.cohort
         answers: dict[tuple[str, str, str], list[SheetRow]] = {}
         for row in rows:
-            if row.is_edited and not (row.student and row.question in room.written):
+            if row.is_edited and not (row.student and row.question in cohort.paper.written):
                 cause = row.error or f"there is no written question {row.question}"
                 self.errors.append(f"{row.place}: {cause}.")
             elif row.is_edited:
@@ -94,31 +94,31 @@ class Importer:
         for label, decisions in by_sheet.items():
             if decisions:
                 marks = counted(sum(isinstance(each, Mark) for each in decisions), "mark")
-                room.log.record(label, f"Read {marks} from {label}", decisions)
+                cohort.log.record(label, f"Read {marks} from {label}", decisions)
         if cleared := [row for row in rows if row.written_mark and not row.mark]:
             self.notices.append(
                 f"{cleared[0].place}: a blank cell does not erase a mark, so "
                 f"{counted(len(cleared), 'mark')} stayed. To withdraw one, type {WITHDRAW}."
             )
         notices = list(dict.fromkeys(self.notices))
-        room.revise(sheet_errors=self.errors, sheet_notices=notices, disputes=self.disputes)
+        cohort.revise(sheet_errors=self.errors, sheet_notices=notices, disputes=self.disputes)
 
     def keep_as_withdrawn(self, rows: Iterable[SheetRow]) -> None:
         """For marks that a sheet once had, and that have been cleared since."""
-        room, marks = self.room, []
+        cohort, marks = self.cohort, []
         for row in rows:
             points, digest = as_number(row.mark), self.digest(row)
-            is_asked = row.question in room.written and points is not None
-            if is_asked and not room.log.latest(Mark, row.student, row.question, digest):
-                out_of = as_number(row.out_of) or room.worth[row.question]
+            is_asked = row.question in cohort.paper.written and points is not None
+            if is_asked and not cohort.log.latest(Mark, row.student, row.question, digest):
+                out_of = as_number(row.out_of) or cohort.paper.worth[row.question]
                 about = Mark(
                     student=row.student, question=row.question, answer=digest, out_of=out_of
                 )
                 marks.append(about.model_copy(update={"points": points, "pending": True}))
                 self._say(row, f"had the mark {row.mark}, which was cleared. It stays pending")
         if marks:
-            room.log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)
-            room.revise(sheet_notices=self.notices)
+            cohort.log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)
+            cohort.revise(sheet_notices=self.notices)
 
     def digest(self, row: SheetRow) -> str:
         """Of the answer that whoever filled in the row had before them."""
@@ -140,30 +140,30 @@ class Importer:
                 raise mixed_up(row.place, f"the code is not for {row.question}")
 
     def _digests(self, student: str, question: str) -> list[str]:
-        now = self.room.digest(student, question) if student in self.room.students else ""
+        now = self.cohort.digest(student, question) if student in self.cohort.students else ""
         return [each for each in (self.shown.get(student, {}).get(question), now) if each]
 
     def _whose(self, row: SheetRow) -> list[str]:
         """In version 1 each member of a group had a row. Now one row stands for them all."""
-        room = self.room
-        if row.student not in room.students:
-            known = room.log.latest(KnownStudent, row.student)
+        cohort = self.cohort
+        if row.student not in cohort.students:
+            known = cohort.log.latest(KnownStudent, row.student)
             return [row.student, *(known.decision.became if known else ())]
-        return [row.student] if row.is_version_1 else room.team(row.student)
+        return [row.student] if row.is_version_1 else cohort.team(row.student)
 
     def _decide(
         self, student: str, question: str, digest: str, edits: list[SheetRow]
     ) -> list[Decision]:
-        item = self.room.written[question]
-        current = assess(self.room.log, [student], item, digest)
+        item = self.cohort.paper.written[question]
+        current = assess(self.cohort.log, [student], item, digest)
         reads: list[Decision] = [row.as_read() for row in edits if row.student == student]
         if objection := self._objection(edits, current, item.points, digest):
-            since = len(self.room.log.actions)
+            since = len(self.cohort.log.actions)
             new = Dispute(student=student, question=question, text=objection, since=since)
             dispute = self.earlier.get((student, question, objection), new)
             if current.action and current.action.id > dispute.since:
                 return reads  # it has been marked anew since, which settles it
-            if student in self.room.students and digest == self.room.digest(student, question):
+            if student in self.cohort.students and digest == self.cohort.digest(student, question):
                 self.disputes.append(dispute)
             else:
                 self.errors.append(objection)
@@ -227,7 +227,7 @@ class Importer:
         return "\n".join(dict.fromkeys(filter(None, texts)))
 
     def _say(self, row: SheetRow, change: str) -> None:
-        student = self.room.students.get(row.student)
+        student = self.cohort.students.get(row.student)
         whose = student.label if student else row.student
         self.notices.append(f"{row.place}: {row.question} of {whose} {change}.")
 

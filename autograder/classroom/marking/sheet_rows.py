@@ -9,9 +9,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import RowRead
-from autograder.classroom.marking.marks import Marked
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import RowRead
+from autograder.classroom.model.marks import Marked
 from autograder.classroom.names import Directory, clean, letters, loose, short_hash
 from autograder.classroom.sheets import SAVE_AS_UNICODE, Sheet, as_number, cell, number, title_key
 from autograder.errors import Refused
@@ -83,14 +83,14 @@ def comment_hash(comment: str) -> str:
 
 
 class RowReader:
-    def __init__(self, room: GradedClass) -> None:
-        self.log = room.log
+    def __init__(self, cohort: Cohort) -> None:
+        self.log = cohort.log
         known = self.log.known_students().values()
         self.by_id = Directory((each.student, [each.student]) for each in known)
         self.by_code = {short_hash(each.student, 10): each.student for each in known}
         self.names = {each.student: letters(each.full_name) for each in known}
         self.all_names = set(self.names.values()) - {""}
-        self.questions = {question.casefold(): question for question in room.written}
+        self.questions = {question.casefold(): question for question in cohort.paper.written}
 
     def read(self, label: str, sheet: Sheet) -> list[SheetRow]:
         """Refuses a sheet whose columns no longer belong together."""

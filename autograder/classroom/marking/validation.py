@@ -3,59 +3,63 @@
 import math
 from collections.abc import Sequence
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import EVERYONE, TOTAL
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import EVERYONE, TOTAL
 from autograder.classroom.sheets import number
 from autograder.errors import Refused
 
 MAX_TEXT = 20_000
 
 
-def known_students(room: GradedClass, students: Sequence[str] | None) -> Sequence[str]:
+def known_students(cohort: Cohort, students: Sequence[str] | None) -> Sequence[str]:
     if students is None:
         return [EVERYONE]
     if not students:
         raise Refused("No student was chosen.")
     for student in students:
-        if student not in room.students:
+        if student not in cohort.students:
             raise Refused(f"There is no student {student} in the class.")
     return students
 
 
-def with_teams(room: GradedClass, students: Sequence[str]) -> list[str]:
+def with_teams(cohort: Cohort, students: Sequence[str]) -> list[str]:
     return list(
-        dict.fromkeys(m for student in known_students(room, students) for m in room.team(student))
+        dict.fromkeys(
+            m for student in known_students(cohort, students) for m in cohort.team(student)
+        )
     )
 
 
-def answer_digests(room: GradedClass, students: Sequence[str], question: str) -> dict[str, str]:
+def answer_digests(cohort: Cohort, students: Sequence[str], question: str) -> dict[str, str]:
     """The digest of each one's answer, and of their groups' members."""
-    room.refresh()
-    written_worth(room, question)
-    digests = {student: room.digest(student, question) for student in with_teams(room, students)}
+    cohort.refresh()
+    written_worth(cohort, question)
+    digests = {
+        student: cohort.digest(student, question) for student in with_teams(cohort, students)
+    }
     if not all(digests.values()):
         raise Refused("There is no graded work to mark.")
     return digests
 
 
-def written_worth(room: GradedClass, question: str) -> float:
-    if question not in room.written:
+def written_worth(cohort: Cohort, question: str) -> float:
+    if question not in cohort.paper.written:
         raise Refused(f"There is no written question {question}.")
-    return room.worth[question]
+    return cohort.paper.worth[question]
 
 
-def worth_of(room: GradedClass, question: str, check: str) -> float:
+def worth_of(cohort: Cohort, question: str, check: str) -> float:
     if check:
-        checks = next((each.checks for each in room.summaries.values() if each.has_score), [])
+        checks = next((each.checks for each in cohort.summaries.values() if each.has_score), [])
         found = [
             each.max_score for each in checks if (each.target, each.title) == (question, check)
         ]
         if not found:
             raise Refused(f'{question} has no check "{check}".')
         return sum(found)
-    if question != TOTAL and question not in room.worth:
+    if question != TOTAL and question not in cohort.paper.worth:
         raise Refused(f"There is no question {question}.")
-    return room.worth.get(question, room.manifest.points)
+    return cohort.paper.worth.get(question, cohort.paper.manifest.points)
 
 
 def require_range(value: float, least: float, most: float, what: str) -> None:

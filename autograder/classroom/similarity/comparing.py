@@ -5,16 +5,10 @@ from pathlib import Path
 
 from autograder.classroom.batch.grading import Graded
 from autograder.classroom.batch.job import digest
-from autograder.classroom.batch.record import Summary
-from autograder.classroom.batch.store import Store
+from autograder.classroom.model.results import Fingerprints, Summary, Texts
+from autograder.classroom.model.store import Store
 from autograder.classroom.similarity.blocks import matching_blocks
-from autograder.classroom.similarity.fingerprints import (
-    Fingerprints,
-    Texts,
-    fingerprints_of,
-    given_sources,
-    own_prose,
-)
+from autograder.classroom.similarity.fingerprints import fingerprints_of, given_sources, own_prose
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium, Similarity
 from autograder.classroom.similarity.outside import OutsideReader
 from autograder.classroom.similarity.search import find_leads

@@ -7,9 +7,8 @@ from functools import cache
 from pathlib import PurePosixPath
 
 import numpy as np
-from pydantic import BaseModel, Field
 
-from autograder.classroom.batch.writeups import WriteUps
+from autograder.classroom.model.results import Fingerprints, Texts, WriteUps
 from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs_of_words, tokens
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
@@ -22,23 +21,6 @@ CODE_WINDOW, PROSE_WINDOW = 4, 3
 MAX_CHARACTERS = 40_000
 OTHER_CODE = "other code"
 MARKER = re.compile(rf"^[ \t]*(?:{BEGIN}|{END})\s*$", re.MULTILINE)
-
-
-class Texts(BaseModel):
-    """A work, by the name of each part: a file, or a written question."""
-
-    code: dict[str, str] = {}
-    prose: dict[str, str] = {}
-    outputs: dict[str, bytes] = Field(default={}, exclude=True)
-
-
-class Fingerprints(BaseModel):
-    """Of each part, less those of what students were given."""
-
-    code: dict[str, tuple[int, ...]] = {}
-    prose: dict[str, tuple[int, ...]] = {}
-    outputs: dict[str, str] = {}  # a digest of each
-    marked: list[str] = []  # the code that has the reference's solution markers
 
 
 def fingerprints_of(assignment: Assignment, texts: Texts) -> Fingerprints:

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from autograder.classroom.batch.writeups import TEXT_KINDS
-from autograder.classroom.similarity.fingerprints import Texts
+from autograder.classroom.model.results import Texts
 from autograder.classroom.tree import Node, OnDisk, open_tree, read_parts
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Limits

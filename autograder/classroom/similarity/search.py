@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from autograder.classroom.similarity.fingerprints import OTHER_CODE, Fingerprints
+from autograder.classroom.model.results import Fingerprints
+from autograder.classroom.similarity.fingerprints import OTHER_CODE
 from autograder.classroom.similarity.leads import (
     Author,
     Lead,

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.classroom.batch.record import Outcome
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.lms.route import Upload
-from autograder.classroom.marking.standing import Standing
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import file_stem
 from autograder.classroom.student import Student
 from autograder.text import printable, shorten
@@ -24,7 +24,7 @@ class Item:
 
 
 @dataclass
-class Cohort:
+class Subset:
     """The students behind one figure of the class page."""
 
     name: str
@@ -41,10 +41,10 @@ class Cohort:
 
 class Overview:
     def __init__(
-        self, room: GradedClass, uploads: Sequence[Upload] = (), warnings: Sequence[str] = ()
+        self, cohort: Cohort, uploads: Sequence[Upload] = (), warnings: Sequence[str] = ()
     ) -> None:
         self.upload_warnings = warnings
-        self.room, self.uploads, self.standings = room, uploads, room.standings()
+        self.cohort, self.uploads, self.standings = cohort, uploads, cohort.standings()
         self.scores = [each.score for each in self.standings if each.score is not None]
         self.final = sum(each.total is not None for each in self.standings)
         self.unmarked = Counter(question for each in self.standings for question in each.pending)
@@ -55,14 +55,14 @@ class Overview:
         return round(statistics.median(self.scores), 2)
 
     @property
-    def cohorts(self) -> list[Cohort]:
+    def subsets(self) -> list[Subset]:
         return [each for each in (*self.histogram, *self.hardest, *self.mistakes) if each.standings]
 
     @cached_property
-    def histogram(self) -> list[Cohort]:
-        most, step = self.room.manifest.autograded_points or 1, 100 // BINS
+    def histogram(self) -> list[Subset]:
+        most, step = self.cohort.paper.manifest.autograded_points or 1, 100 // BINS
         bins = [
-            Cohort(f"from-{low}", f"{low} to {low + step}% of the autograded points", [])
+            Subset(f"from-{low}", f"{low} to {low + step}% of the autograded points", [])
             for low in range(0, 100, step)
         ]
         for each in self.standings:
@@ -71,49 +71,49 @@ class Overview:
         return bins
 
     @cached_property
-    def hardest(self) -> list[Cohort]:
+    def hardest(self) -> list[Subset]:
         """Those who lost marks on each question."""
-        cohorts = []
-        for question, worth in self.room.worth.items():
+        subsets = []
+        for question, worth in self.cohort.paper.worth.items():
             given = [(p, s) for s in self.standings if (p := s.points.get(question)) is not None]
             given.sort(key=lambda each: each[0])
             if losers := [standing for points, standing in given if points < worth - 1e-6]:
                 share = statistics.fmean(points for points, _ in given) / worth
                 title = f"Lost marks on {question}"
-                cohorts.append(Cohort(f"lost-{question}", title, losers, "", question, share))
-        return sorted(cohorts, key=lambda cohort: cohort.share)
+                subsets.append(Subset(f"lost-{question}", title, losers, "", question, share))
+        return sorted(subsets, key=lambda subset: subset.share)
 
     @cached_property
-    def mistakes(self) -> list[Cohort]:
+    def mistakes(self) -> list[Subset]:
         makers: dict[str, list[Standing]] = {}
         for each in self.standings:
             for name in each.summary.mistakes:
                 makers.setdefault(name, []).append(each)
-        cohorts = [
-            Cohort(
+        subsets = [
+            Subset(
                 f"mistake-{mistake.name}",
                 f"{mistake.target}: {mistake.name.replace('-', ' ')}",
                 makers[mistake.name],
                 mistake.hint,
                 mistake.target,
             )
-            for mistake in self.room.mistakes
+            for mistake in self.cohort.paper.mistakes
             if mistake.name in makers
         ]
-        return sorted(cohorts, key=lambda cohort: -len(cohort.standings))
+        return sorted(subsets, key=lambda subset: -len(subset.standings))
 
     def attention(self) -> list[Item]:
         """Students with the same trouble share an item."""
         shared: dict[str, list[Student]] = {}
         for each in self.standings:
-            for text in troubles(self.room, each):
+            for text in troubles(self.cohort, each):
                 shared.setdefault(text, []).append(each.student)
-        texts = [*self.room.errors, *self.upload_warnings, *self.room.notices]
+        texts = [*self.cohort.errors, *self.upload_warnings, *self.cohort.notices]
         general = [Item(text, shared.pop(text, [])) for text in map(printable, texts)]
         return general + [Item(text, students) for text, students in shared.items()]
 
 
-def troubles(room: GradedClass, each: Standing) -> list[str]:
+def troubles(cohort: Cohort, each: Standing) -> list[str]:
     texts, summary = [*each.student.flags], each.summary
     if summary.outcome is Outcome.NOT_STARTED and not each.holds:
         texts.append("No work was found in the upload, so it scores 0. Is it the right one?")
@@ -123,7 +123,7 @@ def troubles(room: GradedClass, each: Standing) -> list[str]:
         texts.append("A module does not load whole. The rest of it was graded, and checks failed.")
     for check in summary.checks:
         if check.unloadable:
-            module = room.manifest.module_of.get(check.target, check.target)
+            module = cohort.paper.manifest.module_of.get(check.target, check.target)
             texts.append(f"{module} does not load, so its checks failed.")
         if check.timed_out:
             texts.append(f"{check.target} ran out of time.")

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.standing import Standing
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import file_stem
 from autograder.classroom.sheets import number
 from autograder.classroom.site.overview import Overview
@@ -43,25 +43,27 @@ def _environment() -> Environment:
     return templates
 
 
-def render(template: str, room: GradedClass, root: str, live: Any = None, **values: Any) -> str:
+def render(template: str, cohort: Cohort, root: str, live: Any = None, **values: Any) -> str:
     """`root` leads from the page to the class's folder. `live` is the site's visit, if any."""
-    return _environment().get_template(template).render(room=room, root=root, live=live, **values)
+    return (
+        _environment().get_template(template).render(cohort=cohort, root=root, live=live, **values)
+    )
 
 
-def report_page(room: GradedClass, standing: Standing, shared: bool = False) -> str:
-    return render("student.html", room, "../", report=Report(room, standing, shared))
+def report_page(cohort: Cohort, standing: Standing, shared: bool = False) -> str:
+    return render("student.html", cohort, "../", report=Report(cohort, standing, shared))
 
 
 def staff_pages(overview: Overview) -> Iterator[tuple[str, str | None]]:
     """Each page by its path, with None for one that is there and is still right."""
-    room = overview.room
-    for question, item in room.written.items():
-        yield question_page(item), render("question.html", room, "../", question=question)
-    for cohort in overview.cohorts:
-        yield cohort.path, render("cohort.html", room, "../", cohort=cohort)
-    leads = Leads(room)
+    cohort = overview.cohort
+    for question, item in cohort.paper.written.items():
+        yield question_page(item), render("question.html", cohort, "../", question=question)
+    for subset in overview.subsets:
+        yield subset.path, render("subset.html", cohort, "../", subset=subset)
+    leads = Leads(cohort)
     for path, pair in leads.by_path.items():
-        is_there = (room.folder / path).exists()
-        yield path, None if is_there else render("pair.html", room, "../", leads=leads, pair=pair)
-    yield "similarity.html", render("similarity.html", room, "", leads=leads)
-    yield CLASS_PAGE, render("class.html", room, "", overview=overview, leads=leads)
+        is_there = (cohort.folder / path).exists()
+        yield path, None if is_there else render("pair.html", cohort, "../", leads=leads, pair=pair)
+    yield "similarity.html", render("similarity.html", cohort, "", leads=leads)
+    yield CLASS_PAGE, render("class.html", cohort, "", overview=overview, leads=leads)

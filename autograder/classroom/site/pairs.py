@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
-from autograder.classroom.graded import GradedClass
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.blocks import matching_blocks, matching_words
 from autograder.classroom.similarity.comparing import texts_of
@@ -59,8 +59,8 @@ class Listing:
 
 
 class Leads:
-    def __init__(self, room: GradedClass) -> None:
-        self.room, self.found = room, room.snapshot.similarity
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, self.found = cohort, cohort.snapshot.similarity
         pairs = (each for lead in self.found.leads for each in self.comparisons(lead))
         self.by_path = {each.path: each for each in pairs}
 
@@ -82,16 +82,16 @@ class Leads:
         return [Comparison(lead.first, match) for match in lead.matches]
 
     def listings(self, comparison: Comparison) -> list[Listing]:
-        first, second = (texts_of(author, self.room.store) for author in comparison.authors)
+        first, second = (texts_of(author, self.cohort.store) for author in comparison.authors)
         listings = []
         for each in comparison.match.parts:
             if each.medium is Medium.CODE:
                 sources = first.code.get(each.first, ""), second.code.get(each.second, "")
-                listings.append(Listing(each, _paired(*sources, self.room.given_sources)))
+                listings.append(Listing(each, _paired(*sources, self.cohort.paper.given_sources)))
             elif each.medium is Medium.PROSE:
                 left, right = first.prose.get(each.first, ""), second.prose.get(each.second, "")
                 listings.append(Listing(each, [], (_marked(left, right), _marked(right, left))))
-            elif details := self.room.details(comparison.match.author.student):
+            elif details := self.cohort.details(comparison.match.author.student):
                 start = _numbered(details.excerpts[each.second])
                 listings.append(Listing(each, [Stretch(start, start, True)]))
         return listings

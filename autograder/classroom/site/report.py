@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import EVERYONE, TOTAL, Override
-from autograder.classroom.marking.standing import Change, Standing
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import EVERYONE, TOTAL, Override
+from autograder.classroom.model.standing import Change, Standing
 from autograder.reports.html import Loss, anchor, code_losses, largest_first
 from autograder.result import Result, Row
 
@@ -24,9 +24,9 @@ class Section:
 class Report:
     """A `shared` report goes to a whole group, so it leaves out all that is one member's own."""
 
-    def __init__(self, room: GradedClass, standing: Standing, shared: bool = False) -> None:
-        standing = room.as_shown(standing)
-        self.room, self.standing, self.shared = room, standing, shared
+    def __init__(self, cohort: Cohort, standing: Standing, shared: bool = False) -> None:
+        standing = cohort.as_shown(standing)
+        self.cohort, self.standing, self.shared = cohort, standing, shared
         self.changes = [each for each in standing.changes if not shared or self._is_shared(each)]
         self.points = {question: marked.points for question, marked in standing.marks.items()}
         self.result = self._result()
@@ -53,7 +53,7 @@ class Report:
         losses = code_losses(self.result.rows, self.points) if self.result else []
         for question, marked in self.standing.marks.items():
             if (points := self.points[question]) is not None:
-                item = self.room.written[question]
+                item = self.cohort.paper.written[question]
                 why = marked.comment.partition("\n")[0]
                 lost = round(item.points - points, 4)
                 losses.append(Loss(lost, f"Written question {item.id}", why, anchor(question)))
@@ -61,17 +61,17 @@ class Report:
         return largest_first(losses)
 
     def _result(self) -> Result | None:
-        details = self.room.details(self.standing.student.id)
+        details = self.cohort.details(self.standing.student.id)
         if not (details and self.standing.summary.has_score):
             return None
         # The page gives the written marks itself, in place of the result's "pending".
         result = details.result.model_copy(update={"written": []})
-        return result if self.room.published else result.concealed()
+        return result if self.cohort.published else result.concealed()
 
     def _is_shared(self, change: Change) -> bool:
         """Whether it is for the whole class, or is credit for the group's code."""
         entries = (
-            self.room.log.latest(Override, scope, change.question, change.check)
+            self.cohort.log.latest(Override, scope, change.question, change.check)
             for scope in (EVERYONE, self.standing.student.id)
         )
         return any(
@@ -83,14 +83,14 @@ class Report:
     def _sections(self, result: Result) -> dict[int, Section]:
         sections = {
             problem.number: Section(f"Problem {problem.number}: {problem.title}", problem.points)
-            for problem in self.room.manifest.problems
+            for problem in self.cohort.paper.manifest.problems
         }
         for row in result.rows:
             sections[row.problem].rows.append(row)
             sections[row.problem].earned += row.score
         self._apply_changes(result.rows, sections)
         for question in self.standing.marks:
-            item, points = self.room.written[question], self.points[question]
+            item, points = self.cohort.paper.written[question], self.points[question]
             section = sections[item.problem]
             section.written.append(question)
             if points is None:

@@ -15,7 +15,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 
 from autograder.classroom.batch.headings import find_heading
-from autograder.classroom.batch.writeups import Link
+from autograder.classroom.model.results import Link
 from autograder.classroom.site.documents import convert
 from autograder.course.manifest import Written
 from autograder.files import write_atomically

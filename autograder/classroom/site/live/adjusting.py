@@ -4,7 +4,7 @@ from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import EVERYONE, Bonus, Override
+from autograder.classroom.model.decisions import EVERYONE, Bonus, Override
 from autograder.classroom.site.live.failures import FailingGroup, failing_groups, source_of
 from autograder.classroom.site.live.site import back, see, typed_number, visit
 from autograder.errors import Refused
@@ -24,14 +24,16 @@ def failures() -> str:
 @routes.get("/failures/<id>")
 def group_page(id: str) -> str:
     live, group = visit(), _group(id)
-    room, sources, failed = live.room, [], list[Row]()
+    cohort, sources, failed = live.cohort, [], list[Row]()
     for author in group.authors:
-        if details := room.details(author):
-            sources.append((room.standing(author), source_of(group, details, room.manifest)))
+        if details := cohort.details(author):
+            sources.append(
+                (cohort.standing(author), source_of(group, details, cohort.paper.manifest))
+            )
             rows = (row for row in details.result.rows if row.target == group.question)
             failed = failed or [row for row in rows if row.status is Status.FAILED]
     values = {"group": group, "sources": sources, "failed": failed}
-    with room.lock:
+    with cohort.lock:
         rival = live.site.queues.open(live.marker, id)
     return live.page("live/group.html", rival=rival, **values)
 
@@ -39,16 +41,16 @@ def group_page(id: str) -> str:
 @routes.post("/failures/<id>")
 def credit(id: str) -> Response:
     live, form = visit(), request.form
-    with live.room.lock:
+    with live.cohort.lock:
         group = _group(id)
         chosen = sorted(set(group.authors) & set(form.getlist("student")))
-        if form["seen"] != group.version(live.room):
+        if form["seen"] != group.version(live.cohort):
             raise Refused("Newer work has been graded. Reload the page to read it.")
         points = typed_number(form["points"], "Credit") if form["points"].strip() else None
         if points is not None and points < group.score:
             raise Refused(f"Credit cannot be less than the {group.score:g} that the checks gave.")
         comment = form["comment"]
-        live.did(actions.credit(live.room, live.who, chosen, group.question, points, comment))
+        live.did(actions.credit(live.cohort, live.who, chosen, group.question, points, comment))
     return next_group(id)
 
 
@@ -56,9 +58,9 @@ def credit(id: str) -> Response:
 def next_group(id: str) -> Response:
     live = visit()
     groups = list(live.site.kept(failing_groups).values())
-    with live.room.lock:
+    with live.cohort.lock:
         for group in groups[groups.index(_group(id)) + 1 :]:
-            if not (group.reviewed(live.room) or live.site.queues.rival(live.marker, group.id)):
+            if not (group.reviewed(live.cohort) or live.site.queues.rival(live.marker, group.id)):
                 return see(url_for(".group_page", id=group.id))
     return see(url_for(".failures"))
 
@@ -66,7 +68,7 @@ def next_group(id: str) -> Response:
 @routes.get("/adjust")
 def adjustments() -> str:
     live = visit()
-    log, scopes = live.room.log, [EVERYONE, *live.room.students]
+    log, scopes = live.cohort.log, [EVERYONE, *live.cohort.students]
     overrides = [each for who in scopes for each in log.in_force(Override, who)]
     bonuses = [each for who in scopes for each in log.in_force(Bonus, who)]
     return live.page(
@@ -82,7 +84,7 @@ def override() -> Response:
     question, _, check = form["what"].partition("|")
     points = None if form.get("lift") else typed_number(form["points"], "An override")
     reason = form.get("reason", "")
-    live.did(actions.override(live.room, live.who, _students(), question, points, reason, check))
+    live.did(actions.override(live.cohort, live.who, _students(), question, points, reason, check))
     return back()
 
 
@@ -90,28 +92,28 @@ def override() -> Response:
 def bonus() -> Response:
     live, form = visit(), request.form
     points = typed_number(form["points"], "A bonus")
-    live.did(actions.bonus(live.room, live.who, _students(), points, form["reason"]))
+    live.did(actions.bonus(live.cohort, live.who, _students(), points, form["reason"]))
     return back()
 
 
 @routes.post("/release")
 def release() -> Response:
     live = visit()
-    live.did(actions.release(live.room, live.who, request.form["student"]))
+    live.did(actions.release(live.cohort, live.who, request.form["student"]))
     return back()
 
 
 @routes.post("/publish")
 def publish() -> Response:
     live = visit()
-    live.did(actions.publish(live.room, live.who, bool(request.form["published"])))
+    live.did(actions.publish(live.cohort, live.who, bool(request.form["published"])))
     return back()
 
 
 @routes.get("/history")
 def history() -> str:
     live = visit()
-    everything = live.room.log.actions
+    everything = live.cohort.log.actions
     end = request.args.get("until", len(everything), type=int)
     start = max(0, end - ACTIONS_ON_A_PAGE)
     return live.page("live/history.html", actions=everything[start:end][::-1], earlier=start)

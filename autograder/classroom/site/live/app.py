@@ -28,7 +28,7 @@ def make_app(site: Site) -> Flask:
         browser = request.cookies.get(BROWSER_COOKIE, "")
         g.visit = Visit(site, Marker(request.environ[MARKER], browser))
         question = (request.view_args or {}).get("question")
-        if question is not None and question not in site.room.written:
+        if question is not None and question not in site.cohort.paper.written:
             raise NotFound
 
     @app.after_request

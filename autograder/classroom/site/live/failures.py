@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from autograder.classroom.batch.record import CheckScore, Details
-from autograder.classroom.graded import GradedClass
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.results import CheckScore, Details
 from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
 from autograder.loading.functions import functions_in
@@ -19,33 +19,33 @@ class FailingGroup:
     score: float
     authors: list[str]
 
-    def description(self, room: GradedClass) -> str:
+    def description(self, cohort: Cohort) -> str:
         first = self.failed[0]
         if first.unloadable or first.timed_out:
             return "The module does not load." if first.unloadable else "It runs out of time."
-        made = room.summaries[self.authors[0]].mistakes
+        made = cohort.summaries[self.authors[0]].mistakes
         hints = (
             each.hint
-            for each in room.mistakes
+            for each in cohort.paper.mistakes
             if each.name in made and each.target == self.question
         )
         return next(hints, "") or f"Fails: {'; '.join(check.title for check in self.failed)}."
 
-    def version(self, room: GradedClass) -> str:
+    def version(self, cohort: Cohort) -> str:
         """It changes when any member hands in other work."""
-        return short_hash(repr([room.keys[author] for author in self.authors]), 12)
+        return short_hash(repr([cohort.keys[author] for author in self.authors]), 12)
 
-    def reviewed(self, room: GradedClass) -> int:
+    def reviewed(self, cohort: Cohort) -> int:
         """How many of them staff have given credit or an override."""
-        changes = (room.standing(author).changes for author in self.authors)
+        changes = (cohort.standing(author).changes for author in self.authors)
         return sum(any(each.question == self.question for each in own) for own in changes)
 
 
-def failing_groups(room: GradedClass) -> dict[str, FailingGroup]:
+def failing_groups(cohort: Cohort) -> dict[str, FailingGroup]:
     """By ID, with the largest first. A group of students who handed in together counts once."""
     groups: dict[str, FailingGroup] = {}
-    for student, summary in room.summaries.items():
-        if not summary.has_score or room.team(student)[0] != student:
+    for student, summary in cohort.summaries.items():
+        if not summary.has_score or cohort.team(student)[0] != student:
             continue
         failed: dict[str, list[CheckScore]] = {}
         for check in summary.checks:

@@ -6,8 +6,8 @@ from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import SavedComment
-from autograder.classroom.marking.marks import Marked
+from autograder.classroom.model.decisions import SavedComment
+from autograder.classroom.model.marks import Marked
 from autograder.classroom.sheets import number
 from autograder.classroom.site.live.queues import Queue
 from autograder.classroom.site.live.site import Visit, back, see, typed_number, visit
@@ -30,7 +30,7 @@ def next_question() -> Response:
 def next_answer(question: str) -> Response | str:
     live = visit()
     queues = live.site.queues
-    with live.room.lock:
+    with live.cohort.lock:
         if author := queues.take_next(live.marker, question, request.args.get("after", "")):
             return see(live.answer_url(question, author))
         return live.page("live/finished.html", question=question, queue=queues.of[question])
@@ -39,25 +39,25 @@ def next_answer(question: str) -> Response | str:
 @routes.get("/mark/<question>/<alias>")
 def answer(question: str, alias: str) -> str:
     live = visit()
-    site, room = live.site, live.room
-    with room.lock:
+    site, cohort = live.site, live.cohort
+    with cohort.lock:
         author, queue = site.author(alias), site.queues.of[question]
-        item, pile = room.written[question], queue.pile_of[author]
-        marked, shown = room.marked(author, question), room.answer(author, question)
+        item, pile = cohort.paper.written[question], queue.pile_of[author]
+        marked, shown = cohort.marked(author, question), cohort.answer(author, question)
         rival = site.queues.open(live.marker, pile)
         values = {
             "marked": marked,
             "seen": _seen(queue, author, marked),
             "alike": len(_chosen(queue, author)),
             "alone": request.args.get("alone"),
-            "details": room.details(author) if item.shows else None,
-            "texts": room.summaries[author].write_ups.texts,
+            "details": cohort.details(author) if item.shows else None,
+            "texts": cohort.summaries[author].write_ups.texts,
             "neighbours": [queue.neighbour(author, step) for step in (-1, 1)],
         }
         _prepare_documents(live, queue, pile)
     assert shown
     links = shown.links_for(item)[:DOCUMENTS_SHOWN]
-    documents = [site.previews.open(link, room.manifest.written, item) for link in links]
+    documents = [site.previews.open(link, cohort.paper.manifest.written, item) for link in links]
     return live.page(
         "live/answer.html",
         question=question,
@@ -75,21 +75,21 @@ def answer(question: str, alias: str) -> str:
 @routes.post("/mark/<question>/<alias>")
 def save(question: str, alias: str) -> Response:
     live, form = visit(), request.form
-    site, room, verdict = live.site, live.room, form.get("verdict", "ticked")
-    with room.lock:
+    site, cohort, verdict = live.site, live.cohort, form.get("verdict", "ticked")
+    with cohort.lock:
         site.catch_up()
         author, queue = site.author(alias), site.queues.of[question]
         _require_unchanged(queue, author, form["seen"])
         authors = _chosen(queue, author)
         if verdict == "withdraw":
-            live.did(actions.withdraw(room, live.who, authors, question))
+            live.did(actions.withdraw(cohort, live.who, authors, question))
             return back()
         criteria, adjustment = _ticked() if verdict == "ticked" else ([], 0)
         comment, comments = form.get("comment", ""), form.getlist("comments")
         if form.get("keep") and comment.strip():
             comment, comments = "", [*comments, _keep_comment(live, question, comment)]
         action = actions.mark(
-            room,
+            cohort,
             live.who,
             authors,
             question,
@@ -98,7 +98,7 @@ def save(question: str, alias: str) -> Response:
             comment,
             list(dict.fromkeys(comments)),
             full=verdict == "full",
-            seen=room.digest(author, question),
+            seen=cohort.digest(author, question),
         )
         live.did(action)
         if request.args.get("alone") == "report":
@@ -109,17 +109,17 @@ def save(question: str, alias: str) -> Response:
 @routes.post("/mark/<question>/blanks")
 def zero_blanks(question: str) -> Response:
     live = visit()
-    with live.room.lock:
+    with live.cohort.lock:
         live.site.catch_up()
         if blanks := live.site.queues.of[question].unmarked_blanks:
-            live.did(actions.mark(live.room, live.who, blanks, question))
+            live.did(actions.mark(live.cohort, live.who, blanks, question))
         return _onwards(live, question, "")
 
 
 @routes.get("/mark/<question>/<alias>/who")
 def who(question: str, alias: str) -> Response:
     live = visit()
-    student = live.room.students[live.site.author(alias)]
+    student = live.cohort.students[live.site.author(alias)]
     return see(url_for("reading.student_page", stem=student.stem))
 
 
@@ -127,8 +127,8 @@ def who(question: str, alias: str) -> Response:
 def undo(action_id: int) -> Response:
     """From the keyboard, this also goes back to the answer."""
     live = visit()
-    live.did(live.room.log.undo(action_id, live.who))
-    for first in live.room.log.actions[action_id - 1].decisions[:1]:
+    live.did(live.cohort.log.undo(action_id, live.who))
+    for first in live.cohort.log.actions[action_id - 1].decisions[:1]:
         if request.form.get("revisit") and live.can_show(first):
             return see(live.answer_url(first.question, first.student))
     return back()
@@ -151,10 +151,10 @@ def _ticked() -> tuple[list[str], float]:
 
 
 def _keep_comment(live: Visit, question: str, text: str) -> str:
-    for saved in live.room.comments(question):
+    for saved in live.cohort.comments(question):
         if saved.text.split() == text.split():
             return saved.id
-    [new] = actions.save_comment(live.room, live.who, question, text).decisions
+    [new] = actions.save_comment(live.cohort, live.who, question, text).decisions
     assert isinstance(new, SavedComment)
     return new.id
 
@@ -162,11 +162,11 @@ def _keep_comment(live: Visit, question: str, text: str) -> str:
 def _seen(queue: Queue, author: str, marked: Marked) -> str:
     """Which version of the answer a page shows, and which mark."""
     action = marked.action.id if marked.action else 0
-    return f"{queue.room.digest(author, queue.question)}-{action}"
+    return f"{queue.cohort.digest(author, queue.question)}-{action}"
 
 
 def _require_unchanged(queue: Queue, author: str, seen: str) -> None:
-    marked = queue.room.marked(author, queue.question)
+    marked = queue.cohort.marked(author, queue.question)
     now = _seen(queue, author, marked)
     if seen.partition("-")[0] != now.partition("-")[0]:
         raise Refused("A newer answer has been handed in. Reload the page to read it.")
@@ -178,7 +178,7 @@ def _require_unchanged(queue: Queue, author: str, seen: str) -> None:
 
 
 def _prepare_documents(live: Visit, queue: Queue, pile: str) -> None:
-    item = live.room.written[queue.question]
+    item = live.cohort.paper.written[queue.question]
     for later in islice(queue.waiting_after(pile), ANSWERS_PREPARED):
-        if coming := live.room.answer(queue.first_of(later), queue.question):
+        if coming := live.cohort.answer(queue.first_of(later), queue.question):
             live.site.previews.prepare(coming.links_for(item)[:DOCUMENTS_SHOWN])

@@ -8,8 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import EVERYONE, Mark, Override, QuestionRubric
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import EVERYONE, Mark, Override, QuestionRubric
 from autograder.classroom.names import short_hash
 
 CLAIM_SECONDS = 15 * 60  # after which a marker is taken to have left
@@ -27,17 +27,17 @@ class Queue:
     Piles are marked in the order of their names: shuffled, and the same after a restart.
     """
 
-    def __init__(self, room: GradedClass, question: str) -> None:
-        self.room, self.question = room, question
+    def __init__(self, cohort: Cohort, question: str) -> None:
+        self.cohort, self.question = cohort, question
         self.piles: dict[str, list[str]] = {}
-        self.pile_of = {author: self._digest(author) for author in room.authors}
+        self.pile_of = {author: self._digest(author) for author in cohort.authors}
         for author, pile in self.pile_of.items():
             self.piles.setdefault(pile, []).append(author)
         self.blank_pile = self._name("blank")
         self.order = sorted(self.piles)
         self.unmarked: set[str] = set()
         self.waiting: list[str] = []  # the piles that hold an unmarked answer, in order
-        self.update(set(room.authors))
+        self.update(set(cohort.authors))
 
     def update(self, authors: set[str]) -> None:
         self.unmarked -= authors
@@ -70,20 +70,21 @@ class Queue:
 
     def _is_pending(self, author: str) -> bool:
         """An override for everyone, or for each member of a group, takes the place of a mark."""
-        return self.room.marked(author, self.question).points is None and any(
-            self.question in self.room.standing(member).pending for member in self.room.team(author)
+        return self.cohort.marked(author, self.question).points is None and any(
+            self.question in self.cohort.standing(member).pending
+            for member in self.cohort.team(author)
         )
 
     def _verdict(self, author: str) -> object:
-        marked = self.room.marked(author, self.question)
+        marked = self.cohort.marked(author, self.question)
         return marked.points, marked.ticked, marked.comment
 
     def _digest(self, author: str) -> str:
-        answer = self.room.answer(author, self.question)
+        answer = self.cohort.answer(author, self.question)
         assert answer
         if answer.is_blank:
             return self._name("blank")
-        texts = self.room.summaries[author].write_ups.texts
+        texts = self.cohort.summaries[author].write_ups.texts
         words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
         files = sorted(link.file for link in answer.links)
         return self._name([words, files, answer.version, answer.beside, answer.finals])
@@ -93,21 +94,21 @@ class Queue:
 
 
 class Queues:
-    """One queue for each written question, kept in step with the log. Hold the room's lock."""
+    """One queue for each written question, kept in step with the log. Hold the cohort's lock."""
 
-    def __init__(self, room: GradedClass) -> None:
-        self.room = room
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
         self._claims: dict[Marker, tuple[str, float]] = {}
         self._rebuild()
 
     def _rebuild(self) -> None:
-        room = self.room
-        self._generation, self._actions_seen = room.generation, len(room.log.actions)
-        self.of = {question: Queue(room, question) for question in room.written}
+        cohort = self.cohort
+        self._generation, self._actions_seen = cohort.generation, len(cohort.log.actions)
+        self.of = {question: Queue(cohort, question) for question in cohort.paper.written}
 
     def catch_up(self) -> None:
-        room, log = self.room, self.room.log
-        if room.generation != self._generation:
+        cohort, log = self.cohort, self.cohort.log
+        if cohort.generation != self._generation:
             self._rebuild()
         touched: dict[str, set[str]] = {}
         for action in log.actions[self._actions_seen :]:
@@ -115,9 +116,9 @@ class Queues:
                 if isinstance(each, Mark | Override | QuestionRubric):
                     authors = touched.setdefault(each.question, set())
                     if each.student == EVERYONE:
-                        authors.update(room.authors)
-                    elif each.student in room.students:
-                        authors.add(room.team(each.student)[0])
+                        authors.update(cohort.authors)
+                    elif each.student in cohort.students:
+                        authors.add(cohort.team(each.student)[0])
         self._actions_seen = len(log.actions)
         for question in touched.keys() & self.of.keys():
             queue = self.of[question]

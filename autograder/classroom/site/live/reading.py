@@ -19,36 +19,38 @@ routes = Blueprint("reading", __name__)
 def class_page() -> str:
     live = visit()
     progress = live.site.writer.write_now()  # so that the files it lists are the present ones
-    overview = Overview(live.room, progress.uploads, progress.warnings)
+    overview = Overview(live.cohort, progress.uploads, progress.warnings)
     return live.page("class.html", overview=overview, leads=live.site.kept(Leads))
 
 
 @routes.get("/lists/<name>")
-def cohort_page(name: str) -> str:
+def subset_page(name: str) -> str:
     live = visit()
-    cohorts = {cohort.path: cohort for cohort in Overview(live.room).cohorts}
-    return live.page("cohort.html", cohort=cohorts.get(f"lists/{name}") or abort(404))
+    subsets = {subset.path: subset for subset in Overview(live.cohort).subsets}
+    return live.page("subset.html", subset=subsets.get(f"lists/{name}") or abort(404))
 
 
 @routes.get("/written/<name>")
 def all_answers(name: str) -> str:
     live = visit()
-    questions = {question_page(item): question for question, item in live.room.written.items()}
+    questions = {
+        question_page(item): question for question, item in live.cohort.paper.written.items()
+    }
     return live.page("question.html", question=questions.get(f"written/{name}") or abort(404))
 
 
 @routes.get("/reports/<stem>.html")
 def student_page(stem: str) -> str:
     live = visit()
-    site, room = live.site, live.room
-    id = next((id for id, each in room.students.items() if each.stem == stem), None) or abort(404)
-    standing, team = room.standing(id), set(room.team(id))
+    site, cohort = live.site, live.cohort
+    id = next((id for id, each in cohort.students.items() if each.stem == stem), None) or abort(404)
+    standing, team = cohort.standing(id), set(cohort.team(id))
     pairs = site.kept(Leads).by_path.values()
     groups = site.kept(failing_groups).values()
     return live.page(
         "live/student.html",
-        report=Report(room, standing),
-        troubles=troubles(room, standing),
+        report=Report(cohort, standing),
+        troubles=troubles(cohort, standing),
         groups=[group for group in groups if not team.isdisjoint(group.authors)],
         pairs=[pair for pair in pairs if any(each.student in team for each in pair.authors)],
     )
@@ -79,7 +81,7 @@ def grades(name: str) -> Response:
         raise Refused(progress.problem)
     if name not in ("gradebook.csv", *(upload.file for upload in progress.uploads)):
         abort(404)
-    return send_from_directory(live.room.folder.resolve(), name, as_attachment=True)
+    return send_from_directory(live.cohort.folder.resolve(), name, as_attachment=True)
 
 
 @routes.get("/written/files/<name>")

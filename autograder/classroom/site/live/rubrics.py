@@ -6,7 +6,7 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.marking.decisions import RubricItem
+from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.names import short_hash
 from autograder.classroom.site.live.site import back, see, typed_number, visit
 from autograder.errors import Refused
@@ -17,15 +17,15 @@ routes = Blueprint("rubrics", __name__)
 @routes.get("/rubric/<question>")
 def show(question: str) -> str:
     live = visit()
-    room = live.room
-    marks = [room.marked(author, question) for author in room.authors]
+    cohort = live.cohort
+    marks = [cohort.marked(author, question) for author in cohort.authors]
     given = [each.mark for each in marks if each.mark and not each.mark.pending]
     return live.page(
         "live/rubric.html",
         question=question,
         seen=_seen(question),
         uses=Counter(criterion.id for each in marks for criterion in each.ticked),
-        outdated=sum(mark.out_of != room.worth[question] for mark in given),
+        outdated=sum(mark.out_of != cohort.paper.worth[question] for mark in given),
     )
 
 
@@ -38,10 +38,10 @@ def save(question: str) -> Response:
         for id, text, points in rows
         if text.strip() or (points.strip() and not id)
     ]
-    with live.room.lock:
+    with live.cohort.lock:
         if request.form["seen"] != _seen(question):
             raise Refused("Someone has just changed this rubric. Reload the page to see how.")
-        live.did(actions.set_rubric(live.room, live.who, question, criteria))
+        live.did(actions.set_rubric(live.cohort, live.who, question, criteria))
     return see(live.question_url(question))
 
 
@@ -49,16 +49,16 @@ def save(question: str) -> Response:
 def save_comment(question: str) -> Response:
     live, text, id = visit(), request.form["text"], request.form["id"]
     if id or text.strip():
-        live.did(actions.save_comment(live.room, live.who, question, text, id))
+        live.did(actions.save_comment(live.cohort, live.who, question, text, id))
     return back()
 
 
 @routes.post("/rubric/<question>/carry")
 def carry_over(question: str) -> Response:
     live = visit()
-    live.did(actions.carry_over(live.room, live.who, question, scale=bool(request.form["scale"])))
+    live.did(actions.carry_over(live.cohort, live.who, question, scale=bool(request.form["scale"])))
     return back()
 
 
 def _seen(question: str) -> str:
-    return short_hash(repr(visit().room.criteria(question)), 12)
+    return short_hash(repr(visit().cohort.criteria(question)), 12)

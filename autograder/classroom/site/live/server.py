@@ -11,8 +11,8 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.marking.sheet_import import import_sheets
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.site.live import access
 from autograder.classroom.site.live.app import MAX_REQUEST_BYTES, make_app
 from autograder.classroom.site.live.site import Site
@@ -32,12 +32,12 @@ def serve(
     browser: bool,
 ) -> None:
     with ExitStack() as opened:
-        room = opened.enter_context(GradedClass(folder))
+        cohort = opened.enter_context(Cohort(folder))
         listener = opened.enter_context(_listen(host, port))
-        import_sheets(room)
+        import_sheets(cohort)
         secrets = access.secrets_of(folder, markers, new_links)
         writer = opened.enter_context(Writer(folder))
-        site = Site(room, writer)
+        site = Site(cohort, writer)
         server = create_server(
             access.Gate(make_app(site), secrets, access.names_for(host)),
             sockets=[listener],
@@ -50,7 +50,7 @@ def serve(
         name = socket.gethostname() if access.is_every_address(host) else host
         origin = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         links = {marker: f"{origin}/{secret}/" for marker, secret in secrets.items()}
-        _announce(room, links, is_local=host in access.LOOPBACK)
+        _announce(cohort, links, is_local=host in access.LOOPBACK)
         if browser:  # a browser in the terminal would not return
             threading.Thread(target=webbrowser.open, args=[links[markers[0]]], daemon=True).start()
         server.run()  # until Ctrl-C
@@ -74,10 +74,12 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
 
 
-def _announce(room: GradedClass, links: dict[str, str], is_local: bool) -> None:
-    lines = [f"Marking {room.name}. Each mark is saved as it is given, and Ctrl-C stops the site."]
+def _announce(cohort: Cohort, links: dict[str, str], is_local: bool) -> None:
+    lines = [
+        f"Marking {cohort.paper.name}. Each mark is saved as it is given. Ctrl-C stops the site."
+    ]
     if not is_local:
         lines.append("The links are not encrypted: share them only on a network that you trust.")
-    lines += [f"Needs attention: {error}" for error in room.errors[:5]]
+    lines += [f"Needs attention: {error}" for error in cohort.errors[:5]]
     lines += [f"{marker}: {link}" for marker, link in links.items()]
     print(printable("\n".join(lines)), flush=True)

@@ -7,9 +7,9 @@ from typing import Any, TypeGuard, TypeVar
 from flask import abort, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import Decision, Mark
-from autograder.classroom.marking.log import RUN, Action
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Decision, Mark
+from autograder.classroom.model.log import RUN, Action
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import as_number
 from autograder.classroom.site.documents.previews import Previews
@@ -22,23 +22,23 @@ Value = TypeVar("Value")
 
 
 class Site:
-    def __init__(self, room: GradedClass, writer: Writer) -> None:
-        self.room, self.writer = room, writer
-        self.queues = Queues(room)
-        self.previews = Previews(room.folder / "written" / "files")
+    def __init__(self, cohort: Cohort, writer: Writer) -> None:
+        self.cohort, self.writer = cohort, writer
+        self.queues = Queues(cohort)
+        self.previews = Previews(cohort.folder / "written" / "files")
         self.actions_of: dict[Marker, list[Action]] = {}
         self._kept: dict[object, tuple[str, Any]] = {}
 
     def catch_up(self) -> None:
-        with self.room.lock:
-            self.room.refresh()
+        with self.cohort.lock:
+            self.cohort.refresh()
             self.queues.catch_up()
 
-    def kept(self, make: Callable[[GradedClass], Value]) -> Value:
-        """`make(room)`, worked out once for each run of `autograder class`."""
-        generation = self.room.generation
+    def kept(self, make: Callable[[Cohort], Value]) -> Value:
+        """`make(cohort)`, worked out once for each run of `autograder class`."""
+        generation = self.cohort.generation
         if make not in self._kept or self._kept[make][0] != generation:
-            self._kept[make] = generation, make(self.room)
+            self._kept[make] = generation, make(self.cohort)
         value: Value = self._kept[make][1]
         return value
 
@@ -51,8 +51,8 @@ def alias_of(author: str) -> str:
     return short_hash(f"alias {author}", 12)
 
 
-def _authors_by_alias(room: GradedClass) -> dict[str, str]:
-    return {alias_of(author): author for author in room.authors}
+def _authors_by_alias(cohort: Cohort) -> dict[str, str]:
+    return {alias_of(author): author for author in cohort.authors}
 
 
 @dataclass
@@ -63,8 +63,8 @@ class Visit:
     marker: Marker
 
     @property
-    def room(self) -> GradedClass:
-        return self.site.room
+    def cohort(self) -> Cohort:
+        return self.site.cohort
 
     @property
     def who(self) -> str:
@@ -81,7 +81,7 @@ class Visit:
 
     @property
     def undoable(self) -> Action | None:
-        is_undone = self.room.log.is_undone
+        is_undone = self.cohort.log.is_undone
         return next((a for a in reversed(self.actions) if not (a.undoes or is_undone(a.id))), None)
 
     def did(self, action: Action) -> None:
@@ -89,7 +89,7 @@ class Visit:
         self.site.catch_up()
 
     def page(self, template: str, **values: Any) -> str:
-        return render(template, self.room, f"{request.script_root}/", self, **values)
+        return render(template, self.cohort, f"{request.script_root}/", self, **values)
 
     def can_undo(self, action: Action) -> bool:
         return not (action.undoes or action.who.startswith(RUN))
@@ -98,9 +98,9 @@ class Visit:
         """Whether it is the mark of an answer that is still in the class."""
         return (
             isinstance(decision, Mark)
-            and decision.student in self.room.students
-            and decision.question in self.room.written
-            and self.room.answer(decision.student, decision.question) is not None
+            and decision.student in self.cohort.students
+            and decision.question in self.cohort.paper.written
+            and self.cohort.answer(decision.student, decision.question) is not None
         )
 
     def question_url(self, question: str) -> str:
@@ -110,7 +110,7 @@ class Visit:
         return url_for("rubrics.show", question=question)
 
     def answer_url(self, question: str, student: str) -> str:
-        alias = alias_of(self.room.team(student)[0])
+        alias = alias_of(self.cohort.team(student)[0])
         return url_for("marking.answer", question=question, alias=alias)
 
 

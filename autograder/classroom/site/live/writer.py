@@ -17,8 +17,8 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.lms.route import Upload
+from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
 
@@ -83,14 +83,14 @@ class Writer:
         self._process.communicate()
 
 
-def _follow(room: GradedClass) -> None:
+def _follow(cohort: Cohort) -> None:
     progress, written = Progress(), None
     while True:
         is_last = not sys.stdin.readline()
         try:
-            room.refresh()
-            if (state := (room.generation, len(room.log.actions))) != written:
-                overview = write_outputs(room)
+            cohort.refresh()
+            if (state := (cohort.generation, len(cohort.log.actions))) != written:
+                overview = write_outputs(cohort)
                 uploads = [replace(each, content=b"") for each in overview.uploads]
                 progress = Progress(uploads=uploads, warnings=list(overview.upload_warnings))
                 written = state
@@ -108,5 +108,5 @@ def _follow(room: GradedClass) -> None:
 
 if __name__ == "__main__":
     os.nice(5)
-    with GradedClass(Path(sys.argv[1])) as opened:
+    with Cohort(Path(sys.argv[1])) as opened:
         _follow(opened)

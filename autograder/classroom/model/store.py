@@ -5,9 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.classroom.batch.record import Details, Record, Summary
 from autograder.classroom.database import Database
-from autograder.classroom.similarity.fingerprints import Fingerprints, Texts
+from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
 
 FORMAT_VERSION = 3  # version 1 held the run's settings too, and 2 had no outside work
 STATE_FILE = ".state.sqlite"

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autograder.classroom.batch.store import STATE_FILE, Store
-from autograder.classroom.batch.writeups import WriteUps
 from autograder.classroom.gradebook import GRADEBOOK
-from autograder.classroom.marking.decisions import Decision, KnownStudent, Setting
-from autograder.classroom.marking.log import RUN, DecisionLog
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, back_up, parse_marks
-from autograder.classroom.marking.marks import answer_digest
 from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.marking.sheet_rows import SheetRow
+from autograder.classroom.model.decisions import Decision, KnownStudent, Setting
+from autograder.classroom.model.log import RUN, DecisionLog
+from autograder.classroom.model.marks import answer_digest
+from autograder.classroom.model.results import WriteUps
+from autograder.classroom.model.store import STATE_FILE, Store
 from autograder.errors import Refused
 
 
@@ -58,7 +58,7 @@ def _own(folder: Path, stored: str) -> str:
 
 def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
     """A deleted row comes back as it last stood. A mark that was cleared is named."""
-    log, folder = importer.room.log, importer.room.folder
+    log, folder = importer.cohort.log, importer.cohort.folder
     if log.setting("backups_read"):
         return
     last: dict[tuple[str, str], SheetRow] = {}
@@ -82,6 +82,6 @@ def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
         key = row.code[0] if row.code else "", row.question
         if key in last and (row.mark or row.sheet == SHEET):
             cleared[key] = last.pop(key)
-    importer.take([row for row in last.values() if row.question in importer.room.written])
+    importer.take([row for row in last.values() if row.question in importer.cohort.paper.written])
     importer.keep_as_withdrawn(cleared.values())
     log.record(RUN, "Looked for marks in the backups", [Setting(option="backups_read", value=True)])

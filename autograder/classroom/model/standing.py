@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from autograder.classroom.batch.record import Outcome, Summary
-from autograder.classroom.marking.decisions import EVERYONE, TOTAL, Bonus, Override, Release
-from autograder.classroom.marking.log import DecisionLog
-from autograder.classroom.marking.marks import Marked, question_label
-from autograder.classroom.marking.policy import Lateness, Policy
+from autograder.classroom.model.decisions import EVERYONE, TOTAL, Bonus, Override, Release
+from autograder.classroom.model.log import DecisionLog
+from autograder.classroom.model.marks import Marked
+from autograder.classroom.model.paper import question_label
+from autograder.classroom.model.policy import Lateness, Policy
+from autograder.classroom.model.results import Outcome, Summary
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
 from autograder.course.manifest import Manifest

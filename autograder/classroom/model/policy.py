@@ -43,7 +43,7 @@ class About(Strict):
     student: str
 
 
-class Extension(About):
+class ExtensionEntry(About):
     due: Time
     reason: str = ""
 
@@ -74,7 +74,7 @@ class Rules(Strict):
     late_percent_at_most: Percent = 100
     grace_minutes: Annotated[int, Field(ge=0, le=10**6)] = 0
     assume_on_time: bool = False
-    extension: tuple[Extension, ...] = ()
+    extension: tuple[ExtensionEntry, ...] = ()
     submitted: tuple[Submitted, ...] = ()
     override: tuple[OverrideEntry, ...] = ()
     renamed: tuple[Renamed, ...] = ()

@@ -3,12 +3,15 @@
 A later decision replaces an earlier one of the same kind, scope and name.
 """
 
+from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 EVERYONE = ""  # in place of a student's ID
 TOTAL = ""  # in place of a question
+
+Origin = Literal["site", "policy", "term"]
 
 
 class Stored(BaseModel):
@@ -18,6 +21,7 @@ class Stored(BaseModel):
 class Decision(Stored):
     can_be_undone: ClassVar[bool] = True
     student: str = EVERYONE  # the scope
+    lifted: bool = False  # it only ends the one of its name that was in force
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -113,6 +117,31 @@ class Release(Decision):
         return (self.hold,)
 
 
+class Extension(Decision):
+    """Of a student's extensions, one from each origin, the one that is due latest counts."""
+
+    kind: Literal["extension"] = "extension"
+    due: datetime  # with its zone
+    reason: str = ""
+    origin: Origin = "site"
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (self.origin,)
+
+
+class Excused(Decision):
+    """The student has no total for this assignment, and none is waited for."""
+
+    kind: Literal["excused"] = "excused"
+    reason: str = ""
+    origin: Origin = "site"
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (self.origin,)
+
+
 class Setting(Decision):
     kind: Literal["setting"] = "setting"
     option: str
@@ -159,6 +188,8 @@ AnyDecision = Annotated[
     | Override
     | Bonus
     | Release
+    | Extension
+    | Excused
     | Setting
     | KnownStudent
     | RowRead,

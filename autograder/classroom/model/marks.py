@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.classroom.batch.writeups import WrittenAnswer
-from autograder.classroom.marking.decisions import (
+from autograder.classroom.model.decisions import (
     EVERYONE,
     Mark,
     QuestionRubric,
     RubricItem,
     SavedComment,
 )
-from autograder.classroom.marking.log import Action, DecisionLog, Entry
+from autograder.classroom.model.log import Action, DecisionLog, Entry
+from autograder.classroom.model.paper import question_label
+from autograder.classroom.model.results import WrittenAnswer
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import number
 from autograder.course.manifest import Written
@@ -37,11 +38,6 @@ class Marked:
     @property
     def who(self) -> str:
         return self.action.who if self.action else ""
-
-
-def question_label(item: Written) -> str:
-    """With a letter in front, since a spreadsheet turns 3.4 into a date."""
-    return f"Q{item.id}"
 
 
 def answer_digest(answer: WrittenAnswer) -> str:

@@ -7,13 +7,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from autograder.classroom.batch.record import Summary
 from autograder.classroom.lms.route import Route
+from autograder.classroom.model.paper import Paper
+from autograder.classroom.model.results import Summary
 from autograder.classroom.similarity.leads import Similarity
 from autograder.classroom.student import Student
-from autograder.course.manifest import Manifest, Rubric
-from autograder.course.mistakes import Mistake
-from autograder.result import DataInUse
 
 
 class Enrolled(BaseModel):
@@ -65,13 +63,7 @@ class Move(BaseModel):
 
 class Snapshot(BaseModel):
     generation: str = Field(default_factory=lambda: secrets.token_hex(8))
-    name: str
-    manifest: Manifest
-    rubric: Rubric
-    wordings: dict[str, dict[str, str]] = {}  # by edition, where its texts differ from those
-    mistakes: tuple[Mistake, ...]
-    given_sources: tuple[str, ...]  # the stubs and provided modules
-    data: DataInUse
+    paper: Paper
     system: str
     route: Route
     policy_name: str

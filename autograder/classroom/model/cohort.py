@@ -1,9 +1,9 @@
 """A graded class, opened from its folder alone: the last run's results and staff's decisions.
 
-with GradedClass(folder) as room:
-    actions.mark(room, "Ann", ["1042"], "Q1b", full=True)
-    print(room.standing("1042").total)
-    write_outputs(room)
+with Cohort(folder) as cohort:
+    actions.mark(cohort, "Ann", ["1042"], "Q1b", full=True)
+    print(cohort.standing("1042").total)
+    write_outputs(cohort)
 """
 
 from contextlib import AbstractContextManager, ExitStack
@@ -13,31 +13,28 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from autograder.classroom.batch.record import Details, Summary
-from autograder.classroom.batch.store import STATE_FILE, Store
-from autograder.classroom.batch.writeups import WrittenAnswer
 from autograder.classroom.database import locked
 from autograder.classroom.hand_edits import reminders
-from autograder.classroom.marking.decisions import EVERYONE, Mark, RubricItem, SavedComment
-from autograder.classroom.marking.log import LOG_FILE, DecisionLog
-from autograder.classroom.marking.marks import (
+from autograder.classroom.model.decisions import EVERYONE, Mark, RubricItem, SavedComment
+from autograder.classroom.model.log import LOG_FILE, DecisionLog
+from autograder.classroom.model.marks import (
     Marked,
     answer_digest,
     assess,
-    question_label,
     rubric_of,
 )
-from autograder.classroom.marking.policy import Policy
-from autograder.classroom.marking.standing import Standing, work_out
+from autograder.classroom.model.policy import Policy
+from autograder.classroom.model.results import Details, Summary, WrittenAnswer
+from autograder.classroom.model.snapshot import Snapshot
+from autograder.classroom.model.standing import Standing, work_out
+from autograder.classroom.model.store import STATE_FILE, Store
 from autograder.classroom.names import short_hash
-from autograder.classroom.snapshot import Snapshot
-from autograder.course.manifest import Criterion
 from autograder.errors import Refused
 
 WRITING_LOCK, LONGEST_WRITING_SECONDS = ".writing.lock", 900
 
 
-class GradedClass:
+class Cohort:
     """Threads may share one. Students go by their IDs, and written questions by their labels."""
 
     def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
@@ -99,7 +96,7 @@ class GradedClass:
         return self.store.details(self.keys.get(student, ""))
 
     def answer(self, student: str, question: str) -> WrittenAnswer | None:
-        return self.summaries[student].write_ups.answers.get(self.written[question].id)
+        return self.summaries[student].write_ups.answers.get(self.paper.written[question].id)
 
     def digest(self, student: str, question: str) -> str:
         answer = self.answer(student, question)
@@ -109,33 +106,14 @@ class GradedClass:
         """Of the module that holds a function, or else of what a file or typed answer says."""
         details = self.details(student)
         texts = {**details.excerpts, **details.sources} if details else {}
-        return short_hash(texts.get(self.manifest.module_of.get(question, question), ""), 12)
+        return short_hash(texts.get(self.paper.manifest.module_of.get(question, question), ""), 12)
 
     def criteria(self, question: str) -> tuple[RubricItem, ...]:
         return rubric_of(self.log, question).criteria
 
     def worded(self, student: str, text: str) -> str:
         """A prompt, a criterion or a model answer, with the numbers of the student's edition."""
-        return self.snapshot.wordings.get(self.summaries[student].edition, {}).get(text, text)
-
-    def by_edition(self, text: str) -> dict[str, str]:
-        """The same for each edition in the class, or under "" if it reads alike in all."""
-        texts = {label: own.get(text, text) for label, own in self.snapshot.wordings.items()}
-        return texts if len(set(texts.values())) > 1 else {"": text}
-
-    def tied_keys(self, question: str, criterion: RubricItem) -> list[str]:
-        listed = self._as_listed(question, criterion)
-        return listed.answers if listed else []
-
-    def note_to_markers(self, question: str, criterion: RubricItem) -> str:
-        listed = self._as_listed(question, criterion)
-        return listed.note if listed else ""
-
-    def _as_listed(self, question: str, criterion: RubricItem) -> Criterion | None:
-        """In rubric.toml. One that staff have reworded may ask for something else, so is not."""
-        marking = self.snapshot.rubric.questions.get(self.written[question].id)
-        listed = marking.criteria if marking and criterion.points > 0 else []
-        return next((each for each in listed if each.text == criterion.text), None)
+        return self.paper.worded(self.summaries[student].edition, text)
 
     def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
         """The criteria that the student's final answers meet."""
@@ -146,7 +124,7 @@ class GradedClass:
         return tuple(
             each
             for each in self.criteria(question)
-            if (keys := self.tied_keys(question, each)) and right.issuperset(keys)
+            if (keys := self.paper.tied_keys(question, each)) and right.issuperset(keys)
         )
 
     def comments(self, question: str) -> list[SavedComment]:
@@ -162,13 +140,13 @@ class GradedClass:
     def recorded(self, student: str, question: str) -> Marked:
         """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
         team, digest = [student, *self.team(student)], self.digest(student, question)
-        marked = assess(self.log, team, self.written[question], digest)
+        marked = assess(self.log, team, self.paper.written[question], digest)
         if marked.mark or marked.earlier:
             return marked
         ticks = self.ticks(student, question)
         if not ticks or any(c.points > 0 and c not in ticks for c in self.criteria(question)):
             return marked
-        worth = self.worth[question]
+        worth = self.paper.worth[question]
         mark = Mark(student=student, question=question, answer=digest, out_of=worth, full=True)
         return Marked(worth, ticked=ticks, mark=mark)
 
@@ -180,7 +158,9 @@ class GradedClass:
             change, kept = self.last_change(student), self._standings.get(student)
             if kept and kept[0] == change:
                 return kept[1]
-            marks = {q: self.marked(student, q) for q in self.written if self.answer(student, q)}
+            marks = {
+                q: self.marked(student, q) for q in self.paper.written if self.answer(student, q)
+            }
             standing = self._work_out(student, marks)
             self._standings[student] = change, standing
             return standing
@@ -200,7 +180,7 @@ class GradedClass:
             self.students[student],
             self.summaries[student],
             marks,
-            self.manifest,
+            self.paper.manifest,
             self.policy,
             self.log,
             partial(self.code_digest, student),
@@ -221,7 +201,7 @@ class GradedClass:
             raise self._not_graded() from error
 
     def _load(self, snapshot: Snapshot) -> None:
-        listed, manifest = snapshot.students, snapshot.manifest
+        listed = snapshot.students
         try:
             self.summaries = {
                 each.id: each.summary
@@ -232,19 +212,9 @@ class GradedClass:
             raise self._not_graded() from error
         self.students = {each.id: each.student() for each in listed}
         self.keys = {each.id: each.key for each in listed if each.key}
-        self.name, self.manifest, self.mistakes = snapshot.name, manifest, snapshot.mistakes
-        self.given_sources = snapshot.given_sources
-        self.data, self.system = snapshot.data, snapshot.system
+        self.paper, self.system = snapshot.paper, snapshot.system
         self.graded_now, self.reused = snapshot.graded_now, snapshot.reused
         self.policy = Policy(snapshot.policy_name, snapshot.policy_text, self.students.values())
-        self.written = {question_label(item): item for item in manifest.written}
-        self.model_answers = {
-            question: marking.model_answer if marking else ""
-            for question, item in self.written.items()
-            for marking in [snapshot.rubric.questions.get(item.id)]
-        }
-        autograded = next((s.worth for s in self.summaries.values() if s.has_score), {})
-        self.worth = autograded | {question: item.points for question, item in self.written.items()}
         self._teams: dict[str, list[str]] = {}
         for each in listed:
             if each.team:

@@ -5,7 +5,7 @@ with DecisionLog(folder) as log:
     log.undo(action.id, "Ann")
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -15,7 +15,7 @@ from typing import Any, Generic, Self, TypeVar
 from pydantic import TypeAdapter
 
 from autograder.classroom.database import Database
-from autograder.classroom.marking.decisions import (
+from autograder.classroom.model.decisions import (
     EVERYONE,
     AnyDecision,
     Decision,
@@ -43,6 +43,9 @@ IF_DAMAGED = (
     "with all your options: the marks and comments in marks.csv are then read in again."
 )
 
+# The tag of the action that a change's maker saw in force: "" for none, and several for a change
+# to several students. With None, no person made the change, and it replaces whatever is there.
+Replaces = str | Collection[str] | None
 Kind = TypeVar("Kind", bound=Decision)
 
 
@@ -67,6 +70,17 @@ class Entry(Generic[Kind]):
     action: Action
 
 
+class Clash(Refused):
+    """`proposed` was made without sight of the decision that is `in_force`."""
+
+    def __init__(self, proposed: Decision, in_force: Entry[Any]) -> None:
+        self.proposed, self.in_force, action = proposed, in_force, in_force.action
+        super().__init__(
+            f"{action.who} has decided this meanwhile, at {action.at:%Y-%m-%d %H:%M} UTC: "
+            f"{action.what}. Yours was not saved."
+        )
+
+
 class DecisionLog:
     """Reading is from memory. `refresh` takes in what other processes have added."""
 
@@ -83,9 +97,19 @@ class DecisionLog:
         self._by_author: dict[str, list[Action]] = {}
         self.refresh()
 
-    def record(self, who: str, what: str, decisions: Sequence[Decision]) -> Action:
-        """All of them or none, and on the disk when this returns."""
-        return self._append(who, what, None, decisions)
+    def record(
+        self, who: str, what: str, decisions: Sequence[Decision], replaces: Replaces = None
+    ) -> Action:
+        """All of them or none, and on the disk when this returns. Raises Clash."""
+        return self._append(who, what, None, decisions, replaces)
+
+    def clash(self, decision: Decision, replaces: Replaces) -> Clash | None:
+        """If what is in force is not what the maker of `decision` saw, and says something else."""
+        entry = self.latest(type(decision), decision.student, *decision.name)
+        if replaces is None or entry is None or entry.decision == decision:
+            return None
+        seen = [replaces] if isinstance(replaces, str) else replaces
+        return None if entry.action.tag in seen else Clash(decision, entry)
 
     def undo(self, action_id: int, who: str) -> Action:
         """What the action replaced holds again, unless a later one has replaced that too."""
@@ -98,7 +122,7 @@ class DecisionLog:
                 raise Refused("An undo cannot be undone. Make the change again.")
             if action.who.startswith(RUN):
                 raise Refused("A run did that. Change its options or files, and run it again.")
-            return self._append(who, f"Undid: {action.what}", action_id, [])
+            return self._append(who, f"Undid: {action.what}", action_id, [], None)
 
     def refresh(self) -> bool:
         with self.lock:
@@ -117,9 +141,10 @@ class DecisionLog:
         return next(reversed(self.history(kind, student, *name)), None)
 
     def in_force(self, kind: type[Kind], student: str) -> list[Entry[Kind]]:
-        """The latest of each name."""
+        """The latest of each name, unless that lifts the others."""
         with self.lock:
-            return [each[-1] for each in self._entries.get((kind, student), {}).values() if each]
+            named = self._entries.get((kind, student), {}).values()
+            return [each[-1] for each in named if each and not each[-1].decision.lifted]
 
     def known_students(self) -> dict[str, KnownStudent]:
         with self.lock:
@@ -144,7 +169,12 @@ class DecisionLog:
         return action_id in self._undone
 
     def _append(
-        self, who: str, what: str, undoes: int | None, decisions: Sequence[Decision]
+        self,
+        who: str,
+        what: str,
+        undoes: int | None,
+        decisions: Sequence[Decision],
+        replaces: Replaces,
     ) -> Action:
         stored = _codec().dump_json(list(decisions)).decode()
         with self.lock:
@@ -152,6 +182,9 @@ class DecisionLog:
                 self.refresh()
                 if undoes in self._undone:
                     raise Refused("That has been undone already.")
+                for decision in decisions:
+                    if clash := self.clash(decision, replaces):
+                        raise clash
                 id = len(self.actions) + 1
                 values = (id, datetime.now(UTC).isoformat(), who, what, undoes, stored)
                 self._db.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?)", *values)

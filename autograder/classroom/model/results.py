@@ -1,0 +1,137 @@
+"""What grading one upload leaves: a small summary to hold, and the bulk to store."""
+
+import fnmatch
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from autograder.course.manifest import DEFAULT_EDITION, Written
+from autograder.result import Result, Row, Status
+from autograder.submission.reading import Files
+
+
+class Link(BaseModel):
+    name: str
+    file: str  # under written/files/
+    problem: int | None = None  # where its name says so
+
+
+class Final(BaseModel):
+    """A final formula or number from answers.toml."""
+
+    typed: str
+    reading: str  # "" if it cannot be read
+    is_right: bool
+
+
+class WrittenAnswer(BaseModel):
+    text: str  # what stands under the question's heading
+    whole: list[str] = []  # the write-ups to show in full, as the answer may be elsewhere in them
+    links: list[Link] = []
+    version: str  # changes when the answer does
+    beside: str = ""  # a digest of the student's figures and numbers that are shown with it
+    finals: dict[str, Final] = {}  # those that are filled in, by key
+    is_blank: bool = False  # nothing was handed in that may hold it
+
+    def links_for(self, item: Written) -> list[Link]:
+        """Its own problem's write-ups first, and none that is named for another problem."""
+        own = [link for link in self.links if link.problem == item.problem]
+        return own + [link for link in self.links if link.problem is None]
+
+
+class WriteUps(BaseModel):
+    answers: dict[str, WrittenAnswer] = {}
+    texts: dict[str, str] = {}  # by file name
+
+
+class Texts(BaseModel):
+    """A work, by the name of each part: a file, or a written question."""
+
+    code: dict[str, str] = {}
+    prose: dict[str, str] = {}
+    outputs: dict[str, bytes] = Field(default={}, exclude=True)
+
+
+class Fingerprints(BaseModel):
+    """Of each part, less those of what students were given."""
+
+    code: dict[str, tuple[int, ...]] = {}
+    prose: dict[str, tuple[int, ...]] = {}
+    outputs: dict[str, str] = {}  # a digest of each
+    marked: list[str] = []  # the code that has the reference's solution markers
+
+
+class Outcome(StrEnum):
+    GRADED = "graded"
+    NOT_STARTED = "not started"
+    EMPTY = "empty upload"
+    REFUSED = "refused"
+    FAULT = "grader fault"
+    ABSENT = "no upload"
+    GONE = "gone from the download"
+
+
+@dataclass(frozen=True, slots=True)
+class CheckScore:
+    """A row of the result, without its feedback."""
+
+    target: str
+    title: str
+    problem: int
+    score: float
+    max_score: float
+    status: Status
+    failure: str = ""  # the same for those who failed it in the same way
+    timed_out: bool = False
+    unloadable: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.target}: {self.title}"
+
+
+class Summary(BaseModel):
+    outcome: Outcome
+    cause: str = ""  # why there is no score
+    scores: dict[str, float] = {}  # by function or file
+    worth: dict[str, float] = {}
+    checks: list[CheckScore] = []
+    edition: str = DEFAULT_EDITION
+    numbers: dict[str, float] = {}  # the numeric answers, to set beside other editions' keys
+    holds: list[str] = []  # reasons for which the total waits for staff
+    loads_in_part: bool = False  # statements of a module had to be passed over
+    mistakes: list[str] = []
+    flags: list[str] = []
+    student_seconds: float = 0
+    write_ups: WriteUps = WriteUps()
+    fingerprints: Fingerprints = Fingerprints()
+
+    @property
+    def has_score(self) -> bool:
+        return self.outcome in (Outcome.GRADED, Outcome.NOT_STARTED)
+
+
+class Details(BaseModel):
+    result: Result
+    sources: dict[str, str]
+    excerpts: dict[str, str] = {}  # the start of each output file, and each typed-in answer
+
+    def figure(self, function: str) -> Row | None:
+        """The last check that took a picture of what `function` draws."""
+        rows = reversed(self.result.rows)
+        return next((row for row in rows if row.target == function and row.pictures), None)
+
+    def shown_with(self, item: Written) -> list[str]:
+        """The names of the figures and excerpts that a written question refers to."""
+        drawn = dict.fromkeys(row.target for row in self.result.rows if row.pictures)
+        return [
+            name for each in item.shows for name in fnmatch.filter([*drawn, *self.excerpts], each)
+        ]
+
+
+@dataclass
+class Record:
+    summary: Summary
+    details: str = ""  # as JSON
+    attachments: Files = field(default_factory=dict)
