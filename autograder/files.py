@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
@@ -31,11 +31,14 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
             file.write(content)
 
 
-def make_zip(files: Mapping[str, bytes], prefix: str = "") -> bytes:
-    """The same files give the same bytes, and a script can be run once it is unpacked."""
+def make_zip(files: Mapping[str, bytes] | Iterable[tuple[str, bytes]], prefix: str = "") -> bytes:
+    """The same files give the same bytes, and a script can be run once it is unpacked.
+
+    Files that come as pairs are held one at a time.
+    """
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
+        for name, content in sorted(files.items()) if isinstance(files, Mapping) else files:
             entry = zipfile.ZipInfo(prefix + name)
             mode = 0o755 if content.startswith(b"#!") else 0o644
             entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode) << 16

@@ -16,6 +16,8 @@ class Student:
     submitted: datetime | None = None  # without a zone if the LMS gives none
     late: bool | None = None  # Canvas's marker
     team: str = ""  # the same for those who share one upload
+    edition: str = ""  # if the roster ties them to one
+    holds: list[str] = field(default_factory=list)  # doubts over whose work it is
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for staff
 

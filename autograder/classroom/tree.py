@@ -33,7 +33,7 @@ def _is_ignored(name: str) -> bool:
 
 
 class OnDisk:
-    def __init__(self, path: Path, skipped: Path) -> None:
+    def __init__(self, path: Path, skipped: Path | None = None) -> None:
         self.path, self.name, self.skipped = path, path.name, skipped
         self.is_link = path.is_symlink()
         self.is_folder = path.is_dir()
@@ -120,6 +120,9 @@ def open_tree(path: Path, skipped: Path) -> Iterator[Node]:
         return
     if not path.is_file():
         raise Refused(f"There is no folder or zip file at {path}.")
+    if path.suffix.casefold() != ".zip" and not zipfile.is_zipfile(path):
+        yield OnDisk(path.resolve())  # one student's file, if its name says whose
+        return
     try:
         archive = zipfile.ZipFile(path)
     except DAMAGE as error:
@@ -129,6 +132,15 @@ def open_tree(path: Path, skipped: Path) -> Iterator[Node]:
         root = InZip(archive, path.stem)
         root.below = [(_entry_name(entry), entry) for entry in archive.infolist()]
         yield root
+
+
+def as_only_entry(root: Node) -> Node:
+    """A folder that holds nothing but the download itself."""
+    if isinstance(root, InZip):
+        root = OnDisk(Path(str(root.archive.filename)).resolve())
+    folder = OnDisk(root.path.parent)
+    folder.children = {root.name: root}
+    return folder
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:

@@ -1,10 +1,10 @@
-"""Grading each piece of work by its own edition, which its stamp tells."""
+"""Grading each piece of work by its own edition, which the roster or its stamp tells."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from autograder.answers.entries import values_of
 from autograder.course.assignment import Assignment
@@ -17,6 +17,7 @@ from autograder.submission.locating import Submission, open_submission
 from autograder.submission.other_keys import numbers_in
 from autograder.submission.reading import Files
 from autograder.submission.stamp import STAMP_FILE, read_stamps
+from autograder.text import shorten
 
 
 @dataclass
@@ -52,9 +53,12 @@ class EditionGraders:
         self.first = next(iter(self.given.values()))
         self.make_grader, self.takes_others = make_grader, takes_others
 
-    def grade(self, work: Path | Files) -> GradedWork:
+    def grade(self, work: Path | Files, edition: str = "") -> GradedWork:
+        """A student who is tied to an `edition` is graded by its key, whatever their stamp says."""
         opened = open_submission(self.first.assignment, work)
         stamped = [stamp.edition for stamp in read_stamps(self.first.assignment.name, opened.files)]
+        if edition:
+            return self._grade_as(edition, work, opened.files, set(stamped) - {edition})
         graders = [
             grader for label, grader in self.given.items() if label in stamped or not stamped
         ]
@@ -73,6 +77,21 @@ class EditionGraders:
             f"{best.assignment.edition}, which it fits {'best' if is_clear else 'as well as any'}."
         )
         return best
+
+    def _grade_as(
+        self, label: str, work: Path | Files, files: Files, others: set[str]
+    ) -> GradedWork:
+        grader = self.given.get(label) or self.make_grader(self.first.assignment.in_edition(label))
+        if others:  # whose stamp would have the work refused
+            work = {n: c for n, c in files.items() if PurePosixPath(n).name != STAMP_FILE}
+        submission = prepare(grader.launcher, grader.assignment, work)
+        result = grader.grade(submission)
+        if others:
+            result.holds.append(
+                f"The work has the stamp of edition {shorten(min(others), 40)}, but the roster has "
+                f"this student in edition {label}, by whose key it was graded."
+            )
+        return GradedWork(grader.assignment, submission, result)
 
     def _for_other(self, label: str) -> Grader:
         """The first edition's grader refuses the work, with the reason."""

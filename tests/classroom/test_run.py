@@ -103,6 +103,8 @@ def test_a_canvas_class_from_download_to_upload(run, out, tmp_path):
 def test_moodle_in_english_and_in_german(run, out, tmp_path):
     files = work("Zoë Example_21_assignsubmission_file/")
     run(files)
+    assert not (out / "moodle_upload.csv").exists()
+    (out / "roster.csv").write_text("name\nZoë Example\n")
     enter_marks(out, full_marks("21"))
     run(files)
     assert table((out / "moodle_upload.csv").read_bytes()) == [

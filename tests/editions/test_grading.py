@@ -13,6 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.errors import Refused
 from autograder.files import write_tree
+from autograder.grading.editions import EditionGraders
 from autograder.grading.grader import Grader
 from autograder.release.build import rehearse, scanned_kit
 from autograder.release.gradescope import bundle
@@ -92,6 +93,17 @@ def run(gc, tmp_path):
     yield run
     for cohort in rooms:
         cohort.close()
+
+
+@pytest.mark.parametrize(("answers", "score"), [(A, 2), (B, 0)])
+@pytest.mark.parametrize("stamp", [A, B, OLD, None])
+def test_a_student_who_is_tied_to_an_edition_is_graded_by_its_key(
+    gc, launcher, answers, score, stamp
+):
+    graders = EditionGraders(gc, [B, A], lambda edition: Grader(launcher, edition))
+    result = graders.grade(work(gc, answers, stamp), A).result
+    assert sum(row.score for row in result.rows if row.target == "answers.toml") == score
+    assert bool(result.holds) == (stamp in (B, OLD))
 
 
 def test_a_class_of_two_sections(gc, run):

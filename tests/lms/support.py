@@ -28,14 +28,18 @@ class Taken:
     def teams(self):
         return {student.id: student.team for student in self.intake.students}
 
-    def back(self, totals, published=True):
+    @property
+    def held(self):
+        return {student.id for student in self.intake.students if student.holds}
+
+    def back(self, totals, published=True, excused=()):
         """The files by name, and the warnings, from nothing but the stored route."""
         route = Route.model_validate_json(self.intake.route.model_dump_json())
 
         def report(id, shared):
             return page(f"team {self.teams[id]}" if shared else id)
 
-        returned = hand_back(route, totals, report if published else None)
+        returned = hand_back(route, totals, report if published else None, excused)
         return {each.file: each.content for each in returned.uploads}, " ".join(returned.warnings)
 
 
@@ -43,7 +47,9 @@ def page(owner):
     return f"<p>Report of {owner}.</p>"
 
 
-def take_in(path, assignment, roster=None, groups=None, column=None):
+def take_in(path, assignment, roster=None, groups=None, column=None, after=None):
+    """`after` is what was taken in before, from another download."""
+    enrolled = after.intake.students if after else ()
     tables = {}
     for name, content in {"roster": roster, "groups": groups}.items():
         if content is not None:
@@ -51,7 +57,9 @@ def take_in(path, assignment, roster=None, groups=None, column=None):
             tables[name].write_bytes(content.encode() if isinstance(content, str) else content)
     files = {}
     with open_tree(path, path / "out") as root:
-        intake = read_class(root, assignment, column=column, **tables)
+        intake = read_class(root, assignment, column=column, enrolled=enrolled, **tables)
+        if after:
+            intake.route = after.intake.route.merged(intake.route)
         for student in intake.students:
             try:
                 parts = student.parts

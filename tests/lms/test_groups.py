@@ -19,7 +19,7 @@ GITHUB = """"identifier","github_username","github_id","name","group_name"
 """
 
 
-@pytest.mark.parametrize("tables", [{"roster": WITH_GROUPS}, {"roster": ROSTER, "groups": BY_NAME}])
+@pytest.mark.parametrize("tables", [{"groups": WITH_GROUPS}, {"roster": ROSTER, "groups": BY_NAME}])
 def test_an_upload_bears_the_groups_name_or_a_members(read, tables):
     taken = read({"team_1/composition.py": RIGHT, "4.zip": zipped(SHORT)}, **tables)
     assert taken.files == {"1": CODE, "2": CODE, "3": SHORT, "4": SHORT, "5": None}
@@ -29,23 +29,54 @@ def test_an_upload_bears_the_groups_name_or_a_members(read, tables):
 
 def test_members_who_upload_different_work_each_keep_their_own(read):
     files = {f"{id}/composition.py": RIGHT for id in "123"} | {"4/composition.py": PARTLY}
-    taken = read(files, roster=WITH_GROUPS)
+    taken = read(files, groups=WITH_GROUPS)
     assert taken.files == {"1": CODE, "2": CODE, "3": CODE, "4": SHORT, "5": None}
     assert taken.teams == {"1": "Team 1", "2": "Team 1", "3": "", "4": "", "5": ""}
-    assert "The members of Team 2 uploaded different work" in taken.intake.notices[0]
+    assert taken.held == {"3", "4"}
 
 
-def test_a_column_of_sections_gives_nobody_anothers_work(read):
-    roster = "id,group\n" + "".join(f"s{n},Lab {n // 8}\n" for n in range(24))
-    taken = read({f"s{n}/composition.py": b"x = %d" % n for n in range(17)}, roster=roster)
-    assert taken.files["s17"] is None and not any(taken.teams.values())
-    assert "sections" in taken.intake.notices[0]
+@pytest.mark.parametrize("uploaders", ["1", "12", "134"])
+@pytest.mark.parametrize("name", ["{}/composition.py", "x_{0}_90{0}_composition.py"])
+def test_a_rosters_column_alone_shares_nothing(read, uploaders, name):
+    taken = read({name.format(id): RIGHT for id in uploaders}, roster=WITH_GROUPS)
+    assert taken.files == {id: CODE if id in uploaders else None for id in "12345"}
+    assert not any(taken.teams.values()) and not taken.held
+
+
+@pytest.mark.parametrize("name", ["team_1/composition.py", "team1_2_902_composition.py"])
+def test_an_upload_that_bears_the_name_of_a_rosters_group_is_shared(read, name):
+    taken = read({name: RIGHT}, roster=WITH_GROUPS)
+    assert {id for id, files in taken.files.items() if files} == {"1", "2"}
+
+
+def test_a_tutorial_group_is_not_the_team_of_the_same_name(read):
+    roster = "id,group\n1,A\n2,A\n3,A\n4,B\n5,B\n"
+    files = {"1/composition.py": RIGHT, "4/composition.py": PARTLY}
+    taken = read(files, roster=roster, groups="id,group\n1,A\n2,A\n")
+    assert taken.files == {"1": CODE, "2": CODE, "3": None, "4": SHORT, "5": None}
+
+
+@pytest.mark.parametrize(
+    ("other", "owners"), [("", {"2 (upload)"}), ("3", {"2", "3"}), ("9", {"1", "2", "3"})]
+)
+def test_a_name_that_is_a_students_and_a_groups(read, other, owners):
+    files = {f"{name}/composition.py": RIGHT for name in ("2", other) if name}
+    taken = read(files, roster="id,group\n1,2\n2,9\n3,2\n")
+    assert {id for id, files in taken.files.items() if files} == owners
+    assert taken.held == owners - {"1", "2", "3"}
+
+
+def test_a_roster_ties_students_to_editions_and_a_team_needs_one(read):
+    roster = "id,group,edition\n1,A,spring\n2,A,autumn\n3,B,spring\n4,B,\n"
+    taken = read({"A/composition.py": RIGHT, "B/composition.py": RIGHT}, roster=roster)
+    assert [taken.students[id].edition for id in "1234"] == ["spring", "autumn", "spring", ""]
+    assert taken.held == {"1", "2"}
 
 
 def test_two_uploads_for_one_group_go_to_nobody(read):
     taken = read({"team_1/composition.py": RIGHT, "Team-1.zip": zipped(SHORT)}, roster=WITH_GROUPS)
     assert taken.files["1"] is None and sum(map(bool, taken.files.values())) == 2
-    assert len({team for team in taken.teams.values() if team}) == 2
+    assert len({team for team in taken.teams.values() if team}) == len(taken.held) == 2
 
 
 def test_no_row_is_dropped_in_silence(read):

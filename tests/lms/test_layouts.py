@@ -51,7 +51,7 @@ def test_gradescope(read):
     }
     assert taken.teams["007"] == taken.teams["bo@example.org"] != ""
     assert taken.students["007"].submitted == datetime(2027, 3, 5, 4, 10, tzinfo=UTC)
-    assert "whose" in taken.students["submission_2"].flags[0]
+    assert "whose" in taken.students["submission_2"].holds[0]
     assert taken.back({"007": 5}) == ({}, "")
 
 

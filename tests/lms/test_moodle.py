@@ -24,6 +24,7 @@ BY_GROUPS = {
     "Default group_assignsubmission_file/composition.py": RIGHT,
 }
 ONE_BY_ONE = {f"{PEOPLE[id]}_{id}_assignsubmission_file/composition.py": RIGHT for id in "123"}
+NAMES = "id,name\n" + "".join(f"{id},{name}\n" for id, name in PEOPLE.items())
 LANGUAGES = pytest.mark.parametrize(
     ("header", "words"), [(ENGLISH, Moodle.words), (GERMAN, GERMAN_WORDS)], ids=["en", "de"]
 )
@@ -79,9 +80,9 @@ def test_a_grade_that_everyone_has_is_not_taken_for_the_maximum(read):
     assert (moodle.grades["1"], moodle.grades["2"]) == ("9.5", "7") and not warnings
 
 
-def test_without_the_worksheet(read):
+def test_a_roster_of_names_can_stand_in_for_the_worksheet(read):
     moodle = Moodle({"1": "", "2": "7"})
-    made, warnings = read(ONE_BY_ONE).back({"1": 9, "3": 11})
+    made, warnings = read(ONE_BY_ONE, roster=NAMES).back({"1": 9, "3": 11})
     moodle.import_grades(made["moodle_upload.csv"])
     assert moodle.grades == {"1": "9", "2": "7"}
     assert "above the assignment's maximum, as for Cy Madeup (3)" in warnings
@@ -107,15 +108,30 @@ def test_a_groups_report_waits_for_every_member(read):
     assert not unzipped(made["moodle_feedback.zip"])
 
 
-@pytest.mark.parametrize("roster", [None, worksheet(groups=False)], ids=["alone", "no column"])
-@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize(
+    "roster",
+    [None, NAMES, "id\n1\n3\n", worksheet(groups=False)],
+    ids=["alone", "names", "IDs", "no column"],
+)
+@pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_groups_id_is_never_taken_for_a_students(read, roster, count):
-    files = {name.replace("Gull s", "Team 1"): BY_GROUPS[name] for name in list(BY_GROUPS)[:count]}
+    files = {
+        name.replace("Gull s", "Red Pandas").replace("Terns", "Blue Whales"): BY_GROUPS[name]
+        for name in list(BY_GROUPS)[:count]
+    }
     taken = read(files, roster=roster)
     uploaded = {id: 5 for id, found in taken.files.items() if found}
-    assert len(uploaded) == count and not uploaded.keys() & PEOPLE.keys()
+    assert len(uploaded) == count
+    assert {taken.students[id].name for id in uploaded}.isdisjoint(PEOPLE.values())
     made, warnings = taken.back(uploaded)
     assert b"Participant" not in made.get("moodle_upload.csv", b"") and "--roster" in warnings
+
+
+def test_a_student_does_not_inherit_the_work_of_the_group_that_had_their_id(read):
+    terns = {"Terns_1_assignsubmission_file/composition.py": PARTLY}
+    taken = read(terns, roster=worksheet(), after=read(terns))
+    assert "1" not in taken.students and taken.files["3"] == SHORT
+    assert len(taken.intake.route.recipients) == 1
 
 
 def test_an_older_moodle_repeats_a_groups_files_for_each_member(read):

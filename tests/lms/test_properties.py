@@ -92,17 +92,21 @@ def test_sakai(gc, tmp_path_factory, people, joint):
 
 
 @given(
+    st.booleans(),
     st.lists(st.sampled_from(["", "Team 1", "Team 2", "Team 12"]), min_size=1, max_size=6),
     st.sets(st.sampled_from(["s0", "s1", "s2", "s3", "team_1", "team-12", "other"]), min_size=1),
 )
-def test_nobody_gets_a_strangers_work_and_nothing_is_dropped(gc, tmp_path_factory, teams, folders):
+def test_nobody_gets_a_strangers_work_and_nothing_is_dropped(
+    gc, tmp_path_factory, are_teams, teams, folders
+):
     path = tmp_path_factory.mktemp("class") / "download.zip"
     path.write_bytes(zipped({f"{name}/composition.py": name.encode() for name in folders}))
     team_of = {f"s{at}": team for at, team in enumerate(teams)}
-    taken = take_in(path, gc, roster=render([["id", "group"], *team_of.items()]))
+    table = render([["id", "group"], *team_of.items()])
+    taken = take_in(path, gc, roster=table, groups=table if are_teams else None)
     source = {id: files and files["composition.py"].decode() for id, files in taken.files.items()}
     assert set(source.values()) - {None} == folders and source.keys() >= team_of.keys()
-    owner = team_of | {"team_1": "Team 1", "team-12": "Team 12"}
+    owner = (team_of if are_teams else {}) | {"team_1": "Team 1", "team-12": "Team 12"}
     for id, team in team_of.items():
         assert source[id] in (id, None) or owner[source[id]] == team != ""
     shared = {(team, source[id]) for id, team in taken.teams.items() if team}

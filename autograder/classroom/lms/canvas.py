@@ -2,12 +2,14 @@
 
 import codecs
 import re
+from collections.abc import Collection
 
 from autograder.classroom.lms import report_forms
 from autograder.classroom.lms.canvas_names import Attachment, read_attachments, readings
 from autograder.classroom.lms.download import Download, HandIn, latest_versions
 from autograder.classroom.lms.roster import Person, Roster, id_columns, name_columns, read_people
 from autograder.classroom.lms.route import (
+    EXCUSED,
     GradeFile,
     GradeRow,
     Recipient,
@@ -16,7 +18,6 @@ from autograder.classroom.lms.route import (
     Route,
     Totals,
     Upload,
-    zipped,
 )
 from autograder.classroom.lms.system import Matched, Place, System, check_maximum, ids_of
 from autograder.classroom.names import could_be, letters
@@ -24,6 +25,7 @@ from autograder.classroom.sheets import Sheet, cell, title_key
 from autograder.classroom.tree import Node
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
+from autograder.files import make_zip
 from autograder.submission.naming import listed
 
 ID_TITLES = ["ID", "SIS User ID", "SIS Login ID", "Section"]
@@ -33,7 +35,7 @@ GROUP_LIKE = re.compile(r"^(team|group)|\d")
 
 class Canvas(System):
     name = "Canvas"
-    has_own_ids = imports_grades = True
+    has_own_ids = imports_grades = imports_excuses = True
 
     def claims(self, root: Node) -> list[Node]:
         return [node for node in root.children.values() if readings(node)]
@@ -77,11 +79,13 @@ class Canvas(System):
         if matched.download.system == self.name:
             _plan_feedback(matched, route)
 
-    def write(self, route: Route, totals: Totals, report: Report | None) -> Returned:
+    def write(
+        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
+    ) -> Returned:
         returned = Returned()
         if route.grades:
             # Canvas compares the first title exactly, so a byte-order mark would hide LastName.
-            content = route.grades.filled_in(totals).removeprefix(codecs.BOM_UTF8)
+            content = route.grades.filled_in(totals, excused).removeprefix(codecs.BOM_UTF8)
             returned.uploads.append(
                 Upload(self.name, "canvas_upload.csv", content, "Grades, Import.")
             )
@@ -97,7 +101,7 @@ class Canvas(System):
                 for recipient, page in route.final_reports(totals, report)
             )
             how = "Re-Upload Submissions, on the assignment's page."
-            returned.uploads.append(Upload(self.name, "canvas_feedback.zip", zipped(files), how))
+            returned.uploads.append(Upload(self.name, "canvas_feedback.zip", make_zip(files), how))
         return returned
 
 
@@ -128,10 +132,10 @@ def _plan_from_export(matched: Matched, export: Roster, route: Route) -> None:
     titles = [*(["LastName", "FirstName"] if len(names) == 2 else ["Student"]), *ID_TITLES]
     others = [sheet.column(title_key(title)) for title in ID_TITLES[1:]]
     title = matched.assignment.manifest.title if at is None else sheet.header[at].strip()
-    route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles))
+    route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles), is_copied=True)
     for place, person in matched.known_to(route.system):
         row = export.cells(person)
-        if cell(row, at).upper() == "EX":
+        if cell(row, at).upper() == EXCUSED:
             route.excused.append(place.student.id)
         else:
             cells = [*(cell(row, each) for each in names), person.id]

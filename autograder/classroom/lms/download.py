@@ -6,8 +6,9 @@ from datetime import datetime
 
 from autograder.classroom.lms.roster import Person
 from autograder.classroom.sheets import Sheet
-from autograder.classroom.tree import Part
-from autograder.course.manifest import Manifest
+from autograder.classroom.tree import Part, read_parts
+from autograder.course.manifest import Limits, Manifest
+from autograder.errors import Refused
 from autograder.submission.archives import is_archive
 from autograder.submission.naming import asked_as
 
@@ -28,6 +29,7 @@ class HandIn:
     late: bool | None = None
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for staff
+    holds: list[str] = field(default_factory=list)  # doubts over whose it is
 
 
 @dataclass
@@ -37,6 +39,14 @@ class Download:
     title: str = ""  # the name of the folder that holds the students
     sheet: Sheet | None = None  # the grade file in it
     feedback_folder: str = ""  # its name, which depends on the version or the language
+
+
+def are_alike(hand_ins: list[HandIn], limits: Limits) -> bool:
+    first, *others = (each.parts or [] for each in hand_ins)
+    try:
+        return all(read_parts(parts, limits) == read_parts(first, limits) for parts in others)
+    except Refused:
+        return False
 
 
 def latest_versions(

@@ -39,7 +39,7 @@ class Gradescope(System):
             hand_in = HandIn(name, authors, [("", node)] if node else [])
             hand_in.submitted = lms_time(str(entry.get(":created_at", "")))
             if not people:
-                hand_in.flags.append(f"{METADATA} does not say whose this folder is.")
+                hand_in.holds.append(f"{METADATA} does not say whose this folder is.")
             hand_ins.append(hand_in)
         return Download(hand_ins)
 

@@ -27,8 +27,13 @@ def add_groups(roster: Roster | None, groups: Roster) -> Roster:
     """The roster with the second file's groups in it. With no roster, that file serves as one."""
     if groups.sheet.column(*GROUPS) is None or not groups.people:
         raise Refused(f'{groups.label} needs a column "group", and a row for each student.')
+    groups.teams = {group_key(member.group) for member in groups.people if member.group}
     if roster is None or not roster.people:
         return groups
+    roster.teams = groups.teams
+    for person in roster.people:
+        if group_key(person.group) in roster.teams:  # a tutorial group may have a team's name
+            person.group = ""
     by_label = Directory((person, person.labels) for person in roster.people)
     by_name = Directory((person, spellings(person.name)) for person in roster.people)
     roster.warnings += groups.warnings
@@ -47,6 +52,6 @@ def add_groups(roster: Roster | None, groups: Roster) -> Roster:
         if group_key(earlier.group) != group_key(member.group):
             rows = f"{groups.label}, rows {earlier.row} and {member.row}"
             raise Refused(f"{rows}: {person.name or person.id} is in two groups.")
-        person.group = member.group or person.group
+        person.group, person.edition = member.group, person.edition or member.edition
         person.aliases += member.labels
     return roster

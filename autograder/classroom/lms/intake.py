@@ -1,25 +1,29 @@
 """The way in: from a download and a roster to the students, and the route back to their LMS."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.classroom.lms.download import HandIn
+from autograder.classroom.lms.download import are_alike
 from autograder.classroom.lms.groups import add_groups
 from autograder.classroom.lms.matching import match
 from autograder.classroom.lms.plain import KNOWN_LAYOUTS
+from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Route
 from autograder.classroom.lms.system import Matched
 from autograder.classroom.lms.systems import (
     GITHUB,
     NO_SYSTEM,
     SYSTEMS,
+    IsKnown,
     read_roster,
     system_of,
     unwrap,
 )
+from autograder.classroom.names import letters, loose, spellings
 from autograder.classroom.student import Student
-from autograder.classroom.tree import Node, read_parts
+from autograder.classroom.tree import Node
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 
@@ -39,14 +43,16 @@ def read_class(
     roster: Path | None = None,
     groups: Path | None = None,
     column: str | None = None,
+    enrolled: Sequence[Student] = (),
 ) -> Intake:
-    root, strays = unwrap(root, assignment)
+    """Those who are `enrolled` from earlier downloads keep their IDs."""
+    first, second = (read_roster(path) if path else None for path in (roster, groups))
+    if first and not first.sheet.body():
+        raise Refused(f"{first.label} lists no students.")
+    root, strays = unwrap(root, assignment, _names_in([first, second], enrolled))
     system = system_of(root)
-    known = read_roster(roster) if roster else system.grade_file(root)
-    if roster and known and not list(known.sheet.body()):
-        raise Refused(f"{known.label} lists no students.")
+    known = first or system.grade_file(root)
     has_roster = known is not None
-    second = read_roster(groups) if groups else None
     if system is NO_SYSTEM and GITHUB.name in (each.system for each in (known, second) if each):
         system = GITHUB
     if second:
@@ -57,7 +63,8 @@ def read_class(
     if not download.hand_ins:
         raise Refused(f"The download holds no submissions. {KNOWN_LAYOUTS}")
     same_ids = system.has_own_ids and known is not None and known.system == system.name
-    places, warnings = match(download.hand_ins, known, same_ids, partial(_same_files, assignment))
+    alike = partial(are_alike, limits=assignment.manifest.limits)
+    places = match(download.hand_ins, known, same_ids, alike, enrolled)
 
     claimed = set(system.claims(root))
     strays += [name for name, node in root.children.items() if node not in claimed]
@@ -67,20 +74,20 @@ def read_class(
         has_roster,
         [
             *(known.warnings if known else []),
-            *warnings,
             *(f"{name} belongs to nobody, and was not graded." for name in strays),
         ],
         _plan_route(Matched(assignment, download, known, places, column)),
     )
 
 
-def _same_files(assignment: Assignment, hand_ins: list[HandIn]) -> bool:
-    try:
-        first, *others = hand_ins
-        files = read_parts(first.parts or [], assignment.manifest.limits)
-        return all(read_parts(e.parts or [], assignment.manifest.limits) == files for e in others)
-    except Refused:
-        return False
+def _names_in(rosters: list[Roster | None], enrolled: Sequence[Student]) -> IsKnown:
+    people = [person for roster in rosters if roster for person in roster.people]
+    everyone: list[Person | Student] = [*people, *enrolled]
+    labels = [label for each in everyone for label in (each.id, *each.aliases)]
+    names = {spelling for each in everyone for spelling in spellings(each.name)}
+    names |= {letters(each.group) for each in people} | {letters(each.team) for each in enrolled}
+    known = names.union(map(loose, labels)) - {""}
+    return lambda name: loose(name) in known or letters(name) in known
 
 
 def _plan_route(matched: Matched) -> Route:

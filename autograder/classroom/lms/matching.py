@@ -1,24 +1,26 @@
 """Giving each upload to its student or group. Nobody on either list is dropped."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from autograder.classroom.lms.download import HandIn
 from autograder.classroom.lms.groups import Groups
-from autograder.classroom.lms.roster import Person, Roster
+from autograder.classroom.lms.roster import Person, Roster, group_key
 from autograder.classroom.lms.system import Place
 from autograder.classroom.names import Directory, could_be, letters, spellings
 from autograder.classroom.student import Student
-
-LARGEST_TEAM = 6  # groups that are larger, and do not share their work, are sections
 
 SameFiles = Callable[[list[HandIn]], bool]
 
 
 def match(
-    hand_ins: list[HandIn], roster: Roster | None, same_ids: bool, same_files: SameFiles
-) -> tuple[list[Place], list[str]]:
-    """Everyone's place, and what staff should hear. An upload's author keeps the download's ID."""
+    hand_ins: list[HandIn],
+    roster: Roster | None,
+    same_ids: bool,
+    same_files: SameFiles,
+    enrolled: Sequence[Student],
+) -> list[Place]:
+    """Everyone's place. A new student has the download's ID if they uploaded, or the roster's."""
     people = roster.people if roster else []
     rows = _rows_of([author for each in hand_ins for author in each.authors], people, same_ids)
     places = []
@@ -35,17 +37,16 @@ def match(
     places += _give_to_named_groups(
         [each for each in hand_ins if not each.authors], groups, members
     )
-    warnings = _share_within_groups(members, same_files)
+    for name, group in members.items():
+        _share(name, group, roster is not None and group_key(name) in roster.teams, same_files)
     for place in places:
         if roster and people and not place.person:
             place.student.flags.append(f"No single row of {roster.label} matches this upload.")
-    taken = {place.student.id for place in places}
-    for place in absent:
-        if place.student.id in taken:
-            place.student.id += " (roster)"
     places += absent
+    _keep_ids(places, enrolled, {letters(name) for name in members})
     _tell_apart(places)
-    return places, warnings
+    _hold_mixed_editions(places)
+    return places
 
 
 def _rows_of(authors: list[Person], people: list[Person], same_ids: bool) -> dict[Person, Person]:
@@ -57,7 +58,8 @@ def _rows_of(authors: list[Person], people: list[Person], same_ids: bool) -> dic
     for author in authors:
         found = {person for label in author.labels for person in by_id.find(label)}
         named = [] if same_ids else by_name.find(letters(author.name or author.id))
-        if author.name and len(named) == 1:  # one system's ID may be someone else's in another
+        # One system's ID may be someone else's in another.
+        if author.name and (len(named) == 1 or (author.may_be_group and not same_ids)):
             found = {each for each in found if not each.name or could_be(author.name, each.name)}
         if len(found) == 1:
             claims.setdefault(found.pop(), []).append(author)
@@ -74,6 +76,7 @@ def _place(author: Person | None, person: Person | None) -> Place:
     known = [each for each in (author, person) if each]
     name = next((each.name for each in reversed(known) if each.name), "")
     student = Student(known[0].id, name, submitted=person.submitted if person else None)
+    student.edition = person.edition if person else ""
     student.aliases = list(dict.fromkeys(label for each in known for label in each.labels if label))
     return Place(student, person, None, author)
 
@@ -84,6 +87,7 @@ def _give(place: Place, hand_in: HandIn, team: str) -> None:
     student.submitted = hand_in.submitted or student.submitted
     student.notes += hand_in.notes
     student.flags += hand_in.flags
+    student.holds += hand_in.holds
     if hand_in.group and not hand_in.id.isdigit():  # a group's number may be a student's too
         student.aliases.append(hand_in.id)
 
@@ -102,43 +106,90 @@ def _give_to_named_groups(
         group = members[name] if name and counts[name] == 1 else []
         for place in group:
             if _has_upload(place):
-                place.student.flags.append(f"Graded on their own upload, and not on {name}'s.")
+                place.student.holds.append(f"Graded on their own upload, and not on {name}'s.")
         takers = [place for place in group if not _has_upload(place)]
         if not takers:
             takers = [Place(Student(hand_in.group, ""), None, None)]
-            takers[0].student.flags.append("This is a group's upload, and its members are unknown.")
+            takers[0].student.holds.append("This is a group's upload, and its members are unknown.")
             ownerless += takers
         for place in takers:
             _give(place, hand_in, name or hand_in.group)
     return ownerless
 
 
-def _share_within_groups(members: dict[str, list[Place]], same_files: SameFiles) -> list[str]:
-    """What one member uploaded is the group's, unless another uploaded something else."""
-    agreed, split = {}, []
-    for name, group in members.items():
-        uploads = list(dict.fromkeys(p.hand_in for p in group if p.hand_in and _has_upload(p)))
-        if not uploads or any(place.student.team for place in group):
-            continue  # the download has said who is in the team
-        if len(uploads) == 1 or same_files(uploads):
-            agreed[name] = uploads[0]
-        else:
-            split.append(name)
-    if len(split) > len(agreed) and max(map(len, members.values())) > LARGEST_TEAM:
-        return [
-            "In most groups the members uploaded different work, so these seem to be sections and "
-            "not teams. Each student is graded on their own upload."
-        ]
-    for name, hand_in in agreed.items():
-        for place in members[name]:
-            if not _has_upload(place):
-                _give(place, hand_in, name)
+def _share(name: str, group: list[Place], is_team: bool, same_files: SameFiles) -> None:
+    """A member's upload is the group's if --groups names the group, or the upload's name does.
+
+    A roster's column is not enough, as it may hold tutorial groups.
+    """
+    uploaders = [place for place in group if _has_upload(place)]
+    if any(place.student.team for place in group):
+        return  # the download has said who is in the team
+    if not uploaders or not (is_team or any(_bears(name, place) for place in uploaders)):
+        return
+    uploads = [place.hand_in for place in uploaders if place.hand_in]
+    is_agreed = same_files(uploads)
+    for place in group:
+        if not is_agreed:
+            place.student.holds.append(
+                f"The members of {name} uploaded different work, so each has only their own."
+            )
+        elif _has_upload(place):
             place.student.team = name
-    return [
-        f"The members of {name} uploaded different work, so each is graded on their own upload. "
-        f"To give them one mark, leave only the upload that counts in the download."
-        for name in split
-    ]
+        else:
+            _give(place, uploads[0], name)
+
+
+def _bears(group: str, place: Place) -> bool:
+    """Canvas puts a group's name in place of the uploader's, and an older Moodle before it."""
+    given = letters(place.author.name) if place.author else ""
+    own = spellings(place.person.name) if place.person else []
+    named = [letters(group) + name for name in ("", *own)]
+    return bool(given) and given not in own and given in named
+
+
+def _keep_ids(places: list[Place], enrolled: Sequence[Student], groups: set[str]) -> None:
+    """A row of the roster stays one student, under whatever name this download has them, if any."""
+    by_label = Directory((each, each.aliases) for each in enrolled)
+    kept: dict[str, Place] = {}
+    for place in places:
+        if person := place.person:
+            same = [
+                each.id
+                for each in by_label.find(person.id)
+                if person.name in ("", each.name) and set(person.labels) <= {*each.aliases}
+            ]
+            if (
+                same
+                and (id := place.student.id if place.student.id in same else same[0]) not in kept
+            ):
+                place.student.id, kept[id] = id, place
+    # Before there was a roster, a Moodle group may have passed for the student with its ID.
+    were_groups = {
+        each.id for each in enrolled if each.name != each.id and letters(each.name) in groups
+    }
+    uploaded = {place.student.id for place in places if place.author}
+    listed = {place.student.id for place in places if place.person}
+    for place in places:
+        id = place.student.id
+        if kept.get(id) is place:
+            continue
+        if place.person and (
+            id in kept or id in were_groups or (id in uploaded and not place.author)
+        ):
+            place.student.id += " (roster)"
+        elif not place.person and (id in kept or (id in listed and not place.author)):
+            place.student.id += " (upload)"
+
+
+def _hold_mixed_editions(places: list[Place]) -> None:
+    editions: dict[str, set[str]] = {}
+    for student in (place.student for place in places):
+        if student.team and student.edition:
+            editions.setdefault(student.team, set()).add(student.edition)
+    for student in (place.student for place in places):
+        if len(editions.get(student.team, ())) > 1:
+            student.holds.append(f"The roster gives {student.team}'s members different editions.")
 
 
 def _tell_apart(places: list[Place]) -> None:
@@ -149,7 +200,7 @@ def _tell_apart(places: list[Place]) -> None:
         student = place.student
         if counts[shared := student.id] > 1:
             seen[shared] += 1
-            student.flags.append(f"{counts[shared]} uploads have the ID {shared}. Each has a row.")
+            student.holds.append(f"{counts[shared]} uploads have the ID {shared}. Each has a row.")
             student.id = f"{shared} #{seen[shared]}"
         if student.team:
             namesakes = teams.setdefault(student.team, {})

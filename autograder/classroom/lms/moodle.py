@@ -1,6 +1,7 @@
 """Moodle: its download, its grading worksheet, and its zip of feedback files."""
 
 import re
+from collections.abc import Collection
 
 from autograder.classroom.lms.download import Download, HandIn
 from autograder.classroom.lms.roster import (
@@ -22,7 +23,6 @@ from autograder.classroom.lms.route import (
     Route,
     Totals,
     Upload,
-    zipped,
 )
 from autograder.classroom.lms.system import Matched, System, check_maximum, ids_of
 from autograder.classroom.names import could_be, letters, spellings
@@ -30,13 +30,13 @@ from autograder.classroom.sheets import Sheet, cell, title_key
 from autograder.classroom.tree import Node
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
+from autograder.files import make_zip
 from autograder.submission.naming import listed
 
 # The ID is a participant's or a group's, and the two overlap. The default group has none.
 NAME = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)_?(.*)", re.DOTALL)
 PARTICIPANT = re.compile(r"([^\d,;\t|]{3,}?)(\d+)")  # "Participant 17", in Moodle's language
 MODIFIED = re.compile(r"-|.*\d{4}.*\d[:.h]\d\d.*")  # a dash for "never", or a date in any language
-GROUP_LIKE = re.compile(r"(?!participant$)[a-z]+|.*(\d|\b(team|group)\b).*", re.IGNORECASE)
 FOLDER = "assignsubmission_file"  # before version 4.1, with an underscore after it
 TITLES = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
 
@@ -53,13 +53,14 @@ class Moodle(System):
         for node in root.children.values():
             if match := _parse(node):
                 name, id, plugin, file = match.groups("")
-                hand_in = found.setdefault(id or name, HandIn(id, [Person(id, name)]))
+                hand_in = found.setdefault(
+                    id or name, HandIn(id, [Person(id, name, may_be_group=True)])
+                )
                 place = file if plugin == "file" else f"{plugin}/{file}".rstrip("/")
                 hand_in.parts = [*(hand_in.parts or []), (place, node)]
         hand_ins = list(found.values())
-        if _are_groups(hand_ins, roster):
-            for hand_in in hand_ins:
-                hand_in.group, hand_in.authors = hand_in.authors[0].name, []
+        for hand_in in _of_groups(hand_ins, roster):
+            hand_in.group, hand_in.authors = hand_in.authors[0].name, []
         is_old = any(node.name.endswith("_") or not node.is_folder for node in self.claims(root))
         return Download(hand_ins, feedback_folder=FOLDER + ("_" if is_old else ""))
 
@@ -92,31 +93,35 @@ class Moodle(System):
 
     def plan(self, matched: Matched, route: Route) -> None:
         worksheet = matched.export_of(self.name)
-        by_group = any(each.group for each in matched.download.hand_ins)
         is_ours = matched.download.system == self.name
+        # Only a roster can say that a folder's name is a student's, and so that its ID is.
+        students = [
+            (place, person)
+            for place, person in matched.known_to(self.name)
+            if worksheet or (place.person and place.person.name)
+        ]
         if worksheet:
             _plan_from_worksheet(matched, worksheet, route)
-        elif by_group:
-            route.warnings.append(
-                "The folders seem to be groups', and a group's ID is no student's, so there is no "
-                "grade file for Moodle. Give its grading worksheet as --roster."
-            )
-        else:
+        elif students:
             route.grades = GradeFile(head=[TITLES], grade_at=2)
-            for place, person in matched.known_to(self.name):
+            for place, person in students:
                 cells = [f"Participant {person.id}", place.student.name, "", "-"]
                 route.grades.rows.append(GradeRow(students=[place.student.id], cells=cells))
-        if is_ours and by_group:
-            _plan_group_feedback(matched, route)
+        if is_ours and (not students or any(each.group for each in matched.download.hand_ins)):
+            _plan_feedback_by_folder(matched, route)
         elif is_ours or not (worksheet and worksheet.sheet.column(*GROUPS)):
             route.recipients = [
                 Recipient(
-                    students=[place.student.id], address=_address(matched, person.name, person.id)
+                    students=[place.student.id],
+                    address=_address(matched, person.name, person.id),
+                    is_made_up=not (is_ours and place.author),
                 )
-                for place, person in matched.known_to(self.name)
+                for place, person in students
             ]
 
-    def write(self, route: Route, totals: Totals, report: Report | None) -> Returned:
+    def write(
+        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
+    ) -> Returned:
         returned = Returned()
         if route.grades:
             how = (
@@ -131,12 +136,17 @@ class Moodle(System):
                 returned.warnings.append(
                     f"Moodle skips a grade above the assignment's maximum, as for {listed(over)}."
                 )
+        else:
+            returned.warnings.append(
+                "There is no grade file for Moodle: a group's folder looks like a student's, and "
+                "its ID may be some student's too. Give the grading worksheet as --roster."
+            )
         if report and route.recipients:
             files = (
                 (to.address, page.encode()) for to, page in route.final_reports(totals, report)
             )
             how = "Upload multiple feedback files in a zip, after the grades."
-            returned.uploads.append(Upload(self.name, "moodle_feedback.zip", zipped(files), how))
+            returned.uploads.append(Upload(self.name, "moodle_feedback.zip", make_zip(files), how))
         return returned
 
 
@@ -153,25 +163,24 @@ def _address(matched: Matched, name: str, id: str) -> str:
     return f"{name}_{id}_{matched.download.feedback_folder if is_ours else FOLDER}/{REPORT_FILE}"
 
 
-def _are_groups(hand_ins: list[HandIn], roster: Roster | None) -> bool:
-    """A group's folder looks like a student's, so the IDs are believed only if the names agree."""
+def _of_groups(hand_ins: list[HandIn], roster: Roster | None) -> list[HandIn]:
+    """A group's folder looks like a student's, so an ID is believed only if the name agrees."""
     names = [each.authors[0].name for each in hand_ins]
     worksheet = roster if roster and roster.system == Moodle.name else None
     if worksheet:
         _find_group_column(worksheet, set(map(letters, names)))
     people = {person.id: person for person in worksheet.people} if worksheet else {}
     groups = {letters(person.group) for person in roster.people if person.group} if roster else ()
-    agrees = []
+    strangers = []
     for hand_in, name in zip(hand_ins, names, strict=True):
         person = people.get(hand_in.id)
         is_theirs = person is not None and letters(name) in spellings(person.name)
         if not hand_in.id or (letters(name) in groups and not is_theirs):
-            return True
-        if person:  # under blind marking, a folder is named "Participant", as the identifier is
-            is_blind = person.aliases[0].startswith(name)
-            agrees.append(is_blind or could_be(name, person.name))
-    signs = [not each for each in agrees] or [bool(GROUP_LIKE.fullmatch(name)) for name in names]
-    return 2 * sum(signs) >= len(signs)
+            return hand_ins  # an assignment is handed in by groups, or it is not
+        # Under blind marking, a folder is named "Participant", as the identifier is.
+        if person and not (person.aliases[0].startswith(name) or could_be(name, person.name)):
+            strangers.append(hand_in)
+    return hand_ins if 2 * len(strangers) >= len(hand_ins) else strangers
 
 
 def _find_group_column(worksheet: Roster, folders: set[str]) -> None:
@@ -234,20 +243,21 @@ def _plan_from_worksheet(matched: Matched, worksheet: Roster, route: Route) -> N
     kept = [each for each in range(last + 1) if each != sheet.column("feedback comments")]
     english = {title_key(title): title for title in TITLES}
     head = [english.get(title_key(sheet.header[each]), sheet.header[each]) for each in kept]
-    route.grades = GradeFile(head=[head], grade_at=kept.index(at))
+    route.grades = GradeFile(head=[head], grade_at=kept.index(at), is_copied=True)
     for place, person in matched.known_to(route.system):
         cells = [cell(worksheet.cells(person), each) for each in kept]
         route.grades.rows.append(GradeRow(students=[place.student.id], cells=cells))
 
 
-def _plan_group_feedback(matched: Matched, route: Route) -> None:
+def _plan_feedback_by_folder(matched: Matched, route: Route) -> None:
+    """Each report goes back under its folder's own name, whoever that stands for."""
     for hand_in, places in matched.by_hand_in().items():
         if hand_in.id:
-            address = _address(matched, hand_in.group, hand_in.id)
+            address = _address(matched, hand_in.group or hand_in.authors[0].name, hand_in.id)
             route.recipients.append(
-                Recipient(students=ids_of(places), address=address, shared=True)
+                Recipient(students=ids_of(places), address=address, shared=bool(hand_in.group))
             )
     route.feedback_warnings.append(
         "Some versions of Moodle take a group's ID in moodle_feedback.zip for a student's. Moodle "
-        "lists who gets each file before it imports: confirm only if it names the right groups."
+        "lists who gets each file before it imports: confirm only if it names the right people."
     )

@@ -1,6 +1,6 @@
 """No system: one folder, git clone or archive for each student or group, and any roster."""
 
-from autograder.classroom.lms.download import PLAIN, Download, HandIn
+from autograder.classroom.lms.download import PLAIN, Download, HandIn, are_alike
 from autograder.classroom.lms.groups import Groups
 from autograder.classroom.lms.roster import (
     Person,
@@ -11,7 +11,7 @@ from autograder.classroom.lms.roster import (
     read_people,
 )
 from autograder.classroom.lms.system import System
-from autograder.classroom.names import Directory
+from autograder.classroom.names import Directory, letters, spellings
 from autograder.classroom.sheets import Sheet
 from autograder.classroom.tree import Node, own_folder, read_parts
 from autograder.course.assignment import Assignment
@@ -37,15 +37,18 @@ class Plain(System):
         nodes = self.claims(root)
         _refuse_other_layouts(root, nodes, assignment)
         folders = {node.name for node in nodes if node.is_folder}
-        hand_ins = []
+        hand_ins, twins = [], dict[str, list[HandIn]]()
         for node in nodes:
-            stem = node.name if node.is_folder else ARCHIVE.sub("", node.name)
-            has_twin = not node.is_folder and stem in folders
-            id = node.name if has_twin else stem
+            stem = stem_of(node)
+            id = node.name if stem in folders else stem
             hand_in = HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)])
-            if has_twin:
-                hand_in.flags.append(f"There is a folder {stem} as well. Each has a row.")
             hand_ins.append(hand_in)
+            twins.setdefault(stem, []).append(hand_in)
+        for stem in folders:
+            are_copies = are_alike(twins[stem], assignment.manifest.limits)
+            for each in twins[stem] if len(twins[stem]) > 1 else ():
+                doubt = f"There is both a folder and an archive {stem}. Each has a row."
+                (each.flags if are_copies else each.holds).append(doubt)
         if roster:
             self.find_owners(hand_ins, roster)
         return Download(hand_ins)
@@ -62,12 +65,24 @@ class Plain(System):
 
 def find_groups(hand_ins: list[HandIn], names: list[str], roster: Roster) -> None:
     """Mark the uploads that bear a group's name. A name such as 7 may be a student's too."""
-    groups, people = Groups(roster.people), Directory((p, p.labels) for p in roster.people)
-    kinds = [(groups.find(name), bool(people.find(name))) for name in names]
-    by_group = sum(bool(group) for group, _ in kinds) >= sum(is_id for _, is_id in kinds)
-    for hand_in, (group, is_id) in zip(hand_ins, kinds, strict=True):
-        if group and (by_group or not is_id):
+    groups = Groups(roster.people)
+    people = Directory((p, [*p.labels, *spellings(p.name)]) for p in roster.people)
+    found = [(groups.find(n), bool(people.find(n) or people.find(letters(n)))) for n in names]
+    # If the others are all students', or all groups', then so is one that could be either.
+    kinds = {is_student for group, is_student in found if bool(group) != is_student}
+    for hand_in, (group, is_student) in zip(hand_ins, found, strict=True):
+        if group and (not is_student or kinds == {False}):
             hand_in.group, hand_in.authors = group, []
+        elif group and kinds != {True}:
+            hand_in.authors = [Person(f"{hand_in.id} (upload)")]
+            hand_in.holds.append(
+                f"{hand_in.id} is both a student and a group, so this upload was given to neither. "
+                f"Rename the one or the other."
+            )
+
+
+def stem_of(node: Node) -> str:
+    return node.name if node.is_folder else ARCHIVE.sub("", node.name)
 
 
 def is_upload(node: Node) -> bool:
@@ -87,7 +102,10 @@ def _refuse_other_layouts(root: Node, uploads: list[Node], assignment: Assignmen
         for each in sample.values()
     )
     if holds_work(root, assignment) and with_work <= 1:
-        raise Refused(f"{root.name} is one submission, not a class. Use `autograder grade`.")
+        raise Refused(
+            f"{root.name} is one submission, and its name is nobody's in the class. "
+            f"Name it after its student, or use `autograder grade`."
+        )
     loose = [name for name, node in root.children.items() if not is_upload(node)]
     if len(rivals := _rivals(loose, assignment)) > len(uploads):
         cause = f"nothing says whose {listed(rivals)} are"

@@ -8,7 +8,8 @@ import tarfile
 from collections.abc import Callable, Iterable
 from html.parser import HTMLParser
 
-from autograder.classroom.lms.route import REPORT_FILE, zipped
+from autograder.classroom.lms.route import REPORT_FILE
+from autograder.files import make_zip
 
 BLOCKS = {"p", "div", "li", "tr", "br", "pre", "summary", "dt", "dd", "section", "figcaption"}
 HEADINGS = {"h1", "h2", "h3", "h4"}
@@ -74,7 +75,7 @@ def _as_notebook(page: str) -> bytes:
 
 # The best first: the whole page with its figures, and then its text.
 FORMS: dict[tuple[str, ...], Callable[[str], bytes]] = {
-    (".zip",): lambda page: zipped([(REPORT_FILE, page.encode())]),
+    (".zip",): lambda page: make_zip({REPORT_FILE: page.encode()}),
     (".html", ".htm"): str.encode,
     (".tar.gz", ".tgz"): lambda page: gzip.compress(_as_tar(page), mtime=0),
     (".tar",): _as_tar,

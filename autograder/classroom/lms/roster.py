@@ -31,8 +31,10 @@ class Person:
     name: str = ""
     aliases: list[str] = field(default_factory=list)  # every ID, and the email address
     group: str = ""
+    edition: str = ""
     submitted: datetime | None = None
     row: int = 0  # in the roster, as a spreadsheet numbers it
+    may_be_group: bool = False  # if so, the ID alone does not say who this is
 
     def __post_init__(self) -> None:
         self.id, self.name = clean(self.id), clean(self.name)
@@ -49,6 +51,7 @@ class Roster:
     sheet: Sheet
     people: list[Person] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    teams: set[str] = field(default_factory=set)  # the keys of the groups that --groups names
 
     def cells(self, person: Person) -> list[str]:
         return self.sheet.rows[person.row - 1]
@@ -79,6 +82,7 @@ def read_people(
     """Fill in the roster's people from these columns. Only the rows `skipped` go unmentioned."""
     sheet, people = roster.sheet, dict[str, Person]()
     group_at, typed_at = sheet.column(*GROUPS), sheet.column("submitted")
+    edition_at = sheet.column("edition")
     exported_at = sheet.column("last modified (submission)", "submission date", "submission time")
     for number, row in sheet.body():
         if number in skipped:
@@ -93,7 +97,7 @@ def read_people(
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
             cause = f"a spreadsheet has rounded the ID to {person.id}"
             raise Refused(f"{place}: {cause}. Use the file as it was exported.")
-        person.group = group_name(cell(row, group_at))
+        person.group, person.edition = group_name(cell(row, group_at)), cell(row, edition_at)
         try:
             typed = cell(row, typed_at)
             person.submitted = parse_time(typed) if typed else lms_time(cell(row, exported_at))
@@ -122,5 +126,8 @@ def _repeat(roster: Roster, earlier: Person, person: Person) -> None:
         raise Refused(f"{rows}: two students have the ID {person.id}.")
     if earlier.group and person.group and group_key(earlier.group) != group_key(person.group):
         raise Refused(f"{rows}: {person.id} is in both {earlier.group} and {person.group}.")
+    if earlier.edition and person.edition and earlier.edition != person.edition:
+        raise Refused(f"{rows}: {person.id} has two editions.")
     earlier.group = earlier.group or person.group
+    earlier.edition = earlier.edition or person.edition
     roster.warnings.append(f"{rows} are both {person.id}, and were taken for one student.")

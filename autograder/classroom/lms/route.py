@@ -1,16 +1,15 @@
 """The way back to the LMS, as plain data: it is stored, so the download is not needed again."""
 
-import io
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from autograder.classroom.sheets import number, render
 
 REPORT_FILE = "report.html"
+EXCUSED = "EX"  # as Canvas writes it
 
 Totals = Mapping[str, float]  # by student ID; the final ones only
 # A student's report as HTML. If the flag is set, their whole group sees it: nothing personal.
@@ -28,15 +27,33 @@ class GradeFile(BaseModel):
     grade_at: int
     delimiter: str = ","
     decimal_sign: str = "."
+    is_copied: bool = False  # from the system's own export, which knows its titles best
 
-    def filled_in(self, totals: Totals) -> bytes:
+    def filled_in(self, totals: Totals, excused: Collection[str] = ()) -> bytes:
         """A row with no final total is left out, since a blank would erase the grade there."""
         rows = list(self.head)
         for row in self.rows:
-            if (total := common_total(row.students, totals)) is not None:
+            if all(student in excused for student in row.students):
+                grade = EXCUSED
+            elif (total := common_total(row.students, totals)) is not None:
                 grade = number(total).replace(".", self.decimal_sign)
-                rows.append([*row.cells[: self.grade_at], grade, *row.cells[self.grade_at + 1 :]])
+            else:
+                continue
+            rows.append([*row.cells[: self.grade_at], grade, *row.cells[self.grade_at + 1 :]])
         return render(rows, self.delimiter)
+
+    def with_rows_of(self, other: "GradeFile") -> Self:
+        """For the students who have none here."""
+        have = {student for row in self.rows for student in row.students}
+        ours, theirs = self.head[-1], other.head[-1]
+        rows = list(self.rows)
+        for row in (each for each in other.rows if have.isdisjoint(each.students)):
+            # Titles may be translated, so they count only where the layouts differ.
+            titles = ours if self.grade_at == other.grade_at else theirs
+            by_title = dict(zip(titles, row.cells, strict=False))
+            cells = row.cells if ours == theirs else [by_title.get(title, "") for title in ours]
+            rows.append(GradeRow(students=row.students, cells=cells))
+        return self.model_copy(update={"rows": rows})
 
 
 class Recipient(BaseModel):
@@ -46,6 +63,7 @@ class Recipient(BaseModel):
     address: str  # its path in the zip
     shared: bool = False  # whether it is a group's
     comment: str = ""  # what staff have written there already
+    is_made_up: bool = False  # if the download has no folder of theirs to take it from
 
 
 class Route(BaseModel):
@@ -57,9 +75,30 @@ class Route(BaseModel):
     recipients: list[Recipient] = []
     labels: dict[str, str] = {}  # what messages call each student
     teams: dict[str, list[str]] = {}
-    excused: list[str] = []
+    excused: list[str] = []  # in the LMS already
     warnings: list[str] = []
     feedback_warnings: list[str] = []  # of no concern until reports are published
+
+    def merged(self, newer: "Route") -> "Route":
+        """A later download says nothing of those whom it leaves out, so their way back stays."""
+        if newer.system != self.system:
+            return newer if newer.system else self
+        files = [each for each in (newer.grades, self.grades) if each]
+        files.sort(key=lambda each: not each.is_copied)
+        grades = files[0].with_rows_of(files[-1]) if files else None
+        listed_anew = {id for row in files[0].rows for id in row.students} if files else set()
+        excused = {id for id in self.excused if id not in listed_anew}.union(newer.excused)
+        if grades:
+            grades.rows = [row for row in grades.rows if excused.isdisjoint(row.students)]
+        return newer.model_copy(
+            update={
+                "grades": grades,
+                "excused": sorted(excused),
+                "recipients": _first_for_each([*newer.recipients, *self.recipients]),
+                "labels": self.labels | newer.labels,
+                "teams": self.teams | newer.teams,
+            }
+        )
 
     def final_reports(self, totals: Totals, report: Report) -> Iterator[tuple[Recipient, str]]:
         """A report goes back only when the total of everyone who will see it is final."""
@@ -99,10 +138,11 @@ def common_total(students: list[str], totals: Totals) -> float | None:
     return found.pop() if len(found) == 1 else None
 
 
-def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """The same files give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files:
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+def _first_for_each(recipients: list[Recipient]) -> list[Recipient]:
+    kept: dict[str, Recipient] = {}
+    reached: set[str] = set()
+    for each in sorted(recipients, key=lambda each: each.is_made_up):
+        if each.address not in kept and reached.isdisjoint(each.students):
+            kept[each.address] = each
+            reached.update(each.students)
+    return list(kept.values())

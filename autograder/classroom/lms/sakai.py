@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from autograder.classroom.dates import lms_time
@@ -20,13 +20,13 @@ from autograder.classroom.lms.route import (
     Totals,
     Upload,
     common_total,
-    zipped,
 )
 from autograder.classroom.lms.system import Matched, Place, System, ids_of
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import MAX_MB, Sheet, cell, number, read_sheet, title_key
 from autograder.classroom.tree import Node, read_start
 from autograder.course.assignment import Assignment
+from autograder.files import make_zip
 from autograder.submission.naming import listed
 
 # Sakai imports by position: the ID is the second of these, and the grade is the last.
@@ -119,16 +119,19 @@ class Sakai(System):
                 address=f"{route.title}/{folder}/{feedback}/{REPORT_FILE}",
                 shared=by_group,
                 comment=hand_in.comment if hand_in else "",
+                is_made_up=not hand_in,
             )
             route.recipients.append(recipient)
 
-    def write(self, route: Route, totals: Totals, report: Report | None) -> Returned:
+    def write(
+        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
+    ) -> Returned:
         assert route.grades
         files = {f"{route.title}/{layout.GRADES}": route.grades.filled_in(totals)}.items()
         how = 'Upload All, with "Grade file" (CSV) ticked.'
         if report and route.recipients:
             how += ' Tick "Feedback comments" and "Feedback attachment(s)" too.'
-        content = zipped(chain(files, _feedback(route, totals, report) if report else []))
+        content = make_zip(chain(files, _feedback(route, totals, report) if report else []))
         returned = Returned([Upload(self.name, "sakai_upload.zip", content, how)])
         uneven = [
             route.labels[id]
@@ -192,7 +195,7 @@ def _with_groups_of(sheet: Sheet, hand_ins: list[HandIn]) -> list[HandIn]:
 def _copied(sheet: Sheet, owners: dict[str, list[Place]]) -> GradeFile:
     order = _order(sheet)
     grade_at = len(GROUP_TITLES if _lists_groups(sheet) else STUDENT_TITLES) - 1
-    grades = GradeFile(head=[[sheet.header[at] for at in order]], grade_at=grade_at)
+    grades = GradeFile(head=[[sheet.header[at] for at in order]], grade_at=grade_at, is_copied=True)
     if sheet.delimiter == ";":  # as the site's language writes numbers
         grades.delimiter, grades.decimal_sign = ";", ","
     for _, row in sheet.body():

@@ -1,7 +1,7 @@
 """What every system does. A subclass overrides the parts that its system has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from autograder.classroom.lms.download import Download, HandIn
@@ -54,6 +54,7 @@ class System:
     name = ""
     has_own_ids = False  # whether only an ID can match its download to its export
     imports_grades = False
+    imports_excuses = False
 
     def claims(self, root: Node) -> list[Node]:
         """The entries of a download that bear this system's names."""
@@ -76,7 +77,9 @@ class System:
     def plan(self, matched: Matched, route: Route) -> None:
         """Fill in where each grade and each report goes."""
 
-    def write(self, route: Route, totals: Totals, report: Report | None) -> Returned:
+    def write(
+        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
+    ) -> Returned:
         """The files to import. There is no `report` until reports are published."""
         return Returned()
 
