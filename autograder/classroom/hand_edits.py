@@ -2,25 +2,25 @@
 
 from pathlib import Path
 
-from autograder.classroom.model.store import Store
 from autograder.classroom.names import loose, short_hash
 from autograder.classroom.sheets import as_number, read_sheet
 from autograder.errors import Refused
+from autograder.files import write_atomically
 
 PREFIX = "edited-"
 
 
-def set_aside_if_edited(path: Path, store: Store, new: bytes) -> None:
+def set_aside_if_edited(path: Path, new: bytes) -> None:
     """Call this before `path` is replaced by `new`."""
-    fact = f"written to {path.name}"
-    ours = store.recall(fact, [])
+    note = path.with_name(f".{path.name}.written")  # the digests of what the grader wrote
+    ours = note.read_text("ascii", "replace").split() if note.exists() else []
     if not (ours or new):
         return
     there = _digest(path.read_bytes()) if path.exists() else ""
     if ours and there and there not in ours:
         path.replace(path.with_name(f"{PREFIX}{there[:6]}-{path.name}"))
         there = ""
-    store.remember(fact, [there, _digest(new)])  # both, in case the run is killed between them
+    write_atomically(note, f"{there} {_digest(new)}")  # both, in case the run is killed between
 
 
 def reminders(folder: Path) -> list[str]:

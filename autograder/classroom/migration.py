@@ -3,6 +3,7 @@
 That version kept the settings in the cache, and the marks of deleted rows in backups/.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -10,13 +11,17 @@ from pydantic import BaseModel
 from autograder.classroom.gradebook import GRADEBOOK
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, back_up, parse_marks
 from autograder.classroom.marking.sheet_import import Importer
-from autograder.classroom.marking.sheet_rows import SheetRow
-from autograder.classroom.model.decisions import Decision, KnownStudent, Setting
+from autograder.classroom.marking.sheet_rows import Digests, RowReader, SheetRow
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Decision, KnownStudent, Mark, Setting
 from autograder.classroom.model.log import RUN, DecisionLog
 from autograder.classroom.model.marks import answer_digest
 from autograder.classroom.model.results import WriteUps
 from autograder.classroom.model.store import STATE_FILE, Store
+from autograder.classroom.names import clean
+from autograder.classroom.sheets import as_number
 from autograder.errors import Refused
+from autograder.text import counted
 
 
 class OldSummary(BaseModel):
@@ -56,18 +61,18 @@ def _own(folder: Path, stored: str) -> str:
     return stored
 
 
-def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
+def migrate_backups(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
     """A deleted row comes back as it last stood. A mark that was cleared is named."""
-    log, folder = importer.cohort.log, importer.cohort.folder
+    log, folder = cohort.log, cohort.folder
     if log.setting("backups_read"):
         return
+    reader, importer = RowReader(cohort, shown), Importer(cohort)
     last: dict[tuple[str, str], SheetRow] = {}
     cleared: dict[tuple[str, str], SheetRow] = {}
     for path in sorted((folder / BACKUPS).glob("[0-9]*-*-*")):
         label = f"{BACKUPS}/{path.name}"
         try:
-            rows = importer.reader.read(label, parse_marks(path.read_bytes(), label))
-            importer.require_own_answers(rows)
+            rows = reader.read(label, parse_marks(path.read_bytes(), label))
         except Refused:
             continue  # it was kept as a record, and none of it can be trusted
         is_main = path.name.split("-", 3)[-1] == SHEET  # a blank in a copy withdrew no mark
@@ -82,6 +87,27 @@ def migrate_backups(importer: Importer, present: list[SheetRow]) -> None:
         key = row.code[0] if row.code else "", row.question
         if key in last and (row.mark or row.sheet == SHEET):
             cleared[key] = last.pop(key)
-    importer.take([row for row in last.values() if row.question in importer.cohort.paper.written])
-    importer.keep_as_withdrawn(cleared.values())
+    importer.take(list(last.values()))
+    _keep_as_withdrawn(importer, cleared.values())
+    for row in (*present, *last.values()):
+        if row.is_version_1 and row.new_comment and row.may_be_garbled:
+            importer.say(row, f'has a comment read as "{clean(row.comment)[:60]}". Check that')
+    disputed = (each.text for each in importer.disputes)
+    cohort.sheet_notices += [*importer.notices, *importer.errors, *disputed]
     log.record(RUN, "Looked for marks in the backups", [Setting(option="backups_read", value=True)])
+
+
+def _keep_as_withdrawn(importer: Importer, rows: Iterable[SheetRow]) -> None:
+    """For marks that a sheet once had, and that have been cleared since."""
+    log, marks = importer.log, []
+    for row in rows:
+        points = as_number(row.mark)
+        if points is not None and not log.latest(Mark, row.student, row.question, row.answer):
+            out_of = as_number(row.out_of) or importer.cohort.paper.worth[row.question]
+            mark = Mark(
+                student=row.student, question=row.question, answer=row.answer, out_of=out_of
+            )
+            marks.append(mark.model_copy(update={"points": points, "pending": True}))
+            importer.say(row, f"had the mark {row.mark}, which was cleared. It stays pending")
+    if marks:
+        log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)

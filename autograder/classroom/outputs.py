@@ -10,7 +10,6 @@ from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Returned
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.store import Store
 from autograder.classroom.moves import figures
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
@@ -43,7 +42,7 @@ def write_files(cohort: Cohort) -> Overview:
         for name, content in files:
             names.add(name)
             if content is not None:
-                _write_if_new(folder / name, content, store)
+                _write_if_new(folder / name, content)
 
     with disk_errors(folder):
         write(_reports(cohort))
@@ -53,7 +52,7 @@ def write_files(cohort: Cohort) -> Overview:
         write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
         for name in set(store.recall("files", [])) - names:  # never one of staff's own files
-            set_aside_if_edited(folder / name, store, b"")
+            set_aside_if_edited(folder / name, b"")
             (folder / name).unlink(missing_ok=True)
         store.remember("files", sorted(names))
         store.remember("written", [cohort.generation, last_action])
@@ -64,10 +63,10 @@ def write_files(cohort: Cohort) -> Overview:
     return overview
 
 
-def _write_if_new(path: Path, content: str | bytes, store: Store) -> None:
+def _write_if_new(path: Path, content: str | bytes) -> None:
     raw = content.encode(errors="replace") if isinstance(content, str) else content
     if path.suffix == ".csv":
-        set_aside_if_edited(path, store, raw)
+        set_aside_if_edited(path, raw)
     if not (path.exists() and path.read_bytes() == raw):
         write_atomically(path, raw)
 

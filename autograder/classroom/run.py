@@ -12,7 +12,7 @@ from autograder.classroom.marking.dropped_questions import keep_other_marks
 from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
 from autograder.classroom.marking.renames import follow_renames
 from autograder.classroom.marking.rubrics import changed_rubrics
-from autograder.classroom.marking.sheet_import import Importer
+from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.migration import migrate_backups, migrate_cache
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import KnownStudent
@@ -150,8 +150,7 @@ def _take_in_decisions(cohort: Cohort) -> None:
     """Sheets come first, since they speak of the students and answers that the last run had."""
     shown = cohort.store.recall("digests", {})
     _enrol(cohort)
-    importer = Importer(cohort, shown)
-    migrate_backups(importer, importer.read_folder())
+    migrate_backups(cohort, shown, import_sheets(cohort, shown))
     keep_other_marks(cohort, author(), shown, cohort.store.recall("uploads", {}))
     gone, renamed = follow_renames(cohort, author(), shown)
     cohort.revise(notices=[*renamed, *cohort.snapshot.notices])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking import actions, sheet_import
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import file_stem
@@ -120,7 +120,8 @@ def test_copies_are_read_and_must_agree(cohort, unmarked, marked):
     save_rows(copy := cohort.folder / "second marker.txt", unmarked, "\t", "utf-16")
     marks, (problem,) = read(cohort)
     assert ("7", "Q1b") not in marks and marks["7", "Q1c"] == (1, "")
-    assert "second marker.txt, row" in problem and "marks.csv give different marks" in problem
+    assert "second marker.txt, row" in problem and "marks.csv (at " in problem
+    assert "different marks for one answer, 2 and 0.5" in problem
     copy.unlink()
     assert read(cohort) == (GIVEN | {("7", "Q1c"): (1, "")}, [])
 
@@ -136,6 +137,89 @@ def test_a_copy_that_stays_in_the_folder_is_read_once(cohort, unmarked):
     save_rows(copy, unmarked)
     assert read(cohort) == ({("7", "Q1b"): (3, "Good")}, [])
     assert cohort.marked("7", "Q1b").ticked
+
+
+def type_in(cohort, name, rows, mark, comment=""):
+    """One marker's file, under this name and no other."""
+    for path in cohort.folder.glob("ann*.csv"):
+        path.unlink()
+    row_of(rows, "7").update(mark=mark, comment=comment)
+    save_rows(cohort.folder / name, rows)
+    marks, problems = read(cohort)
+    return marks.get(("7", "Q1b")), problems
+
+
+def test_a_marker_corrects_their_own_copy_again_and_again(cohort, marked):
+    for mark, comment in [(1, "Hm"), (0.5, "No"), (1, ""), (0, "Hm"), (1, "Hm")]:
+        assert type_in(cohort, "ann.csv", marked, mark, comment) == ((mark, comment), [])
+    assert type_in(cohort, "ann 2.csv", marked, 1, "Hm") == ((1, "Hm"), [])
+    assert type_in(cohort, "ann 2.csv", marked, 2, "Yes") == ((2, "Yes"), [])
+
+
+def test_a_renamed_copy_with_an_earlier_mark_is_shown_beside_the_one_in_force(cohort, unmarked):
+    for mark in (1, 0, 1):
+        assert type_in(cohort, "ann.csv", unmarked, mark) == ((mark, ""), [])
+    for _ in range(2):
+        mark, (problem,) = type_in(cohort, "ann 2.csv", unmarked, 0)
+        assert mark is None and "for one answer, 0 and 1" in problem
+    with Cohort(cohort.folder) as another:
+        assert another.marked("7", "Q1b").waits_for == problem
+    choice = actions.mark(cohort, "Bo", ["7"], "Q1b", points=2)
+    assert read(cohort) == read(cohort) == ({("7", "Q1b"): (2, "")}, [])
+    cohort.log.undo(choice.id, "Bo")
+    assert read(cohort) == ({}, [problem])
+
+
+def test_two_markers_comments_are_both_kept(cohort, unmarked):
+    row_of(unmarked, "7").update(mark="2", comment="Bo's")
+    save_rows(cohort.folder / "bo.csv", unmarked)
+    read(cohort)
+    assert type_in(cohort, "ann.csv", unmarked, 2, "Ann's") == ((2, "Bo's\nAnn's"), [])
+    assert type_in(cohort, "ann.csv", unmarked, 2, "Mended") == ((2, "Bo's\nMended"), [])
+
+
+def test_a_mark_that_was_undone_can_be_typed_again(cohort):
+    for _ in range(3):
+        enter_marks(cohort.folder, {("7", "Q1b"): 2})
+        assert read(cohort) == ({("7", "Q1b"): (2, "")}, [])
+        cohort.log.undo(cohort.marked("7", "Q1b").action.id, "Ann")
+        assert read(cohort) == ({}, [])
+
+
+@pytest.mark.parametrize("name", ["marks.csv", "ann.csv"])
+def test_marks_that_change_places_wait_until_each_is_confirmed(cohort, unmarked, name):
+    students = [row["student"] for row in unmarked if row["student"] in IDS][:4]
+
+    def enter(*typed):
+        rows = rows_of(cohort.folder / name)
+        for student, mark in zip(students, typed, strict=False):
+            row_of(rows, student)["mark"] = mark
+        save_rows(cohort.folder / name, rows)
+        problems = read(cohort)[1]
+        return [cohort.marked(student, "Q1b").points for student in students], problems
+
+    save_rows(cohort.folder / name, unmarked)
+    assert enter(1, 2, 1, 2) == ([1, 2, 1, 2], [])
+    points, problems = enter(2, 1, 2, 1)
+    assert points == [None] * 4 and "was 1, and is 2. If you meant it, type !" in "".join(problems)
+    assert enter("2!")[0] == [2, None, None, None]
+    assert enter(2, "1!", "2!", "1!") == ([2, 1, 2, 1], [])
+    points, (problem,) = enter(1, 1, 2, 2)
+    assert points == [2, 1, 2, 1] and "sorted alone" in problem and "type !" in problem
+    assert enter("1!", 1, 2, "2!") == ([1, 1, 2, 2], [])
+
+
+def test_a_mark_made_on_the_site_while_the_sheets_are_read_is_not_replaced(cohort, monkeypatch):
+    enter_marks(cohort.folder, {("7", "Q1b"): 2})
+
+    def mark_meanwhile(*_):
+        monkeypatch.undo()
+        with Cohort(cohort.folder) as site:
+            actions.mark(site, "Ann", ["7"], "Q1b", points=1)
+
+    monkeypatch.setattr(sheet_import, "back_up", mark_meanwhile)
+    marks, (problem,) = read(cohort)
+    assert not marks and "for one answer, 2 and 1" in problem
 
 
 def test_what_is_typed_while_the_site_runs_is_not_written_over(cohort, sheet):

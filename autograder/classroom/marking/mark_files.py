@@ -1,13 +1,13 @@
 """Finding the marks sheets in an output folder, and keeping a copy of each version."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
 from autograder.classroom.marking import workbooks
-from autograder.classroom.names import short_hash
-from autograder.classroom.sheets import Sheet, read_sheet, title_key
+from autograder.classroom.names import clean, short_hash
+from autograder.classroom.sheets import Sheet, as_number, cell, read_sheet, title_key
 from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.text import decode
@@ -37,31 +37,41 @@ def text_sheets(folder: Path) -> Sheets:
     return sheets
 
 
-def workbook_sheets(folder: Path) -> tuple[Sheets, list[str]]:
-    """The tabs that hold marks, and why any workbook could not be read."""
-    sheets: Sheets = {}
-    problems = []
+def find_sheets(folder: Path, errors: list[str], notices: list[str]) -> Sheets:
+    """With the tabs of workbooks. What may hold marks, and is not read, is added to the lists."""
+    sheets = text_sheets(folder)
     for path in _files(folder, (*workbooks.KINDS, *UNREAD_KINDS)):
         try:
             if path.suffix.lower() in UNREAD_KINDS:
                 raise Refused("the grader cannot open that kind of file")
             sheets |= _marks_among(workbooks.read_tabs(path), path.name)
         except Refused as cause:
-            problems.append(
+            errors.append(
                 f"{path.name} was not read: {str(cause).rstrip('.')}. If it holds marks, save "
                 f"them as CSV in this folder. Then move the workbook out of it."
             )
-    return sheets, problems
-
-
-def gradebook_copies(folder: Path) -> list[str]:
-    """What to tell staff, who may have typed marks into one."""
     kinds = (*TEXT_KINDS, *workbooks.KINDS, *UNREAD_KINDS)
-    return [
+    notices += [
         f"{path.name} is not read. If it holds marks, enter them in {SHEET} or on the site."
         for path in sorted(folder.glob("[Gg]radebook*"))
         if path.suffix.lower() in kinds and path.name != "gradebook.csv"
     ]
+    notices += [
+        f'{label}: the column "{clean(title)}" is not read, only "mark".'
+        for label, (_, sheet) in sheets.items()
+        for title in _other_mark_columns(sheet)
+    ]
+    return sheets
+
+
+def _other_mark_columns(sheet: Sheet) -> Iterator[str]:
+    """Staff's own columns are theirs, but one such as "Mark 2" may have been meant to count."""
+    read = sheet.column("mark", "marks")
+    for at, title in enumerate(sheet.header):
+        if at != read and re.search(r"\b(mark|grade|score|point)s?\d*\b", title_key(title)):
+            rows = (row for _, row in sheet.body() if not cell(row, read))
+            if any(as_number(cell(row, at)) is not None for row in rows):
+                yield title
 
 
 def _files(folder: Path, kinds: tuple[str, ...]) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from autograder.classroom.marking.sheet_import import Digests
+from autograder.classroom.marking.sheet_rows import Digests
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import (
     Bonus,

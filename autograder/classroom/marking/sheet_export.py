@@ -1,9 +1,10 @@
 """Bringing marks.csv up to date with the log."""
 
 from autograder.classroom.marking.mark_files import SHEET, parse_marks
-from autograder.classroom.marking.sheet_rows import RowReader, make_code
+from autograder.classroom.marking.sheet_rows import FORMAT_VERSION, RowReader, comment_hash
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.names import clean
+from autograder.classroom.model.decisions import RowRead
+from autograder.classroom.names import clean, short_hash
 from autograder.classroom.sheets import Sheet, number, render
 from autograder.errors import Refused
 from autograder.files import write_atomically
@@ -19,7 +20,7 @@ def export_sheet(cohort: Cohort) -> None:
     raw = path.read_bytes() if path.exists() else None
     try:
         sheet = Sheet([list(COLUMNS)], 0, ",") if raw is None else parse_marks(raw, SHEET)
-        rows = RowReader(cohort).read(SHEET, sheet)
+        rows = RowReader(cohort, {}).read(SHEET, sheet)
     except Refused:
         return  # reading it in says why
     if any(row.error and row.is_edited and row.may_be_garbled for row in rows):
@@ -33,10 +34,7 @@ def export_sheet(cohort: Cohort) -> None:
     for row in rows:
         if row.student not in cohort.students or row.question not in cohort.paper.written:
             continue
-        digest = cohort.digest(row.student, row.question)
-        named = row.code["answer"] if row.code else digest
-        # A code of version 1 names the text alone.
-        if digest and (digest.startswith(named) if row.written_mark is None else digest == named):
+        if row.answer and row.answer == cohort.digest(row.student, row.question):
             listed.add((cohort.team(row.student)[0], row.question))
             if not row.is_edited:
                 values = _cells(cohort, row.student, row.question)
@@ -69,14 +67,20 @@ def _cells(cohort: Cohort, student: str, question: str) -> dict[str, str]:
     marked, answer = cohort.recorded(student, question), cohort.answer(student, question)
     assert answer
     ticked = sum(each.points for each in cohort.ticks(student, question))
+    mark = "" if marked.points is None else number(marked.points)
+    about = (short_hash(student, 10), cohort.digest(student, question), short_hash(question, 4))
+    shows = (marked.action.tag if marked.action else "", mark, comment_hash(marked.comment))
+    code, log = "-".join((f"v{FORMAT_VERSION}", *about, *shows)), cohort.log
+    while any(log.is_undone(e.action.id) for e in log.history(RowRead, student, question, code)):
+        code += "x"  # so that a mark which was undone can be typed again, and is no older copy
     return {
         "name": cohort.students[student].name,
         "student": student,
         "question": question,
         "out of": number(cohort.paper.worth[question]),
-        "mark": "" if marked.points is None else number(marked.points),
+        "mark": mark,
         "comment": marked.comment,
         "answer": clean(answer.text)[:40] or ("(none)" if answer.is_blank else "(see page)"),
         TICKED: number(ticked) if ticked else "",
-        "code": make_code(student, question, cohort.digest(student, question), marked),
+        "code": code,
     }

@@ -1,23 +1,26 @@
-"""Taking what staff have typed in sheets and workbooks into the log."""
+"""Taking what staff have typed in sheets and workbooks into the log.
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+A row replaces the mark that it showed. If another is in force, staff are shown both, and the answer
+waits until the sheets agree or it is marked on the site.
+"""
 
-from autograder.classroom.marking.mark_files import (
-    BACKUPS,
-    back_up,
-    gradebook_copies,
-    text_sheets,
-    workbook_sheets,
+from collections.abc import Sequence
+from contextlib import suppress
+
+from autograder.classroom.marking.mark_files import back_up, find_sheets
+from autograder.classroom.marking.sheet_rows import (
+    IF_MEANT,
+    Digests,
+    RowReader,
+    SheetRow,
+    comment_hash,
 )
-from autograder.classroom.marking.sheet_rows import RowReader, SheetRow, comment_hash, mixed_up
-from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import Decision, KnownStudent, Mark
-from autograder.classroom.model.log import LOG_FILE
-from autograder.classroom.model.marks import Marked, assess
-from autograder.classroom.model.snapshot import Dispute
+from autograder.classroom.model.cohort import SHEET_ERRORS, Cohort
+from autograder.classroom.model.decisions import Decision, Dispute, KnownStudent, Mark, Setting
+from autograder.classroom.model.log import LOG_FILE, RUN, Clash
+from autograder.classroom.model.marks import Marked, assess, open_disputes
 from autograder.classroom.names import clean
-from autograder.classroom.sheets import Sheet, as_number, cell, number, title_key
+from autograder.classroom.sheets import as_number, number
 from autograder.errors import Refused
 from autograder.text import counted
 
@@ -29,235 +32,163 @@ LOG_IS_BEHIND = (
     f"you upload any totals."
 )
 
-Digests = Mapping[str, Mapping[str, str]]  # of answers, by student and question
 
-
-def import_sheets(cohort: Cohort) -> None:
-    """Read the sheets in the folder. What was wrong, and what changed, is then in `cohort`."""
-    with cohort.writing():
-        cohort.refresh()
-        Importer(cohort, {}).read_folder()
-        cohort.save()
+def import_sheets(cohort: Cohort, shown: Digests | None = None) -> list[SheetRow]:
+    """Gives the rows that were read. What was wrong, and what changed, is then in `cohort`."""
+    while True:
+        cohort.log.refresh()
+        with suppress(Clash):  # someone marked on the site meanwhile, so the rows are read again
+            return Importer(cohort).read_folder(RowReader(cohort, shown or {}))
 
 
 class Importer:
-    """`shown` has the answers that staff could see before this run, where those are others."""
-
-    def __init__(self, cohort: Cohort, shown: Digests) -> None:
-        self.cohort, self.shown, self.reader = cohort, shown, RowReader(cohort)
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, self.log, self.seen = cohort, cohort.log, set(cohort.log.tags)
         self.errors: list[str] = []
         self.notices: list[str] = []
         self.disputes: list[Dispute] = []
-        saved = cohort.store.recall("snapshot", {}).get("disputes", [])
-        self.earlier = {
-            (d.student, d.question, d.text): d for d in map(Dispute.model_validate, saved)
-        }
+        self.refused: list[SheetRow] = []
 
-    def read_folder(self) -> list[SheetRow]:
-        """Gives the rows of the sheets that were not refused."""
+    def read_folder(self, reader: RowReader) -> list[SheetRow]:
         cohort, rows = self.cohort, []
-        if cohort.store.recall("last_tag") not in {None, *cohort.log.tags}:
+        if cohort.store.recall("last_tag") not in {None, *self.log.tags}:
             self.errors.append(LOG_IS_BEHIND)
-        if cohort.paper.written:
-            tabs, unread = workbook_sheets(cohort.folder)
-            self.errors += unread
-            self.notices += gradebook_copies(cohort.folder)
-            for label, (raw, sheet) in (text_sheets(cohort.folder) | tabs).items():
-                back_up(cohort.folder, label, raw)
-                try:
-                    found = self.reader.read(label, sheet)
-                    self.require_own_answers(found)
-                    rows += found
-                    self.notices += _other_mark_columns(label, sheet)
-                except Refused as refusal:
-                    self.errors.append(str(refusal))
+        sheets = find_sheets(cohort.folder, self.errors, self.notices) if reader.questions else {}
+        for label, (raw, sheet) in sheets.items():
+            back_up(cohort.folder, label, raw)
+            try:
+                rows += reader.read(label, sheet)
+            except Refused as refusal:
+                self.errors.append(str(refusal))
         self.take(rows)
-        return rows
-
-    def take(self, rows: Sequence[SheetRow]) -> None:
-        """What each sheet says is one action, in that sheet's name."""
-        cohort = self.cohort
-        answers: dict[tuple[str, str, str], list[SheetRow]] = {}
-        for row in rows:
-            if row.is_edited and not (row.student and row.question in cohort.paper.written):
-                cause = row.error or f"there is no written question {row.question}"
-                self.errors.append(f"{row.place}: {cause}.")
-            elif row.is_edited:
-                for student in self._whose(row):
-                    key = student, row.question, self.digest(row)
-                    answers.setdefault(key, []).append(row)
-        by_sheet: dict[str, list[Decision]] = {}
-        for (student, question, digest), edits in answers.items():
-            decisions = self._decide(student, question, digest, edits)
-            author = next((row for row in edits if row.new_mark), edits[0]).sheet
-            by_sheet.setdefault(author, []).extend(decisions)
-        for label, decisions in by_sheet.items():
-            if decisions:
-                marks = counted(sum(isinstance(each, Mark) for each in decisions), "mark")
-                cohort.log.record(label, f"Read {marks} from {label}", decisions)
-        if cleared := [row for row in rows if row.written_mark and not row.mark]:
+        self._record_problems()
+        if cleared := [row for row in rows if row.coded("mark") and not row.mark]:
             self.notices.append(
                 f"{cleared[0].place}: a blank cell does not erase a mark, so "
                 f"{counted(len(cleared), 'mark')} stayed. To withdraw one, type {WITHDRAW}."
             )
-        notices = list(dict.fromkeys(self.notices))
-        cohort.revise(sheet_errors=self.errors, sheet_notices=notices, disputes=self.disputes)
+        cohort.sheet_notices = list(dict.fromkeys(self.notices))
+        return rows
 
-    def keep_as_withdrawn(self, rows: Iterable[SheetRow]) -> None:
-        """For marks that a sheet once had, and that have been cleared since."""
-        cohort, marks = self.cohort, []
-        for row in rows:
-            points, digest = as_number(row.mark), self.digest(row)
-            is_asked = row.question in cohort.paper.written and points is not None
-            if is_asked and not cohort.log.latest(Mark, row.student, row.question, digest):
-                out_of = as_number(row.out_of) or cohort.paper.worth[row.question]
-                about = Mark(
-                    student=row.student, question=row.question, answer=digest, out_of=out_of
-                )
-                marks.append(about.model_copy(update={"points": points, "pending": True}))
-                self._say(row, f"had the mark {row.mark}, which was cleared. It stays pending")
-        if marks:
-            cohort.log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)
-            cohort.revise(sheet_notices=self.notices)
-
-    def digest(self, row: SheetRow) -> str:
-        """Of the answer that whoever filled in the row had before them."""
-        if row.code and row.written_mark is not None:
-            return row.code["answer"]
-        version = row.code["answer"] if row.code else ""
-        digests = self._digests(row.student, row.question)
-        return next((each for each in digests if each.startswith(version)), version)
-
-    def require_own_answers(self, rows: Sequence[SheetRow]) -> None:
-        """A code of version 1 does not name its question, but its answer gives that away."""
-        old = [(row, row.code["answer"]) for row in rows if row.code and row.is_version_1]
-        listed = {(row.student, row.question, version) for row, version in old}
-        for row, version in old:
-            answers = self.shown.get(row.student, {})
-            fits = [question for question in answers if answers[question].startswith(version)]
-            lost = [question for question in fits if (row.student, question, version) not in listed]
-            if len(fits) == 1 and lost and row.question in answers:
-                raise mixed_up(row.place, f"the code is not for {row.question}")
-
-    def _digests(self, student: str, question: str) -> list[str]:
-        now = self.cohort.digest(student, question) if student in self.cohort.students else ""
-        return [each for each in (self.shown.get(student, {}).get(question), now) if each]
-
-    def _whose(self, row: SheetRow) -> list[str]:
-        """In version 1 each member of a group had a row. Now one row stands for them all."""
-        cohort = self.cohort
-        if row.student not in cohort.students:
-            known = cohort.log.latest(KnownStudent, row.student)
-            return [row.student, *(known.decision.became if known else ())]
-        return [row.student] if row.is_version_1 else cohort.team(row.student)
-
-    def _decide(
-        self, student: str, question: str, digest: str, edits: list[SheetRow]
-    ) -> list[Decision]:
-        item = self.cohort.paper.written[question]
-        current = assess(self.cohort.log, [student], item, digest)
-        reads: list[Decision] = [row.as_read() for row in edits if row.student == student]
-        if objection := self._objection(edits, current, item.points, digest):
-            since = len(self.cohort.log.actions)
-            new = Dispute(student=student, question=question, text=objection, since=since)
-            dispute = self.earlier.get((student, question, objection), new)
-            if current.action and current.action.id > dispute.since:
-                return reads  # it has been marked anew since, which settles it
-            if student in self.cohort.students and digest == self.cohort.digest(student, question):
-                self.disputes.append(dispute)
+    def take(self, rows: Sequence[SheetRow]) -> None:
+        """What each sheet says is one action, in that sheet's name."""
+        answers: dict[tuple[tuple[str, ...], str, str], list[SheetRow]] = {}
+        for row in (row for row in rows if row.is_edited):
+            if row.student and row.answer and row.question in self.cohort.paper.written:
+                answers.setdefault((self._owners(row), row.question, row.answer), []).append(row)
             else:
-                self.errors.append(objection)
-            return []
-        blank = Mark(
-            student=student, question=question, answer=digest, out_of=item.points, pending=True
-        )
-        mark = current.mark or _automatic_mark(edits, blank)
-        if row := next((row for row in edits if row.new_mark), None):
-            points = as_number(row.mark)
-            if points is None:
-                mark = mark.model_copy(update={"pending": True})
-            elif points != current.points:
-                mark = mark.as_number(points, as_number(row.out_of) or item.points)
-            if current.points not in (None, points):
-                self._say(row, f"changed from {number(current.points or 0)} to {row.mark}")
-        if (comment := self._comment(edits, current)) != current.comment:
-            mark = mark.model_copy(update={"comments": (), "comment": comment})
-            if current.comment:
-                self._say(edits[0], "has another comment")
-            if row := next((row for row in edits if row.may_be_garbled), None):
-                self._say(
-                    row, f'has a comment that was read as "{clean(comment)[:60]}". Check that'
-                )
-        return reads if mark == (current.mark or blank) else [*reads, mark]
+                cause = row.error or f"{row.student} has no graded work to mark"
+                self.errors.append(f"{row.place}: {cause}.")
+        by_sheet: dict[str, list[Decision]] = {}
+        for (owners, question, answer), edits in answers.items():
+            item = self.cohort.paper.written[question]
+            current = assess(self.log, owners, item, answer)
+            if text := _fault(edits, item.points) or _clash(edits, current):
+                self.refused += edits
+                self.disputes += [
+                    Dispute(student=owner, question=question, answer=answer, text=text)
+                    for owner in owners
+                ]
+                continue
+            author = next((row for row in edits if row.new_mark), edits[0]).sheet
+            decisions = by_sheet.setdefault(author, [])
+            decisions += [row.as_read() for row in edits]
+            if mark := self._changed(edits, current, item.points):
+                decisions += [mark.model_copy(update={"student": owner}) for owner in owners]
+        for label, decisions in by_sheet.items():
+            marks = counted(sum(isinstance(each, Mark) for each in decisions), "mark")
+            self.log.record(label, f"Read {marks} from {label}", decisions, self.seen)
 
-    def _objection(self, edits: list[SheetRow], current: Marked, worth: float, digest: str) -> str:
-        marked = [row for row in edits if row.new_mark]
-        for row in edits:
-            if cause := row.error or (_why_not_a_mark(row, worth) if row.new_mark else ""):
-                return f"{row.place}: {cause}."
-            if not digest:
-                return f"{row.place}: {row.student} has no graded work to mark."
-        for row in marked:
-            if row.mark != marked[0].mark:
-                return (
-                    f"{marked[0].place} and {row.place} give different marks for one answer. "
-                    f"Keep one."
-                )
-        if not marked or current.points is None:
-            return ""
-        given = number(current.points)
-        # Whoever saw the present mark, or gave it, may change it.
-        if any(given in (r.mark, r.written_mark) or r.sheet == current.who for r in marked):
-            return ""
-        return (
-            f"{marked[0].place} and {current.who} give different marks for one answer, "
-            f"{marked[0].mark} and {given}. Make them agree, or mark it with `autograder mark`."
-        )
-
-    def _comment(self, edits: list[SheetRow], current: Marked) -> str:
-        """A comment replaces one that its writer saw, and is added to one that they did not."""
-        rows = [
-            r for r in edits if r.new_comment and not _is_copy(r.comment or "", current.comment)
-        ]
-        seen = comment_hash(current.comment)
-        replaces = any(
-            r.sheet == current.who or (r.code and r.code["comment"] == seen) for r in rows
-        )
-        texts = ["" if replaces else current.comment, *(row.comment for row in rows)]
-        return "\n".join(dict.fromkeys(filter(None, texts)))
-
-    def _say(self, row: SheetRow, change: str) -> None:
+    def say(self, row: SheetRow, change: str) -> None:
         student = self.cohort.students.get(row.student)
         whose = student.label if student else row.student
         self.notices.append(f"{row.place}: {row.question} of {whose} {change}.")
 
+    def _owners(self, row: SheetRow) -> tuple[str, ...]:
+        """In version 1 each member of a group had a row. Now one row stands for them all."""
+        if row.student not in self.cohort.students:
+            known = self.log.latest(KnownStudent, row.student)
+            return (*(known.decision.became if known else ()), row.student)
+        return (row.student,) if row.is_version_1 else tuple(self.cohort.team(row.student))
 
-def _automatic_mark(edits: list[SheetRow], blank: Mark) -> Mark:
-    """A mark that final answers earned stays when a person comments beside it in a sheet."""
-    shown = (row.written_mark for row in edits if row.code and not row.code["action"])
-    points = as_number(next(filter(None, shown), ""))
-    return blank if points is None else blank.as_number(points, blank.out_of)
+    def _changed(self, edits: list[SheetRow], current: Marked, worth: float) -> Mark | None:
+        first = edits[0]
+        blank = Mark(question=first.question, answer=first.answer, out_of=worth, pending=True)
+        # A mark that final answers earned is in no action, and stays beside a person's comment.
+        ticked = None if first.coded("action") else as_number(first.coded("mark"))
+        mark = current.mark or (blank if ticked is None else blank.as_number(ticked, worth))
+        if row := next((row for row in edits if row.new_mark), None):
+            if (points := as_number(row.mark)) is None:
+                mark = mark.model_copy(update={"pending": True})
+            elif points != current.points:
+                mark = mark.as_number(points, as_number(row.out_of) or worth)
+            if current.points not in (None, points):
+                self.say(row, f"changed from {number(current.points or 0)} to {row.mark}")
+        if (comment := _comment(edits, current.comment)) != current.comment:
+            mark = mark.model_copy(update={"comments": (), "comment": comment})
+            if current.comment:
+                self.say(first, "has another comment")
+        return None if mark == (current.mark or blank) else mark
+
+    def _record_problems(self) -> None:
+        """They are found afresh each time, and logged so that every view of the class waits."""
+        before = open_disputes(self.log, self.log.known_students())
+        now = {(each.student, *each.name): each for each in self.disputes}
+        changes: list[Decision] = [
+            *(old.model_copy(update={"lifted": True}) for k, old in before.items() if k not in now),
+            *(new for key, new in now.items() if new != before.get(key)),
+            *(read for row in self.refused if (read := row.as_read(True)) != row.last_read),
+        ]
+        if self.errors != (self.log.setting(SHEET_ERRORS) or []):
+            changes.append(Setting(option=SHEET_ERRORS, value=self.errors))
+        if changes:
+            self.log.record(RUN, "Noted what in the sheets cannot be used", changes)
 
 
-def _other_mark_columns(label: str, sheet: Sheet) -> list[str]:
-    """Staff's own columns are theirs, but one such as "Mark 2" may have been meant to count."""
-    read = sheet.column("mark", "marks")
-    notices = []
-    for at, title in enumerate(sheet.header):
-        if at != read and re.search(r"\b(mark|grade|score|point)s?\d*\b", title_key(title)):
-            rows = (row for _, row in sheet.body() if not cell(row, read))
-            if any(as_number(cell(row, at)) is not None for row in rows):
-                notices.append(f'{label}: the column "{clean(title)}" is not read, only "mark".')
-    return notices
+def _fault(edits: list[SheetRow], worth: float) -> str:
+    for row in edits:
+        value, most = as_number(row.mark), as_number(row.out_of) or worth
+        if row.error:
+            return f"{row.place}: {row.error}."
+        if row.has_moved:
+            return (
+                f"{row.place}: its mark or comment has changed places with others, as if one "
+                f"column was sorted alone. The mark was {row.old_mark or 'blank'}, and is "
+                f"{row.mark or 'blank'}. {IF_MEANT}, or mark it with `autograder mark`."
+            )
+        if not row.new_mark or row.mark.casefold() == WITHDRAW:
+            continue
+        if value is None:
+            return f'{row.place}: the mark "{clean(row.mark)[:30]}" is not a number like 2 or 1.5.'
+        if not 0 <= value <= most:
+            return f"{row.place}: the mark {row.mark} is not between 0 and {number(most)}."
+    return ""
 
 
-def _why_not_a_mark(row: SheetRow, worth: float) -> str:
-    value, most = as_number(row.mark), as_number(row.out_of) or worth
-    if row.mark.casefold() == WITHDRAW:
+def _clash(edits: list[SheetRow], current: Marked) -> str:
+    """A decision that gives the same mark as the one that a row showed stands for that one."""
+    rows = [row for row in edits if row.new_mark]
+    given = {row.mark.casefold(): row.place for row in rows}
+    if rows and current.action and current.points is not None:
+        mark, action = number(current.points), current.action
+        if not any(row.coded("action") == action.tag or row.old_mark == mark for row in rows):
+            given.setdefault(mark, f"{action.who} (at {action.at:%Y-%m-%d %H:%M} UTC)")
+    if len(given) < 2:
         return ""
-    if value is None:
-        return f'the mark "{clean(row.mark)[:30]}" is not a number like 2 or 1.5'
-    return "" if 0 <= value <= most else f"the mark {row.mark} is not between 0 and {number(most)}"
+    return (
+        f"{' and '.join(given.values())} give different marks for one answer, "
+        f"{' and '.join(given)}. Make them agree, or mark it with `autograder mark`."
+    )
+
+
+def _comment(edits: list[SheetRow], current: str) -> str:
+    """A comment replaces what its writer saw, and is added to what they did not."""
+    rows = [row for row in edits if row.new_comment and not _is_copy(row.comment, current)]
+    seen = {row.old_comment for row in rows}
+    unseen = [line for line in current.split("\n") if not line or comment_hash(line) not in seen]
+    kept = "" if comment_hash(current) in seen else "\n".join(unseen)
+    added = (row.comment for row in rows if f"\n{row.comment}\n" not in f"\n{kept}\n")
+    return "\n".join(dict.fromkeys(filter(None, [kept, *added])))
 
 
 def _is_copy(typed: str, comment: str) -> bool:

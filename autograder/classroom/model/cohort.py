@@ -21,6 +21,7 @@ from autograder.classroom.model.marks import (
     Marked,
     answer_digest,
     assess,
+    open_disputes,
     rubric_of,
 )
 from autograder.classroom.model.policy import Policy
@@ -32,6 +33,7 @@ from autograder.classroom.names import short_hash
 from autograder.errors import Refused
 
 WRITING_LOCK, LONGEST_WRITING_SECONDS = ".writing.lock", 900
+SHEET_ERRORS = "sheet_errors"  # the setting that says what in the sheets could not be used
 
 
 class Cohort:
@@ -40,6 +42,7 @@ class Cohort:
     def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
         """A run gives the `snapshot` that it has just made."""
         self.folder = folder
+        self.sheet_notices: list[str] = []  # of the sheets, if this process has read them
         if not snapshot and not all((folder / name).is_file() for name in (STATE_FILE, LOG_FILE)):
             raise self._not_graded()
         with ExitStack() as opened:
@@ -84,9 +87,13 @@ class Cohort:
     @property
     def errors(self) -> list[str]:
         """In staff's own files."""
-        disputed = (self._dispute(each.student, each.question) for each in self.snapshot.disputes)
-        texts = [*self.snapshot.sheet_errors, *filter(None, disputed), *self.policy.unused]
+        disputed = (each.text for each in open_disputes(self.log, self.students).values())
+        texts = [*(self.log.setting(SHEET_ERRORS) or []), *disputed, *self.policy.unused]
         return [*dict.fromkeys(texts), *reminders(self.folder)]
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.sheet_notices, *self.snapshot.notices]
 
     def team(self, student: str) -> list[str]:
         """Those who share this student's upload, the student among them."""
@@ -133,8 +140,9 @@ class Cohort:
 
     def marked(self, student: str, question: str) -> Marked:
         with self.lock:
-            if dispute := self._dispute(student, question):
-                return Marked(waits_for=dispute)
+            for dispute in open_disputes(self.log, self.team(student)).values():
+                if dispute.name == (question, self.digest(student, question)):
+                    return Marked(waits_for=dispute.text)
             return self.recorded(student, question)
 
     def recorded(self, student: str, question: str) -> Marked:
@@ -186,14 +194,6 @@ class Cohort:
             partial(self.code_digest, student),
         )
 
-    def _dispute(self, student: str, question: str) -> str:
-        for member in self.team(student):
-            if dispute := self._disputes.get((member, question)):
-                action = self.recorded(student, question).action
-                if not action or action.id <= dispute.since:
-                    return dispute.text
-        return ""
-
     def _saved_snapshot(self) -> Snapshot:
         try:
             return Snapshot.model_validate(self.store.recall("snapshot"))
@@ -228,8 +228,6 @@ class Cohort:
 
     def _adopt(self, snapshot: Snapshot) -> None:
         self.snapshot, self.generation, self.moves = snapshot, snapshot.generation, snapshot.moves
-        self.notices = [*snapshot.sheet_notices, *snapshot.notices]
-        self._disputes = {(each.student, each.question): each for each in snapshot.disputes}
         self._standings: dict[str, tuple[int, Standing]] = {}
 
     def _not_graded(self) -> Refused:

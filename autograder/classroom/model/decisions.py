@@ -175,10 +175,26 @@ class RowRead(Decision):
     sheet: str
     mark: str
     comment: str
+    is_refused: bool = False  # it is read again each time, until the answer is marked anew
+    has_moved: bool = False  # refused, as its mark or comment seemed to come from another row
 
     @property
     def name(self) -> tuple[str, ...]:
         return self.question, self.code
+
+
+class Dispute(Decision):
+    """Sheets give an answer a mark that cannot be used. A later mark settles it."""
+
+    can_be_undone: ClassVar[bool] = False
+    kind: Literal["dispute"] = "dispute"
+    question: str
+    answer: str  # its digest
+    text: str
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return self.question, self.answer
 
 
 AnyDecision = Annotated[
@@ -192,6 +208,7 @@ AnyDecision = Annotated[
     | Excused
     | Setting
     | KnownStudent
-    | RowRead,
+    | RowRead
+    | Dispute,
     Field(discriminator="kind"),
 ]

@@ -1,10 +1,11 @@
 """What a written answer has earned, by the marks in the log and the rubric as it is now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.model.decisions import (
     EVERYONE,
+    Dispute,
     Mark,
     QuestionRubric,
     RubricItem,
@@ -68,6 +69,17 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
         return Marked()
     earlier = max(others, key=lambda entry: entry.action.id).decision
     return Marked(earlier=earlier, waits_for="The answer changed after it was marked.")
+
+
+def open_disputes(log: DecisionLog, students: Iterable[str]) -> dict[tuple[str, ...], Dispute]:
+    """By student, question and answer: those that no mark has settled since."""
+    disputes = {}
+    for student in students:
+        for entry in log.in_force(Dispute, student):
+            mark = log.latest(Mark, student, *entry.decision.name)
+            if not mark or mark.action.id < entry.action.id:
+                disputes[student, *entry.decision.name] = entry.decision
+    return disputes
 
 
 def earned(mark: Mark, criteria: Sequence[RubricItem]) -> float:

@@ -46,15 +46,6 @@ class Enrolled(BaseModel):
         return Student(**fields, parts=[] if self.has_upload else None)
 
 
-class Dispute(BaseModel):
-    """Sheets that give an answer a mark which cannot be used. It waits until it is marked anew."""
-
-    student: str
-    question: str
-    text: str
-    since: int  # the last action in the log when this was first seen
-
-
 class Move(BaseModel):
     student: str
     label: str
@@ -74,9 +65,6 @@ class Snapshot(BaseModel):
     notices: list[str]
     similarity: Similarity = Field(default_factory=Similarity)
     moves: list[Move] = []
-    sheet_errors: list[str] = []
-    sheet_notices: list[str] = []
-    disputes: list[Dispute] = []
 
     def revised(self, changes: Mapping[str, Any]) -> Self:
         return self.model_copy(update={**changes, "generation": secrets.token_hex(8)})

@@ -34,7 +34,8 @@ def serve(
     with ExitStack() as opened:
         cohort = opened.enter_context(Cohort(folder))
         listener = opened.enter_context(_listen(host, port))
-        import_sheets(cohort)
+        with cohort.writing():
+            import_sheets(cohort)
         secrets = access.secrets_of(folder, markers, new_links)
         writer = opened.enter_context(Writer(folder))
         site = Site(cohort, writer)
