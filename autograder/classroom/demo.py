@@ -1,11 +1,11 @@
 """A made-up Canvas class with a little of everything that goes wrong, graded and part marked."""
 
-import io
-import zipfile
+import tempfile
 from itertools import cycle, islice
+from pathlib import Path
 
 from autograder.classroom.demo_work import own_code, own_words
-from autograder.classroom.made_up import made_up_submissions
+from autograder.classroom.made_up import made_by_scripts, made_up_submissions
 from autograder.classroom.marking import actions
 from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.model.cohort import Cohort
@@ -19,8 +19,11 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import FLAG_FILE
 from autograder.errors import Refused
-from autograder.files import write_atomically
+from autograder.files import make_zip, write_atomically, write_tree
+from autograder.kit.packing import gather, write_zip
+from autograder.release.contents import kit_files
 from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import ZIP_ENDING
 from autograder.submission.reading import Files
 from autograder.verification.samples import Samples
 
@@ -81,36 +84,39 @@ def run_demo(options: Options) -> Overview:
 
 def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
     """One has found the reference, a pair share one solution of correct/, and the rest others."""
-    made_up = made_up_submissions(launcher, assignment, MISTAKES_EACH, varied=False)
+    made_up = made_up_submissions(launcher, assignment, MISTAKES_EACH, is_draft=True)
     works = dict(enumerate(islice(made_up, len(NAMES)), FIRST_ID))
     samples = Samples(launcher, assignment, has_outputs=False)
     shared, *others = [*map(samples.correct, samples.correct_names)] or [samples.reference]
     for student, usual in zip(sorted(works.keys() - {FINDER}), cycle(others or [shared])):
         solution = shared if student in (COPIER - 1, COPIER) else usual
         works[student] = own_code(assignment, works[student], solution, student)
-    return {student: own_words(assignment, work) for student, work in works.items()}
+    del works[ABSENT], works[DAMAGED]
+    unfinished = next(iter(assignment.manifest.modules))
+    works[BEHIND][unfinished] = assignment.blanks[unfinished]
+    works[UNSIGNED].pop(FLAG_FILE, None)
+    for student, work in works.items():
+        made = made_by_scripts(launcher, assignment, work, student)
+        works[student] = own_words(assignment, work) | made
+    original = works[COPIER - 1]
+    works[COPIER] |= {n: original[n] for n in assignment.manifest.outputs if n in original}
+    return works
 
 
 def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
-    del works[ABSENT]
-    works[DAMAGED] = {"work.zip": b"PK\x03\x04 cut short"}
-    works[UNSIGNED].pop(FLAG_FILE, None)
-    unfinished = next(iter(assignment.manifest.modules))
-    works[BEHIND][unfinished] = assignment.blanks[unfinished]
-    original = works[COPIER - 1]
-    works[COPIER] |= {
-        name: original[name] for name in assignment.manifest.outputs if name in original
-    }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("seating plan.txt", "This belongs to nobody.\n")
-        for student, files in works.items():
-            owner = letters(NAMES[student - FIRST_ID]) + (
-                "_LATE" if student in (LATE, EXTENDED) else ""
-            )
-            for at, (name, content) in enumerate(files.items()):
-                archive.writestr(f"{owner}_{student}_{student * 100 + at}_{name}", content)
-    return buffer.getvalue()
+    """Each work is put in a kit, and packed there."""
+    kit, name = kit_files(assignment), assignment.name + ZIP_ENDING
+    uploads = {DAMAGED: b"PK\x03\x04 cut short"}
+    for student, work in works.items():
+        with tempfile.TemporaryDirectory() as temporary:
+            write_tree(folder := Path(temporary), kit | work)
+            write_zip(folder, assignment, gather(folder, assignment))
+            uploads[student] = (folder / name).read_bytes()
+    files = {"seating plan.txt": b"This belongs to nobody.\n"}
+    for student, packed in uploads.items():
+        late = "_LATE" if student in (LATE, EXTENDED) else ""
+        files[f"{letters(NAMES[student - FIRST_ID])}{late}_{student}_{student}0_{name}"] = packed
+    return make_zip(files)
 
 
 def _roster(assignment: Assignment) -> bytes:

@@ -27,24 +27,31 @@ def made_up_submissions(
     launcher: Launcher,
     assignment: Assignment,
     mistakes_each: Sequence[int] = MISTAKES_EACH,
-    varied: bool = True,
+    is_draft: bool = False,
 ) -> Iterator[Files]:
     """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files.
 
-    If they are `varied`, those with no mistake have each of the right solutions in turn.
+    Those with no mistake have each of the right solutions in turn. A draft always starts from the
+    reference, and its scripts have yet to be run.
     """
     samples = Samples(launcher, assignment, has_outputs=False)
-    correct = [samples.reference, *map(samples.correct, samples.correct_names if varied else [])]
+    correct = [samples.reference, *map(samples.correct, [] if is_draft else samples.correct_names)]
     manifest, chance = assignment.manifest, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
     mistakes = chance.sample(assignment.solution.mistakes, len(assignment.solution.mistakes))
     weights = [1 / rank for rank in range(1, len(mistakes) + 1)]
     number = right = 0
+
+    def outputs(files: Files) -> Files:
+        wanted = manifest.outputs and not is_draft
+        made = made_by_scripts(launcher, assignment, files, number) if wanted else {}
+        return {name: made[name] for name in manifest.outputs if name in made}
+
     while True:
         count = mistakes_each[number % len(mistakes_each)] if mistakes else 0
         number, right = number + 1, right + (not count)
         files = samples.reference if count else correct[right % len(correct)]
-        files = files | _outputs(launcher, assignment, files, number)
+        files = files | outputs(files)
         drawn = chance.choices(mistakes, weights, k=count) if count else []
         for mistake in {each.target: each for each in drawn}.values():
             try:
@@ -52,7 +59,7 @@ def made_up_submissions(
             except GraderFault:
                 continue  # an earlier mistake has changed the same lines
             if mistake.target in manifest.outputs:
-                made = _outputs(launcher, assignment, edited, number)
+                made = outputs(edited)
                 files = files | {n: made[n] for n in made if n == mistake.target}
             else:
                 files = edited
@@ -63,15 +70,13 @@ def made_up_submissions(
         yield files | _write_ups(assignment, chance)
 
 
-def _outputs(launcher: Launcher, assignment: Assignment, files: Files, seed: int) -> Files:
+def made_by_scripts(launcher: Launcher, assignment: Assignment, files: Files, seed: int) -> Files:
+    """What `python grade.py run` leaves, without the wait for a new Python each time."""
     manifest = assignment.manifest
-    if not manifest.outputs:
-        return {}
     scripts = {command.split()[0] for command in manifest.scripts}
     code = {name: content for name, content in files.items() if name not in manifest.outputs}
     code |= {name: RESEED.format(seed).encode() + code[name] for name in scripts & set(code)}
-    made, _, _ = run_scripts(launcher, assignment, locate(assignment, code))
-    return {name: made[name] for name in manifest.outputs if name in made}
+    return run_scripts(launcher, assignment, locate(assignment, code))[0]
 
 
 def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
