@@ -17,6 +17,7 @@ def try_it():
     for size in range({0}, 2 * {0}):
         print("Made-up student", {0}, "tries a size of", size)
 """
+SEED = re.compile(r"(?<=seed\()\d+(?=\))")  # or they would have the same random output
 SHORTHAND = {"the": "", "a": "", "an": "", "is": "= ", "and": "& ", "so": "→ ", "with": "w/ "}
 SMALL_WORD = re.compile(rf"(?<= )({'|'.join(SHORTHAND)}) ")
 
@@ -33,7 +34,8 @@ def own_code(assignment: Assignment, work: Files, solution: Files, number: int) 
             for function in [f for f in asked if f in own and theirs[f] != right[f]][:1]:
                 new = _with_needs(function, work[name], {*asked} - {function})
                 lines[own[function].first_line - 1 : own[function].last_line] = [new]
-        code[name] = ("\n".join(lines) + SCRATCH.format(number)).encode()
+        text = SEED.sub(str(number), "\n".join(lines))
+        code[name] = (text + SCRATCH.format(number)).encode()
     return {name: content for name, content in work.items() if not name.endswith(".py")} | code
 
 

@@ -18,6 +18,7 @@ from autograder.verification.samples import Samples
 # The sandbox seeds every generator alike, which would give everyone the same output files.
 RESEED = """import random, numpy
 random.seed({0}); numpy.random.seed({0}); [random.Random() for _ in range({0})]
+random.SystemRandom().getrandbits(64 * {0})
 """
 FLAG = "Name: Made-up student {0}\nID: {0}\nHours spent: 9\nI pledge that this is my own: yes\n"
 MISTAKES_EACH = (0, 1, 3, 0, 6, 2, 12, 4, 0, 30)

@@ -23,6 +23,7 @@ written = [
 modules = { "composition.py" = ["gc_content"] }
 limits = { submission_mb = 1, submission_files = 50 }
 """,
+    "handout.md": "**Code**. `gc_content(s)`\n\n**Written 1b**. Why?\n\n**Written 1c**. Which?\n",
     "rubric.toml": """
 [questions.1b]
 criteria = [{ points = 3, text = "Names a mechanism." }]
