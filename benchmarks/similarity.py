@@ -13,6 +13,7 @@ from unittest import mock
 from autograder.classroom import run
 from autograder.classroom.batch import record, workers
 from autograder.classroom.settings import Options
+from autograder.classroom.similarity.comparing import last_comparison
 from autograder.classroom.site.pairs import Leads
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -52,7 +53,7 @@ def similarity(course: Course, folder: Path, yardstick: Yardstick | None = None)
         if size in SIZES:
             totals.append(sum(spent.values()) / size)
             steps = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in spent.items())
-            leads = Counter(lead.kind.value for lead in cohort.snapshot.similarity.leads)
+            leads = Counter(lead.kind.value for lead in last_comparison(cohort).leads)
             print(f"{size:,} students: {1000 * totals[-1]:.0f} ms each ({steps}). {dict(leads)}")
     print(f"At {SIZES[1]:,} a student takes {totals[1] / totals[0]:.2f} times as long")
 

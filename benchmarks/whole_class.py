@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from autograder.classroom.model.store import student_seconds
+from autograder.classroom.model.cohort import Cohort
 from autograder.course.layout import Course
 from benchmarks.classes import made_up
 from benchmarks.timing import seconds, seconds_and_megabytes
@@ -27,7 +27,8 @@ def one_core(course: Course, folder: Path, yardstick: Yardstick) -> None:
         download = made_up(course, name, STUDENTS, folder)
         command, out = _command(name, download, jobs=1)
         wall = seconds(command, folder, cores=1) / STUDENTS
-        inside = student_seconds(out)
+        with Cohort(out) as cohort:
+            inside = {s.student.id: s.summary.student_seconds for s in cohort.standings() if s.key}
         in_code = mean(inside.values())
         peer = _through_otter(name, download, out / "gradebook.csv")
         # Students' code differs widely in speed, so both sides are given the same students.

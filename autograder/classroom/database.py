@@ -14,6 +14,14 @@ WAIT_SECONDS = 120  # for another process's transaction
 DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
 
 
+class Damaged(Refused):
+    pass
+
+
+class OlderFormat(Refused):
+    pass
+
+
 class Database:
     """One connection, which threads share. `if_damaged` is the advice for a damaged file."""
 
@@ -23,10 +31,13 @@ class Database:
             self.connection = sqlite3.connect(
                 path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
+        self.connection.text_factory = lambda raw: raw.decode(errors="replace")
         try:
             ((found,),) = self.run("PRAGMA user_version")
             if found > version:
                 raise Refused(f"{path.parent} was written by a newer autograder. Use that one.")
+            if 0 < found < version:
+                raise OlderFormat(f"{path} is from an earlier version. Run `autograder class`.")
             if found < version:
                 with explained(path, if_damaged):
                     self.connection.executescript(
@@ -56,15 +67,16 @@ class Database:
 
 
 @contextmanager
-def explained(path: Path, if_damaged: str) -> Iterator[None]:
+def explained(path: Path, if_damaged: str, if_busy: str = "") -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise Refused(f"{path} is damaged ({error}). {if_damaged}") from error
+            raise Damaged(f"{path} is damaged ({error}). {if_damaged}") from error
         if code == sqlite3.SQLITE_BUSY:
-            raise Refused(f"Another run is using {path.parent}. Wait for it to end.") from error
+            usual = f"Another run is using {path.parent}. Wait for it to end."
+            raise Refused(if_busy or usual) from error
         if isinstance(error, sqlite3.OperationalError):
             raise _cannot_write(path, str(error)) from error
         raise
@@ -89,12 +101,12 @@ def _cannot_write(path: Path, cause: str) -> Refused:
 
 
 @contextmanager
-def locked(path: Path, wait_seconds: float) -> Iterator[None]:
+def locked(path: Path, wait_seconds: float, if_taken: str = "") -> Iterator[None]:
     """Keep other threads and processes out. The lock ends with the process, however that ends."""
     advice = "Delete it: it holds nothing."
     with explained(path, advice):
         connection = sqlite3.connect(path, wait_seconds, isolation_level=None)
     with closing(connection):
-        with explained(path, advice):
+        with explained(path, advice, if_taken):
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         yield

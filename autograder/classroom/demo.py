@@ -66,6 +66,7 @@ reason = "Field course"
 def run_demo(options: Options) -> Overview:
     out, course = options.out, Course.find(options.course)
     assignment = Assignment(course, options.name, options.data)
+    assert options.download
     if out.exists() and any(out.iterdir()) and not options.download.exists():
         raise Refused(f"{out} holds something other than a demo of {options.name}. Give another.")
     out.mkdir(0o700, parents=True, exist_ok=True)

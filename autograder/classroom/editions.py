@@ -1,11 +1,10 @@
 """What a class of several editions needs beyond grading: each one's wording, and a look across."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from autograder.classroom.model.results import Summary
-from autograder.classroom.student import Student
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Rubric
 from autograder.errors import Refused
@@ -13,8 +12,8 @@ from autograder.submission.other_keys import OtherKeys
 from autograder.text import counted
 
 
-def editions_in(summaries: Mapping[Student, Summary]) -> Counter[str]:
-    return Counter(summary.edition for summary in summaries.values() if summary.has_score)
+def editions_in(summaries: Iterable[Summary]) -> Counter[str]:
+    return Counter(summary.edition for summary in summaries if summary.has_score)
 
 
 def wordings(base: Assignment, labels: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -45,19 +44,19 @@ def rubrics_of(assignment: Assignment, labels: Sequence[str]) -> list[Rubric]:
     return rubrics
 
 
-def flag_other_keys(
-    assignment: Assignment, labels: Sequence[str], summaries: Mapping[Student, Summary]
-) -> None:
+def other_keys(
+    assignment: Assignment, labels: Sequence[str], summaries: Mapping[str, Summary]
+) -> dict[str, list[str]]:
     """An old stamp on one student's work tells of an edition that others may have copied from."""
-    keys = OtherKeys(assignment, [*labels, *sorted(editions_in(summaries))])
-    for student, summary in summaries.items():
-        student.flags += keys.flags(summary.numbers, summary.edition)
+    keys = OtherKeys(assignment, [*labels, *sorted(editions_in(summaries.values()))])
+    flags = {key: keys.flags(each.numbers, each.edition) for key, each in summaries.items()}
+    return {key: own for key, own in flags.items() if own}
 
 
-def not_given(labels: Sequence[str], summaries: Mapping[Student, Summary]) -> list[str]:
+def not_given(labels: Sequence[str], used: Counter[str]) -> list[str]:
     return [
         f"Edition {label} is on {counted(count, 'upload')}, and this class has "
         f"{', '.join(labels)}. If it was handed out too, run this again with an --edition for each."
-        for label, count in sorted(editions_in(summaries).items())
+        for label, count in sorted(used.items())
         if label not in labels
     ]

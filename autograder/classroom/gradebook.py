@@ -1,6 +1,6 @@
 """The gradebook: a row for each student. A total that is not final is left blank."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.sheets import Cell, render
@@ -10,19 +10,21 @@ GRADEBOOK = "gradebook.csv"
 SUMS = ("name", "student", "status", "score", "written", "days_late", "late_penalty", "total")
 
 
-def gradebook(questions: Sequence[str], standings: Iterable[Standing]) -> bytes:
+def gradebook(questions: Sequence[str], standings: Sequence[Standing]) -> bytes:
+    # A published result may have a question that today's checks lack.
+    questions = [*dict.fromkeys([*questions, *(q for each in standings for q in each.points)])]
     rows: list[list[Cell]] = [[*SUMS, *questions, "bonus", "notes"]]
     for each in standings:
         student, pending = each.student, "pending" if each.summary.has_score else ""
-        notes = [each.why_no_total, *each.holds, *each.overrides]
+        notes = [each.why_no_total, *map(str, [*each.holds, *each.lapses, *each.changes])]
         notes += [*student.flags, *each.summary.flags]
         rows.append(
             [
-                *(student.name, student.id, each.summary.outcome.value, each.score),
+                *(student.name, student.id, each.status, each.score),
                 pending if each.written is None else each.written,
                 "late" if student.late and each.lateness.days is None else each.lateness.days,
                 *(each.penalty, each.total),
-                *(pending if each.points.get(q) is None else each.points[q] for q in questions),
+                *(pending if (p := each.points.get(q, "")) is None else p for q in questions),
                 each.bonus or None,
                 " ".join(" ".join(notes).split()),
             ]

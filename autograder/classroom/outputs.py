@@ -1,16 +1,18 @@
 """Writing all that follows from a graded class: gradebook, sheet, uploads, reports and pages."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 
 from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
 from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
-from autograder.classroom.lms.route import Returned
+from autograder.classroom.lms.route import Returned, Route
+from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.moves import figures
+from autograder.classroom.moves import Figures, Ledger
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically
@@ -29,14 +31,7 @@ def write_outputs(cohort: Cohort) -> Overview:
 
 def write_files(cohort: Cohort) -> Overview:
     """For a caller that holds `cohort.writing()`."""
-    folder, store = cohort.folder, cohort.store
-    last_action = len(cohort.log.actions)  # a later one is left for the next call
-    names = {
-        f"{ATTACHMENTS}/{link.file}"
-        for summary in cohort.summaries.values()
-        for answer in summary.write_ups.answers.values()
-        for link in answer.links
-    }
+    folder, names = cohort.folder, set[str]()
 
     def write(files: Iterable[File]) -> None:
         for name, content in files:
@@ -45,19 +40,20 @@ def write_files(cohort: Cohort) -> Overview:
                 _write_if_new(folder / name, content)
 
     with disk_errors(folder):
+        keep_published(cohort)
+        last_action = len(cohort.log.actions)  # a later one is left for the next call
         write(_reports(cohort))
         returned = _hand_back(cohort)
         overview = Overview(cohort, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
         write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
-        for name in set(store.recall("files", [])) - names:  # never one of staff's own files
+        for name in set(Ledger.read(folder).files) - names:  # never one of staff's own files
             set_aside_if_edited(folder / name, b"")
             (folder / name).unlink(missing_ok=True)
-        store.remember("files", sorted(names))
-        store.remember("written", [cohort.generation, last_action])
-        store.remember("last_tag", cohort.log.actions[last_action - 1].tag)
-        store.remember("standings", figures(overview.standings, cohort.keys))
+        figures = {each.student.id: Figures.of(each) for each in overview.standings}
+        Ledger(files=sorted(names), figures=figures).write(folder)
+        cohort.store.remember("written", [cohort.snapshot.generation, last_action])
         if cohort.paper.written:
             export_sheet(cohort)
     return overview
@@ -79,7 +75,8 @@ def _reports(cohort: Cohort) -> Iterator[File]:
     generation, last_action = cohort.store.recall("written", ["", 0])
     for student in cohort.students:
         name = _report_file(cohort, student)
-        is_current = generation == cohort.generation and cohort.last_change(student) <= last_action
+        changed = cohort.log.last_change(cohort.register.with_partners([student]))
+        is_current = generation == cohort.snapshot.generation and changed <= last_action
         if is_current and (cohort.folder / name).exists():
             yield name, None
         else:
@@ -92,5 +89,8 @@ def _hand_back(cohort: Cohort) -> Returned:
             return report_page(cohort, cohort.standing(student), shared)
         return (cohort.folder / _report_file(cohort, student)).read_text("utf-8")
 
-    totals = {each.student.id: each.total for each in cohort.standings() if each.total is not None}
-    return hand_back(cohort.snapshot.route, totals, report if cohort.published else None)
+    routes = (Route.model_validate(each.route) for each in cohort.register.in_use)
+    route, standings = reduce(Route.merged, routes, Route()), cohort.standings()
+    totals = {each.student.id: each.total for each in standings if each.total is not None}
+    excused = [each.student.id for each in standings if each.excused]
+    return hand_back(route, totals, report if cohort.published else None, excused)

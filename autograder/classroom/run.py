@@ -1,34 +1,39 @@
 """One run of `autograder class`, from the download to the files in the output folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from autograder.classroom import editions
 from autograder.classroom.batch import workers
-from autograder.classroom.batch.grading import Runner, grade_students
-from autograder.classroom.batch.job import Job, grader_digest
-from autograder.classroom.database import disk_errors, locked
+from autograder.classroom.batch.grading import Graded, Runner, grade_attempts
+from autograder.classroom.batch.job import Job, digest, grader_digest
+from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
+from autograder.classroom.enrolment import Enrolment, read_uploads
 from autograder.classroom.lms.intake import read_class
-from autograder.classroom.marking.dropped_questions import keep_other_marks
+from autograder.classroom.marking import publishing
 from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
-from autograder.classroom.marking.renames import follow_renames
-from autograder.classroom.marking.rubrics import changed_rubrics
+from autograder.classroom.marking.policy_entries import Entries, record_policy
+from autograder.classroom.marking.rubrics import changed_rubrics, marks_beside_dropped_question
 from autograder.classroom.marking.sheet_import import import_sheets
-from autograder.classroom.migration import migrate_backups, migrate_cache
-from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import KnownStudent
-from autograder.classroom.model.log import DecisionLog
+from autograder.classroom.migration import finishing, upgrading
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.cohort import Cohort, NotGraded
+from autograder.classroom.model.decisions import Delivery, Published, Setting
+from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.results import Outcome, Summary
-from autograder.classroom.model.snapshot import Enrolled, Snapshot
-from autograder.classroom.model.store import Store
+from autograder.classroom.model.store import STATE_FILE, Snapshot, Store
 from autograder.classroom.moves import find_moves
-from autograder.classroom.names import letters
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
 from autograder.classroom.settings import FORGET, Options, Settings, author, require_folders, settle
 from autograder.classroom.similarity.comparing import compare_class, notices_of
 from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
+from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -36,31 +41,57 @@ from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import Refused
 
 RUN_LOCK = ".run.lock"
+LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
 
 
 def run_class(options: Options) -> Overview:
     """The caller closes the overview's `cohort`."""
-    out = options.out
-    if out.resolve() == options.download.resolve():
+    out, download = options.out, options.download
+    if download and out.resolve() == download.resolve():
         raise Refused("--out must be another folder than the download.")
     if out.is_file():
-        raise Refused(f"--out must be a folder, and {out} is a file.")
+        raise Refused(f"--out must be a folder, but {out} is a file.")
+    if not download and not any((out / n).exists() for n in (LOG_FILE, STATE_FILE, WRITING_LOCK)):
+        raise NotGraded(out)
+    if download and not download.exists():
+        raise Refused(f"There is no folder or zip file at {download}.")
     if not out.exists():  # a slip of the hand should leave no folder behind
         _assignment(options)
-        if not options.download.exists():
-            raise Refused(f"There is no folder or zip file at {options.download}.")
         require_folders(options.compare)
     with disk_errors(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
-        with locked(out / RUN_LOCK, 0), DecisionLog(out) as log, Store(out) as store:
-            migrate_cache(out, store, log)
-            snapshot = _grade(settle(options, log), log, store)
-            cohort = Cohort(out, snapshot)
-            try:
-                return _conclude(cohort)
-            except BaseException:
+        with locked(out / RUN_LOCK, 0), _opened_log(options) as log, Store(out) as store:
+            settings = settle(options, log)
+            if download and finishing.is_unfinished(log):  # as staff last saw it, to begin with
+                first = replace(settings.options, download=None, regrade=False)
+                with Run(replace(settings, options=first), log, store).graded() as cohort:
+                    settings.notices += cohort.sheet_notices
                 cohort.close()
-                raise
+                log.refresh()
+            with Run(settings, log, store).graded() as cohort:
+                return write_files(cohort)
+
+
+def open_class(folder: Path, jobs: int = 1, trust: bool = False) -> Cohort:
+    """If the cache is gone, or an earlier version wrote the folder, it is graded again first."""
+    with suppress(NotGraded, OlderFormat):
+        return Cohort(folder)
+    return run_class(Options("", None, folder, jobs, trust=trust)).cohort
+
+
+def _opened_log(options: Options) -> DecisionLog:
+    out = options.out
+    if not options.start_afresh:
+        upgrading.upgrade(out, afresh=False)
+        return DecisionLog(out)
+    try:
+        upgrading.upgrade(out, afresh=True)
+        log = DecisionLog(out, afresh=True)
+    except Damaged:
+        upgrading.set_aside(out / LOG_FILE)
+        log = DecisionLog(out, afresh=True)
+    log.record(author(), "Started afresh", [])
+    return log
 
 
 def _assignment(options: Options) -> Assignment:
@@ -72,128 +103,182 @@ def _assignment(options: Options) -> Assignment:
     return assignment
 
 
-def _grade(settings: Settings, log: DecisionLog, store: Store) -> Snapshot:
-    options, out = settings.options, settings.options.out
-    assignment = _assignment(options)
-    manifest, labels = assignment.manifest, [*options.editions] or [DEFAULT_EDITION]
-    worded = editions.wordings(assignment, labels)
-    earlier = set((log.setting("editions") or DEFAULT_EDITION).split(",")) - {assignment.edition}
-    data = assignment.in_use.model_copy(update={"edition": ", ".join(options.editions)})
-    with open_tree(options.download, skipped=out) as root:
-        # Staff's own files come first, so that a slip in one is heard of before the wait.
-        intake = read_class(root, assignment, options.roster, options.groups, options.column)
-        students = sorted(intake.students, key=lambda student: (letters(student.name), student.id))
-        policy_name = options.policy.name if options.policy else ""
-        policy = Policy(policy_name, settings.policy_text, students)
-        if intake.has_roster and policy.unused:  # the student who was meant would lose marks
-            raise Refused(" ".join(policy.unused))
-        if manifest.written:
-            text_sheets(out)
-        rubrics = changed_rubrics(log, assignment, editions.rubrics_of(assignment, [*earlier]))
-        if changes := [*settings.changes(log), *rubrics]:
-            log.record(author(), "Set the options and read the rubric", changes)
+class Run:
+    def __init__(self, settings: Settings, log: DecisionLog, store: Store) -> None:
+        self.settings, self.options, self.log, self.store = settings, settings.options, log, store
+        options = self.options
+        self.assignment = _assignment(options)
+        self.labels = [*options.editions] or [DEFAULT_EDITION]
+        self.policy = Policy(options.policy.name if options.policy else "", settings.policy_text)
+        self.notices, self.who = list(settings.notices), author()
 
+    @contextmanager
+    def graded(self) -> Iterator[Cohort]:
+        """Meanwhile nothing else writes to the folder. The class is closed only on an error."""
+        options, store = self.options, self.store
+        self._take_in()
         if options.regrade:
             store.regrade_all()
-        job, runner = _job(options, assignment), _runner(options)
-        graded = grade_students(students, job, manifest.limits, store, out / ATTACHMENTS, runner)
-    editions.flag_other_keys(assignment, [*labels, *options.past_editions], graded.summaries)
-    worded |= editions.wordings(
-        assignment, [*editions.editions_in(graded.summaries).keys() - worded.keys()]
-    )
-    notices = [*editions.not_given(labels, graded.summaries), *assignment.solution.stale_mistakes]
-    own = (options.download, out)
-    similarity = compare_class(assignment, graded, options.compare, own, store, job.grader_digest)
-    paper = Paper(
-        name=assignment.name,
-        manifest=manifest,
-        rubric=assignment.solution.rubric,
-        wordings=worded,
-        mistakes=assignment.solution.mistakes,
-        given_sources=given_sources(assignment),
-        data=data,
-        autograded=next((s.worth for s in graded.summaries.values() if s.has_score), {}),
-    )
-    return Snapshot(
-        paper=paper,
-        system=intake.system,
-        route=intake.route,
-        policy_name=policy_name,
-        policy_text=settings.policy_text,
-        students=[
-            Enrolled.of(s, graded.summaries[s], graded.keys.get(s, ""), graded.uploads.get(s, ""))
-            for s in students
-        ],
-        graded_now=graded.fresh,
-        reused=graded.reused,
-        notices=[*notices, *settings.notices, *intake.notices, *notices_of(similarity)],
-        similarity=similarity,
-    )
+        register = Register(self.log)
+        job = self._job(register)
+        graded = grade_attempts(register, job, store, options.out / ATTACHMENTS, self._runner())
+        cohort = Cohort(options.out, self._snapshot(graded))
+        try:
+            with cohort.writing():
+                for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
+                    for leftover in (options.out / folder).glob(".*.partial"):
+                        leftover.unlink()
+                self._decide(cohort)
+                skipped = [options.out, *filter(None, [options.download])]
+                found = compare_class(
+                    self.assignment, cohort, options.compare, skipped, job.grader_digest
+                )
+                cohort.snapshot.notices += notices_of(found)
+                cohort.snapshot.moves = find_moves(cohort)
+                store.save(cohort.snapshot)
+                store.keep_only([*graded.summaries, *found.outside_keys])
+                yield cohort
+        except BaseException:
+            cohort.close()
+            raise
 
+    def _take_in(self) -> None:
+        """Staff's own files come first, so that a slip in one is heard of before the wait."""
+        options, log, assignment = self.options, self.log, self.assignment
+        register, archive = Register(log), self.store.archive
+        is_old_work = partial(finishing.is_inherited_work, assignment, log, self.store)
+        enrolment = Enrolment(log, archive, self.policy, self.who, is_old_work)
+        lists = {
+            str(at): p.read_bytes() for at, p in enumerate([options.roster, options.groups]) if p
+        }
+        lists_digest = digest("", lists)[:12] if lists else ""
+        if not options.download:
+            if not register.downloads:
+                raise Refused(f"{options.out} has no attempts on record. Give a download.")
+            last = register.downloads[-1]
+            if last.source and (
+                last.lists != lists_digest or options.column != log.setting("column")
+            ):
+                self.notices.append(
+                    "The roster, the groups or the column has changed. They are read only with a "
+                    "download, so give one."
+                )
+            entries = self._checked(register, [])
+            self.notices += enrolment.follow_renames([], {}, entries.renamed)
+            return
+        with open_tree(options.download, skipped=options.out) as root:
+            enrolled = list(register.students.values())
+            intake = read_class(
+                root, assignment, options.roster, options.groups, options.column, enrolled
+            )
+            entries = self._checked(register, intake.students, intake.has_roster)
+            uploads = read_uploads(intake, assignment, archive)
+        delivery = Delivery(
+            number=0,
+            source=str(options.download.resolve()),
+            system=intake.system,
+            uploads={},
+            route=intake.route.model_dump(mode="json"),
+            notices=tuple(intake.notices),
+            lists=lists_digest,
+        )
+        self.notices += enrolment.follow_renames(intake.students, uploads, entries.renamed)
+        self.notices += enrolment.add(delivery, intake.students, uploads)
+        if options.roster:
+            enrolment.drop_unlisted(intake.students)
 
-def _conclude(cohort: Cohort) -> Overview:
-    """Bring in staff's decisions, and write everything out."""
-    store = cohort.store
-    with cohort.writing():
-        for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
-            for leftover in (cohort.folder / folder).glob(".*.partial"):
-                leftover.unlink()
-        _take_in_decisions(cohort)
-        cohort.revise(moves=find_moves(store.recall("standings", {}), cohort.standings()))
-        cohort.save()
-        _remember_answers(cohort)
-        store.keep_only([*cohort.keys.values(), *cohort.snapshot.similarity.outside_keys])
-        return write_files(cohort)
+    def _checked(
+        self, register: Register, listed: list[Student], has_roster: bool = False
+    ) -> Entries:
+        """Check the policy and the sheets, and then record the options and the rubric."""
+        log, assignment = self.log, self.assignment
+        students = register.students | {each.id: each for each in listed}
+        entries = Entries(self.policy, students.values(), listed)
+        if entries.unused and (has_roster or self.options.roster):  # whoever was meant would lose
+            raise Refused(" ".join(entries.unused))
+        kept = [(id, each.submitted) for id in register.students for each in register.attempts(id)]
+        for id, moment in (*kept, *((each.id, each.submitted) for each in listed)):
+            if moment and (self.policy.due or self.policy.closes):
+                self.policy.exact(moment, f"the time at which {students[id].label} handed in")
+        if assignment.manifest.written:
+            text_sheets(self.options.out)
+        earlier = set((log.setting("editions") or DEFAULT_EDITION).split(",")) - {
+            assignment.edition
+        }
+        rubrics = changed_rubrics(log, assignment, editions.rubrics_of(assignment, [*earlier]))
+        if changes := [*self.settings.changes(log), *finishing.as_marked(log, rubrics)]:
+            log.record(self.who, "Set the options and read the rubric", changes)
+        return entries
 
+    def _snapshot(self, graded: Graded) -> Snapshot:
+        assignment, options, summaries = self.assignment, self.options, graded.summaries
+        register = Register(self.log)
+        latest = [
+            (id, own[-1].id) for id in register.students if (own := register.live_attempts(id))
+        ]
+        keys = [graded.keys.get(id, {}).get(attempt) for id, attempt in latest]
+        used = editions.editions_in([summaries[key] for key in keys if key])
+        in_any = editions.editions_in(summaries.values())
+        kept = (
+            self.store.summary(each.key)
+            for id, _ in latest
+            for each in self.log.decided(Published, id)
+        )
+        scored = (each for each in chain(summaries.values(), kept) if each and each.has_score)
+        paper = Paper(
+            name=assignment.name,
+            manifest=assignment.manifest,
+            rubric=assignment.solution.rubric,
+            autograded=next((each.worth for each in scored), {}),
+            wordings=editions.wordings(assignment, [*dict.fromkeys([*self.labels, *in_any])]),
+            mistakes=assignment.solution.mistakes,
+            given_sources=given_sources(assignment),
+            data=assignment.in_use.model_copy(update={"edition": ", ".join(options.editions)}),
+        )
+        notices = [*editions.not_given(self.labels, used), *assignment.solution.stale_mistakes]
+        return Snapshot(
+            paper=paper,
+            keys=graded.keys,
+            flags=editions.other_keys(
+                assignment, [*self.labels, *options.past_editions], summaries
+            ),
+            graded_now=graded.count(is_fresh=True),
+            reused=graded.count(is_fresh=False),
+            notices=[*notices, *self.notices],
+        )
 
-def _take_in_decisions(cohort: Cohort) -> None:
-    """Sheets come first, since they speak of the students and answers that the last run had."""
-    shown = cohort.store.recall("digests", {})
-    _enrol(cohort)
-    migrate_backups(cohort, shown, import_sheets(cohort, shown))
-    keep_other_marks(cohort, author(), shown, cohort.store.recall("uploads", {}))
-    gone, renamed = follow_renames(cohort, author(), shown)
-    cohort.revise(notices=[*renamed, *cohort.snapshot.notices])
-    if gone:
-        left = [Enrolled.of(student, Summary(outcome=Outcome.GONE)) for student in gone]
-        cohort.revise(students=[*cohort.snapshot.students, *left])
+    def _decide(self, cohort: Cohort) -> None:
+        """The policy and the sheets speak of the work that staff could see before this run."""
+        log, written = cohort.log, cohort.paper.written
+        last_seen = log.setting(LAST_SEEN) or 0
+        record_policy(cohort, self.who, self.policy, self.settings.policy_text, last_seen)
+        seen = (cohort.as_of(student, last_seen) for student in cohort.students)
+        shown = {each.student.id: {q: each.about(q) for q in each.marks} for each in seen}
+        finishing.finish(cohort, shown, import_sheets(cohort, shown))
+        if set(log.setting("questions") or []) - written.keys():
+            marks = marks_beside_dropped_question(cohort)
+            log.record(self.who, "Kept the marks beside a question that was dropped", marks)
+        if self.options.regrade and publishing.can_be_regraded(cohort):
+            publishing.accept_regrade(cohort, self.who)
+        values = {LAST_SEEN: len(cohort.register.downloads), "questions": list(written)}
+        if new := [Setting(option=k, value=v) for k, v in values.items() if v != log.setting(k)]:
+            log.record(self.who, "Graded the class", new)
 
+    def _job(self, register: Register) -> Job:
+        options = self.options
+        downloads = (Path(each.source) for each in register.downloads if each.source)
+        private = [options.out, *options.compare, *filter(Path.exists, downloads)]
+        return Job(
+            name=options.name,
+            course=options.course and options.course.resolve(),
+            data=options.data and options.data.resolve(),
+            trusted=options.trust,
+            private=tuple(dict.fromkeys(path.resolve() for path in private)),
+            grader_digest=grader_digest(self.assignment),
+            editions=tuple(self.labels),
+        )
 
-def _remember_answers(cohort: Cohort) -> None:
-    renamed = {id for id, known in cohort.log.known_students().items() if known.became}
-    digests = {
-        id: old for id, old in cohort.store.recall("digests", {}).items() if id not in renamed
-    }
-    for student, summary in cohort.summaries.items():
-        if summary.write_ups.answers:
-            digests[student] = {
-                question: cohort.digest(student, question) for question in cohort.paper.written
-            }
-    cohort.store.remember("digests", digests)
-    cohort.store.remember("uploads", {each.id: each.upload for each in cohort.snapshot.students})
-
-
-def _enrol(cohort: Cohort) -> None:
-    """Everyone who was ever in the class is remembered, so that no row of theirs seems a slip."""
-    everyone = [KnownStudent(student=s.id, full_name=s.name) for s in cohort.students.values()]
-    known = cohort.log.known_students()
-    if new := [each for each in everyone if known.get(each.student) != each]:
-        cohort.log.record(author(), "Listed the students", new)
-
-
-def _job(options: Options, assignment: Assignment) -> Job:
-    return Job(
-        name=options.name,
-        course=options.course and options.course.resolve(),
-        data=options.data and options.data.resolve(),
-        trusted=options.trust,
-        private=tuple(path.resolve() for path in (options.download, options.out, *options.compare)),
-        grader_digest=grader_digest(assignment),
-        editions=tuple(options.editions) or (DEFAULT_EDITION,),
-    )
-
-
-def _runner(options: Options) -> Runner:
-    if options.cluster:
-        return partial(workers.grade_on_cluster, options.cluster)
-    return partial(workers.grade_here, options.jobs)
+    def _runner(self) -> Runner:
+        if self.options.cluster:
+            return partial(workers.grade_on_cluster, self.options.cluster)
+        return partial(workers.grade_here, self.options.jobs)

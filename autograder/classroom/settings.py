@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from autograder.classroom.model.cohort import NotGraded
 from autograder.classroom.model.decisions import Setting
 from autograder.classroom.model.log import RUN, DecisionLog
 from autograder.course.parameters import edition_label
@@ -20,8 +21,8 @@ LABELS = ("editions", "past_editions")
 
 @dataclass
 class Options:
-    name: str
-    download: Path
+    name: str  # "" for that of the folder
+    download: Path | None  # None to work from the attempts that are kept
     out: Path
     jobs: int = 1
     cluster: str | None = None
@@ -35,6 +36,7 @@ class Options:
     trust: bool = False
     published: bool | None = None  # None for as it was
     regrade: bool = False
+    start_afresh: bool = False
     editions: Sequence[str] = ()  # those that the class was given; none for as it was
     past_editions: Sequence[str] = ()  # others, whose keys students may have
 
@@ -49,7 +51,6 @@ class Settings:
         options = self.options
         values: dict[str, Any] = {name: _stored(name, options) for name in PATHS}
         values |= {"assignment": options.name, "column": options.column}
-        values["policy_text"] = self.policy_text if options.policy else None
         values |= {name: ",".join(getattr(options, name)) or None for name in LABELS}
         values["compare"] = [_place(path, options.out) for path in options.compare] or None
         if options.published is not None:
@@ -60,7 +61,11 @@ class Settings:
 
 def settle(given: Options, log: DecisionLog) -> Settings:
     """A rerun that leaves out --policy must not quietly lift every penalty, and so for the rest."""
-    if (earlier := log.setting("assignment")) not in (None, given.name):
+    earlier = log.setting("assignment")
+    given = replace(given, name=given.name or earlier or "")
+    if not given.name:
+        raise NotGraded(given.out)
+    if earlier not in (None, given.name):
         raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
     paths: dict[str, Any] = {name: _path(name, given, log) for name in PATHS}
     paths["compare"] = _compared(given, log)

@@ -18,19 +18,26 @@ LISTED = 12
 
 def print_overview(console: Console, overview: Overview) -> None:
     cohort = overview.cohort
-    source = "" if cohort.system == PLAIN else f" from {cohort.system}"
+    systems = sorted({each.system for each in cohort.register.in_use} - {PLAIN, ""})
+    source = f" from {' and '.join(systems)}" if systems else ""
     console.print(f"{cohort.paper.name}: {cohort.paper.manifest.title}", style="bold")
     console.print(cohort.paper.data.line)
-    outcomes = ", ".join(f"{n} {outcome.value}" for outcome, n in overview.outcomes.most_common())
+    outcomes = ", ".join(f"{n} {outcome}" for outcome, n in overview.outcomes.most_common())
     console.print(f"{counted(len(overview.standings), 'student')}{source}: {outcomes}.")
-    console.print(f"Checks ran on {cohort.graded_now}; {cohort.reused} had not changed.")
+    console.print(
+        f"Checks ran on {cohort.snapshot.graded_now}; {cohort.snapshot.reused} had not changed."
+    )
     progress = [f"{counted(overview.final, 'total')} final."]
     if waiting := sum(len(cohort.standing(student).pending) for student in cohort.authors):
         progress.append(f"{counted(waiting, 'written answer')} to mark.")
     if cohort.published:
         progress.append("The reports are published.")
     console.print(" ".join(progress))
-    _list(console, "Marks that moved", [f"{move.label}: {move.change}" for move in cohort.moves])
+    _list(
+        console,
+        "Marks that moved",
+        [f"{move.label}: {move.change}" for move in cohort.snapshot.moves],
+    )
     _list(console, "Needs attention", list(map(_line, overview.attention())))
     places = [("Class page", CLASS_PAGE), ("Gradebook", GRADEBOOK), ("Reports", REPORTS)]
     if cohort.paper.written:

@@ -22,10 +22,14 @@ Jobs = Annotated[
 
 def grade_class(
     name: Name,
-    download: Annotated[
-        Path, typer.Argument(metavar="DOWNLOAD", help="The zip or folder of all submissions.")
-    ],
     out: Out,
+    download: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[DOWNLOAD]",
+            help="A zip or folder of submissions, to add to those that DIR has kept.",
+        ),
+    ] = None,
     roster: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's exported grade file, or a list of students."),
@@ -64,7 +68,11 @@ def grade_class(
         ),
     ] = None,
     regrade: Annotated[
-        bool, typer.Option("--regrade", help="Grade even what has not changed.")
+        bool,
+        typer.Option("--regrade", help="Grade everything again, and let published totals fall."),
+    ] = False,
+    start_afresh: Annotated[
+        bool, typer.Option("--start-afresh", help="Go on although decisions have been lost.")
     ] = False,
     jobs: Jobs = None,
     cluster: Annotated[
@@ -94,6 +102,7 @@ def grade_class(
         trust=trust,
         published=published,
         regrade=regrade,
+        start_afresh=start_afresh,
         editions=editions or (),
         past_editions=past_editions or (),
     )
@@ -111,9 +120,9 @@ def finish(overview: "Overview") -> None:
 
     with overview.cohort as cohort:
         print_overview(make_console(), overview)
-    outcomes = overview.outcomes
-    all_refused = outcomes[Outcome.REFUSED] and not overview.scores
-    if cohort.errors or outcomes[Outcome.FAULT] or all_refused:
+    outcomes = {each.summary.outcome for each in overview.standings}
+    all_refused = Outcome.REFUSED in outcomes and not overview.scores
+    if cohort.errors or Outcome.FAULT in outcomes or all_refused:
         raise typer.Exit(2)
 
 
@@ -154,14 +163,17 @@ def mark(
     new_links: Annotated[
         bool, typer.Option("--new-links", help="Replace every link that was given out.")
     ] = False,
+    trust: Trust = False,
 ) -> None:
     """Mark a graded class in the browser: written answers, failing code and overrides."""
+    from autograder.classroom.run import open_class
     from autograder.classroom.site.live.server import serve
 
     markers = [" ".join(name.split()) for name in marker or [_login_name()]]
     if not all(markers) or not host:
         raise Refused("--marker and --host cannot be blank.")
-    serve(folder, markers, host, port, new_links, browser=not no_browser)
+    with open_class(folder, cores(), trust) as cohort:
+        serve(cohort, markers, host, port, new_links, browser=not no_browser)
 
 
 def _login_name() -> str:

@@ -1,7 +1,7 @@
 """Self-contained HTML pages. Templates escape everything, and pages may run no script."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -25,13 +25,11 @@ def anchor(name: str) -> str:
     return re.sub(r"\W+", "-", name).strip("-")
 
 
-def code_losses(rows: Sequence[Row], changed: Mapping[str, float | None]) -> list[Loss]:
-    """What each function or file lost. `changed` has the points of those that staff have set."""
+def code_losses(rows: Sequence[Row]) -> list[Loss]:
+    """What each function or file lost."""
     losses = []
     for target in wording.Group("", [row for row in rows if row.max_score]).targets:
-        earned = changed.get(target.name)
-        if earned is None:
-            earned = sum(row.score for row in target.rows)
+        earned = sum(row.score for row in target.rows)
         worst = max(target.rows, key=lambda row: row.max_score - row.score)
         why = {
             Status.FAILED: f"failed: {worst.title}",
@@ -61,5 +59,5 @@ def environment() -> Environment:
 
 def render_html(result: Result) -> str:
     has_mark = result.started and not (result.faulty or result.hidden_points)
-    losses = largest_first(code_losses(result.rows, {})) if has_mark else []
+    losses = largest_first(code_losses(result.rows)) if has_mark else []
     return environment().get_template("report.html").render(result=result, losses=losses)

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.classroom import outputs
-from autograder.classroom.marking import actions
+from autograder.classroom.marking import actions, adjustments
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
@@ -60,14 +60,14 @@ def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(cohort):
 def test_overrides_and_bonuses(cohort):
     mark_in_full(cohort)
     assert totals(cohort, "007", "7") == [5, 10]
-    actions.override(cohort, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
+    adjustments.override(cohort, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
     assert totals(cohort, "007", "7") == [9, 9]
-    actions.override(cohort, "Ann", ["7"], "gc_content", 6, "Appeal")
-    actions.override(cohort, "Ann", ["007"], "Q1b", 1, "Copied")
-    actions.bonus(cohort, "Ann", None, 0.5, "A typo in the handout")
+    adjustments.override(cohort, "Ann", ["7"], "gc_content", 6, "Appeal")
+    adjustments.override(cohort, "Ann", ["007"], "Q1b", 1, "Copied")
+    adjustments.bonus(cohort, "Ann", None, 0.5, "A typo in the handout")
     assert totals(cohort, "007", "7") == [7.5, 10.5]
-    actions.override(cohort, "Ann", ["007"], "", 2, "Agreed")
-    actions.override(cohort, "Ann", ["7"], "gc_content", None, "")
+    adjustments.override(cohort, "Ann", ["007"], "", 2, "Agreed")
+    adjustments.override(cohort, "Ann", ["7"], "gc_content", None, "")
     write_outputs(cohort)
     rows = gradebook(cohort.folder)
     assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [
@@ -86,10 +86,10 @@ def test_overrides_and_bonuses(cohort):
         (actions.mark, (["7"], "Q1b", [], float("nan")), "between -3 and 3"),
         (actions.mark, (["7"], "Q1b", [], 0, "", [], True, None, "abcdef"), "replaced"),
         (actions.set_rubric, ("Q1b", [RubricItem(text="Half", points=1.5)]), "add up to 1.5"),
-        (actions.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
-        (actions.override, (["7"], "gc_content", 1, " "), "a reason"),
-        (actions.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),
-        (actions.override, (None, "", 1, "Why"), "everyone"),
+        (adjustments.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
+        (adjustments.override, (["7"], "gc_content", 1, " "), "a reason"),
+        (adjustments.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),
+        (adjustments.override, (None, "", 1, "Why"), "everyone"),
     ],
 )
 def test_a_slip_is_refused_and_not_recorded(cohort, action, arguments, cause):
@@ -102,10 +102,11 @@ def test_a_slip_is_refused_and_not_recorded(cohort, action, arguments, cause):
 def test_credit_is_for_the_code_that_was_read(run):
     cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY) | work("cy/", PARTLY))
     mark_in_full(cohort)
-    actions.credit(cohort, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
+    adjustments.credit(cohort, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
     run(work("ann/", PARTLY) | work("bo/", RIGHT) | work("cy/", b"def gc_content(s): return 2"))
     assert cohort.refresh() and totals(cohort, "ann", "bo", "cy") == [7, 10, None]
-    actions.release(cohort, "Ann", "cy")
+    (lapse,) = cohort.standing("cy").lapses
+    adjustments.settle_lapse(cohort, "Ann", "cy", lapse.entry.order, keep=False)
     assert totals(cohort, "cy") == [4]
 
 
@@ -116,20 +117,20 @@ def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
     )
     students = ["ann", "bo", "cy", "di"]
     cohort = run({n: c for s in students for n, c in work(f"{s}/", PARTLY).items()}, policy=policy)
-    actions.override(cohort, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
-    actions.override(cohort, "Ann", ["bo"], "gc_content", 0, "Copied")
-    actions.credit(cohort, "Bo", students, "gc_content", 3, "Only the case")
+    adjustments.override(cohort, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
+    adjustments.override(cohort, "Ann", ["bo"], "gc_content", 0, "Copied")
+    adjustments.credit(cohort, "Bo", students, "gc_content", 3, "Only the case")
     assert [cohort.standing(each).score for each in students] == [6, 0, 0, 3]
-    with pytest.raises(Refused, match="override of their own"):
-        actions.credit(cohort, "Bo", ["ann"], "gc_content", 3, "Only the case")
+    with pytest.raises(Refused, match="would change nothing.*Appeal upheld"):
+        adjustments.credit(cohort, "Bo", ["ann"], "gc_content", 3, "Only the case")
 
 
 def test_a_comment_alone_keeps_the_credit_that_was_given(run):
     cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY))
-    actions.credit(cohort, "Ann", ["ann"], "gc_content", 3, "Only the csae")
-    actions.credit(cohort, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
-    changes = [cohort.standing(each).changes for each in ("ann", "bo")]
-    assert [(c.points, c.reason) for (c,) in changes] == [
+    adjustments.credit(cohort, "Ann", ["ann"], "gc_content", 3, "Only the csae")
+    adjustments.credit(cohort, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
+    standings = map(cohort.standing, ("ann", "bo"))
+    assert [(each.score, each.remarks[0].text) for each in standings] == [
         (3, "Only the case"),
         (1, "Only the case"),
     ]
@@ -142,20 +143,6 @@ def test_a_refused_mark_is_listed_once_with_its_student(run, out):
     assert "not a number" in item.text and [each.id for each in item.students] == ["ann"]
 
 
-def test_a_held_total_waits_until_it_is_released(cohort):
-    cohort.summaries["7"].holds.append("work.rar was not read.")
-    mark_in_full(cohort)
-    assert cohort.standing("7").why_no_total == "Pending: a review by staff."
-    actions.release(cohort, "Ann", "7")
-    assert totals(cohort, "7") == [10]
-    cohort.summaries["7"].holds.append("more.rar was not read.")
-    mark_in_full(cohort)
-    assert totals(cohort, "7") == [None]
-    cohort.revise(policy_text='[[release]]\nstudent = "7"', students=cohort.snapshot.students)
-    cohort.summaries["7"].holds.append("more.rar was not read.")
-    assert totals(cohort, "7") == [10]
-
-
 def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
     out.mkdir()
     (out / "roster.csv").write_text("id,group\nann,red\nbo,red\ncy,\n")
@@ -165,7 +152,7 @@ def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
     cohort = run(own_work("red", "cy"))
     assert len(rows_of(out / "marks.csv")) == 4 and cohort.authors == ["ann", "cy"]
     mark_in_full(cohort)
-    actions.override(cohort, "Ann", ["bo"], "Q1c", 0, "Did not take part")
+    adjustments.override(cohort, "Ann", ["bo"], "Q1c", 0, "Did not take part")
     assert totals(cohort, "ann", "bo", "cy") == [9, 8, 10]
 
 

@@ -10,6 +10,7 @@ from random import Random
 
 import pytest
 
+from autograder.classroom.similarity.comparing import last_comparison
 from autograder.errors import Refused
 from autograder.files import write_tree
 from benchmarks.classes import unused_function
@@ -36,7 +37,7 @@ def tarred(name, content):
 
 
 def sources(cohort):
-    leads = cohort.snapshot.similarity.leads
+    leads = last_comparison(cohort).leads
     return {lead.first.label: lead.students for lead in leads if lead.kind == "outside"}
 
 
@@ -76,7 +77,7 @@ def test_it_changes_no_mark_and_no_report_and_the_lead_opens(run, out, old):
     run(CLASS, published=True)
     before = for_students()
     cohort = run(CLASS, compare=[old])
-    assert for_students() == before and cohort.graded_now == 0
+    assert for_students() == before and cohort.snapshot.graded_now == 0
     [path] = re.findall(r'href="(pairs/.*?)"', (out / "similarity.html").read_text())
     page = (out / path).read_text()
     assert "2025/ann" in page and "secret" in page and 'class="code match"' in page
@@ -115,7 +116,7 @@ def test_what_cannot_be_read_is_named_and_hides_nothing_else(run, out, old, tmp_
 def test_the_class_is_not_compared_with_its_own_download(run, tmp_path, as_zip):
     write_tree(folder := tmp_path / "more", {"x.py": RIGHT})
     cohort = run(CLASS, as_zip, compare=[tmp_path])
-    assert cohort.snapshot.similarity.folders == {folder.parent.name: 1}
+    assert last_comparison(cohort).folders == {folder.parent.name: 1}
 
 
 def test_a_library_is_named_by_what_it_defines_and_a_team_is_one_author(run, out, tmp_path):
@@ -123,6 +124,6 @@ def test_a_library_is_named_by_what_it_defines_and_a_team_is_one_author(run, out
     for number in range(7):
         files |= work(f"s{number}/") | {f"s{number}/tools.py": unused_function(Random(0)).encode()}
     (groups := tmp_path / "groups.csv").write_text("id,group\na,s0\nb,s0\n")
-    [lead] = run(files, groups=groups).snapshot.similarity.leads
+    [lead] = last_comparison(run(files, groups=groups)).leads
     assert (lead.kind, lead.defines, len(lead.students)) == ("library", ["_unused"], 7)
     assert "A library that 7 students have" in (out / "similarity.html").read_text()

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking import actions, publishing
 from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.site.live.queues import Queue
@@ -104,7 +104,7 @@ def test_a_report_gives_nothing_away_before_publication(cohort, out):
         page = report(cohort, student)
         assert "Pending: 1 written mark. So far: 9 of 10" in page and "✓ +" not in page
     assert gradebook(out)["right"]["total"] == "10"
-    actions.publish(cohort, "Ann", True)
+    publishing.publish(cohort, "Ann", True)
     assert "Total: 10 of 10" in report(cohort, "right")
 
 

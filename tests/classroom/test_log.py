@@ -105,9 +105,9 @@ def test_a_full_or_read_only_disk_is_named_and_saves_nothing_by_halves(tmp_path,
 
 def test_a_newer_or_damaged_log_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / LOG_FILE)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(Refused, match="newer"):
         DecisionLog(tmp_path)
     (tmp_path / LOG_FILE).write_text("not a database" * 100)
-    with pytest.raises(Refused, match="Put back a copy"):
+    with pytest.raises(Refused, match="put back its latest copy"):
         DecisionLog(tmp_path)

@@ -35,7 +35,7 @@ def figures(out):
 def test_it_opens_whole(run, out, files):
     before = figures(out)
     cohort = run(files)
-    assert (figures(out), cohort.errors, cohort.moves) == (before, [], [])
+    assert (figures(out), cohort.errors, cohort.snapshot.moves) == (before, [], [])
     assert marks_of(cohort)["bo", "Q1b"] == (1.5, "Très bien, but why?")
     assert marks_of(cohort)["bo", "Q1c"] == (1, "From a copy")
     assert any("(flo) had the mark 1, which was cleared" in notice for notice in cohort.notices)

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.classroom.dates import lms_time, parse_time
+from autograder.classroom.marking.policy_entries import record_policy
+from autograder.classroom.model.decisions import KnownStudent
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.student import Student
 from autograder.errors import Refused
 
 RULES = """
@@ -13,17 +14,21 @@ time_zone = "America/New_York"
 late_percent_per_day = 10
 late_percent_at_most = 30
 """
-EXTENSION = '[[extension]]\nstudent = 7\ndue = "6 March 2027, 11:59 pm"\n'
+EXTENSION = '[[extension]]\nstudent = "007"\ndue = "6 March 2027, 11:59 pm"\n'
 OVERRIDE = '[[override]]\nstudent = "7"\nreason = "Appeal"\n'
 
 
 @pytest.fixture
-def lateness():
+def lateness(cohort):
+    """Of student 007, in a class that has two called Ann."""
+    namesakes = [KnownStudent(student=id, full_name="Ann") for id in ("007", "0042")]
+    cohort.log.record("Ann", "", namesakes)
+
     def lateness(rules, submitted="", late=None):
-        student = Student("007", "Ann", submitted=lms_time(submitted), late=late)
-        policy = Policy("policy.toml", rules, [student, Student("8", "Ann")])
-        policy.overrides_of(student, {"": 10, "Q1b": 3}, only_total=False)
-        return policy.lateness(student)
+        times = {"submitted": lms_time(submitted), "late": late}
+        cohort.log.record("Ann", "", [cohort.standing("007").attempt.but(**times)])
+        record_policy(cohort, "Ann", Policy("policy.toml", rules), rules, 1)
+        return cohort.standing("007").lateness
 
     return lateness
 
@@ -72,8 +77,10 @@ def test_the_day_on_which_the_clocks_go_back_is_one_day(lateness):
         (RULES.replace("03-04 23:59", "11-07 01:30"), "clocks change"),
         ("late_percent_per_day = 10", "no `due`"),
         ("late_penalty = 10", "late_penalty: no such setting"),
+        (RULES + 'closes = "2027-03-01 12:00"', "before `due`"),
+        ('attempt = "first"', "'latest' or 'best'"),
         ("format_version = 2", "format_version"),
-        (RULES + EXTENSION.replace("= 7", '= "Ann"'), "could be"),
+        (RULES + EXTENSION.replace("007", "Ann"), "could be"),
         (RULES + EXTENSION * 2, "two entries"),
         ('[[override]]\nstudent = "7"\npoints = 1', "override 1 reason"),
         (OVERRIDE + "points = 11", "more than the 10"),

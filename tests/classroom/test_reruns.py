@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking import actions, adjustments
 from autograder.classroom.outputs import write_outputs
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -68,21 +68,28 @@ def test_a_sheet_without_codes_does_not_mark_a_changed_answer(run, out, name, is
         assert (marks_of(cohort), cohort.errors) == ({("bo", "Q1b"): (3, "")}, [])
 
 
-def test_marks_follow_a_renamed_folder(run, out):
+def test_marks_follow_a_renamed_folder_without_the_cache(run, out):
     cohort = run(FILES | own_work("cy"))
-    actions.bonus(cohort, "Ann", ["ann"], 1, "A fine plot")
+    adjustments.bonus(cohort, "Ann", ["ann"], 1, "A fine plot")
     enter_marks(out, full_marks("ann", "bo", "cy"))
+    cohort.close()
+    (out / ".state.sqlite").unlink()
     renamed = {name.replace("ann/", "1042/").replace("bo/", "1057/"): FILES[name] for name in FILES}
     renamed["1057/README.problem1.txt"] += b"More."
+    renamed |= own_work("cy")
     assert "ann is now 1042" in run(renamed).notices[0]
-    totals = {"1042": ("11",), "1057": ("",), "bo": ("",), "cy": ("",)}
-    assert columns(out, "total") == totals and "[[renamed]]" in columns(out, "notes")["bo"][0]
+    assert columns(out, "total") == {"1042": ("11",), "1057": ("",), "bo": ("10",), "cy": ("10",)}
     (out / "policy.toml").write_text('[[renamed]]\nstudent = "1057"\nwas = "bo"')
     for _ in range(2):
         run(renamed)
-        assert columns(out, "Q1b") == {"1042": ("3",), "1057": ("3",), "cy": ("",)}
+        assert columns(out, "Q1b") == {"1042": ("3",), "1057": ("3",), "cy": ("3",)}
     actions.mark(run(renamed), "Ann", ["1042"], "Q1b", points=2)
-    assert run(FILES).standing("ann").total == 10  # the later mark, and the bonus
+    assert run(FILES | own_work("cy")).standing("ann").total == 10  # the later mark, and the bonus
+
+
+def test_a_latecomer_who_has_copied_is_not_taken_for_the_author(run, out):
+    cohort = run({name.replace("ann/", "zed/"): FILES[name] for name in own_work("ann")})
+    assert list(cohort.students) == ["ann", "bo", "zed"] and "[[renamed]]" in cohort.notices[0]
 
 
 def test_marks_wait_when_a_questions_points_change(run, out, course):
@@ -199,26 +206,6 @@ def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
     assert cohort.standing("ann").total is None and "was not used" in cohort.notices[0]
 
 
-def test_a_lost_log_is_made_good_from_the_sheet(run, out):
-    run(FILES)
-    enter_marks(out, full_marks("ann"))
-    run(FILES).close()
-    (out / "decisions.sqlite").unlink()
-    cohort = run(FILES)
-    assert cohort.standing("ann").total == 10 and "but not overrides" in cohort.errors[0]
-    assert not run(FILES).errors
-
-
-def test_an_older_copy_of_the_log_is_named(run, out):
-    cohort = run(FILES)
-    older = (out / "decisions.sqlite").read_bytes()
-    actions.bonus(cohort, "Ann", ["ann"], 1, "Found a typo")
-    cohort.close()
-    run(FILES).close()
-    (out / "decisions.sqlite").write_bytes(older)
-    assert "an older copy was put back" in run(FILES).errors[0]
-
-
 def test_a_sheet_that_stops_the_run_says_how_to_go_on(run, out):
     run(FILES)
     (out / "marks.csv").write_bytes(b"")
@@ -234,7 +221,7 @@ def test_a_disk_that_fails_is_named_and_loses_nothing(run, out, monkeypatch, cau
 
     def fail(path, content):
         if "gradebook" in path.name:
-            raise OSError(cause, "No cohort")
+            raise OSError(cause, "No room")
         write_bytes(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(Refused, match="Is the disk full"):

@@ -10,8 +10,9 @@ import pytest
 from autograder.classroom.database import locked
 from autograder.classroom.demo_work import own_code
 from autograder.classroom.made_up import write_class
+from autograder.classroom.marking import adjustments
 from autograder.classroom.model.decisions import Setting
-from autograder.classroom.model.store import student_seconds
+from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import RUN_LOCK
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
@@ -71,20 +72,19 @@ def test_a_canvas_class_from_download_to_upload(run, out, tmp_path):
         "6": ("graded", "4", "pending", ""),
         "7": ("graded", "6", "pending", ""),
     }
-    assert [s for s, each in first.summaries.items() if each.mistakes == ["capitals-only"]] == [
+    assert [s for s in first.students if first.summary(s).mistakes == ["capitals-only"]] == [
         "2",
         "6",
     ]
 
     enter_marks(out, full_marks("1", "6", "7") | {("2", "Q1b"): (0, "<b>Why?</b>")})
     second = run(files)  # the roster and the policy are remembered
-    assert (second.graded_now, second.reused) == (0, 4)
+    assert (second.snapshot.graded_now, second.snapshot.reused) == (0, 4)
     upload = table((out / "canvas_upload.csv").read_bytes())
     assert upload[0][4:] == ["Section", "GC content (9)"]
     assert [row[5] for row in upload[1:]] == ["10", "2.5", "6.4"]
     assert gradebook(out)["3"]["name"].startswith("'=")
     assert gradebook(out)["1"]["name"] == "Example, Zoë"
-    assert set(student_seconds(out)) == {"1", "2", "6", "7"}
 
     pages = {p.relative_to(out).as_posix(): p.read_text() for p in out.rglob("*.html")}
     assert not any("<script" in page or "<b>" in page for page in pages.values())
@@ -150,15 +150,18 @@ def test_a_rerun_grades_what_changed_and_keeps_every_mark(run, out, tmp_path):
     enter_marks(out, full_marks("ann", "bo", "cy", "di"))
     files |= work("ann/") | work("bo/", write_up=b"## 1b\nNew.\n## 1c\nStreptomyces.") | work("ed/")
     second = run(files, course=course)
-    assert (second.graded_now, second.reused) == (3, 1)
+    assert (second.snapshot.graded_now, second.snapshot.reused) == (3, 2)
     assert columns(out, "status", "Q1b", "Q1c", "total") == {
         "ann": ("graded", "3", "1", "10"),
         "bo": ("graded", "pending", "1", ""),
         "cy": ("graded", "3", "1", "10"),
-        "di": ("gone from the download", "", "", ""),
+        "di": ("graded", "3", "1", "10"),
         "ed": ("graded", "pending", "pending", ""),
     }
-    assert (second.moves[0].label, second.moves[0].change[:11]) == ("ann", "score 1 → 6")
+    assert (second.snapshot.moves[0].label, second.snapshot.moves[0].change[:11]) == (
+        "ann",
+        "score 1 → 6",
+    )
     assert sum(bool(row["mark"]) for row in rows_of(out / "marks.csv")) == 8
 
     hidden = course / "solutions/gc/checks/test_hidden.py"
@@ -166,7 +169,7 @@ def test_a_rerun_grades_what_changed_and_keeps_every_mark(run, out, tmp_path):
     files |= work(
         "cy/", b"def gc_content(s): return sum(map(s.upper().count, 'GC')) / len(s) - (s == 'GA')"
     )
-    assert run(files, course=course).graded_now == 4
+    assert run(files, course=course).snapshot.graded_now == 5
     assert columns(out, "status", "score", "total")["cy"] == ("grader fault", "", "")
 
 
@@ -179,7 +182,9 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     files |= {"two/a/composition.py": RIGHT, "two/b/composition.py": PARTLY}
     run(files | work("with/gc/") | work("with/other/", PARTLY), as_zip=False)
     assert gradebook(out)["with"]["score"] == "6"
-    run(files, as_zip=False)
+    cohort = run(files, as_zip=False)
+    adjustments.withdraw_download(cohort, "Ann", 1)
+    write_outputs(cohort)
     assert not (out / "reports/with.html").exists()
     paths = sorted((tmp_path / "download").iterdir())
     scores = [("",)] * len(paths)

@@ -73,24 +73,26 @@ KILL_IN_THIRD_WRITE = """
 import os, pathlib, sys
 from autograder.cli import main
 from autograder.classroom.model.store import Store
-owner, name = (Store, "put") if sys.argv.pop(1) == "grading" else (pathlib.Path, "replace")
+phase = sys.argv.pop(1)
+owner, name = (Store, "put") if phase == "grading" else (pathlib.Path, "replace")
 original, calls = getattr(owner, name), []
 def fatal(*arguments):
-    calls.append(1)
+    if phase != "writing" or "reports" in str(arguments[0]):
+        calls.append(1)
     return os.kill(os.getpid(), 9) if len(calls) == 3 else original(*arguments)
 setattr(owner, name, fatal)
 main()
 """
 
 
-@pytest.mark.parametrize(("phase", "kept"), [("grading", 2), ("writing", 10)])
+@pytest.mark.parametrize(("phase", "kept"), [("keeping", 0), ("grading", 2), ("writing", 10)])
 def test_a_killed_run_resumes(run, out, gc, download_of, phase, kept):
     arguments = ["class", "gc", download_of(FILES), "--out", out, "--course", gc.course.root, "-j1"]
     command = [sys.executable, "-c", KILL_IN_THIRD_WRITE, phase, *arguments]
     assert subprocess.run(command, timeout=120).returncode == -signal.SIGKILL
     assert all(page.read_text().rstrip().endswith("</html>") for page in out.rglob("*.html"))
     resumed = run(FILES)
-    assert (resumed.reused, resumed.graded_now) == (kept, 10 - kept)
+    assert (resumed.snapshot.reused, resumed.snapshot.graded_now) == (kept, 10 - kept)
     assert scores(out) == SCORES and not list(out.rglob("*.partial"))
 
 

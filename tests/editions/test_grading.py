@@ -137,14 +137,14 @@ def test_a_class_of_two_sections(gc, run):
         "ancient": ("default", 8, 1),
         "stranger": (B, 6, 0),
     }
-    assert "which it fits best" in cohort.summaries["bare"].flags[0]
+    assert "which it fits best" in cohort.summary("bare").flags[0]
     assert "fit the key" in (cohort.folder / "index.html").read_text()
     assert not any(
         "fit the key" in path.read_text() for path in cohort.folder.glob("reports/*.html")
     )
 
     cohort = run({}, past_editions=["x"])  # the editions are remembered
-    assert cohort.graded_now == 0 and "edition x" in cohort.students["stranger"].flags[0]
+    assert cohort.snapshot.graded_now == 0 and "edition x" in cohort.students["stranger"].flags[0]
     assert not run({}, editions=[A, B, OLD]).standing("repeater").holds
 
 
@@ -175,7 +175,7 @@ def test_work_waits_if_its_numbers_have_been_edited_since(gc, run):
 def test_a_stamp_with_no_possible_label_gets_no_mark(gc, run, label):
     stamp = json.loads(make_stamp(gc)) | {"edition": label}
     cohort = run({"ann": work(gc, A) | {STAMP_FILE: json.dumps(stamp).encode()}}, editions=[A])
-    assert not cohort.summaries["ann"].has_score
+    assert not cohort.summary("ann").has_score
     with pytest.raises(Refused, match="cannot be an edition's label"):
         gc.in_edition(label)
 
@@ -204,7 +204,8 @@ def test_a_copy_of_the_source_does_not_bring_an_editions_key(gc, run, tmp_path):
     shutil.copytree(gc.source, tmp_path / "download/ann")
     cohort = run({}, editions=[A])
     assert (
-        cohort.standing("ann").score == 6 and "edition default" in cohort.students["ann"].flags[0]
+        cohort.standing("ann").score == 6
+        and "edition default" in cohort.standing("ann").student.flags[0]
     )
 
 

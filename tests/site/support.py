@@ -173,5 +173,6 @@ def send(link, path="", form=None, headers=(), follow=True):
 
 
 def seen(page):
-    """The hidden field by which the site knows what the marker was looking at."""
-    return {"seen": html.unescape(re.search(r'name="seen" value="(.*?)"', page.text)[1])}
+    """The hidden fields by which the site knows what the marker was looking at."""
+    fields = re.findall(r'name="(seen|replaces)" value="(.*?)"', page.text)
+    return {name: html.unescape(value) for name, value in reversed(fields)}

@@ -1,16 +1,18 @@
 import html
 import re
 import shutil
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking import actions, adjustments, publishing
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.site.live.queues import Queue, Queues
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page
+from autograder.errors import Refused
 from autograder.reports.html import render_html
 from tests.site.support import CAPITALS, RIGHT, grade, upload
 
@@ -44,12 +46,14 @@ OVERRIDDEN = st.sampled_from([("gc_content", "", 7), ("gc_content", CHECK, 3), (
 @given(STUDENTS, st.booleans(), OVERRIDDEN, SHARES, SHARES, st.sampled_from([None, None, 5]))
 def test_headings_add_up_to_the_total(long_lived, who, for_all, what, share, bonus, total):
     (cohort, _), (question, check, worth) = long_lived, what
-    actions.override(
-        cohort, "Ann", None if for_all else who, question, share * worth, "Fair", check
-    )
+    with suppress(Refused):  # as it would change nothing
+        adjustments.override(
+            cohort, "Ann", None if for_all else who, question, share * worth, "Fair", check
+        )
     actions.mark(cohort, "Ann", who, "Q1c", adjustment=share)
-    actions.bonus(cohort, "Ann", None, bonus, "A typo")
-    actions.override(cohort, "Ann", who, "", total, "Agreed")
+    adjustments.bonus(cohort, "Ann", None, bonus, "A typo")
+    with suppress(Refused):
+        adjustments.override(cohort, "Ann", who, "", total, "Agreed")
     found = headings(report(cohort, who[0]))
     assert sum(found) == pytest.approx(cohort.standing(who[0]).total)
     assert 0 <= found[0] <= 9 and 0 <= found[1] <= 3
@@ -64,7 +68,9 @@ def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
     elif step == "withdraw":
         actions.withdraw(cohort, "Ben", who, "Q1c")
     elif step != "undo":
-        actions.override(cohort, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair")
+        adjustments.override(
+            cohort, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair"
+        )
     elif last := cohort.log.last_by("Ben"):
         cohort.log.undo(last.id, "Ben")
     queues.catch_up()
@@ -83,7 +89,7 @@ def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(
     ]
     assert all(f'id="{anchor}"' in page for _, anchor, _ in lost)
     assert "mechanism" not in page and "gattacagcg" not in page
-    actions.publish(cohort, "Ann", True)
+    publishing.publish(cohort, "Ann", True)
     page = report(cohort, "cytosine")
     assert "✓ +2</strong> Names a mechanism" in page and "✗ 0 of 1</strong> Gives evidence" in page
 
@@ -93,9 +99,9 @@ def test_a_report_acknowledges_a_pdf(cohort):
 
 
 def test_a_groups_report_has_nothing_that_is_one_members_own(cohort):
-    actions.credit(cohort, "Ann", ["cytosine"], "gc_content", 6, "A slip")
-    actions.override(cohort, "Ann", ["cytosine"], "Q1b", 3, "Illness")
-    actions.bonus(cohort, "Ann", ["cytosine"], 1, "A talk")
+    adjustments.credit(cohort, "Ann", ["cytosine"], "gc_content", 6, "A slip")
+    adjustments.override(cohort, "Ann", ["cytosine"], "Q1b", 3, "Illness")
+    adjustments.bonus(cohort, "Ann", ["cytosine"], 1, "A talk")
     page = report(cohort, "cytosine", shared=True)
     assert "A slip" in page and headings(page) == [4, 2]
     assert not any(word in page for word in ("cytosine", "Illness", "A talk"))

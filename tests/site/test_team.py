@@ -34,7 +34,9 @@ def test_a_mark_that_was_not_seen_is_not_overwritten(server, cohort):
     assert "Ann has this answer open too" in second.text
     send(ann, path, seen(first) | FULL)
     refusal = send(ben, path, seen(second) | {"verdict": "zero"})
-    assert refusal.status == 409 and "Ann has given this answer 3" in refusal.text
+    assert refusal.status == 409 and all(
+        each in refusal.text for each in ("Ann", "Gave 3", "Gave 0")
+    )
     send(ben, path, seen(send(ben, path)) | {"verdict": "zero"})
     cohort.refresh()
     assert (cohort.marked("adenine", "Q1b").points, cohort.marked("adenine", "Q1b").who) == (
@@ -76,8 +78,9 @@ def test_a_groups_answer_is_marked_once_and_a_held_total_is_released(tmp_path):
             assert "2 of 2 to mark" in page.text
             for _ in range(2):
                 page = send(server.link, page.path, seen(page) | FULL)
-        assert "release the total" in send(server.link, "reports/c.html").text
-        send(server.link, "release", {"student": "c"})
+        page = send(server.link, "reports/c.html")
+        assert "release the total" in page.text
+        send(server.link, "release", seen(page) | {"student": "c"})
     assert [row["total"] for row in gradebook(out).values()] == ["11", "11", "4"]
 
 

@@ -1,7 +1,7 @@
-"""Getting every student a summary: from the store where nothing has changed, or by grading."""
+"""Getting every attempt a result: from the cache where nothing has changed, or by grading."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.classroom.batch.job import Job, digest
+from autograder.classroom.batch.record import without_score
 from autograder.classroom.batch.workers import Deliver, Uploads
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.decisions import Attempt
 from autograder.classroom.model.results import Outcome, Record, Summary
 from autograder.classroom.model.store import Store
-from autograder.classroom.student import Student
-from autograder.classroom.tree import own_folder, read_parts
-from autograder.course.manifest import Limits
 from autograder.errors import Refused
 from autograder.files import write_atomically
 
@@ -23,24 +23,29 @@ Runner = Callable[[Job, Uploads, Deliver], None]
 
 @dataclass
 class Graded:
-    summaries: dict[Student, Summary] = field(default_factory=dict)
-    keys: dict[Student, str] = field(default_factory=dict)  # of their records in the store
-    uploads: dict[Student, str] = field(default_factory=dict)  # a digest of the files alone
-    reused: int = 0
-    fresh: int = 0
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)  # by student and attempt
+    summaries: dict[str, Summary] = field(default_factory=dict)  # by key
+    fresh: set[str] = field(default_factory=set)  # the keys of those on which checks ran
+
+    def count(self, is_fresh: bool) -> int:
+        """Of students with any fresh result, or with none."""
+        return sum(self.fresh.isdisjoint(own.values()) != is_fresh for own in self.keys.values())
 
 
-def grade_students(
-    students: Sequence[Student],
-    job: Job,
-    limits: Limits,
-    store: Store,
-    attachments: Path,
-    runner: Runner,
+def grade_attempts(
+    register: Register, job: Job, store: Store, attachments: Path, runner: Runner
 ) -> Graded:
-    graded = Graded()
-    owners: dict[str, list[Student]] = {}  # of each upload that is being graded
-    delivered: dict[str, Summary] = {}
+    """Withdrawn ones too, since the site can restore them, and grades nothing."""
+    graded, waiting = Graded(), dict[str, dict[str, str]]()  # files, by edition and key
+    for attempt, edition in _attempts(register):
+        owner = attempt.team or attempt.student  # a team's upload is graded once
+        key = digest(repr([job.grader_digest, job.editions, edition, owner, attempt.files]), {})
+        graded.keys.setdefault(attempt.student, {})[attempt.id] = key
+        kept = graded.summaries.get(key) or store.summary(key)
+        if kept and not store.is_stale(key) and _is_usable(kept, attachments):
+            graded.summaries[key] = kept
+        else:
+            waiting.setdefault(edition, {})[key] = attempt.files
     console = Console(stderr=True)
     progress = Progress(
         *Progress.get_default_columns(),
@@ -51,63 +56,39 @@ def grade_students(
         refresh_per_second=2,
         redirect_stdout=False,
     )
-    bar = progress.add_task("Grading", total=len(students))
-
-    def settle(student: Student, summary: Summary) -> None:
-        graded.summaries[student] = summary
-        progress.advance(bar)
-
-    def is_usable(summary: Summary) -> bool:
-        """A refusal or a fault may be down to the machine, so it is always tried again."""
-        links = (link for answer in summary.write_ups.answers.values() for link in answer.links)
-        files = {link.file for link in links}
-        return summary.has_score and all((attachments / file).exists() for file in files)
-
-    def changed() -> Uploads:
-        for student in students:
-            if student.parts is None:
-                settle(student, Summary(outcome=Outcome.ABSENT))
-                continue
-            try:
-                files = read_parts(own_folder(student.parts, job.name), limits)
-            except Refused as refusal:
-                settle(student, Summary(outcome=Outcome.REFUSED, cause=str(refusal)))
-                continue
-            except Exception as error:  # one upload must not stop the others
-                settle(student, Summary(outcome=Outcome.FAULT, cause=repr(error)))
-                continue
-            if not any(files.values()):
-                settle(student, Summary(outcome=Outcome.EMPTY))
-                continue
-            upload = graded.uploads[student] = digest("", files)
-            owner = student.team or student.id
-            key = graded.keys[student] = digest(
-                f"{job.grader_digest}{job.editions}{owner}{upload}", {}
-            )
-            if key in owners:  # a team's upload is graded once
-                owners[key].append(student)
-            elif key in delivered:
-                graded.fresh += 1
-                settle(student, delivered[key])
-            elif (kept := store.summary(key)) and is_usable(kept):
-                graded.reused += 1
-                settle(student, kept)
-            else:
-                owners[key] = [student]
-                yield key, files
+    bar = progress.add_task("Grading", total=sum(map(len, waiting.values())))
 
     def deliver(key: str, record: Record) -> None:
         for name, content in record.attachments.items():
             write_atomically(attachments / name, content)
         store.put(key, record)
-        delivered[key] = record.summary
-        for student in owners.pop(key):
-            graded.fresh += 1
-            settle(student, record.summary)
+        graded.summaries[key] = record.summary
+        graded.fresh.add(key)
+        progress.advance(bar)
+
+    def read(own: dict[str, str]) -> Uploads:
+        for key, files in own.items():
+            try:
+                yield key, store.archive.files(files)
+            except Refused as refusal:
+                deliver(key, without_score(Outcome.FAULT, str(refusal)))
 
     with progress:
-        uploads = changed()
-        if first := next(uploads, None):  # with nothing to grade, no process starts
-            runner(job, chain([first], uploads), deliver)
-    graded.summaries = {student: graded.summaries[student] for student in students}
+        for edition, own in waiting.items():
+            uploads = read(own)
+            if first := next(uploads, None):  # with nothing to grade, no process starts
+                runner(replace(job, edition=edition), chain([first], uploads), deliver)
     return graded
+
+
+def _attempts(register: Register) -> Iterator[tuple[Attempt, str]]:
+    for id, known in register.log.known_students().items():
+        for attempt in () if known.became else register.attempts(id):
+            if attempt.files:
+                yield attempt, known.edition
+
+
+def _is_usable(summary: Summary, attachments: Path) -> bool:
+    """A refusal or a fault may be down to the machine, so it is always tried again."""
+    files = {link.file for answer in summary.write_ups.answers.values() for link in answer.links}
+    return summary.has_score and all((attachments / file).exists() for file in files)

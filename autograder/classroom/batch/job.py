@@ -26,6 +26,7 @@ class Job:
     private: tuple[Path, ...]
     grader_digest: str
     editions: tuple[str, ...]  # those that the class was given
+    edition: str = ""  # the edition to which the roster ties these students
 
 
 def grader_digest(assignment: "Assignment") -> str:

@@ -1,12 +1,21 @@
 """Making the record of one upload from its result."""
 
+from collections.abc import Iterator
+
 from autograder.answers.entries import read_entries, values_of
 from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity.fingerprints import own_fingerprints, own_sources
+from autograder.classroom.similarity.fingerprints import (
+    MAX_CHARACTERS,
+    own_fingerprints,
+    own_sources,
+)
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
+from autograder.loading.functions import statements_in
+from autograder.loading.needs import functions_used, names_in
+from autograder.loading.statements import Broken
 from autograder.result import Result, Row, Status
 from autograder.submission.locating import Submission
 from autograder.submission.other_keys import numbers_in
@@ -32,7 +41,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         write_ups.answers[item.id].beside = short_hash(repr([assignment.edition, shown]), 16)
     summary = Summary(
         outcome=Outcome.GRADED if result.started else Outcome.NOT_STARTED,
-        checks=[_check(row) for row in result.rows],
+        checks=[check_score(row) for row in result.rows],
         edition=assignment.edition,
         numbers=numbers_in(values_of(submission.answers)),
         holds=result.holds,
@@ -49,10 +58,40 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         if row.max_score:
             summary.scores[row.target] = summary.scores.get(row.target, 0) + row.score
             summary.worth[row.target] = round(summary.worth.get(row.target, 0) + row.max_score, 4)
+    summary.digests = digests_of(summary, details)
     return Record(summary, details.model_dump_json(), attachments)
 
 
-def _check(row: Row) -> CheckScore:
+def digests_of(summary: Summary, details: Details) -> dict[str, str]:
+    """Decisions are stored by these. What has none is judged by its attempt as a whole."""
+    digests = dict(summary.fingerprints.outputs)
+    if typed := details.excerpts.get(ANSWERS_FILE):
+        digests[ANSWERS_FILE] = short_hash(typed, 16)
+    sources = list(details.sources.values())
+    if all(len(source) < MAX_CHARACTERS for source in sources):  # or else some was cut off
+        passages = [passage for source in sources for passage in _passages(source)]
+        for function in filter(str.isidentifier, summary.scores):
+            needed = {function, *functions_used(sources, function)}
+            texts = [text for names, text in passages if not (names and names.isdisjoint(needed))]
+            digests[function] = short_hash(repr(texts), 16)
+    return digests
+
+
+def _passages(source: str) -> Iterator[tuple[set[str], str]]:
+    """Each statement that sets names, with those. Broken code is one, which all may need."""
+    statements, lines = statements_in(source), source.split("\n")
+    if statements is None or any(isinstance(each, Broken) for each in statements):
+        yield set(), source
+        return
+    for each in (each for each in statements if not isinstance(each, Broken)):
+        names = names_in(each)
+        first = min(node.lineno for node in (each, *getattr(each, "decorator_list", ())))
+        own = filter(None, map(str.rstrip, lines[first - 1 : each.end_lineno]))
+        if changed := names.binds | names.alters:
+            yield changed, "\n".join(own)
+
+
+def check_score(row: Row) -> CheckScore:
     failure = short_hash(row.failure_key or row.message, 12) if row.status is Status.FAILED else ""
     marks = (row.target, row.title, row.problem, row.score, row.max_score, row.status)
     return CheckScore(*marks, failure, row.timed_out, row.unloadable and bool(failure))

@@ -43,10 +43,10 @@ class UploadGrader:
         make_grader = partial(Grader, self.launcher, pictures=True)
         self.graders = EditionGraders(self.assignment, self.job.editions, make_grader)
 
-    def grade(self, files: Files) -> Record:
+    def grade(self, files: Files, edition: str = "") -> Record:
         """A fault that one upload brings out costs only that upload's result."""
         try:
-            work = self.graders.grade(files)
+            work = self.graders.grade(files, edition)
             hold_if_not_given(work, self.job.editions)
             record = make_record(work.assignment, work.submission, work.result)
         except Refused as refusal:

@@ -41,7 +41,7 @@ def grade_in_process(job: Job, files: Files) -> Record:
 
 
 def _grade(job: Job, files: Files) -> Record:
-    return _grader_for(job).grade(files)
+    return _grader_for(job).grade(files, job.edition)
 
 
 @cache
@@ -80,7 +80,7 @@ def grade_here(jobs: int, job: Job, uploads: Uploads, deliver: Deliver) -> None:
     if jobs == 1:
         with contextlib.closing(UploadGrader(job)) as grader:
             for key, files in uploads:
-                deliver(key, grader.grade(files))
+                deliver(key, grader.grade(files, job.edition))
         return
     threads = ThreadPoolExecutor(jobs)
     try:

@@ -4,7 +4,8 @@ import math
 import secrets
 from collections.abc import Sequence
 
-from autograder.classroom.model.decisions import QuestionRubric, RubricItem
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Attempt, Mark, QuestionRubric, RubricItem
 from autograder.classroom.model.log import DecisionLog
 from autograder.classroom.model.marks import rubric_of
 from autograder.classroom.model.paper import question_label
@@ -51,6 +52,22 @@ def changed_rubrics(
             new = {"criteria": _with_ids(listed, known), "out_of": item.points}
             changed.append(old.model_copy(update={**new, "source": source}))
     return changed
+
+
+def marks_beside_dropped_question(cohort: Cohort) -> list[Mark]:
+    """Under a student's own headings, the dropped answer joins the one before it.
+
+    That one's digest then changes, though it is of the very attempt that was marked.
+    """
+    marks = []
+    for standing in cohort.standings():
+        id = standing.student.id
+        for question, marked in standing.marks.items():
+            if (old := marked.earlier) and (entry := cohort.log.latest(Mark, id, *old.name)):
+                arrival = cohort.log.history(Attempt, id, standing.attempt_id)[0]
+                if arrival.order < entry.order:
+                    marks.append(old.but(answer=standing.about(question)))
+    return marks
 
 
 def _with_ids(listed: list[tuple[str, float]], old: Sequence[RubricItem]) -> tuple[RubricItem, ...]:

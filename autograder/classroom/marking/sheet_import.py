@@ -17,7 +17,7 @@ from autograder.classroom.marking.sheet_rows import (
 )
 from autograder.classroom.model.cohort import SHEET_ERRORS, Cohort
 from autograder.classroom.model.decisions import Decision, Dispute, KnownStudent, Mark, Setting
-from autograder.classroom.model.log import LOG_FILE, RUN, Clash
+from autograder.classroom.model.log import RUN, Clash
 from autograder.classroom.model.marks import Marked, assess, open_disputes
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import as_number, number
@@ -25,12 +25,6 @@ from autograder.errors import Refused
 from autograder.text import counted
 
 WITHDRAW = "pending"  # typed in place of a mark
-LOG_IS_BEHIND = (
-    f"{LOG_FILE} lacks decisions that it had before: it was lost, or an older copy was put back. "
-    f"Marks and comments in the sheets are read in again, but not overrides, bonus points, rubric "
-    f"changes or options such as --policy. Put back the latest copy, or enter those again, before "
-    f"you upload any totals."
-)
 
 
 def import_sheets(cohort: Cohort, shown: Digests | None = None) -> list[SheetRow]:
@@ -51,8 +45,6 @@ class Importer:
 
     def read_folder(self, reader: RowReader) -> list[SheetRow]:
         cohort, rows = self.cohort, []
-        if cohort.store.recall("last_tag") not in {None, *self.log.tags}:
-            self.errors.append(LOG_IS_BEHIND)
         sheets = find_sheets(cohort.folder, self.errors, self.notices) if reader.questions else {}
         for label, (raw, sheet) in sheets.items():
             back_up(cohort.folder, label, raw)

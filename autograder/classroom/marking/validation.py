@@ -48,18 +48,20 @@ def written_worth(cohort: Cohort, question: str) -> float:
     return cohort.paper.worth[question]
 
 
-def worth_of(cohort: Cohort, question: str, check: str) -> float:
+def worth_of(cohort: Cohort, question: str, check: str, students: Sequence[str] | None) -> float:
+    """By the first of `students` who has a result, as a published one may have other checks."""
+    summaries = map(cohort.summary, [*(students or []), *cohort.students])
+    summary = next((each for each in summaries if each.has_score), None)
     if check:
-        checks = next((each.checks for each in cohort.summaries.values() if each.has_score), [])
-        found = [
-            each.max_score for each in checks if (each.target, each.title) == (question, check)
-        ]
-        if not found:
+        checks = summary.checks if summary else []
+        if not (found := [c.max_score for c in checks if (c.target, c.title) == (question, check)]):
             raise Refused(f'{question} has no check "{check}".')
         return sum(found)
-    if question != TOTAL and question not in cohort.paper.worth:
+    worth = {TOTAL: cohort.paper.manifest.points} | cohort.paper.worth
+    worth |= summary.worth if summary else {}
+    if question not in worth:
         raise Refused(f"There is no question {question}.")
-    return cohort.paper.worth.get(question, cohort.paper.manifest.points)
+    return worth[question]
 
 
 def require_range(value: float, least: float, most: float, what: str) -> None:

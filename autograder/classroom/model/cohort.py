@@ -1,4 +1,4 @@
-"""A graded class, opened from its folder alone: the last run's results and staff's decisions.
+"""A graded class, opened from its folder: each student's standing, kept in step with the log.
 
 with Cohort(folder) as cohort:
     actions.mark(cohort, "Ann", ["1042"], "Q1b", full=True)
@@ -7,7 +7,7 @@ with Cohort(folder) as cohort:
 """
 
 from contextlib import AbstractContextManager, ExitStack
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -15,25 +15,39 @@ from pydantic import ValidationError
 
 from autograder.classroom.database import locked
 from autograder.classroom.hand_edits import reminders
-from autograder.classroom.model.decisions import EVERYONE, Mark, RubricItem, SavedComment
-from autograder.classroom.model.log import LOG_FILE, DecisionLog
-from autograder.classroom.model.marks import (
-    Marked,
-    answer_digest,
-    assess,
-    open_disputes,
-    rubric_of,
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.counting import work_out
+from autograder.classroom.model.decisions import (
+    EVERYONE,
+    Attempt,
+    KnownStudent,
+    RubricItem,
+    SavedComment,
 )
+from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
+from autograder.classroom.model.marks import Marked, mark_of, open_disputes, rubric_of, ticks
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.results import Details, Summary, WrittenAnswer
-from autograder.classroom.model.snapshot import Snapshot
-from autograder.classroom.model.standing import Standing, work_out
-from autograder.classroom.model.store import STATE_FILE, Store
-from autograder.classroom.names import short_hash
+from autograder.classroom.model.results import Details, Outcome, Summary, WrittenAnswer
+from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.store import Snapshot, Store
+from autograder.classroom.model.tally import Case, conclude, tally
+from autograder.classroom.student import Student
 from autograder.errors import Refused
 
-WRITING_LOCK, LONGEST_WRITING_SECONDS = ".writing.lock", 900
+LONGEST_WRITING_SECONDS = 900
 SHEET_ERRORS = "sheet_errors"  # the setting that says what in the sheets could not be used
+UNGRADED = Summary(outcome=Outcome.UNGRADED)
+
+
+class NotGraded(Refused):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"{folder} holds no graded class. Run `autograder class` with --out {folder} first."
+        )
+
+
+def policy_in(log: DecisionLog) -> Policy:
+    return Policy(Path(log.setting("policy") or "").name, log.setting("policy_text") or "")
 
 
 class Cohort:
@@ -43,38 +57,33 @@ class Cohort:
         """A run gives the `snapshot` that it has just made."""
         self.folder = folder
         self.sheet_notices: list[str] = []  # of the sheets, if this process has read them
-        if not snapshot and not all((folder / name).is_file() for name in (STATE_FILE, LOG_FILE)):
-            raise self._not_graded()
+        if not any((folder / name).exists() for name in (LOG_FILE, WRITING_LOCK)):
+            raise NotGraded(folder)
         with ExitStack() as opened:
             self.log = opened.enter_context(DecisionLog(folder))
             self.store = opened.enter_context(Store(folder))
-            self.lock = self.log.lock
-            self._saved_generation = self.store.recall("generation")
+            self.lock, self._switches = self.log.lock, 0
+            self._saved = self.store.recall("generation")
             self._load(snapshot or self._saved_snapshot())
             self._opened = opened.pop_all()
+
+    def _load(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.paper = snapshot, snapshot.paper
+        self._summaries: dict[str, Summary] = {"": UNGRADED}
+        self._standings: dict[str, Standing] = {}
+        self._authors: list[str] = []
+        self._actions_seen: int | None = None
 
     def refresh(self) -> bool:
         """Take in what other processes have done. Says whether there was anything."""
         with self.lock:
+            self.store.follow()
             generation = self.store.recall("generation")
-            is_new = bool(generation != self._saved_generation)
+            is_new = generation not in (None, self._saved, self.snapshot.generation)
             if is_new:
                 self._load(self._saved_snapshot())
-                self._saved_generation = generation
+                self._saved = generation
             return self.log.refresh() or is_new
-
-    def revise(self, **changes: object) -> None:
-        """Change fields of the snapshot. `save` keeps that."""
-        with self.lock:
-            take = self._load if "students" in changes else self._adopt
-            take(self.snapshot.revised(changes))
-
-    def save(self) -> None:
-        with self.lock:
-            with self.store.db.transaction():
-                self.store.remember("snapshot", self.snapshot.model_dump(mode="json"))
-                self.store.remember("generation", self.generation)
-            self._saved_generation = self.generation
 
     def writing(self) -> AbstractContextManager[None]:
         """To hold while reading sheets or writing files, which a run and the site both do."""
@@ -88,153 +97,164 @@ class Cohort:
     def errors(self) -> list[str]:
         """In staff's own files."""
         disputed = (each.text for each in open_disputes(self.log, self.students).values())
-        texts = [*(self.log.setting(SHEET_ERRORS) or []), *disputed, *self.policy.unused]
+        texts = [*(self.log.setting(SHEET_ERRORS) or []), *disputed, *self.snapshot.errors]
         return [*dict.fromkeys(texts), *reminders(self.folder)]
 
     @property
     def notices(self) -> list[str]:
-        return [*self.sheet_notices, *self.snapshot.notices]
+        of_download = (text for each in self.register.in_use[-1:] for text in each.notices)
+        return [*self.sheet_notices, *self.snapshot.notices, *of_download]
+
+    @property
+    def register(self) -> Register:
+        return self._in_step()._register
+
+    @property
+    def students(self) -> dict[str, Student]:
+        return self.register.students
+
+    @property
+    def policy(self) -> Policy:
+        return self._in_step()._policy
+
+    @property
+    def authors(self) -> list[str]:
+        """Those with answers to mark. One member stands for each group."""
+        return self._in_step()._authors
+
+    @property
+    def version(self) -> tuple[str, int]:
+        """It changes whenever other work, or another result, counts for someone."""
+        return self.snapshot.generation, self._in_step()._switches
+
+    def standing(self, student: str) -> Standing:
+        return self._in_step()._standings[student]
+
+    def standings(self) -> list[Standing]:
+        return list(self._in_step()._standings.values())
+
+    def case(self, student: str) -> Case:
+        register, keys = self._in_step()._register, self.snapshot.keys.get(student, {})
+        own = register.students[student], register.live_attempts(student), register.owners
+        return Case(
+            *own, keys, self.snapshot.flags, self._summary, self.log, self.paper, self._policy
+        )
+
+    def as_shown(self, standing: Standing, shared: bool = False) -> Standing:
+        """A student does not learn before publication that a final answer is right.
+
+        What is `shared` with a whole group has none of one member's own overrides.
+        """
+        hides_ticks = not self.published and any(m.is_automatic for m in standing.marks.values())
+        if not (standing.attempt and (shared or hides_ticks)):
+            return standing
+        case = replace(self.case(standing.student.id), hides_ticks=hides_ticks, is_shared=shared)
+        shown = tally(case, standing.attempt, standing.key)
+        shown.regraded = standing.regraded
+        return shown if shared else conclude(case, shown)
+
+    def as_of(self, student: str, download: int) -> Standing:
+        """Without the attempts that came in later downloads."""
+        case = self.case(student)
+        earlier = [each for each in case.attempts if each.download <= download]
+        if len(earlier) == len(case.attempts):
+            return self.standing(student)
+        return work_out(replace(case, attempts=earlier))
 
     def team(self, student: str) -> list[str]:
-        """Those who share this student's upload, the student among them."""
-        return self._teams.get(self.students[student].team, [student])
+        """Those for whom the same attempt counts, the student among them."""
+        id = self.standing(student).attempt_id
+        owners = self._register.owners.get(id, [student])
+        return [each for each in owners if self._standings[each].attempt_id == id]
+
+    def summary(self, student: str) -> Summary:
+        return self.standing(student).summary
 
     def details(self, student: str) -> Details | None:
-        return self.store.details(self.keys.get(student, ""))
+        return self.store.details(self.standing(student).key)
 
     def answer(self, student: str, question: str) -> WrittenAnswer | None:
-        return self.summaries[student].write_ups.answers.get(self.paper.written[question].id)
+        summary, id = self.summary(student), self.paper.written[question].id
+        return summary.write_ups.answers[id] if summary.has_score else None
 
     def digest(self, student: str, question: str) -> str:
         answer = self.answer(student, question)
-        return answer_digest(answer) if answer else ""
+        return answer.digest if answer else ""
 
-    def code_digest(self, student: str, question: str) -> str:
-        """Of the module that holds a function, or else of what a file or typed answer says."""
-        details = self.details(student)
-        texts = {**details.excerpts, **details.sources} if details else {}
-        return short_hash(texts.get(self.paper.manifest.module_of.get(question, question), ""), 12)
+    def marked(self, student: str, question: str) -> Marked:
+        return self.standing(student).marks.get(question, Marked())
+
+    def recorded(self, student: str, question: str) -> Marked:
+        """The mark, even if a sheet disputes it."""
+        answer, team = self.answer(student, question), [student, *self.team(student)]
+        return mark_of(self.log, self.paper, team, question, answer) if answer else Marked()
+
+    def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
+        answer = self.answer(student, question)
+        return ticks(self.log, self.paper, question, answer) if answer else ()
 
     def criteria(self, question: str) -> tuple[RubricItem, ...]:
         return rubric_of(self.log, question).criteria
 
-    def worded(self, student: str, text: str) -> str:
-        """A prompt, a criterion or a model answer, with the numbers of the student's edition."""
-        return self.paper.worded(self.summaries[student].edition, text)
-
-    def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
-        """The criteria that the student's final answers meet."""
-        answer = self.answer(student, question)
-        if not (answer and answer.finals):
-            return ()
-        right = {key for key, final in answer.finals.items() if final.is_right}
-        return tuple(
-            each
-            for each in self.criteria(question)
-            if (keys := self.paper.tied_keys(question, each)) and right.issuperset(keys)
-        )
-
     def comments(self, question: str) -> list[SavedComment]:
-        saved = (entry.decision for entry in self.log.in_force(SavedComment, EVERYONE))
+        saved = self.log.decided(SavedComment, EVERYONE)
         return [each for each in saved if each.question == question and each.text]
 
-    def marked(self, student: str, question: str) -> Marked:
+    def worded(self, student: str, text: str) -> str:
+        return self.paper.worded(self.summary(student).edition, text)
+
+    def _in_step(self) -> Self:
+        """Only those whom the new actions touch are worked out again."""
         with self.lock:
-            for dispute in open_disputes(self.log, self.team(student)).values():
-                if dispute.name == (question, self.digest(student, question)):
-                    return Marked(waits_for=dispute.text)
-            return self.recorded(student, question)
+            if self._actions_seen == len(self.log.actions):
+                return self
+            new = self.log.actions[self._actions_seen or 0 :]
+            decisions = [each for action in new for each in self.log.touched_by(action)]
+            is_general = self._actions_seen is None or any(
+                each.student == EVERYONE or isinstance(each, Attempt | KnownStudent)
+                for each in decisions
+            )
+            self._actions_seen = len(self.log.actions)
+            try:
+                self._work_out(None if is_general else {each.student for each in decisions})
+            except BaseException:
+                self._actions_seen = None
+                raise
+            return self
 
-    def recorded(self, student: str, question: str) -> Marked:
-        """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
-        team, digest = [student, *self.team(student)], self.digest(student, question)
-        marked = assess(self.log, team, self.paper.written[question], digest)
-        if marked.mark or marked.earlier:
-            return marked
-        ticks = self.ticks(student, question)
-        if not ticks or any(c.points > 0 and c not in ticks for c in self.criteria(question)):
-            return marked
-        worth = self.paper.worth[question]
-        mark = Mark(student=student, question=question, answer=digest, out_of=worth, full=True)
-        return Marked(worth, ticked=ticks, mark=mark)
+    def _work_out(self, touched: set[str] | None) -> None:
+        """With None, everyone."""
+        before = self._standings
+        if touched is None:
+            self._register, self._policy = Register(self.log), policy_in(self.log)
+            new = self._standings = {id: work_out(self.case(id)) for id in self._register.students}
+            has_switched = before.keys() != new.keys() or _has_switched(before, new)
+        else:
+            touched = self._register.with_partners(touched)
+            new = {id: work_out(self.case(id)) for id in touched if id in before}
+            has_switched = _has_switched(before, new)
+            before.update(new)
+        if has_switched:
+            self._switches += 1
+            graded = [id for id, each in self._standings.items() if each.marks]
+            self._authors = [id for id in graded if self.team(id)[0] == id]
 
-    def last_change(self, student: str) -> int:
-        return self.log.last_change(self.team(student))
-
-    def standing(self, student: str) -> Standing:
-        with self.lock:
-            change, kept = self.last_change(student), self._standings.get(student)
-            if kept and kept[0] == change:
-                return kept[1]
-            marks = {
-                q: self.marked(student, q) for q in self.paper.written if self.answer(student, q)
-            }
-            standing = self._work_out(student, marks)
-            self._standings[student] = change, standing
-            return standing
-
-    def standings(self) -> list[Standing]:
-        return [self.standing(student) for student in self.students]
-
-    def as_shown(self, standing: Standing) -> Standing:
-        """For the student, who does not learn before publication that a final answer is right."""
-        hidden = {q: Marked() for q, marked in standing.marks.items() if marked.is_automatic}
-        if self.published or not hidden:
-            return standing
-        return self._work_out(standing.student.id, standing.marks | hidden)
-
-    def _work_out(self, student: str, marks: dict[str, Marked]) -> Standing:
-        return work_out(
-            self.students[student],
-            self.summaries[student],
-            marks,
-            self.paper.manifest,
-            self.policy,
-            self.log,
-            partial(self.code_digest, student),
-        )
+    def _summary(self, key: str) -> Summary:
+        if key not in self._summaries:
+            summary = self.store.summary(key) or UNGRADED
+            for item in self.paper.manifest.written if summary.has_score else ():
+                # A published result knows nothing of a question that was added later.
+                summary.write_ups.answers.setdefault(
+                    item.id, WrittenAnswer(text="", version="0" * 6)
+                )
+            self._summaries[key] = summary
+        return self._summaries[key]
 
     def _saved_snapshot(self) -> Snapshot:
         try:
             return Snapshot.model_validate(self.store.recall("snapshot"))
         except ValidationError as error:  # there is none, or another version wrote it
-            raise self._not_graded() from error
-
-    def _load(self, snapshot: Snapshot) -> None:
-        listed = snapshot.students
-        try:
-            self.summaries = {
-                each.id: each.summary
-                or Summary.model_validate_json(self.store.stored_summary(each.key) or "")
-                for each in listed
-            }
-        except ValidationError as error:
-            raise self._not_graded() from error
-        self.students = {each.id: each.student() for each in listed}
-        self.keys = {each.id: each.key for each in listed if each.key}
-        self.paper, self.system = snapshot.paper, snapshot.system
-        self.graded_now, self.reused = snapshot.graded_now, snapshot.reused
-        self.policy = Policy(snapshot.policy_name, snapshot.policy_text, self.students.values())
-        self._teams: dict[str, list[str]] = {}
-        for each in listed:
-            if each.team:
-                self._teams.setdefault(each.team, []).append(each.id)
-        self.authors = [
-            student
-            for student, summary in self.summaries.items()
-            if summary.write_ups.answers and self.team(student)[0] == student
-        ]
-        self._adopt(snapshot)
-
-    def _adopt(self, snapshot: Snapshot) -> None:
-        self.snapshot, self.generation, self.moves = snapshot, snapshot.generation, snapshot.moves
-        self._standings: dict[str, tuple[int, Standing]] = {}
-
-    def _not_graded(self) -> Refused:
-        return Refused(
-            f"{self.folder} holds no class that this version has graded. Run `autograder class` "
-            f"with --out {self.folder} first. Any marks that are there will be kept."
-        )
+            raise NotGraded(self.folder) from error
 
     def close(self) -> None:
         self._opened.close()
@@ -244,3 +264,10 @@ class Cohort:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _has_switched(before: dict[str, Standing], new: dict[str, Standing]) -> bool:
+    return any(
+        (each.attempt_id, each.key) != (before[id].attempt_id, before[id].key)
+        for id, each in new.items()
+    )

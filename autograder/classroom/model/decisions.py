@@ -1,15 +1,18 @@
-"""The kinds of decision that the log holds. Their fields are a stored format: only add to them.
+"""The kinds of entry that the log holds. Their fields are a stored format: only add to them.
 
-A later decision replaces an earlier one of the same kind, scope and name.
+A later one replaces an earlier one of the same kind, scope and name.
 """
 
 from datetime import datetime
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from autograder.classroom.model.results import Outcome
+
 EVERYONE = ""  # in place of a student's ID
 TOTAL = ""  # in place of a question
+NO_ATTEMPT = "none"  # in place of an attempt's ID: that nothing counts can be seen too
 
 Origin = Literal["site", "policy", "term"]
 
@@ -25,7 +28,10 @@ class Decision(Stored):
 
     @property
     def name(self) -> tuple[str, ...]:
-        raise NotImplementedError
+        return ()
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
 class Mark(Decision):
@@ -83,38 +89,84 @@ class SavedComment(Decision):
         return self.question, self.id
 
 
-class Override(Decision):
-    kind: Literal["override"] = "override"
-    question: str  # a column of the gradebook, or TOTAL
-    check: str = ""  # the title of one of the question's checks
-    points: float | None  # None once lifted
-    reason: str
-    code: str = ""  # for credit to failing code, its digest. Credit never lowers a mark
+class Judgement(Decision):
+    """It applies to the work that its maker saw. On other work it has lapsed.
+
+    Its name ends with that work, so a judgement of one attempt never replaces that of another.
+    """
+
+    about: str = ""  # a digest of the work, or the attempt's ID. For everyone, there is none
+    origin: Origin = "site"
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """The question and the check. Without them, it is the whole attempt."""
+        return ()
 
     @property
     def name(self) -> tuple[str, ...]:
+        return *self.subject, self.origin, self.about
+
+
+class Override(Judgement):
+    kind: Literal["override"] = "override"
+    question: str  # a column of the gradebook, or TOTAL
+    check: str = ""  # the title of one of the question's checks
+    points: float
+    reason: str
+
+    @property
+    def subject(self) -> tuple[str, ...]:
         return self.question, self.check
 
 
+class Credit(Judgement):
+    """The least that failing work earns."""
+
+    kind: Literal["credit"] = "credit"
+    question: str
+    points: float
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        return self.question, ""
+
+
+class Remark(Judgement):
+    """A comment on failing work."""
+
+    kind: Literal["remark"] = "remark"
+    question: str
+    text: str
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        return self.question, ""
+
+
+class Release(Judgement):
+    """Staff have seen to all for which an attempt was held."""
+
+    kind: Literal["release"] = "release"
+    reason: str = ""
+
+
+class HandInTime(Judgement):
+    kind: Literal["time"] = "time"
+    at: datetime  # with its zone
+
+
 class Bonus(Decision):
+    """A student's own takes the place of one for everyone that has the same ID."""
+
     kind: Literal["bonus"] = "bonus"
+    id: str = ""
     points: float
     reason: str
 
     @property
     def name(self) -> tuple[str, ...]:
-        return (self.reason,)
-
-
-class Release(Decision):
-    """Staff have seen to one reason for which a total was held."""
-
-    kind: Literal["release"] = "release"
-    hold: str
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.hold,)
+        return (self.id,)
 
 
 class Extension(Decision):
@@ -153,16 +205,89 @@ class Setting(Decision):
 
 
 class KnownStudent(Decision):
-    """Someone who has been in the class, so that their marks keep a name if they leave it."""
+    """Someone who has been in the class. It is lifted if they leave with nothing to their name."""
 
     can_be_undone: ClassVar[bool] = False
     kind: Literal["student"] = "student"
     full_name: str
+    aliases: tuple[str, ...] = ()
+    team: str = ""
+    edition: str = ""  # to which the roster ties them
+    flags: tuple[str, ...] = ()  # for staff, where the latest download had no upload of theirs
     became: tuple[str, ...] = ()  # the IDs that they go by now, if this one was given up
+
+
+class Attempt(Decision):
+    """What was handed in. Each member of a group has one, with the same ID."""
+
+    can_be_undone: ClassVar[bool] = False
+    kind: Literal["attempt"] = "attempt"
+    id: str
+    download: int  # the number of the one that first brought it
+    files: str = ""  # their key in the archive
+    unread: Outcome | None = None  # in place of files, with the `cause`
+    cause: str = ""
+    submitted: datetime | None = None  # without a zone if the LMS gives none
+    late: bool | None = None  # Canvas's marker
+    team: str = ""
+    notes: tuple[str, ...] = ()  # for the student
+    flags: tuple[str, ...] = ()  # for staff
+    holds: tuple[str, ...] = ()  # doubts over whose work it is
+    is_inherited: bool = False  # from a version that kept results, and no files
 
     @property
     def name(self) -> tuple[str, ...]:
-        return ()
+        return (self.id,)
+
+
+class Delivery(Decision):
+    """A download that was given."""
+
+    can_be_undone: ClassVar[bool] = False
+    kind: Literal["download"] = "download"
+    number: int
+    source: str  # its path
+    system: str
+    uploads: dict[str, str]  # each student's attempt, or "" for one who was only listed
+    route: dict[str, Any] = {}  # back to the LMS
+    notices: tuple[str, ...] = ()
+    lists: str = ""  # a digest of the roster, the groups and the column that it was read with
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (str(self.number),)
+
+
+class Withdrawal(Decision):
+    """Of a student's attempt, or for everyone of a download."""
+
+    kind: Literal["withdrawal"] = "withdrawal"
+    of: str  # its ID or number
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (self.of,)
+
+
+class Choice(Decision):
+    """The attempt that counts, whatever the policy says."""
+
+    kind: Literal["choice"] = "choice"
+    attempt: str
+
+
+class Published(Decision):
+    """The result that an attempt had when it was published. It counts while today's is worse."""
+
+    kind: Literal["published"] = "published"
+    attempt: str
+    key: str  # of the result, in the archive
+    outline: str  # as `Summary.outline`
+    is_fixed: bool = False  # it counts even if today's is better
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (self.attempt,)
 
 
 class RowRead(Decision):
@@ -202,8 +327,16 @@ AnyDecision = Annotated[
     | QuestionRubric
     | SavedComment
     | Override
-    | Bonus
+    | Credit
+    | Remark
     | Release
+    | HandInTime
+    | Bonus
+    | Attempt
+    | Delivery
+    | Withdrawal
+    | Choice
+    | Published
     | Extension
     | Excused
     | Setting

@@ -1,20 +1,26 @@
-"""The log of staff's decisions: who, when and what. It is only ever added to.
+"""The log of all that was handed in and decided: who, when and what. It is only ever added to.
 
 with DecisionLog(folder) as log:
     action = log.record("Ann", "Gave a bonus", [Bonus(student="7", points=1, reason="Typo")])
     log.undo(action.id, "Ann")
+
+Each row has a hash of itself and of the row before it, and a witness beside the attempts names the
+last row. So a log that is lost, older or damaged is never taken for the whole truth.
 """
 
-from collections.abc import Collection, Sequence
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import TypeAdapter
 
-from autograder.classroom.database import Database
+from autograder.classroom.database import Damaged, Database
+from autograder.classroom.model.archive import ARCHIVE
 from autograder.classroom.model.decisions import (
     EVERYONE,
     AnyDecision,
@@ -24,23 +30,27 @@ from autograder.classroom.model.decisions import (
 )
 from autograder.classroom.names import short_hash
 from autograder.errors import Refused
+from autograder.files import write_atomically
+from autograder.text import shorten
 
-FORMAT_VERSION = 1
-LOG_FILE = "decisions.sqlite"
+FORMAT_VERSION = 2
+LOG_FILE, WITNESS = "decisions.sqlite", f"{ARCHIVE}/last-action"
+WRITING_LOCK = ".writing.lock"
 RUN = "autograder class"  # how the name of an action's author begins, if a run made it
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS actions (
     id INTEGER PRIMARY KEY, at TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL,
-    undoes INTEGER UNIQUE, decisions TEXT NOT NULL
+    undoes INTEGER UNIQUE, decisions TEXT NOT NULL, chain TEXT NOT NULL
 );
 CREATE TRIGGER IF NOT EXISTS never_changed BEFORE UPDATE ON actions
     BEGIN SELECT RAISE(ABORT, 'the log is only added to'); END;
 CREATE TRIGGER IF NOT EXISTS never_deleted BEFORE DELETE ON actions
     BEGIN SELECT RAISE(ABORT, 'the log is only added to'); END
 """
-IF_DAMAGED = (
-    "Put back a copy of it. Without one, move it out of the folder and run `autograder class` "
-    "with all your options: the marks and comments in marks.csv are then read in again."
+IF_LOST = (
+    "No total is written until you put back its latest copy. Without one, run `autograder class` "
+    "with --start-afresh, your download and all your options. The marks in the sheets are then "
+    "read again, but you will have to enter again any overrides, credit and bonus points."
 )
 
 # The tag of the action that a change's maker saw in force: "" for none, and several for a change
@@ -58,7 +68,7 @@ class Action:
     undoes: int | None
     decisions: Sequence[Decision]
 
-    @property
+    @cached_property
     def tag(self) -> str:
         """Unlike the ID, this tells it from an action in another log."""
         return short_hash(f"{self.id} {self.at.isoformat()}", 6)
@@ -68,48 +78,62 @@ class Action:
 class Entry(Generic[Kind]):
     decision: Kind
     action: Action
+    order: int  # its place among all the log's entries
 
 
 class Clash(Refused):
     """`proposed` was made without sight of the decision that is `in_force`."""
 
-    def __init__(self, proposed: Decision, in_force: Entry[Any]) -> None:
+    def __init__(self, what: str, proposed: Decision, in_force: Entry[Any]) -> None:
         self.proposed, self.in_force, action = proposed, in_force, in_force.action
         super().__init__(
-            f"{action.who} has decided this meanwhile, at {action.at:%Y-%m-%d %H:%M} UTC: "
-            f"{action.what}. Yours was not saved."
+            f"{action.who} decided this at {action.at:%Y-%m-%d %H:%M} UTC, after your page was "
+            f"opened: {action.what}{_words(in_force.decision)}. Yours: {what}{_words(proposed)}. "
+            f"To replace that decision, reload the page and save yours again."
         )
+
+
+def _words(decision: Decision) -> str:
+    fields = (getattr(decision, name, "") for name in ("reason", "comment", "text"))
+    return "".join(f' ("{shorten(text, 200)}")' for text in fields if text)
 
 
 class DecisionLog:
     """Reading is from memory. `refresh` takes in what other processes have added."""
 
-    def __init__(self, folder: Path) -> None:
-        self._db = Database(folder / LOG_FILE, FORMAT_VERSION, SCHEMA, IF_DAMAGED)
-        # With SQLite's plain journal the one file is always whole, so it can simply be copied.
-        self._db.run("PRAGMA synchronous = EXTRA")
+    def __init__(self, folder: Path, afresh: bool = False) -> None:
+        """With `afresh`, staff accept the log as it is, or a new one if there is none."""
+        path, self._witness = folder / LOG_FILE, folder / WITNESS
+        was_used = not afresh and any((folder / name).exists() for name in (WITNESS, WRITING_LOCK))
+        if was_used and not (path.exists() and path.stat().st_size):
+            raise Refused(f"{path} is missing or empty. {IF_LOST}")
+        # It is read before the log, which another process may be adding to.
+        witnessed = self._witness.read_bytes() if was_used and self._witness.exists() else b""
+        self._db = Database(path, FORMAT_VERSION, SCHEMA, IF_LOST)
         self.lock = self._db.lock
         self.actions: list[Action] = []
         self.tags: set[str] = set()
+        self._chain = [""]
+        self._in_order: list[Entry[Decision]] = []
         self._entries: dict[tuple[type, str], dict[tuple[str, ...], list[Entry[Any]]]] = {}
         self._undone: set[int] = set()
         self._last_changes: dict[str, int] = {}
         self._by_author: dict[str, list[Action]] = {}
-        self.refresh()
+        try:
+            # With SQLite's plain journal the one file is always whole, so it can simply be copied.
+            self._db.run("PRAGMA synchronous = EXTRA")
+            self.refresh()
+            if witnessed.decode(errors="replace").strip() not in self._chain:
+                raise Refused(f"{path} is an older copy: it lacks decisions. {IF_LOST}")
+        except Refused:
+            self.close()
+            raise
 
     def record(
         self, who: str, what: str, decisions: Sequence[Decision], replaces: Replaces = None
     ) -> Action:
         """All of them or none, and on the disk when this returns. Raises Clash."""
         return self._append(who, what, None, decisions, replaces)
-
-    def clash(self, decision: Decision, replaces: Replaces) -> Clash | None:
-        """If what is in force is not what the maker of `decision` saw, and says something else."""
-        entry = self.latest(type(decision), decision.student, *decision.name)
-        if replaces is None or entry is None or entry.decision == decision:
-            return None
-        seen = [replaces] if isinstance(replaces, str) else replaces
-        return None if entry.action.tag in seen else Clash(decision, entry)
 
     def undo(self, action_id: int, who: str) -> Action:
         """What the action replaced holds again, unless a later one has replaced that too."""
@@ -127,8 +151,12 @@ class DecisionLog:
     def refresh(self) -> bool:
         with self.lock:
             rows = self._db.run("SELECT * FROM actions WHERE id > ? ORDER BY id", len(self.actions))
-            for id, at, who, what, undoes, stored in rows:
-                decisions = _codec().validate_json(stored)
+            for *values, link in rows:
+                if len(values) != 6 or link != chained(self._chain[-1], values):
+                    raise Damaged(f"{self._db.path} is damaged. {IF_LOST}")
+                self._chain.append(link)
+                id, at, who, what, undoes, stored = values
+                decisions = codec().validate_json(stored)
                 self._take_in(Action(id, datetime.fromisoformat(at), who, what, undoes, decisions))
             return bool(rows)
 
@@ -138,13 +166,25 @@ class DecisionLog:
             return list(self._entries.get((kind, student), {}).get(name, []))
 
     def latest(self, kind: type[Kind], student: str, *name: str) -> Entry[Kind] | None:
-        return next(reversed(self.history(kind, student, *name)), None)
+        with self.lock:
+            entries = self._entries.get((kind, student), {}).get(name)
+            return entries[-1] if entries else None
+
+    def entry(self, order: int) -> Entry[Decision]:
+        if not 0 <= order < len(self._in_order):
+            raise Refused("There is no such decision.")
+        return self._in_order[order]
+
+    def last_of_each(self, kind: type[Kind], student: str) -> list[Entry[Kind]]:
+        """The latest of each name, lifted or not."""
+        with self.lock:
+            return [each[-1] for each in self._entries.get((kind, student), {}).values() if each]
 
     def in_force(self, kind: type[Kind], student: str) -> list[Entry[Kind]]:
-        """The latest of each name, unless that lifts the others."""
-        with self.lock:
-            named = self._entries.get((kind, student), {}).values()
-            return [each[-1] for each in named if each and not each[-1].decision.lifted]
+        return [each for each in self.last_of_each(kind, student) if not each.decision.lifted]
+
+    def decided(self, kind: type[Kind], student: str) -> list[Kind]:
+        return [entry.decision for entry in self.in_force(kind, student)]
 
     def known_students(self) -> dict[str, KnownStudent]:
         with self.lock:
@@ -155,7 +195,7 @@ class DecisionLog:
         entry = self.latest(Setting, EVERYONE, option)
         return entry.decision.value if entry else None
 
-    def last_change(self, students: Sequence[str]) -> int:
+    def last_change(self, students: Collection[str]) -> int:
         """The ID of the last action that may have changed the marks of one of these."""
         return max(self._last_changes.get(student, 0) for student in (EVERYONE, *students))
 
@@ -168,6 +208,22 @@ class DecisionLog:
     def is_undone(self, action_id: int) -> bool:
         return action_id in self._undone
 
+    def touched_by(self, action: Action) -> Sequence[Decision]:
+        return (self.actions[action.undoes - 1] if action.undoes else action).decisions
+
+    @contextmanager
+    def supposing(self, decisions: Sequence[Decision]) -> Iterator[None]:
+        """Meanwhile it reads as if they had been recorded."""
+        with self.lock:
+            action = Action(len(self.actions) + 1, datetime.now(UTC), "", "", None, decisions)
+            for decision in decisions:
+                self._entries_like(decision).append(Entry(decision, action, len(self._in_order)))
+            try:
+                yield
+            finally:
+                for decision in decisions:
+                    self._entries_like(decision).pop()
+
     def _append(
         self,
         who: str,
@@ -176,20 +232,31 @@ class DecisionLog:
         decisions: Sequence[Decision],
         replaces: Replaces,
     ) -> Action:
-        stored = _codec().dump_json(list(decisions)).decode()
+        stored = codec().dump_json(list(decisions)).decode()
         with self.lock:
             with self._db.transaction():
                 self.refresh()
                 if undoes in self._undone:
                     raise Refused("That has been undone already.")
                 for decision in decisions:
-                    if clash := self.clash(decision, replaces):
-                        raise clash
+                    self.require_seen(what, decision, replaces)
                 id = len(self.actions) + 1
                 values = (id, datetime.now(UTC).isoformat(), who, what, undoes, stored)
-                self._db.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?)", *values)
+                link = chained(self._chain[-1], values)
+                self._db.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)", *values, link)
+            # The action is saved, and a witness that is behind does no harm.
+            with suppress(OSError, Refused), self._db.transaction():
+                self.refresh()
+                write_atomically(self._witness, self._chain[-1])
             self.refresh()
             return self.actions[id - 1]
+
+    def require_seen(self, what: str, decision: Decision, replaces: Replaces) -> None:
+        entry = self.latest(type(decision), decision.student, *decision.name)
+        if replaces is None or entry is None or entry.decision.lifted or entry.decision == decision:
+            return
+        if entry.action.tag not in ([replaces] if isinstance(replaces, str) else replaces):
+            raise Clash(what, decision, entry)
 
     def _take_in(self, action: Action) -> None:
         self.actions.append(action)
@@ -204,7 +271,8 @@ class DecisionLog:
             return
         self._by_author.setdefault(action.who, []).append(action)
         for decision in action.decisions:
-            self._entries_like(decision).append(Entry(decision, action))
+            self._in_order.append(Entry(decision, action, len(self._in_order)))
+            self._entries_like(decision).append(self._in_order[-1])
             self._last_changes[decision.student] = action.id
 
     def _entries_like(self, decision: Decision) -> list[Entry[Any]]:
@@ -221,6 +289,10 @@ class DecisionLog:
         self.close()
 
 
+def chained(before: str, row: Sequence[object]) -> str:
+    return short_hash(json.dumps([before, *row], default=repr), 24)
+
+
 @cache
-def _codec() -> TypeAdapter[list[Any]]:
+def codec() -> TypeAdapter[list[Any]]:
     return TypeAdapter(list[AnyDecision])

@@ -12,13 +12,10 @@ from autograder.classroom.model.decisions import (
     SavedComment,
 )
 from autograder.classroom.model.log import Action, DecisionLog, Entry
-from autograder.classroom.model.paper import question_label
+from autograder.classroom.model.paper import Paper, question_label
 from autograder.classroom.model.results import WrittenAnswer
-from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import number
 from autograder.course.manifest import Written
-
-LOGS = (".log", ".out", ".err")  # these change with each run of a script, and answer nothing
 
 
 @dataclass(frozen=True)
@@ -41,14 +38,6 @@ class Marked:
         return self.action.who if self.action else ""
 
 
-def answer_digest(answer: WrittenAnswer) -> str:
-    """The version of the text, and then of all that came with it. Stored marks depend on this."""
-    documents = {link.file for link in answer.links if not link.name.lower().endswith(LOGS)}
-    finals = {key + "".join(final.typed.split()) for key, final in answer.finals.items()}
-    beside = (short_hash(" ".join(sorted(each)), 6) for each in (documents, finals) if each)
-    return answer.version + "".join(beside)
-
-
 def rubric_of(log: DecisionLog, question: str) -> QuestionRubric:
     entry = log.latest(QuestionRubric, EVERYONE, question)
     return entry.decision if entry else QuestionRubric(question=question)
@@ -69,6 +58,32 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
         return Marked()
     earlier = max(others, key=lambda entry: entry.action.id).decision
     return Marked(earlier=earlier, waits_for="The answer changed after it was marked.")
+
+
+def ticks(
+    log: DecisionLog, paper: Paper, question: str, answer: WrittenAnswer
+) -> tuple[RubricItem, ...]:
+    """The criteria that its final answers meet."""
+    right = {key for key, final in answer.finals.items() if final.is_right}
+    return tuple(
+        each
+        for each in (rubric_of(log, question).criteria if right else ())
+        if (keys := paper.tied_keys(question, each)) and right.issuperset(keys)
+    )
+
+
+def mark_of(
+    log: DecisionLog, paper: Paper, team: Sequence[str], question: str, answer: WrittenAnswer
+) -> Marked:
+    """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
+    item = paper.written[question]
+    marked = assess(log, team, item, answer.digest)
+    if marked.mark or marked.earlier or not (ticked := ticks(log, paper, question, answer)):
+        return marked
+    if any(each.points > 0 and each not in ticked for each in rubric_of(log, question).criteria):
+        return marked
+    mark = Mark(question=question, answer=answer.digest, out_of=item.points, full=True)
+    return Marked(item.points, ticked=ticked, mark=mark)
 
 
 def open_disputes(log: DecisionLog, students: Iterable[str]) -> dict[tuple[str, ...], Dispute]:

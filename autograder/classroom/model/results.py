@@ -3,12 +3,16 @@
 import fnmatch
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from pydantic import BaseModel, Field
 
+from autograder.classroom.names import short_hash
 from autograder.course.manifest import DEFAULT_EDITION, Written
 from autograder.result import Result, Row, Status
 from autograder.submission.reading import Files
+
+LOGS = (".log", ".out", ".err")  # these change with each run of a script, and answer nothing
 
 
 class Link(BaseModel):
@@ -33,6 +37,14 @@ class WrittenAnswer(BaseModel):
     beside: str = ""  # a digest of the student's figures and numbers that are shown with it
     finals: dict[str, Final] = {}  # those that are filled in, by key
     is_blank: bool = False  # nothing was handed in that may hold it
+
+    @cached_property
+    def digest(self) -> str:
+        """The version of the text, and then of all that came with it. Marks are stored by this."""
+        documents = {link.file for link in self.links if not link.name.lower().endswith(LOGS)}
+        finals = {key + "".join(final.typed.split()) for key, final in self.finals.items()}
+        beside = (short_hash(" ".join(sorted(each)), 6) for each in (documents, finals) if each)
+        return self.version + "".join(beside)
 
     def links_for(self, item: Written) -> list[Link]:
         """Its own problem's write-ups first, and none that is named for another problem."""
@@ -69,7 +81,9 @@ class Outcome(StrEnum):
     REFUSED = "refused"
     FAULT = "grader fault"
     ABSENT = "no upload"
-    GONE = "gone from the download"
+    GONE = "gone from the download"  # only in a folder of an earlier version
+    CLOSED = "after closing"
+    UNGRADED = "not yet graded"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +111,7 @@ class Summary(BaseModel):
     scores: dict[str, float] = {}  # by function or file
     worth: dict[str, float] = {}
     checks: list[CheckScore] = []
+    digests: dict[str, str] = {}  # of each function with all that it uses, and of each file
     edition: str = DEFAULT_EDITION
     numbers: dict[str, float] = {}  # the numeric answers, to set beside other editions' keys
     holds: list[str] = []  # reasons for which the total waits for staff
@@ -110,6 +125,13 @@ class Summary(BaseModel):
     @property
     def has_score(self) -> bool:
         return self.outcome in (Outcome.GRADED, Outcome.NOT_STARTED)
+
+    @cached_property
+    def outline(self) -> str:
+        """The same for two results from which the same marks follow."""
+        scores = [(check.name, check.score, check.max_score) for check in self.checks]
+        answers = {id: answer.digest for id, answer in self.write_ups.answers.items()}
+        return short_hash(repr([scores, self.digests, answers, self.holds, self.edition]), 16)
 
 
 class Details(BaseModel):

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from autograder.classroom.batch.grading import Graded
+from pydantic import TypeAdapter
+
 from autograder.classroom.batch.job import digest
-from autograder.classroom.model.results import Fingerprints, Summary, Texts
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.results import Fingerprints, Texts
 from autograder.classroom.model.store import Store
 from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.fingerprints import fingerprints_of, given_sources, own_prose
@@ -17,23 +19,22 @@ from autograder.loading.functions import skim
 from autograder.text import counted, decode, printable
 
 REFERENCE = "The reference and the model answers"
+STORED = TypeAdapter(Similarity)
 
 
 def compare_class(
     assignment: Assignment,
-    graded: Graded,
+    cohort: Cohort,
     folders: Sequence[Path],
     skipped: Collection[Path],
-    store: Store,
     salt: str,
 ) -> Similarity:
     """`salt` changes whenever stored fingerprints would."""
-    # Those who handed in together are one author.
-    students = {student.team or student: student for student in graded.keys}.values()
-    works = {
-        Author(each.label, graded.keys[each], each.id): graded.summaries[each].fingerprints
-        for each in students
-    }
+    store, works = cohort.store, {}
+    for each in cohort.standings():
+        id, work = each.student.id, each.regraded or each
+        if work.summary.has_score and cohort.team(id)[0] == id:  # a group is one author
+            works[Author(each.student.label, work.key, id)] = work.summary.fingerprints
     reader, counts = OutsideReader(assignment, skipped), {}
     for label, folder in _labelled(folders).items():
         before = len(works)
@@ -55,6 +56,14 @@ def compare_class(
             lead.defines = _defined(lead, store, given_sources(assignment))
     found.folders, found.unread = counts, reader.unread
     found.outside_keys = [author.key for author in (*works, *reference) if not author.student]
+    store.remember("similarity", STORED.dump_python(found, mode="json"))
+    return found
+
+
+def last_comparison(cohort: Cohort) -> Similarity:
+    """Less the leads of those who have left the class since."""
+    found = STORED.validate_python(cohort.store.recall("similarity", {}))
+    found.leads = [each for each in found.leads if set(each.students) <= cohort.students.keys()]
     return found
 
 
@@ -73,11 +82,10 @@ def notices_of(found: Similarity) -> list[str]:
 def texts_of(author: Author, store: Store) -> Texts:
     if not author.student:
         return store.outside_texts(author.key)
-    details, summary = store.details(author.key), store.stored_summary(author.key)
+    details, summary = store.details(author.key), store.summary(author.key)
     if not (details and summary):  # a run has just replaced it
         return Texts()
-    write_ups = Summary.model_validate_json(summary).write_ups
-    return Texts(code=details.sources, prose=own_prose(write_ups))
+    return Texts(code=details.sources, prose=own_prose(summary.write_ups))
 
 
 def _labelled(folders: Sequence[Path]) -> Mapping[str, Path]:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from autograder.classroom.lms.route import Upload
 from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Attempt, Choice
 from autograder.classroom.model.results import Outcome
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import file_stem
@@ -15,6 +16,10 @@ from autograder.classroom.student import Student
 from autograder.text import printable, shorten
 
 BINS = 10
+WOULD_MOVE = (
+    "The marks stay as they were given, but today's checks give others. See who would move on the "
+    "class page, and accept there or with --regrade."
+)
 
 
 @dataclass
@@ -48,7 +53,8 @@ class Overview:
         self.scores = [each.score for each in self.standings if each.score is not None]
         self.final = sum(each.total is not None for each in self.standings)
         self.unmarked = Counter(question for each in self.standings for question in each.pending)
-        self.outcomes = Counter(each.summary.outcome for each in self.standings)
+        self.would_move = [each for each in self.standings if each.would_move]
+        self.outcomes = Counter(each.status for each in self.standings)
 
     @property
     def median(self) -> float:
@@ -113,8 +119,10 @@ class Overview:
         return general + [Item(text, students) for text, students in shared.items()]
 
 
-def troubles(cohort: Cohort, each: Standing) -> list[str]:
-    texts, summary = [*each.student.flags], each.summary
+def troubles(cohort: Cohort, each: Standing, with_lapses: bool = True) -> list[str]:
+    texts, summary = [*each.student.flags, *_doubts_over_attempts(cohort, each)], each.summary
+    if each.would_move:
+        texts.append(WOULD_MOVE)
     if summary.outcome is Outcome.NOT_STARTED and not each.holds:
         texts.append("No work was found in the upload, so it scores 0. Is it the right one?")
     else:
@@ -127,9 +135,28 @@ def troubles(cohort: Cohort, each: Standing) -> list[str]:
             texts.append(f"{module} does not load, so its checks failed.")
         if check.timed_out:
             texts.append(f"{check.target} ran out of time.")
-    if each.total is None:
+    if each.total is None and not each.excused:
         texts += _reasons_to_wait(each)
+        texts += [f"{lapse} Keep or drop it on the site." for lapse in each.lapses if with_lapses]
     return list(dict.fromkeys(printable(shorten(text, 400)) for text in texts))
+
+
+def _doubts_over_attempts(cohort: Cohort, each: Standing) -> list[str]:
+    attempts, counting = cohort.register.live_attempts(each.student.id), each.attempt
+    if not (counting and attempts[1:]):
+        return []
+    last, case = attempts[-1], cohort.case(each.student.id)
+    for choice in cohort.log.in_force(Choice, each.student.id):
+        if choice.order < cohort.log.history(Attempt, last.student, last.id)[0].order:
+            return ["Staff chose an attempt, and another has come since. The choice stands."]
+    if last.id != counting.id:
+        is_closed = case.lateness(case.timed(last)).is_closed
+        return (
+            ["The last attempt came after closing, so an earlier one counts."] if is_closed else []
+        )
+    if last.files and not last.submitted and last.files in (old.files for old in attempts[:-2]):
+        return ["Earlier files have come again, and count. If the download is old, withdraw it."]
+    return []
 
 
 def _reasons_to_wait(each: Standing) -> list[str]:
@@ -141,5 +168,7 @@ def _reasons_to_wait(each: Standing) -> list[str]:
     if each.lateness.percent is None:
         cause = "Canvas says late, but not by how much" if each.student.late else "No time is known"
         remedy = "" if each.student.late else ", or assume_on_time = true"
-        texts.append(f"{cause}. Give the policy a [[submitted]] entry{remedy}.")
+        texts.append(
+            f"{cause}. Set it on the site, or give the policy a [[submitted]] entry{remedy}."
+        )
     return texts + [text for question in each.pending if (text := each.marks[question].waits_for)]

@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.blocks import matching_blocks, matching_words
-from autograder.classroom.similarity.comparing import texts_of
+from autograder.classroom.similarity.comparing import last_comparison, texts_of
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Likeness, Match, Medium
 from autograder.text import counted
 
@@ -60,7 +60,7 @@ class Listing:
 
 class Leads:
     def __init__(self, cohort: Cohort) -> None:
-        self.cohort, self.found = cohort, cohort.snapshot.similarity
+        self.cohort, self.found = cohort, last_comparison(cohort)
         pairs = (each for lead in self.found.leads for each in self.comparisons(lead))
         self.by_path = {each.path: each for each in pairs}
 
@@ -91,8 +91,8 @@ class Leads:
             elif each.medium is Medium.PROSE:
                 left, right = first.prose.get(each.first, ""), second.prose.get(each.second, "")
                 listings.append(Listing(each, [], (_marked(left, right), _marked(right, left))))
-            elif details := self.cohort.details(comparison.match.author.student):
-                start = _numbered(details.excerpts[each.second])
+            elif details := self.cohort.store.details(comparison.match.author.key):
+                start = _numbered(details.excerpts.get(each.second, ""))
                 listings.append(Listing(each, [Stretch(start, start, True)]))
         return listings
 

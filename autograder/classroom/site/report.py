@@ -1,21 +1,20 @@
-"""A student's report, in sections whose marks add up to the total."""
+"""A student's report: their standing, in sections whose marks add up to the total."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import EVERYONE, TOTAL, Override
-from autograder.classroom.model.standing import Change, Standing
+from autograder.classroom.model.standing import Standing
 from autograder.reports.html import Loss, anchor, code_losses, largest_first
-from autograder.result import Result, Row
+from autograder.reports.wording import to_fix
+from autograder.result import Result, Row, Status
 
 
 @dataclass
 class Section:
     title: str
-    worth: float
+    worth: float = 0
     rows: list[Row] = field(default_factory=list)
-    changes: list[tuple[Change, float]] = field(default_factory=list)  # with what each adds here
+    notes: list[str] = field(default_factory=list)  # what staff have decided or said of its checks
     written: list[str] = field(default_factory=list)
     earned: float = 0
     pending: float = 0  # the points that are still to be marked
@@ -25,10 +24,8 @@ class Report:
     """A `shared` report goes to a whole group, so it leaves out all that is one member's own."""
 
     def __init__(self, cohort: Cohort, standing: Standing, shared: bool = False) -> None:
-        standing = cohort.as_shown(standing)
-        self.cohort, self.standing, self.shared = cohort, standing, shared
-        self.changes = [each for each in standing.changes if not shared or self._is_shared(each)]
-        self.points = {question: marked.points for question, marked in standing.marks.items()}
+        self.cohort, self.shared = cohort, shared
+        self.standing = cohort.as_shown(standing, shared)
         self.result = self._result()
         self.sections = self._sections(self.result) if self.result else {}
 
@@ -42,81 +39,85 @@ class Report:
         standing = self.standing
         if self.shared:
             return []
-        for change in self.changes:
-            if change.question == TOTAL:
-                return [(str(change), round(change.points - self.earned, 4))]
+        if change := standing.set_total:
+            return [(str(change), round(change.decision.points - self.earned, 4))]
         penalty = [("Late penalty", -standing.penalty)] if standing.penalty else []
         return penalty + [(f"Bonus: {each.reason}", each.points) for each in standing.bonuses]
 
     @property
+    def fix_first(self) -> Row | None:
+        """The first function that lost points, at its smallest failing call."""
+        rows = self.result.rows if self.result else []
+        short = {row.target for row in rows if row.score < row.max_score}
+        failures = to_fix(row for row in rows if row.target in short)
+        return self._smallest(failures[0].target) if failures else None
+
+    @property
     def losses(self) -> list[Loss]:
-        losses = code_losses(self.result.rows, self.points) if self.result else []
+        losses = code_losses(self.result.rows) if self.result else []
+        for loss in losses:
+            if row := self._smallest(loss.name):
+                loss.why, loss.anchor = f"failed: {row.title}", anchor(row.name)
         for question, marked in self.standing.marks.items():
-            if (points := self.points[question]) is not None:
+            if (points := self.standing.points[question]) is not None:
                 item = self.cohort.paper.written[question]
-                why = marked.comment.partition("\n")[0]
+                why = (
+                    "set by staff"
+                    if self.changes_to(question)
+                    else marked.comment.partition("\n")[0]
+                )
                 lost = round(item.points - points, 4)
                 losses.append(Loss(lost, f"Written question {item.id}", why, anchor(question)))
         losses += [Loss(-points, text, "", "adjustments") for text, points in self.adjustments]
         return largest_first(losses)
 
-    def _result(self) -> Result | None:
-        details = self.cohort.details(self.standing.student.id)
-        if not (details and self.standing.summary.has_score):
-            return None
-        # The page gives the written marks itself, in place of the result's "pending".
-        result = details.result.model_copy(update={"written": []})
-        return result if self.cohort.published else result.concealed()
+    def changes_to(self, question: str) -> list[str]:
+        return [str(each) for each in self.standing.changes if each.question == question]
 
-    def _is_shared(self, change: Change) -> bool:
-        """Whether it is for the whole class, or is credit for the group's code."""
-        entries = (
-            self.cohort.log.latest(Override, scope, change.question, change.check)
-            for scope in (EVERYONE, self.standing.student.id)
-        )
-        return any(
-            (each.student == EVERYONE or each.code)
-            and (each.points, each.reason) == (change.points, change.reason)
-            for each in (entry.decision for entry in entries if entry)
-        )
+    def _smallest(self, target: str) -> Row | None:
+        """A message shows the call, so the shortest has the smallest."""
+        rows = self.result.rows if self.result else []
+        failed = [row for row in rows if row.target == target and row.status is Status.FAILED]
+        return min(failed, key=lambda row: (not row.message, len(row.message)), default=None)
+
+    def _result(self) -> Result | None:
+        """With the points of each check after decisions, and only the holds that are left."""
+        standing = self.standing
+        details = self.cohort.store.details(standing.key)
+        if not (details and standing.summary.has_score):
+            return None
+        result = details.result if self.cohort.published else details.result.concealed()
+        for row, points in zip(result.rows, standing.checks, strict=True):
+            if row.score < points >= row.max_score:
+                row.status, row.message, row.hint, row.distribution = Status.PASSED, "", "", None
+            row.score = points
+        result.holds = [hold.text for hold in standing.holds if hold.cause == "upload"]
+        result.written = []  # the page gives the written marks itself
+        return result
 
     def _sections(self, result: Result) -> dict[int, Section]:
-        sections = {
-            problem.number: Section(f"Problem {problem.number}: {problem.title}", problem.points)
-            for problem in self.cohort.paper.manifest.problems
-        }
+        paper, standing = self.cohort.paper, self.standing
+        titles = {each.number: each.title for each in paper.manifest.problems} | result.problems
+        sections = {at: Section(f"Problem {at}: {title}") for at, title in sorted(titles.items())}
         for row in result.rows:
             sections[row.problem].rows.append(row)
             sections[row.problem].earned += row.score
-        self._apply_changes(result.rows, sections)
-        for question in self.standing.marks:
-            item, points = self.cohort.paper.written[question], self.points[question]
+            sections[row.problem].worth += row.max_score
+        # A function's checks may lie in several problems. A note goes where it lost points.
+        checks = sorted(standing.summary.checks, key=lambda each: each.score >= each.max_score)
+        notes = [(each.decision.subject, str(each)) for each in standing.changes]
+        notes += [
+            (r.subject, f"Staff's comment on {r.question}: {r.text}") for r in standing.remarks
+        ]
+        for (question, title), text in notes:
+            own = (each for each in checks if each.target == question and title in ("", each.title))
+            if check := next(own, None):
+                sections[check.problem].notes.append(text)
+        for question in standing.marks:
+            item, points = paper.written[question], standing.points[question]
             section = sections[item.problem]
             section.written.append(question)
-            if points is None:
-                section.pending += item.points
-            else:
-                section.earned += points
+            section.worth += item.points
+            section.earned += points or 0
+            section.pending += item.points if points is None else 0
         return sections
-
-    def _apply_changes(self, rows: list[Row], sections: dict[int, Section]) -> None:
-        """A function's checks may lie in several problems, and then so does a change to it."""
-        scores = [row.score for row in rows]
-        for change in self.changes:
-            added: defaultdict[int, float] = defaultdict(float)
-            touched = [
-                at
-                for at, row in enumerate(rows)
-                if row.target == change.question and change.check in ("", row.title)
-            ]
-            left = change.points - sum(scores[at] for at in touched)
-            for at in touched:
-                step = max(-scores[at], min(left, rows[at].max_score - scores[at]))
-                scores[at] += step
-                left -= step
-                added[rows[at].problem] += step
-            for problem in [each for each in added if round(added[each], 4)] or list(added)[-1:]:
-                sections[problem].changes.append((change, round(added[problem], 4)))
-                sections[problem].earned += added[problem]
-            own = [scores[at] for at, row in enumerate(rows) if row.target == change.question]
-            self.points[change.question] = sum(own) if own else change.points

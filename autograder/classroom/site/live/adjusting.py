@@ -3,10 +3,19 @@
 from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.marking import actions
-from autograder.classroom.model.decisions import EVERYONE, Bonus, Override
+from autograder.classroom.marking import adjustments, publishing
+from autograder.classroom.model.decisions import EVERYONE
 from autograder.classroom.site.live.failures import FailingGroup, failing_groups, source_of
-from autograder.classroom.site.live.site import back, see, typed_number, visit
+from autograder.classroom.site.live.site import (
+    acting,
+    back,
+    replaces,
+    see,
+    seen_student,
+    typed_integer,
+    typed_number,
+    visit,
+)
 from autograder.errors import Refused
 from autograder.result import Row, Status
 
@@ -40,17 +49,16 @@ def group_page(id: str) -> str:
 
 @routes.post("/failures/<id>")
 def credit(id: str) -> Response:
-    live, form = visit(), request.form
-    with live.cohort.lock:
-        group = _group(id)
+    with acting() as live:
+        group, form = _group(id), request.form
         chosen = sorted(set(group.authors) & set(form.getlist("student")))
         if form["seen"] != group.version(live.cohort):
             raise Refused("Newer work has been graded. Reload the page to read it.")
         points = typed_number(form["points"], "Credit") if form["points"].strip() else None
         if points is not None and points < group.score:
             raise Refused(f"Credit cannot be less than the {group.score:g} that the checks gave.")
-        comment = form["comment"]
-        live.did(actions.credit(live.cohort, live.who, chosen, group.question, points, comment))
+        given = chosen, group.question, points, form["comment"], replaces()
+        live.did(adjustments.credit(live.cohort, live.who, *given))
     return next_group(id)
 
 
@@ -66,47 +74,66 @@ def next_group(id: str) -> Response:
 
 
 @routes.get("/adjust")
-def adjustments() -> str:
+def in_force() -> str:
     live = visit()
-    log, scopes = live.cohort.log, [EVERYONE, *live.cohort.students]
-    overrides = [each for who in scopes for each in log.in_force(Override, who)]
-    bonuses = [each for who in scopes for each in log.in_force(Bonus, who)]
-    return live.page(
-        "live/adjust.html",
-        overrides=[each for each in overrides if each.decision.points is not None],
-        bonuses=[each for each in bonuses if each.decision.points],
-    )
+    scopes = [EVERYONE, *live.cohort.students]
+    return live.page("live/adjust.html", entries=[e for id in scopes for e in live.in_force(id)])
 
 
 @routes.post("/override")
 def override() -> Response:
-    live, form = visit(), request.form
-    question, _, check = form["what"].partition("|")
-    points = None if form.get("lift") else typed_number(form["points"], "An override")
-    reason = form.get("reason", "")
-    live.did(actions.override(live.cohort, live.who, _students(), question, points, reason, check))
+    question, _, check = request.form["what"].partition("|")
+    points, reason = typed_number(request.form["points"], "An override"), request.form["reason"]
+    with acting() as live:
+        given = _students(), question, points, reason, check, replaces()
+        live.did(adjustments.override(live.cohort, live.who, *given))
     return back()
 
 
 @routes.post("/bonus")
 def bonus() -> Response:
-    live, form = visit(), request.form
-    points = typed_number(form["points"], "A bonus")
-    live.did(actions.bonus(live.cohort, live.who, _students(), points, form["reason"]))
+    with acting() as live:
+        points, form = typed_number(request.form["points"], "A bonus"), request.form
+        given = _students(), points, form["reason"], form.get("id", "")
+        live.did(adjustments.bonus(live.cohort, live.who, *given))
+    return back()
+
+
+@routes.post("/excuse")
+def excuse() -> Response:
+    with acting() as live:
+        reason = request.form["reason"]
+        live.did(adjustments.excuse(live.cohort, live.who, seen_student(), reason, replaces()))
     return back()
 
 
 @routes.post("/release")
 def release() -> Response:
-    live = visit()
-    live.did(actions.release(live.cohort, live.who, request.form["student"]))
+    with acting() as live:
+        live.did(adjustments.release(live.cohort, live.who, seen_student()))
+    return back()
+
+
+@routes.post("/lift")
+def lift() -> Response:
+    with acting() as live:
+        live.did(adjustments.lift(live.cohort, live.who, typed_integer("entry")))
     return back()
 
 
 @routes.post("/publish")
 def publish() -> Response:
-    live = visit()
-    live.did(actions.publish(live.cohort, live.who, bool(request.form["published"])))
+    with acting() as live:
+        live.did(publishing.publish(live.cohort, live.who, bool(request.form["published"])))
+    return back()
+
+
+@routes.post("/regrade")
+def accept_regrade() -> Response:
+    with acting() as live:
+        if request.form["seen"] != live.cohort.snapshot.generation:
+            raise Refused("The class has been graded again. Reload the page to see who would move.")
+        live.did(publishing.accept_regrade(live.cohort, live.who))
     return back()
 
 
@@ -125,4 +152,4 @@ def _group(id: str) -> FailingGroup:
 
 def _students() -> list[str] | None:
     """None for everyone."""
-    return [student] if (student := request.form["student"]) else None
+    return [seen_student()] if request.form["student"] else None

@@ -1,10 +1,13 @@
 """Students whose function fails in the same way, to be reviewed together."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Remark
 from autograder.classroom.model.results import CheckScore, Details
+from autograder.classroom.model.standing import Change
 from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
 from autograder.loading.functions import functions_in
@@ -23,7 +26,7 @@ class FailingGroup:
         first = self.failed[0]
         if first.unloadable or first.timed_out:
             return "The module does not load." if first.unloadable else "It runs out of time."
-        made = cohort.summaries[self.authors[0]].mistakes
+        made = cohort.summary(self.authors[0]).mistakes
         hints = (
             each.hint
             for each in cohort.paper.mistakes
@@ -33,18 +36,21 @@ class FailingGroup:
 
     def version(self, cohort: Cohort) -> str:
         """It changes when any member hands in other work."""
-        return short_hash(repr([cohort.keys[author] for author in self.authors]), 12)
+        return short_hash(repr([cohort.standing(author).key for author in self.authors]), 12)
 
     def reviewed(self, cohort: Cohort) -> int:
-        """How many of them staff have given credit or an override."""
-        changes = (cohort.standing(author).changes for author in self.authors)
+        """How many of them staff have given credit, a comment or an override."""
+        changes: Iterator[list[Change | Remark]] = (
+            [*each.changes, *each.remarks] for each in map(cohort.standing, self.authors)
+        )
         return sum(any(each.question == self.question for each in own) for own in changes)
 
 
 def failing_groups(cohort: Cohort) -> dict[str, FailingGroup]:
     """By ID, with the largest first. A group of students who handed in together counts once."""
     groups: dict[str, FailingGroup] = {}
-    for student, summary in cohort.summaries.items():
+    for student in cohort.students:
+        summary = cohort.summary(student)
         if not summary.has_score or cohort.team(student)[0] != student:
             continue
         failed: dict[str, list[CheckScore]] = {}

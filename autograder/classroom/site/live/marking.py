@@ -6,11 +6,18 @@ from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.model.decisions import SavedComment
-from autograder.classroom.model.marks import Marked
-from autograder.classroom.sheets import number
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Mark, SavedComment
 from autograder.classroom.site.live.queues import Queue
-from autograder.classroom.site.live.site import Visit, back, see, typed_number, visit
+from autograder.classroom.site.live.site import (
+    Visit,
+    acting,
+    back,
+    replaces,
+    see,
+    typed_number,
+    visit,
+)
 from autograder.errors import Refused
 
 DOCUMENTS_SHOWN, ANSWERS_PREPARED = 20, 3
@@ -47,11 +54,12 @@ def answer(question: str, alias: str) -> str:
         rival = site.queues.open(live.marker, pile)
         values = {
             "marked": marked,
-            "seen": _seen(queue, author, marked),
+            "seen": cohort.digest(author, question),
+            "tags": _tags(cohort, question, _chosen(queue, author)),
             "alike": len(_chosen(queue, author)),
             "alone": request.args.get("alone"),
             "details": cohort.details(author) if item.shows else None,
-            "texts": cohort.summaries[author].write_ups.texts,
+            "texts": cohort.summary(author).write_ups.texts,
             "neighbours": [queue.neighbour(author, step) for step in (-1, 1)],
         }
         _prepare_documents(live, queue, pile)
@@ -74,15 +82,14 @@ def answer(question: str, alias: str) -> str:
 
 @routes.post("/mark/<question>/<alias>")
 def save(question: str, alias: str) -> Response:
-    live, form = visit(), request.form
-    site, cohort, verdict = live.site, live.cohort, form.get("verdict", "ticked")
-    with cohort.lock:
-        site.catch_up()
+    form, verdict = request.form, request.form.get("verdict", "ticked")
+    with acting() as live:
+        site, cohort = live.site, live.cohort
         author, queue = site.author(alias), site.queues.of[question]
-        _require_unchanged(queue, author, form["seen"])
+        _require_unchanged(cohort, question, author)
         authors = _chosen(queue, author)
         if verdict == "withdraw":
-            live.did(actions.withdraw(cohort, live.who, authors, question))
+            live.did(actions.withdraw(cohort, live.who, authors, question, replaces()))
             return back()
         criteria, adjustment = _ticked() if verdict == "ticked" else ([], 0)
         comment, comments = form.get("comment", ""), form.getlist("comments")
@@ -98,7 +105,7 @@ def save(question: str, alias: str) -> Response:
             comment,
             list(dict.fromkeys(comments)),
             full=verdict == "full",
-            seen=cohort.digest(author, question),
+            replaces=replaces(),
         )
         live.did(action)
         if request.args.get("alone") == "report":
@@ -106,11 +113,18 @@ def save(question: str, alias: str) -> Response:
         return _onwards(live, question, queue.pile_of[author])
 
 
+@routes.post("/mark/<question>/<alias>/keep")
+def keep(question: str, alias: str) -> Response:
+    with acting() as live:
+        author = live.site.author(alias)
+        _require_unchanged(live.cohort, question, author)
+        live.did(actions.keep_mark(live.cohort, live.who, author, question))
+        return _onwards(live, question, "")
+
+
 @routes.post("/mark/<question>/blanks")
 def zero_blanks(question: str) -> Response:
-    live = visit()
-    with live.cohort.lock:
-        live.site.catch_up()
+    with acting() as live:
         if blanks := live.site.queues.of[question].unmarked_blanks:
             live.did(actions.mark(live.cohort, live.who, blanks, question))
         return _onwards(live, question, "")
@@ -159,22 +173,16 @@ def _keep_comment(live: Visit, question: str, text: str) -> str:
     return new.id
 
 
-def _seen(queue: Queue, author: str, marked: Marked) -> str:
-    """Which version of the answer a page shows, and which mark."""
-    action = marked.action.id if marked.action else 0
-    return f"{queue.cohort.digest(author, queue.question)}-{action}"
+def _tags(cohort: Cohort, question: str, authors: list[str]) -> str:
+    """Of the marks that a page shows or stands for, as a form's `replaces`."""
+    members = (member for author in authors for member in cohort.team(author))
+    entries = (cohort.log.latest(Mark, id, question, cohort.digest(id, question)) for id in members)
+    return " ".join(sorted({entry.action.tag for entry in entries if entry}))
 
 
-def _require_unchanged(queue: Queue, author: str, seen: str) -> None:
-    marked = queue.cohort.marked(author, queue.question)
-    now = _seen(queue, author, marked)
-    if seen.partition("-")[0] != now.partition("-")[0]:
+def _require_unchanged(cohort: Cohort, question: str, author: str) -> None:
+    if request.form["seen"] != cohort.digest(author, question):
         raise Refused("A newer answer has been handed in. Reload the page to read it.")
-    if seen != now and marked.points is not None:
-        raise Refused(
-            f"{marked.who} has given this answer {number(marked.points)} since the page was "
-            f"opened. Press N to move on, or reload the page to change that mark."
-        )
 
 
 def _prepare_documents(live: Visit, queue: Queue, pile: str) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import EVERYONE, Mark, Override, QuestionRubric
+from autograder.classroom.model.decisions import EVERYONE
 from autograder.classroom.names import short_hash
 
 CLAIM_SECONDS = 15 * 60  # after which a marker is taken to have left
@@ -69,7 +69,7 @@ class Queue:
         return [each for each in self.piles.get(self.blank_pile, []) if each in self.unmarked]
 
     def _is_pending(self, author: str) -> bool:
-        """An override for everyone, or for each member of a group, takes the place of a mark."""
+        """An override or an excuse, for each member of a group, takes the place of a mark."""
         return self.cohort.marked(author, self.question).points is None and any(
             self.question in self.cohort.standing(member).pending
             for member in self.cohort.team(author)
@@ -84,7 +84,7 @@ class Queue:
         assert answer
         if answer.is_blank:
             return self._name("blank")
-        texts = self.cohort.summaries[author].write_ups.texts
+        texts = self.cohort.summary(author).write_ups.texts
         words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
         files = sorted(link.file for link in answer.links)
         return self._name([words, files, answer.version, answer.beside, answer.finals])
@@ -103,26 +103,24 @@ class Queues:
 
     def _rebuild(self) -> None:
         cohort = self.cohort
-        self._generation, self._actions_seen = cohort.generation, len(cohort.log.actions)
+        self._version, self._actions_seen = cohort.version, len(cohort.log.actions)
         self.of = {question: Queue(cohort, question) for question in cohort.paper.written}
 
     def catch_up(self) -> None:
         cohort, log = self.cohort, self.cohort.log
-        if cohort.generation != self._generation:
+        if cohort.version != self._version:
             self._rebuild()
-        touched: dict[str, set[str]] = {}
+        touched: dict[str, set[str]] = {question: set() for question in self.of}
         for action in log.actions[self._actions_seen :]:
-            for each in (log.actions[action.undoes - 1] if action.undoes else action).decisions:
-                if isinstance(each, Mark | Override | QuestionRubric):
-                    authors = touched.setdefault(each.question, set())
-                    if each.student == EVERYONE:
-                        authors.update(cohort.authors)
-                    elif each.student in cohort.students:
-                        authors.add(cohort.team(each.student)[0])
+            for each in log.touched_by(action):
+                known = cohort.register.with_partners([each.student])
+                known |= set(cohort.authors if each.student == EVERYONE else ())
+                named = getattr(each, "question", "")
+                for question in touched.keys() & {named} if named else touched:
+                    touched[question] |= known
         self._actions_seen = len(log.actions)
-        for question in touched.keys() & self.of.keys():
-            queue = self.of[question]
-            queue.update({author for author in touched[question] if author in queue.pile_of})
+        for question, students in touched.items():
+            self.of[question].update(students & self.of[question].pile_of.keys())
 
     def open(self, marker: Marker, pile: str) -> Marker | None:
         """Keep others away from it for a while. Gives anyone who was there first."""

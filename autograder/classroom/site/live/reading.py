@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, send_from_directory
 from werkzeug.wrappers import Response
 
+from autograder.classroom.site.live.attempts import steps_of
 from autograder.classroom.site.live.failures import failing_groups
 from autograder.classroom.site.live.site import visit
 from autograder.classroom.site.overview import Overview, troubles
@@ -18,7 +19,7 @@ routes = Blueprint("reading", __name__)
 @routes.get("/index.html")
 def class_page() -> str:
     live = visit()
-    progress = live.site.writer.write_now()  # so that the files it lists are the present ones
+    progress = live.site.writer.progress
     overview = Overview(live.cohort, progress.uploads, progress.warnings)
     return live.page("class.html", overview=overview, leads=live.site.kept(Leads))
 
@@ -50,7 +51,10 @@ def student_page(stem: str) -> str:
     return live.page(
         "live/student.html",
         report=Report(cohort, standing),
-        troubles=troubles(cohort, standing),
+        troubles=troubles(cohort, standing, with_lapses=False),
+        lapses=standing.lapses,
+        attempts=steps_of(cohort, id),
+        entries=live.in_force(id),
         groups=[group for group in groups if not team.isdisjoint(group.authors)],
         pairs=[pair for pair in pairs if any(each.student in team for each in pair.authors)],
     )

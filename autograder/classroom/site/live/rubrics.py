@@ -6,10 +6,8 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
-from autograder.classroom.model.decisions import RubricItem
-from autograder.classroom.names import short_hash
-from autograder.classroom.site.live.site import back, see, typed_number, visit
-from autograder.errors import Refused
+from autograder.classroom.model.decisions import EVERYONE, QuestionRubric, RubricItem, SavedComment
+from autograder.classroom.site.live.site import back, replaces, see, typed_number, visit
 
 routes = Blueprint("rubrics", __name__)
 
@@ -20,10 +18,16 @@ def show(question: str) -> str:
     cohort = live.cohort
     marks = [cohort.marked(author, question) for author in cohort.authors]
     given = [each.mark for each in marks if each.mark and not each.mark.pending]
+    entries = [
+        e
+        for kind in (QuestionRubric, SavedComment)
+        for e in cohort.log.in_force(kind, EVERYONE)
+        if e.decision.name[0] == question
+    ]
     return live.page(
         "live/rubric.html",
         question=question,
-        seen=_seen(question),
+        tags=" ".join(entry.action.tag for entry in entries),
         uses=Counter(criterion.id for each in marks for criterion in each.ticked),
         outdated=sum(mark.out_of != cohort.paper.worth[question] for mark in given),
     )
@@ -38,10 +42,7 @@ def save(question: str) -> Response:
         for id, text, points in rows
         if text.strip() or (points.strip() and not id)
     ]
-    with live.cohort.lock:
-        if request.form["seen"] != _seen(question):
-            raise Refused("Someone has just changed this rubric. Reload the page to see how.")
-        live.did(actions.set_rubric(live.cohort, live.who, question, criteria))
+    live.did(actions.set_rubric(live.cohort, live.who, question, criteria, replaces()))
     return see(live.question_url(question))
 
 
@@ -49,7 +50,7 @@ def save(question: str) -> Response:
 def save_comment(question: str) -> Response:
     live, text, id = visit(), request.form["text"], request.form["id"]
     if id or text.strip():
-        live.did(actions.save_comment(live.cohort, live.who, question, text, id))
+        live.did(actions.save_comment(live.cohort, live.who, question, text, id, replaces()))
     return back()
 
 
@@ -58,7 +59,3 @@ def carry_over(question: str) -> Response:
     live = visit()
     live.did(actions.carry_over(live.cohort, live.who, question, scale=bool(request.form["scale"])))
     return back()
-
-
-def _seen(question: str) -> str:
-    return short_hash(repr(visit().cohort.criteria(question)), 12)

@@ -7,10 +7,10 @@ import threading
 import webbrowser
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 
 from waitress.server import create_server
 
+from autograder.classroom.database import locked
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.site.live import access
@@ -21,18 +21,21 @@ from autograder.errors import Refused
 from autograder.text import printable
 
 USUAL_PORT, THREADS = 8642, 8
+SITE_LOCK = ".site.lock"
 
 
 def serve(
-    folder: Path,
+    cohort: Cohort,
     markers: Sequence[str],
     host: str,
     port: int | None,
     new_links: bool,
     browser: bool,
 ) -> None:
+    folder = cohort.folder
     with ExitStack() as opened:
-        cohort = opened.enter_context(Cohort(folder))
+        taken = f"A site is already open for {folder}. Use its link, or stop it first."
+        opened.enter_context(locked(folder / SITE_LOCK, 0, taken))
         listener = opened.enter_context(_listen(host, port))
         with cohort.writing():
             import_sheets(cohort)

@@ -1,15 +1,30 @@
 """What the site holds while it runs, and what one request knows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar
 
 from flask import abort, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
+from autograder.classroom.marking.rubrics import new_id
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import Decision, Mark
-from autograder.classroom.model.log import RUN, Action
+from autograder.classroom.model.decisions import (
+    Bonus,
+    Choice,
+    Credit,
+    Decision,
+    Excused,
+    HandInTime,
+    Judgement,
+    Mark,
+    Override,
+    Release,
+    Remark,
+    Withdrawal,
+)
+from autograder.classroom.model.log import RUN, Action, Entry
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import as_number
 from autograder.classroom.site.documents.previews import Previews
@@ -19,6 +34,16 @@ from autograder.classroom.site.pages import render
 from autograder.errors import Refused
 
 Value = TypeVar("Value")
+ADJUSTMENTS: tuple[type[Decision], ...] = (
+    Override,
+    Credit,
+    Remark,
+    Bonus,
+    Release,
+    HandInTime,
+    Choice,
+    Excused,
+)
 
 
 class Site:
@@ -27,7 +52,7 @@ class Site:
         self.queues = Queues(cohort)
         self.previews = Previews(cohort.folder / "written" / "files")
         self.actions_of: dict[Marker, list[Action]] = {}
-        self._kept: dict[object, tuple[str, Any]] = {}
+        self._kept: dict[object, tuple[object, Any]] = {}
 
     def catch_up(self) -> None:
         with self.cohort.lock:
@@ -35,10 +60,10 @@ class Site:
             self.queues.catch_up()
 
     def kept(self, make: Callable[[Cohort], Value]) -> Value:
-        """`make(cohort)`, worked out once for each run of `autograder class`."""
-        generation = self.cohort.generation
-        if make not in self._kept or self._kept[make][0] != generation:
-            self._kept[make] = generation, make(self.cohort)
+        """`make(cohort)`, worked out anew only when other work counts."""
+        version = self.cohort.version
+        if make not in self._kept or self._kept[make][0] != version:
+            self._kept[make] = version, make(self.cohort)
         value: Value = self._kept[make][1]
         return value
 
@@ -91,6 +116,28 @@ class Visit:
     def page(self, template: str, **values: Any) -> str:
         return render(template, self.cohort, f"{request.script_root}/", self, **values)
 
+    def in_force(self, scope: str) -> list[Entry[Decision]]:
+        """Less those about other work."""
+        entries = (entry for kind in ADJUSTMENTS for entry in self.cohort.log.in_force(kind, scope))
+        return [
+            entry
+            for entry in entries
+            if not (scope and isinstance(each := entry.decision, Judgement))
+            or each.about == self.cohort.standing(scope).about(*each.subject)
+        ]
+
+    def tags(self, scopes: Iterable[str]) -> str:
+        """For a form's `replaces`."""
+        log, scopes = self.cohort.log, self.cohort.register.with_partners([*scopes])
+        entries = (e for scope in scopes for kind in ADJUSTMENTS for e in log.in_force(kind, scope))
+        return " ".join(sorted({entry.action.tag for entry in entries}))
+
+    def withdrawal(self, scope: str, of: object) -> Entry[Withdrawal] | None:
+        entry = self.cohort.log.latest(Withdrawal, scope, str(of))
+        return entry if entry and not entry.decision.lifted else None
+
+    new_id = staticmethod(new_id)
+
     def can_undo(self, action: Action) -> bool:
         return not (action.undoes or action.who.startswith(RUN))
 
@@ -117,6 +164,34 @@ class Visit:
 def visit() -> Visit:
     current: Visit = g.visit
     return current
+
+
+@contextmanager
+def acting() -> Iterator[Visit]:
+    """For a change. Meanwhile the class is up to date, and no other request changes it."""
+    live = visit()
+    with live.cohort.lock:
+        live.site.catch_up()
+        yield live
+
+
+def replaces() -> list[str]:
+    return request.form.get("replaces", "").split()
+
+
+def seen_student() -> str:
+    """The one whom the form is for, if the attempt that its page showed still counts."""
+    student, cohort = request.form["student"], visit().cohort
+    if student not in cohort.students:
+        raise Refused(f"There is no student {student} in the class.")
+    if request.form["seen"] != cohort.standing(student).attempt_id:
+        raise Refused("Another attempt counts now. Reload the page to read it.")
+    return student
+
+
+def typed_integer(field: str) -> int:
+    value = request.form.get(field, type=int)
+    return abort(400) if value is None else value
 
 
 def see(url: str) -> Response:

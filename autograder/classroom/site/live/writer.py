@@ -89,7 +89,7 @@ def _follow(cohort: Cohort) -> None:
         is_last = not sys.stdin.readline()
         try:
             cohort.refresh()
-            if (state := (cohort.generation, len(cohort.log.actions))) != written:
+            if (state := (cohort.snapshot.generation, len(cohort.log.actions))) != written:
                 overview = write_outputs(cohort)
                 uploads = [replace(each, content=b"") for each in overview.uploads]
                 progress = Progress(uploads=uploads, warnings=list(overview.upload_warnings))

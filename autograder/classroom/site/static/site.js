@@ -58,7 +58,7 @@ async function load(url, options) {
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const body = new URLSearchParams(new FormData(event.target, event.submitter));
-  load(event.target.getAttribute("action"), { method: "POST", body });
+  load(event.submitter?.getAttribute("formaction") ?? event.target.getAttribute("action"), { method: "POST", body });
 });
 
 document.addEventListener("click", (event) => {

@@ -1,0 +1,238 @@
+"""Adding a download to the log: who is in it, who has a new ID, and which uploads are new."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from autograder.classroom.lms.intake import Intake
+from autograder.classroom.model import decisions as kinds
+from autograder.classroom.model.archive import Archive
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.decisions import Attempt, Decision, Delivery, KnownStudent
+from autograder.classroom.model.log import DecisionLog, Entry
+from autograder.classroom.model.policy import Policy
+from autograder.classroom.model.results import Outcome
+from autograder.classroom.names import Directory, letters, short_hash
+from autograder.classroom.student import Student
+from autograder.classroom.tree import own_folder, read_parts
+from autograder.course.assignment import Assignment
+from autograder.errors import Refused
+from autograder.text import counted
+
+PERSONAL: tuple[type[Decision], ...] = (
+    *(kinds.Mark, kinds.Override, kinds.Credit, kinds.Remark, kinds.Release, kinds.HandInTime),
+    *(kinds.Bonus, kinds.Extension, kinds.Excused),
+    *(Attempt, kinds.Withdrawal, kinds.Choice, kinds.Published),
+)
+
+
+def read_uploads(intake: Intake, assignment: Assignment, archive: Archive) -> dict[str, Attempt]:
+    """By student, as yet without an ID. Their files are then in the archive."""
+    uploads = {}
+    for student in (each for each in intake.students if each.parts is not None):
+        upload = Attempt(
+            student=student.id,
+            id="",
+            download=0,
+            submitted=student.submitted,
+            late=student.late,
+            team=student.team,
+            notes=tuple(student.notes),
+            flags=tuple(student.flags),
+            holds=tuple(student.holds),
+        )
+        try:
+            parts = own_folder(student.parts or [], assignment.name)
+            files = read_parts(parts, assignment.manifest.limits)
+        except Refused as refusal:
+            upload = upload.but(unread=Outcome.REFUSED, cause=str(refusal))
+        except Exception as error:  # one upload must not stop the others
+            upload = upload.but(unread=Outcome.FAULT, cause=repr(error))
+        else:
+            is_empty = not any(files.values())
+            upload = (
+                upload.but(unread=Outcome.EMPTY)
+                if is_empty
+                else upload.but(files=archive.keep(files))
+            )
+        uploads[student.id] = upload
+    return uploads
+
+
+@dataclass
+class Enrolment:
+    log: DecisionLog
+    archive: Archive
+    policy: Policy
+    who: str
+    # Whether an upload is the work of an inherited attempt, which has no files to compare.
+    is_inherited_work: Callable[[Attempt, Attempt], bool]
+
+    def add(
+        self, delivery: Delivery, students: Sequence[Student], uploads: Mapping[str, Attempt]
+    ) -> list[str]:
+        """Gives what to tell staff. A download that brings no news leaves no trace."""
+        register, notices = Register(self.log), []
+        last = next((d for d in reversed(register.downloads) if d.source == delivery.source), None)
+        number = len(register.downloads) + 1
+        attempts = self._identified(register, uploads, last, number)
+        ids = {each.id: attempts[each.id].id if each.id in attempts else "" for each in students}
+        if last and last.uploads == ids:
+            number = last.number
+        if number in register.withdrawn:
+            notices.append(
+                "This download was withdrawn, so it does not count. Restore it on the site."
+            )
+        decisions: list[Decision] = [delivery.but(number=number, uploads=ids), *attempts.values()]
+        for student in students:
+            decisions.append(self._known(student, delivery.lists != ""))
+            for old in register.attempts(student.id):
+                is_another_groups = old.team != student.team and ids[student.id] != old.id
+                if old.team and is_another_groups and old.id in ids.values():
+                    decisions.append(old.but(lifted=True))
+                    notices.append(
+                        f"{student.label} is no longer among those who share {old.team}'s upload."
+                    )
+        if news := [each for each in decisions if each != self._in_log(each)]:
+            new = {each.id for each in attempts.values() if each.id not in register.owners}
+            what = f"Read download {number}, with {counted(len(new), 'new attempt')}"
+            self.log.record(self.who, what, news)
+        return notices
+
+    def drop_unlisted(self, roster: Sequence[Student]) -> None:
+        """Those who have left the roster, and have nothing to their name."""
+        gone = Register(self.log).students.keys() - {each.id for each in roster}
+        known = self.log.known_students()
+        if left := [known[id].but(lifted=True) for id in sorted(gone) if not self._entries(id)]:
+            self.log.record(self.who, f"Noted that {counted(len(left), 'student')} left", left)
+
+    def _identified(
+        self, register: Register, uploads: Mapping[str, Attempt], last: Delivery | None, number: int
+    ) -> dict[str, Attempt]:
+        """Each upload as the attempt that it already is, or as a new one."""
+        same = {id: self._same(register, new, last) for id, new in uploads.items()}
+        shared = {(uploads[id].team, uploads[id].files): old for id, old in same.items() if old}
+        attempts = {}
+        for id, new in uploads.items():
+            if old := same[id] or (new.team and shared.get((new.team, new.files))):
+                late = old.late if new.late is None else new.late
+                times = {"submitted": new.submitted or old.submitted, "late": late}
+                attempts[id] = new.but(id=old.id, download=old.download, **times)
+            else:
+                name = short_hash(repr([number, new.team, "" if new.team else id, new.files]), 12)
+                attempts[id] = new.but(id=name, download=number)
+        return attempts
+
+    def _same(self, register: Register, new: Attempt, last: Delivery | None) -> Attempt | None:
+        """Old files are a new attempt after others, unless they are just where they were before."""
+        attempts, minute = register.attempts(new.student), self.policy.minute
+        in_place = [each for each in attempts if last and each.id in last.uploads.values()]
+        latest = [*in_place, *register.live_attempts(new.student)[-1:], *attempts[-1:]]
+        for old in (*latest, *attempts):
+            if old.submitted and new.submitted:
+                then, now = minute(old.submitted), minute(new.submitted)
+                fits = then == now or (now < then and old in in_place)  # as when it is corrected
+            else:
+                fits = old in latest and not (old.late is False and new.late)
+            if fits and self._is_same_work(old, new):
+                return old
+        return None
+
+    def _is_same_work(self, old: Attempt, new: Attempt) -> bool:
+        if old.is_inherited:
+            return self.is_inherited_work(old, new)
+        return (old.files, old.unread, old.cause) == (new.files, new.unread, new.cause)
+
+    def _known(self, student: Student, has_lists: bool) -> KnownStudent:
+        """What a download without a roster leaves out stays as it was."""
+        blank = KnownStudent(student=student.id, full_name=student.id)
+        old = self._in_log(blank) or blank
+        assert isinstance(old, KnownStudent)
+        return blank.but(
+            full_name=old.full_name if student.name == student.id else student.name,
+            aliases=tuple(dict.fromkeys([*old.aliases, *student.aliases])),
+            team=student.team if has_lists else student.team or old.team,
+            edition=student.edition if has_lists else student.edition or old.edition,
+            flags=(*student.flags, *student.holds) if student.parts is None else (),
+        )
+
+    def _in_log(self, decision: Decision) -> Decision | None:
+        entry = self.log.latest(type(decision), decision.student, *decision.name)
+        return entry.decision if entry else None
+
+    def _entries(self, student: str) -> list[Entry[Decision]]:
+        entries = (entry for kind in PERSONAL for entry in self.log.last_of_each(kind, student))
+        return sorted(entries, key=lambda entry: entry.order)
+
+    def follow_renames(
+        self,
+        students: Sequence[Student],
+        uploads: Mapping[str, Attempt],
+        declared: Mapping[str, list[str]],
+    ) -> list[str]:
+        """`declared` has the new IDs that the policy gives, by the old. Gives notices."""
+        register, known, notices = Register(self.log), self.log.known_students(), []
+        listed = {each.id: each for each in students}
+        newcomers = [
+            each
+            for each in students
+            if not register.attempts(each.id) or each.id not in register.students
+        ]
+        by_alias = Directory((each.id, [*each.aliases, each.team]) for each in newcomers)
+        by_work, certain = self._same_work(register, uploads, {each.id for each in newcomers})
+        for old in sorted(known.keys() - listed.keys()):
+            heirs = declared.get(old)
+            if old in register.students:
+                alike = by_work.get(old, [])
+                sure = [new for new in alike if old in certain or _are_alike(old, new)]
+                is_one = len({uploads[new].team or new for new in sure}) == 1
+                heirs = heirs or by_alias.find(old) or (sure if is_one else [])
+                if alike and not heirs:
+                    notices.append(
+                        f"{listed[alike[0]].label} is new, with the work of {old}. If they are one "
+                        f"student, give the policy a [[renamed]] entry."
+                    )
+            if not heirs or old in heirs or tuple(heirs) == known[old].became:
+                continue
+            copies: list[Decision] = [known[old].but(became=tuple(heirs))]
+            for new in heirs:
+                own = known.get(new) or KnownStudent(student=new, full_name=new)
+                copies.append(own.but(aliases=(*own.aliases, old), became=(), lifted=False))
+                for entry in self._entries(old):
+                    theirs = self.log.latest(type(entry.decision), new, *entry.decision.name)
+                    if not theirs or theirs.order < entry.order:
+                        copies.append(entry.decision.but(student=new))
+            was = Student(old, known[old].full_name).label
+            now = ", ".join((listed.get(new) or register.students[new]).label for new in heirs)
+            notices.append(f"{was} is now {now}, and their attempts and marks have followed.")
+            self.log.record(self.who, f"Moved the work of {was} to {now}", copies)
+        return notices
+
+    def _same_work(
+        self, register: Register, uploads: Mapping[str, Attempt], newcomers: set[str]
+    ) -> tuple[dict[str, list[str]], set[str]]:
+        """The newcomers who have each missing student's work, and whom that singles out.
+
+        A latecomer may have copied, so it singles out nobody unless most of the class is here.
+        """
+        latest = {id: own[-1] for id in register.students if (own := register.attempts(id))}
+        if not (newcomers & uploads.keys() and latest.keys() - uploads.keys()):
+            return {}, set()
+        signs = {id: self._sign(attempt) for id, attempt in latest.items()}
+        holders, found = Counter(signs.values()), dict[str, list[str]]()
+        for new in sorted(newcomers & uploads.keys()):
+            found.setdefault(self._sign(uploads[new]), []).append(new)
+        heirs = {id: found.get(signs[id], []) for id in latest if signs[id] and id not in uploads}
+        is_whole = 2 * sum(id in uploads or bool(heirs.get(id)) for id in latest) > len(latest)
+        return heirs, {id for id in heirs if is_whole and holders[signs[id]] == 1}
+
+    def _sign(self, attempt: Attempt) -> str:
+        """Of all but the code, where there is more, since code is what students mend."""
+        listing = self.archive.listing(attempt.files) if attempt.files else {}
+        rest = [digest for name, digest in listing.items() if not name.endswith(".py")]
+        return " ".join(sorted(rest or listing.values()))
+
+
+def _are_alike(first: str, second: str) -> bool:
+    shorter, longer = sorted((letters(first), letters(second)), key=len)
+    return shorter == longer or (shorter.isalpha() and shorter in longer)

@@ -1,0 +1,234 @@
+"""What one attempt earns: its result, the decisions that are about it, and the late penalty."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from autograder.classroom.model.decisions import (
+    EVERYONE,
+    TOTAL,
+    Attempt,
+    Bonus,
+    Credit,
+    Excused,
+    Extension,
+    HandInTime,
+    Judgement,
+    Override,
+    Release,
+    Remark,
+)
+from autograder.classroom.model.log import DecisionLog, Entry
+from autograder.classroom.model.marks import Marked, mark_of, open_disputes
+from autograder.classroom.model.paper import Paper
+from autograder.classroom.model.policy import Lateness, Policy
+from autograder.classroom.model.results import Summary
+from autograder.classroom.model.standing import Change, Hold, Lapse, Standing
+from autograder.classroom.student import Student
+
+Judged = TypeVar("Judged", bound=Judgement)
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that one student's standing depends on."""
+
+    student: Student
+    attempts: Sequence[Attempt]  # those that are not withdrawn, in the order of arrival
+    owners: Mapping[str, list[str]]  # of each attempt
+    keys: Mapping[str, str]  # of each attempt's result by today's checks
+    flags: Mapping[str, list[str]]  # for staff, by key
+    summary: Callable[[str], Summary]  # by key
+    log: DecisionLog
+    paper: Paper
+    policy: Policy
+    hides_ticks: bool = False  # whether a mark that final answers earned is shown as pending
+    is_shared: bool = False  # whether to leave out overrides that a partner does not have
+
+    def judgements(self, kind: type[Judged], about: Callable[..., str]) -> Iterator[Entry[Judged]]:
+        """On each subject, the one about this work, or else the latest, which has lapsed.
+
+        The site's come last, since they go before the policy's.
+        """
+        subjects: dict[tuple[str, ...], list[Entry[Judged]]] = {}
+        for entry in self.log.last_of_each(kind, self.student.id):
+            subjects.setdefault(entry.decision.name[:-1], []).append(entry)
+        for _, entries in sorted(subjects.items()):
+            work = about(*entries[0].decision.subject)
+            entry = max(entries, key=lambda each: (each.decision.about == work, each.order))
+            if not entry.decision.lifted:
+                yield entry
+
+    def timed(self, attempt: Attempt) -> Attempt:
+        """With the time of hand-in that staff have entered for it."""
+        entered = (each.decision for each in self.judgements(HandInTime, lambda: attempt.id))
+        times = [each.at for each in entered if each.about == attempt.id]
+        return attempt.but(submitted=times[-1]) if times else attempt
+
+    def lateness(self, attempt: Attempt) -> Lateness:
+        extensions = self.log.decided(Extension, self.student.id)
+        extension = max(extensions, key=lambda each: each.due, default=None)
+        return self.policy.lateness(attempt.submitted, attempt.late, extension)
+
+
+def tally(case: Case, attempt: Attempt, key: str) -> Standing:
+    """Without an override of the total, or an excuse."""
+    attempt = case.timed(attempt)
+    summary = case.summary(key)
+    if attempt.unread:
+        summary = Summary(outcome=attempt.unread, cause=attempt.cause)
+    student = replace(case.student, submitted=attempt.submitted, late=attempt.late)
+    student.team, student.notes = attempt.team, [*attempt.notes]
+    student.flags = [*student.flags, *attempt.flags]
+    student.flags += case.flags.get(case.keys.get(attempt.id, ""), [])
+    standing = Standing(student, attempt, summary, key)
+    if summary.has_score:
+        standing.lateness = case.lateness(attempt)
+        standing.marks = _marks(case, attempt, summary)
+        standing.checks = [check.score for check in summary.checks]
+        standing.points = {**summary.scores, **{q: m.points for q, m in standing.marks.items()}}
+        _hold(case, standing, attempt)
+        _doubt_time(case, standing, attempt)
+        _adjust(case, standing)
+        _add_up(case, standing)
+    return standing
+
+
+def conclude(case: Case, standing: Standing) -> Standing:
+    """Apply what is decided of the student's total, whichever attempt counts."""
+    entries = [e for e in case.judgements(Override, standing.about) if e.decision.question == TOTAL]
+    if about_this := [e.decision for e in entries if e.decision.about == standing.attempt_id]:
+        standing.changes.append(Change(about_this[-1], None))
+        standing.total, standing.penalty = about_this[-1].points, None
+        standing.bonuses, standing.holds, standing.lapses = [], [], []
+    elif entries:
+        standing.lapses += map(Lapse, entries)
+        standing.total = None
+    for excuse in case.log.decided(Excused, case.student.id):
+        standing.excused, standing.total, standing.penalty = excuse, None, None
+        standing.bonuses, standing.holds, standing.lapses = [], [], []
+    return standing
+
+
+def _marks(case: Case, attempt: Attempt, summary: Summary) -> dict[str, Marked]:
+    team = [case.student.id, *case.owners[attempt.id]]
+    disputed = {each.name: each.text for each in open_disputes(case.log, team).values()}
+    marks = {}
+    for question, item in case.paper.written.items():
+        answer = summary.write_ups.answers[item.id]
+        marked = mark_of(case.log, case.paper, team, question, answer)
+        if text := disputed.get((question, answer.digest)):
+            marked = Marked(waits_for=text)
+        marks[question] = Marked() if case.hides_ticks and marked.is_automatic else marked
+    return marks
+
+
+def _hold(case: Case, standing: Standing, attempt: Attempt) -> None:
+    releases = case.judgements(Release, standing.about)
+    if any(entry.decision.about == attempt.id for entry in releases):
+        return
+    standing.holds += [Hold("upload", text) for text in standing.summary.holds]
+    standing.holds += [Hold("owner", text) for text in attempt.holds]
+
+
+def _doubt_time(case: Case, standing: Standing, attempt: Attempt) -> None:
+    """A time that was entered for another attempt matters only if it would change the penalty."""
+    entries = list(case.judgements(HandInTime, standing.about))
+    if all(entry.decision.about != attempt.id for entry in entries):
+        for entry in entries:
+            if_kept = case.lateness(attempt.but(submitted=entry.decision.at))
+            if if_kept.percent != standing.lateness.percent:
+                standing.lapses.append(Lapse(entry))
+
+
+def _adjust(case: Case, standing: Standing) -> None:
+    """Checks come before their question. A student's own override goes before all else."""
+    general = case.log.in_force(Override, EVERYONE)
+    own = [e for e in case.judgements(Override, standing.about) if e.decision.question != TOTAL]
+    if case.is_shared:
+        partners = case.owners[standing.attempt_id]
+        own = [
+            entry
+            for entry in own
+            if len(partners) > 1
+            and all(
+                entry.decision.but(student=id) in case.log.decided(Override, id) for id in partners
+            )
+        ]
+    credits = list(case.judgements(Credit, standing.about))
+
+    def fits(each: Judgement) -> bool:
+        return each.about == standing.about(*each.subject)
+
+    personal = {e.decision.subject: e for e in own if fits(e.decision)}
+    overrides = {e.decision.subject: e for e in general} | personal
+    for entry in sorted(overrides.values(), key=lambda each: not each.decision.check):
+        _set_points(case, standing, entry)
+    judged: list[Entry[Override] | Entry[Credit]] = [*credits, *own]
+    for each in (each for each in judged if each.decision.subject not in personal):
+        now = _points(standing, *each.decision.subject)
+        is_credit = isinstance(each.decision, Credit)
+        if each.decision.points == now or (is_credit and each.decision.points < (now or 0)):
+            continue  # it would change nothing, so nothing waits for it
+        if fits(each.decision):
+            _set_points(case, standing, each)
+        else:
+            standing.lapses.append(Lapse(each, _is_within_worth(case, standing, each.decision)))
+    remarks = (entry.decision for entry in case.judgements(Remark, standing.about))
+    standing.remarks = list(filter(fits, remarks))
+
+
+def _places(standing: Standing, question: str, check: str) -> list[int]:
+    checks = enumerate(standing.summary.checks)
+    return [at for at, each in checks if each.target == question and check in ("", each.title)]
+
+
+def _points(standing: Standing, question: str, check: str) -> float | None:
+    if check:
+        return round(sum(standing.checks[at] for at in _places(standing, question, check)), 4)
+    points = standing.points.get(question)
+    return points and round(points, 4)
+
+
+def _is_within_worth(case: Case, standing: Standing, decision: Override | Credit) -> bool:
+    if decision.question in standing.marks:
+        return decision.points <= case.paper.worth[decision.question] + 1e-3
+    worth = [standing.summary.checks[at].max_score for at in _places(standing, *decision.subject)]
+    return any(worth) and decision.points <= sum(worth) + 1e-3
+
+
+def _set_points(case: Case, standing: Standing, entry: Entry[Override] | Entry[Credit]) -> None:
+    decision, question = entry.decision, entry.decision.question
+    if not _is_within_worth(case, standing, decision):
+        standing.lapses.append(Lapse(entry, can_be_kept=False))
+        return
+    before = _points(standing, *decision.subject)
+    if before == decision.points:
+        return
+    standing.changes.append(Change(decision, before))
+    step = decision.points - (before or 0)
+    standing.points[question] = round((standing.points[question] or 0) + step, 4)
+    # Checks share a rise by what each had lost, and a cut by what each had earned.
+    checks, scores = standing.summary.checks, standing.checks
+    places = _places(standing, *decision.subject)
+    shares = {at: checks[at].max_score - scores[at] if step > 0 else scores[at] for at in places}
+    while shares:
+        whole = sum(shares.values())
+        at, share = shares.popitem()
+        part = round(step * share / whole, 4) if whole else 0
+        scores[at], step = round(scores[at] + part, 4), step - part
+
+
+def _add_up(case: Case, standing: Standing) -> None:
+    bonuses = [*case.log.decided(Bonus, EVERYONE), *case.log.decided(Bonus, case.student.id)]
+    standing.bonuses = [each for each in {b.id: b for b in bonuses}.values() if each.points]
+    points, percent = standing.points, standing.lateness.percent
+    standing.score = round(sum(points[target] or 0 for target in standing.summary.scores), 4)
+    if standing.pending:
+        return
+    standing.written = round(sum(points[question] or 0 for question in standing.marks), 4)
+    if percent is not None:
+        earned = standing.score + standing.written
+        standing.penalty = min(earned, round(earned * percent / 100, 2))
+        if not (standing.holds or standing.lapses):
+            standing.total = round(earned - standing.penalty + standing.bonus, 4)
