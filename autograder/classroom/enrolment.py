@@ -20,7 +20,7 @@ from autograder.errors import Refused
 from autograder.text import counted
 
 PERSONAL: tuple[type[Decision], ...] = (
-    *(kinds.Mark, kinds.Override, kinds.Credit, kinds.Remark, kinds.Release, kinds.HandInTime),
+    *(kinds.Mark, kinds.Override, kinds.PartCredit, kinds.Remark, kinds.Release, kinds.HandInTime),
     *(kinds.Bonus, kinds.Extension, kinds.Excused),
     *(Attempt, kinds.Withdrawal, kinds.Choice, kinds.Published),
 )

@@ -64,11 +64,11 @@ def run_class(options: Options) -> Overview:
             settings = settle(options, log)
             if download and finishing.is_unfinished(log):  # as staff last saw it, to begin with
                 first = replace(settings.options, download=None, regrade=False)
-                with Run(replace(settings, options=first), log, store).graded() as cohort:
+                with ClassRun(replace(settings, options=first), log, store).graded() as cohort:
                     settings.notices += cohort.sheet_notices
                 cohort.close()
                 log.refresh()
-            with Run(settings, log, store).graded() as cohort:
+            with ClassRun(settings, log, store).graded() as cohort:
                 return write_files(cohort)
 
 
@@ -103,7 +103,7 @@ def _assignment(options: Options) -> Assignment:
     return assignment
 
 
-class Run:
+class ClassRun:
     def __init__(self, settings: Settings, log: DecisionLog, store: Store) -> None:
         self.settings, self.options, self.log, self.store = settings, settings.options, log, store
         options = self.options

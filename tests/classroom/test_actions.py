@@ -121,7 +121,7 @@ def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
     adjustments.override(cohort, "Ann", ["bo"], "gc_content", 0, "Copied")
     adjustments.credit(cohort, "Bo", students, "gc_content", 3, "Only the case")
     assert [cohort.standing(each).score for each in students] == [6, 0, 0, 3]
-    with pytest.raises(Refused, match="would change nothing.*Appeal upheld"):
+    with pytest.raises(Refused, match=r"would change nothing.*Appeal upheld"):
         adjustments.credit(cohort, "Bo", ["ann"], "gc_content", 3, "Only the case")
 
 

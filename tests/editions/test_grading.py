@@ -144,7 +144,10 @@ def test_a_class_of_two_sections(gc, run):
     )
 
     cohort = run({}, past_editions=["x"])  # the editions are remembered
-    assert cohort.snapshot.graded_now == 0 and "edition x" in cohort.students["stranger"].flags[0]
+    assert (
+        cohort.snapshot.graded_now == 0
+        and "edition x" in cohort.standing("stranger").student.flags[0]
+    )
     assert not run({}, editions=[A, B, OLD]).standing("repeater").holds
 
 
@@ -168,7 +171,7 @@ def test_work_waits_if_its_numbers_have_been_edited_since(gc, run):
     files = work(gc, "default", "default")
     (gc.source / "given.py").write_text("LENGTH = 4\nNEW = 1\n")
     (hold,) = run({"ann": files}).standing("ann").holds
-    assert "had LENGTH = 5, but it was graded with 4" in hold
+    assert "had LENGTH = 5, but it was graded with 4" in str(hold)
 
 
 @pytest.mark.parametrize("label", ["../x", "", "x" * 100, "<b>"])

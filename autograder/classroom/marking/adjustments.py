@@ -23,12 +23,12 @@ from autograder.classroom.model.decisions import (
     Attempt,
     Bonus,
     Choice,
-    Credit,
     Decision,
     Excused,
     HandInTime,
     Judgement,
     Override,
+    PartCredit,
     Release,
     Remark,
     Withdrawal,
@@ -85,7 +85,7 @@ def credit(
             Remark(question=question, text=checked_text(comment, "a comment"))
         ]
         if points is not None:
-            given.insert(0, Credit(question=question, points=points))
+            given.insert(0, PartCredit(question=question, points=points))
         decisions = [_about(cohort, each.but(student=s)) for s in members for each in given]
         did = "Commented on" if points is None else f"Gave {number(points)} for"
         what = f"{did} {question} of {_whom(cohort, members)}"

@@ -234,7 +234,7 @@ def _overrides(each: Json, standing: Standing | None, old: OldClass) -> Iterator
         **on, check=check, points=points, reason=each["reason"], lifted=is_lifted or bool(code)
     )
     if student and question and not check:
-        yield kinds.Credit(**on, points=points, lifted=is_lifted or not code)
+        yield kinds.PartCredit(**on, points=points, lifted=is_lifted or not code)
         yield kinds.Remark(**on, text=each["reason"], lifted=is_lifted or not code)
 
 

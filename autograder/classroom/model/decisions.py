@@ -120,7 +120,7 @@ class Override(Judgement):
         return self.question, self.check
 
 
-class Credit(Judgement):
+class PartCredit(Judgement):
     """The least that failing work earns."""
 
     kind: Literal["credit"] = "credit"
@@ -327,7 +327,7 @@ AnyDecision = Annotated[
     | QuestionRubric
     | SavedComment
     | Override
-    | Credit
+    | PartCredit
     | Remark
     | Release
     | HandInTime

@@ -8,11 +8,11 @@ from autograder.classroom.model.decisions import (
     TOTAL,
     Attempt,
     Bonus,
-    Credit,
     Decision,
     Excused,
     HandInTime,
     Override,
+    PartCredit,
     Remark,
 )
 from autograder.classroom.model.log import Entry
@@ -42,7 +42,7 @@ def title(question: str, check: str = "") -> str:
 class Change:
     """What an override or credit did."""
 
-    decision: Override | Credit
+    decision: Override | PartCredit
     before: float | None
 
     @property
@@ -52,7 +52,7 @@ class Change:
     def __str__(self) -> str:
         each = self.decision
         instead = "" if self.before is None else f", in place of {number(self.before)}"
-        if isinstance(each, Credit):
+        if isinstance(each, PartCredit):
             return f"Staff give {each.question} {number(each.points)}{instead}."
         what = f"{title(*each.subject)} is set to {number(each.points)}"
         return f"{what}{instead}: {each.reason.rstrip('.')}."
@@ -73,7 +73,7 @@ class Hold:
 class Lapse:
     """A decision that no longer fits. The total waits until staff keep or drop it."""
 
-    entry: Entry[Override] | Entry[Credit] | Entry[HandInTime]
+    entry: Entry[Override] | Entry[PartCredit] | Entry[HandInTime]
     can_be_kept: bool = True  # not if the question is gone, or is worth less
 
     def __str__(self) -> str:

@@ -9,12 +9,12 @@ from autograder.classroom.model.decisions import (
     TOTAL,
     Attempt,
     Bonus,
-    Credit,
     Excused,
     Extension,
     HandInTime,
     Judgement,
     Override,
+    PartCredit,
     Release,
     Remark,
 )
@@ -155,7 +155,7 @@ def _adjust(case: Case, standing: Standing) -> None:
                 entry.decision.but(student=id) in case.log.decided(Override, id) for id in partners
             )
         ]
-    credits = list(case.judgements(Credit, standing.about))
+    credits = list(case.judgements(PartCredit, standing.about))
 
     def fits(each: Judgement) -> bool:
         return each.about == standing.about(*each.subject)
@@ -164,10 +164,10 @@ def _adjust(case: Case, standing: Standing) -> None:
     overrides = {e.decision.subject: e for e in general} | personal
     for entry in sorted(overrides.values(), key=lambda each: not each.decision.check):
         _set_points(case, standing, entry)
-    judged: list[Entry[Override] | Entry[Credit]] = [*credits, *own]
+    judged: list[Entry[Override] | Entry[PartCredit]] = [*credits, *own]
     for each in (each for each in judged if each.decision.subject not in personal):
         now = _points(standing, *each.decision.subject)
-        is_credit = isinstance(each.decision, Credit)
+        is_credit = isinstance(each.decision, PartCredit)
         if each.decision.points == now or (is_credit and each.decision.points < (now or 0)):
             continue  # it would change nothing, so nothing waits for it
         if fits(each.decision):
@@ -190,14 +190,14 @@ def _points(standing: Standing, question: str, check: str) -> float | None:
     return points and round(points, 4)
 
 
-def _is_within_worth(case: Case, standing: Standing, decision: Override | Credit) -> bool:
+def _is_within_worth(case: Case, standing: Standing, decision: Override | PartCredit) -> bool:
     if decision.question in standing.marks:
         return decision.points <= case.paper.worth[decision.question] + 1e-3
     worth = [standing.summary.checks[at].max_score for at in _places(standing, *decision.subject)]
     return any(worth) and decision.points <= sum(worth) + 1e-3
 
 
-def _set_points(case: Case, standing: Standing, entry: Entry[Override] | Entry[Credit]) -> None:
+def _set_points(case: Case, standing: Standing, entry: Entry[Override] | Entry[PartCredit]) -> None:
     decision, question = entry.decision, entry.decision.question
     if not _is_within_worth(case, standing, decision):
         standing.lapses.append(Lapse(entry, can_be_kept=False))

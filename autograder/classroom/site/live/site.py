@@ -13,13 +13,13 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import (
     Bonus,
     Choice,
-    Credit,
     Decision,
     Excused,
     HandInTime,
     Judgement,
     Mark,
     Override,
+    PartCredit,
     Release,
     Remark,
     Withdrawal,
@@ -36,7 +36,7 @@ from autograder.errors import Refused
 Value = TypeVar("Value")
 ADJUSTMENTS: tuple[type[Decision], ...] = (
     Override,
-    Credit,
+    PartCredit,
     Remark,
     Bonus,
     Release,
