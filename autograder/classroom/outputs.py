@@ -83,14 +83,18 @@ def _reports(cohort: Cohort) -> Iterator[File]:
             yield name, report_page(cohort, cohort.standing(student))
 
 
+def route_of(cohort: Cohort) -> Route:
+    routes = (Route.model_validate(each.route) for each in cohort.register.in_use)
+    return reduce(Route.merged, routes, Route())
+
+
 def _hand_back(cohort: Cohort) -> Returned:
     def report(student: str, shared: bool) -> str:
         if shared:
             return report_page(cohort, cohort.standing(student), shared)
         return (cohort.folder / _report_file(cohort, student)).read_text("utf-8")
 
-    routes = (Route.model_validate(each.route) for each in cohort.register.in_use)
-    route, standings = reduce(Route.merged, routes, Route()), cohort.standings()
+    route, standings = route_of(cohort), cohort.standings()
     totals = {each.student.id: each.total for each in standings if each.total is not None}
     excused = [each.student.id for each in standings if each.excused]
     return hand_back(route, totals, report if cohort.published else None, excused)

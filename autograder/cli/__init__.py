@@ -22,6 +22,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "grade": grade.grade,
         "class": classroom.grade_class,
         "mark": classroom.mark,
+        "term": classroom.term,
     },
     "For authors: writing and changing assignments": {
         "copy-course": authors.copy_course,

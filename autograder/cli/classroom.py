@@ -1,4 +1,4 @@
-"""The commands for a whole class: `class`, `demo` and `mark`."""
+"""The commands for a whole class: `class`, `demo`, `mark` and `term`."""
 
 import getpass
 import os
@@ -9,6 +9,7 @@ import typer
 
 from autograder.cli.options import CourseFolder, DataFolder, Editions, Name, Trust
 from autograder.errors import Refused
+from autograder.text import printable
 
 if TYPE_CHECKING:
     from autograder.classroom.site.overview import Overview
@@ -174,6 +175,22 @@ def mark(
         raise Refused("--marker and --host cannot be blank.")
     with open_class(folder, cores(), trust) as cohort:
         serve(cohort, markers, host, port, new_links, browser=not no_browser)
+
+
+def term(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="The --out folder of each class.")
+    ],
+    out: Out,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The term's slip days, in TOML.")
+    ] = None,
+    trust: Trust = False,
+) -> None:
+    """Put a term's classes in one gradebook, show who is behind, and spend slip days."""
+    from autograder.classroom.term import run_term
+
+    typer.echo(printable("\n".join(run_term(folders, out, policy, cores(), trust))))
 
 
 def _login_name() -> str:

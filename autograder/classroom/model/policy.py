@@ -4,7 +4,7 @@ import math
 import tomllib
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -26,6 +26,7 @@ from autograder.text import counted
 Time = Annotated[datetime, BeforeValidator(lambda value: parse_time(str(value)))]
 Percent = Annotated[float, Field(ge=0, le=100)]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Read = TypeVar("Read", bound=Strict)
 
 
 def _zone_exists(name: str) -> str:
@@ -95,7 +96,7 @@ class Policy:
 
     def __init__(self, label: str, text: str) -> None:
         self.label = label
-        self.rules = rules = _read_rules(label, text)
+        self.rules = rules = read_rules(Rules, label, text)
         self.zone = ZoneInfo(rules.time_zone) if rules.time_zone else None
         self.due = rules.due and self.exact(rules.due, "due")
         self.closes = rules.closes and self.exact(rules.closes, "closes")
@@ -166,9 +167,9 @@ class Policy:
         return f"{local.day} {local:%B %Y, %H:%M %Z}".strip()
 
 
-def _read_rules(label: str, text: str) -> Rules:
+def read_rules(kind: type[Read], label: str, text: str) -> Read:
     try:
-        return Rules.model_validate(tomllib.loads(text))
+        return kind.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         hint = 'Dates, IDs and reasons go in straight quotes, like "2027-03-04 23:59".'
         raise Refused(f"{label}: {error}. {hint}") from error

@@ -1,5 +1,6 @@
 """The class as a whole: the figures on its page, who is behind each, and who needs a person."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -9,13 +10,15 @@ from functools import cached_property
 from autograder.classroom.lms.route import Upload
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Attempt, Choice
-from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.results import CheckScore, Outcome
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import file_stem
 from autograder.classroom.student import Student
+from autograder.course.manifest import ANSWERS_FILE
 from autograder.text import printable, shorten
 
 BINS = 10
+PART = re.compile(r"\d[\w.]*(?=[,:] )")  # as in "3e, the mean stay in W"
 WOULD_MOVE = (
     "The marks stay as they were given, but today's checks give others. See who would move on the "
     "class page, and accept there or with --regrade."
@@ -36,7 +39,9 @@ class Subset:
     title: str
     standings: list[Standing]
     note: str = ""
-    question: str = ""  # whose marks to list beside them
+    question: str = ""  # the function, file or written question
+    label: str = ""  # what to call the points beside each student
+    points: dict[str, float] = field(default_factory=dict)  # by student
     share: float = 0  # of that question's points, which the whole class earned
 
     @property
@@ -79,15 +84,36 @@ class Overview:
     @cached_property
     def hardest(self) -> list[Subset]:
         """Those who lost marks on each question."""
-        subsets = []
-        for question, worth in self.cohort.paper.worth.items():
-            given = [(p, s) for s in self.standings if (p := s.points.get(question)) is not None]
-            given.sort(key=lambda each: each[0])
-            if losers := [standing for points, standing in given if points < worth - 1e-6]:
-                share = statistics.fmean(points for points, _ in given) / worth
-                title = f"Lost marks on {question}"
-                subsets.append(Subset(f"lost-{question}", title, losers, "", question, share))
+        paper, subsets = self.cohort.paper, []
+        checks = next((each.summary.checks for each in self.standings if each.checks), [])
+        labels = _labels(checks, paper.manifest.outputs)
+        regrouped = {target for target, _ in labels}
+        rows = {q: (q, worth) for q, worth in paper.worth.items() if q not in regrouped}
+        points = {question: self._points_for(question) for question in rows}
+        for check in checks:
+            if label := labels.get((check.target, check.title)):
+                question, worth = rows.get(label, (check.target, 0))
+                rows[label], points[label] = (question, worth + check.max_score), {}
+        for each in self.standings if labels else ():
+            id = each.student.id
+            for check, score in zip(each.summary.checks, each.checks, strict=False):
+                if check.target in regrouped and (label := labels.get((check.target, check.title))):
+                    points[label][id] = points[label].get(id, 0) + score
+        for label, (question, worth) in rows.items():
+            given = points[label]
+            losers = [s for s in self.standings if given.get(s.student.id, worth) < worth - 1e-3]
+            if losers:
+                losers.sort(key=lambda each: given[each.student.id])
+                share = statistics.fmean(given.values()) / worth
+                title = f"Lost marks on {label}"
+                subsets.append(
+                    Subset(f"lost-{label}", title, losers, "", question, label, given, share)
+                )
         return sorted(subsets, key=lambda subset: subset.share)
+
+    def _points_for(self, question: str) -> dict[str, float]:
+        own = ((each.student.id, each.points.get(question)) for each in self.standings)
+        return {student: points for student, points in own if points is not None}
 
     @cached_property
     def mistakes(self) -> list[Subset]:
@@ -102,6 +128,8 @@ class Overview:
                 makers[mistake.name],
                 mistake.hint,
                 mistake.target,
+                mistake.target,
+                self._points_for(mistake.target),
             )
             for mistake in self.cohort.paper.mistakes
             if mistake.name in makers
@@ -117,6 +145,25 @@ class Overview:
         texts = [*self.cohort.errors, *self.upload_warnings, *self.cohort.notices]
         general = [Item(text, shared.pop(text, [])) for text in map(printable, texts)]
         return general + [Item(text, students) for text, students in shared.items()]
+
+
+def _labels(checks: Sequence[CheckScore], outputs: Sequence[str]) -> dict[tuple[str, str], str]:
+    """The row of each check of a typed answer or an output file, by its target and title.
+
+    Files are alike, and share a row, if their checks' titles differ only in numbers.
+    """
+    labels, kinds = {}, dict[str, list[str]]()
+    for name in outputs:
+        titles = " ".join(each.title for each in checks if each.target == name)
+        kinds.setdefault(re.sub(r"\d+", "", titles), []).append(name)
+    alike = {name: names for names in kinds.values() if names[1:] for name in names}
+    for each in (each for each in checks if each.max_score):
+        if each.target == ANSWERS_FILE:
+            part = PART.match(each.title)
+            labels[each.target, each.title] = f"Answer {part[0]}" if part else each.title
+        elif names := alike.get(each.target):
+            labels[each.target, each.title] = f"{names[0]} and {len(names) - 1} like it"
+    return labels
 
 
 def troubles(cohort: Cohort, each: Standing, with_lapses: bool = True) -> list[str]:

@@ -1,0 +1,300 @@
+"""`autograder term`: several graded classes side by side, with a row for each student."""
+
+import os
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from pydantic import Field
+
+from autograder.classroom import slip_days
+from autograder.classroom.database import disk_errors
+from autograder.classroom.gradebook import GRADEBOOK
+from autograder.classroom.lms.moodle import Moodle
+from autograder.classroom.lms.route import EXCUSED
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Extension
+from autograder.classroom.model.log import LOG_FILE
+from autograder.classroom.model.policy import Percent, read_rules
+from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.standing import Standing
+from autograder.classroom.names import letters, loose, spellings
+from autograder.classroom.outputs import REPORTS, route_of, write_outputs
+from autograder.classroom.run import open_class
+from autograder.classroom.sheets import Cell, render
+from autograder.classroom.site import pages
+from autograder.classroom.student import Student
+from autograder.course.manifest import Strict
+from autograder.errors import Refused
+from autograder.files import write_atomically
+from autograder.submission.naming import listed
+from autograder.text import counted, decode
+
+AUTHOR, POLICY, CLASSES = "autograder term", "policy.toml", ".classes"
+FALL = 20  # in percentage points, below the student's own earlier work
+
+
+class TermRules(Strict):
+    format_version: Literal[1] = 1
+    slip_days: Annotated[int, Field(ge=0, le=366, strict=True)] = 0
+    behind_percent: Percent = 60
+
+
+@dataclass
+class Slot:
+    """One student's place in one class."""
+
+    cohort: Cohort
+    id: str
+    is_excused_in_lms: bool
+
+    @property
+    def standing(self) -> Standing:
+        return self.cohort.standing(self.id)
+
+    @property
+    def is_excused(self) -> bool:
+        return self.is_excused_in_lms or bool(self.standing.excused)
+
+    @property
+    def is_missing(self) -> bool:
+        outcomes = (Outcome.ABSENT, Outcome.EMPTY, Outcome.CLOSED)
+        return not self.is_excused and self.standing.summary.outcome in outcomes
+
+    @property
+    def total(self) -> float | None:
+        return None if self.is_excused else self.standing.total
+
+    @property
+    def out_of(self) -> float:
+        return self.cohort.paper.manifest.points
+
+    @property
+    def days(self) -> int:
+        return slip_days.days_spent(self.cohort, self.id)
+
+    @property
+    def shown(self) -> Cell:
+        if self.total is not None:
+            return self.total
+        return EXCUSED if self.is_excused else "missing" if self.is_missing else "pending"
+
+
+@dataclass(eq=False)
+class Transcript:
+    """One student's term. A class that does not list them has no slot, and counts as missing."""
+
+    student: Student
+    slots: dict[str, Slot | None]  # by column, in the order of the deadlines
+
+    @property
+    def own(self) -> list[Slot]:
+        return [slot for slot in self.slots.values() if slot]
+
+    @property
+    def missing(self) -> list[str]:
+        return [title for title, slot in self.slots.items() if not slot or slot.is_missing]
+
+    @property
+    def final(self) -> list[tuple[float, float]]:
+        """Each total that is final, and what it is out of."""
+        return [(slot.total, slot.out_of) for slot in self.own if slot.total is not None]
+
+    @property
+    def so_far(self) -> tuple[float, float]:
+        return sum(total for total, _ in self.final), sum(most for _, most in self.final)
+
+    @property
+    def percent(self) -> float | None:
+        total, most = self.so_far
+        return round(100 * total / most, 1) if most else None
+
+    @property
+    def is_final(self) -> bool:
+        return all(s and (s.is_excused or s.total is not None) for s in self.slots.values())
+
+    @property
+    def days(self) -> int:
+        return sum(slot.days for slot in self.own)
+
+    def concerns(self, rules: TermRules) -> list[str]:
+        found = [f"Missing {listed(self.missing)}."] if self.missing else []
+        if self.percent is not None and self.percent < rules.behind_percent:
+            found.append(f"Has {self.percent:g}% so far.")
+        shares = [100 * total / most for total, most in self.final if most]
+        if shares[1:] and shares[-1] <= (earlier := statistics.fmean(shares[:-1])) - FALL:
+            found.append(f"Fell from {earlier:.0f}% to {shares[-1]:.0f}%.")
+        return found
+
+
+@dataclass
+class TermBook:
+    out: Path
+    rules: TermRules
+    columns: dict[str, list[Cohort]]  # several, where sections have a folder each
+    transcripts: list[Transcript]
+    notices: list[str] = field(default_factory=list)
+
+    @cached_property
+    def behind(self) -> list[Transcript]:
+        """Those with the most missing come first, and then those with the least so far."""
+        found = (each for each in self.transcripts if each.concerns(self.rules))
+        return sorted(found, key=lambda each: (-len(each.missing), each.percent or 0))
+
+    def link(self, cohort: Cohort, student: Student | None = None) -> str:
+        page = f"{REPORTS}/{student.stem}.html" if student else pages.CLASS_PAGE
+        return quote(Path(os.path.relpath(cohort.folder / page, self.out.resolve())).as_posix())
+
+
+def run_term(
+    folders: Sequence[Path],
+    out: Path,
+    policy: Path | None = None,
+    jobs: int = 1,
+    trust: bool = False,
+) -> list[str]:
+    """Gives what to tell staff. With no policy, the classes are only read."""
+    if out.is_file() or (out / LOG_FILE).exists():
+        raise Refused(f"--out must be a folder of the term's own, and {out} is not.")
+    policy = policy or (out / POLICY if (out / POLICY).exists() else None)
+    text = decode(policy.read_bytes()) if policy else ""
+    rules = read_rules(TermRules, policy.name if policy else "", text)
+    with ExitStack() as opened:
+        paths = dict.fromkeys(folder.resolve() for folder in folders)
+        cohorts = sorted(
+            (opened.enter_context(open_class(path, jobs, trust)) for path in paths), key=_order
+        )
+        term = TermBook(out, rules, *_side_by_side(cohorts))
+        with disk_errors(out):
+            out.mkdir(0o700, parents=True, exist_ok=True)
+            if policy:
+                _require_all_that_spent(out, list(paths), rules)
+                _spend(term, cohorts)
+            write_atomically(out / GRADEBOOK, _gradebook(term))
+            write_atomically(
+                out / pages.CLASS_PAGE, pages.render("term.html", cohorts[0], "", term=term)
+            )
+        return _summary(term)
+
+
+def _order(cohort: Cohort) -> tuple[float, float, Path]:
+    due = cohort.policy.due
+    return due.timestamp() if due else float("inf"), cohort.paper.manifest.order, cohort.folder
+
+
+def _side_by_side(cohorts: list[Cohort]) -> tuple[dict[str, list[Cohort]], list[Transcript]]:
+    columns: dict[str, list[Cohort]] = {}
+    rows: dict[str, set[Transcript]] = {}  # by each key of their student
+    everyone: list[Transcript] = []
+    for cohort in cohorts:
+        route = route_of(cohort)
+        keys = {id: _keys(s, route.system == Moodle.name) for id, s in cohort.students.items()}
+        found, title = _find(keys, rows), cohort.paper.name
+        if any(title in each.slots for each in found.values()):  # set twice, as for a resit
+            title = f"{title} ({cohort.folder.name}, {len(columns) + 1})"
+        columns.setdefault(title, []).append(cohort)
+        for id, student in cohort.students.items():
+            if id not in found:
+                found[id] = Transcript(student, {})
+                everyone.append(found[id])
+            found[id].slots[title] = Slot(cohort, id, id in route.excused)
+            for key in set().union(*keys[id]):
+                rows.setdefault(key, set()).add(found[id])
+    for each in everyone:
+        each.slots = {title: each.slots.get(title) for title in columns}
+    return columns, sorted(everyone, key=lambda each: (letters(each.student.name), each.student.id))
+
+
+def _keys(student: Student, is_moodle: bool) -> list[set[str]]:
+    """What tells a student in another class, the surest first. Moodle renumbers each time."""
+    name, labels = min(spellings(student.name)), {student.id, *student.aliases}
+    if is_moodle:
+        return [{f"{student.id}: {name}"}, {loose(e) for e in labels if "@" in e}, {f": {name}"}]
+    return [{f"{student.id}: {name}"}, {f"{student.id}:"}, set(map(loose, labels))]
+
+
+def _find(
+    keys: dict[str, list[set[str]]], rows: dict[str, set[Transcript]]
+) -> dict[str, Transcript]:
+    """Only where one student fits one row."""
+    found: dict[str, Transcript] = {}
+    for rank in range(3):
+        taken = set(found.values())
+        fits = {
+            id: {row for key in own[rank] for row in rows.get(key, ())} - taken
+            for id, own in keys.items()
+            if id not in found
+        }
+        claims = Counter(row for each in fits.values() for row in each)
+        found |= {
+            id: row for id, each in fits.items() for row in each if len(each) == claims[row] == 1
+        }
+    return found
+
+
+def _require_all_that_spent(out: Path, folders: list[Path], rules: TermRules) -> None:
+    """The days that were spent in a class that is left out would be spent again."""
+    record = out / CLASSES
+    earlier = map(Path, record.read_text("utf-8").splitlines()) if record.exists() else ()
+    kept = [each for each in earlier if each not in folders and (each / LOG_FILE).exists()]
+    for folder in kept if rules.slip_days else ():
+        with open_class(folder) as cohort:
+            if any(slip_days.given(cohort, student) for student in cohort.students):
+                raise Refused(
+                    f"Slip days were spent in {folder}, so give that folder too. To take them "
+                    f"back, first run this on it alone, with slip_days = 0."
+                )
+    write_atomically(record, "".join(f"{folder}\n" for folder in (*kept, *folders)))
+
+
+def _spend(term: TermBook, cohorts: list[Cohort]) -> None:
+    changes: dict[Cohort, list[Extension]] = {cohort: [] for cohort in cohorts}
+    for each in term.transcripts:
+        left = term.rules.slip_days
+        for slot in sorted(each.own, key=lambda slot: cohorts.index(slot.cohort)):
+            cohort, old = slot.cohort, slip_days.given(slot.cohort, slot.id)
+            days = 0 if slot.is_excused else slip_days.days_worth_spending(cohort, slot.id, left)
+            left -= days
+            if days and (new := slip_days.extension(cohort, slot.id, days)) != old:
+                changes[cohort].append(new)
+            elif old and not days:
+                changes[cohort].append(old.but(lifted=True))
+    for cohort, extensions in changes.items():
+        if extensions:
+            cohort.log.record(AUTHOR, "Spent slip days", extensions)
+            term.notices.append(
+                f"The slip days of {counted(len(extensions), 'student')} changed in "
+                f"{cohort.folder}. Import its grades again."
+            )
+        write_outputs(cohort)  # even with no change, as a run may have been stopped just here
+        if term.rules.slip_days and not cohort.policy.due:
+            term.notices.append(f"{cohort.folder} has no `due`, so no slip days are spent there.")
+
+
+def _gradebook(term: TermBook) -> bytes:
+    sums = ("total", "out_of", "final_so_far", "percent_so_far", "slip_days_used", "notes")
+    rows: list[list[Cell]] = [["name", "student", *term.columns, *sums]]
+    for each in term.transcripts:
+        cells = (slot.shown if slot else "missing" for slot in each.slots.values())
+        whole = each.so_far if each.is_final else (None, None)
+        rest = (each.so_far[0], each.percent, each.days, " ".join(each.concerns(term.rules)))
+        rows.append([each.student.name, each.student.id, *cells, *whole, *rest])
+    return render(rows)
+
+
+def _summary(term: TermBook) -> list[str]:
+    everyone = term.transcripts
+    return [
+        f"{counted(len(everyone), 'student')} and {counted(len(term.columns), 'assignment')}. "
+        f"{counted(sum(each.is_final for each in everyone), 'total')} final. "
+        f"{len(term.behind)} missing work or behind.",
+        *term.notices,
+        f"Term page: {term.out / pages.CLASS_PAGE}",
+        f"Gradebook: {term.out / GRADEBOOK}",
+    ]
