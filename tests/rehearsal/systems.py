@@ -1,0 +1,62 @@
+"""Each LMS as staff meet it: its export, its download, and what it shows after the imports."""
+
+from autograder.classroom.sheets import render
+from tests.lms import importers
+from tests.lms.support import unzipped
+
+PEOPLE = {"4101": ("Ann", "Example"), "4102": ("Bo", "Sample"), "4103": ("Cy", "Madeup")}
+
+
+class OnCanvas:
+    def __init__(self, manifest):
+        self.lms, self.title = importers.Canvas({}), manifest.title
+
+    def export(self):
+        rows = [[f"{last}, {first}", id, "", ""] for id, (first, last) in PEOPLE.items()]
+        return render([["Student", "ID", "Section", f"{self.title} (9)"], *rows])
+
+    def upload(self, id, file):
+        """Gives its path in the download."""
+        attachment = str(900 + len(self.lms.attachments))
+        self.lms.attachments[attachment] = ([id], file)
+        return f"{''.join(reversed(PEOPLE[id])).lower()}_{id}_{attachment}_{file}"
+
+    def take(self, out):
+        """Gives each student's grade, and each one's report."""
+        self.lms.import_grades((out / "canvas_upload.csv").read_bytes())
+        self.lms.import_feedback((out / "canvas_feedback.zip").read_bytes())
+        reports = {id: unzipped(each[-1][1]) for id, each in self.lms.feedback.items()}
+        return {id: grade for (id, _), grade in self.lms.grades.items()}, reports
+
+
+class OnMoodle:
+    def __init__(self, manifest):
+        self.lms = importers.Moodle(dict.fromkeys(PEOPLE, ""), maximum=manifest.points)
+
+    def export(self):
+        rows = [[f"Participant {id}", " ".join(name), "", "-"] for id, name in PEOPLE.items()]
+        return render([["Identifier", "Full name", "Grade", "Last modified (grade)"], *rows])
+
+    def upload(self, id, file):
+        return f"{' '.join(PEOPLE[id])}_{id}_assignsubmission_file/{file}"
+
+    def take(self, out):
+        self.lms.import_grades((out / "moodle_upload.csv").read_bytes())
+        self.lms.import_feedback((out / "moodle_feedback.zip").read_bytes())
+        return self.lms.grades, self.lms.feedback
+
+
+class OnSakai:
+    def __init__(self, manifest):
+        self.lms = importers.Sakai(dict.fromkeys(PEOPLE, ""))
+
+    def export(self):
+        rows = [[id, id, last, first, ""] for id, (first, last) in PEOPLE.items()]
+        return render([["Display ID", "ID", "Last Name", "First Name", "grade"], *rows])
+
+    def upload(self, id, file):
+        return f"Set/{', '.join(reversed(PEOPLE[id]))}({id})/Submission attachment(s)/{file}"
+
+    def take(self, out):
+        self.lms.upload_all((out / "sakai_upload.zip").read_bytes())
+        return self.lms.grades, self.lms.feedback
