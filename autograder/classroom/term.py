@@ -283,7 +283,12 @@ def _gradebook(term: TermBook) -> bytes:
     for each in term.transcripts:
         cells = (slot.shown if slot else "missing" for slot in each.slots.values())
         whole = each.so_far if each.is_final else (None, None)
-        rest = (each.so_far[0], each.percent, each.days, " ".join(each.concerns(term.rules)))
+        rest = (
+            each.so_far[0] if each.final else None,
+            each.percent,
+            each.days,
+            " ".join(each.concerns(term.rules)),
+        )
         rows.append([each.student.name, each.student.id, *cells, *whole, *rest])
     return render(rows)
 

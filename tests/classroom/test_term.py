@@ -1,6 +1,8 @@
 """Several classes as a term: who is who, what is summed, and where slip days go."""
 
 import shutil
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -9,12 +11,26 @@ from hypothesis import strategies as st
 from autograder.classroom.marking import adjustments
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
+from autograder.classroom.model.results import CheckScore, Outcome, Summary
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
+from autograder.classroom.site.overview import Overview
+from autograder.classroom.student import Student
 from autograder.classroom.term import run_term
 from autograder.errors import Refused
 from autograder.files import write_tree
-from tests.classroom.support import COURSE, PARTLY, RIGHT, columns, gradebook, zipped
+from autograder.result import Status
+from tests.classroom.support import (
+    COURSE,
+    PARTLY,
+    RIGHT,
+    columns,
+    enter_marks,
+    gradebook,
+    read,
+    zipped,
+)
 from tests.support import autograder
 
 DUE = {"one": 1, "two": 10, "three": 20}  # days of March
@@ -221,6 +237,43 @@ def test_moodle_numbers_its_participants_anew_each_time(classes):
     classes.grade("two", {folder("Ann Example", 2): RIGHT, folder("Bo Sample", 3): PARTLY})
     totals = {row["name"]: row["total"] for row in classes.term().values()}
     assert totals == {"Ann Example": "12", "Bo Sample": "2"}
+
+
+def test_marks_that_wait_in_a_sheet_are_not_lost(cohort, out, tmp_path):
+    enter_marks(out, {("7", "Q1b"): 2})
+    (policy := tmp_path / "term.toml").write_text("slip_days = 1")
+    run_term([out], tmp_path / "term", policy)
+    assert read(cohort)[0] == {("7", "Q1b"): (2, "")}
+
+
+def test_a_lost_cache_changes_nothing(late):
+    before = late.term(3)
+    (late.folder / "one/.state.sqlite").unlink()
+    assert late.term(3) == before
+
+
+def test_hardest_questions_name_typed_answers_and_count_like_files_once():
+    def check(target, title):
+        return CheckScore(target, title, 1, 0, 1, Status.FAILED)
+
+    checks = [check("answers.toml", title) for title in ("3e, in W", "3e, in S", "2.1: the priors")]
+    checks += [check(f"{book}.{k}.txt", f"Has order {k}") for book in "ab" for k in (1, 2)]
+    checks += [check("dna.txt", "Is DNA"), check("answers.toml", "The mean"), check("fit", "Fits")]
+    outputs = [each.target for each in checks if each.target.endswith(".txt")]
+    worth = Counter(each.target for each in checks)
+    paper = SimpleNamespace(worth=worth, manifest=SimpleNamespace(outputs=outputs))
+    scores = [0, 1, 1, 0, 0, 0, 1, 0, 0, 1]
+    summary = Summary(outcome=Outcome.GRADED, checks=checks)
+    standing = Standing(
+        Student("ann", ""), None, summary, checks=scores, points={"dna.txt": 0, "fit": 1}
+    )
+    overview = Overview(SimpleNamespace(paper=paper, standings=lambda: [standing]))
+    assert {each.label: each.share for each in overview.hardest} == {
+        "Answer 3e": 0.5,
+        "The mean": 0,
+        "a.1.txt and 3 like it": 0.25,
+        "dna.txt": 0,
+    }
 
 
 def test_the_command_and_its_refusals(late):

@@ -106,6 +106,19 @@ def test_a_student_who_is_tied_to_an_edition_is_graded_by_its_key(
     assert bool(result.holds) == (stamp in (B, OLD))
 
 
+def test_a_roster_ties_each_student_to_an_edition(gc, run, tmp_path):
+    works = {"ann": work(gc, A, A), "bo": work(gc, B), "cy": work(gc, B, B), "di": work(gc, B)}
+    (roster := tmp_path / "roster.csv").write_text(
+        f"id,Edition\nann,{A.upper()}\nbo,{B}\ncy,{A}\ndi,{A}"
+    )
+    standings = run(works, editions=[A, B], roster=roster).standings()
+    assert [each.points["answers.toml"] for each in standings] == [2, 2, 0, 0]
+    assert [bool(each.holds) for each in standings] == [False, False, True, False]
+    roster.write_text("id,edition\nann,two words?")
+    with pytest.raises(Refused, match="row 2"):
+        run(works)
+
+
 def test_a_class_of_two_sections(gc, run):
     version_1 = {"format_version": 1, "assignment": "gc", "practice": False}
     version_1["data"] = gc.data.in_use.fingerprint

@@ -46,9 +46,10 @@ def test_one_file_folder_or_zip(read, gc, tmp_path, files):
     assert not taken.intake.notices and not taken.held
 
 
-def test_with_no_roster_a_student_of_an_earlier_download_is_known(read, gc, tmp_path):
-    first = read(work("ann/") | work("bo/"))
-    assert one({"bo.zip": zipped(CODE)}, tmp_path, gc, after=first).files == {"bo": CODE}
+@pytest.mark.parametrize("name", ["2", "Sample, Bo", "bo_sample"])
+def test_with_no_roster_a_student_of_an_earlier_download_is_known(read, gc, tmp_path, name):
+    first = read(ONE_BY_ONE)
+    assert one({f"{name}.zip": zipped(CODE)}, tmp_path, gc, after=first).files == {"2": CODE}
 
 
 @pytest.mark.parametrize("files", [{"gc-submission.zip": zipped(CODE)}, {"composition.py": RIGHT}])

@@ -2,8 +2,9 @@
 
 from autograder.classroom.run import Options, run_class
 from tests.classroom.support import PARTLY, gradebook, work, zipped
-from tests.lms.importers import Moodle
+from tests.lms.importers import Canvas, Moodle
 from tests.lms.support import unzipped
+from tests.lms.test_canvas import EXPORT
 from tests.lms.test_moodle import PEOPLE, worksheet
 
 HIDDEN_INPUT = "gattacagcg"
@@ -60,3 +61,42 @@ def test_a_members_override_is_in_their_grade_and_not_in_the_groups_report(gc, t
     (report,) = unzipped((out / "moodle_feedback.zip").read_bytes()).values()
     assert b"Gull_s" in report and b"private" not in report and b"Ann" not in report
     assert "A private matter" in (out / "reports/1.html").read_text()
+
+
+def test_an_absent_member_of_a_tutorial_group_gets_nobodys_work(gc, tmp_path):
+    out = grade(
+        gc, tmp_path, work("ann/"), "id,group\nann,A\nbo,A\n", marked("ann"), published=True
+    )
+    assert [row["total"] for row in gradebook(out).values()] == ["8", ""]
+    assert "Mutation bias" not in (out / "reports/bo.html").read_text()
+
+
+def test_an_edition_column_means_nothing_to_an_assignment_that_has_none(gc, tmp_path):
+    out = grade(gc, tmp_path, work("ann/"), "id,edition\nann,spring\n", marked("ann"))
+    assert gradebook(out)["ann"]["total"] == "8"
+
+
+def test_moodle_groups_first_without_the_worksheet_and_then_with_it(gc, tmp_path):
+    (download := tmp_path / "download.zip").write_bytes(
+        zipped(work("Terns_1_assignsubmission_file/"))
+    )
+    run_class(Options("gc", download, tmp_path / "out", course=gc.course.root)).cohort.close()
+    out = grade(
+        gc, tmp_path, unzipped(download.read_bytes()), worksheet(), marked("3"), published=True
+    )
+    moodle = Moodle(dict.fromkeys(PEOPLE, ""))
+    moodle.import_grades((out / "moodle_upload.csv").read_bytes())
+    assert moodle.grades == {"1": "", "2": "", "3": "8", "4": ""}
+    statuses = {row["name"]: row["status"] for row in gradebook(out).values()}
+    assert statuses == dict.fromkeys(PEOPLE.values(), "no upload") | {"Cy Madeup": "graded"}
+
+
+def test_a_latecomer_and_an_excused_student_in_canvas(gc, tmp_path):
+    grade(gc, tmp_path, work("exampleann_4101_901_"), EXPORT, marked("4101"))
+    (late := tmp_path / "samplebo_LATE_4102_902_gc.zip").write_bytes(zipped(work("", PARTLY)))
+    policy = marked("4101", "4102") + '[[excused]]\nstudent = "4104"'
+    (out := tmp_path / "out").joinpath("policy.toml").write_text(policy)
+    run_class(Options("gc", late, out)).cohort.close()
+    canvas = Canvas({})
+    canvas.import_grades((out / "canvas_upload.csv").read_bytes())
+    assert canvas.grades == {("4101", "9"): "8", ("4102", "9"): "3", ("4104", "9"): "EX"}

@@ -85,7 +85,7 @@ def _names_in(rosters: list[Roster | None], enrolled: Sequence[Student]) -> IsKn
     everyone: list[Person | Student] = [*people, *enrolled]
     labels = [label for each in everyone for label in (each.id, *each.aliases)]
     names = {spelling for each in everyone for spelling in spellings(each.name)}
-    names |= {letters(each.group) for each in people} | {letters(each.team) for each in enrolled}
+    names |= {letters(each.group) for each in people}
     known = names.union(map(loose, labels)) - {""}
     return lambda name: loose(name) in known or letters(name) in known
 

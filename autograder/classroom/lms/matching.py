@@ -1,7 +1,7 @@
 """Giving each upload to its student or group. Nobody on either list is dropped."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from autograder.classroom.lms.download import HandIn
 from autograder.classroom.lms.groups import Groups
@@ -149,21 +149,14 @@ def _bears(group: str, place: Place) -> bool:
 
 
 def _keep_ids(places: list[Place], enrolled: Sequence[Student], groups: set[str]) -> None:
-    """A row of the roster stays one student, under whatever name this download has them, if any."""
-    by_label = Directory((each, each.aliases) for each in enrolled)
+    """Each stays one student, under whatever name this download has them, if any."""
     kept: dict[str, Place] = {}
-    for place in places:
-        if person := place.person:
-            same = [
-                each.id
-                for each in by_label.find(person.id)
-                if person.name in ("", each.name) and set(person.labels) <= {*each.aliases}
-            ]
-            if (
-                same
-                and (id := place.student.id if place.student.id in same else same[0]) not in kept
-            ):
-                place.student.id, kept[id] = id, place
+    own_ids = {place.student.id for place in places if not place.person}
+    for place, same in zip(places, _as_enrolled(places, enrolled), strict=True):
+        if place.student.id in same:
+            kept.setdefault(place.student.id, place)
+        elif same and same[0] not in kept and (place.person or same[0] not in own_ids):
+            place.student.id, kept[same[0]] = same[0], place
     # Before there was a roster, a Moodle group may have passed for the student with its ID.
     were_groups = {
         each.id for each in enrolled if each.name != each.id and letters(each.name) in groups
@@ -180,6 +173,25 @@ def _keep_ids(places: list[Place], enrolled: Sequence[Student], groups: set[str]
             place.student.id += " (roster)"
         elif not place.person and (id in kept or (id in listed and not place.author)):
             place.student.id += " (upload)"
+
+
+def _as_enrolled(places: list[Place], enrolled: Sequence[Student]) -> Iterator[list[str]]:
+    """The IDs that each may have had before: by their row of the roster, or their folder's name."""
+    by_label = Directory((each, each.aliases) for each in enrolled)
+    by_name = Directory((each, spellings(each.name)) for each in enrolled if each.name != each.id)
+    for place in places:
+        found = []
+        if person := place.person:
+            found = [
+                each
+                for each in by_label.find(person.id)
+                if person.name in ("", each.name) and set(person.labels) <= {*each.aliases}
+            ]
+        elif place.author and not place.author.name and not place.student.holds:
+            folder = place.author.id
+            found = by_label.exact.get(folder) or by_name.find(letters(folder))
+            found = [each for each in found if len(found) == 1 and each.id != folder]
+        yield [each.id for each in found]
 
 
 def _hold_mixed_editions(places: list[Place]) -> None:

@@ -9,6 +9,7 @@ from datetime import datetime
 from autograder.classroom.dates import lms_time, parse_time
 from autograder.classroom.names import clean, letters, loose
 from autograder.classroom.sheets import Sheet, cell, title_key
+from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 
 IDS = (
@@ -97,12 +98,14 @@ def read_people(
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
             cause = f"a spreadsheet has rounded the ID to {person.id}"
             raise Refused(f"{place}: {cause}. Use the file as it was exported.")
-        person.group, person.edition = group_name(cell(row, group_at)), cell(row, edition_at)
+        person.group = group_name(cell(row, group_at))
         try:
             typed = cell(row, typed_at)
             person.submitted = parse_time(typed) if typed else lms_time(cell(row, exported_at))
-        except ValueError as error:
-            raise Refused(f"{place}: {error}.") from error
+            if letters(edition := cell(row, edition_at)):
+                person.edition = edition_label(edition)
+        except (ValueError, Refused) as error:
+            raise Refused(f"{place}: {str(error).rstrip('.')}.") from error
         if (earlier := people.setdefault(person.id, person)) is not person:
             _repeat(roster, earlier, person)
     roster.people = list(people.values())
