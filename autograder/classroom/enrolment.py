@@ -12,7 +12,7 @@ from autograder.classroom.model.decisions import Attempt, Decision, Delivery, Kn
 from autograder.classroom.model.log import DecisionLog, Entry
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Outcome
-from autograder.classroom.names import Directory, letters, short_hash
+from autograder.classroom.names import Directory, could_be, letters, short_hash
 from autograder.classroom.student import Student
 from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.assignment import Assignment
@@ -178,7 +178,8 @@ class Enrolment:
             for each in students
             if not register.attempts(each.id) or each.id not in register.students
         ]
-        by_alias = Directory((each.id, [*each.aliases, each.team]) for each in newcomers)
+        by_alias = Directory((each, each.aliases) for each in newcomers)
+        by_team = Directory((each.id, [letters(each.team)]) for each in newcomers)
         by_work, certain = self._same_work(register, uploads, {each.id for each in newcomers})
         for old in sorted(known.keys() - listed.keys()):
             heirs = declared.get(old)
@@ -186,7 +187,14 @@ class Enrolment:
                 alike = by_work.get(old, [])
                 sure = [new for new in alike if old in certain or _are_alike(old, new)]
                 is_one = len({uploads[new].team or new for new in sure}) == 1
-                heirs = heirs or by_alias.find(old) or (sure if is_one else [])
+                # The ID of a Moodle group, or one from another system, may be someone else's too.
+                name = known[old].full_name
+                aliased = [
+                    each.id
+                    for each in by_alias.find(old)
+                    if name == old or each.name == each.id or could_be(name, each.name)
+                ]
+                heirs = heirs or by_team.find(letters(name)) or aliased or (sure if is_one else [])
                 if alike and not heirs:
                     notices.append(
                         f"{listed[alike[0]].label} is new, with the work of {old}. If they are one "

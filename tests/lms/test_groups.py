@@ -2,9 +2,11 @@
 
 import pytest
 
+from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT, zipped
 from tests.lms.support import CODE, SHORT
+from tests.support import COURSE
 
 ROSTER = "id,name\n1,Ann Example\n2,Bo Sample\n3,Cy Madeup\n4,Di Invented\n5,Ed Nobody\n"
 WITH_GROUPS = "id,Team\n1,Team 1\n2,TEAM1.\n3,Team 2\n4,Team 2\n5,-\n"
@@ -67,8 +69,9 @@ def test_a_name_that_is_a_students_and_a_groups(read, other, owners):
 
 
 def test_a_roster_ties_students_to_editions_and_a_team_needs_one(read):
+    markov = Assignment(COURSE, "markov")
     roster = "id,group,edition\n1,A,spring\n2,A,autumn\n3,B,spring\n4,B,\n"
-    taken = read({"A/composition.py": RIGHT, "B/composition.py": RIGHT}, roster=roster)
+    taken = read({"A/composition.py": RIGHT, "B/composition.py": RIGHT}, markov, roster=roster)
     assert [taken.students[id].edition for id in "1234"] == ["spring", "autumn", "spring", ""]
     assert taken.held == {"1", "2"}
 

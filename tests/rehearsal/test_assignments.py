@@ -112,7 +112,7 @@ def test_from_release_to_the_lms(name, system, tmp_path, monkeypatch):
         succeeds(autograder("class", name, download, "--out", out, "--jobs", 1, *options))
         return gradebook(out)
 
-    succeeds(autograder("release", name, "--out", tmp_path, "--practice", "--no-hints"))
+    succeeds(autograder("release", name, "--out", tmp_path, "--practice"))
     in_files, in_notebook = (unzip_kit(tmp_path / f"{name}.zip", tmp_path / s) for s in (ANN, BO))
     function, wrong = with_a_mistake(assignment)
     first = run_and_pack(in_files, wrong | write_ups(in_files))

@@ -57,6 +57,9 @@ def read_class(
         system = GITHUB
     if second:
         known = add_groups(known, second)
+    if not assignment.parameters.can_draw:  # one roster may serve the whole term
+        for person in known.people if known else ():
+            person.edition = ""
 
     download = system.read_download(root, assignment, known)
     download.system, download.title = system.name, root.name

@@ -190,7 +190,7 @@ def _as_enrolled(places: list[Place], enrolled: Sequence[Student]) -> Iterator[l
         elif place.author and not place.author.name and not place.student.holds:
             folder = place.author.id
             found = by_label.exact.get(folder) or by_name.find(letters(folder))
-            found = [each for each in found if len(found) == 1 and each.id != folder]
+            found = [each for each in found if len(found) == 1 and each.name != each.id]
         yield [each.id for each in found]
 
 
