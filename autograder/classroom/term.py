@@ -213,7 +213,7 @@ def _side_by_side(cohorts: list[Cohort]) -> tuple[dict[str, list[Cohort]], list[
 
 def _keys(student: Student, is_moodle: bool) -> list[set[str]]:
     """What tells a student in another class, the surest first. Moodle renumbers each time."""
-    name, labels = min(spellings(student.name)), {student.id, *student.aliases}
+    name, labels = min(spellings(student.name), default=""), {student.id, *student.aliases}
     if is_moodle:
         return [{f"{student.id}: {name}"}, {loose(e) for e in labels if "@" in e}, {f": {name}"}]
     return [{f"{student.id}: {name}"}, {f"{student.id}:"}, set(map(loose, labels))]

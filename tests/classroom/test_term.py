@@ -119,6 +119,8 @@ def test_days_go_in_the_order_of_the_deadlines_and_only_once(late):
     logs = [(late.folder / name / "decisions.sqlite").read_bytes() for name in DUE]
     assert late.ann() == late.ann(None) == (["6", "5.4", "4.8"], 3)
     assert logs == [(late.folder / name / "decisions.sqlite").read_bytes() for name in DUE]
+    late.hand_in("two", {"bo": 0})
+    assert late.ann(None) == (["6", "5.4", "4.8"], 3)
     assert "1 slip day" in (late.folder / "two/reports/ann.html").read_text()
     assert late.ann(0) == (["4.8"] * 3, 0)
 
