@@ -1,7 +1,7 @@
-"""A folder that version 0.3.0 wrote, for made-up students of the one-function course.
+"""Folders that versions 0.3.0 and 0.4.0 wrote, for made-up students of the one-function course.
 
-It was at /made-up/results, with --policy rules.toml and a roster. Ann is a day late, and Bo has an
-override. Bo's, Cy's and Di's marks are partly in a copy and a workbook, and Cy handed in a PDF.
+The first was at /made-up/results, with --policy rules.toml and a roster. Ann is a day late, and Bo
+has an override. Bo's, Cy's and Di's marks are partly in a copy and a workbook, and Cy gave a PDF.
 Ed's rows were deleted after the last run. One of Flo's marks was cleared, Gus changed his answers
 after they were marked, Hal has left the download, and Ivy handed in nothing.
 """
@@ -12,7 +12,20 @@ from pathlib import Path
 import pytest
 
 from autograder.classroom.marking import actions
-from tests.classroom.support import enter_marks, gradebook, marks_of, rows_of, save_rows, work
+from autograder.classroom.run import open_class, run_class
+from autograder.classroom.settings import Options
+from autograder.errors import Refused
+from tests.classroom.support import (
+    PARTLY,
+    enter_marks,
+    gradebook,
+    marks_of,
+    reword,
+    rows_of,
+    save_rows,
+    work,
+    zipped,
+)
 
 FIXTURE = Path(__file__).with_name("results-0.3.0.zip")
 
@@ -75,3 +88,66 @@ def test_a_sorted_column_gives_nobody_anothers_marks(run, out, files, column):
     save_rows(out / "marks.csv", [r | {column: v} for r, v in zip(rows, values, strict=True)])
     (problem,) = run(files).errors
     assert "sorted alone" in problem and figures(out) == before
+
+
+def test_it_opens_without_its_download(gc, out, files):
+    before = figures(out)
+    run_class(Options("gc", None, out, course=gc.course.root)).cohort.close()
+    assert figures(out) == before
+
+
+@pytest.fixture
+def newer(tmp_path, out):
+    """A folder of 0.4.0, with a decision of every kind. Its course then gets other checks."""
+    with zipfile.ZipFile(FIXTURE.with_name("results-0.4.0.zip")) as archive:
+        archive.extractall(tmp_path)
+    (tmp_path / "results").rename(out)
+    source = out / "course/solutions/gc"
+    reword(source / "checks/test_hidden.py", '"gattacagcg", returns=0.5', '"GC-", returns=1')
+    reword(source / "composition.py", "len(sequence)", 'len(sequence.strip("-"))')
+    reword(source / "rubric.toml", '2, text = "Names a mechanism."', '1, text = "Says how."')
+    reword(source / "rubric.toml", '1, text = "Gives the share at rest."', '2, text = "At rest."')
+    reword(source / "rubric.toml", ', answers = ["p1c_share"]', "")
+    reword(source / "assignment.toml", "answers.p1c_share", "# ")
+    reword(source / "answers.toml", "p1c_share", "# ")
+    return tmp_path / "download.zip"
+
+
+@pytest.mark.parametrize("gives_download", [True, False])
+def test_a_folder_of_0_4_keeps_every_total_and_decision(out, newer, gives_download):
+    before, upload = figures(out), (out / "canvas_upload.csv").read_bytes()
+    for _ in range(2):
+        opened = run_class(Options("gc", newer, out)).cohort if gives_download else open_class(out)
+        with opened as cohort:
+            assert (figures(out), cohort.errors) == (before, [])
+            assert (out / "canvas_upload.csv").read_bytes() == upload
+            assert cohort.standing("1").would_move == gives_download
+            assert cohort.marked("2", "Q1b").comment == "Say why.\nClose."
+            assert cohort.team("13") == ["12", "13"]
+        (out / ".state.sqlite").unlink()
+    reports = "".join(path.read_text() for path in out.glob("reports/*"))
+    for words in ("Appeal upheld", "Only the case", "Mind the case", "A talk", "Field course"):
+        assert words in reports
+
+
+def test_its_decisions_are_about_the_old_work_and_outlast_a_regrade(out, newer):
+    with zipfile.ZipFile(newer) as old:
+        files = {name: old.read(name) for name in old.namelist()}
+    files |= work("examplehal_8_80_") | {"exampleann_LATE_1_10_composition.py": PARTLY}
+    newer.write_bytes(zipped(files))
+    with run_class(Options("gc", newer, out, regrade=True)).cohort as cohort:
+        assert [bool(cohort.standing(each).lapses) for each in ("1", "8")] == [True, True]
+        assert [cohort.standing(each).total for each in ("2", "3", "10")] == [6.5, 8, 4.5]
+
+
+def test_a_folder_of_0_4_that_has_lost_its_log_stops(out, newer):
+    (out / "decisions.sqlite").unlink()
+    for _ in range(2):
+        with pytest.raises(Refused, match="--start-afresh"):
+            run_class(Options("gc", newer, out))
+
+
+def test_without_its_cache_its_overrides_wait_to_be_kept(out, newer):
+    (out / ".state.sqlite").unlink()
+    with run_class(Options("gc", newer, out)).cohort as cohort:
+        assert cohort.standing("2").lapses and cohort.marked("2", "Q1b").points == 2
