@@ -68,5 +68,29 @@ def test_packages_depend_downwards_only():
     assert upwards == []
 
 
+CLASSROOM = (  # the lowest first
+    "names dates sheets tree student database hand_edits",
+    "model",
+    *("lms", "writeups", "similarity", "batch editions", "marking"),
+    "site",
+    "gradebook moves outputs",
+    "site.live",
+    "enrolment settings slip_days",
+    "migration",
+    "run",
+    "terminal term made_up demo_work demo",
+)
+
+
+def test_the_classrooms_layers_depend_downwards_only():
+    places = {part: at for at, layer in enumerate(CLASSROOM) for part in layer.split()}
+    inside = {name: name.split(".")[2:] for name in TREES if ".classroom." in name}
+    layer = {name: places.get(".".join(at[:2]), places[at[0]]) for name, at in inside.items()}
+    pairs = [(module, other) for module in layer for other in imported_by(module) & layer.keys()]
+    assert [pair for pair in pairs if layer[pair[1]] > layer[pair[0]]] == []
+    users = {module for module, other in pairs if inside[other][0] == "migration"}
+    assert {inside[module][0] for module in users} == {"migration", "run"}
+
+
 def test_scores_owe_nothing_to_feedback():
     assert not any("feedback" in name for name in imported_by("autograder.grading.scoring"))

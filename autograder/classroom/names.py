@@ -1,4 +1,4 @@
-"""Students' IDs and names, as compared and as put into file names."""
+"""Students' IDs and names, as compared and as put into file names, and hashes."""
 
 import hashlib
 import re
@@ -42,6 +42,14 @@ def could_be(given: str, name: str) -> bool:
 
 def short_hash(text: str, length: int) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+
+
+def digest(salt: str, files: dict[str, bytes]) -> str:
+    total = hashlib.sha256(salt.encode())
+    for name in sorted(files):
+        total.update(ascii((name, len(files[name]))).encode())
+        total.update(files[name])
+    return total.hexdigest()
 
 
 def file_stem(identifier: str) -> str:

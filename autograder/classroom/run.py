@@ -1,7 +1,7 @@
 """One run of `autograder class`, from the download to the files in the output folder."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -10,24 +10,26 @@ from pathlib import Path
 from autograder.classroom import editions
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.grading import Graded, Runner, grade_attempts
-from autograder.classroom.batch.job import Job, digest, grader_digest
+from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
 from autograder.classroom.lms.intake import read_class
 from autograder.classroom.marking import publishing
-from autograder.classroom.marking.mark_files import BACKUPS, text_sheets
+from autograder.classroom.marking.mark_files import BACKUPS, SHEET, text_sheets
 from autograder.classroom.marking.policy_entries import Entries, record_policy
 from autograder.classroom.marking.rubrics import changed_rubrics, marks_beside_dropped_question
 from autograder.classroom.marking.sheet_import import import_sheets
+from autograder.classroom.marking.sheet_rows import actions_in_sheet
 from autograder.classroom.migration import finishing, upgrading
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.cohort import Cohort, NotGraded
 from autograder.classroom.model.decisions import Delivery, Published, Setting
-from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
+from autograder.classroom.model.log import IF_LOST, LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.store import STATE_FILE, Snapshot, Store
 from autograder.classroom.moves import find_moves
+from autograder.classroom.names import digest
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
 from autograder.classroom.settings import FORGET, Options, Settings, author, require_folders, settle
 from autograder.classroom.similarity.comparing import compare_class, notices_of
@@ -42,6 +44,7 @@ from autograder.errors import Refused
 
 RUN_LOCK = ".run.lock"
 LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
+LOST = "lost_actions"  # the setting with the tags of those that staff have gone on without
 
 
 def run_class(options: Options) -> Overview:
@@ -60,7 +63,11 @@ def run_class(options: Options) -> Overview:
         require_folders(options.compare)
     with disk_errors(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
-        with locked(out / RUN_LOCK, 0), _opened_log(options) as log, Store(out) as store:
+        with (
+            locked(out / RUN_LOCK, 0),
+            _opened_log(out, options.start_afresh) as log,
+            Store(out) as store,
+        ):
             settings = settle(options, log)
             if download and finishing.is_unfinished(log):  # as staff last saw it, to begin with
                 first = replace(settings.options, download=None, regrade=False)
@@ -74,24 +81,38 @@ def run_class(options: Options) -> Overview:
 
 def open_class(folder: Path, jobs: int = 1, trust: bool = False) -> Cohort:
     """If the cache is gone, or an earlier version wrote the folder, it is graded again first."""
-    with suppress(NotGraded, OlderFormat):
-        return Cohort(folder)
+    with suppress(NotGraded, OlderFormat), ExitStack() as opened:
+        cohort = opened.enter_context(Cohort(folder))
+        _require_whole(cohort.log, folder)
+        opened.pop_all()
+        return cohort
     return run_class(Options("", None, folder, jobs, trust=trust)).cohort
 
 
-def _opened_log(options: Options) -> DecisionLog:
-    out = options.out
-    if not options.start_afresh:
-        upgrading.upgrade(out, afresh=False)
-        return DecisionLog(out)
+@contextmanager
+def _opened_log(out: Path, afresh: bool) -> Iterator[DecisionLog]:
     try:
-        upgrading.upgrade(out, afresh=True)
-        log = DecisionLog(out, afresh=True)
+        upgrading.upgrade(out, afresh)
+        log = DecisionLog(out, afresh)
     except Damaged:
+        if not afresh:
+            raise
         upgrading.set_aside(out / LOG_FILE)
-        log = DecisionLog(out, afresh=True)
-    log.record(author(), "Started afresh", [])
-    return log
+        log = DecisionLog(out, afresh)
+    with log:
+        lost = sorted(actions_in_sheet(out) - log.tags)
+        if afresh or (lost and (not log.actions or finishing.is_unfinished(log))):
+            log.record(author(), "Started afresh", [Setting(option=LOST, value=lost)])
+        _require_whole(log, out)
+        yield log
+
+
+def _require_whole(log: DecisionLog, folder: Path) -> None:
+    """The sheet is a second witness, for when the first was put back along with the log."""
+    named = actions_in_sheet(folder)
+    log.refresh()
+    if named - log.tags - set(log.setting(LOST) or []):
+        raise Refused(f"{SHEET} has marks from decisions that {LOG_FILE} lacks. {IF_LOST}")
 
 
 def _assignment(options: Options) -> Assignment:

@@ -20,7 +20,7 @@ from tests.classroom.support import PARTLY, RIGHT, columns, reword, work, write_
 HIDDEN = "Measures either case"
 RULES = 'due = "2027-03-04 23:59"\ntime_zone = "UTC"\nlate_percent_per_day = 5\n'
 ON_TIME, DAY_LATE, TEN_DAYS_LATE = "2027-03-04 12:00", "2027-03-05 00:30", "2027-03-14 12:00"
-TIED = {"ann/a/composition.py": RIGHT, "ann/b/composition.py": PARTLY}
+TIED = {"ann/a/composition.py": RIGHT, "ann/b/composition.py": PARTLY} | work("bo/")
 ANOTHER_WAY = b"def gc_content(s):\n    return (s.count('G') + s.count('C')) / len(s)\n"
 
 

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.model.results import Fingerprints
 from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.comparing import reference_texts
 from autograder.classroom.similarity.fingerprints import fingerprints_of, own_fingerprints
 from autograder.classroom.similarity.leads import Author
 from autograder.classroom.similarity.search import find_leads
+from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.course.student_files import written_handout
 from autograder.release.contents import kit_files

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.classroom.batch.writeups import read_write_ups
+from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.release.contents import kit_files
 from autograder.submission.locating import locate

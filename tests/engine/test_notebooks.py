@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.similarity.fingerprints import own_sources
+from autograder.classroom.writeups.reading import read_write_ups
 from autograder.result import Status
 from autograder.submission.locating import locate
 from autograder.submission.notebooks import Cell, UnreadableNotebook, joined, place_of, read_cells

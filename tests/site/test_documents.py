@@ -6,10 +6,10 @@ import odfdo
 import pypdfium2
 import pytest
 
-from autograder.classroom.batch.headings import find_heading
 from autograder.classroom.model.results import Link
 from autograder.classroom.site.documents.previews import UNREADABLE, Previews
 from autograder.classroom.site.prose import prose
+from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written
 from tests.site.documents import FRACTION, PICTURE, paragraph, pdf, photograph, word
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from autograder.classroom.batch.job import Job, digest
+from autograder.classroom.batch.job import Job
 from autograder.classroom.batch.record import without_score
 from autograder.classroom.batch.workers import Deliver, Uploads
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.decisions import Attempt
 from autograder.classroom.model.results import Outcome, Record, Summary
 from autograder.classroom.model.store import Store
+from autograder.classroom.names import digest
 from autograder.errors import Refused
 from autograder.files import write_atomically
 

@@ -1,12 +1,12 @@
 """What every worker needs to know, and when an earlier result still holds."""
 
-import hashlib
 import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.classroom.names import digest
 from autograder.course.layout import PACKAGE
 
 if TYPE_CHECKING:
@@ -48,11 +48,3 @@ def grader_digest(assignment: "Assignment") -> str:
     files |= {f"data/{file}": content for file, content in data.items()}
     versions = map(version, [*LIBRARIES, *assignment.manifest.libraries])
     return digest(repr([sys.version_info[:2], *versions]), files)
-
-
-def digest(salt: str, files: dict[str, bytes]) -> str:
-    total = hashlib.sha256(salt.encode())
-    for name in sorted(files):
-        total.update(ascii((name, len(files[name]))).encode())
-        total.update(files[name])
-    return total.hexdigest()

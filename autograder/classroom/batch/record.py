@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from autograder.answers.entries import read_entries, values_of
-from autograder.classroom.batch.writeups import read_write_ups
 from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.fingerprints import (
@@ -11,6 +10,7 @@ from autograder.classroom.similarity.fingerprints import (
     own_fingerprints,
     own_sources,
 )
+from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.loading.functions import statements_in

@@ -16,6 +16,7 @@ from autograder.classroom.model.decisions import (
     Setting,
 )
 from autograder.classroom.model.policy import About, OverrideEntry, Policy
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import Directory
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
@@ -110,12 +111,17 @@ def record_policy(cohort: Cohort, who: str, policy: Policy, text: str, last_seen
     cohort.snapshot.errors += entries.unused
     cohort.snapshot.notices += [
         f"{policy.label}: the override of {each.question or 'the total'} for {now.student.label} "
-        f"changes nothing, as it is already {number(each.points)} or is overridden on the site."
+        f"changes nothing, as that is so already, or another override decides it."
         for each in changes
         if isinstance(each, Override) and not each.lifted
         for now in [cohort.standing(each.student)]
-        if now.summary.has_score and each not in now.applied and not now.lapses
+        if now.summary.has_score and not now.lapses and _is_idle(each, now)
     ]
+
+
+def _is_idle(override: Override, standing: Standing) -> bool:
+    deciding = [standing.set_total] if standing.set_total else standing.changes
+    return all(change.decision != override for change in deciding)
 
 
 def _slot(decision: Wanted) -> object:

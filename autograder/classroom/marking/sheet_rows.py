@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.model.cohort import Cohort
@@ -16,7 +17,7 @@ from autograder.classroom.model.decisions import Mark, RowRead
 from autograder.classroom.names import Directory, clean, letters, loose, short_hash
 from autograder.classroom.sheets import SAVE_AS_UNICODE, Sheet, as_number, cell, number, title_key
 from autograder.errors import Refused
-from autograder.text import printable
+from autograder.text import decode, printable
 
 FORMAT_VERSION = 2
 CONFIRM = "!"  # typed after a mark that has changed places on purpose
@@ -74,6 +75,12 @@ class SheetRow:
             is_refused=is_refused,
             has_moved=self.has_moved,
         )
+
+
+def actions_in_sheet(folder: Path) -> set[str]:
+    """The tags of those that the codes in the grader's own sheet name."""
+    text = decode((folder / SHEET).read_bytes()) if (folder / SHEET).is_file() else ""
+    return {code["action"] for code in CODE.finditer(text) if code["action"]}
 
 
 def comment_hash(comment: str) -> str:

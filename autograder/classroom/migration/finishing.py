@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from autograder.classroom.batch.job import digest
 from autograder.classroom.batch.record import make_record
 from autograder.classroom.marking.adjustments import settled
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, parse_marks
@@ -25,7 +24,7 @@ from autograder.classroom.model.log import RUN, DecisionLog
 from autograder.classroom.model.marks import Marked, rubric_of
 from autograder.classroom.model.results import Summary
 from autograder.classroom.model.store import Store
-from autograder.classroom.names import clean
+from autograder.classroom.names import clean, digest
 from autograder.classroom.sheets import as_number
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
@@ -69,7 +68,7 @@ def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
             )
     for each in cohort.standings():
         # 0.3.0's reports gave the policy's time of hand-in, from which the LMS's will differ.
-        is_0_3 = not cohort.log.setting(OLD_UPLOADS).get(each.attempt_id)
+        is_0_3 = (cohort.log.setting(OLD_UPLOADS) or {}).get(each.attempt_id) == ""
         if each.attempt and is_0_3 and cohort.log.decided(HandInTime, each.student.id):
             decisions.append(each.attempt.but(submitted=None))
         if then["totals"].get(each.student.id) is not None:

@@ -62,6 +62,9 @@ def upgrade(folder: Path, afresh: bool) -> None:
         actions = [(*row[:5], list(_converted(row, rows, old))) for row in rows]
     except (ValueError, LookupError, TypeError) as error:
         raise Damaged(f"{log_file} is damaged. {logs.IF_LOST}") from error
+    totals = {id: each["total"] for id, each in old.facts.get("standings", {}).items()}
+    ticked = list(_ticked(old.facts.get("snapshot", {}), old))
+    old.decisions.append(Setting(option=UNFINISHED, value={"totals": totals, "ticked": ticked}))
     now, what = datetime.now(UTC).isoformat(), "Took over the results of an earlier version"
     actions.append((len(rows) + 1, now, logs.RUN, what, None, old.decisions))
     if (folder / GRADEBOOK).is_file():  # for the totals as they were, and anything typed into it
@@ -130,13 +133,8 @@ def _read_cache(folder: Path) -> OldClass:
         old.decisions.append(
             kinds.Delivery(number=1, source="", system=system, uploads=uploads, route=route)
         )
-    totals = {id: each["total"] for id, each in old.facts.get("standings", {}).items()}
-    values = {
-        UNFINISHED: {"totals": totals, "ticked": list(_ticked(snapshot, old))},
-        OLD_UPLOADS: digests,
-        "last_download": 1 if uploads else 0,
-    }
-    old.decisions += [Setting(option=option, value=value) for option, value in values.items()]
+    old.decisions.append(Setting(option=OLD_UPLOADS, value=digests))
+    old.decisions.append(Setting(option="last_download", value=1 if uploads else 0))
     return old
 
 

@@ -8,7 +8,6 @@ from autograder.classroom.model.decisions import (
     TOTAL,
     Attempt,
     Bonus,
-    Decision,
     Excused,
     HandInTime,
     Override,
@@ -156,10 +155,6 @@ class Standing:
         if self.excused or self.total is not None:
             return []
         return [question for question, points in self.points.items() if points is None]
-
-    @property
-    def applied(self) -> list[Decision]:
-        return [*(each.decision for each in self.changes), *self.remarks, *self.bonuses]
 
     @property
     def why_no_total(self) -> str:

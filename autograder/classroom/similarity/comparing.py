@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from autograder.classroom.batch.job import digest
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.results import Fingerprints, Texts
 from autograder.classroom.model.store import Store
+from autograder.classroom.names import digest
 from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.fingerprints import fingerprints_of, given_sources, own_prose
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium, Similarity

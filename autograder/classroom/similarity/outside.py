@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from autograder.classroom.batch.writeups import TEXT_KINDS
 from autograder.classroom.model.results import Texts
 from autograder.classroom.tree import Node, OnDisk, open_tree, read_parts
+from autograder.classroom.writeups.reading import TEXT_KINDS
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Limits
 from autograder.errors import Refused

@@ -14,9 +14,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from autograder.classroom.batch.headings import find_heading
 from autograder.classroom.model.results import Link
 from autograder.classroom.site.documents import convert
+from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written
 from autograder.files import write_atomically
 from autograder.text import printable

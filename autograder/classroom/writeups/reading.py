@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
-from autograder.classroom.batch.headings import UNKNOWN, split
 from autograder.classroom.model.results import Final, Link, WriteUps, WrittenAnswer
 from autograder.classroom.names import short_hash
+from autograder.classroom.writeups.headings import UNKNOWN, split
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Written
 from autograder.errors import GraderFault

@@ -1,0 +1,1 @@
+"""Finding written answers in what a student handed in."""
