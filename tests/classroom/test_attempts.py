@@ -367,3 +367,23 @@ def test_an_excused_student_has_no_total_and_nothing_waits(give, out):
     assert columns(out, "status", "total") == {"ann": ("excused", "")}
     assert not attention(cohort) and "Excused: Illness." in report(cohort)
     assert total(give(policy="")) == 10
+
+
+def test_an_override_of_a_typed_answer_is_about_that_answer_alone(give, course):
+    source = course / "solutions/gc"
+    reword(source / "checks/test_hidden.py", "points=5", "points=4")
+    with (source / "assignment.toml").open("a") as manifest:
+        manifest.write('answers = { p1a = { ask = "1a." }, p1d = { ask = "1d." } }\n')
+    (source / "answers.toml").write_text("p1a = 0.25\np1d = 0.75\n")
+    with (source / "checks/test_hidden.py").open("a") as checks:
+        for key in ("p1a", "p1d"):
+            checks.write(
+                f'@check("answers.toml", points=0.5, problem=1)\ndef test_{key}(student):\n'
+            )
+            checks.write(f'    "{key}."\n    student.answers_are_right("{key}")\n')
+
+    def typed(first, second):
+        return give(work("ann/") | {"ann/answers.toml": f"p1a = {first}\np1d = {second}".encode()})
+
+    adjustments.override(typed(0.4, 3), "Bo", ["ann"], "answers.toml", 0.25, "Close", "p1a")
+    assert [total(typed(0.4, 0.75)), total(typed(9, 0.75))] == [9.75, None]

@@ -136,6 +136,7 @@ def test_its_decisions_are_about_the_old_work_and_outlast_a_regrade(out, newer):
     files |= work("examplehal_8_80_") | {"exampleann_LATE_1_10_composition.py": PARTLY}
     newer.write_bytes(zipped(files))
     with run_class(Options("gc", newer, out, regrade=True)).cohort as cohort:
+        assert cohort.marked("6", "Q1c").points == 1  # its final answer is no longer asked for
         assert [bool(cohort.standing(each).lapses) for each in ("1", "8")] == [True, True]
         assert [cohort.standing(each).total for each in ("2", "3", "10")] == [6.5, 8, 4.5]
 

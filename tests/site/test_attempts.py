@@ -36,7 +36,7 @@ def test_a_students_page_shows_and_settles_their_attempts(tmp_path):
         grade(tmp_path, {"a": upload(RIGHT, "New.")})
         stale = press(link, old, "Override", what="", points="0", reason="Copied")
         assert "Another attempt counts now" in stale.text
-        for words in ("gc_content: 4 → 7", "Q1b has changed", "+New.", "has lapsed"):
+        for words in ("gc_content: 4 → 7", "Changed: Q1b.", "+New.", "has lapsed"):
             assert words in page().text
         steps = {
             "Keep it": "5",

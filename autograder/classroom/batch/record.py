@@ -67,6 +67,9 @@ def digests_of(summary: Summary, details: Details) -> dict[str, str]:
     digests = dict(summary.fingerprints.outputs)
     if typed := details.excerpts.get(ANSWERS_FILE):
         digests[ANSWERS_FILE] = short_hash(typed, 16)
+    for row in details.result.rows:
+        if row.target == ANSWERS_FILE:  # a check's message quotes its own answers, if wrong
+            digests[row.name] = short_hash(row.message, 16)
     sources = list(details.sources.values())
     if all(len(source) < MAX_CHARACTERS for source in sources):  # or else some was cut off
         passages = [passage for source in sources for passage in _passages(source)]

@@ -57,7 +57,7 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
     if not others:
         return Marked()
     earlier = max(others, key=lambda entry: entry.action.id).decision
-    return Marked(earlier=earlier, waits_for="The answer changed after it was marked.")
+    return Marked(earlier=earlier, waits_for=f"{question} has changed since it was marked.")
 
 
 def ticks(

@@ -21,7 +21,6 @@ from autograder.classroom.model.results import Outcome, Summary
 from autograder.classroom.model.store import KEPT
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
-from autograder.course.manifest import ANSWERS_FILE
 from autograder.text import counted
 
 NO_SCORE = {
@@ -119,10 +118,8 @@ class Standing:
         """What stands for the work that one sees who judges this."""
         if question in self.marks:
             return self.summary.write_ups.answers[question.removeprefix("Q")].digest
-        if question == ANSWERS_FILE and check:  # a failure is told by the values that were typed
-            named = (each for each in self.summary.checks if each.name == f"{question}: {check}")
-            return " ".join(each.failure or each.status for each in named)
-        return self.summary.digests.get(question) or self.attempt_id
+        digests = self.summary.digests
+        return digests.get(f"{question}: {check}") or digests.get(question) or self.attempt_id
 
     @property
     def status(self) -> str:

@@ -42,13 +42,15 @@ def steps_of(cohort: Cohort, student: str) -> list[Step]:
         state = "withdrawn" if cohort.register.is_withdrawn(attempt) else state
         steps.append(Step(attempt, standing_of(case, attempt), state))
     for last, step in pairwise(steps):
-        old, new = last.standing, step.standing
+        old, new, edited = last.standing, step.standing, []
         for question in (each for each in new.points if each in old.points):
             before, after = old.summary.scores.get(question), new.summary.scores.get(question)
             if before != after:
                 step.changes.append(f"{question}: {number(before or 0)} → {number(after or 0)}")
             elif old.about(question) != new.about(question) != new.attempt_id:
-                step.changes.append(f"{question} has changed.")
+                edited.append(question)
+        if edited:
+            step.changes.append(f"Changed: {', '.join(edited)}.")
         if last.attempt.files and step.attempt.files:
             step.files = _differences(cohort.store.archive, last.attempt.files, step.attempt.files)
             step.changes += [] if step.files else ["The same files."]

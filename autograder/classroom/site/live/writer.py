@@ -30,6 +30,7 @@ class Progress(BaseModel):
     uploads: list[Upload] = []  # without their content
     warnings: list[str] = []
     problem: str = ""
+    actions: int = 0  # of the log, that the files take in
 
 
 class Writer:
@@ -93,6 +94,7 @@ def _follow(cohort: Cohort) -> None:
                 overview = write_outputs(cohort)
                 uploads = [replace(each, content=b"") for each in overview.uploads]
                 progress = Progress(uploads=uploads, warnings=list(overview.upload_warnings))
+                progress.actions = state[1]
                 written = state
         except (Refused, OSError) as error:
             progress.problem = BEHIND.format(error)
