@@ -98,6 +98,7 @@ def _opened_log(out: Path, afresh: bool) -> Iterator[DecisionLog]:
         if not afresh:
             raise
         upgrading.set_aside(out / LOG_FILE)
+        upgrading.upgrade(out, afresh)
         log = DecisionLog(out, afresh)
     with log:
         lost = sorted(actions_in_sheet(out) - log.tags)

@@ -94,6 +94,7 @@ def test_it_opens_without_its_download(gc, out, files):
     before = figures(out)
     run_class(Options("gc", None, out, course=gc.course.root)).cohort.close()
     assert figures(out) == before
+    assert [path.read_bytes() for path in out.glob("written/files/*")] == [files["cy/answers.pdf"]]
 
 
 @pytest.fixture
@@ -146,6 +147,9 @@ def test_a_folder_of_0_4_that_has_lost_its_log_stops(out, newer):
     for _ in range(2):
         with pytest.raises(Refused, match="--start-afresh"):
             run_class(Options("gc", newer, out))
+    options = Options("gc", newer, out, course=out / "course", start_afresh=True)
+    with run_class(options).cohort as cohort:
+        assert (cohort.standing("12").total, cohort.standing("8").total) == (10, None)
 
 
 def test_without_its_cache_its_overrides_wait_to_be_kept(out, newer):

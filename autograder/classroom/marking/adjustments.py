@@ -185,7 +185,7 @@ def settled(cohort: Cohort, lapse: Lapse, keep: bool) -> Decision:
 
 
 def lift(cohort: Cohort, who: str, order: int) -> Action:
-    """End the decision of that entry. A withdrawn attempt is restored for its whole group."""
+    """End the decision of that entry. One that a group was given together ends for them all."""
     with cohort.lock:
         entry = cohort.log.entry(order)
         each, liftable = entry.decision, Judgement | Bonus | Choice | Excused | Withdrawal
@@ -193,7 +193,8 @@ def lift(cohort: Cohort, who: str, order: int) -> Action:
             raise Refused("That was not decided on the site. Change it where it was.")
         if each.lifted or not cohort.log.latest(type(each), each.student, *each.name):
             raise Refused("That is no longer in force.")
-        ended = entry.action.decisions if isinstance(each, Withdrawal) else [each]
+        alike = [each.but(student=id) for id in cohort.register.with_partners([each.student])]
+        ended = [one for one in entry.action.decisions if one in alike]
         whom = _whom(cohort, [each.student] if each.student else None)
         what = f"Lifted, for {whom}: {entry.action.what}"
         return cohort.log.record(who, what, [d.but(lifted=True) for d in ended], entry.action.tag)

@@ -27,6 +27,7 @@ from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
 from autograder.classroom.moves import Figures, Ledger
 from autograder.classroom.names import file_stem, short_hash
+from autograder.classroom.outputs import ATTACHMENTS
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 
@@ -48,12 +49,18 @@ class OldClass:
 def upgrade(folder: Path, afresh: bool) -> None:
     """The old files go to backups/. If this is cut short, it can simply be done again."""
     log_file, cache = folder / logs.LOG_FILE, folder / STATE_FILE
-    log_version, cache_version = _version(log_file, logs.IF_LOST), 0
+    log_version, cache_version = _version(log_file), 0
     with suppress(Damaged):
-        cache_version = _version(cache, "")
-    if log_version != 1 and (log_version, cache_version) != (0, 1):
+        cache_version = _version(cache)
+    has_old_cache = 0 < cache_version <= 3
+    needs_no_log = cache_version == 1 or (has_old_cache and afresh)
+    if not (log_version == 1 or (log_version == 0 and needs_no_log)):
         return
-    old = _read_cache(folder) if 0 < cache_version <= 3 else OldClass()
+    try:
+        old = _read_cache(folder) if has_old_cache else OldClass()
+    except (Damaged, ValueError, LookupError, TypeError) as error:
+        advice = "Put back a copy, or delete it and give the download."
+        raise Refused(f"{cache} is damaged, and holds the old results. {advice}") from error
     rows = _select(log_file, "SELECT * FROM actions ORDER BY id") if log_version else []
     tags = {None, *(short_hash(f"{id} {at}", 6) for id, at, *_ in rows)}
     if not afresh and (old.facts.get("last_tag") not in tags or (folder / logs.WITNESS).exists()):
@@ -81,13 +88,13 @@ def set_aside(path: Path) -> None:
     path.replace(backups / f"old-{datetime.now():%Y%m%d-%H%M%S}-{path.name.lstrip('.')}")
 
 
-def _select(path: Path, statement: str, advice: str = logs.IF_LOST) -> list[Any]:
-    with explained(path, advice), closing(sqlite3.connect(path)) as db:
+def _select(path: Path, statement: str) -> list[Any]:
+    with explained(path, logs.IF_LOST), closing(sqlite3.connect(path)) as db:
         return db.execute(statement).fetchall()
 
 
-def _version(path: Path, advice: str) -> int:
-    return _select(path, "PRAGMA user_version", advice)[0][0] if path.exists() else 0
+def _version(path: Path) -> int:
+    return _select(path, "PRAGMA user_version")[0][0] if path.exists() else 0
 
 
 def _replace_log(path: Path, actions: list[tuple[Any, ...]]) -> None:
@@ -107,17 +114,21 @@ def _replace_log(path: Path, actions: list[tuple[Any, ...]]) -> None:
 
 
 def _write_ledger(folder: Path, facts: Json) -> None:
-    """0.3.0 kept no route to the LMS, so its upload files stay until a download gives one."""
-    files = [name for name in facts.get("files", []) if "snapshot" in facts or "/" in name]
+    """Of the files that may be removed. Students' documents are not, as there is no other copy.
+
+    Nor are the upload files of 0.3.0, which kept no route to the LMS by which to make them again.
+    """
+    files = [name for name in facts.get("files", []) if not name.startswith(ATTACHMENTS)]
+    files = [name for name in files if "snapshot" in facts or "/" in name]
     figures = TypeAdapter(dict[str, Figures]).validate_python(facts.get("standings", {}))
     Ledger(files=files, figures=figures).write(folder)
 
 
 def _read_cache(folder: Path) -> OldClass:
-    path, advice = folder / STATE_FILE, "Put back a copy, or delete it and give the download."
-    stored = _select(path, "SELECT * FROM facts", advice)
+    path = folder / STATE_FILE
+    stored = _select(path, "SELECT * FROM facts")
     old = OldClass({name: json.loads(value) for name, value in stored})
-    records = {key: rest for key, *rest in _select(path, "SELECT * FROM records", advice)}
+    records = {key: rest for key, *rest in _select(path, "SELECT * FROM records")}
     snapshot, uploads, digests = old.facts.get("snapshot", {}), {}, {}
     if not snapshot:
         old.decisions += _settings_of_0_3(folder, old.facts)
