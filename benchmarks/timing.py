@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -38,6 +39,13 @@ def seconds(command: list[object], folder: Path, cores: int | None = None) -> fl
     elapsed = time.perf_counter() - started
     finish(process, command)
     return elapsed
+
+
+def processor_seconds(command: list[object], folder: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    finish(start(command, folder, None), command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def seconds_and_megabytes(

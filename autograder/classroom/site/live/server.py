@@ -1,5 +1,6 @@
 """Starting the site, and stopping it with everything written."""
 
+import gc
 import logging
 import signal
 import socket
@@ -17,6 +18,7 @@ from autograder.classroom.site.live import access
 from autograder.classroom.site.live.app import MAX_REQUEST_BYTES, make_app
 from autograder.classroom.site.live.site import Site
 from autograder.classroom.site.live.writer import Writer
+from autograder.classroom.site.pairs import Leads
 from autograder.errors import Refused
 from autograder.text import printable
 
@@ -42,6 +44,8 @@ def serve(
         secrets = access.secrets_of(folder, markers, new_links)
         writer = opened.enter_context(Writer(folder))
         site = Site(cohort, writer)
+        site.kept(Leads)  # now, so that the first page is as quick as the others
+        gc.freeze()  # or a page would wait for each collection to go through the whole class
         server = create_server(
             access.Gate(make_app(site), secrets, access.names_for(host)),
             sockets=[listener],
