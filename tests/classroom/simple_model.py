@@ -49,7 +49,8 @@ class SimpleClass:
 
     def hand_ins(self, student):
         brought = {each for held in self.downloads.values() for each in held}
-        own = sorted(each for each in brought if each.student == student)
+        own = [each for each in brought if each.student == student]
+        own.sort(key=lambda each: (self.time(each), each.minute))
         return [each for each in own if not self.decided("withdrawn", student, each)]
 
     def decided(self, kind, student, about=None):
@@ -57,18 +58,20 @@ class SimpleClass:
         last = {f.origin: f.value for f in self.facts if f[:3] == (kind, student, about)}
         return last.get("policy") if last.get("site") is None else last["site"]
 
-    def has_lapsed(self, kind, student, work):
-        """Whether the last word was about other work, and nothing has been said of this."""
-        for origin in ("site", "policy"):
-            said = [
-                f for f in self.facts if (f.kind, f.student, f.origin) == (kind, student, origin)
-            ]
-            if said and said[-1].value is not None and all(f.about != work for f in said):
-                return True
-        return False
+    def lapsed(self, kind, student, work):
+        """The last word, if that was about other work and nothing has been said of this."""
+        own = [f for f in self.facts if f[:2] == (kind, student)]
+        by_origin = ([f for f in own if f.origin == origin] for origin in ("site", "policy"))
+        last = [
+            said[-1].value for said in by_origin if said and work not in (f.about for f in said)
+        ]
+        return [value for value in last if value is not None]
 
-    def days_late(self, hand_in):
-        return max(0, hand_in.day - (self.decided("extension", hand_in.student) or 0))
+    def time(self, hand_in):
+        return self.decided("time", hand_in.student, hand_in) or hand_in[:2]
+
+    def days_late(self, student, time):
+        return max(0, time[0] - (self.decided("extension", student) or 0))
 
     def code_points(self, hand_in, version):
         """And whether they wait for a decision that has lapsed."""
@@ -76,14 +79,12 @@ class SimpleClass:
         public, hidden = CHECKS[version]
         check = self.decided("check", student, code)
         points = public + (check or (hidden if code == "right" else 0))
-        waits = self.has_lapsed("check", student, code)
+        waits = self.lapsed("check", student, code)
         if override := self.decided("function", student, code):
             return override, waits
-        credits = [f.value for f in self.facts if f[:2] == ("credit", student)]
-        if self.has_lapsed("credit", student, code) and credits[-1] > points:
-            waits = True
+        waits = waits or any(credit > points for credit in self.lapsed("credit", student, code))
         points = max(points, self.decided("credit", student, code) or 0)
-        return points, waits or self.has_lapsed("function", student, code)
+        return points, waits or self.lapsed("function", student, code)
 
     def earned(self, hand_in):
         student, versions = hand_in.student, [self.version, self.published.get(hand_in)]
@@ -91,7 +92,11 @@ class SimpleClass:
         points, waits = self.code_points(hand_in, version)
         mark = self.decided("mark", student, hand_in.answer)
         is_held = hand_in.answer == UNREAD and not self.decided("release", student, hand_in)
-        share = 1 - self.days_late(hand_in) * PERCENT_A_DAY / 100
+        days = self.days_late(student, self.time(hand_in))
+        if not self.decided("time", student, hand_in):
+            entered = self.lapsed("time", student, hand_in)
+            waits = waits or any(self.days_late(student, each) != days for each in entered)
+        share = 1 - days * PERCENT_A_DAY / 100
         most = WORTH if is_held else points + (WRITTEN if mark is None else mark)
         bonus = sum(f.value for f in self.facts if f.kind == "bonus" and f.student in (student, ""))
         total = None if waits or is_held or mark is None else round(most * share + bonus, 4)
@@ -100,7 +105,7 @@ class SimpleClass:
     def outcome(self, student):
         own = self.hand_ins(student)
         chosen = [each for each in own if each == self.decided("choice", student)]
-        in_time = [each for each in own if self.days_late(each) <= LAST_DAY]
+        in_time = [each for each in own if self.days_late(student, self.time(each)) <= LAST_DAY]
         candidates = chosen or (in_time[-1:] if self.rule == "latest" else in_time)
         outcome = max(
             map(self.earned, reversed(candidates)),
@@ -112,7 +117,7 @@ class SimpleClass:
             return outcome._replace(total=None, is_held=False)
         if (total := self.decided("total", student, work)) is not None:
             return outcome._replace(total=total, is_held=False)
-        return outcome._replace(total=None) if self.has_lapsed("total", student, work) else outcome
+        return outcome._replace(total=None) if self.lapsed("total", student, work) else outcome
 
     def write(self, students):
         """What staff have published, students have seen."""

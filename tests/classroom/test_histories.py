@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from contextlib import ExitStack, closing
 from copy import deepcopy
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,10 @@ def pick(items, at):
     return list(items)[at % len(items)]
 
 
+def moment(day, minute):
+    return datetime(2027, 3, 10 + day, *divmod(minute, 60), tzinfo=UTC)
+
+
 def gradescope_export(hand_ins):
     files, metadata = {}, ""
     for each in hand_ins:
@@ -82,8 +87,7 @@ def gradescope_export(hand_ins):
             files[f"{folder}/answers.rar"] = b"Rar!\x1a\x07\x00"
         metadata += (
             f"{folder}:\n  :submitters:\n  - :name: {NAMES[each.student]}\n"
-            f"    :sid: '{each.student}'\n  :created_at: 2027-03-{10 + each.day} "
-            f"{each.minute // 60:02}:{each.minute % 60:02}:00.000000000 Z\n"
+            f"    :sid: '{each.student}'\n  :created_at: {moment(*each[:2]):%F %T}.000000000 Z\n"
         )
     return zipped(files | {"submission_metadata.yml": metadata})
 
@@ -141,7 +145,9 @@ class History(RuleBasedStateMachine):
         hand_in = self.model.outcome(student).hand_in
         if kind == "total":
             return hand_in or NOTHING
-        return hand_in and {"mark": hand_in.answer, "release": hand_in}.get(kind, hand_in.code)
+        if hand_in is None or kind in ("release", "time"):
+            return hand_in
+        return hand_in.answer if kind == "mark" else hand_in.code
 
     def reason(self, work):
         self.seen[reason := f"reason-{next(self.numbers)}"] = {work}
@@ -151,7 +157,7 @@ class History(RuleBasedStateMachine):
         (attempt,) = (
             each
             for each in self.cohort.register.attempts(hand_in.student)
-            if 60 * each.submitted.hour + each.submitted.minute == hand_in.minute
+            if each.submitted == moment(*hand_in[:2])
         )
         return attempt.id
 
@@ -216,17 +222,34 @@ class History(RuleBasedStateMachine):
         if hand_in := self.work_of(student, "release"):
             self.on_site([Fact("release", student, hand_in, True)], adjustments.release, student)
 
+    @rule(student=STUDENTS, day=st.integers(0, 3), in_policy=st.booleans())
+    def enter_a_time(self, student, day, in_policy):
+        """The policy's is for the upload that came last."""
+        if own := self.model.hand_ins(student):
+            hand_in, time = max(own, key=lambda each: each.minute), (day, next(self.numbers))
+            fact, at = Fact("time", student, hand_in, time), moment(*time)
+            if in_policy:
+                self.entries[fact[:2]] = f'[[submitted]]\nstudent = "{student}"\nat = "{at}"\n'
+                self.model.facts.append(fact._replace(origin="policy"))
+                self.run()
+            else:
+                self.on_site([fact], adjustments.set_time, student, self.attempt_id(hand_in), at)
+
     @rule(keep=st.booleans())
     def settle_what_has_lapsed(self, keep):
         for student in NAMES:
             for lapse in self.cohort.standing(student).lapses[:1]:
                 old = lapse.entry.decision
                 kinds = (kind for kind, each in OVERRIDES.items() if each[:2] == old.subject)
-                kind = next(kinds) if old.kind == "override" else "credit"
+                kind = next(kinds) if old.kind == "override" else old.kind
+                is_time = kind == "time"
+                value = (
+                    (old.at.day - 10, 60 * old.at.hour + old.at.minute) if is_time else old.points
+                )
                 seen = self.work_of(student, kind)
-                if keep and kind != "credit":
+                if keep and kind in OVERRIDES:
                     self.seen[old.reason].add(seen)
-                facts = [Fact(kind, student, seen, old.points if keep else None, old.origin)]
+                facts = [Fact(kind, student, seen, value if keep else None, old.origin)]
                 self.on_site(facts, adjustments.settle_lapse, student, lapse.entry.order, keep)
                 if old.origin == "policy":  # it ends with the entry, so is not undone here
                     self.undoable.pop()
