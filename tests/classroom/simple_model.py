@@ -6,7 +6,7 @@ The course has one function, with a public and a hidden check, and one written q
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-CHECKS = {"first": (1, 5), "second": (3, 3)}  # their points, in each version of the course
+CHECKS = {"first": (3, 3), "second": (1, 5)}  # their points, in each version of the course
 WRITTEN, WORTH, PERCENT_A_DAY, LAST_DAY = 3, 9, 10, 2
 NOTHING = "nothing"
 UNREAD = "unread"  # an answer in an archive that cannot be opened, for which the total is held

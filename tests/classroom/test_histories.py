@@ -161,10 +161,12 @@ class History(RuleBasedStateMachine):
         )
         return attempt.id
 
-    @initialize(uploads=UPLOADS, counts=st.sampled_from(["latest", "best"]), mark=MARKS)
-    def first_download(self, uploads, counts, mark):
-        self.model.rule = counts
-        self.run(uploads)
+    @initialize(
+        uploads=UPLOADS, counts=st.sampled_from(["latest", "best"]), mark=MARKS, show=st.booleans()
+    )
+    def first_download(self, uploads, counts, mark, show):
+        self.model.rule, self.model.is_published = counts, show
+        self.run(uploads, published=show)
         for student in NAMES:
             self.mark_on_the_site(student, mark)
 
@@ -393,5 +395,5 @@ def courses(tmp_path, monkeypatch):
 
 
 def test_totals_are_those_of_a_simple_model(courses):
-    quick = settings(max_examples=10, stateful_step_count=25)
+    quick = settings(max_examples=20, stateful_step_count=25)
     run_state_machine_as_test(lambda: History(courses), settings=quick)
