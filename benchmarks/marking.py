@@ -61,7 +61,7 @@ def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) ->
         _class_seconds(out)  # which writes the marks out
         reruns[size] = median(_class_seconds(out, _download(out, 1)) for _ in range(ROUNDS))
     _report_pages(assignment, outs, reruns)
-    _report_one_upload(download, outs[SIZES[-1]], reruns[SIZES[-1]])
+    _report_one_upload(download, outs[SIZES[-1]], SIZES[-1])
     for size, out in outs.items():
         megabytes = _megabytes(out)
         added = ", ".join(f"{hand_in(size, each):.1f}" for each in range(2, ATTEMPTS + 1))
@@ -92,17 +92,18 @@ def _report_pages(assignment: Assignment, outs: dict[int, Path], reruns: dict[in
             )
 
 
-def _report_one_upload(download: Path, out: Path, rerun: float) -> None:
-    added, graded = [], []
-    for number, work in enumerate(sorted(download.iterdir())[:ROUNDS]):
+def _report_one_upload(download: Path, out: Path, size: int) -> None:
+    added, reruns, graded = [], [], []
+    for number, work in enumerate(sorted(download.iterdir())[:ROUNDS], start=size):
         late = out.with_name(f"latecomer-{number}")
-        shutil.copytree(work, late / late.name)
+        own = shutil.copytree(work, late / f"student{number:04}")
+        reruns.append(_class_seconds(out, _download(out, 1)))
         added.append(_class_seconds(out, late))
-        graded.append(processor_seconds(["autograder", "grade", NAME, late / late.name], late))
+        graded.append(processor_seconds(["autograder", "grade", NAME, own], late))
+    one, rerun, grading = map(median, (added, reruns, graded))
     print(
-        f"Adding one upload takes {median(added):.1f} s, "
-        f"{median(added) / (rerun + median(graded)):.2f} of that rerun and one grading "
-        f"({median(graded):.1f} s)"
+        f"Adding one upload takes {one:.1f} s, {one / (rerun + grading):.2f} of an unchanged rerun "
+        f"({rerun:.1f} s) and one grading ({grading:.1f} s)"
     )
 
 

@@ -23,6 +23,7 @@ from autograder.classroom.model.decisions import (
     KnownStudent,
     RubricItem,
     SavedComment,
+    Setting,
 )
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.marks import Marked, mark_of, open_disputes, rubric_of, ticks
@@ -209,7 +210,12 @@ class Cohort:
             if self._actions_seen == len(self.log.actions):
                 return self
             new = self.log.actions[self._actions_seen or 0 :]
-            decisions = [each for action in new for each in self.log.touched_by(action)]
+            decisions = [
+                each
+                for action in new
+                for each in self.log.touched_by(action)
+                if not isinstance(each, Setting) or each.option in ("policy", "policy_text")
+            ]
             is_general = self._actions_seen is None or any(
                 each.student == EVERYONE or isinstance(each, Attempt | KnownStudent)
                 for each in decisions
