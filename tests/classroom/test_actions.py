@@ -35,7 +35,7 @@ def totals(cohort, *students):
 def test_many_answers_are_one_action_and_one_undo(cohort):
     actions.mark(cohort, "Bo", ["7"], "Q1b", points=1)
     action = actions.mark(cohort, "Ann", IDS, "Q1b", full=True)
-    assert len(marks_of(cohort)) == 6 and cohort.log.last_by("Ann") == action
+    assert len(marks_of(cohort)) == 6
     cohort.log.undo(action.id, "Ann")
     assert marks_of(cohort) == {("7", "Q1b"): (1, "")} and cohort.marked("7", "Q1b").who == "Bo"
 

@@ -56,7 +56,8 @@ def test_it_holds_what_was_done_and_not_undone(tmp_path_factory, steps):
         with DecisionLog(folder) as reopened:
             assert points_in(first) == points_in(second) == points_in(reopened) == expected
             assert reopened.actions == first.actions
-            assert getattr(reopened.last_by("Ann"), "id", None) == max(done, default=None)
+            kept = [a.id for a in reopened.actions if not (a.undoes or reopened.is_undone(a.id))]
+            assert kept == sorted(done)
 
 
 def test_threads_and_connections_lose_nothing(tmp_path):

@@ -71,8 +71,10 @@ def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
         adjustments.override(
             cohort, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair"
         )
-    elif last := cohort.log.last_by("Ben"):
-        cohort.log.undo(last.id, "Ben")
+    else:
+        own = (each for each in cohort.log.actions if each.who == "Ben" and not each.undoes)
+        for last in [each for each in own if not cohort.log.is_undone(each.id)][-1:]:
+            cohort.log.undo(last.id, "Ben")
     queues.catch_up()
     assert queues.of["Q1c"].waiting == Queue(cohort, "Q1c").waiting
 

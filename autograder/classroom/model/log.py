@@ -118,7 +118,6 @@ class DecisionLog:
         self._entries: dict[tuple[type, str], dict[tuple[str, ...], list[Entry[Any]]]] = {}
         self._undone: set[int] = set()
         self._last_changes: dict[str, int] = {}
-        self._by_author: dict[str, list[Action]] = {}
         try:
             # With SQLite's plain journal the one file is always whole, so it can simply be copied.
             self._db.run("PRAGMA synchronous = EXTRA")
@@ -199,12 +198,6 @@ class DecisionLog:
         """The ID of the last action that may have changed the marks of one of these."""
         return max(self._last_changes.get(student, 0) for student in (EVERYONE, *students))
 
-    def last_by(self, who: str) -> Action | None:
-        """What this person's next undo would take back."""
-        with self.lock:
-            own = reversed(self._by_author.get(who, []))
-            return next((action for action in own if action.id not in self._undone), None)
-
     def is_undone(self, action_id: int) -> bool:
         return action_id in self._undone
 
@@ -269,7 +262,6 @@ class DecisionLog:
                     entries[:] = [each for each in entries if each.action.id != action.undoes]
                     self._last_changes[decision.student] = action.id
             return
-        self._by_author.setdefault(action.who, []).append(action)
         for decision in action.decisions:
             self._in_order.append(Entry(decision, action, len(self._in_order)))
             self._entries_like(decision).append(self._in_order[-1])
