@@ -1,17 +1,18 @@
 """Writing all that follows from a graded class: gradebook, sheet, uploads, reports and pages."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 
-from autograder.classroom.batch.store import Store
 from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
-from autograder.classroom.graded import GradedClass
 from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
-from autograder.classroom.lms.route import Returned
+from autograder.classroom.lms.route import Returned, Route
+from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
-from autograder.classroom.moves import figures
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.moves import Figures, Ledger
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically
@@ -21,77 +22,79 @@ REPORTS, ATTACHMENTS = "reports", "written/files"
 File = tuple[str, str | bytes | None]  # its path, and None if what is there is current
 
 
-def write_outputs(room: GradedClass) -> Overview:
+def write_outputs(cohort: Cohort) -> Overview:
     """No student code runs. A report is only made again if its student's marks may have changed."""
-    with room.writing():
-        room.refresh()
-        return write_files(room)
+    with cohort.writing():
+        cohort.refresh()
+        return write_files(cohort)
 
 
-def write_files(room: GradedClass) -> Overview:
-    """For a caller that holds `room.writing()`."""
-    folder, store = room.folder, room.store
-    last_action = len(room.log.actions)  # a later one is left for the next call
-    names = {
-        f"{ATTACHMENTS}/{link.file}"
-        for summary in room.summaries.values()
-        for answer in summary.write_ups.answers.values()
-        for link in answer.links
-    }
+def write_files(cohort: Cohort) -> Overview:
+    """For a caller that holds `cohort.writing()`."""
+    folder, names = cohort.folder, set[str]()
 
     def write(files: Iterable[File]) -> None:
         for name, content in files:
             names.add(name)
             if content is not None:
-                _write_if_new(folder / name, content, store)
+                _write_if_new(folder / name, content)
 
     with disk_errors(folder):
-        write(_reports(room))
-        returned = _hand_back(room)
-        overview = Overview(room, returned.uploads, returned.warnings)
+        keep_published(cohort)
+        last_action = len(cohort.log.actions)  # a later one is left for the next call
+        write(_reports(cohort))
+        returned = _hand_back(cohort)
+        overview = Overview(cohort, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
-        write([(GRADEBOOK, gradebook(list(room.worth), overview.standings))])
+        write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
-        for name in set(store.recall("files", [])) - names:  # never one of staff's own files
-            set_aside_if_edited(folder / name, store, b"")
+        for name in set(Ledger.read(folder).files) - names:  # never one of staff's own files
+            set_aside_if_edited(folder / name, b"")
             (folder / name).unlink(missing_ok=True)
-        store.remember("files", sorted(names))
-        store.remember("written", [room.generation, last_action])
-        store.remember("last_tag", room.log.actions[last_action - 1].tag)
-        store.remember("standings", figures(overview.standings, room.keys))
-        if room.written:
-            export_sheet(room)
+        figures = {each.student.id: Figures.of(each) for each in overview.standings}
+        Ledger(files=sorted(names), figures=figures).write(folder)
+        cohort.store.remember("written", [cohort.snapshot.generation, last_action])
+        if cohort.paper.written:
+            export_sheet(cohort)
     return overview
 
 
-def _write_if_new(path: Path, content: str | bytes, store: Store) -> None:
+def _write_if_new(path: Path, content: str | bytes) -> None:
     raw = content.encode(errors="replace") if isinstance(content, str) else content
     if path.suffix == ".csv":
-        set_aside_if_edited(path, store, raw)
+        set_aside_if_edited(path, raw)
     if not (path.exists() and path.read_bytes() == raw):
         write_atomically(path, raw)
 
 
-def _report_file(room: GradedClass, student: str) -> str:
-    return f"{REPORTS}/{room.students[student].stem}.html"
+def _report_file(cohort: Cohort, student: str) -> str:
+    return f"{REPORTS}/{cohort.students[student].stem}.html"
 
 
-def _reports(room: GradedClass) -> Iterator[File]:
-    generation, last_action = room.store.recall("written", ["", 0])
-    for student in room.students:
-        name = _report_file(room, student)
-        is_current = generation == room.generation and room.last_change(student) <= last_action
-        if is_current and (room.folder / name).exists():
+def _reports(cohort: Cohort) -> Iterator[File]:
+    generation, last_action = cohort.store.recall("written", ["", 0])
+    for student in cohort.students:
+        name = _report_file(cohort, student)
+        changed = cohort.log.last_change(cohort.register.with_partners([student]))
+        is_current = generation == cohort.snapshot.generation and changed <= last_action
+        if is_current and (cohort.folder / name).exists():
             yield name, None
         else:
-            yield name, report_page(room, room.standing(student))
+            yield name, report_page(cohort, cohort.standing(student))
 
 
-def _hand_back(room: GradedClass) -> Returned:
+def route_of(cohort: Cohort) -> Route:
+    routes = (Route.model_validate(each.route) for each in cohort.register.in_use)
+    return reduce(Route.merged, routes, Route())
+
+
+def _hand_back(cohort: Cohort) -> Returned:
     def report(student: str, shared: bool) -> str:
         if shared:
-            return report_page(room, room.standing(student), shared)
-        return (room.folder / _report_file(room, student)).read_text("utf-8")
+            return report_page(cohort, cohort.standing(student), shared)
+        return (cohort.folder / _report_file(cohort, student)).read_text("utf-8")
 
-    totals = {each.student.id: each.total for each in room.standings() if each.total is not None}
-    return hand_back(room.snapshot.route, totals, report if room.published else None)
+    route, standings = route_of(cohort), cohort.standings()
+    totals = {each.student.id: each.total for each in standings if each.total is not None}
+    excused = [each.student.id for each in standings if each.excused]
+    return hand_back(route, totals, report if cohort.published else None, excused)

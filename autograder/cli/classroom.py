@@ -1,4 +1,4 @@
-"""The commands for a whole class: `class`, `demo` and `mark`."""
+"""The commands for a whole class: `class`, `demo`, `mark` and `term`."""
 
 import getpass
 import os
@@ -9,6 +9,7 @@ import typer
 
 from autograder.cli.options import CourseFolder, DataFolder, Editions, Name, Trust
 from autograder.errors import Refused
+from autograder.text import printable
 
 if TYPE_CHECKING:
     from autograder.classroom.site.overview import Overview
@@ -22,10 +23,14 @@ Jobs = Annotated[
 
 def grade_class(
     name: Name,
-    download: Annotated[
-        Path, typer.Argument(metavar="DOWNLOAD", help="The zip or folder of all submissions.")
-    ],
     out: Out,
+    download: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[DOWNLOAD]",
+            help="A zip or folder of submissions, to add to those that DIR has kept.",
+        ),
+    ] = None,
     roster: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's exported grade file, or a list of students."),
@@ -64,7 +69,11 @@ def grade_class(
         ),
     ] = None,
     regrade: Annotated[
-        bool, typer.Option("--regrade", help="Grade even what has not changed.")
+        bool,
+        typer.Option("--regrade", help="Grade everything again, and let published totals fall."),
+    ] = False,
+    start_afresh: Annotated[
+        bool, typer.Option("--start-afresh", help="Go on although decisions have been lost.")
     ] = False,
     jobs: Jobs = None,
     cluster: Annotated[
@@ -94,6 +103,7 @@ def grade_class(
         trust=trust,
         published=published,
         regrade=regrade,
+        start_afresh=start_afresh,
         editions=editions or (),
         past_editions=past_editions or (),
     )
@@ -105,15 +115,15 @@ def cores() -> int:
 
 
 def finish(overview: "Overview") -> None:
-    from autograder.classroom.batch.record import Outcome
+    from autograder.classroom.model.results import Outcome
     from autograder.classroom.terminal import print_overview
     from autograder.reports.terminal import make_console
 
-    with overview.room as room:
+    with overview.cohort as cohort:
         print_overview(make_console(), overview)
-    outcomes = overview.outcomes
-    all_refused = outcomes[Outcome.REFUSED] and not overview.scores
-    if room.errors or outcomes[Outcome.FAULT] or all_refused:
+    outcomes = {each.summary.outcome for each in overview.standings}
+    all_refused = Outcome.REFUSED in outcomes and not overview.scores
+    if cohort.errors or Outcome.FAULT in outcomes or all_refused:
         raise typer.Exit(2)
 
 
@@ -154,14 +164,33 @@ def mark(
     new_links: Annotated[
         bool, typer.Option("--new-links", help="Replace every link that was given out.")
     ] = False,
+    trust: Trust = False,
 ) -> None:
     """Mark a graded class in the browser: written answers, failing code and overrides."""
+    from autograder.classroom.run import open_class
     from autograder.classroom.site.live.server import serve
 
     markers = [" ".join(name.split()) for name in marker or [_login_name()]]
     if not all(markers) or not host:
         raise Refused("--marker and --host cannot be blank.")
-    serve(folder, markers, host, port, new_links, browser=not no_browser)
+    with open_class(folder, cores(), trust) as cohort:
+        serve(cohort, markers, host, port, new_links, browser=not no_browser)
+
+
+def term(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="The --out folder of each class.")
+    ],
+    out: Out,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The term's slip days, in TOML.")
+    ] = None,
+    trust: Trust = False,
+) -> None:
+    """Put a term's classes in one gradebook, show who is behind, and spend slip days."""
+    from autograder.classroom.term import run_term
+
+    typer.echo(printable("\n".join(run_term(folders, out, policy, cores(), trust))))
 
 
 def _login_name() -> str:

@@ -10,15 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking.decisions import Bonus
-from autograder.classroom.marking.log import LOG_FILE, DecisionLog
+from autograder.classroom.model.decisions import Bonus
+from autograder.classroom.model.log import LOG_FILE, DecisionLog
 from autograder.errors import Refused
 
 STUDENTS = ["ann", "bo", "cy"]
 RECORD_FOR_EVER = """
 import itertools, pathlib, sys
-from autograder.classroom.marking.decisions import Bonus
-from autograder.classroom.marking.log import DecisionLog
+from autograder.classroom.model.decisions import Bonus
+from autograder.classroom.model.log import DecisionLog
 log = DecisionLog(pathlib.Path(sys.argv[1]))
 for points in range(10_000):
     both = [Bonus(student=student, points=points, reason="") for student in ("ann", "bo")]
@@ -56,7 +56,8 @@ def test_it_holds_what_was_done_and_not_undone(tmp_path_factory, steps):
         with DecisionLog(folder) as reopened:
             assert points_in(first) == points_in(second) == points_in(reopened) == expected
             assert reopened.actions == first.actions
-            assert getattr(reopened.last_by("Ann"), "id", None) == max(done, default=None)
+            kept = [a.id for a in reopened.actions if not (a.undoes or reopened.is_undone(a.id))]
+            assert kept == sorted(done)
 
 
 def test_threads_and_connections_lose_nothing(tmp_path):
@@ -105,9 +106,9 @@ def test_a_full_or_read_only_disk_is_named_and_saves_nothing_by_halves(tmp_path,
 
 def test_a_newer_or_damaged_log_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / LOG_FILE)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(Refused, match="newer"):
         DecisionLog(tmp_path)
     (tmp_path / LOG_FILE).write_text("not a database" * 100)
-    with pytest.raises(Refused, match="Put back a copy"):
+    with pytest.raises(Refused, match="put back its latest copy"):
         DecisionLog(tmp_path)

@@ -122,7 +122,7 @@ def grade(folder, works, **options):
     for student, files in works.items():
         write_tree(folder / "download" / student, files)
     given = Options("gc", folder / "download", folder / "out", course=folder / "course", **options)
-    run_class(given).room.close()
+    run_class(given).cohort.close()
     return folder / "out"
 
 
@@ -173,5 +173,6 @@ def send(link, path="", form=None, headers=(), follow=True):
 
 
 def seen(page):
-    """The hidden field by which the site knows what the marker was looking at."""
-    return {"seen": html.unescape(re.search(r'name="seen" value="(.*?)"', page.text)[1])}
+    """The hidden fields by which the site knows what the marker was looking at."""
+    fields = re.findall(r'name="(seen|replaces)" value="(.*?)"', page.text)
+    return {name: html.unescape(value) for name, value in reversed(fields)}

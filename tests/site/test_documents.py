@@ -6,9 +6,9 @@ import odfdo
 import pypdfium2
 import pytest
 
-from autograder.classroom.batch.headings import find_heading
-from autograder.classroom.batch.writeups import Link
+from autograder.classroom.model.results import Link
 from autograder.classroom.site.documents.previews import UNREADABLE, Previews
+from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written
 from autograder.reports.prose import prose
 from tests.site.documents import FRACTION, PICTURE, paragraph, pdf, photograph, word

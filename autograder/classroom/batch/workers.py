@@ -11,8 +11,9 @@ from functools import cache
 from itertools import islice
 
 from autograder.classroom.batch.job import Job
-from autograder.classroom.batch.record import Outcome, Record, without_score
+from autograder.classroom.batch.record import without_score
 from autograder.classroom.batch.upload import UploadGrader
+from autograder.classroom.model.results import Outcome, Record
 from autograder.errors import GraderFault, Refused
 from autograder.pools import process_pool
 from autograder.submission.reading import Files
@@ -40,7 +41,7 @@ def grade_in_process(job: Job, files: Files) -> Record:
 
 
 def _grade(job: Job, files: Files) -> Record:
-    return _grader_for(job).grade(files)
+    return _grader_for(job).grade(files, job.edition)
 
 
 @cache
@@ -79,7 +80,7 @@ def grade_here(jobs: int, job: Job, uploads: Uploads, deliver: Deliver) -> None:
     if jobs == 1:
         with contextlib.closing(UploadGrader(job)) as grader:
             for key, files in uploads:
-                deliver(key, grader.grade(files))
+                deliver(key, grader.grade(files, job.edition))
         return
     threads = ThreadPoolExecutor(jobs)
     try:

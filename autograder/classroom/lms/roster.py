@@ -9,6 +9,7 @@ from datetime import datetime
 from autograder.classroom.dates import lms_time, parse_time
 from autograder.classroom.names import clean, letters, loose
 from autograder.classroom.sheets import Sheet, cell, title_key
+from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 
 IDS = (
@@ -31,8 +32,10 @@ class Person:
     name: str = ""
     aliases: list[str] = field(default_factory=list)  # every ID, and the email address
     group: str = ""
+    edition: str = ""
     submitted: datetime | None = None
     row: int = 0  # in the roster, as a spreadsheet numbers it
+    may_be_group: bool = False  # if so, the ID alone does not say who this is
 
     def __post_init__(self) -> None:
         self.id, self.name = clean(self.id), clean(self.name)
@@ -49,6 +52,7 @@ class Roster:
     sheet: Sheet
     people: list[Person] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    teams: set[str] = field(default_factory=set)  # the keys of the groups that --groups names
 
     def cells(self, person: Person) -> list[str]:
         return self.sheet.rows[person.row - 1]
@@ -79,6 +83,7 @@ def read_people(
     """Fill in the roster's people from these columns. Only the rows `skipped` go unmentioned."""
     sheet, people = roster.sheet, dict[str, Person]()
     group_at, typed_at = sheet.column(*GROUPS), sheet.column("submitted")
+    edition_at = sheet.column("edition")
     exported_at = sheet.column("last modified (submission)", "submission date", "submission time")
     for number, row in sheet.body():
         if number in skipped:
@@ -97,8 +102,10 @@ def read_people(
         try:
             typed = cell(row, typed_at)
             person.submitted = parse_time(typed) if typed else lms_time(cell(row, exported_at))
-        except ValueError as error:
-            raise Refused(f"{place}: {error}.") from error
+            if letters(edition := cell(row, edition_at)):
+                person.edition = edition_label(edition)
+        except (ValueError, Refused) as error:
+            raise Refused(f"{place}: {str(error).rstrip('.')}.") from error
         if (earlier := people.setdefault(person.id, person)) is not person:
             _repeat(roster, earlier, person)
     roster.people = list(people.values())
@@ -122,5 +129,8 @@ def _repeat(roster: Roster, earlier: Person, person: Person) -> None:
         raise Refused(f"{rows}: two students have the ID {person.id}.")
     if earlier.group and person.group and group_key(earlier.group) != group_key(person.group):
         raise Refused(f"{rows}: {person.id} is in both {earlier.group} and {person.group}.")
+    if earlier.edition and person.edition and earlier.edition != person.edition:
+        raise Refused(f"{rows}: {person.id} has two editions.")
     earlier.group = earlier.group or person.group
+    earlier.edition = earlier.edition or person.edition
     roster.warnings.append(f"{rows} are both {person.id}, and were taken for one student.")

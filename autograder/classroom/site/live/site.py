@@ -1,15 +1,30 @@
 """What the site holds while it runs, and what one request knows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar
 
 from flask import abort, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.graded import GradedClass
-from autograder.classroom.marking.decisions import Decision, Mark
-from autograder.classroom.marking.log import RUN, Action
+from autograder.classroom.marking.rubrics import new_id
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import (
+    Bonus,
+    Choice,
+    Decision,
+    Excused,
+    HandInTime,
+    Judgement,
+    Mark,
+    Override,
+    PartCredit,
+    Release,
+    Remark,
+    Withdrawal,
+)
+from autograder.classroom.model.log import RUN, Action, Entry
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import as_number
 from autograder.classroom.site.documents.previews import Previews
@@ -19,26 +34,36 @@ from autograder.classroom.site.pages import render
 from autograder.errors import Refused
 
 Value = TypeVar("Value")
+ADJUSTMENTS: tuple[type[Decision], ...] = (
+    Override,
+    PartCredit,
+    Remark,
+    Bonus,
+    Release,
+    HandInTime,
+    Choice,
+    Excused,
+)
 
 
 class Site:
-    def __init__(self, room: GradedClass, writer: Writer) -> None:
-        self.room, self.writer = room, writer
-        self.queues = Queues(room)
-        self.previews = Previews(room.folder / "written" / "files")
+    def __init__(self, cohort: Cohort, writer: Writer) -> None:
+        self.cohort, self.writer = cohort, writer
+        self.queues = Queues(cohort)
+        self.previews = Previews(cohort.folder / "written" / "files")
         self.actions_of: dict[Marker, list[Action]] = {}
-        self._kept: dict[object, tuple[str, Any]] = {}
+        self._kept: dict[object, tuple[object, Any]] = {}
 
     def catch_up(self) -> None:
-        with self.room.lock:
-            self.room.refresh()
+        with self.cohort.lock:
+            self.cohort.refresh()
             self.queues.catch_up()
 
-    def kept(self, make: Callable[[GradedClass], Value]) -> Value:
-        """`make(room)`, worked out once for each run of `autograder class`."""
-        generation = self.room.generation
-        if make not in self._kept or self._kept[make][0] != generation:
-            self._kept[make] = generation, make(self.room)
+    def kept(self, make: Callable[[Cohort], Value]) -> Value:
+        """`make(cohort)`, worked out anew only when other work counts."""
+        version = self.cohort.version
+        if make not in self._kept or self._kept[make][0] != version:
+            self._kept[make] = version, make(self.cohort)
         value: Value = self._kept[make][1]
         return value
 
@@ -51,8 +76,8 @@ def alias_of(author: str) -> str:
     return short_hash(f"alias {author}", 12)
 
 
-def _authors_by_alias(room: GradedClass) -> dict[str, str]:
-    return {alias_of(author): author for author in room.authors}
+def _authors_by_alias(cohort: Cohort) -> dict[str, str]:
+    return {alias_of(author): author for author in cohort.authors}
 
 
 @dataclass
@@ -63,8 +88,8 @@ class Visit:
     marker: Marker
 
     @property
-    def room(self) -> GradedClass:
-        return self.site.room
+    def cohort(self) -> Cohort:
+        return self.site.cohort
 
     @property
     def who(self) -> str:
@@ -81,7 +106,7 @@ class Visit:
 
     @property
     def undoable(self) -> Action | None:
-        is_undone = self.room.log.is_undone
+        is_undone = self.cohort.log.is_undone
         return next((a for a in reversed(self.actions) if not (a.undoes or is_undone(a.id))), None)
 
     def did(self, action: Action) -> None:
@@ -89,7 +114,29 @@ class Visit:
         self.site.catch_up()
 
     def page(self, template: str, **values: Any) -> str:
-        return render(template, self.room, f"{request.script_root}/", self, **values)
+        return render(template, self.cohort, f"{request.script_root}/", self, **values)
+
+    def in_force(self, scope: str) -> list[Entry[Decision]]:
+        """Less those about other work."""
+        entries = (entry for kind in ADJUSTMENTS for entry in self.cohort.log.in_force(kind, scope))
+        return [
+            entry
+            for entry in entries
+            if not (scope and isinstance(each := entry.decision, Judgement))
+            or each.about == self.cohort.standing(scope).about(*each.subject)
+        ]
+
+    def tags(self, scopes: Iterable[str]) -> str:
+        """For a form's `replaces`."""
+        log, scopes = self.cohort.log, self.cohort.register.with_partners([*scopes])
+        entries = (e for scope in scopes for kind in ADJUSTMENTS for e in log.in_force(kind, scope))
+        return " ".join(sorted({entry.action.tag for entry in entries}))
+
+    def withdrawal(self, scope: str, of: object) -> Entry[Withdrawal] | None:
+        entry = self.cohort.log.latest(Withdrawal, scope, str(of))
+        return entry if entry and not entry.decision.lifted else None
+
+    new_id = staticmethod(new_id)
 
     def can_undo(self, action: Action) -> bool:
         return not (action.undoes or action.who.startswith(RUN))
@@ -98,9 +145,9 @@ class Visit:
         """Whether it is the mark of an answer that is still in the class."""
         return (
             isinstance(decision, Mark)
-            and decision.student in self.room.students
-            and decision.question in self.room.written
-            and self.room.answer(decision.student, decision.question) is not None
+            and decision.student in self.cohort.students
+            and decision.question in self.cohort.paper.written
+            and self.cohort.answer(decision.student, decision.question) is not None
         )
 
     def question_url(self, question: str) -> str:
@@ -110,13 +157,41 @@ class Visit:
         return url_for("rubrics.show", question=question)
 
     def answer_url(self, question: str, student: str) -> str:
-        alias = alias_of(self.room.team(student)[0])
+        alias = alias_of(self.cohort.team(student)[0])
         return url_for("marking.answer", question=question, alias=alias)
 
 
 def visit() -> Visit:
     current: Visit = g.visit
     return current
+
+
+@contextmanager
+def acting() -> Iterator[Visit]:
+    """For a change. Meanwhile the class is up to date, and no other request changes it."""
+    live = visit()
+    with live.cohort.lock:
+        live.site.catch_up()
+        yield live
+
+
+def replaces() -> list[str]:
+    return request.form.get("replaces", "").split()
+
+
+def seen_student() -> str:
+    """The one whom the form is for, if the attempt that its page showed still counts."""
+    student, cohort = request.form["student"], visit().cohort
+    if student not in cohort.students:
+        raise Refused(f"There is no student {student} in the class.")
+    if request.form["seen"] != cohort.standing(student).attempt_id:
+        raise Refused("Another attempt counts now. Reload the page to read it.")
+    return student
+
+
+def typed_integer(field: str) -> int:
+    value = request.form.get(field, type=int)
+    return abort(400) if value is None else value
 
 
 def see(url: str) -> Response:

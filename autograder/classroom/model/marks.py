@@ -1,22 +1,21 @@
 """What a written answer has earned, by the marks in the log and the rubric as it is now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from autograder.classroom.batch.writeups import WrittenAnswer
-from autograder.classroom.marking.decisions import (
+from autograder.classroom.model.decisions import (
     EVERYONE,
+    Dispute,
     Mark,
     QuestionRubric,
     RubricItem,
     SavedComment,
 )
-from autograder.classroom.marking.log import Action, DecisionLog, Entry
-from autograder.classroom.names import short_hash
+from autograder.classroom.model.log import Action, DecisionLog, Entry
+from autograder.classroom.model.paper import Paper, question_label
+from autograder.classroom.model.results import WrittenAnswer
 from autograder.classroom.sheets import number
 from autograder.course.manifest import Written
-
-LOGS = (".log", ".out", ".err")  # these change with each run of a script, and answer nothing
 
 
 @dataclass(frozen=True)
@@ -39,19 +38,6 @@ class Marked:
         return self.action.who if self.action else ""
 
 
-def question_label(item: Written) -> str:
-    """With a letter in front, since a spreadsheet turns 3.4 into a date."""
-    return f"Q{item.id}"
-
-
-def answer_digest(answer: WrittenAnswer) -> str:
-    """The version of the text, and then of all that came with it. Stored marks depend on this."""
-    documents = {link.file for link in answer.links if not link.name.lower().endswith(LOGS)}
-    finals = {key + "".join(final.typed.split()) for key, final in answer.finals.items()}
-    beside = (short_hash(" ".join(sorted(each)), 6) for each in (documents, finals) if each)
-    return answer.version + "".join(beside)
-
-
 def rubric_of(log: DecisionLog, question: str) -> QuestionRubric:
     entry = log.latest(QuestionRubric, EVERYONE, question)
     return entry.decision if entry else QuestionRubric(question=question)
@@ -71,7 +57,44 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
     if not others:
         return Marked()
     earlier = max(others, key=lambda entry: entry.action.id).decision
-    return Marked(earlier=earlier, waits_for="The answer changed after it was marked.")
+    return Marked(earlier=earlier, waits_for=f"{question} has changed since it was marked.")
+
+
+def ticks(
+    log: DecisionLog, paper: Paper, question: str, answer: WrittenAnswer
+) -> tuple[RubricItem, ...]:
+    """The criteria that its final answers meet."""
+    right = {key for key, final in answer.finals.items() if final.is_right}
+    return tuple(
+        each
+        for each in (rubric_of(log, question).criteria if right else ())
+        if (keys := paper.tied_keys(question, each)) and right.issuperset(keys)
+    )
+
+
+def mark_of(
+    log: DecisionLog, paper: Paper, team: Sequence[str], question: str, answer: WrittenAnswer
+) -> Marked:
+    """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
+    item = paper.written[question]
+    marked = assess(log, team, item, answer.digest)
+    if marked.mark or marked.earlier or not (ticked := ticks(log, paper, question, answer)):
+        return marked
+    if any(each.points > 0 and each not in ticked for each in rubric_of(log, question).criteria):
+        return marked
+    mark = Mark(question=question, answer=answer.digest, out_of=item.points, full=True)
+    return Marked(item.points, ticked=ticked, mark=mark)
+
+
+def open_disputes(log: DecisionLog, students: Iterable[str]) -> dict[tuple[str, ...], Dispute]:
+    """By student, question and answer: those that no mark has settled since."""
+    disputes = {}
+    for student in students:
+        for entry in log.in_force(Dispute, student):
+            mark = log.latest(Mark, student, *entry.decision.name)
+            if not mark or mark.action.id < entry.action.id:
+                disputes[student, *entry.decision.name] = entry.decision
+    return disputes
 
 
 def earned(mark: Mark, criteria: Sequence[RubricItem]) -> float:

@@ -1,0 +1,279 @@
+"""A graded class, opened from its folder: each student's standing, kept in step with the log.
+
+with Cohort(folder) as cohort:
+    actions.mark(cohort, "Ann", ["1042"], "Q1b", full=True)
+    print(cohort.standing("1042").total)
+    write_outputs(cohort)
+"""
+
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from autograder.classroom.database import locked
+from autograder.classroom.hand_edits import reminders
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.counting import work_out
+from autograder.classroom.model.decisions import (
+    EVERYONE,
+    Attempt,
+    KnownStudent,
+    RubricItem,
+    SavedComment,
+    Setting,
+)
+from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
+from autograder.classroom.model.marks import Marked, mark_of, open_disputes, rubric_of, ticks
+from autograder.classroom.model.policy import Policy
+from autograder.classroom.model.results import Details, Outcome, Summary, WrittenAnswer
+from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.store import Snapshot, Store
+from autograder.classroom.model.tally import Case, conclude, tally
+from autograder.classroom.student import Student
+from autograder.errors import Refused
+
+LONGEST_WRITING_SECONDS = 900
+SHEET_ERRORS = "sheet_errors"  # the setting that says what in the sheets could not be used
+UNGRADED = Summary(outcome=Outcome.UNGRADED)
+
+
+class NotGraded(Refused):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"{folder} holds no graded class. Run `autograder class` with --out {folder} first."
+        )
+
+
+def policy_in(log: DecisionLog) -> Policy:
+    return Policy(Path(log.setting("policy") or "").name, log.setting("policy_text") or "")
+
+
+class Cohort:
+    """Threads may share one. Students go by their IDs, and written questions by their labels."""
+
+    def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
+        """A run gives the `snapshot` that it has just made."""
+        self.folder = folder
+        self.sheet_notices: list[str] = []  # of the sheets, if this process has read them
+        if not any((folder / name).exists() for name in (LOG_FILE, WRITING_LOCK)):
+            raise NotGraded(folder)
+        with ExitStack() as opened:
+            self.log = opened.enter_context(DecisionLog(folder))
+            self.store = opened.enter_context(Store(folder))
+            self.lock, self._switches = self.log.lock, 0
+            self._saved = self.store.recall("generation")
+            self._load(snapshot or self._saved_snapshot())
+            self._opened = opened.pop_all()
+
+    def _load(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.paper = snapshot, snapshot.paper
+        self._summaries: dict[str, Summary] = {"": UNGRADED}
+        self._standings: dict[str, Standing] = {}
+        self._authors: list[str] = []
+        self._actions_seen: int | None = None
+
+    def refresh(self) -> bool:
+        """Take in what other processes have done. Says whether there was anything."""
+        with self.lock:
+            self.store.follow()
+            generation = self.store.recall("generation")
+            is_new = generation not in (None, self._saved, self.snapshot.generation)
+            if is_new:
+                self._load(self._saved_snapshot())
+                self._saved = generation
+            return self.log.refresh() or is_new
+
+    def writing(self) -> AbstractContextManager[None]:
+        """To hold while reading sheets or writing files, which a run and the site both do."""
+        return locked(self.folder / WRITING_LOCK, LONGEST_WRITING_SECONDS)
+
+    @property
+    def published(self) -> bool:
+        return bool(self.log.setting("published"))
+
+    @property
+    def errors(self) -> list[str]:
+        """In staff's own files."""
+        disputed = (each.text for each in open_disputes(self.log, self.students).values())
+        texts = [*(self.log.setting(SHEET_ERRORS) or []), *disputed, *self.snapshot.errors]
+        return [*dict.fromkeys(texts), *reminders(self.folder)]
+
+    @property
+    def notices(self) -> list[str]:
+        of_download = (text for each in self.register.in_use[-1:] for text in each.notices)
+        return [*self.sheet_notices, *self.snapshot.notices, *of_download]
+
+    @property
+    def register(self) -> Register:
+        return self._in_step()._register
+
+    @property
+    def students(self) -> dict[str, Student]:
+        return self.register.students
+
+    @property
+    def policy(self) -> Policy:
+        return self._in_step()._policy
+
+    @property
+    def authors(self) -> list[str]:
+        """Those with answers to mark. One member stands for each group."""
+        return self._in_step()._authors
+
+    @property
+    def version(self) -> tuple[str, int]:
+        """It changes whenever other work, or another result, counts for someone."""
+        return self.snapshot.generation, self._in_step()._switches
+
+    def standing(self, student: str) -> Standing:
+        return self._in_step()._standings[student]
+
+    def standings(self) -> list[Standing]:
+        return list(self._in_step()._standings.values())
+
+    def case(self, student: str) -> Case:
+        register, keys = self._in_step()._register, self.snapshot.keys.get(student, {})
+        own = register.students[student], register.live_attempts(student), register.owners
+        return Case(
+            *own, keys, self.snapshot.flags, self._summary, self.log, self.paper, self._policy
+        )
+
+    def as_shown(self, standing: Standing, shared: bool = False) -> Standing:
+        """A student does not learn before publication that a final answer is right.
+
+        What is `shared` with a whole group has none of one member's own overrides.
+        """
+        hides_ticks = not self.published and any(m.is_automatic for m in standing.marks.values())
+        if not (standing.attempt and (shared or hides_ticks)):
+            return standing
+        case = replace(self.case(standing.student.id), hides_ticks=hides_ticks, is_shared=shared)
+        shown = tally(case, standing.attempt, standing.key)
+        shown.regraded = standing.regraded
+        return shown if shared else conclude(case, shown)
+
+    def as_of(self, student: str, download: int) -> Standing:
+        """Without the attempts that came in later downloads."""
+        case = self.case(student)
+        earlier = [each for each in case.attempts if each.download <= download]
+        if len(earlier) == len(case.attempts):
+            return self.standing(student)
+        return work_out(replace(case, attempts=earlier))
+
+    def team(self, student: str) -> list[str]:
+        """Those for whom the same attempt counts, the student among them."""
+        id = self.standing(student).attempt_id
+        owners = self._register.owners.get(id, [student])
+        return [each for each in owners if self._standings[each].attempt_id == id]
+
+    def summary(self, student: str) -> Summary:
+        return self.standing(student).summary
+
+    def details(self, student: str) -> Details | None:
+        return self.store.details(self.standing(student).key)
+
+    def answer(self, student: str, question: str) -> WrittenAnswer | None:
+        summary, id = self.summary(student), self.paper.written[question].id
+        return summary.write_ups.answers[id] if summary.has_score else None
+
+    def digest(self, student: str, question: str) -> str:
+        answer = self.answer(student, question)
+        return answer.digest if answer else ""
+
+    def marked(self, student: str, question: str) -> Marked:
+        return self.standing(student).marks.get(question, Marked())
+
+    def recorded(self, student: str, question: str) -> Marked:
+        """The mark, even if a sheet disputes it."""
+        answer, team = self.answer(student, question), [student, *self.team(student)]
+        return mark_of(self.log, self.paper, team, question, answer) if answer else Marked()
+
+    def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
+        answer = self.answer(student, question)
+        return ticks(self.log, self.paper, question, answer) if answer else ()
+
+    def criteria(self, question: str) -> tuple[RubricItem, ...]:
+        return rubric_of(self.log, question).criteria
+
+    def comments(self, question: str) -> list[SavedComment]:
+        saved = self.log.decided(SavedComment, EVERYONE)
+        return [each for each in saved if each.question == question and each.text]
+
+    def worded(self, student: str, text: str) -> str:
+        return self.paper.worded(self.summary(student).edition, text)
+
+    def _in_step(self) -> Self:
+        """Only those whom the new actions touch are worked out again."""
+        with self.lock:
+            if self._actions_seen == len(self.log.actions):
+                return self
+            new = self.log.actions[self._actions_seen or 0 :]
+            decisions = [
+                each
+                for action in new
+                for each in self.log.touched_by(action)
+                if not isinstance(each, Setting) or each.option in ("policy", "policy_text")
+            ]
+            is_general = self._actions_seen is None or any(
+                each.student == EVERYONE or isinstance(each, Attempt | KnownStudent)
+                for each in decisions
+            )
+            self._actions_seen = len(self.log.actions)
+            try:
+                self._work_out(None if is_general else {each.student for each in decisions})
+            except BaseException:
+                self._actions_seen = None
+                raise
+            return self
+
+    def _work_out(self, touched: set[str] | None) -> None:
+        """With None, everyone."""
+        before = self._standings
+        if touched is None:
+            self._register, self._policy = Register(self.log), policy_in(self.log)
+            new = self._standings = {id: work_out(self.case(id)) for id in self._register.students}
+            has_switched = before.keys() != new.keys() or _has_switched(before, new)
+        else:
+            touched = self._register.with_partners(touched)
+            new = {id: work_out(self.case(id)) for id in touched if id in before}
+            has_switched = _has_switched(before, new)
+            before.update(new)
+        if has_switched:
+            self._switches += 1
+            graded = [id for id, each in self._standings.items() if each.marks]
+            self._authors = [id for id in graded if self.team(id)[0] == id]
+
+    def _summary(self, key: str) -> Summary:
+        if key not in self._summaries:
+            summary = self.store.summary(key) or UNGRADED
+            for item in self.paper.manifest.written if summary.has_score else ():
+                # A published result knows nothing of a question that was added later.
+                summary.write_ups.answers.setdefault(
+                    item.id, WrittenAnswer(text="", version="0" * 6)
+                )
+            self._summaries[key] = summary
+        return self._summaries[key]
+
+    def _saved_snapshot(self) -> Snapshot:
+        try:
+            return Snapshot.model_validate(self.store.recall("snapshot"))
+        except ValidationError as error:  # there is none, or another version wrote it
+            raise NotGraded(self.folder) from error
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _has_switched(before: dict[str, Standing], new: dict[str, Standing]) -> bool:
+    return any(
+        (each.attempt_id, each.key) != (before[id].attempt_id, before[id].key)
+        for id, each in new.items()
+    )
