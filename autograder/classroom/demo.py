@@ -20,7 +20,7 @@ from autograder.course.layout import Course
 from autograder.course.manifest import FLAG_FILE
 from autograder.errors import Refused
 from autograder.files import make_zip, write_atomically, write_tree
-from autograder.kit.packing import gather, write_zip
+from autograder.kit.packing import gather
 from autograder.release.contents import kit_files
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import ZIP_ENDING
@@ -111,8 +111,7 @@ def _download(assignment: Assignment, works: dict[int, Files]) -> bytes:
     for student, work in works.items():
         with tempfile.TemporaryDirectory() as temporary:
             write_tree(folder := Path(temporary), kit | work)
-            write_zip(folder, assignment, gather(folder, assignment))
-            uploads[student] = (folder / name).read_bytes()
+            uploads[student] = make_zip(gather(folder, assignment, with_notebooks=True))
     files = {"seating plan.txt": b"This belongs to nobody.\n"}
     for student, packed in uploads.items():
         late = "_LATE" if student in (LATE, EXTENDED) else ""

@@ -47,7 +47,7 @@ class TermRules(Strict):
 
 
 @dataclass
-class Slot:
+class Seat:
     """One student's place in one class."""
 
     cohort: Cohort
@@ -88,23 +88,23 @@ class Slot:
 
 @dataclass(eq=False)
 class Transcript:
-    """One student's term. A class that does not list them has no slot, and counts as missing."""
+    """One student's term. A class that does not list them has no seat, and counts as missing."""
 
     student: Student
-    slots: dict[str, Slot | None]  # by column, in the order of the deadlines
+    seats: dict[str, Seat | None]  # by column, in the order of the deadlines
 
     @property
-    def own(self) -> list[Slot]:
-        return [slot for slot in self.slots.values() if slot]
+    def own(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if seat]
 
     @property
     def missing(self) -> list[str]:
-        return [title for title, slot in self.slots.items() if not slot or slot.is_missing]
+        return [title for title, seat in self.seats.items() if not seat or seat.is_missing]
 
     @property
     def final(self) -> list[tuple[float, float]]:
         """Each total that is final, and what it is out of."""
-        return [(slot.total, slot.out_of) for slot in self.own if slot.total is not None]
+        return [(seat.total, seat.out_of) for seat in self.own if seat.total is not None]
 
     @property
     def so_far(self) -> tuple[float, float]:
@@ -117,11 +117,11 @@ class Transcript:
 
     @property
     def is_final(self) -> bool:
-        return all(s and (s.is_excused or s.total is not None) for s in self.slots.values())
+        return all(s and (s.is_excused or s.total is not None) for s in self.seats.values())
 
     @property
     def days(self) -> int:
-        return sum(slot.days for slot in self.own)
+        return sum(seat.days for seat in self.own)
 
     def concerns(self, rules: TermRules) -> list[str]:
         found = [f"Missing {listed(self.missing)}."] if self.missing else []
@@ -196,18 +196,18 @@ def _side_by_side(cohorts: list[Cohort]) -> tuple[dict[str, list[Cohort]], list[
         route = route_of(cohort)
         keys = {id: _keys(s, route.system == Moodle.name) for id, s in cohort.students.items()}
         found, title = _find(keys, rows), cohort.paper.name
-        if any(title in each.slots for each in found.values()):  # set twice, as for a resit
+        if any(title in each.seats for each in found.values()):  # set twice, as for a resit
             title = f"{title} ({cohort.folder.name}, {len(columns) + 1})"
         columns.setdefault(title, []).append(cohort)
         for id, student in cohort.students.items():
             if id not in found:
                 found[id] = Transcript(student, {})
                 everyone.append(found[id])
-            found[id].slots[title] = Slot(cohort, id, id in route.excused)
+            found[id].seats[title] = Seat(cohort, id, id in route.excused)
             for key in set().union(*keys[id]):
                 rows.setdefault(key, set()).add(found[id])
     for each in everyone:
-        each.slots = {title: each.slots.get(title) for title in columns}
+        each.seats = {title: each.seats.get(title) for title in columns}
     return columns, sorted(everyone, key=lambda each: (letters(each.student.name), each.student.id))
 
 
@@ -257,11 +257,11 @@ def _spend(term: TermBook, cohorts: list[Cohort]) -> None:
     changes: dict[Cohort, list[Extension]] = {cohort: [] for cohort in cohorts}
     for each in term.transcripts:
         left = term.rules.slip_days
-        for slot in sorted(each.own, key=lambda slot: cohorts.index(slot.cohort)):
-            cohort, old = slot.cohort, slip_days.given(slot.cohort, slot.id)
-            days = 0 if slot.is_excused else slip_days.days_worth_spending(cohort, slot.id, left)
+        for seat in sorted(each.own, key=lambda seat: cohorts.index(seat.cohort)):
+            cohort, old = seat.cohort, slip_days.given(seat.cohort, seat.id)
+            days = 0 if seat.is_excused else slip_days.days_worth_spending(cohort, seat.id, left)
             left -= days
-            if days and (new := slip_days.extension(cohort, slot.id, days)) != old:
+            if days and (new := slip_days.extension(cohort, seat.id, days)) != old:
                 changes[cohort].append(new)
             elif old and not days:
                 changes[cohort].append(old.but(lifted=True))
@@ -281,7 +281,7 @@ def _gradebook(term: TermBook) -> bytes:
     sums = ("total", "out_of", "final_so_far", "percent_so_far", "slip_days_used", "notes")
     rows: list[list[Cell]] = [["name", "student", *term.columns, *sums]]
     for each in term.transcripts:
-        cells = (slot.shown if slot else "missing" for slot in each.slots.values())
+        cells = (seat.shown if seat else "missing" for seat in each.seats.values())
         whole = each.so_far if each.is_final else (None, None)
         rest = (
             each.so_far[0] if each.final else None,

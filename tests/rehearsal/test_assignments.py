@@ -73,10 +73,10 @@ def unzip_kit(released, folder):
     return next(folder.rglob("grade.py")).parent
 
 
-def run_and_pack(kit, files):
+def run_and_pack(kit, files, verdict="Nothing is missing"):
     write_tree(kit, files)
     succeeds(python(kit, "grade.py", "run", PYTHONPATH=""))
-    assert "Nothing is missing" in succeeds(python(kit, "grade.py", "pack", PYTHONPATH=""))
+    assert verdict in python(kit, "grade.py", "pack", PYTHONPATH="").stdout
     return next(kit.glob("*-submission.zip")).read_bytes()
 
 
@@ -115,7 +115,7 @@ def test_from_release_to_the_lms(name, system, tmp_path, monkeypatch):
     succeeds(autograder("release", name, "--out", tmp_path, "--practice"))
     in_files, in_notebook = (unzip_kit(tmp_path / f"{name}.zip", tmp_path / s) for s in (ANN, BO))
     function, wrong = with_a_mistake(assignment)
-    first = run_and_pack(in_files, wrong | write_ups(in_files))
+    first = run_and_pack(in_files, wrong | write_ups(in_files), f"or mend: {function}")
     notebook = notebooks.fill_in(notebooks.read(in_notebook / f"{name}.ipynb"), right)
     # This student checks nothing on the way: tests/release has one who does.
     notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("%check")]
