@@ -88,7 +88,7 @@ class Note(BaseModel, frozen=True):
     """A remark for the student. Code goes by its `cause` and what it is `about`, never its text."""
 
     text: str
-    cause: Literal["", "passed over", "notebook used", "flag"] = ""
+    cause: Literal["", "passed over", "flag"] = ""
     about: str = ""  # a file
 
     @model_validator(mode="before")

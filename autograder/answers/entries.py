@@ -94,10 +94,6 @@ def read_answers(
     }
 
 
-def readable_answers(text: str, asked: Mapping[str, Answer]) -> dict[str, Value]:
-    return values_of(read_answers(text, asked))
-
-
 def values_of(readings: Mapping[str, Reading]) -> dict[str, Value]:
     return {key: each.value for key, each in readings.items() if each.value is not None}
 

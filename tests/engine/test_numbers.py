@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.answers.entries import read_answers, readable_answers
+from autograder.answers.entries import read_answers
 from autograder.answers.keys import is_right, is_right_to_two_figures, read_key
 from autograder.course.manifest import Answer
 
@@ -33,7 +33,7 @@ def key(text):
     ],
 )
 def test_a_line_as_people_type_it(line):
-    assert readable_answers(line, ASKED) == {"x": pytest.approx(0.343)}
+    assert read_answers(line, ASKED)["x"].value == pytest.approx(0.343)
 
 
 FORMS = {
