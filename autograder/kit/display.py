@@ -71,7 +71,8 @@ def render_checks(result: Result, selected: bool) -> str:
 def warning(text: str) -> dict[str, str]:
     """A notebook's output, by media type, that stands out from the word of success."""
     style = f"white-space: pre-wrap; padding: 6px; border-left: 4px solid {COLOURS[Status.FAILED]}"
-    page = f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(text)}</pre>'
+    marked = re.sub("`(.+?)`", r"<code>\1</code>", escape(text))
+    page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{marked}</div>'
     return {"text/plain": text, "text/html": page}
 
 
