@@ -74,7 +74,7 @@ class StoredCell:
             change > FEW_WORDS
             and any(2 * _words_apart(new, each) < change for each in self.versions.values())
         )
-        return "it is newer than this cell" if is_older and not may_go_back else ""
+        return "this cell looks like an older version" if is_older and not may_go_back else ""
 
     def last_stored(self) -> str | None:
         return decode(self.last.read_bytes()) if self.last.exists() else None

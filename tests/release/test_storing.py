@@ -79,7 +79,7 @@ def test_a_second_cell_or_an_edit_of_an_old_version_does_not_replace_the_work(ce
     )
     with pytest.raises(Refused, match="from another cell"):
         cell(PROSE).store("Something else.", False, "below")
-    with pytest.raises(Refused, match="newer than this cell"):
+    with pytest.raises(Refused, match="an older version"):
         cell(PROSE).store("A first thought on this.", False, "own")
     cell(PROSE).store(f"{long} And more.", False, "own")
     cell(PROSE).restore(3)
