@@ -1,11 +1,17 @@
 """Writing files so that a kill at any moment leaves the old one or the new one."""
 
+import hashlib
 import io
 import os
 import stat
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+
+def short_digest(content: bytes) -> str:
+    """Stored formats hold these, so its length stays."""
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

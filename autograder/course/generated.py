@@ -1,6 +1,5 @@
 """Keeping `assignments/NAME/` in step with its source, without overwriting anyone's work."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.student_files import student_files
 from autograder.errors import Refused
-from autograder.files import write_atomically
+from autograder.files import short_digest, write_atomically
 
 RECORD = ".generated.json"  # the hash of each file as it was last generated
 
@@ -27,10 +26,10 @@ def plan(assignment: Assignment) -> Plan:
     folder = assignment.course.root / "assignments" / assignment.name
     wanted = student_files(assignment.on_shipped_data())
     recorded = _read_record(folder / RECORD)
-    result = Plan(folder, wanted, [], [], [], {name: _hash(wanted[name]) for name in wanted})
+    result = Plan(folder, wanted, [], [], [], {name: short_digest(wanted[name]) for name in wanted})
     for name in sorted({*wanted, *recorded}):
         path, new, old = folder / name, result.record.get(name), recorded.get(name)
-        current = _hash(path.read_bytes()) if path.exists() else None
+        current = short_digest(path.read_bytes()) if path.exists() else None
         if current in (new, old, None):
             if not current == new == old:
                 result.stale.append(name)
@@ -55,7 +54,3 @@ def _read_record(path: Path) -> dict[str, str]:
         return dict(json.loads(path.read_bytes())["files"]) if path.exists() else {}
     except (ValueError, KeyError, TypeError) as error:
         raise Refused(f"{path} is damaged. Restore it from version control.") from error
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]

@@ -5,7 +5,6 @@ at which the known ones still fail, and a few calls like it. It follows from the
 """
 
 import contextlib
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -23,6 +22,7 @@ from autograder.evidence.reference import Raised, ReferenceValues, Unknown
 from autograder.feedback.plain_values import from_plain, to_plain
 from autograder.feedback.shrinking import neighbours
 from autograder.feedback.small_calls import is_allowed, smallest
+from autograder.files import short_digest
 from autograder.sandbox.connection import Failure, Reply
 
 HINTS_FILE = "hints.json"
@@ -185,7 +185,7 @@ def _key(function: str, call: Call) -> str:
     """A check may compute its arguments, and their last digits differ between machines."""
     text = json.dumps(to_plain(call.values))
     text = re.sub(r"\d+\.\d{9,}", lambda number: repr(float(f"{float(number[0]):.8g}")), text)
-    return f"{function} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return f"{function} {short_digest(text.encode())}"
 
 
 def _is_small(plain: Any) -> bool:

@@ -1,6 +1,5 @@
 """What a failed check saw, in words."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.evidence.observations import Evidence, Expectation, Observation
 from autograder.feedback.failures import explain
 from autograder.feedback.pretty_printing import laid_out
+from autograder.files import short_digest
 from autograder.loading.functions import functions_in
 from autograder.result import Status
 from autograder.sandbox.connection import Failure
@@ -109,4 +109,4 @@ def failure_key(evidence: Evidence, mistake: str) -> str:
         way = mistake or ascii((failure.kind, failure.text))
     else:
         way = mistake or ascii(str(worst.error))
-    return hashlib.sha256(way.encode()).hexdigest()[:16]
+    return short_digest(way.encode())

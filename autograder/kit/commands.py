@@ -117,6 +117,6 @@ def pack() -> int:
     from autograder.kit.course import open_assignment
 
     with Launcher(trusted=True) as launcher:
-        report, is_complete = packing.pack(Grader(launcher, open_assignment(KIT)), KIT)
-    print(report)
-    return int(not is_complete)
+        report, to_mend = packing.pack(Grader(launcher, open_assignment(KIT)), KIT)
+    print(f"{report}\n{to_mend}" if to_mend else report)
+    return int(bool(to_mend))

@@ -1,7 +1,6 @@
 """Packing a submission: all of the student's work, what it earns, and what it still lacks."""
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import FLAG_FILE
 from autograder.errors import Refused
-from autograder.files import make_zip, write_atomically
+from autograder.files import make_zip, short_digest, write_atomically
 from autograder.grading.grader import Grader
 from autograder.kit.checking import passing
 from autograder.kit.course import changed_data
@@ -28,7 +27,6 @@ from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kit
 from autograder.text import counted, printable
 
 RECORD = ".grader/kit.json"  # of the files as they were released, to tell them from anyone's work
-INCOMPLETE = "It is not complete:"
 
 
 def gather(kit: Path, assignment: Assignment, with_notebooks: bool = False) -> Files:
@@ -41,8 +39,8 @@ def gather(kit: Path, assignment: Assignment, with_notebooks: bool = False) -> F
     return work | (copies if with_notebooks else {}) | {STAMP_FILE: make_stamp(assignment)}
 
 
-def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, bool]:
-    """Gives what to tell the student, and whether the work is complete."""
+def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, str]:
+    """Gives what to tell the student of the zip, and what it lacks, if anything."""
     assignment = grader.assignment
     path, files = kit / (assignment.name + ZIP_ENDING), gather(kit, assignment, True)
     packed, earlier = make_zip(files), None
@@ -68,12 +66,11 @@ def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, bool]:
     lines += [*(str(note) for note in result.notes if note.cause != "flag"), ""]
     if in_cells:
         lines.append("It has each %% cell as you last ran it. Any later edit is left out.")
-    if lacking:
-        lines += [INCOMPLETE, *(f"  {gap}" for gap in lacking), ""]
-        lines.append("You can hand it in as it is, or finish these and pack again.")
-    else:
-        lines.append(f"Nothing is missing. Hand in {path.name}.")
-    return printable("\n".join(lines)), not lacking
+    if not lacking:
+        return printable("\n".join([*lines, f"Nothing is missing. Hand in {path.name}."])), ""
+    to_mend = ["It is not complete:", *(f"  {gap}" for gap in lacking), ""]
+    to_mend.append("You can hand it in as it is, or finish these and pack again.")
+    return printable("\n".join(lines)), printable("\n".join(to_mend))
 
 
 def gaps(
@@ -115,12 +112,8 @@ def _set_backs(
                 yield f"The last zip was better in {listed(sorted(better))}. It is now {kept.name}."
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
 def make_record(files: Mapping[str, bytes]) -> bytes:
-    digests = {name: digest(files[name]) for name in sorted(files)}
+    digests = {name: short_digest(files[name]) for name in sorted(files)}
     return (json.dumps({"format_version": 1, "files": digests}, indent=1) + "\n").encode()
 
 
@@ -130,4 +123,4 @@ def as_released(files: Mapping[str, bytes], record: bytes) -> set[str]:
         digests = dict(json.loads(record)["files"])
     except (ValueError, KeyError, TypeError):
         return set()
-    return {RECORD, *(name for name in files if digests.get(name) == digest(files[name]))}
+    return {RECORD, *(name for name in files if digests.get(name) == short_digest(files[name]))}

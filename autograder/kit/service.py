@@ -105,11 +105,10 @@ class Requests:
         return place_of(place[1], (KIT / place[1]).read_bytes(), int(place[2]))
 
     def pack(self) -> Outputs:
-        text, is_complete = packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)
-        listing, _, verdict = text.partition(packing.INCOMPLETE)
-        yield {"text/plain": listing}
-        if not is_complete:
-            yield warning(packing.INCOMPLETE + verdict)
+        report, to_mend = packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)
+        yield {"text/plain": report}
+        if to_mend:
+            yield warning(to_mend)
 
 
 def main() -> None:

@@ -1,12 +1,12 @@
 """The one reader of notebooks, and the way back from a line of joined cells to its cell."""
 
-import hashlib
 import json
 import re
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from autograder.files import short_digest
 from autograder.text import decode, printable
 
 NOT_GRADED = "# Not graded"  # how a cell of the kit's own starts
@@ -49,7 +49,7 @@ class Cell(NamedTuple):
 
 def seal(source: str) -> str:
     """It ends the ID of a kit's cell, to tell whether anyone has typed into that cell."""
-    return hashlib.sha256("".join(source.split()).encode()).hexdigest()[:6]
+    return short_digest("".join(source.split()).encode())[:6]
 
 
 def is_notebook(path: str) -> bool:

@@ -29,7 +29,7 @@ def finished(solved):
 @pytest.fixture
 def lacking(launcher, grader_of):
     grader = Grader(launcher, grader_of("markov").assignment, public=True)
-    return lambda kit: re.findall("(?m)^  (.*)", pack(grader, kit)[0].partition("not complete")[2])
+    return lambda kit: re.findall("(?m)^  (.*)", pack(grader, kit)[1])
 
 
 def test_every_answer_is_shown_as_read_and_an_unclear_one_is_named_before_hand_in(kit, lacking):

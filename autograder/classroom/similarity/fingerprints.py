@@ -1,6 +1,5 @@
 """What is kept of a work for comparing it with others: copydetect's winnowed fingerprints."""
 
-import hashlib
 import re
 from contextlib import suppress
 from functools import cache
@@ -14,6 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
 from autograder.course.student_files import written_handout
 from autograder.errors import GraderFault
+from autograder.files import short_digest
 from autograder.submission.locating import KIT_FILES, Submission
 from autograder.text import decode
 
@@ -116,4 +116,4 @@ def _own(prints: set[int], given: set[int]) -> tuple[int, ...]:
 def _digest(content: bytes) -> str:
     """The same for the same text, whatever its line ends and encoding."""
     content = content.translate(None, b" \t\r\n\0").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    return hashlib.sha256(content).hexdigest()[:16] if content else ""
+    return short_digest(content) if content else ""
