@@ -16,6 +16,8 @@ export ASSIGNMENT SUBMISSION MIN DATA EDITION HTML JSON JUNIT
 WITH_DATA = $(if $(DATA),--data "$$DATA")
 IN_EDITION = $(if $(EDITION),--edition "$$EDITION")
 NAMED = $(if $(ASSIGNMENT),"$$ASSIGNMENT")
+# So that TRUST=0 does not mean yes.
+FLAG = $(if $(filter 1 yes true,$(1)),$(2))
 SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py)
 
 .PHONY: grade test lint verify stubs data demo measure benchmark
@@ -24,8 +26,8 @@ grade: $(VENV)/.grade
 	@$(RUN) autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) $(IN_EDITION) \
 		$(if $(MIN),--min "$$MIN") $(if $(HTML),--html "$$HTML") \
 		$(if $(JSON),--json "$$JSON") $(if $(JUNIT),--junit "$$JUNIT") \
-		$(if $(PUBLIC),--public) $(if $(PUBLISHED),--published) \
-		$(if $(VERBOSE),--verbose) $(if $(TRUST),--trust)
+		$(call FLAG,$(PUBLIC),--public) $(call FLAG,$(PUBLISHED),--published) \
+		$(call FLAG,$(VERBOSE),--verbose) $(call FLAG,$(TRUST),--trust)
 
 test: lint
 	$(RUN) autograder stubs --check

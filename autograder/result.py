@@ -122,6 +122,7 @@ class Result(BaseModel):
     problems: dict[int, str]
     data: DataInUse
     confinement: str
+    trust: bool = False  # whether staff gave --trust
     rows: list[Row]
     written: list[WrittenRow]
     hidden_points: dict[int, dict[str, float]] = {}  # of checks not run, by problem and target

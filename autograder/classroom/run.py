@@ -41,6 +41,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import Refused
+from autograder.text import counted
 
 RUN_LOCK = ".run.lock"
 LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
@@ -258,6 +259,8 @@ class ClassRun:
             data=assignment.in_use.model_copy(update={"edition": ", ".join(options.editions)}),
         )
         notices = [*editions.not_given(self.labels, used), *assignment.solution.stale_mistakes]
+        if unconfined := sum(each.unconfined for each in summaries.values()):
+            notices.append(f"With --trust, {counted(unconfined, 'upload')} ran unconfined.")
         return Snapshot(
             paper=paper,
             keys=graded.keys,

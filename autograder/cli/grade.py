@@ -1,8 +1,7 @@
 """`autograder grade`"""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +10,6 @@ from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_atomically
 from autograder.sandbox.launcher import Launcher
-
-if TYPE_CHECKING:
-    from autograder.result import Result
 
 
 def grade(
@@ -42,85 +38,67 @@ def grade(
 ) -> None:
     """Grade one submission, and show what went wrong in it."""
     course = Course.find(course_folder)
-    is_reference = path.resolve().is_relative_to(course.root / "solutions")
     # The launcher comes first, so that it warms up while the rest is imported.
-    with Launcher(course.private_paths, trusted=trust or is_reference) as launcher:
+    with Launcher(course.private_paths, trusted=trust or course.owns(path)) as launcher:
         launcher.expect(file.read_bytes() for file in course.modules(name))
         from autograder.course.assignment import Assignment
         from autograder.grading.editions import EditionGraders, hold_if_not_given
         from autograder.grading.grader import Grader
+        from autograder.reports import results_json
+        from autograder.reports.junit import render_junit
         from autograder.reports.terminal import make_console, print_report
+        from autograder.result import Result
         from autograder.submission.locating import find_works
         from autograder.submission.other_keys import OtherKeys
 
         def make_grader(assignment: Assignment) -> Grader:
             return Grader(launcher, assignment, public, html is not None, not published)
 
+        def write(file: Path, assignment: str, text: str) -> None:
+            stem = f"{file.stem}.{assignment}"
+            write_atomically(file.with_stem(stem) if len(works) > 1 else file, text)
+
         console = make_console()
         results: list[Result] = []
         works = find_works(course, name, path)
         for each, work in works.items():
-            files = ReportFiles(json, junit, html, infix=each if len(works) > 1 else "")
             try:
                 assignment = Assignment(course, each, data)
                 has_editions = len(works) == 1 or assignment.parameters.can_draw
                 graders = EditionGraders(assignment, (has_editions and editions) or [], make_grader)
                 graded = graders.grade(work)
-                if editions:
-                    hold_if_not_given(graded, [*graders.given])
-                result = graded.result
             except (Refused, GraderFault) as error:
-                files.write_without_marks(error)
+                if json:  # or an earlier run's marks could be read as this one's
+                    content = results_json.without_marks(str(error), isinstance(error, GraderFault))
+                    write(json, each, results_json.dumps(content))
                 raise
+            if editions:
+                hold_if_not_given(graded, [*graders.given])
+            result, edition = graded.result, graded.assignment.edition
+            result.trust = trust
             shown = result if published else result.concealed()
+            keys = OtherKeys(graded.assignment, [*graders.given, edition])
+            flags = [] if public else keys.flags(graded.numbers, edition)
             if results:
                 console.print()
             print_report(console, shown, verbose)
             if slow := dict.fromkeys(row.target for row in result.rows if row.timed_out):
                 console.print(f"Staff: {', '.join(slow)} ran past a time limit.")
-            edition = graded.assignment.edition
-            keys = OtherKeys(graded.assignment, [*graders.given, edition])
-            for flag in (flags := [] if public else keys.flags(graded.numbers, edition)):
+            if trust and result.confinement == "none":
+                console.print("Staff: with --trust, this code ran unconfined.")
+            for flag in flags:
                 console.print(f"Staff: {flag}")
-            files.write(result, shown, flags)
+            if json:
+                write(json, each, results_json.dumps(results_json.results(result, flags)))
+            if junit:
+                write(junit, each, render_junit(shown))
+            if html:
+                from autograder.reports.html import render_html
+
+                write(html, each, render_html(shown))
             results.append(result)
     if any(result.faulty for result in results):
         raise typer.Exit(2)
     if below := [result.assignment for result in results if result.percent < minimum - 1e-9]:
         console.print(f"\nBelow the minimum of {minimum:g}%: {', '.join(below)}.", style="bold red")
         raise typer.Exit(1)
-
-
-@dataclass
-class ReportFiles:
-    json: Path | None
-    junit: Path | None
-    html: Path | None
-    infix: str  # tells several assignments' files apart
-
-    def named(self, path: Path) -> Path:
-        return path.with_stem(f"{path.stem}.{self.infix}") if self.infix else path
-
-    def write(self, result: "Result", shown: "Result", for_staff: list[str]) -> None:
-        from autograder.reports import results_json
-
-        if self.json:
-            write_atomically(
-                self.named(self.json), results_json.dumps(results_json.results(result, for_staff))
-            )
-        if self.junit:
-            from autograder.reports.junit import render_junit
-
-            write_atomically(self.named(self.junit), render_junit(shown))
-        if self.html:
-            from autograder.reports.html import render_html
-
-            write_atomically(self.named(self.html), render_html(shown))
-
-    def write_without_marks(self, error: Exception) -> None:
-        """Otherwise an earlier run's marks could be read as this one's."""
-        from autograder.reports import results_json
-
-        if self.json:
-            content = results_json.without_marks(str(error), isinstance(error, GraderFault))
-            write_atomically(self.named(self.json), results_json.dumps(content))

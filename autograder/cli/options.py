@@ -36,5 +36,5 @@ Editions = Annotated[
 ]
 Trust = Annotated[
     bool,
-    typer.Option("--trust", help="Run student code even where it cannot be kept from your files."),
+    typer.Option("--trust", help="Run others' code even where it cannot be kept from your files."),
 ]

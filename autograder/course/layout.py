@@ -46,6 +46,12 @@ class Course:
             raise Refused(f"There is no assignment {name!r}. Choose from: {', '.join(self.names)}.")
         return folder
 
+    def owns(self, work: Path) -> bool:
+        """Whether this is the user's own work. A zip or folder that was put there is not."""
+        names = ["", *(path.parent.name for path in self.root.glob(f"solutions/*/{MANIFEST}"))]
+        own = (self.root / part / name for part in ("assignments", "solutions") for name in names)
+        return work.resolve() in own
+
     def modules(self, name: str) -> list[Path]:
         """The Python files at the top of an assignment's source folder."""
         return [path for path in self.root.glob("solutions/*/*.py") if path.parent.name == name]

@@ -76,8 +76,7 @@ class Grader:
         ends_at_a_failure: bool = False,
     ) -> Iterator[Judging]:
         """The checks have been run, and the code can still be called."""
-        if not self.public:
-            require_confinement(self.launcher)
+        require_confinement(self.launcher)
         if isinstance(work, Path):
             work = prepare(self.launcher, self.assignment, work)
         checks = [each for each in self.schedule.order if not (self.public and each.hidden)]

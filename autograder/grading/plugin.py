@@ -72,6 +72,7 @@ class Schedule:
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--submission", type=Path, help="folder or zip (default: pytest's rootdir)")
     parser.addoption("--data", type=Path, help="folder of other data sets")
+    parser.addoption("--trust", action="store_true", help="run code that cannot be confined")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -88,8 +89,6 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         folder = judging.assignment.checks
         ours = [item for item in items if item in marked or (folder / item.path.name).exists()]
         schedule = Schedule(ours, judging.assignment.manifest)
-        if any(check.hidden for check in schedule.checks):
-            require_confinement(judging.program.launcher)
     except (Refused, GraderFault) as error:
         stop(error)
     items[:] = schedule.prepare(judging, schedule.order) + [
@@ -99,9 +98,12 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 def _from_command_line(config: pytest.Config, file: Path) -> Judging:
     course = Course(file.parents[3])
-    config.add_cleanup((launcher := Launcher(course.private_paths)).close)
+    work = config.getoption("submission") or config.rootpath
+    trusted = config.getoption("trust") or course.owns(work)
+    config.add_cleanup((launcher := Launcher(course.private_paths, trusted)).close)
+    require_confinement(launcher)
     assignment = Assignment(course, file.parents[1].name, config.getoption("data"))
-    submission = prepare(launcher, assignment, config.getoption("submission") or config.rootpath)
+    submission = prepare(launcher, assignment, work)
     config.add_cleanup(
         (judging := Judging(launcher, ReferenceValues(assignment), submission)).close
     )

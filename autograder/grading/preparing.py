@@ -23,9 +23,9 @@ def require_confinement(launcher: Launcher) -> None:
     if launcher.confinement == "none" and not launcher.trusted:
         raise Refused(
             "This machine cannot confine student code (that takes Linux with libseccomp, and "
-            "Landlock or root), so the code could read the hidden checks and your files. "
-            "Add --public (make: PUBLIC=1) to run the public checks only, or --trust (make: "
-            "TRUST=1) if you trust the code."
+            "Landlock or root), so the code could read, change or send away any of your files. "
+            "Grade in Docker or WSL, as docs/confinement.md says, or add --trust (make: TRUST=1) "
+            "if you trust the code."
         )
 
 

@@ -31,6 +31,7 @@ def results(result: Result, for_staff: Sequence[str] = ()) -> dict[str, Any]:
             "unchecked_points": result.unchecked_points,
             "data": result.data.model_dump(),
             "confinement": result.confinement,
+            "trust": result.trust,
             "pending": [{"id": row.id, "max_score": row.max_score} for row in result.written],
             "staff_flags": list(map(printable, result.staff_flags)),
             "holds": result.holds,

@@ -16,6 +16,7 @@ from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import RUN_LOCK
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
+from autograder.sandbox.launcher import NO_FORK
 from tests.classroom.support import (
     PARTLY,
     RIGHT,
@@ -245,3 +246,14 @@ def test_the_demo_and_then_a_slip_in_its_sheet(gc, out):
     enter_marks(out, {("115", "Q1c"): 7})
     done = autograder("class", "gc", out / "made-up-gc.zip", "--out", out, *course)
     assert done.returncode == 2 and "the mark 7 is not between 0 and 1" in done.stdout
+
+
+def test_a_class_remembers_what_ran_unconfined(run, monkeypatch):
+    files, notice = work("ann/"), "With --trust, 1 upload ran unconfined."
+    with monkeypatch.context() as machine:
+        machine.setenv(NO_FORK, "1")
+        with pytest.raises(Refused, match="--trust"):
+            run(files)
+        assert notice in run(files, trust=True).notices
+    assert notice in run(files).notices
+    assert notice not in run(files, regrade=True).notices

@@ -93,10 +93,11 @@ def test_installed_packages_are_cut_out_of_a_readable_folder(tmp_path):
     assert readable == [tmp_path / "libm.so", tmp_path / "python3.11/os.py"]
 
 
-def test_without_confinement_hidden_checks_need_trust(toy, hand_in, monkeypatch):
+@pytest.mark.parametrize("public", [False, True])
+def test_without_confinement_any_check_needs_trust(toy, hand_in, monkeypatch, public):
     monkeypatch.setenv(NO_FORK, "1")
     with Launcher() as launcher, pytest.raises(Refused, match="--trust"):
-        Grader(launcher, toy).grade(hand_in())
+        Grader(launcher, toy, public).grade(hand_in())
     with Launcher(trusted=True) as launcher:
         assert Grader(launcher, toy).grade(hand_in()).percent == 100
 

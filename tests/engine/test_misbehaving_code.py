@@ -284,7 +284,7 @@ def test_without_fork_the_public_checks_give_the_same_rows(toy, launcher, hand_i
     )
     forked = Grader(launcher, toy, public=True).grade(work)
     monkeypatch.setenv(NO_FORK, "1")
-    with Launcher() as portable:
+    with Launcher(trusted=True) as portable:
         spawned = Grader(portable, toy, public=True).grade(work)
     assert (forked.confinement != "none", spawned.confinement) == (True, "none")
     assert spawned.rows == forked.rows

@@ -48,6 +48,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         loads_in_part=any(note.cause == "passed over" for note in result.notes),
         mistakes=sorted({row.mistake for row in result.rows if row.mistake}),
         flags=result.staff_flags,
+        unconfined=result.confinement == "none",
         student_seconds=result.student_seconds,
         write_ups=write_ups,
         fingerprints=own_fingerprints(assignment, submission, write_ups),

@@ -48,6 +48,7 @@ class UploadGrader:
         try:
             work = self.graders.grade(files, edition)
             hold_if_not_given(work, self.job.editions)
+            work.result.trust = self.job.trusted
             record = make_record(work.assignment, work.submission, work.result)
         except Refused as refusal:
             return without_score(Outcome.REFUSED, str(refusal))

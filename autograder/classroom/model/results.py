@@ -118,6 +118,7 @@ class Summary(BaseModel):
     loads_in_part: bool = False  # statements of a module had to be passed over
     mistakes: list[str] = []
     flags: list[str] = []
+    unconfined: bool = False
     student_seconds: float = 0
     write_ups: WriteUps = WriteUps()
     fingerprints: Fingerprints = Fingerprints()
