@@ -16,6 +16,11 @@ def hand_back(
     system, excused = SYSTEMS[route.system], set(excused)
     totals = {id: total for id, total in totals.items() if id not in excused}
     returned = system.write(route, totals, report, excused)
+    for upload in returned.uploads:
+        settled = {*totals, *(excused if system.imports_excuses else ())}
+        rows = route.grades.rows if route.grades else []
+        places = route.recipients if "feedback" in upload.file else rows
+        upload.students = [id for at in places if settled >= {*at.students} for id in at.students]
     returned.warnings[:0] = route.warnings
     names = [label for id, label in route.labels.items() if id in excused]
     if names and not system.imports_excuses:

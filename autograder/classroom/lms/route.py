@@ -124,6 +124,8 @@ class Upload:
     file: str
     content: bytes
     how: str
+    students: list[str] = field(default_factory=list)  # whose grade or report it holds
+    cautions: list[str] = field(default_factory=list)  # what to know, or to enter by hand
 
 
 @dataclass
