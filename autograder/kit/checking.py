@@ -5,24 +5,54 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+import pytest
+
 from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
 from autograder.course.manifest import ANSWERS_FILE, Manifest
+from autograder.errors import GraderFault, Refused
+from autograder.evidence.reference import ReferenceValues
 from autograder.files import write_atomically
+from autograder.grading import plugin
 from autograder.grading.collecting import targets_named
 from autograder.grading.grader import Grader
-from autograder.kit.course import open_work
-from autograder.kit.environment import HISTORY
+from autograder.grading.judging import Judging
+from autograder.kit.environment import HISTORY, KIT
+from autograder.kit.packing import changed_data, gather, passing
 from autograder.reports import wording
 from autograder.result import Note, Result, Status
-from autograder.submission.locating import Submission
-from autograder.submission.reading import Files
+from autograder.sandbox.launcher import Launcher
+from autograder.submission.locating import Submission, open_submission
 
 
-def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) -> Result:
+def open_assignment(kit: Path) -> Assignment:
+    course = Course.find(kit / ".grader")
+    return Assignment(course, course.names[0])
+
+
+def open_work(kit: Path, assignment: Assignment) -> Submission:
+    submission = open_submission(assignment, gather(kit, assignment))
+    submission.notes += [Note(text=text) for text in changed_data(kit, assignment)]
+    return submission
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """For plain `pytest` in a kit, which has this module as a plugin."""
+    config = session.config
+    config.add_cleanup((launcher := Launcher(trusted=True)).close)
+    try:
+        submission = open_work(KIT, assignment := open_assignment(KIT))
+    except (Refused, GraderFault) as error:
+        plugin.stop(error)
+    config.stash[plugin.JUDGING] = Judging(launcher, ReferenceValues(assignment), submission)
+    config.add_cleanup(config.stash[plugin.JUDGING].close)
+
+
+def check(grader: Grader, kit: Path, names: Sequence[str] = ()) -> Result:
     """With `names`, the result has only those functions or files."""
     assignment = grader.assignment
     targets = targets_named(names, assignment.manifest, ("run", "pack"))
-    submission = open_work(kit, assignment, files)
+    submission = open_work(kit, assignment)
     # Their parts are checked too, so that they get the verdicts of a whole run.
     parts = [part for target in targets for part in assignment.manifest.parts_of(target)]
     result = grader.grade(submission, [*targets, *parts] or None)
@@ -36,10 +66,6 @@ def check(grader: Grader, kit: Path, files: Files, names: Sequence[str] = ()) ->
         for name in passing(result):
             write_atomically(kit / HISTORY / "passed" / name, "")
     return result
-
-
-def passing(result: Result) -> set[str]:
-    return {each.name for each in wording.checked_targets(result) if each.status is Status.PASSED}
 
 
 def _readings(

@@ -1,15 +1,16 @@
-"""A result as HTML for a notebook, and as Markdown for the summary of a GitHub Actions job."""
+"""Outputs for a notebook, and Markdown for the summary of a GitHub Actions job."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
 from html import escape
+from textwrap import indent
 
-from jinja2 import Template
-
+from autograder.errors import GraderFault
 from autograder.reports import wording
-from autograder.reports.html import environment
 from autograder.result import Result, Status
 from autograder.text import printable
+
+Outputs = Iterator[dict[str, str]]  # each by media type
 
 # They suit a light theme and a dark one.
 COLOURS = {
@@ -20,36 +21,11 @@ COLOURS = {
     Status.FAULT: "#b85fc9",
 }
 # Notebooks drop style sheets. The two classes keep Jupyter from reading $...$ as a formula.
-PAGE = """
-<div class="tex2jax_ignore mathjax_ignore" style="line-height: 1.5">
-{% for target in targets %}
-<div style="border-left: 4px solid {{ colours[target.status] }}; padding: 2px 10px; margin: 4px 0">
-<b>{{ target.name }}</b>:
-<b style="color: {{ colours[target.status] }}">{{ target.state }}</b>
-<span style="opacity: 0.7">({{ target.marks }})</span>
-{% for row in wording.to_explain(target.rows) if selected or row.status != Status.NOT_STARTED %}
-{% if row.status != Status.NOT_STARTED %}
-<div style="margin-top: 6px">{{ row.title }}</div>
-{% endif %}
-<pre style="white-space: pre-wrap; margin: 4px 0; padding: 6px; background: rgba(128,128,128,0.1)">
-{{- wording.feedback(row.model_copy(update={"hint": ""})) }}</pre>
-{% if row.hint %}
-<div style="white-space: pre-wrap; padding: 6px; background: rgba(60, 130, 230, 0.15)">
-{{- "" }}<b>Hint:</b> {% for piece in row.hint.split("`") %}
-{%- if loop.index is even %}<code>{{ piece }}</code>{% else %}{{ piece }}{% endif %}
-{%- endfor %}</div>
-{% endif %}
-{% endfor %}
-{% for row in target.rows if selected %}{% for picture in row.pictures %}
-<div style="opacity: 0.7">Your last figure in the check “{{ row.title }}”:</div>
-<div><img alt="The figure from {{ row.target }}" src="data:image/png;base64,{{ picture }}"></div>
-{% endfor %}{% endfor %}
-</div>
-{% endfor %}
-{% if not selected %}<div><b>{{ wording.headline(result) }}</b></div>{% endif %}
-{% for remark in remarks %}<div style="white-space: pre-wrap">{{ remark }}</div>{% endfor %}
-</div>
-"""
+BOX = (
+    '<div class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap; line-height: 1.5; '
+    'padding: 2px 10px; border-left: 4px solid %s">%s</div>'
+)
+SHADED = "white-space: pre-wrap; margin: 4px 0; padding: 6px; background: rgba(%s, 0.12)"
 AS_MARKED = """<style>
 .as-marked p { white-space: pre-wrap }
 .as-marked .columns-of-text { font-family: monospace }
@@ -57,34 +33,49 @@ AS_MARKED = """<style>
 </style><div class="as-marked tex2jax_ignore mathjax_ignore">%s</div>"""
 
 
-def render_checks(result: Result, selected: bool) -> str:
+def show_checks(result: Result, selected: bool) -> Outputs:
     """If some parts were `selected`, it says nothing of the work as a whole."""
-    return _page().render(
-        result=result,
-        selected=selected,
-        targets=wording.checked_targets(result),
-        remarks=[] if selected else wording.remarks(result),
-        colours=COLOURS,
-    )
+    for target in wording.checked_targets(result):
+        colour, text = COLOURS[target.status], f"{target.name}: {target.state}"
+        page = f'<b style="color: {colour}">{escape(text)}</b> ({target.marks})'
+        text += f" ({target.marks})\n"
+        for row in wording.to_explain(target.rows):
+            if row.status is not Status.NOT_STARTED:
+                page += f"<div>{escape(row.title)}</div>"
+            elif not selected:
+                continue
+            text += f"{row.title}\n{indent(wording.feedback(row), '  ')}\n"
+            evidence = wording.feedback(row.model_copy(update={"hint": ""}))
+            page += f'<pre style="{SHADED % "128, 128, 128"}">{escape(evidence)}</pre>'
+            if hint := _with_code(printable(row.hint)):
+                page += f'<div style="{SHADED % "60, 130, 230"}"><b>Hint:</b> {hint}</div>'
+        yield {"text/plain": text, "text/html": BOX % (colour, page)}
+        for row in (row for row in target.rows if selected and row.pictures):
+            yield {"text/plain": f"Your last figure in the check “{row.title}”:"}
+            yield from ({"image/png": picture} for picture in row.pictures)
+    lines = [wording.headline(result), *wording.remarks(result)]
+    if text := "\n".join(map(str, result.notes) if selected else lines):
+        yield remark(text, Status.NOT_STARTED)
 
 
-def warning(text: str) -> dict[str, str]:
-    """A notebook's output, by media type, that stands out from the word of success."""
-    style = f"white-space: pre-wrap; padding: 6px; border-left: 4px solid {COLOURS[Status.FAILED]}"
-    marked = re.sub("`(.+?)`", r"<code>\1</code>", escape(text))
-    page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{marked}</div>'
-    return {"text/plain": text, "text/html": page}
+def remark(text: str, status: Status = Status.FAILED) -> dict[str, str]:
+    """Its words wrap, and it stands out from the word of success."""
+    return {"text/plain": text, "text/html": BOX % (COLOURS[status], _with_code(text))}
 
 
-@cache
-def _page() -> Template:
-    return environment().from_string(PAGE)
+def _with_code(text: str) -> str:
+    return re.sub("`(.+?)`", r"<code>\1</code>", escape(text))
 
 
-def render_summary(result: Result | str) -> str:
-    """Of a result, or of the reason why there is none."""
-    if isinstance(result, str):
-        return f"## Not graded\n\n{verbatim(result)}"
+def explain(error: Exception) -> str:
+    """Why a command has no result."""
+    fault = "A fault of the grader. Please tell the course staff: " * isinstance(error, GraderFault)
+    return printable(f"{fault}{error}")
+
+
+def render_summary(result: Result | Exception) -> str:
+    if not isinstance(result, Result):
+        return f"## Not graded\n\n{verbatim(str(result))}"
     lines = [f"## {_plain(result.title)}", "", f"**{wording.headline(result)}**", ""]
     lines += ["| Part | Marks | State |", "|---|--:|---|"]
     for problem in wording.by_problem(result):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import importlib
 import io
 import os
 import re
@@ -25,6 +26,25 @@ PIP_LINES = 8  # of what it says when it fails; the reason comes last
 NOTEBOOK_PACKAGES = VENV / f"notebook-{sys.implementation.cache_tag}"
 # In a notebook's own Python. Of any other package, the pinned major version will do.
 OLDEST = {"matplotlib": (3, 10), "pydantic": (2, 9), "rich": (13,)}
+
+
+def start() -> int:
+    """Where `grade.py` begins: in this Python if it has the kit's packages, or else in `.venv`."""
+    try:
+        return run("commands") if is_ready() else run_in_own([str(KIT / "grade.py"), *sys.argv[1:]])
+    except KeyboardInterrupt:
+        return 130
+
+
+def run(program: str) -> int:
+    """Calls that module's `main`. The launcher comes first, to warm up during the imports."""
+    set_up_process()
+    from autograder.sandbox.launcher import Launcher
+
+    # It is the student's own code on their own machine, and there is nothing here to hide.
+    with Launcher(trusted=True) as launcher:
+        launcher.expect(path.read_bytes() for path in GRADER.glob("stubs/*.py"))
+        return int(importlib.import_module(f"autograder.kit.{program}").main(launcher))
 
 
 def set_up_process() -> None:
@@ -142,17 +162,14 @@ def missing() -> list[str]:
     libraries = manifest().get("libraries", [])
 
     def will_do(name: str) -> bool:
+        found = metadata.distributions(name=name, path=[str(NOTEBOOK_PACKAGES), *sys.path])
+        installed = next((_numbers(each.version) for each in found), ())
         pinned = list(map(_numbers, pins(name)))
         if name in libraries:  # another version could give other results than the grader's
-            return _installed(name) in pinned
-        return _installed(name) >= OLDEST.get(name, max(pinned, default=(0,))[:1])
+            return installed in pinned
+        return installed >= OLDEST.get(name, max(pinned, default=(0,))[:1])
 
     return [name for name in REQUIREMENTS.read_text("utf-8").split() if not will_do(name)]
-
-
-def _installed(name: str) -> tuple[int, ...]:
-    found = metadata.distributions(name=name, path=[str(NOTEBOOK_PACKAGES), *sys.path])
-    return next((_numbers(each.version) for each in found), ())
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -11,21 +11,16 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from autograder.kit.environment import (
-    GRADER,
-    HISTORY,
-    KIT,
-    NOTEBOOK_PACKAGES,
-    install_missing,
-    manifest,
-)
+from autograder.kit import environment
+from autograder.kit.environment import GRADER, HISTORY, KIT, NOTEBOOK_PACKAGES
 from autograder.loading.functions import functions_in
 from autograder.loading.statements import read_statements
 from autograder.sandbox.launcher import EXTRA_PACKAGES
 
+SERVE = "from autograder.kit.environment import run; run('service')"
 # For JupyterLab: cells wrap, and one under a written question is not coloured as Python.
 STYLE = """<style>
 .jp-CodeCell .cm-content { white-space: pre-wrap; overflow-wrap: anywhere; flex-shrink: 1 }
@@ -35,7 +30,7 @@ STYLE = """<style>
 
 def start(shell: Any) -> None:
     """What the notebook's first cell calls."""
-    if trouble := install_missing():
+    if trouble := environment.install_missing():
         raise SystemExit(f"The set-up failed. {trouble} Then run this cell again.")
     os.chdir(KIT)
     # Last, so that the student's cells keep the host's own numpy and matplotlib.
@@ -51,14 +46,14 @@ def start(shell: Any) -> None:
 class Session:
     def __init__(self, shell: Any) -> None:
         self.shell, self.service = shell, Service()
-        self.modules: dict[str, list[str]] = manifest()["modules"]
+        self.modules: dict[str, list[str]] = environment.manifest()["modules"]
         self.cell_id: str | None = None  # of the one that is running, if the editor tells
         self.stored_by: dict[str, str | None] = {}  # by header, since the kernel started
         shell.events.register("pre_run_cell", self.before_cell)
-        for magic in (self.check, self.experiment, self.pack, self.restore):
-            shell.register_magic_function(magic, "line")
-        for cell_magic in (self.code, self.answers, self.written):
-            shell.register_magic_function(cell_magic, "cell")
+        for name in ("check", "experiment", "pack", "restore"):
+            shell.register_magic_function(partial(self.command, name), "line", name)
+        for name in ("code", "answers", "written"):
+            shell.register_magic_function(partial(self.store, name), "cell", name)
 
     def load(self) -> None:
         """Gives the student's own cells the functions as they are stored."""
@@ -80,48 +75,23 @@ class Session:
             for name in sorted(functions_in(cell.raw_cell).keys() & graded):
                 print(f"This {name} is not stored, as the cell does not start with %%code {name}")
 
-    def store(self, header: str, body: str) -> bool:
-        """To undo an edit is fine in the cell that made it."""
-        cell_id = self.cell_id
+    def store(self, kind: str, line: str, cell: str) -> None:
+        header, cell_id = f"%%{kind} {line}", self.cell_id
         # VS Code gives an address that changes from day to day, and not the ID in the file.
         lasting = cell_id if cell_id and ":" not in cell_id else ""
-        may_go_back = self.stored_by.get(header, 0) == cell_id
-        if is_stored := self.ask("store", header, body, may_go_back, lasting):
+        # To undo an edit is fine in the cell that made it.
+        if self.ask("store", header, cell, self.stored_by.get(header, 0) == cell_id, lasting):
             self.stored_by[header] = cell_id
-        return is_stored
-
-    def code(self, line: str, cell: str) -> None:
-        """`%%code FUNCTION` stores the function, with the imports and helpers in its cell."""
-        if self.store(f"%%code {line}", cell):
-            self.shell.run_cell(f"# %%code {line}\n{cell}")  # keeps the cell's line numbers
+            if kind == "code":
+                self.shell.run_cell(f"# {header}\n{cell}")  # keeps the cell's line numbers
         else:
             self.load()
 
-    def answers(self, line: str, cell: str) -> None:
-        """`%%answers NUMBER` stores the short answers to a question."""
-        self.store(f"%%answers {line}", cell)
-
-    def written(self, line: str, cell: str) -> None:
-        """`%%written NUMBER` stores the answer to a written question."""
-        self.store(f"%%written {line}", cell)
-
-    def restore(self, line: str) -> None:
-        """`%restore NAME` shows a cell's versions, and `%restore NAME 2` stores one again."""
-        self.ask("restore", line)
-        self.stored_by.clear()  # or a cell that still has the other version would undo this
-        self.load()
-
-    def check(self, line: str) -> None:
-        """`%check NAME ...` checks these functions or files as stored, and `%check` all."""
-        self.ask("check", line.partition("#")[0].replace(",", " ").split(), [*self.shell.user_ns])
-
-    def experiment(self, line: str) -> None:
-        """`%experiment FILE ARGUMENTS` runs that script, and shows what it draws."""
-        self.ask("experiment", line)
-
-    def pack(self, line: str) -> None:
-        """`%pack` makes the zip to hand in, and checks it."""
-        self.ask("pack")
+    def command(self, name: str, line: str) -> None:
+        self.ask(name, line, *([list(self.shell.user_ns)] if name == "check" else []))
+        if name == "restore":
+            self.stored_by.clear()  # or a cell that still has the other version would undo this
+            self.load()
 
     def ask(self, *request: Any) -> bool:
         """Shows the reply, and gives whether the request was granted."""
@@ -143,20 +113,17 @@ class Service:
     """The kernel's end of service.py. That process stays, so that a second check is quick."""
 
     def __init__(self) -> None:
-        self.errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = self.start()
+        self.start()
 
-    def start(self) -> "subprocess.Popen[bytes]":
-        self.errors.seek(0)
-        self.errors.truncate()
+    def start(self) -> None:
+        self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         variables = {
             "PYTHONPATH": os.pathsep.join([str(GRADER), str(NOTEBOOK_PACKAGES)]),
             EXTRA_PACKAGES: str(NOTEBOOK_PACKAGES),
-            "OPENBLAS_NUM_THREADS": "1",
             "MPLBACKEND": "agg",
         }
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.kit.service"],
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", SERVE],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
@@ -176,7 +143,7 @@ class Service:
 
     def ask(self, request: Any) -> Any:
         if self.process.poll() is not None:  # an interrupt of the kernel reaches it too
-            self.process = self.start()
+            self.start()
         assert self.process.stdin and self.process.stdout
         reply = b""
         try:

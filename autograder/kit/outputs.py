@@ -42,26 +42,33 @@ def modified(kit: Path) -> set[tuple[int, Path]]:
 
 
 def _code_of(kit: Path, script: str) -> dict[str, list[str]]:
-    """The statements of a script and of what it imports, less the functions still to write."""
+    """Of a script, and of what it imports."""
     code, waiting = {}, [script]
-    while waiting:
-        if (name := waiting.pop()) not in code and (kit / name).is_file():
-            source = (kit / name).read_bytes()
-            found = (s for s in statements_in(text_of(source)) or [] if isinstance(s, ast.stmt))
-            code[name] = [s for s in map(ast.unparse, found) if "raise NotImplemented" not in s]
+    for name in waiting:
+        if name not in code and (kit / name).is_file():
+            code[name] = _statements(source := (kit / name).read_bytes())
             waiting += (f"{word}.py" for word in imported_names(source))
     return code
+
+
+def _statements(source: bytes) -> list[str]:
+    """Less the functions still to write."""
+    found = (each for each in statements_in(text_of(source)) or [] if isinstance(each, ast.stmt))
+    return [each for each in map(ast.unparse, found) if "raise NotImplemented" not in each]
 
 
 def stale_outputs(kit: Path, assignment: Assignment, files: Files) -> Iterator[str]:
     """Of a file that was made in some other way, only the age can be told."""
     records = {p.name: json.loads(p.read_bytes()) for p in kit.glob(f"{HISTORY}/made by/[!.]*")}
-    stale: dict[str, list[str]] = {}
-    for output in sorted({*assignment.manifest.outputs, *records} & files.keys()):
-        then = records.get(output, dict.fromkeys(assignment.manifest.modules))
-        for name in (name for name in then if name in files):
-            is_same = then[name] is not None and {*then[name]} <= {*_code_of(kit, name)[name]}
-            if not is_same and (kit / name).stat().st_mtime > (kit / output).stat().st_mtime:
-                stale.setdefault(name, []).append(output)
-    for name, outputs in stale.items():
-        yield f"The code in {name} has changed since it made {listed(outputs)}. Run it again."
+    unknown = dict.fromkeys(assignment.manifest.modules, ("?",))
+    made = dict.fromkeys(assignment.manifest.outputs, unknown) | records
+    for name in (name for name in sorted(files) if name.endswith(".py") and (kit / name).exists()):
+        now, changed = set(_statements(files[name])), (kit / name).stat().st_mtime
+        stale = [
+            output
+            for output in sorted(made.keys() & files.keys())
+            if not now.issuperset(made[output].get(name, ()))
+            if (kit / output).stat().st_mtime < changed
+        ]
+        if stale:
+            yield f"The code in {name} has changed since it made {listed(stale)}. Run it again."

@@ -1,30 +1,26 @@
 """Packing a submission: all of the student's work, what it earns, and what it still lacks."""
 
-import contextlib
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import FLAG_FILE
+from autograder.course.manifest import FLAG_FILE, Manifest
 from autograder.errors import Refused
 from autograder.files import make_zip, short_digest, write_atomically
 from autograder.grading.grader import Grader
-from autograder.kit.checking import passing
-from autograder.kit.course import changed_data
 from autograder.kit.environment import HISTORY
 from autograder.kit.outputs import stale_outputs
 from autograder.kit.storing import unrun_edits
 from autograder.reports import wording
 from autograder.result import Result, Status
 from autograder.submission.contents import pledge_problem
-from autograder.submission.from_notebooks import COPIES
 from autograder.submission.locating import ZIP_ENDING, Submission, open_submission
 from autograder.submission.naming import listed
-from autograder.submission.notebooks import is_notebook
+from autograder.submission.notebooks import COPIES, is_notebook
 from autograder.submission.reading import Allowance, Files, read_upload
 from autograder.submission.stamp import STAMP_FILE, make_stamp, refuse_other_kits
-from autograder.text import counted, printable
+from autograder.text import counted, decode, printable
 
 RECORD = ".grader/kit.json"  # of the files as they were released, to tell them from anyone's work
 
@@ -35,7 +31,7 @@ def gather(kit: Path, assignment: Assignment, with_notebooks: bool = False) -> F
     refuse_other_kits(assignment, files)
     ours = as_released(files, (kit / RECORD).read_bytes()) - set(assignment.manifest.hand_in)
     work = {n: c for n, c in files.items() if n not in ours and not n.endswith(ZIP_ENDING)}
-    copies = {COPIES + name: work.pop(name) for name in list(work) if is_notebook(name)}
+    copies = {COPIES + name: work.pop(name) for name in list(work) if is_notebook(name, work[name])}
     return work | (copies if with_notebooks else {}) | {STAMP_FILE: make_stamp(assignment)}
 
 
@@ -51,12 +47,14 @@ def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, str]:
     submission = open_submission(assignment, path)
     result = grader.grade(submission)
     lacking = [
-        *gaps(assignment, submission, result, in_cells),
-        *_set_backs(grader, kit, earlier, submission, result),
+        *_gaps(kit, assignment.manifest, submission, result, in_cells),
         *stale_outputs(kit, assignment, files),
         *unrun_edits(kit, assignment, files),
         *changed_data(kit, assignment),
     ]
+    if earlier and (better := _better_in(grader, earlier, submission, result)):
+        write_atomically(kept := kit / f"earlier-{earlier.name}", earlier.read_bytes())
+        lacking.append(f"The last zip was better in {listed(better)}. It is now {kept.name}.")
     lines = [f"Packed {counted(len(files), 'file')} into {path.name}:"]
     lines += [*(f"  {file}" for file in sorted(files)), "", "The public checks of that zip give:"]
     for each in wording.checked_targets(result):
@@ -73,43 +71,48 @@ def pack(grader: Grader, kit: Path, in_cells: bool = False) -> tuple[str, str]:
     return printable("\n".join(lines)), printable("\n".join(to_mend))
 
 
-def gaps(
-    assignment: Assignment, submission: Submission, result: Result, in_cells: bool = False
+def passing(result: Result) -> set[str]:
+    return {each.name for each in wording.checked_targets(result) if each.status is Status.PASSED}
+
+
+def changed_data(kit: Path, assignment: Assignment) -> list[str]:
+    """A warning for each data file that the student's scripts and the checks read differently."""
+    return [
+        f"{name} is not the file that was handed out, which is what the checks use. "
+        f"Copy it back from .grader/data/{assignment.name}/, and run your scripts again."
+        for name, text in assignment.data.texts.items()
+        if (kit / name).is_file() and decode((kit / name).read_bytes()).split() != text.split()
+    ]
+
+
+def _gaps(
+    kit: Path, manifest: Manifest, work: Submission, result: Result, in_cells: bool
 ) -> Iterator[str]:
     if failing := [t.name for t in wording.checked_targets(result) if t.status != Status.PASSED]:
         command = "%check" if in_cells else "python grade.py"
         yield f"Still to do or mend: {listed(failing)}. `{command}` says why."
-    complaints = (each.complaint for each in submission.answers.values() if each.complaint)
-    yield from (
-        each.replace(COPIES, "") for each in dict.fromkeys([*submission.holds, *complaints])
-    )
-    answered = submission.answered(assignment.manifest)
-    for item in (item for item in assignment.manifest.written if item.id not in answered):
-        file, cell = assignment.manifest.write_ups[item.problem], f"the cell %%written {item.id}"
+    if lost := [name for name in failing if (kit / HISTORY / "passed" / name).exists()]:
+        yield f"Passed before, and not now: {listed(lost)}."
+    complaints = (each.complaint for each in work.answers.values() if each.complaint)
+    yield from (each.replace(COPIES, "") for each in dict.fromkeys([*work.holds, *complaints]))
+    answered = work.answered(manifest)
+    for item in (item for item in manifest.written if item.id not in answered):
+        file, cell = manifest.write_ups[item.problem], f"the cell %%written {item.id}"
         yield f"Written {item.id} has no answer yet. It goes in {cell if in_cells else file}."
-    if assignment.manifest.flag and (problem := pledge_problem(submission.content(FLAG_FILE))):
+    if manifest.flag and (problem := pledge_problem(work.content(FLAG_FILE))):
         yield problem
 
 
-def _set_backs(
-    grader: Grader, kit: Path, earlier: Path | None, submission: Submission, result: Result
-) -> Iterator[str]:
-    """What has got worse. An earlier zip that was better in any part is put where it shows."""
-    assignment, failing = grader.assignment, {row.target for row in result.rows} - passing(result)
-    if lost := sorted(name for name in failing if (kit / HISTORY / "passed" / name).exists()):
-        yield f"Passed before, and not now: {listed(lost)}."
-    with contextlib.suppress(Refused):  # a damaged zip is no better
-        if earlier:
-            old = grader.grade(before := open_submission(assignment, earlier))
-            scores = {row.name: row.score for row in result.rows}
-            better = {row.target for row in old.rows if row.score > scores.get(row.name, 0)}
-            better |= passing(old) & failing
-            better |= before.answered(assignment.manifest) - submission.answered(
-                assignment.manifest
-            )
-            if better := better | (before.answers.keys() - submission.answers.keys()):
-                write_atomically(kept := kit / f"earlier-{earlier.name}", earlier.read_bytes())
-                yield f"The last zip was better in {listed(sorted(better))}. It is now {kept.name}."
+def _better_in(grader: Grader, earlier: Path, work: Submission, result: Result) -> list[str]:
+    """The parts in which an earlier zip beats this work."""
+    try:
+        old = grader.grade(before := open_submission(grader.assignment, earlier))
+    except Refused:  # a damaged zip is no better
+        return []
+    scores, manifest = {row.name: row.score for row in result.rows}, grader.assignment.manifest
+    better = {row.target for row in old.rows if row.score > scores.get(row.name, 0)}
+    then = {*passing(old), *before.answered(manifest), *before.answers}
+    return sorted(better | then - {*passing(result), *work.answered(manifest), *work.answers})
 
 
 def make_record(files: Mapping[str, bytes]) -> bytes:

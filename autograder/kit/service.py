@@ -6,27 +6,22 @@ import re
 import shlex
 import tempfile
 from base64 import b64encode
-from collections.abc import Iterator
-from typing import Any
 
 from autograder.answers.entries import read_answers
 from autograder.errors import GraderFault, Refused
 from autograder.grading.grader import Grader
 from autograder.kit import checking, packing
-from autograder.kit.course import explain, open_assignment
-from autograder.kit.display import AS_MARKED, render_checks, warning
+from autograder.kit.display import AS_MARKED, Outputs, explain, remark, show_checks
 from autograder.kit.environment import KIT
 from autograder.kit.outputs import modified, run_scripts
 from autograder.kit.storing import StoredCell
 from autograder.reports.prose import prose
-from autograder.reports.terminal import make_console, print_report, print_targets
 from autograder.result import Row, Status
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.notebooks import place_of
 from autograder.submission.slots import slots_of
 from autograder.text import shorten
 
-Outputs = Iterator[dict[str, str]]  # each by media type
 MAX_PRINTED = 200_000
 # Python's own words.
 NAME_ERROR = re.compile(r"name '(\w+)' is not defined")
@@ -54,7 +49,7 @@ class Requests:
         typed = f"\n{cell.current}" if cell.slot.keys else ""
         for key, each in read_answers(typed, self.manifest.answers).items():
             read = {"text/plain": f"{key} is read as {each.shown}"}
-            yield warning(each.complaint) if each.complaint else read
+            yield remark(each.complaint) if each.complaint else read
         if cell.slot.kind == "written":
             yield {"text/plain": cell.current, "text/html": AS_MARKED % prose(cell.current)}
 
@@ -64,13 +59,12 @@ class Requests:
         number = int(words.pop()) if len(words) == 3 and words[2].isdecimal() else None
         yield {"text/plain": self.stored(f"%%{' '.join(words)}").restore(number)}
 
-    def check(self, names: list[str], in_kernel: list[str]) -> Outputs:
-        result = checking.check(self.grader, KIT, packing.gather(KIT, self.assignment), names)
+    def check(self, line: str, in_kernel: list[str]) -> Outputs:
+        names = re.findall(r"[^\s,()'\"]+", line.partition("#")[0])
+        result = checking.check(self.grader, KIT, names)
         for row in (row for row in result.rows if row.target in self.manifest.module_of):
             self.speak_of_cells(row, in_kernel)
-        with (console := make_console()).capture() as text:
-            (print_targets if names else print_report)(console, result)
-        yield {"text/plain": text.get(), "text/html": render_checks(result, bool(names))}
+        return show_checks(result, bool(names))
 
     def speak_of_cells(self, row: Row, in_kernel: list[str]) -> None:
         header = f"%%code {row.target}"
@@ -104,30 +98,24 @@ class Requests:
             return place[0]
         return place_of(place[1], (KIT / place[1]).read_bytes(), int(place[2]))
 
-    def pack(self) -> Outputs:
+    def pack(self, line: str) -> Outputs:
         report, to_mend = packing.pack(Grader(self.grader.launcher, self.assignment), KIT, True)
         yield {"text/plain": report}
         if to_mend:
-            yield warning(to_mend)
+            yield remark(to_mend)
 
 
-def main() -> None:
+def main(launcher: Launcher) -> int:
     asked, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     # So that no script reads a request, and no print is taken for a reply.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     os.environ.pop("FORCE_COLOR", None)  # which the kernel sets
-    with Launcher(trusted=True) as launcher:
-        launcher.expect(path.read_bytes() for path in KIT.glob(".grader/stubs/*.py"))
-        requests = Requests(Grader(launcher, open_assignment(KIT), pictures=True))
-        for line in asked:
-            command, *arguments = json.loads(line)
-            try:
-                reply: Any = [True, list(getattr(requests, command)(*arguments))]
-            except (Refused, GraderFault, OSError) as error:
-                reply = [False, [warning(explain(error))]]
-            print(json.dumps(reply), file=replies, flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    requests = Requests(Grader(launcher, checking.open_assignment(KIT), pictures=True))
+    for command, *arguments in map(json.loads, asked):
+        try:
+            reply = True, list(getattr(requests, command)(*arguments))
+        except (Refused, GraderFault, OSError) as error:
+            reply = False, [remark(explain(error))]
+        print(json.dumps(reply), file=replies, flush=True)
+    return 0

@@ -4,7 +4,7 @@ import ast
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from functools import cache
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -13,13 +13,12 @@ from autograder.files import write_atomically
 from autograder.kit.environment import HISTORY
 from autograder.loading.functions import functions_in, statements_in
 from autograder.loading.needs import DEFINITIONS, IMPORTS, Needs, names_in
-from autograder.submission.from_notebooks import COPIES
-from autograder.submission.notebooks import UnreadableNotebook, read_cells
+from autograder.submission.notebooks import COPIES, UnreadableNotebook, read_cells
 from autograder.submission.reading import Files
 from autograder.submission.slots import Slot, slots_of
 from autograder.text import decode
 
-FEW_WORDS = 5  # an edit that changes no more is never taken for one of an older version
+FEW_WORDS = 5  # a cell that is no further than this from a version is an edit of that version
 
 
 class StoredCell:
@@ -69,11 +68,10 @@ class StoredCell:
         last_id = self.last_cell.read_text("utf-8") if self.last_cell.exists() else ""
         if cell_id and last_id not in ("", cell_id):
             return f"it is from another cell that starts with {self.slot.header}. Keep just one"
-        change = _words_apart(new, self.current)
-        is_older = new in self.versions.values() or (
-            change > FEW_WORDS
-            and any(2 * _words_apart(new, each) < change for each in self.versions.values())
-        )
+        earlier = [_words_apart(new, text) for n, text in self.versions.items() if n > 0]
+        nearest, change = min(earlier, default=0), _words_apart(new, self.current)
+        is_edit = nearest <= FEW_WORDS < change and 2 * nearest < change
+        is_older = new in self.versions.values() or is_edit
         return "this cell looks like an older version" if is_older and not may_go_back else ""
 
     def last_stored(self) -> str | None:
@@ -98,19 +96,10 @@ class StoredCell:
         """The set-up cell imports what any module does, so a cell may lean on another's `np`."""
         if self.slot.kind != "code":
             return text
-        own, blanks = statements_in(text) or [], self.assignment.blanks
         lacking = {name for each in statements_in(new) or [] for name in names_in(each).uses}
-        lacking -= {name for each in own for name, _ in names_in(each).imports}
-        given = (statements_in(decode(blanks[name])) or [] for name in {*self.graded.values()})
-        imports = {
-            ast.unparse(each)
-            for each in chain.from_iterable(given)
-            if isinstance(each, ast.Import) and lacking & {n for n, _ in names_in(each).imports}
-        }
-        # Below the docstring, and any import that has to come first.
-        top = takewhile(lambda each: isinstance(each, ast.Expr | ast.ImportFrom), own)
-        place, lines = max((getattr(e, "end_lineno", 0) for e in top), default=0), text.split("\n")
-        return "\n".join([*lines[:place], *sorted(imports), *lines[place:]])
+        lacking -= {name for each in statements_in(text) or [] for name in names_in(each).binds}
+        imports = {line for name, line in _imports_of(self.assignment) if name in lacking}
+        return text.replace(self.slot.opening, "\n".join([*sorted(imports), self.slot.opening]))
 
     def restore(self, number: int | None) -> str:
         """With no number, it only shows the versions."""
@@ -127,6 +116,14 @@ class StoredCell:
                 self.versions.items(), key=lambda pair: (pair[0] != now, -pair[0])
             )
         )
+
+
+@cache
+def _imports_of(assignment: Assignment) -> list[tuple[str, str]]:
+    """Each name that a stub imports, and the line that does it."""
+    stubs = (ast.parse(assignment.blanks[name]) for name in assignment.manifest.modules)
+    found = (each for stub in stubs for each in stub.body if isinstance(each, ast.Import))
+    return [(name, ast.unparse(each)) for each in found for name in names_in(each).binds]
 
 
 def _words_apart(one: str, other: str) -> int:

@@ -1,18 +1,21 @@
-"""From an assignment to a kit that has been scanned, and tried with the reference."""
+"""From an assignment to a kit that has been scanned, tried with the reference, and written."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.errors import BrokenAssignment, Refused
 from autograder.evidence.observations import observations_of
 from autograder.feedback.kit_hints import WorkedOutHints
-from autograder.files import write_tree
+from autograder.files import make_zip, write_atomically, write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
+from autograder.kit.packing import RECORD, as_released
 from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
 from autograder.sandbox.launcher import Launcher
@@ -21,10 +24,15 @@ from autograder.submission.reading import Files
 from autograder.verification.consistency import require_consistent
 
 MAX_LISTED = 12
+# What trying a kit out, or keeping it in git, leaves in it. These stay where they are.
+BYSTANDERS = {
+    *(".git", ".venv", "__pycache__", ".pytest_cache", ".ipynb_checkpoints"),
+    *(".OTTER_LOG", ".DS_Store", ".history"),
+}
 # Past the kit's set-up: this Python has the packages, and a release must need no network.
 CHECK = (
     "import sys; sys.path.insert(0, '.grader'); "
-    "from autograder.kit.commands import main; sys.exit(main())"
+    "from autograder.kit.environment import run; sys.exit(run('commands'))"
 )
 
 
@@ -76,3 +84,50 @@ def rehearse(assignment: Assignment, files: Files) -> tuple[float, float]:
         "sound, and do the public checks use only public files?\n"
         + "\n".join([*map(str, work.notes), run.stdout + run.stderr]).strip()
     )
+
+
+def write_kit(files: Files, folder: Path, archive: Path) -> None:
+    """Over nothing but an earlier kit that nobody has worked in."""
+    old = _replaceable_in_folder(folder, files)
+    if os.path.lexists(archive):
+        try:
+            with zipfile.ZipFile(archive) as kit:
+                zipped = {n.removeprefix(f"{folder.name}/"): kit.read(n) for n in kit.namelist()}
+        except (zipfile.BadZipFile, RuntimeError) as error:
+            raise _in_the_way(archive, "is not a kit") from error
+        _require_untouched(archive, zipped, zipped.get(RECORD, b""), files)
+    # The record goes last, so that a release that was cut short can be run again.
+    for name in old.keys() - files.keys():
+        (folder / name).unlink()
+    for name in sorted(files, key=lambda name: name == RECORD):
+        if old.get(name) != files[name]:
+            write_atomically(folder / name, files[name])
+    write_atomically(archive, make_zip(files, f"{folder.name}/"))
+
+
+def _replaceable_in_folder(folder: Path, new: Files) -> Files:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise _in_the_way(folder, "is not a folder")
+    found: Files = {}
+    record = (folder / RECORD).read_bytes() if (folder / RECORD).is_file() else b""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = set(folders) - BYSTANDERS
+        for path in (Path(parent, name) for name in sorted({*names, *folders} - BYSTANDERS)):
+            name = path.relative_to(folder).as_posix()
+            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                raise _in_the_way(folder, f"holds {name}, which is not a plain file")
+            if path.is_file():
+                found[name] = path.read_bytes()
+                _require_untouched(folder, {name: found[name]}, record, new)
+    return found
+
+
+def _require_untouched(place: Path, old: Files, record: bytes, new: Files) -> None:
+    released = as_released(old, record)
+    for name in sorted(old):
+        if name not in released and old[name] != new.get(name):
+            raise _in_the_way(place, f"holds {name}, which no release wrote as it is now")
+
+
+def _in_the_way(place: Path, cause: str) -> Refused:
+    return Refused(f"{place} {cause}. Nothing was written. Move it away, or give another --out.")

@@ -71,20 +71,25 @@ def kit_files(assignment: Assignment, hints: bytes | None = None) -> Files:
 
 def _grader(assignment: Assignment) -> Files:
     """The engine, and a course that holds the public parts of one assignment."""
-    paths = (path for pattern in ENGINE for path in PACKAGE.glob(pattern))
-    files = {f"autograder/{p.relative_to(PACKAGE).as_posix()}": p.read_bytes() for p in paths}
+    files = read_tree(assignment.course.root, pattern="data/licences/*")  # which go with the data
+    for pattern in ENGINE:
+        files |= read_tree(PACKAGE, "autograder/", pattern)
     public = {f"checks/{path.name}": path.read_bytes() for path in public_checks(assignment)}
     public |= assignment.provided_files | {MANIFEST: _manifest(assignment).encode()}
     files |= {f"solutions/{assignment.name}/{name}": public[name] for name in public}
     files |= {f"data/{assignment.name}/{n}": c for n, c in assignment.data.files.items()}
     files |= {f"stubs/{name}": assignment.blanks[name] for name in assignment.manifest.modules}
-    # The data's licences ask that their text goes wherever the data do.
-    for path in assignment.course.root.glob("data/licences/[!.]*"):
-        files[f"data/licences/{path.name}"] = path.read_bytes()
     needs = dict.fromkeys([*REQUIREMENTS, *assignment.manifest.libraries])
     files["requirements.txt"] = "".join(f"{name}\n" for name in needs).encode()
     files["constraints.txt"] = decode(assignment.course.pins.read_bytes()).encode()
     return files
+
+
+def read_tree(folder: Path, prefix: str = "", pattern: str = "**/*") -> Files:
+    """Less hidden files and Python's caches."""
+    paths = {p.relative_to(folder).as_posix(): p for p in sorted(folder.glob(pattern))}
+    kept = (name for name in paths if not re.search(r"(^|/)(\.|__pycache__)", name))
+    return {prefix + name: paths[name].read_bytes() for name in kept if paths[name].is_file()}
 
 
 def _readme(assignment: Assignment) -> str:

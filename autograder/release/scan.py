@@ -1,110 +1,175 @@
 """Looking for hidden material in a kit. What cannot be read as text counts as a leak."""
 
+import ast
 import html
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
 from autograder.course.solution import MISTAKES, RUBRIC
-from autograder.course.stubs import BEGIN
-from autograder.feedback.kit_hints import HINTS_FILE
-from autograder.release.hidden import SHORTEST, Secret, hidden_check_files, secrets_of, words_of
+from autograder.course.stubs import BEGIN, END
+from autograder.course.student_files import public_checks
+from autograder.feedback.kit_hints import HINTS_FILE, mistakes_for_kits
+from autograder.release.contents import read_tree
 from autograder.text import decode
 
 MAX_NESTING = 4
+SHORTEST = 5  # words; fewer could stand anywhere by chance
 NUMBER = re.compile(r"(?<![\w.])\d*\.\d+(?:e[+-]?\d+)?", re.IGNORECASE)
+COMMENT = re.compile(r"(^|\s)# .*")
+
+Words = tuple[str, ...]
+
+
+class Secret(NamedTuple):
+    """Half of its words in a row are a leak, within these bounds."""
+
+    label: str
+    text: str
+    least: int
+    most: int
 
 
 def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
-    scanner = _Scanner(assignment)
-    found = (leak for name in sorted(files) for leak in scanner.leaks(name, files[name]))
-    return list(dict.fromkeys(found))
-
-
-class _Scanner:
-    def __init__(self, assignment: Assignment) -> None:
-        self.secrets = secrets_of(assignment)
-        self.hints_file = f".grader/solutions/{assignment.name}/{HINTS_FILE}"
-        self.names = {RUBRIC, MISTAKES, *([KEY] if assignment.has_parameters else [])}
-        self.names |= {p.name for p in hidden_check_files(assignment) if p.match("test_*.py")}
-        entries = read_entries(decode(assignment.solution.files.get(ANSWERS_FILE, b"")))
-        self.answers = {key: entries[key][0].text for key in entries}
-        self.data = set(assignment.data.files.values())
-        # A question may ask for one of its own numbers back, as for a prior.
-        self.given = set(map(float, NUMBER.findall(repr(assignment.parameters.given))))
-        self.seen: set[bytes] = set()
-
-    def leaks(self, name: str, content: bytes, depth: int = 0) -> Iterator[str]:
-        path = PurePosixPath(name)
-        if path.name in self.names:
-            yield f"{name} has the name of a hidden file"
-        if content in self.seen:
-            return
-        self.seen.add(content)
-        if zipfile.is_zipfile(io.BytesIO(content)) and depth < MAX_NESTING:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                for entry in archive.infolist():
-                    yield from self.leaks(
-                        f"{name}/{entry.filename}", archive.read(entry), depth + 1
-                    )
-        elif content.startswith(b"\x89PNG"):
-            yield from self.in_text(name, content.decode("latin-1"), is_numbers=True)
-        elif content.strip() and (not (text := decode(content)) or "\0" in text):
-            yield f"{name} is bytecode or another binary file, which could hold anything"
-        else:
-            is_numbers = content in self.data or path.suffix == ".svg"
-            yield from self.in_text(name, decode(content), is_numbers)
-
-    def in_text(self, name: str, text: str, is_numbers: bool) -> Iterator[str]:
-        """Among the many numbers of a data file or a drawing, one may equal an answer by chance."""
-        text = html.unescape(text)
+    hidden_checks = read_tree(assignment.checks)
+    for path in public_checks(assignment):
+        hidden_checks.pop(path.name, None)
+    names = {RUBRIC, MISTAKES, *([KEY] if assignment.has_parameters else [])}
+    names |= {path.name for path in map(Path, hidden_checks) if path.match("test_*.py")}
+    passages = {
+        (secret, words): min(len(words), secret.most, max(secret.least, len(words) // 2))
+        for secret in _secrets(assignment, hidden_checks)
+        for words in map(_words, (secret.text, COMMENT.sub("", secret.text)))
+        if len(words) >= SHORTEST
+    }
+    hints_file = f".grader/solutions/{assignment.name}/{HINTS_FILE}"
+    allowed = {(hints_file, mistake.hint) for mistake in mistakes_for_kits(assignment)}
+    leaks, seen = [], set()
+    for name, content in _unpacked(files):
+        if PurePosixPath(name).name in names:
+            leaks.append(f"{name} has the name of a hidden file")
+        if content in seen or not content.strip():
+            continue
+        seen.add(content)
+        is_png = content.startswith(b"\x89PNG")
+        text = html.unescape(content.decode("latin-1") if is_png else decode(content))
+        if not is_png and (not text or "\0" in text):
+            leaks.append(f"{name} is bytecode or another binary file, which could hold anything")
+            continue
         if re.search(rf"^\s*{BEGIN}\s*$", text, re.MULTILINE):
-            yield f"{name} holds a block marked {BEGIN!r}"
-        words = words_of(text)
-        phrases, joined = set(_phrases(words)), f" {' '.join(words)} "
-        for secret in self.secrets:
-            if secret.is_for_kits and name == self.hints_file:
-                continue
-            if quoted := _shared_run(secret, phrases, joined):
-                yield f"{name} holds {secret.label}: “{' '.join(quoted[:10])} …”"
-        numbers = set() if is_numbers else set(map(float, NUMBER.findall(text))) - self.given
-        for key, value in self.answers.items():
-            pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
-            is_keyed = key in joined and re.search(pair, text, re.IGNORECASE)
-            forms = rounded_forms(value)
-            if name == self.hints_file:  # among its many values, a short one may fit by chance
-                forms = [each for each in forms if each == value or len(each) > len("0.1234")]
-            shown = [each for each in forms if is_telling(each) and abs(float(each)) in numbers]
-            if is_keyed or shown:
-                yield f"{name} holds the answer to {key}, {[*shown, value][0]}"
+            leaks.append(f"{name} holds a block marked {BEGIN!r}")
+        phrases, joined = set(_phrases(own := _words(text))), f" {' '.join(own)} "
+        for (secret, words), run in passages.items():
+            quoted = _shared_run(words, run, phrases, joined)
+            if quoted and (name, secret.text) not in allowed:
+                leaks.append(f"{name} holds {secret.label}: “{' '.join(quoted[:10])} …”")
+        # Among the many numbers of a data file or a drawing, one may equal an answer by chance.
+        is_numbers = is_png or name.endswith(".svg") or content in assignment.data.files.values()
+        for answer in _answers_in(assignment, text, is_numbers, name == hints_file):
+            leaks.append(f"{name} holds the answer to {answer}")
+    return list(dict.fromkeys(leaks))
+
+
+def _unpacked(files: Mapping[str, bytes], depth: int = 0) -> Iterator[tuple[str, bytes]]:
+    for name, content in sorted(files.items()):
+        if zipfile.is_zipfile(io.BytesIO(content)) and depth < MAX_NESTING:
+            yield name, b""
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                inner = {f"{name}/{e.filename}": archive.read(e) for e in archive.infolist()}
+            yield from _unpacked(inner, depth + 1)
+        else:
+            yield name, content
+
+
+def _secrets(assignment: Assignment, hidden_checks: dict[str, bytes]) -> Iterator[Secret]:
+    solution = assignment.solution
+    for file, source in solution.marked_sources.items():
+        for block in re.finditer(f"{BEGIN}(.*?){END}", source, re.DOTALL):
+            before, code = source[: block.start()], _words(COMMENT.sub("", block[1]))
+            line = before.count("\n") + 1
+            yield Secret(label := f"the reference code at {file}, line {line}", block[1], 12, 24)
+            # A very short block is told by what it follows: the docstring, or the signature.
+            if 0 < len(code) < SHORTEST:
+                for lead in (before, re.sub(r'(?s)""".*?"""', "", before)):
+                    yield Secret(label, " ".join(_words(lead)[-SHORTEST:] + code), 12, 24)
+    for file, content in read_tree(assignment.source / "correct").items():
+        for name, _, body in _definitions(file, content):
+            if name in assignment.manifest.module_of:  # the rest may be the stub's
+                yield Secret(f"the solution {name} in correct/{file}", body, 20, 40)
+    # These runs are long, as a hidden check is often its public twin with other inputs.
+    for file, content in hidden_checks.items():
+        yield Secret(label := f"the hidden checks/{file}", decode(content), 200, 200)
+        for name, whole, _ in _definitions(file, content):
+            yield Secret(f"{name} of {label}", whole, 50, 80)
+    if assignment.has_parameters and (key := assignment.source / KEY).exists():
+        for name, _, body in _definitions(KEY, key.read_bytes()):
+            yield Secret(f"{name} of {KEY}", body, 20, 40)
+    for mistake in solution.mistakes:
+        yield Secret(f"the hint for the mistake {mistake.name}", mistake.hint, 20, 20)
+    for question, marking in solution.rubric.questions.items():
+        yield Secret(f"the model answer to {question}", marking.model_answer, 16, 16)
+        for item in marking.criteria:
+            yield Secret(f"the rubric of {question}", item.text, 16, 16)
+            yield Secret(f"a note to markers of {question}", item.note, 16, 16)
+
+
+def _definitions(file: str, content: bytes) -> Iterator[tuple[str, str, str]]:
+    """Each function's name and its text: whole, and from after its docstring."""
+    lines = (source := decode(content)).split("\n")
+    for node in ast.parse(source, file).body if file.endswith(".py") else ():
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            body = node.body[ast.get_docstring(node) is not None :]
+            own = lines[body[0].lineno - 1 : node.end_lineno] if body else []
+            yield node.name, "\n".join(lines[node.lineno - 1 : node.end_lineno]), "\n".join(own)
+
+
+def _words(text: str) -> Words:
+    """Layout, case and punctuation fall away, so that quoting or commenting out hides nothing."""
+    return tuple(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", text).casefold()))
+
+
+def _phrases(words: Words) -> Iterator[Words]:
+    return zip(*(words[start:] for start in range(SHORTEST)), strict=False)
+
+
+def _shared_run(words: Words, run: int, phrases: set[Words], joined: str) -> Words:
+    """The set of short phrases rules out nearly every place, before the slow search of the text."""
+    streak = 0
+    for end, phrase in enumerate(_phrases(words), start=SHORTEST):
+        streak = streak + 1 if phrase in phrases else 0
+        if streak + SHORTEST > run and f" {' '.join(words[end - run : end])} " in joined:
+            return words[end - run : end]
+    return ()
+
+
+def _answers_in(
+    assignment: Assignment, text: str, is_numbers: bool, is_hints: bool
+) -> Iterator[str]:
+    numbers = set() if is_numbers else set(map(float, NUMBER.findall(text)))
+    # A question may ask for one of its own numbers back, as for a prior.
+    numbers -= set(map(float, NUMBER.findall(repr(assignment.parameters.given))))
+    entries = read_entries(decode(assignment.solution.files.get(ANSWERS_FILE, b"")))
+    for key, value in ((key, entries[key][0].text) for key in entries):
+        pair = rf"""\b{re.escape(key)}["' \t]*[=:]["' \t]*{re.escape(value)}(?!\w)"""
+        forms = rounded_forms(value)
+        if is_hints:  # among its many values, a short one may fit by chance
+            forms = [each for each in forms if each == value or len(each) > len("0.1234")]
+        shown = [each for each in forms if is_telling(each) and abs(float(each)) in numbers]
+        if shown or (key in text.casefold() and re.search(pair, text, re.IGNORECASE)):
+            yield f"{key}, {[*shown, value][0]}"
 
 
 def rounded_forms(value: str) -> list[str]:
     """A key that is worked out has more figures than anyone would quote."""
     counts = range(3, 10) if is_telling(value) else ()
     return [value, *(f"{float(value):.{count}g}" for count in counts)]
-
-
-def _phrases(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return zip(*(words[start:] for start in range(SHORTEST)), strict=False)
-
-
-def _shared_run(secret: Secret, phrases: set[tuple[str, ...]], joined: str) -> tuple[str, ...]:
-    """The set of short phrases rules out nearly every place, before the slow search of the text."""
-    streak = 0
-    for end, phrase in enumerate(_phrases(secret.words), start=SHORTEST):
-        streak = streak + 1 if phrase in phrases else 0
-        if streak + SHORTEST > secret.run:
-            run = secret.words[end - secret.run : end]
-            if f" {' '.join(run)} " in joined:
-                return run
-    return ()
 
 
 def is_telling(value: str) -> bool:

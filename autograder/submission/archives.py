@@ -17,6 +17,7 @@ from typing import IO, Any
 from autograder.errors import Refused
 
 OTHER_KINDS = "rar|7z|zipx|sitx?|cab|arj|lzh|iso|dmg|egg|alz|tzst"
+UNOPENED = re.compile(rf"\.({OTHER_KINDS}|zst|lz|lzma|lz4|z)$", re.IGNORECASE)
 # A copy of work.tar.gz may be named work.tar (1).gz. A file such as counts.csv.gz is only data.
 ARCHIVE = re.compile(
     rf"\.(zip|tar|tgz|tbz2?|txz|{OTHER_KINDS})$"
@@ -62,7 +63,7 @@ def open_archive(
         if decompress or (start[257:262] == b"ustar" and not start.startswith(b"PK\x03\x04")):
             bounded = _Bounded(decompress(stream) if decompress else stream, label, max_bytes)
             yield _tar_entries(bounded, label, max_entries)
-        elif start.startswith(b"PK") or not _is_other_kind(label):
+        elif start.startswith(b"PK") or not UNOPENED.search(label):
             with zipfile.ZipFile(stream) as archive:
                 yield [zip_entry(archive, i, i.filename, label) for i in archive.infolist()]
         else:
@@ -76,10 +77,6 @@ def open_archive(
             f"{label} is not a {kind} file, or it is damaged or truncated ({error}). "
             f"Make the {kind} file again, or give the folder."
         ) from error
-
-
-def _is_other_kind(name: str) -> bool:
-    return bool(re.search(rf"\.({OTHER_KINDS}|zst|lz|lzma|lz4|z)$", name, re.IGNORECASE))
 
 
 def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, label: str) -> Member:

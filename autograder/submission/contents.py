@@ -1,9 +1,7 @@
 """What a file holds, told from its text alone: it is never imported or run, and need not parse."""
 
 import re
-from collections.abc import Collection
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
@@ -26,6 +24,8 @@ PLEDGE_FIELDS = {
     "hours": r"\bhours?\b",
     "pledge": r"pledge|honou?r|standard",
 }
+# A value follows its label on the same line, or on the next that is not blank and has no label.
+PLEDGE_LINE = re.compile(r"(?m)^(.*)[:=?]([^\S\n]*+\n\s*+[^:=?\n]*$|.*)")
 MAX_PLEDGE_BYTES = 20_000
 
 
@@ -48,20 +48,29 @@ def is_unstarted(assignment: Assignment, name: str, content: bytes) -> bool:
     return is_blank(content, blank)
 
 
-def parts_asked(assignment: Assignment, name: str) -> Collection[str]:
+def parts_asked(assignment: Assignment, name: str) -> set[str]:
     """The functions of a module, or the keys of the answers file. Other files have no parts."""
     if name == ANSWERS_FILE:
-        return [key.casefold() for key in assignment.manifest.answers]
-    return assignment.manifest.modules.get(name, [])
+        return {key.casefold() for key in assignment.manifest.answers}
+    return set(assignment.manifest.modules.get(name, []))
 
 
 def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
     """The parts of the file `name` on which `content` has some work."""
     asked = parts_asked(assignment, name)
     if name == ANSWERS_FILE:
-        return set(read_entries(text_of(content))).intersection(asked)
-    own, stub = definitions(content), definitions(assignment.blanks.get(name, b""))
-    return {each for each in asked if _work(own.get(each, [])) - _work(stub.get(each, []))}
+        return asked.intersection(read_entries(text_of(content)))
+    return asked and asked.intersection(functions_done(assignment, content))
+
+
+def functions_done(assignment: Assignment, content: bytes) -> dict[str, list[str]]:
+    """The code of each graded function that is more than its stub."""
+    return {
+        name: lines
+        for name, lines in definitions(content).items()
+        if (module := assignment.manifest.module_of.get(name))
+        if _work(lines) - _work(definitions(assignment.blanks.get(module, b"")).get(name, []))
+    }
 
 
 @lru_cache(maxsize=8)  # a stub is compared with every cell of a notebook
@@ -83,10 +92,6 @@ def imported_names(content: bytes) -> set[str]:
     """Every word of the import statements, so modules and the names taken from them."""
     statements = (line for line in _code(content) if line.lstrip().startswith(("import ", "from ")))
     return set(re.findall(r"\w+", " ".join(statements)))
-
-
-def module_name(path: str) -> str:
-    return PurePosixPath(path).stem
 
 
 def mended_sources(files: Files) -> tuple[Files, list[Note]]:
@@ -112,7 +117,10 @@ def pledge_problem(content: bytes | None) -> str | None:
     """`FLAG.txt` has a name, ID, hours and the pledge. It has no points; staff hear of gaps."""
     if content is None:
         return f"{FLAG_FILE} is missing."
-    values = _read_fields(decode(content[:MAX_PLEDGE_BYTES]))
+    values: dict[str, str] = {}
+    for label, value in PLEDGE_LINE.findall(decode(content[:MAX_PLEDGE_BYTES])):
+        named = [name for name, words in PLEDGE_FIELDS.items() if re.search(words, label.lower())]
+        values |= dict.fromkeys(named[-1:], value.strip())
     if not re.fullmatch(r"\W*(yes|y|true)\W*", values.get("pledge", ""), re.IGNORECASE):
         return f"The pledge in {FLAG_FILE} is not signed: its answer is not yes."
     if empty := [field for field in PLEDGE_FIELDS if not values.get(field)]:
@@ -120,20 +128,3 @@ def pledge_problem(content: bytes | None) -> str | None:
     if not re.match(r"\d+(?![\d.,])", values["hours"]):
         return f"The hours in {FLAG_FILE} are not a whole number."
     return None
-
-
-def _read_fields(text: str) -> dict[str, str]:
-    """A value follows its label on the same line, or on the next that is not blank."""
-    values: dict[str, str] = {}
-    waiting = None
-    for line in filter(str.strip, text.split("\n")):
-        label, *rest = re.split(r"[:=?](?=[^:=?]*$)", line, maxsplit=1)
-        named = [
-            name for name, words in PLEDGE_FIELDS.items() if re.search(words, label, re.IGNORECASE)
-        ]
-        if rest and named:
-            values[named[-1]] = rest[0].strip()
-            waiting = None if values[named[-1]] else named[-1]
-        elif waiting:
-            values[waiting], waiting = line.strip(), None
-    return values

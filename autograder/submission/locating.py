@@ -16,28 +16,35 @@ from autograder.submission.contents import (
     is_blank,
     is_unstarted,
     mended_sources,
-    module_name,
     parts_asked,
     parts_done,
     text_of,
 )
-from autograder.submission.from_notebooks import Notebooks
+from autograder.submission.from_notebooks import Notebooks, rank
 from autograder.submission.naming import (
     is_named,
     kind_of,
     listed,
     mentions,
+    module_name,
     nearness,
     write_up_names,
 )
-from autograder.submission.notebooks import places_in_notebook
+from autograder.submission.notebooks import (
+    Cell,
+    UnreadableNotebook,
+    is_notebook,
+    places_in_notebook,
+    read_cells,
+)
 from autograder.submission.reading import Allowance, Files, read_archive, read_upload
 from autograder.submission.slots import slots_of
-from autograder.submission.unread import MAX_HOLDS, OUTPUT_KINDS, find_gaps, find_holds
+from autograder.submission.unread import OUTPUT_KINDS, Gaps
 
 KIT_FILES = ("grade.py", "conftest.py", "public.py", "handout.html", "handout.md", "handout.pdf")
 ZIP_ENDING = "-submission.zip"  # of what a kit packs
 MAX_ARCHIVES = 10  # opened in one upload, since even what is skipped takes time to unpack
+MAX_NOTEBOOKS = MAX_HOLDS = 10
 NEAR = 4  # the letters that a file's name must share with an output's, to be taken for it
 EVERY_ASSIGNMENT = "all"
 
@@ -76,7 +83,10 @@ class Submission:
 def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     """Archives among the files are opened only while something is missing."""
     allowance = Allowance(assignment.manifest.limits)
-    files = _without_old_zip(read_upload(path, allowance))
+    files = read_upload(path, allowance)
+    for name in [name for name in files if name.endswith(ZIP_ENDING)]:
+        if str(PurePosixPath(name).with_name("grade.py")) in files:
+            del files[name]  # in a kit, the zip is older than the files beside it
     submission = locate(assignment, files)
     refusals: dict[str, Refused] = {}
     left = MAX_ARCHIVES
@@ -100,28 +110,63 @@ def open_submission(assignment: Assignment, path: Path | Files) -> Submission:
     return submission
 
 
-def _without_old_zip(files: Files) -> Files:
-    """In a kit, the zip that was packed from it is older than the files beside it."""
-    return {
-        path: content
-        for path, content in files.items()
-        if not (
-            path.endswith(ZIP_ENDING) and str(PurePosixPath(path).with_name("grade.py")) in files
-        )
-    }
-
-
 def _is_complete(assignment: Assignment, submission: Submission) -> bool:
     has_write_ups = all(submission.write_ups.values())
     has_flag = FLAG_FILE in submission.found or not assignment.manifest.flag
-    return has_write_ups and has_flag and not find_gaps(assignment, submission.used)
+    return has_write_ups and has_flag and not Gaps(assignment, submission.used, {}).lacking
 
 
 def locate(assignment: Assignment, files: Files) -> Submission:
-    notebooks = Notebooks(assignment, files)
+    if not any(".ipynb" in path.lower() for path in files):  # one may have been renamed
+        files = {f"{p}.ipynb" if is_notebook(p, c) else p: c for p, c in files.items()}
     mended, notes = mended_sources(files)
-    files = files | mended | notebooks.forms(files)
-    manifest, submission = assignment.manifest, Submission(files, notes=notes)
+    manifest, submission = assignment.manifest, Submission(files := files | mended, notes=notes)
+    cells: dict[str, list[Cell]] = {}  # of the notebooks that can be read, the likeliest first
+    paths = [path for path, content in files.items() if is_notebook(path) and content.strip()]
+    for path in sorted(paths, key=lambda path: (rank(assignment, path), path))[:MAX_NOTEBOOKS]:
+        try:
+            cells[path] = read_cells(path, files[path])
+        except UnreadableNotebook as error:
+            notes.append(Note(text=f"{path} was not read. {error}"))
+    (notebooks := Notebooks(assignment, files, cells)).add_other_files()
+    own = _find_files(assignment, submission)
+    for name in manifest.modules if notebooks.cells else ():
+        if name not in submission.ambiguous:
+            paths = notebooks.add_module(name, submission.found.pop(name, None))
+            if len(paths) > 1:
+                submission.ambiguous[name] = paths
+            elif paths:
+                submission.found[name] = paths[0]
+    notes += [Note(text=text) for text in notebooks.notes]
+    typed = text_of(submission.content(ANSWERS_FILE) or b"")
+    submission.answers = read_answers(typed, manifest.answers, places_in_notebook(typed))
+
+    tied = {path for paths in submission.ambiguous.values() for path in paths}
+    graded = {*submission.used.values(), b""}
+    holds = [
+        f"{listed(paths)} could each be {name}, so none was graded."
+        for name, paths in submission.ambiguous.items()
+        if name != FLAG_FILE
+    ]
+    holds += dict.fromkeys(notebooks.holds)
+    spare = {path: files[path] for path in own - tied if files[path] not in graded}
+    if spare or cells:
+        gaps = Gaps(assignment, submission.used, spare)
+        holds += gaps.in_files(cells, not all(submission.write_ups.values()))
+        holds += gaps.in_cells(
+            {p: cells[p] for p in cells if p not in tied}, submission.answered(manifest)
+        )
+    submission.holds = holds[:MAX_HOLDS] + [
+        each.complaint
+        for key, each in submission.answers.items()
+        if each.cause == "unclear" and key in manifest.required_answers
+    ]
+    return submission
+
+
+def _find_files(assignment: Assignment, submission: Submission) -> set[str]:
+    """Gives the paths of the student's own files, write-ups aside."""
+    manifest, files = assignment.manifest, submission.files
     for number, template in manifest.write_ups.items():
         given = {path for name in write_up_names(template) for path in _named(name, files)}
         blank = assignment.blanks[template]
@@ -145,49 +190,7 @@ def locate(assignment: Assignment, files: Files) -> Submission:
             else:
                 paths = _with_parts(assignment, name, own, claimed) or paths
         _choose(assignment, submission, name, paths)
-    if notebooks.code:
-        _add_notebooks(assignment, submission, notebooks)
-    submission.notes += notebooks.notes
-    tied = {path for paths in submission.ambiguous.values() for path in paths}
-    graded = {*submission.used.values(), b""}
-    spare = {path: own[path] for path in own if path not in tied and own[path] not in graded}
-    for path in notebooks.cells:
-        if not notebooks.may_hide_work(path, _has_code(assignment, submission)):
-            spare.pop(path, None)
-    submission.holds = [
-        f"{listed(paths)} could each be {name}, so none was graded."
-        for name, paths in submission.ambiguous.items()
-        if name != FLAG_FILE
-    ]
-    if notebooks.cells:
-        unread = notebooks.unread(submission.used, submission.answered(manifest))
-        submission.holds += [*dict.fromkeys(notebooks.holds), *unread][:MAX_HOLDS]
-    lacks_write_up = not all(submission.write_ups.values())
-    submission.holds += find_holds(assignment, submission.used, spare, lacks_write_up)
-    typed = text_of(submission.content(ANSWERS_FILE) or b"")
-    submission.answers = read_answers(typed, manifest.answers, places_in_notebook(typed))
-    submission.holds += [
-        each.complaint
-        for key, each in submission.answers.items()
-        if each.cause == "unclear" and key in manifest.required_answers
-    ]
-    return submission
-
-
-def _has_code(assignment: Assignment, submission: Submission) -> bool:
-    modules = assignment.manifest.modules
-    return not all(is_unstarted(assignment, m, submission.content(m) or b"") for m in modules)
-
-
-def _add_notebooks(assignment: Assignment, submission: Submission, notebooks: Notebooks) -> None:
-    for name in assignment.manifest.modules:
-        if name not in submission.ambiguous:
-            made = notebooks.module(name, submission.found.get(name), submission.files)
-            if made.tied:
-                submission.ambiguous[name] = made.tied
-                submission.found.pop(name, None)
-            elif made.content:
-                submission.files[made.path], submission.found[name] = made.content, made.path
+    return set(own)
 
 
 def _named(name: str, files: Files) -> list[str]:

@@ -1,5 +1,6 @@
 """File names, as browsers, editors and people change them."""
 
+import os
 import re
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -11,6 +12,7 @@ COPY_SUFFIX = re.compile(r"([-+]\d+|\s*\(\d+\)|[ _-]+copy( \d+)?)+$")
 # Canvas numbers a repeated upload before the first dot, and from the eighth on gives it a UUID.
 CANVAS_REPEAT = re.compile(r"^([^.]*?)-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.)")
 WRITE_UP_KINDS = (".txt", ".md", ".pdf", ".docx", ".doc", ".odt", ".rtf")
+SEPARATORS = re.compile(r"[\s._-]+")
 MAX_LISTED = 8
 MISSPELT = 0.85  # how alike the letters of two names are, if one is a slip for the other
 
@@ -19,10 +21,14 @@ def kind_of(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
 
 
+def module_name(path: str) -> str:
+    return PurePosixPath(path).stem
+
+
 def is_named(path: str, name: str) -> bool:
     """Whether `path` is `name`, apart from its folder, case, punctuation and a copy's ending."""
-    stem, kind = _wanted(name)
-    return stem in _readings(path, kind)
+    stem, kind = os.path.splitext(name.casefold())
+    return _squeeze(stem) in _readings(path, kind)
 
 
 def write_up_names(template: str) -> list[str]:
@@ -70,12 +76,6 @@ def _words(path: str) -> list[str]:
     return re.findall(r"[a-z]+|[0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", stem).casefold())
 
 
-@lru_cache(maxsize=1000)
-def _wanted(name: str) -> tuple[str, str]:
-    path = PurePosixPath(name.casefold())
-    return _squeeze(path.stem), path.suffix
-
-
 @lru_cache(maxsize=20_000)
 def _readings(path: str, kind: str) -> set[str]:
     """The stems that a file of this name may have been meant to have."""
@@ -93,4 +93,4 @@ def _readings(path: str, kind: str) -> set[str]:
 
 
 def _squeeze(stem: str) -> str:
-    return re.sub(r"[\s._-]+", "", stem)
+    return SEPARATORS.sub("", stem)

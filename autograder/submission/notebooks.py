@@ -7,11 +7,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from autograder.files import short_digest
+from autograder.loading.functions import statements_in
+from autograder.loading.newer_syntax import NewerSyntax
+from autograder.loading.statements import Broken, Statement
 from autograder.text import decode, printable
 
 NOT_GRADED = "# Not graded"  # how a cell of the kit's own starts
+SET_UP = "set_up("  # what the kit's first cell defines and calls
+COPIES = "notebooks-not-graded/"  # where `pack` puts them, as the files have their work
 MAX_JSON_ITEMS, MAX_CELLS, MAX_CODE = 1_000_000, 2_000, 500_000
 JSON_ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
+NOTEBOOKS_START = re.compile(
+    rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata"\s*:\s*\{\s*"kern)'
+)
 CELL_HEADING = "# ==== From {} ====\n"
 CELL_END = "# ==== End of the cell ====\n"
 ANY_CELL_HEADING = re.compile(CELL_HEADING.format("(.{1,1100})").strip())
@@ -38,13 +46,25 @@ class Cell(NamedTuple):
         return self.source.lstrip().partition("\n")[2]
 
     @property
+    def statements(self) -> list[Statement]:
+        return statements_in(self.source, 10 * len(self.source) + 1000) or []
+
+    @property
+    def is_broken(self) -> bool:
+        """Jupyter runs no part of a cell with a syntax error."""
+        errors = (each.error for each in self.statements if isinstance(each, Broken))
+        return any(not isinstance(error, NewerSyntax) for error in errors)
+
+    @property
     def python(self) -> str:
         """Line for line. Like IPython, this takes off the indentation of the first line."""
         if self.first_line.startswith("%%") and not HOLDS_PYTHON.fullmatch(self.first_line):
             return ""
         first = next(filter(str.strip, self.source.split("\n")), "")
         indent = first[: len(first) - len(first.lstrip())]
-        return "\n".join(line.removeprefix(indent) for line in self.source.split("\n"))
+        code = "\n".join(line.removeprefix(indent) for line in self.source.split("\n"))
+        code = re.sub(r"(?m)^%run (?:-i )?(?:\./)?(\w+)(?:\.py)? *$", r"from \1 import *", code)
+        return re.sub(r"(?m)^( *)%time +", r"\1", code)
 
 
 def seal(source: str) -> str:
@@ -52,9 +72,10 @@ def seal(source: str) -> str:
     return short_digest("".join(source.split()).encode())[:6]
 
 
-def is_notebook(path: str) -> bool:
-    """A browser may add an ending of its own."""
-    return path.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
+def is_notebook(path: str, content: bytes = b"") -> bool:
+    """A browser may add an ending of its own, and a student may rename it to work.py."""
+    is_named = path.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
+    return is_named or bool(NOTEBOOKS_START.match(content))
 
 
 def read_cells(path: str, content: bytes) -> list[Cell]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -45,17 +46,19 @@ class Allowance:
 
 def read_upload(path: Path | Files, allowance: Allowance) -> Files:
     if not isinstance(path, Path):
-        return _sift(path, allowance)
+        members = (Member(name, len(path[name]), partial(path.__getitem__, name)) for name in path)
+        return read_entries(members, "The upload", allowance)
     try:
         if path.is_dir():
             return _read_folder(path.resolve(), allowance)
         if not path.is_file():
             raise Refused(f"There is no folder or zip file at {path}.")
-        if is_notebook(path.name) or path.suffix.lower() == ".py":
-            allowance.take(path.name, path.stat().st_size)
-            return {path.name: path.read_bytes()}
-        refuse_large_archive(path.name, path.stat().st_size, allowance.limits)
         with path.open("rb") as stream:
+            start, size = stream.peek(), path.stat().st_size
+            if is_notebook(path.name, start) or path.suffix.lower() == ".py":
+                allowance.take(path.name, size)
+                return {path.name: stream.read()}
+            refuse_large_archive(path.name, size, allowance.limits)
             return read_archive(stream, path.name, allowance)
     except OSError as error:
         raise Refused(f"Cannot read {error.filename or path}: {error.strerror}.") from error
@@ -63,27 +66,6 @@ def read_upload(path: Path | Files, allowance: Allowance) -> Files:
 
 def is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith(".")
-
-
-def _without_clutter(paths: Collection[PurePosixPath]) -> list[PurePosixPath]:
-    environments = {path.parent for path in paths if path.name in ENVIRONMENT_MARKS}
-    environments.discard(PurePosixPath())
-    return [
-        path
-        for path in paths
-        if not any(map(is_clutter, path.parts))
-        and (not environments or environments.isdisjoint(path.parents))
-    ]
-
-
-def _sift(files: Files, allowance: Allowance) -> Files:
-    """Files that were gathered from several places, as if they had been in one folder."""
-    named = {PurePosixPath(name): content for name, content in files.items()}
-    kept = _without_clutter(named)
-    _refuse_clashes(kept, "The upload")
-    for path in kept:
-        allowance.take(str(path), len(named[path]))
-    return {str(path): named[path] for path in kept}
 
 
 def _read_folder(root: Path, allowance: Allowance) -> Files:
@@ -123,38 +105,30 @@ def read_archive(stream: IO[bytes], label: str, allowance: Allowance) -> Files:
 def read_entries(entries: Iterable[Member], label: str, allowance: Allowance) -> Files:
     named: dict[PurePosixPath, Member] = {}
     for entry in entries:
-        path = _entry_path(entry.name, label)
+        path = PurePosixPath(entry.name.replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or re.search("(^|/)[A-Za-z]:/", f"{path}/"):
+            raise Refused(f"{label} holds a path that leads outside it: {entry.name[:100]}")
         named.pop(path, None)  # the order stays the archive's, as a tar is slow to read backwards
         named[path] = entry
-    kept = [path for path in _without_clutter(named) if not named[path].name.endswith(("/", "\\"))]
-    for path in kept:
-        allowance.take(str(path), named[path].size)
-    _refuse_clashes(kept, label)
-    files, links = {}, {}
-    for path in kept:
-        content = named[path].read()
-        if named[path].is_link:
-            links[str(path)] = os.path.normpath(path.parent / content.decode()).replace("\\", "/")
-        else:
-            files[str(path)] = content
-    for name, target in links.items():
-        if target.startswith(("/", "..")):
-            raise Refused(f"{name} in {label} is a link that points outside the submission.")
-        if target in files:
-            allowance.take(name, len(files[target]))
-            files[name] = files[target]
-    return files
-
-
-def _entry_path(name: str, label: str) -> PurePosixPath:
-    path = PurePosixPath(name.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or re.search("(^|/)[A-Za-z]:/", f"{path}/"):
-        raise Refused(f"{label} holds a path that leads outside it: {name[:100]}")
-    return path
-
-
-def _refuse_clashes(paths: Iterable[PurePosixPath], label: str) -> None:
-    files = set(paths)
-    for path in files:
-        if not path.name or not files.isdisjoint(path.parents):
+    environments = {path.parent for path in named if path.name in ENVIRONMENT_MARKS}
+    environments.discard(PurePosixPath())
+    kept = {
+        path: entry
+        for path, entry in named.items()
+        if not (entry.name.endswith(("/", "\\")) or any(map(is_clutter, path.parts)))
+        if not environments or environments.isdisjoint(path.parents)
+    }
+    for path, entry in kept.items():
+        allowance.take(str(path), entry.size)
+        if not path.name or not kept.keys().isdisjoint(path.parents):
             raise Refused(f"{label} uses one name for both a file and a folder: {path}")
+    files = {str(path): entry.read() for path, entry in kept.items()}
+    links = {path: files.pop(str(path)).decode() for path, entry in kept.items() if entry.is_link}
+    for path, link in links.items():
+        target = os.path.normpath(path.parent / link).replace("\\", "/")
+        if target.startswith(("/", "..")):
+            raise Refused(f"{path} in {label} is a link that points outside the submission.")
+        if target in files:
+            allowance.take(str(path), len(files[target]))
+            files[str(path)] = files[target]
+    return files

@@ -39,13 +39,13 @@ class Slot:
         found = "".join(f"{lines[at]}\n" for at in own)
         if self.kind == "written":
             return QUESTION.sub("", found).strip()
-        return found.replace(self._opening, "").replace(CELL_END, "").rstrip()
+        return found.replace(self.opening, "").replace(CELL_END, "").rstrip()
 
     def put(self, text: str, new: str) -> str:
         """The file with `new` here, and all else as it was."""
         lines, own, place = self._find(text)
         if self.kind != "written":
-            new = f"{self._opening}{new}\n{CELL_END.strip()}"
+            new = f"{self.opening}{new}\n{CELL_END.strip()}"
         elif self.file != FLAG_FILE:
             question = QUESTION.match("".join(f"{lines[at]}\n" for at in own))
             new = (question[0] if question else f"## {self.name} (written)\n") + f"\n{new}\n"
@@ -53,7 +53,7 @@ class Slot:
         return "\n".join([*lines[:place], new, *after])
 
     @property
-    def _opening(self) -> str:
+    def opening(self) -> str:
         return CELL_HEADING.format(f"the cell {self.header}") + REMARK
 
     def _find(self, text: str) -> tuple[list[str], list[int], int]:
@@ -64,7 +64,7 @@ class Slot:
         if self.kind == "written":
             own = _lines_of(rf"^(## {re.escape(self.name)} \(.*\n(?:(?!## \S+ \().*\n)*+)", text)
         else:
-            own = _lines_of(f"^({re.escape(self._opening)}{TO_THE_END})", text)
+            own = _lines_of(f"^({re.escape(self.opening)}{TO_THE_END})", text)
         for key in self.keys:  # each with the comments above it
             own += _lines_of(rf"^((?:#(?! ====).*\n)*+ *(?i:{key}) *[=:].*\n)", text)
         # Without the stored cells, of which one may have left a string open.

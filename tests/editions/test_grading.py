@@ -16,8 +16,8 @@ from autograder.files import write_tree
 from autograder.grading.editions import EditionGraders
 from autograder.grading.grader import Grader
 from autograder.release.build import rehearse, scanned_kit
-from autograder.release.gradescope import bundle
-from autograder.release.gradescope.marking import mark
+from autograder.release.gradescope import building, bundle
+from autograder.release.gradescope.__main__ import mark
 from autograder.release.scan import find_leaks
 from autograder.submission.stamp import STAMP_FILE, make_stamp
 from autograder.verification.trials import verify_assignment
@@ -226,7 +226,7 @@ def test_a_copy_of_the_source_does_not_bring_an_editions_key(gc, run, tmp_path):
 
 
 def test_one_gradescope_zip_serves_two_sections(gc, tmp_path):
-    write_tree(tmp_path / "zip", bundle.pack(gc.in_editions([A, B])))
+    write_tree(tmp_path / "zip", building.pack(gc.in_editions([A, B])))
     assert bundle.run_unpacked(tmp_path / "zip", "check", "--trust").returncode == 0
     results = {}
     for name, labels in {"own": (B, B), "copied": (A, B), "old": (OLD, OLD)}.items():

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from autograder.errors import Refused
 from autograder.grading.collecting import targets_named
-from autograder.kit.course import open_assignment
+from autograder.kit.checking import open_assignment
 from autograder.kit.display import verbatim
 from autograder.reports.results_json import results
 from tests.release.support import append, edit, marks, python, run

@@ -8,8 +8,8 @@ import pytest
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.program import Program
-from autograder.kit.course import changed_data, open_assignment
-from autograder.kit.packing import pack
+from autograder.kit.checking import open_assignment
+from autograder.kit.packing import changed_data, pack
 from autograder.submission.locating import open_submission
 from tests.release.support import append, edit, python
 

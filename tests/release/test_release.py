@@ -10,11 +10,10 @@ from autograder.course.student_files import student_files
 from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
-from autograder.kit.course import open_assignment
+from autograder.kit.checking import open_assignment
 from autograder.kit.packing import RECORD, make_record
-from autograder.release.build import rehearse
+from autograder.release.build import rehearse, write_kit
 from autograder.release.contents import kit_files
-from autograder.release.destination import write_kit
 from tests.release.support import append, run
 from tests.support import COURSE, ROOT, autograder
 

@@ -15,8 +15,7 @@ from autograder.files import write_tree
 from autograder.kit import environment
 from autograder.kit.storing import StoredCell, unrun_edits, without_trials
 from autograder.release.notebook import shared_start
-from autograder.submission.from_notebooks import COPIES
-from autograder.submission.notebooks import place_of
+from autograder.submission.notebooks import COPIES, place_of
 from autograder.submission.slots import slots_of
 from tests.release.support import append, edit
 from tests.support import COURSE, ROOT

@@ -10,14 +10,18 @@ from importlib import metadata
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.course.layout import PACKAGE
 from autograder.errors import GraderFault, Refused
 from autograder.files import make_zip, write_tree
+from autograder.release.contents import read_tree
 from autograder.release.gradescope import bundle
+from autograder.release.gradescope.bundle import COURSE, DATA, ENGINE, LABEL, Label
 from autograder.reports.results_json import dumps
 from autograder.verification.consistency import require_consistent
 
 DISTRIBUTION = "biomodels-autograder"
 SCRIPTS = Path(__file__).with_name("scripts")
+LEFT_OUT = {"_course", "correct"}
 DEFAULT_MINUTES = 10  # Gradescope's own default
 MARGIN_SECONDS = 30
 OTTER_CONFIG = {
@@ -54,10 +58,38 @@ def build_zip(
     given = assignment.in_editions(editions)
     for edition in given:
         require_consistent(edition)
-    files = bundle.pack(given) | _for_gradescope(assignment, minutes)
-    verdict = _check(files) if check else ""
-    _write_privately(out, _from_otter(f"{assignment.name}.ipynb") | files)
+    files = pack(given) | _for_gradescope(assignment, minutes)
+    verdict = ""
+    if check:
+        with tempfile.TemporaryDirectory() as folder:
+            write_tree(Path(folder), files)
+            ended = bundle.run_unpacked(Path(folder), "check", "--trust")
+        if ended.returncode:
+            raise GraderFault(f"No zip was written. {ended.stderr.strip()}")
+        verdict = ended.stdout.strip()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+        partial = Path(folder, out.name)
+        partial.write_bytes(make_zip(_from_otter(f"{assignment.name}.ipynb") | files))
+        partial.chmod(0o600)  # without Landlock, only its permissions hide the solutions
+        partial.replace(out)
     return verdict
+
+
+def pack(editions: list[Assignment]) -> dict[str, bytes]:
+    assignment = editions[0]
+    name, data = assignment.name, assignment.chosen_data
+    files = read_tree(PACKAGE, f"{ENGINE}/{PACKAGE.name}/")
+    files |= read_tree(assignment.source, f"{COURSE}/solutions/{name}/")
+    files = {path: files[path] for path in files if LEFT_OUT.isdisjoint(path.split("/"))}
+    if assignment.manifest.libraries:
+        files[f"{COURSE}/constraints.txt"] = assignment.course.pins.read_bytes()
+    # The shipped set goes in even beside another: checks use it to recognise work done on it.
+    files |= read_tree(assignment.course.root / "data" / name, f"{COURSE}/data/{name}/")
+    if data.in_use != assignment.on_shipped_data().chosen_data.in_use:
+        files |= {f"{DATA}/{name}/{file}": content for file, content in data.files.items()}
+    label = Label(assignment=name, data=data.in_use, editions=[each.edition for each in editions])
+    return files | {LABEL: label.model_dump_json().encode()}
 
 
 def _from_otter(notebook: str) -> dict[str, bytes]:
@@ -95,22 +127,3 @@ def _for_gradescope(assignment: Assignment, minutes: int) -> dict[str, bytes]:
             .replace("@SECONDS@", str(60 * minutes - MARGIN_SECONDS))
         )
     return {name: text.encode() for name, text in texts.items()} | {pins.name: pins.read_bytes()}
-
-
-def _check(files: dict[str, bytes]) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        write_tree(Path(folder), files)
-        ended = bundle.run_unpacked(Path(folder), "check", "--trust")
-    if ended.returncode:
-        raise GraderFault(f"No zip was written. {ended.stderr.strip()}")
-    return ended.stdout.strip()
-
-
-def _write_privately(out: Path, files: dict[str, bytes]) -> None:
-    """The zip holds the solutions, and without Landlock only its permissions hide them."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-        partial = Path(folder, out.name)
-        partial.write_bytes(make_zip(files))
-        partial.chmod(0o600)
-        partial.replace(out)

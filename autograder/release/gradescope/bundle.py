@@ -11,7 +11,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from autograder.course.assignment import Assignment
-from autograder.course.layout import PACKAGE, Course
+from autograder.course.layout import Course
 from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import GraderFault, Refused
 from autograder.reports.results_json import without_marks
@@ -19,7 +19,6 @@ from autograder.result import DataInUse
 from autograder.text import printable, shorten
 
 ENGINE, COURSE, DATA, LABEL = "engine", "course", "data", "bundle.json"
-LEFT_OUT = {"__pycache__", "_course", "correct"}
 OTTER_VERSION = "7.0.0"  # the one that the plugin is written for
 FAULT = "No mark: the grader did not finish. That is a fault of the grader, not of the submission."
 STAFF_ROW = "For staff: why the grader did not finish"
@@ -35,21 +34,6 @@ class Label(BaseModel):
     assignment: str
     data: DataInUse
     editions: list[str] = [DEFAULT_EDITION]
-
-
-def pack(editions: list[Assignment]) -> dict[str, bytes]:
-    assignment = editions[0]
-    name, data = assignment.name, assignment.chosen_data
-    files = _tree(PACKAGE, f"{ENGINE}/{PACKAGE.name}")
-    files |= _tree(assignment.source, f"{COURSE}/solutions/{name}")
-    if assignment.manifest.libraries:
-        files[f"{COURSE}/constraints.txt"] = assignment.course.pins.read_bytes()
-    # The shipped set goes in even beside another: checks use it to recognise work done on it.
-    files |= _tree(assignment.course.root / "data" / name, f"{COURSE}/data/{name}")
-    if data.in_use != assignment.on_shipped_data().chosen_data.in_use:
-        files |= {f"{DATA}/{name}/{file}": content for file, content in data.files.items()}
-    label = Label(assignment=name, data=data.in_use, editions=[each.edition for each in editions])
-    return files | {LABEL: label.model_dump_json().encode()}
 
 
 def unpacked_editions(source: Path) -> list[Assignment]:
@@ -75,15 +59,6 @@ def run_unpacked(source: Path, *arguments: str | Path) -> "subprocess.CompletedP
         errors="backslashreplace",
         check=False,
     )
-
-
-def _tree(folder: Path, prefix: str) -> dict[str, bytes]:
-    relative = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {
-        f"{prefix}/{path.as_posix()}": (folder / path).read_bytes()
-        for path in relative
-        if LEFT_OUT.isdisjoint(path.parts) and not any(part[0] == "." for part in path.parts)
-    }
 
 
 def require_otter() -> None:

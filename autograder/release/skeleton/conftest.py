@@ -14,7 +14,7 @@ sys.path[:] = [str(KIT / ".grader"), *(p for p in sys.path if Path(p).resolve() 
 from autograder.kit import environment  # noqa: E402
 
 if environment.is_ready():
-    pytest_plugins = ["autograder.grading.plugin", "autograder.kit.pytest_plugin"]
+    pytest_plugins = ["autograder.grading.plugin", "autograder.kit.checking"]
 else:
 
     def pytest_cmdline_main(config: "pytest.Config") -> int:

@@ -15,6 +15,6 @@ if __name__ == "__main__" and "__file__" in globals():
         sys.stderr.write("The hidden folder .grader is missing. Unzip the whole kit again.\n")
         sys.exit(2)
 
-    from autograder.kit.commands import start
+    from autograder.kit.environment import start
 
     sys.exit(start())

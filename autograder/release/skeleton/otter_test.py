@@ -32,19 +32,11 @@ def case(title: str, points: float, passed: bool, message: str) -> Any:
     return test_case(name=title, points=points if passed else points or LEAST_LOSS)(test)
 
 
-def cases() -> list[Any]:
-    results = grade()
-    if not results["tests"]:
-        return [case("The checks can run", 0, False, results["output"])]
-    made = [
-        case(row["name"], row["max_score"], row["status"] == "passed", row["output"])
-        for row in results["tests"]
-    ]
-    made.append(case("Summary", 0, True, ""))
-    made[-1].success_message = results["output"]
-    return made
-
-
 # Otter first runs this text with no file name, only to read OK_FORMAT.
 if grade.__code__.co_filename != "<string>":
-    globals().update({f"case_{number}": each for number, each in enumerate(cases())})
+    results = grade()
+    for number, row in enumerate(results["tests"]):
+        has_passed = row["status"] == "passed"
+        globals()[f"case_{number}"] = case(row["name"], row["max_score"], has_passed, row["output"])
+    summary = case("Summary", 0, bool(results["tests"]), results["output"])
+    summary.success_message = results["output"]
