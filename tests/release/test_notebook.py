@@ -78,7 +78,7 @@ def test_on_colab_the_work_outlasts_a_restart(grader_of, tmp_path):
     _, wrong, _, _, borrowed, _, unknown = sitting(notebook, tmp_path, *cells)
     assert "Your code in that call, line by line:\n      3  tuples" in shown(wrong)
     assert "starts in the cell %%code build_dict, line 2" in shown(wrong)
-    assert "<b>Hint:</b>" in shown(wrong, "text/html") and "&#34;" in shown(wrong, "text/html")
+    assert "<b>Hint:</b>" in shown(wrong, "text/html") and "&quot;" in shown(wrong, "text/html")
     assert "<code>tally</code> comes from a cell that is not stored" in shown(borrowed, "text/html")
     assert "no function or file nothing" in shown(unknown)
 
