@@ -1,5 +1,7 @@
 """`autograder verify`, and the slower `mutate`, `calibrate` and `withhold`"""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +11,10 @@ from autograder.cli.options import AnyName, CourseFolder, DataFolder, Edition
 from autograder.course.layout import Course
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from autograder.course.assignment import Assignment
+    from autograder.verification.findings import Finding
 
 
 def verify(
@@ -24,19 +29,14 @@ def verify(
 ) -> None:
     """Test an assignment: right work gets full marks, and known mistakes are caught."""
     from autograder.grading.collecting import targets_named
-    from autograder.reports.terminal import make_console
-    from autograder.verification.table import print_findings
-    from autograder.verification.trials import verify_assignment
+    from autograder.verification.findings import by_kind, in_full
+    from autograder.verification.trials import SHOULD_GIVE, verify_assignment
 
-    assignments, console = _assignments(name, edition, data, course_folder), make_console()
-    findings = {}
-    for assignment in assignments:
-        targets = targets_named(only or [], assignment.manifest)
-        with console.status(f"Verifying {assignment.name}"):
-            findings[assignment.name] = verify_assignment(assignment, targets)
-    print_findings(console, assignments, findings, in_full=name is not None)
-    if any(finding.gaps for each in findings.values() for finding in each):
-        raise typer.Exit(1)
+    _report(
+        _assignments(name, edition, data, course_folder),
+        lambda each: verify_assignment(each, targets_named(only or [], each.manifest)),
+        partial(in_full, ("Trial", "Name", "Marks")) if name else partial(by_kind, SHOULD_GIVE),
+    )
 
 
 def mutate(
@@ -46,18 +46,11 @@ def mutate(
     course_folder: CourseFolder = None,
 ) -> None:
     """Put small bugs into the solutions, and list those that the checks miss. Slow."""
-    from autograder.reports.terminal import make_console
+    from autograder.verification.findings import in_full
     from autograder.verification.mutation import mutate_assignment
-    from autograder.verification.table import print_tally
 
-    console, sound = make_console(), True
-    for assignment in _assignments(name, edition, data, course_folder):
-        with console.status(f"Mutating {assignment.name}"):
-            tally = mutate_assignment(assignment)
-        print_tally(console, assignment, tally)
-        sound &= not tally.gaps
-    if not sound:
-        raise typer.Exit(1)
+    table = partial(in_full, ("Function", "Change", "Outcome", "Reason"))
+    _report(_assignments(name, edition, data, course_folder), mutate_assignment, table)
 
 
 def calibrate(
@@ -68,19 +61,13 @@ def calibrate(
     course_folder: CourseFolder = None,
 ) -> None:
     """Measure how often checks of random code fail right work or pass wrong work. Slow."""
-    from autograder.reports.terminal import make_console
-    from autograder.verification.calibration import LOOSE_BUDGET, calibrate_assignment
-    from autograder.verification.table import print_calibrations
+    from autograder.verification.calibration import calibrate_assignment
+    from autograder.verification.findings import in_full
 
-    console, sound = make_console(), True
-    for assignment in _assignments(name, edition, data, course_folder):
-        with console.status(f"Calibrating {assignment.name}"):
-            found = calibrate_assignment(assignment, runs)
-        print_calibrations(console, assignment, found, runs)
-        sound &= not any(c.strict_failures or c.loose_failures > LOOSE_BUDGET * runs for c in found)
-    if not sound:
-        console.print("Right work fails more often than the budget allows.", style="bold red")
-        raise typer.Exit(1)
+    failures = f"Failures in {runs:,} runs of right work, at 1e-2 and 1e-9"
+    table = partial(in_full, ("Target", "Comparison", failures, "Caught 99 times in 100"))
+    measure = partial(calibrate_assignment, runs=runs)
+    _report(_assignments(name, edition, data, course_folder), measure, table)
 
 
 def withhold(
@@ -91,11 +78,36 @@ def withhold(
 ) -> None:
     """Measure what feedback each known mistake would get if it were not listed."""
     from autograder.reports.terminal import make_console
-    from autograder.verification.table import print_withheld
     from autograder.verification.withholding import withhold_each
 
-    assignments = _assignments(name, edition, data, course_folder)
-    print_withheld(make_console(), {each.name: withhold_each(each) for each in assignments})
+    make_console().print(withhold_each(_assignments(name, edition, data, course_folder)))
+
+
+def _report(
+    assignments: list["Assignment"],
+    measure: Callable[["Assignment"], list["Finding"]],
+    table: Callable[[list["Finding"]], "Table"],
+) -> None:
+    from autograder.reports.terminal import make_console
+    from autograder.text import counted, printable
+    from autograder.verification.consistency import cautions
+
+    console, gaps = make_console(), []
+    for assignment in assignments:
+        with console.status(f"Trying the checks of {assignment.name}"):
+            findings = measure(assignment)
+        console.print(f"{assignment.name}. {assignment.in_use.line}", style="bold")
+        for caution in cautions(assignment):
+            console.print(printable(f"Note: {caution}"), style="yellow")
+        console.print(table(findings) if findings else "It has nothing to measure.\n")
+        for each in findings:
+            place = f"{assignment.name}, {each.kind} {each.name}".rstrip()
+            gaps += [printable(f"{place}: {gap}\n") for gap in each.gaps]
+    for gap in gaps:
+        console.print(gap)
+    console.print(f"{counted(len(gaps), 'gap') if gaps else 'No gaps'}.", style="bold")
+    if gaps:
+        raise typer.Exit(1)
 
 
 def _assignments(

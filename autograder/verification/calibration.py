@@ -4,7 +4,7 @@ import math
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -17,7 +17,7 @@ from autograder.course.modules import Modules
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
 from autograder.text import counted
-from autograder.verification.sharing import share_out
+from autograder.verification.findings import Finding, share_out
 
 LOOSE_BUDGET = 1e-2
 POWER, POWER_RUNS = 0.99, 200
@@ -33,14 +33,6 @@ class Experiment:
     describe: Callable[[float], str]
     largest_error: float
     budget: float  # that which the comparison has in grading
-
-
-@dataclass
-class Calibration:
-    name: str
-    loose_failures: int
-    strict_failures: int
-    power: str
 
 
 class Recorder(Chance):
@@ -102,38 +94,32 @@ class Recorder(Chance):
         self.experiments.append(Experiment(name, run, describe, math.inf, self.share()))
 
 
-def calibrate_assignment(assignment: Assignment, runs: int) -> list[Calibration]:
-    return share_out(partial(_calibrate_share, runs), assignment)
+def calibrate_assignment(assignment: Assignment, runs: int) -> list[Finding]:
+    return share_out(partial(_jobs, runs), assignment)
 
 
-def _calibrate_share(runs: int, grader: Grader, share: slice) -> list[Calibration]:
-    return [calibrate(experiment, runs) for experiment in list(_experiments(grader))[share]]
-
-
-def _experiments(grader: Grader) -> Iterator[Experiment]:
+def _jobs(runs: int, grader: Grader) -> Iterator[Callable[[], Finding]]:
     assignment, manifest = grader.assignment, grader.assignment.manifest
     reference = with_outputs(grader.launcher, assignment, assignment.solution.files)
     budgets: dict[str, float] = {}
+
+    def record(target: str, experiments: list[Experiment], budget: float) -> Chance:
+        budgets[target] = budget
+        return Recorder(experiments, budget)
+
     for target in (*manifest.module_of, *manifest.outputs):
         recorded: list[Experiment] = []
-
-        def record(
-            budget: float, target: str = target, into: list[Experiment] = recorded
-        ) -> Chance:
-            budgets[target] = budget
-            return Recorder(into, budget)
-
-        grader.probe(reference, [target], record)
-        for experiment in recorded:
-            experiment.name = f"{target}: {experiment.name}"
-            yield experiment
+        grader.probe(reference, [target], partial(record, target, recorded))
+        for each in recorded:
+            yield partial(calibrate, replace(each, name=f"{target}: {each.name}"), runs)
     # Draws that depend on each other need a simulator, which only the assignment can supply.
     if (assignment.checks / "calibration.py").exists():
         sources = {path.name: path.read_bytes() for path in assignment.checks.glob("*.py")}
-        yield from Modules(sources).module("calibration").experiments(assignment, budgets)
+        for each in Modules(sources).module("calibration").experiments(assignment, budgets):
+            yield partial(calibrate, each, runs)
 
 
-def calibrate(experiment: Experiment, runs: int) -> Calibration:
+def calibrate(experiment: Experiment, runs: int) -> Finding:
     seed = zlib.crc32(experiment.name.encode())
 
     def fails(index: int, budget: float, error: float = 0) -> bool:
@@ -153,8 +139,9 @@ def calibrate(experiment: Experiment, runs: int) -> Calibration:
 
     errors = [error for error in ERRORS if error < experiment.largest_error]
     errors += [experiment.largest_error] * math.isfinite(experiment.largest_error)
-    smallest = bisect_left(errors, True, key=is_caught)
-    power = (
-        experiment.describe(errors[smallest]) if smallest < len(errors) else "none: too few draws"
-    )
-    return Calibration(experiment.name, len(loose), strict, power)
+    caught = errors[bisect_left(errors, True, key=is_caught) :]
+    power = experiment.describe(caught[0]) if caught else "none: too few draws"
+    is_over = strict or len(loose) > LOOSE_BUDGET * runs
+    gaps = ["right work fails more often than the budget allows"] if is_over else []
+    target, _, comparison = experiment.name.partition(": ")
+    return Finding(target, comparison, f"{len(loose)} and {strict}", gaps, power)

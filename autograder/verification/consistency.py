@@ -10,11 +10,10 @@ from autograder.course.labels import loose_ends, wrong_labels
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.student_files import handout_of, student_files, written_handout
 from autograder.errors import Refused
-from autograder.grading.answer_checks import require_complete
+from autograder.grading.answer_checks import require_complete, right_final_answers
 from autograder.grading.collecting import as_set
 from autograder.grading.grader import Grader
 from autograder.sandbox.launcher import Launcher
-from autograder.verification.ties import unsound_ties
 
 ROUND_IT = f"round it in {ANSWERS_FILE}, as in << (a - b) | round(9) >>"
 
@@ -63,11 +62,33 @@ def contradictions(assignment: Assignment) -> Iterator[str]:
             require_complete(assignment.solution.files[ANSWERS_FILE].decode(), "", manifest)
         except AssertionError as complaint:
             yield f"the key, {ANSWERS_FILE}: {complaint}"
-    for each in filter(may_be_noise, _key(assignment)):
+    for each in filter(may_be_noise, _key(assignment).values()):
         yield (
             f"the key to {each.key}, {each.shown}, may be rounding noise or a power of two. If it "
             f'is 0, {ROUND_IT}. If not, give it as arithmetic, such as "4^-30"'
         )
+
+
+def unsound_ties(assignment: Assignment) -> Iterator[str]:
+    """Each criterion that is tied to final answers has to be one that they can tick."""
+    ties = {
+        (question, key)
+        for question, marking in assignment.solution.rubric.questions.items()
+        for criterion in marking.criteria
+        for key in criterion.answers
+    }
+    asked = {(one.written, key) for key, one in assignment.manifest.answers.items() if one.written}
+    for question, key in sorted(ties - asked):
+        yield f'a criterion of {question} is tied to {key}: no answer with written = "{question}"'
+    for question, key in sorted(asked - ties):
+        yield f"no criterion of {question} is tied to {key}, so it would earn nothing"
+    answers = _key(assignment)
+    for key in sorted({key for _, key in asked} - right_final_answers(answers, assignment)):
+        if key in answers:
+            cause = answers[key].complaint or f"{key} has no value in part of its symbols' ranges"
+            yield f"{ANSWERS_FILE}: {cause}"
+        else:
+            yield f"{ANSWERS_FILE} has no answer for {key}"
 
 
 def cautions(assignment: Assignment) -> list[str]:
@@ -77,7 +98,7 @@ def cautions(assignment: Assignment) -> list[str]:
         found += [f"With these numbers, {flaw}." for flaw in parameters.flaws]
     found += [
         f"The key to {each.key} is {each.shown}, so 0 is wrong. If that is noise, {ROUND_IT}."
-        for each in _key(assignment)
+        for each in _key(assignment).values()
         if is_tiny(each) and not may_be_noise(each)
     ]
     for name in parameters.drawn_files:
@@ -90,6 +111,6 @@ def cautions(assignment: Assignment) -> list[str]:
     ]
 
 
-def _key(assignment: Assignment) -> list[Reading]:
+def _key(assignment: Assignment) -> dict[str, Reading]:
     text = assignment.solution.files.get(ANSWERS_FILE, b"").decode()
-    return list(read_answers(text, assignment.manifest.answers).values())
+    return read_answers(text, assignment.manifest.answers)

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Strict
@@ -14,7 +14,7 @@ from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from autograder.result import Status
 from autograder.submission.locating import locate
-from autograder.verification.sharing import share_out
+from autograder.verification.findings import Finding, share_out
 
 REQUIRED_KILL_RATE = 0.98
 SURVIVORS_FILE = "survivors.toml"
@@ -27,7 +27,6 @@ class Mutant:
     function: str
     change: str  # the line after the mutation; with the function, it names the mutant
     source: str
-    outcome: str = ""  # "killed", "survived" or "broke a check"
 
 
 class Survivors(Strict):
@@ -41,62 +40,48 @@ class SurvivorsFile(Strict):
     survivor: tuple[Survivors, ...] = ()
 
 
-@dataclass
-class Tally:
-    killed: int
-    explained: list[tuple[Mutant, Survivors]]
-    gaps: list[str]
-    total: int
-
-    @property
-    def equivalent(self) -> int:
-        return sum(entry.equivalent for _, entry in self.explained)
-
-    @property
-    def rate(self) -> float:
-        return self.killed / max(self.total - self.equivalent, 1)
-
-
-def mutate_assignment(assignment: Assignment) -> Tally:
-    mutants = share_out(_judge_share, assignment)
+def mutate_assignment(assignment: Assignment) -> list[Finding]:
+    """One for each mutant that is not killed, and a last one for them all."""
     path = assignment.source / SURVIVORS_FILE
     entries = read_toml(path, SurvivorsFile).survivor if path.exists() else ()
     listed = {(entry.function, change): entry for entry in entries for change in entry.changes}
-    tally = Tally(sum(m.outcome == "killed" for m in mutants), [], [], len(mutants))
-    for mutant in (m for m in mutants if m.outcome != "killed"):
-        entry = listed.get((mutant.function, mutant.change))
-        if entry and mutant.outcome == "survived":
-            tally.explained.append((mutant, entry))
-        else:
-            tally.gaps.append(f"{mutant.outcome}, in {mutant.function}: {mutant.change}")
-    stale = set(listed) - {(mutant.function, mutant.change) for mutant, _ in tally.explained}
-    tally.gaps += [
-        f"listed, but no survivor, in {name}: {change}" for name, change in sorted(stale)
-    ]
-    if tally.rate < REQUIRED_KILL_RATE:
-        tally.gaps.append(f"fewer than {REQUIRED_KILL_RATE:.0%} are killed")
-    return tally
+    judged = share_out(_jobs, assignment)
+    findings, explained = [], []
+    for mutant, status in judged:
+        name = mutant.function, mutant.change
+        if status is Status.PASSED and (entry := listed.get(name)):
+            outcome = "equivalent" if entry.equivalent else "SURVIVES"
+            findings.append(Finding(*name, outcome, remark=entry.reason))
+            explained.append(name)
+        elif status in (Status.PASSED, Status.FAULT):
+            gap = "survived" if status is Status.PASSED else "broke a check"
+            findings.append(Finding(*name, "", [gap]))
+    equivalent = sum(listed[name].equivalent for name in explained)
+    killed, others = len(judged) - len(findings), len(judged) - equivalent
+    stale = sorted(listed.keys() - explained)
+    gaps = [f"listed, but no survivor, in {function}: {change}" for function, change in stale]
+    if killed < REQUIRED_KILL_RATE * max(others, 1):
+        gaps.append(f"fewer than {REQUIRED_KILL_RATE:.0%} are killed")
+    tally = f"{equivalent} equivalent", gaps, f"{killed} of the other {others} are killed"
+    return [*findings, Finding("all", f"{len(judged)} mutants", *tally)]
 
 
-def _judge_share(grader: Grader, share: slice) -> list[Mutant]:
-    assignment = grader.assignment
-    manifest = assignment.manifest
+def _jobs(grader: Grader) -> Iterator[Callable[[], tuple[Mutant, Status]]]:
+    manifest = grader.assignment.manifest
     limits = manifest.limits.model_copy(update={"call_seconds": CALL_SECONDS, "seconds_for": {}})
-    assignment.manifest = manifest.model_copy(update={"limits": limits})
-    mutants = list(make_mutants(assignment))[share]
+    grader.assignment.manifest = manifest.model_copy(update={"limits": limits})
+    return (partial(_judge, mutant, grader) for mutant in make_mutants(grader.assignment))
 
-    for mutant in mutants:
-        files = assignment.solution.files | {mutant.file: mutant.source.encode()}
-        graded = manifest.modules[mutant.file]
-        # A function has to lose its own marks; a helper may cost any in its file.
-        targets = [mutant.function] if mutant.function in graded else graded
-        try:
-            status = grader.probe(locate(assignment, files), targets)
-        except Refused:
-            status = Status.FAULT
-        outcomes = {Status.PASSED: "survived", Status.FAULT: "broke a check"}
-        mutant.outcome = outcomes.get(status, "killed")
-    return mutants
+
+def _judge(mutant: Mutant, grader: Grader) -> tuple[Mutant, Status]:
+    files = grader.assignment.solution.files | {mutant.file: mutant.source.encode()}
+    graded = grader.assignment.manifest.modules[mutant.file]
+    # A function has to lose its own marks; a helper may cost any in its file.
+    targets = [mutant.function] if mutant.function in graded else graded
+    try:
+        return mutant, grader.probe(locate(grader.assignment, files), targets)
+    except Refused:
+        return mutant, Status.FAULT
 
 
 def make_mutants(assignment: Assignment) -> Iterator[Mutant]:
@@ -128,10 +113,10 @@ def _mutations(source: str, lines: set[int]) -> Iterator[tuple[int, str]]:
         return
     nodes, seen = list(ast_nodes(get_ast(source))), {_essence(source)}
     for kind in map(plugins.get_operator, plugins.operator_names()):
-        operator: Any = None if kind.arguments() else kind()
-        places = (
-            [p for node in nodes for p in operator.mutation_positions(node)] if operator else []
-        )
+        if kind.arguments():
+            continue
+        operator = kind()
+        places = [place for node in nodes for place in operator.mutation_positions(node)]
         for occurrence, ((line, _), _) in enumerate(places):
             if line in lines and (mutated := mutate_code(source, operator, occurrence)):
                 if (essence := _essence(mutated)) and essence not in seen:

@@ -1,7 +1,6 @@
 """The submissions that an assignment's own folder describes, built in memory."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Mapping
 
 from autograder.checks.calls import show
 from autograder.course.assignment import Assignment
@@ -88,33 +87,23 @@ class Samples:
             )
         return self.reference | {mistake.target: made[mistake.target]}
 
-    def nonsense(self) -> Iterator[tuple[str, Files]]:
-        for name, value in NONSENSE.items():
-            others = dict.fromkeys([*self.manifest.outputs, ANSWERS_FILE], value.encode())
-            yield name, others | self._returning(dict.fromkeys(self.manifest.module_of, value))
+    def nonsense(self, value: str) -> Files:
+        others = dict.fromkeys([*self.manifest.outputs, ANSWERS_FILE], value.encode())
+        return others | self.returning(value)
 
-    def junk(
-        self, grader: Grader, targets: Collection[str] | None
-    ) -> Iterator[tuple[str, Callable[[], Files]]]:
-        for name, value in JUNK.items():
-            yield name, partial(self._returning, dict.fromkeys(self.manifest.module_of, value))
-        yield "a public case's value", partial(self._typed_in, grader, targets)
-
-    def _typed_in(self, grader: Grader, targets: Collection[str] | None) -> Files:
+    def typed_in(self, grader: Grader, targets: Collection[str] | None) -> Files:
+        """Each function returns the value of one of its public cases."""
         with grader.judged(locate(self.assignment, self.reference), targets) as judging:
             public = observations_of([each for each in judging.in_order if not each.check.hidden])
-        values = {
-            each.expectation.function: show(each.reply.value, MAX_TYPED_IN) for each in public
-        }
-        return self._returning(values)
+        values = {one.expectation.function: show(one.reply.value, MAX_TYPED_IN) for one in public}
+        return self.returning("None", values)
 
-    def _returning(self, values: dict[str, str]) -> Files:
-        return {
-            module: "\n".join(
-                ["import numpy as np", *(f"def {f}(*given): return {values.get(f)}" for f in own)]
-            ).encode()
-            for module, own in self.manifest.modules.items()
-        }
+    def returning(self, value: str, exceptions: Mapping[str, str] = {}) -> Files:
+        modules = {}
+        for module, functions in self.manifest.modules.items():
+            lines = [f"def {f}(*given): return {exceptions.get(f, value)}" for f in functions]
+            modules[module] = "\n".join(["import numpy as np", *lines]).encode()
+        return modules
 
 
 def touched_by(mistake: Mistake, assignment: Assignment) -> set[str]:

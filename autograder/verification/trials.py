@@ -1,8 +1,9 @@
 """Grading an assignment's samples, and saying where the outcome is not the one intended."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
@@ -11,6 +12,7 @@ from autograder.course.student_files import student_files
 from autograder.errors import Refused
 from autograder.evidence.observations import Evidence, Shortfall, by_target
 from autograder.feedback.kit_hints import WorkedOutHints
+from autograder.grading.collecting import as_set
 from autograder.grading.grader import Grader
 from autograder.grading.judging import Judging
 from autograder.grading.results import make_result
@@ -19,84 +21,122 @@ from autograder.result import Row, Status
 from autograder.sandbox.connection import Failure, Reply
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
-from autograder.verification.samples import Samples, touched_by
-from autograder.verification.sharing import share_out
-from autograder.verification.structure import Finding, Kind, examine_checks, examine_structure
+from autograder.verification.consistency import contradictions, wrong_sums
+from autograder.verification.findings import Finding, share_out
+from autograder.verification.samples import JUNK, NONSENSE, Samples, touched_by
+
+SHOULD_GIVE = {
+    "reference": "full marks",
+    "stubs": "0, not started",
+    "correct solution": "full marks",
+    "known mistake": "own marks lost, own hint",
+    "nonsense": "0, no check breaks",
+    "junk": "nothing hidden",
+    "missed edge case": "more than half",
+    "structure": "complete, adds up",
+}
 
 Gaps = Iterator[str]
-
-
-@dataclass
-class Trial:
-    kind: Kind
-    name: str
-    build: Callable[[], Files]
-    gaps_in: Callable[[list[Row], Judging], Gaps]
-    targets: Collection[str] | None  # whose checks are run; None for all
-
-
-@dataclass
-class Tried:
-    finding: Finding
-    failed: set[str] = field(default_factory=set)  # the full titles of checks
-    suspected: set[str] = field(default_factory=set)  # the names of mistakes
+# With the full titles of the checks that a known mistake fails, and the mistakes suspected.
+Tried = tuple[Finding, set[str], set[str]]
 
 
 def verify_assignment(assignment: Assignment, targets: Sequence[str] = ()) -> list[Finding]:
     """With `targets`, only what bears on those functions or files."""
-    findings = examine_structure(assignment)
+    findings = _structure(assignment)
     if any(finding.gaps for finding in findings):
         return findings  # at once, as the trials would only repeat these
-    tried = share_out(partial(_try_share, targets), assignment)
-    caught = {name for each in tried if each.finding.kind is Kind.MISTAKE for name in each.failed}
-    suspected = {name for each in tried for name in each.suspected}
-    checks = examine_checks(assignment, targets, caught, suspected)
-    return [*findings, *(each.finding for each in tried), checks]
+    tried, caught, suspected = zip(*share_out(partial(_trials, targets), assignment), strict=True)
+    coverage = _coverage(assignment, targets, set().union(*caught), set().union(*suspected))
+    return [*tried, *findings, coverage]
 
 
-def _try_share(targets: Sequence[str], grader: Grader, share: slice) -> list[Tried]:
-    return [_try(grader, trial) for trial in list(_trials(grader, targets or None))[share]]
+def _structure(assignment: Assignment) -> list[Finding]:
+    """Nothing is graded for these."""
+    manifest, solution = assignment.manifest, assignment.solution
+    points = f"{manifest.autograded_points:g} + {manifest.points - manifest.autograded_points:g}"
+    texts = list(contradictions(assignment))
+    for item in manifest.written:
+        marking = solution.rubric.questions.get(item.id)
+        if not (marking and marking.criteria and marking.model_answer.strip()):
+            texts.append(f"written question {item.id} has no rubric and model answer")
+    return [
+        Finding("structure", "points", points, list(wrong_sums(assignment))),
+        Finding("structure", "handout, key and rubric", str(len(manifest.written)), texts),
+        Finding("structure", "mistakes", str(len(solution.mistakes)), solution.stale_mistakes),
+    ]
 
 
-def _try(grader: Grader, trial: Trial) -> Tried:
-    hints = grader.values if trial.kind is Kind.MISTAKE else None
-    try:
-        with grader.judged(locate(grader.assignment, trial.build()), trial.targets) as judging:
-            result = make_result(judging, judging.in_order, hints)
-            faults = [_brief("broke", row) for row in result.rows if row.status is Status.FAULT]
-            gaps = faults or list(trial.gaps_in(result.rows, judging))
-    except Refused as refusal:
-        return Tried(Finding(trial.kind, trial.name, "refused", [str(refusal)]))
-    # The edge case is many sums over the reference's evidence, and has no one mark.
-    marks = "" if trial.kind is Kind.EDGE_CASE else f"{result.score:g}/{result.max_score:g}"
-    return Tried(
-        Finding(trial.kind, trial.name, marks, gaps),
-        {each.check.full_title for each in judging.in_order if each.status is Status.FAILED},
-        {name for each in judging.in_order for name in each.suspicions},
-    )
+def _coverage(
+    assignment: Assignment, targets: Sequence[str], caught: set[str], suspected: set[str]
+) -> Finding:
+    manifest = assignment.manifest
+    checks = as_set(assignment.suite.checks, manifest)
+    checks = [check for check in checks if check.target in targets or not targets]
+    # A check that is worth nothing may have lost its mistakes with a dropped task.
+    due = [check.full_title for check in checks if check.points or not manifest.dropped_checks]
+    gaps = [f"no known mistake fails “{title}”" for title in due if title not in caught]
+    stale = suspected - {mistake.name for mistake in assignment.solution.declared_mistakes}
+    gaps += [f"a check suspects {name}, which is no known mistake" for name in sorted(stale)]
+    for target in (t for t in (*manifest.module_of, *manifest.outputs) if t in (targets or [t])):
+        own = [check for check in checks if check.target == target]
+        if all(check.hidden for check in own):
+            gaps.append(f"{target} has no public check")
+        if target in manifest.module_of and not any(each.hidden and each.points for each in own):
+            gaps.append(
+                f"{target} has no hidden check with points, so a typed-in answer would pass"
+            )
+    return Finding("structure", "checks", str(len(checks)), gaps)
 
 
-def _trials(grader: Grader, targets: Sequence[str] | None) -> Iterator[Trial]:
-    assignment = grader.assignment
-    has_outputs = targets is None or not set(targets).isdisjoint(assignment.manifest.outputs)
+def _trials(only: Sequence[str], grader: Grader) -> Iterator[Callable[[], Tried]]:
+    assignment, targets = grader.assignment, only or None
+    has_outputs = not only or not set(only).isdisjoint(assignment.manifest.outputs)
     samples = Samples(grader.launcher, assignment, has_outputs)
-    yield Trial(Kind.REFERENCE, "", samples.reference.copy, _short_of_full_marks, targets)
-    yield Trial(Kind.STUBS, "", partial(student_files, assignment), _not_unstarted, targets)
+
+    def trial(*parts: Any) -> Callable[[], Tried]:
+        return partial(_try, grader, targets, *parts)
+
+    yield trial("reference", "", samples.reference.copy, _short_of_full_marks)
+    yield trial("stubs", "", partial(student_files, assignment), _not_unstarted)
     for name in samples.correct_names:
-        yield Trial(
-            Kind.CORRECT, name, partial(samples.correct, name), _short_of_full_marks, targets
-        )
+        yield trial("correct solution", name, partial(samples.correct, name), _short_of_full_marks)
     kit = WorkedOutHints(grader.values)
-    for mistake in assignment.solution.mistakes:
-        if targets is None or mistake.target in targets:
-            build, gaps_in = partial(samples.mistaken, mistake), partial(_unfair, mistake, kit)
-            yield Trial(Kind.MISTAKE, mistake.name, build, gaps_in, touched_by(mistake, assignment))
-    for name, files in samples.nonsense():
-        yield Trial(Kind.NONSENSE, name, files.copy, partial(_unearned, False), targets)
-    for name, build_junk in samples.junk(grader, targets):
-        yield Trial(Kind.JUNK, name, build_junk, partial(_unearned, True), targets)
-    edge_case = "one case that raises"
-    yield Trial(Kind.EDGE_CASE, edge_case, samples.reference.copy, _too_harsh, targets)
+    for each in assignment.solution.mistakes:
+        if not only or each.target in only:
+            build, gaps_in = partial(samples.mistaken, each), partial(_unfair, each, kit)
+            reached = touched_by(each, assignment)
+            yield partial(_try, grader, reached, "known mistake", each.name, build, gaps_in)
+    for name, value in NONSENSE.items():
+        yield trial("nonsense", name, partial(samples.nonsense, value), partial(_unearned, False))
+    for name, value in JUNK.items():
+        yield trial("junk", name, partial(samples.returning, value), partial(_unearned, True))
+    typed_in = partial(samples.typed_in, grader, targets)
+    yield trial("junk", "a public case's value", typed_in, partial(_unearned, True))
+    yield trial("missed edge case", "one case that raises", samples.reference.copy, _too_harsh)
+
+
+def _try(
+    grader: Grader,
+    targets: Collection[str] | None,
+    kind: str,
+    name: str,
+    build: Callable[[], Files],
+    gaps_in: Callable[[list[Row], Judging], Gaps],
+) -> Tried:
+    is_mistake = kind == "known mistake"
+    try:
+        with grader.judged(locate(grader.assignment, build()), targets) as judging:
+            result = make_result(judging, judging.in_order, grader.values if is_mistake else None)
+            faults = [_brief("broke", row) for row in result.rows if row.status is Status.FAULT]
+            gaps = faults or list(gaps_in(result.rows, judging))
+    except Refused as refusal:
+        return Finding(kind, name, "refused", [str(refusal)]), set(), set()
+    # The edge case is many sums over the reference's evidence, and has no one mark.
+    marks = "" if gaps_in is _too_harsh else f"{result.score:g}/{result.max_score:g}"
+    failed = {each.check.full_title for each in judging.in_order if each.status is Status.FAILED}
+    suspected = {mistake for each in judging.in_order for mistake in each.suspicions}
+    return Finding(kind, name, marks, gaps), failed if is_mistake else set(), suspected
 
 
 def _short_of_full_marks(rows: list[Row], _: Judging) -> Gaps:

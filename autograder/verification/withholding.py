@@ -1,45 +1,44 @@
 """How well a mistake that nobody has listed is explained: each listed one is withheld in turn."""
 
 from collections import Counter
-from enum import StrEnum
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from rich import box
+from rich.table import Table
 
 from autograder.course.assignment import Assignment
-from autograder.course.mistakes import apply_mistake
+from autograder.course.mistakes import Mistake, apply_mistake
 from autograder.grading.grader import Grader
 from autograder.submission.locating import locate
-from autograder.verification.sharing import share_out
+from autograder.verification.findings import share_out
+
+# A mistake counts under the first of these fields that one of its rows has.
+HELP = {
+    "mistake": "Another mistake's hint",
+    "hint": "A hint that needs no author",
+    "trace": "Only a trace",
+    "title": "Only the failure",  # which every row has
+}
 
 
-class Help(StrEnum):
-    """The first of these that a mistake gets."""
-
-    OTHERS_HINT = "Another mistake's hint"
-    HINT = "A hint that needs no author"
-    TRACE = "Only a trace"
-    NONE = "Only the failure"
-
-
-def withhold_each(assignment: Assignment) -> Counter[Help]:
-    return Counter(share_out(_withhold_share, assignment))
+def withhold_each(assignments: Sequence[Assignment]) -> Table:
+    table = Table("Assignment", "Withheld", *HELP.values(), box=box.SIMPLE_HEAD)
+    found = {each.name: Counter(share_out(_jobs, each)) for each in assignments}
+    for name, counts in (found | {"All": sum(found.values(), Counter())}).items():
+        table.add_row(name, str(counts.total()), *(str(counts[each]) for each in HELP))
+    return table
 
 
-def _withhold_share(grader: Grader, share: slice) -> list[Help]:
-    assignment, found = grader.assignment, []
-    in_code = [
-        each
-        for each in assignment.solution.mistakes
-        if each.target in assignment.manifest.module_of
-    ]
-    for mistake in in_code[share]:
-        grader.values.mistakes = tuple(
-            m for m in assignment.solution.mistakes if m.hint != mistake.hint
-        )
-        work = locate(assignment, apply_mistake(mistake, assignment.solution.files))
-        rows = grader.grade(work, [mistake.target]).rows
-        gets = {
-            Help.OTHERS_HINT: any(row.mistake for row in rows),
-            Help.HINT: any(row.hint for row in rows),
-            Help.TRACE: any(row.trace for row in rows),
-        }
-        found.append(next((each for each in gets if gets[each]), Help.NONE))
-    return found
+def _jobs(grader: Grader) -> Iterator[Callable[[], str]]:
+    for mistake in grader.assignment.solution.mistakes:
+        if mistake.target in grader.assignment.manifest.module_of:
+            yield partial(_help_without, mistake, grader)
+
+
+def _help_without(mistake: Mistake, grader: Grader) -> str:
+    solution = grader.assignment.solution
+    grader.values.mistakes = tuple(m for m in solution.mistakes if m.hint != mistake.hint)
+    work = locate(grader.assignment, apply_mistake(mistake, solution.files))
+    rows = grader.grade(work, [mistake.target]).rows
+    return next(field for field in HELP if any(getattr(row, field) for row in rows))

@@ -10,7 +10,7 @@ from autograder.classroom.outputs import write_outputs
 from autograder.classroom.site.live.queues import Queue
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
-from autograder.verification.ties import unsound_ties
+from autograder.verification.consistency import unsound_ties
 from tests.classroom import support
 from tests.classroom.support import (
     RIGHT,

@@ -12,8 +12,8 @@ from autograder.errors import Refused
 from autograder.grading.answer_checks import right_final_answers
 from autograder.grading.grader import Grader
 from autograder.submission.locating import locate
+from autograder.verification.consistency import unsound_ties
 from autograder.verification.samples import Samples
-from autograder.verification.ties import unsound_ties
 from tests.support import THE_FIVE, lost
 
 COURSE = Course.find()

@@ -18,7 +18,7 @@ from autograder.course.modules import Modules
 from autograder.course.student_files import handout_of, written_handout
 from autograder.release.scan import NUMBER, is_telling, rounded_forms
 from autograder.submission.other_keys import Key, OtherKeys
-from autograder.verification.ties import unsound_ties
+from autograder.verification.consistency import unsound_ties
 from tests.support import COURSE
 
 LABELS = [f"{year}-{section}" for year in range(2027, 2077) for section in "abcd"]

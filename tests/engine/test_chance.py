@@ -129,6 +129,6 @@ def test_calibration_measures_false_alarms_and_power():
     experiments = []
     Recorder(experiments, BUDGET).draws("x", "a" * 2000, TABLE)
     measured = calibrate(experiments[0], runs=300)
-    assert (measured.loose_failures <= 3, measured.strict_failures) == (True, 0)
+    assert measured.outcome in [f"{loose} and 0" for loose in range(4)] and not measured.gaps
     # 2,000 draws tell 0.2 from 0.3 (a divergence of 56 nats), but not from 0.25 (15).
-    assert 0.25 < float(measured.power.split()[0]) < 0.32
+    assert 0.25 < float(measured.remark.split()[0]) < 0.32

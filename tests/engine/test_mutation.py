@@ -16,9 +16,9 @@ def test_a_survivor_needs_a_reason_and_counts_unless_it_is_equivalent(toy_copy):
         '[[survivor]]\nfunction = "largest"\nchanges = ["return max(values, default= 1)"]\n'
         'equivalent = true\nreason = "No list is empty."'
     )
-    tally = mutate_assignment(Assignment(toy_copy, "toy"))
-    assert (tally.total - tally.killed, tally.equivalent) == (2, 1)
-    assert tally.gaps == [
-        "survived, in largest: return max(values, default= -1)",
-        "fewer than 98% are killed",
-    ]
+    *survivors, tally = mutate_assignment(Assignment(toy_copy, "toy"))
+    assert {(each.kind, each.name, each.outcome, *each.gaps) for each in survivors} == {
+        ("largest", "return max(values, default= 1)", "equivalent"),
+        ("largest", "return max(values, default= -1)", "", "survived"),
+    }
+    assert (tally.outcome, tally.gaps) == ("1 equivalent", ["fewer than 98% are killed"])
