@@ -1,16 +1,27 @@
 """What came of one case, and of one check. None of it changes once the check has ended."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.calls import Call
+from autograder.checks.compare import same
 from autograder.checks.verdicts import Wrong
 from autograder.course.suite import Check
 from autograder.result import Cause, Status
 from autograder.sandbox.connection import Reply
 
+MAX_ELEMENTS = 8
+
 Compare = Callable[[Any, Any], str | None]
+
+
+class Raised:
+    """Stands for any exception in place of a value."""
+
+
+class Unknown:
+    """Stands for a value that is not to be had, as when a kit does not hold it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +55,80 @@ class Expectation:
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """What came of one case."""
+    """What came of one case; or, with a `key`, of one element of the returned tuple or dict."""
 
     expectation: Expectation
     call: Call
     reply: Reply
     expected: Any  # or the call itself, where many values are right
     complaint: str | None  # about the value, if one was returned
+    key: Any = None
+    whole: "Observation | None" = None  # that it is an element of
+
+    @property
+    def got(self) -> Any:
+        return self.reply.value
 
     @property
     def is_wrong(self) -> bool:
         return bool(self.complaint or self.reply.failure)
+
+    def agrees(self, other: Any) -> bool:
+        """Whether the work gives `other`, as the check compares them."""
+        if other is Raised or self.reply.failure:
+            return other is Raised and bool(self.reply.failure)
+        if other is Unknown or not self.expectation.passes(self.got, other):
+            return False
+        if isinstance(self.expected, Call) or not self.complaint:
+            return True
+        # Given a wrong value to go by, a check's comparison may let anything pass.
+        return not self.expectation.passes(self.expected, other) or same(self.got, other)
+
+    def element(self, key: Any) -> "Observation":
+        """The case as if all the other elements were right. None is the key of the whole."""
+        if key is None:
+            return self
+
+        def among_right(item: Any) -> Any:
+            if isinstance(right := self.expected, dict):
+                return right | {key: item}
+            return (*right[:key], item, *right[key + 1 :])
+
+        def compare(got: Any, want: Any) -> str | None:
+            return self.expectation.compare(among_right(got), among_right(want))
+
+        expectation = replace(self.expectation, compare=compare)
+        got, want = element_of(self.got, key), element_of(self.expected, key)
+        complaint = self.complaint if self.complaint and not expectation.passes(got, want) else None
+        reply = replace(self.reply, value=got)
+        return Observation(expectation, self.call, reply, want, complaint, key, self)
+
+
+def element_of(value: Any, key: Any) -> Any:
+    try:
+        return value if key is None or value is Raised else value[key]
+    except (LookupError, TypeError, ValueError):
+        return Unknown
+
+
+def wrong_values(seen: Sequence[Observation]) -> list[Observation]:
+    """The cases that returned a wrong value, the smallest first, as those are quick to try."""
+    return sorted((each for each in seen if each.complaint), key=lambda s: len(s.call.packed[0]))
+
+
+def common_keys(wrong: Sequence[Observation]) -> list[Any]:
+    """Of the elements of a small tuple or dict, if every returned and expected value has them."""
+
+    def keys_of(value: Any) -> list[Any]:
+        is_small = isinstance(value, dict | tuple) and 1 < len(value) <= MAX_ELEMENTS
+        return list(value if isinstance(value, dict) else range(len(value))) if is_small else []
+
+    keys = keys_of(wrong[0].expected) if wrong else []
+    for each in wrong:
+        got = tuple(each.got) if type(each.got) is list else each.got
+        if keys_of(each.expected) != keys or set(keys_of(got)) != set(keys):
+            return []
+    return keys
 
 
 @dataclass(frozen=True, eq=False)

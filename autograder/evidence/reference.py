@@ -20,6 +20,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, TypicalSlip, apply_mistake
 from autograder.course.modules import call_quietly
 from autograder.errors import BrokenAssignment
+from autograder.evidence.observations import Raised
 from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
@@ -29,14 +30,6 @@ MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
 VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its arguments
 MAX_STEPS = 100_000
-
-
-class Raised:
-    """Stands for any exception in place of a value."""
-
-
-class Unknown:
-    """Stands for a value that a kit does not hold."""
 
 
 def evaluate(function: Callable[..., Any], call: Call) -> Any:

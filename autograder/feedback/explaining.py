@@ -14,7 +14,7 @@ from autograder.feedback.code_facts import StudentCode
 from autograder.feedback.hints import Hint, ValueHints, only_one
 from autograder.feedback.kit_hints import KitHints
 from autograder.feedback.messages import Work, describe, ending
-from autograder.feedback.small_calls import fails_alike, is_smaller, smallest
+from autograder.feedback.small_calls import fails_alike, smallest
 from autograder.feedback.traces import changed_argument, trace_of
 from autograder.result import Status
 
@@ -134,7 +134,7 @@ class Diagnosis:
                 if seen.reply.failure and seen.reply.failure.is_costly:
                     return near
                 # A larger call that crashes may be outside what the handout allows.
-                if is_smaller(seen, like) or not seen.reply.failure:
+                if _size(seen) < _size(like) or not seen.reply.failure:
                     near.append(seen)
         return near
 
@@ -148,14 +148,15 @@ class Diagnosis:
     def small_case(self, evidence: Evidence, case: Observation, hint: Hint | None) -> Observation:
         shows_in = (hint or Hint()).shows_in
         if isinstance(self.values, KitHints):
-            smaller = [each for each in self.near[evidence] if is_smaller(each, case)]
+            smaller = [each for each in self.near[evidence] if _size(each) < _size(case)]
             alike = [each for each in smaller if fails_alike(case, each) and shows_in(each)]
-            return min(alike, key=lambda each: len(each.call.written("")), default=case)
+            return min(alike, key=_size, default=case)
         # Shrinking takes many calls, and one small call for each kind of failure is enough.
         if any(fails_alike(earlier, case) for earlier in self.shrunk):
             return case
         self.shrunk.append(case)
-        return smallest(self.work.assignment, case, partial(self.observe, evidence, case), shows_in)
+        domains = self.work.assignment.solution.domains
+        return smallest(case, domains, partial(self.observe, evidence, case), shows_in)
 
     def by_suspicion(self, evidence: Evidence, alike: list[Evidence]) -> Hint | None:
         """One check has been misled, if most of the others that ask the same find otherwise."""
@@ -203,6 +204,10 @@ class Diagnosis:
                     f"work on a copy."
                 )
         return ""
+
+
+def _size(case: Observation) -> int:
+    return len(case.call.written(""))
 
 
 def _case_to_call(evidence: Evidence) -> Observation | None:

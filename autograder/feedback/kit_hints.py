@@ -7,36 +7,49 @@ at which the known ones still fail, and a few calls like it. It follows from the
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake, TypicalSlip
 from autograder.errors import BrokenAssignment, GraderFault
-from autograder.evidence.observations import Expectation, Observation
-from autograder.evidence.reference import Raised, ReferenceValues, Unknown
-from autograder.feedback.plain_values import from_plain, to_plain
-from autograder.feedback.shrinking import neighbours
-from autograder.feedback.small_calls import is_allowed, smallest
+from autograder.evidence.observations import Expectation, Observation, Raised, Unknown
+from autograder.evidence.recognition import replays_of
+from autograder.evidence.reference import ReferenceValues
+from autograder.feedback.small_calls import neighbours, smallest
 from autograder.files import short_digest
 from autograder.sandbox.connection import Failure, Reply
+from autograder.sandbox.values import File
 
 HINTS_FILE = "hints.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_VALUE_CHARACTERS = 4000
+NEAR = ""  # in an entry, beside the mistakes' names: pairs of arguments and the right value
+KINDS: dict[str, Any] = {  # how each kind of value that JSON lacks is made from its items
+    "complex": lambda items: complex(*items),
+    "tuple": tuple,
+    "set": frozenset,
+    "dict": dict,
+    "array": lambda items: np.array(items[0], items[1]).reshape(items[2]),
+    "file": lambda items: File(*items),
+    "raised": lambda _: Raised,
+    "unknown": lambda _: Unknown,
+}
+
+_dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
 
 
 class KitHints:
-    def __init__(
-        self, mistakes: list[Mistake], cases: dict[str, Any], slips: dict[str, dict[str, str]]
-    ) -> None:
+    def __init__(self, mistakes: list[Mistake], slips: dict[str, Any], cases: dict[str, str]):
         self.mistakes, self.cases = mistakes, cases
         self.slips = slips  # by function and name, the hint of each typical slip
-        self.keys: dict[object, str] = {}
+        self.entries: dict[tuple[str, bytes], dict[str, Any]] = {}
 
     @classmethod
     def read(cls, content: bytes) -> "KitHints":
@@ -44,50 +57,36 @@ class KitHints:
         if stored["format_version"] != FORMAT_VERSION:
             raise GraderFault(f"{HINTS_FILE} is from another version. Get the kit again.")
         mistakes = [Mistake(**each) for each in stored["mistakes"]]
-        return cls(mistakes, stored["cases"], stored["slips"])
-
-    def key(self, function: str, call: Call) -> str:
-        """Kept, as every mistake asks for it."""
-        if (packed := (function, call.packed)) not in self.keys:
-            self.keys[packed] = _key(function, call)
-        return self.keys[packed]
+        return cls(mistakes, stored["slips"], stored["cases"])
 
     def typical(self, function: str) -> list[TypicalSlip]:
         slips = self.slips.get(function, {}).items()
-        return [TypicalSlip(name=name, target=function, hint=h) for name, h in slips]
-
-    def slip_values(self, function: str, call: Call) -> dict[str, Any]:
-        """Of those that do not raise."""
-        values: dict[str, Any] = self.entry(function, call).get("slips", {})
-        return values
+        return [TypicalSlip(name=name, target=function, hint=hint) for name, hint in slips]
 
     def entry(self, function: str, call: Call) -> dict[str, Any]:
-        entry: str | dict[str, Any] = self.cases.get(key := self.key(function, call), {})
-        if isinstance(entry, str):  # each is read only when it is needed, as most never are
-            self.cases[key] = json.loads(entry)
-            return self.entry(function, call)
-        return entry
+        """Each is read only when it is needed, as most never are."""
+        if (at := (function, call.digest)) not in self.entries:
+            self.entries[at] = json.loads(self.cases.get(_key(function, call), "{}"))
+        return self.entries[at]
 
     def mistaken(self, mistake: Mistake, call: Call) -> Any:
-        if isinstance(mistake, TypicalSlip):
-            if call.is_derived:
-                return Unknown
-            values = self.slip_values(mistake.target, call)
-            return from_plain(values[mistake.name]) if mistake.name in values else Raised
-        values = self.entry(mistake.target, call).get("mistaken", {})
-        return from_plain(values[mistake.name]) if mistake.name in values else Unknown
+        entry, is_slip = self.entry(mistake.target, call), isinstance(mistake, TypicalSlip)
+        if is_slip and call.is_derived:  # they are tried on the checks' own cases only
+            return Unknown
+        unsaid = Raised if is_slip else Unknown  # as most slips raise
+        return from_plain(entry[mistake.name]) if mistake.name in entry else unsaid
 
-    def calls_near(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
+    def calls_near(self, case: Observation) -> Iterator[tuple[Expectation, Call]]:
         """Calls that were made from this case, each with what the same check asks of it."""
-        expectation = failed.expectation
-        for small in self.entry(expectation.function, failed.call).get("near", []):
-            call = failed.call.with_values(from_plain(small["arguments"]))
-            right = call if isinstance(failed.expected, Call) else from_plain(small["right"])
-            yield replace(expectation, accepted=partial(_only, right)), call
+        entry = self.entry(case.expectation.function, case.call)
+        for arguments, right in from_plain(entry.get(NEAR, [])):
+            call = case.call.with_values(arguments)
+            accepted = partial(_only, call if isinstance(case.expected, Call) else right)
+            yield replace(case.expectation, accepted=accepted), call
 
 
 class WorkedOutHints(KitHints):
-    """The same from the reference, each entry when it is first needed."""
+    """The same from the reference, each value when it is first needed."""
 
     def __init__(self, values: ReferenceValues) -> None:
         super().__init__(mistakes_for_kits(values.assignment), {}, {})
@@ -96,70 +95,55 @@ class WorkedOutHints(KitHints):
     def typical(self, function: str) -> list[TypicalSlip]:
         return self.values.typical(function)
 
-    def slip_values(self, function: str, call: Call) -> dict[str, Any]:
-        if "slips" not in (entry := self.entry(function, call)):
-            entry["slips"] = {}
-            for slip in self.typical(function):
-                if (value := self.values.mistaken(slip, call)) is not Raised:
-                    plain = to_plain(value)
-                    entry["slips"][slip.name] = plain if _is_small(plain) else to_plain(Unknown)
-                    self.slips.setdefault(function, {})[slip.name] = slip.hint
-        return super().slip_values(function, call)
+    def mistaken(self, mistake: Mistake, call: Call) -> Any:
+        entry, is_slip = self.entry(mistake.target, call), isinstance(mistake, TypicalSlip)
+        if mistake.name not in entry and not (is_slip and call.is_derived):
+            value = self.values.mistaken(mistake, call)
+            if not (is_slip and value is Raised):
+                entry[mistake.name] = to_plain(value if _is_small(value) else Unknown)
+        return super().mistaken(mistake, call)
 
-    def replayed(self, function: str) -> list[Mistake]:
-        return [
-            each
-            for each in self.mistakes
-            if each.target == function and not each.is_told_by_failure
-        ]
-
-    def entry(self, function: str, call: Call) -> dict[str, Any]:
-        if (key := self.key(function, call)) not in self.cases:
-            values = {
-                m.name: to_plain(self.values.mistaken(m, call)) for m in self.replayed(function)
-            }
-            self.cases[key] = {"mistaken": {n: v for n, v in values.items() if _is_small(v)}}
-        return super().entry(function, call)
-
-    def calls_near(self, failed: Observation) -> Iterator[tuple[Expectation, Call]]:
-        function = failed.expectation.function
-        if "near" not in (entry := self.entry(function, failed.call)):
-            entry["near"] = []
-            for call in {_key(function, each): each for each in self.derived(failed)}.values():
+    def calls_near(self, case: Observation) -> Iterator[tuple[Expectation, Call]]:
+        if NEAR not in (entry := self.entry(case.expectation.function, case.call)):
+            entry[NEAR] = []
+            for call in {_key("", each): each for each in self._derived(case)}.values():
                 with contextlib.suppress(BrokenAssignment):  # the reference cannot take it
-                    right = next(failed.expectation.accepted(call))
-                    right = None if isinstance(right, Call) else right
-                    near = {"arguments": to_plain(call.values), "right": to_plain(right)}
-                    if _is_small(near):
-                        entry["near"].append(near)
-                        self.entry(function, call)
-        return super().calls_near(failed)
+                    right = next(case.expectation.accepted(call))
+                    if _is_small(near := [call.values, right]):
+                        entry[NEAR].append(to_plain(near))
+        return super().calls_near(case)
 
-    def derived(self, case: Observation) -> Iterator[Call]:
+    def _derived(self, case: Observation) -> Iterator[Call]:
         """Each mistake's smallest failing call; then others, as one case may fit by coincidence."""
-        assignment, function = self.values.assignment, case.expectation.function
-        for mistake in self.replayed(function):
-            observe = partial(self.observe, mistake, case.expectation)
-            first = observe(case.call)
-            if first.is_wrong and (small := smallest(assignment, first, observe)) is not first:
+
+        def observe(mistake: Mistake, call: Call) -> Observation:
+            value = self.values.mistaken(mistake, call)
+            reply = Reply(failure=Failure("")) if value is Raised else Reply(value)
+            return case.expectation.judge(call, reply)
+
+        domains = self.values.assignment.solution.domains
+        for mistake in (each.mistake for each in replays_of(self, [case])):
+            first = observe(mistake, case.call)
+            small = smallest(first, domains, partial(observe, mistake)) if first.is_wrong else first
+            if small is not first:
                 yield small.call
-        yield from neighbours(case.call, partial(is_allowed, assignment, function))
+        yield from neighbours(case, domains)
 
-    def observe(self, mistake: Mistake, expectation: Expectation, call: Call) -> Observation:
-        value = self.values.mistaken(mistake, call)
-        return expectation.judge(
-            call, Reply(failure=Failure("")) if value is Raised else Reply(value)
-        )
-
-    def written(self) -> bytes:
-        mistakes = [
-            each.model_dump(mode="json", include={"name", "target", "hint", "symptom", "cause"})
-            for each in self.mistakes
-        ]
-        dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
-        cases = {key: dumps(entry) for key, entry in self.cases.items()}
-        stored = {"mistakes": mistakes, "slips": self.slips, "cases": cases}
-        return dumps({"format_version": FORMAT_VERSION, **stored}).encode()
+    def written(self, cases: Iterable[Observation]) -> bytes:
+        """The file for these public cases."""
+        for case in cases:
+            function = case.expectation.function
+            for slip in self.typical(function):
+                if self.mistaken(slip, case.call) is not Raised:
+                    self.slips.setdefault(function, {})[slip.name] = slip.hint
+            for call in (case.call, *(call for _, call in self.calls_near(case))):
+                for replay in replays_of(self, [case]):
+                    self.mistaken(replay.mistake, call)
+                self.cases[_key(function, call)] = _dumps(self.entry(function, call))
+        fields = {"name", "target", "hint", "symptom", "cause"}
+        mistakes = [each.model_dump(mode="json", include=fields) for each in self.mistakes]
+        stored = {"mistakes": mistakes, "slips": self.slips, "cases": self.cases}
+        return _dumps({"format_version": FORMAT_VERSION, **stored}).encode()
 
 
 def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
@@ -172,9 +156,38 @@ def hints_as_in_kit(values: ReferenceValues) -> KitHints | None:
 
 def mistakes_for_kits(assignment: Assignment) -> list[Mistake]:
     """The hint for a wrong answer would tell which answers are wrong."""
-    return [
-        each for each in assignment.solution.mistakes if each.target != ANSWERS_FILE or each.symptom
-    ]
+    return [m for m in assignment.solution.mistakes if m.target != ANSWERS_FILE or m.symptom]
+
+
+def to_plain(value: Any) -> Any:
+    """As JSON that a person, and the scan for leaks, can read. Each object names a kind."""
+    match value:
+        case np.generic():
+            return to_plain(value.item())
+        case None | int() | float() | str():
+            return value
+        case list():
+            return list(map(to_plain, value))
+        case complex():
+            return {"complex": [value.real, value.imag]}
+        case tuple():
+            return {"tuple": list(map(to_plain, value))}
+        case set() | frozenset():
+            return {"set": sorted(map(to_plain, value), key=repr)}
+        case dict():
+            return {"dict": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
+        case np.ndarray():
+            return {"array": [to_plain(value.ravel().tolist()), value.dtype.str, list(value.shape)]}
+        case File():
+            return {"file": [value.name, value.content]}
+    return {"raised" if value is Raised else "unknown": []}
+
+
+def from_plain(plain: Any) -> Any:
+    if isinstance(plain, dict):
+        [(kind, items)] = plain.items()
+        return KINDS[kind](from_plain(items))
+    return list(map(from_plain, plain)) if isinstance(plain, list) else plain
 
 
 def _only(right: Any, _: Call) -> Iterator[Any]:
@@ -188,5 +201,5 @@ def _key(function: str, call: Call) -> str:
     return f"{function} {short_digest(text.encode())}"
 
 
-def _is_small(plain: Any) -> bool:
-    return len(json.dumps(plain)) <= MAX_VALUE_CHARACTERS
+def _is_small(value: Any) -> bool:
+    return len(json.dumps(to_plain(value))) <= MAX_VALUE_CHARACTERS

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.course.points import shares
+from autograder.evidence.coincidence import is_trivial, trivially_right
 from autograder.evidence.observations import Evidence, by_target, observations_of
 from autograder.evidence.recognition import gives_answers_of, known_mistakes_in, typical_slips_in
 from autograder.evidence.reference import ReferenceValues
 from autograder.evidence.relations import relations_in
-from autograder.evidence.trivial import is_trivial, trivially_right
 from autograder.result import Status
 
 SHARE_OF_A_SLIP = 0.5

@@ -42,10 +42,7 @@ def work_out_hints(assignment: Assignment) -> bytes:
         grader = Grader(launcher, assignment, public=True)
         hints = WorkedOutHints(grader.values)
         with grader.judged(locate(assignment, assignment.solution.files)) as judging:
-            for case in observations_of(judging.in_order):
-                hints.calls_near(case)
-                hints.slip_values(case.expectation.function, case.call)
-    return hints.written()
+            return hints.written(observations_of(judging.in_order))
 
 
 def scanned_kit(assignment: Assignment, with_hints: bool = True) -> Files:

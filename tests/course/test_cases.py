@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from autograder.evidence.reference import Raised
+from autograder.evidence.observations import Raised
 from autograder.result import Status
 from autograder.sandbox.connection import Reply
 from autograder.submission.locating import locate

@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.evidence.observations import observations_of
 from autograder.feedback.kit_hints import KitHints, WorkedOutHints
 from autograder.grading.results import make_result
 from autograder.result import Status
@@ -17,8 +18,8 @@ def graded(grader, target, *edits):
     with grader.judged(work, [target, *assignment.manifest.parts_of(target)]) as judging:
         rows = make_result(judging, judging.in_order, grader.values).rows
         public = [each for each in judging.in_order if not each.check.hidden]
-        make_result(judging, public, worked_out := WorkedOutHints(grader.values))
-        in_kit = make_result(judging, public, KitHints.read(worked_out.written())).rows
+        stored = WorkedOutHints(grader.values).written(observations_of(public))
+        in_kit = make_result(judging, public, KitHints.read(stored)).rows
     own = [row for row in rows if row.target == target]
     return own, [row for row in in_kit if row.status is Status.FAILED]
 

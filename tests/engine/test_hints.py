@@ -87,7 +87,7 @@ def test_stored_hints_owe_nothing_to_hidden_checks_and_hold_no_code_or_answer(to
     stored = work_out_hints(toy)
     (toy_copy.source("toy") / "checks/test_hidden.py").unlink()
     assert work_out_hints(Assignment(toy_copy, "toy")) == stored
-    assert json.loads(stored)["format_version"] == 1
+    assert json.loads(stored)["format_version"] == 2
     assert not any(text in stored for text in (b"987654", b"values[1:]", b"one in two"))
 
 

@@ -13,7 +13,7 @@ from autograder.course.mistakes import Mistake
 from autograder.evidence.observations import Expectation
 from autograder.evidence.relations import relations_in
 from autograder.feedback.hints import ValueHints
-from autograder.feedback.plain_values import from_plain, to_plain
+from autograder.feedback.kit_hints import from_plain, to_plain
 from autograder.feedback.pretty_printing import laid_out
 from autograder.feedback.small_calls import fails_alike
 from autograder.sandbox.connection import Reply

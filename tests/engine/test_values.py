@@ -4,6 +4,7 @@ import io
 import json
 from collections import Counter
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,8 +13,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.checks import Call, as_array, difference, joined, show
-from autograder.feedback.shrinking import shrink
+from autograder.evidence.observations import Expectation
+from autograder.feedback.small_calls import smallest
 from autograder.sandbox import wire
+from autograder.sandbox.connection import Reply
 from autograder.sandbox.wire import Garbled
 from autograder.text import decode, printable
 
@@ -226,15 +229,14 @@ def test_shrinking_keeps_rows_with_their_labels(rows, data):
     guilty = data.draw(st.integers(0, rows - 1))
     X, y = np.arange(rows * 3).reshape(rows, 3) // 3, np.arange(rows)
 
-    def is_allowed(call):
-        rows, labels, _ = call.values
-        return len(rows) == len(labels) and rows.size
+    domains = SimpleNamespace(f=lambda rows, labels, _: len(rows) == len(labels) and rows.size)
 
-    def fails(call):
+    def observe(call):
         rows, labels, _ = call.values
-        return (rows[:, 0] == labels).all() and guilty in labels
+        fails = (rows[:, 0] == labels).all() and guilty in labels
+        return Expectation("f", difference, lambda _: iter([0])).judge(call, Reply(5 * fails))
 
-    small = shrink(Call((X, y, 9)), is_allowed, fails)
+    small = smallest(observe(Call((X, y, 9))), domains, observe).call
     assert show(small.values) == f"(np.array([[{guilty}]]), np.array([{guilty}]), 1)"
 
 
