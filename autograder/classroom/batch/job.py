@@ -12,7 +12,7 @@ from autograder.course.layout import PACKAGE
 if TYPE_CHECKING:
     from autograder.course.assignment import Assignment
 
-LIBRARIES = ("numpy", "matplotlib", "copydetect")
+LIBRARIES = ("numpy", "matplotlib")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
-"""What is kept of a work for comparing it with others: copydetect's winnowed fingerprints."""
+"""What is kept of a work for comparing it with others: winnowed fingerprints."""
 
 import re
 from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
-
-import numpy as np
 
 from autograder.classroom.model.results import Fingerprints, Texts, WriteUps
 from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs_of_words, tokens
@@ -100,13 +98,9 @@ def _prose_prints(text: str, window: int = PROSE_WINDOW) -> set[int]:
 
 
 def _winnowed(runs: list[tuple[int, ...]], window: int) -> set[int]:
-    """One hash from each `window` runs."""
-    # Imported late: it loads pyplot, which a run with nothing to grade has no need of.
-    from copydetect.utils import winnow
-
-    # 52 bits, as the winnowing compares them as floats
-    chosen, _ = winnow(np.array(list(map(hash, runs)), dtype="int64") >> 12, window)
-    return set(chosen.tolist())
+    """Winnowing (Schleimer, Wilkerson and Aiken, 2003): the least hash of each `window` runs."""
+    hashes = [hash(run) >> 12 for run in runs]  # 52 bits, as in those that are stored
+    return {min(hashes[max(end - window, 0) : end]) for end in range(1, len(hashes) + 1)}
 
 
 def _own(prints: set[int], given: set[int]) -> tuple[int, ...]:

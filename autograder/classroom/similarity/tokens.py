@@ -10,7 +10,7 @@ import zlib
 from functools import lru_cache
 
 RUN_OF_TOKENS, RUN_OF_WORDS = 14, 6
-# copydetect's own filter goes through Pygments, which is slower than all the rest.
+# Pygments would do this, but is slower than all the rest.
 TOKEN = re.compile(
     r"""#.*|"{3}[\s\S]*?(?:"{3}|\Z)|'{3}[\s\S]*?(?:'{3}|\Z)"""
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|\.[^\W\d]\w*|\w+|\S"""

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pooch
+import requests
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
@@ -44,15 +44,21 @@ def fetch(address: str, console: Console) -> bytes:
         _require_small(Path(address).stat().st_size, shown)
         return Path(address).read_bytes()
     columns = TextColumn("  {task.description}", markup=False), BarColumn(), DownloadColumn()
+    content = bytearray()
     with Progress(*columns, console=console) as progress:
-        transfer = _Transfer(progress, shown)
-        download = pooch.HTTPDownloader(transfer, CHUNK_BYTES, timeout=TIMEOUT_SECONDS)
+        task = progress.add_task(file_name(shown), total=None)
         try:
-            download(address, transfer, None)
+            with requests.get(address, stream=True, timeout=TIMEOUT_SECONDS) as response:
+                response.raise_for_status()
+                announced = int(response.headers.get("Content-Length", 0))
+                for chunk in response.iter_content(CHUNK_BYTES):
+                    content += chunk
+                    _require_small(size := max(announced, len(content)), shown)
+                    progress.update(task, completed=len(content), total=size)
         except (OSError, ValueError) as error:  # which cover all the errors of `requests`
-            progress.remove_task(transfer.task)
-            raise Refused(_explain(error, shown, len(transfer.content))) from error
-    return bytes(transfer.content)
+            progress.remove_task(task)
+            raise Refused(_explain(error, shown, len(content))) from error
+    return bytes(content)
 
 
 def _require_small(size: int, shown: str) -> None:
@@ -69,26 +75,3 @@ def _explain(error: BaseException, shown: str, arrived: int) -> str:
         error = error.__context__
     cause = without_password(str(getattr(error, "strerror", None) or error))
     return f"Could not reach {shown} ({cause}). Is the network down?"
-
-
-class _Transfer:
-    """Both the file that pooch writes to, and the progress bar that it reports to."""
-
-    def __init__(self, progress: Progress, shown: str) -> None:
-        self.progress, self.shown = progress, shown
-        self.task = progress.add_task(file_name(shown), total=None)
-        self.content = bytearray()
-        self.total = 0  # pooch sets this to the size that the server announces
-
-    def write(self, chunk: bytes) -> None:
-        self.content += chunk
-        _require_small(max(self.total, len(self.content)), self.shown)
-
-    def update(self, _: int) -> None:
-        done = len(self.content)
-        self.progress.update(self.task, completed=done, total=max(self.total, done))
-
-    def flush(self) -> None:
-        pass
-
-    reset = close = flush
