@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable
 
 import typer
+from typer.core import TyperArgument, TyperOption
 
 from autograder.cli import authors, classroom, grade, instructors, verify
 from autograder.errors import BrokenAssignment, GraderFault, Refused
@@ -35,6 +36,10 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "withhold": verify.withhold,
     },
 }
+
+# Typer has no setting to keep Python's types, such as <bool>, out of the help.
+TyperOption.display_type_rich = lambda self, ctx: self.metavar  # type: ignore[method-assign]
+TyperArgument.display_type_rich = lambda self, ctx: None  # type: ignore[method-assign]
 
 app = typer.Typer(
     help="Hand out, grade and write the course's assignments. "

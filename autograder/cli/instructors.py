@@ -108,7 +108,10 @@ def gradescope(
     editions: Editions = None,
     data: DataFolder = None,
     minutes: Annotated[
-        int, typer.Option(min=1, help="The time-out that the assignment has on Gradescope.")
+        int,
+        typer.Option(
+            metavar="N", min=1, help="The time-out that the assignment has on Gradescope."
+        ),
     ] = 10,
     course_folder: CourseFolder = None,
 ) -> None:

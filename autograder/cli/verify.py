@@ -55,7 +55,9 @@ def mutate(
 
 def calibrate(
     name: AnyName = None,
-    runs: Annotated[int, typer.Option(min=100, help="Simulations of each comparison.")] = 10_000,
+    runs: Annotated[
+        int, typer.Option(metavar="N", min=100, help="Simulations of each comparison.")
+    ] = 10_000,
     edition: Edition = None,
     data: DataFolder = None,
     course_folder: CourseFolder = None,
