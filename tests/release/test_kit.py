@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from autograder.errors import Refused
+from autograder.files import write_tree
 from autograder.grading.collecting import targets_named
 from autograder.kit.checking import open_assignment
 from autograder.kit.display import verbatim
@@ -61,13 +62,18 @@ def test_the_kit_agrees_with_the_instructor_despite_stray_files(solved, grader_o
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not on PATH")
-def test_the_workflow_writes_the_marks_to_the_job_summary(kit, tmp_path):
+def test_the_workflow_passes_only_with_every_check_and_writes_a_summary(kit, perfect, tmp_path):
     workflow = yaml.safe_load((kit / ".github/workflows/grade.yml").read_text())
     step, summary = workflow["jobs"]["grade"]["steps"][-1]["run"], tmp_path / "job summary"
-    done = run(kit, "sh", "-c", step, GITHUB_STEP_SUMMARY=str(summary), PYTHON=sys.executable)
-    assert done.returncode == 0 and "open language.py, write build_dict" in done.stdout
+    environment = {"GITHUB_STEP_SUMMARY": str(summary), "PYTHON": sys.executable}
+    done = run(kit, "sh", "-c", step, **environment)
+    assert done.returncode != 0 and "open language.py, write build_dict" in done.stdout
     assert "**Not started." in summary.read_text()
     assert "| build\\_dict | worth " in summary.read_text()
+    write_tree(kit, perfect("markov"))
+    assert run(kit, "sh", "-c", step, **environment).returncode == 0
+    edit(kit / "language.py", *OFF_BY_ONE)
+    assert run(kit, "sh", "-c", step, **environment).returncode != 0
 
 
 def test_plain_pytest_runs_each_check_once_with_its_message(solved, grader_of):

@@ -10,12 +10,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: .grader/constraints.txt
-      - run: make grade SUMMARY="$GITHUB_STEP_SUMMARY"
+      - run: make grade MIN=100 SUMMARY="$GITHUB_STEP_SUMMARY"
