@@ -22,16 +22,16 @@ SCRIPTS = $(wildcard *.py data/*.py benchmarks/*.py)
 
 .PHONY: grade test lint verify stubs data demo measure benchmark
 
-grade: $(VENV)/.grade
+grade: $(VENV)/.grade | assignments
 	@$(RUN) autograder grade $(or $(NAMED),all) "$$SUBMISSION" $(WITH_DATA) $(IN_EDITION) \
 		$(if $(MIN),--min "$$MIN") $(if $(HTML),--html "$$HTML") \
 		$(if $(JSON),--json "$$JSON") $(if $(JUNIT),--junit "$$JUNIT") \
 		$(call FLAG,$(PUBLIC),--public) $(call FLAG,$(PUBLISHED),--published) \
 		$(call FLAG,$(VERBOSE),--verbose) $(call FLAG,$(TRUST),--trust)
 
-test: lint
+test: lint | assignments
 	$(RUN) autograder stubs --check
-	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
+	$(if $(wildcard tests),$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
@@ -60,6 +60,10 @@ data: $(VENV)/.grade
 demo: $(VENV)/.grade
 	@$(RUN) autograder demo $(NAMED) --out build/demo
 	@echo "If that command is not found, first run: source $(BIN)/activate"
+
+# A course from `autograder copy-course` starts without it, and has no tests/.
+assignments: | $(VENV)/.grade
+	@$(RUN) autograder stubs >/dev/null
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -5,16 +5,23 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PARTS = ("solutions/**/*", "data/**/*", "docs/**/*", "constraints.txt")
+FOLDERS = ("solutions", "data", "docs")
+# What `autograder copy-course` needs besides.
+FILES = (
+    *("Makefile", "pyproject.toml", "hatch_build.py", "Dockerfile", "README.md", "CHANGELOG.md"),
+    *(".github/workflows/course.yml", ".gitignore", ".gitattributes", ".dockerignore"),
+    "constraints.txt",
+)
 
 
 class CourseHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return
-        root = Path(self.root)
-        for path in (path for pattern in PARTS for path in root.glob(pattern)):
+        root, names = Path(self.root), [*FILES]
+        for path in (path for folder in FOLDERS for path in (root / folder).rglob("*")):
             name = path.relative_to(root)
             is_clutter = any(part[0] == "." or part == "__pycache__" for part in name.parts)
             if path.is_file() and not is_clutter and not name.is_relative_to("data/downloads"):
-                build_data["force_include"][str(path)] = f"autograder/_course/{name.as_posix()}"
+                names.append(name.as_posix())
+        build_data["force_include"] |= {str(root / n): f"autograder/_course/{n}" for n in names}

@@ -1,3 +1,4 @@
+# The grader and the kits. course.yml tests the assignments.
 name: CI
 
 on:
@@ -15,30 +16,41 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make grade SUBMISSION=solutions MIN=100
       - run: make test
-      - run: make verify
       - run: make verify ASSIGNMENT=markov EDITION=2027
+
+  docker:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: docker build -t autograder .
+      - name: Grade the references as another person's work, which has to be confined
+        run: |
+          docker run --rm --init --network none --user "$(id -u):$(id -g)" \
+            -v "$PWD:$PWD" -w "$PWD" autograder grade all solutions --min 100
 
   # Staff release a kit on Linux, and students use it wherever they are.
   release:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
@@ -54,7 +66,7 @@ jobs:
             autograder run "$name" --out "reference/$name"
             cp "reference/$name/"*.py "reference/$name/answers.toml" "kits/work/$name/"
           done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: kits
           path: kits
@@ -68,12 +80,12 @@ jobs:
       fail-fast: false
       matrix:
         os: [windows-latest, macos-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"]
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: kits
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - name: Set up, check, run and pack each kit

@@ -16,7 +16,11 @@ from autograder.errors import BrokenAssignment, Refused
 from autograder.files import write_tree
 from autograder.text import printable, shorten
 
-COURSE_PARTS = ("solutions", "data", "docs", "constraints.txt")
+# No index has this program, so a copy of the course takes it along. hatch_build.py packs these.
+TOOLING = (
+    *("Makefile", "pyproject.toml", "hatch_build.py", "Dockerfile", "README.md", "CHANGELOG.md"),
+    *(".github/workflows/course.yml", ".gitignore", ".gitattributes", ".dockerignore"),
+)
 STARTER = PACKAGE / "starter"
 # `grade all`, two folders under data/, and the names that Windows gives to no file.
 RESERVED = r"all|downloads|licences|con|prn|aux|nul|(com|lpt)\d"
@@ -26,25 +30,26 @@ def copy_course(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     course_folder: CourseFolder = None,
 ) -> None:
-    """Copy the course, solutions included, to edit it. Use the copy with --course DIR."""
+    """Copy the course, solutions included, to edit it. The copy has its own `make grade` and CI."""
     course, copy = Course.find(course_folder), Course(folder.resolve())
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused(f"{folder} is not empty. Give a new folder, so that nothing is overwritten.")
-    # Downloads come too, or the copy would grade with other data.
-    places = {course.root / part: copy.root / part for part in COURSE_PARTS}
-    places[course.downloads] = copy.downloads
-    if any(copy.root.is_relative_to(source) for source in places):
+    sources = {part: course.root / part for part in ("solutions", "data")}
+    sources["data/downloads"] = course.downloads  # or the copy would grade with other data
+    sources |= {part: course.file(part) for part in ("docs", "constraints.txt")}
+    sources |= {part: Course.find().root / part for part in TOOLING} | {"autograder": PACKAGE}
+    if any(map(copy.root.is_relative_to, sources.values())):
         raise Refused(f"{folder} lies inside what is to be copied. Give a folder outside it.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for source, target in places.items():
+    clutter = shutil.ignore_patterns("__pycache__", ".*", INSTALLED_COURSE.name)
+    for part, source in sources.items():
         if source.is_dir():
-            clutter = shutil.ignore_patterns("__pycache__", ".*")
-            shutil.copytree(source, target, ignore=clutter, dirs_exist_ok=True)
+            shutil.copytree(source, folder / part, ignore=clutter, dirs_exist_ok=True)
         elif source.exists():
-            shutil.copyfile(source, target)
-    (folder / ".gitignore").write_text("__pycache__/\n/data/downloads/\n")
+            write_tree(folder, {part: source.read_bytes()})
     print(printable(f"Copied {', '.join(course.names)} to {folder}. It holds the solutions."))
-    print(printable(f"To use it, add to any command: --course {shlex.quote(str(folder))}"))
+    option = f"--course {shlex.quote(str(folder))}"
+    print(printable(f"To use it, run `make grade` there, or add to any command: {option}"))
 
 
 def new(

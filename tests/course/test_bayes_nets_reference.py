@@ -1,5 +1,6 @@
 """The references of bayes_nets against known answers and other libraries, and its loader."""
 
+import sys
 from functools import cache
 from itertools import combinations, product
 
@@ -54,6 +55,7 @@ def test_the_joint_sums_to_one():
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="pgmpy does not install there")
 def test_queries_agree_with_pgmpy():
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.inference import VariableElimination

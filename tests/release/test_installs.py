@@ -10,14 +10,16 @@ import venv
 import zipfile
 
 import pytest
+import yaml
 
+from autograder.cli.authors import TOOLING
 from autograder.files import write_tree
 from tests.authoring.guide import follow_the_guide
 from tests.release.support import append, edit, python, run
 from tests.support import COURSE, ROOT, autograder
 
 SOURCES = ("autograder", "solutions", "data", "docs")
-FILES = ("pyproject.toml", "hatch_build.py", "README.md", "constraints.txt", ".gitignore")
+FILES = (*TOOLING, "constraints.txt")
 SPY = """
 def build_dict(contents, k):
     return open({path!r}).read()
@@ -35,8 +37,7 @@ def checkout(tmp_path_factory):
     for name in SOURCES:
         clutter = shutil.ignore_patterns("__pycache__", "downloads")
         shutil.copytree(ROOT / name, folder / name, ignore=clutter)
-    for name in FILES:
-        shutil.copy(ROOT / name, folder)
+    write_tree(folder, {name: (ROOT / name).read_bytes() for name in FILES})
     write_tree(folder, {"data/downloads/markov/book.txt": b"not ours to pass on"})
     return folder
 
@@ -46,10 +47,15 @@ def build(source, kind, out):
     return out / succeed(python(source, "-P", "-c", code)).stdout.strip()
 
 
-def install(folder, requirement):
+def borrowing_venv(folder):
     venv.create(folder)
     (packages,) = folder.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
+def install(folder, requirement):
+    packages = borrowing_venv(folder)
     offline = ("--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--no-compile")
     pip = (folder / "bin/python", "-m", "pip", "install", "--ignore-installed", *offline)
     succeed(run(folder, *pip, requirement))
@@ -76,7 +82,9 @@ def test_the_wheel_from_the_sdist_grades_hides_releases_and_copies(checkout, tmp
 
     succeed(run(tmp_path, program, "copy-course", "mine"))
     copied = sorted(path.name for path in (tmp_path / "mine/solutions").iterdir())
-    assert copied == sorted(COURSE.names) and (tmp_path / "mine/constraints.txt").exists()
+    assert copied == sorted(COURSE.names)
+    assert all((tmp_path / "mine" / name).exists() for name in FILES)
+    assert not list((tmp_path / "mine").rglob("_course"))
     edit(tmp_path / "mine/solutions/markov/assignment.toml", "A rare disease", "A new title")
     done = run(work, program, "grade", "markov", ".", "--course", "../mine", "--public")
     assert "Problem 1: A new title" in succeed(done).stdout
@@ -132,3 +140,15 @@ def test_a_copy_keeps_the_downloads_and_overwrites_nothing(own_course, tmp_path)
     assert (tmp_path / "copy/data/downloads/markov/book.txt").exists()
     again = autograder(*command)
     assert again.returncode == 2 and "not empty" in again.stderr
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not on PATH")
+def test_a_copy_grades_with_its_own_make_and_its_own_grader(own_course, tmp_path):
+    succeed(autograder("copy-course", copy := tmp_path / "copy", "--course", own_course.root))
+    borrowing_venv(copy / ".venv").joinpath("a_checkout.pth").write_text(str(copy))
+    (copy / ".venv/.grade").touch()
+    report = succeed(run(copy, "make", "grade", AUTOGRADER_NO_FORK="1")).stdout
+    assert "markov: " in report and "not started" in report
+    workflow = yaml.safe_load((copy / ".github/workflows/course.yml").read_text())
+    step = next(each["run"] for each in workflow["jobs"]["verify"]["steps"] if "run" in each)
+    assert "(100%)" in succeed(run(copy, "sh", "-c", step)).stdout
