@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.tables import Column, Table, from_pandas
-from autograder.sandbox.values import Drawn, File, Handle
+from autograder.sandbox.values import Column, Drawn, File, Handle, Table, from_pandas
 from autograder.text import printable
 
 SHOWN_CHARACTERS = 240

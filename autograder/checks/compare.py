@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from autograder.checks.calls import show
 from autograder.checks.verdicts import Wrong
 from autograder.result import Cause
-from autograder.sandbox.tables import Column, in_order
-from autograder.sandbox.values import Drawn, Handle, Opaque
+from autograder.sandbox.values import Column, Drawn, Handle, Opaque, in_order
 from autograder.text import counted
 
 NUMBER = bool | int | float | complex | np.number | np.bool_

@@ -24,7 +24,7 @@ from autograder.evidence.observations import Raised
 from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.tables import without_pandas
+from autograder.sandbox.values import without_pandas
 
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400

@@ -11,7 +11,7 @@ from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
 from autograder.grading.passed_over import PassedOver
 from autograder.grading.time_limits import TimeAccount
-from autograder.sandbox.child.libraries import LIBRARIES
+from autograder.sandbox.child.imports import LIBRARIES
 from autograder.sandbox.connection import Connection, Failure, Reply
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.values import Handle
@@ -101,8 +101,13 @@ class Program:
         module = self.manifest.module_of[function]
         if failed := self.load(module, stand_ins):
             return failed
-        details |= {"function": handle or function, "arguments": arguments}
-        request = {"action": action, "details": details, "seed": seed, "collect": collect}
+        request = details | {
+            "action": action,
+            "target": handle or function,
+            "arguments": arguments,
+            "seed": seed,
+            "collect": collect,
+        }
         reply = self._ask(self._children[module, stand_ins], function, request, stand_ins)
         if reply.failure and reply.failure.kind == "NewerSyntax":
             raise self.passed_over.too_new(reply.failure, self.files_for(module))
@@ -121,7 +126,7 @@ class Program:
         child = self._start(self.files_for(module) | dict(files))
         details = {"file": module, "arguments": arguments, **self._describe(stand_ins)}
         try:
-            request = {"action": "script", "details": details, "seed": 0, "collect": True}
+            request = {"action": "script", **details, "seed": 0, "collect": True}
             return self._ask(child, module, request, stand_ins)
         finally:
             child.close()
@@ -146,7 +151,7 @@ class Program:
                 **self._describe(stand_ins),
             }
             self.passed_over.running = None
-            request = {"action": "load", "details": details, "seed": 0, "collect": False}
+            request = {"action": "load", **details, "seed": 0}
             reply = self._ask(child, what, request, stand_ins)
             self._loading_seconds += reply.seconds
             if reply.failure is None:

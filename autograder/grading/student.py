@@ -13,8 +13,7 @@ from autograder.evidence.reference import evaluate
 from autograder.grading import answer_checks
 from autograder.grading.check_run import CheckRun
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.tables import without_pandas
-from autograder.sandbox.values import Drawn
+from autograder.sandbox.values import Drawn, without_pandas
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 4 * 2**20

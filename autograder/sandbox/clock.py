@@ -80,11 +80,8 @@ class Stopwatch:
         is_past = self.seconds > self.limit or self.excused > STAND_IN_FACTOR * self.limit
         return is_past or self.interrupted_at is not None or self.has_stalled
 
-    def childs_turn(self) -> None:
-        self.is_childs_turn, self.was_asleep = True, False
-
-    def graders_turn(self) -> None:
-        self.is_childs_turn = False
+    def pass_turn(self, to_child: bool) -> None:
+        self.is_childs_turn, self.was_asleep = to_child, False
 
     def stop(self) -> None:
         self.computing = max(self.computing, self.clock.read() - self.at_start)

@@ -30,6 +30,18 @@ class Failure:
     fatal: bool = False
     values: str = ""  # those on the student's own line, in words
 
+    @classmethod
+    def read(cls, described: Any) -> "Failure | None":
+        """From a child, so it could be anything."""
+        match described:
+            case {"kind": str(kind), "text": str(text), "lines": list(lines)} if all(
+                isinstance(each, tuple) and list(map(type, each)) == [str, int, str]
+                for each in lines
+            ):
+                values = str(described.get("values", ""))[:600]
+                return cls(kind[:80], text[:2000], lines[:11], values=values)
+        return None
+
     @property
     def is_costly(self) -> bool:
         """Too costly to go on with other cases, or to make the call again."""
@@ -87,7 +99,7 @@ class Connection:
     def ask(self, request: dict[str, Any], limit: float, answer: Answerer | None = None) -> Reply:
         """Have the child's `Worker` carry out `request`, at a cost of `limit` seconds at most."""
         self.request_id += 1
-        request = {**request, "id": self.request_id, "reply_bytes": self.reply_bytes}
+        request = {"do": request, "id": self.request_id, "reply_bytes": self.reply_bytes}
         watch = self.watch = Stopwatch(self.clock, limit)
         try:
             reply = self.converse(request, watch, answer)
@@ -128,11 +140,11 @@ class Connection:
                 outgoing["value"] = wire.encode(reply.value)
 
     def exchange(self, body: bytes, watch: Stopwatch) -> dict[str, Any]:
-        watch.childs_turn()
+        watch.pass_turn(to_child=True)
         with contextlib.suppress(BrokenPipeError):  # it may have left a last message
             wire.send(self.child.requests, body)
         body = wire.receive(self.child.replies, self.reply_bytes)
-        watch.graders_turn()
+        watch.pass_turn(to_child=False)
         match wire.decode(body):
             case {"id": int(number), "overhead": float(overhead)} as message if (
                 number == self.request_id and 0 <= overhead < math.inf
@@ -165,15 +177,6 @@ def _as_reply(message: Any) -> Reply:
             isinstance(name, str) and isinstance(content, bytes) for name, content in files.items()
         ):
             return Reply(wire.decode(value), printed, files, trace=message.get("trace"))
-        case {
-            "failure": {"kind": str(kind), "text": str(text), "lines": list(lines)},
-            "printed": str(printed),
-        } if all(map(_is_line, lines)):
-            values = str(message["failure"].get("values", ""))[:600]
-            failure = Failure(kind[:80], text[:2000], lines[:11], values=values)
+        case {"failure": described, "printed": str(printed)} if failure := Failure.read(described):
             return Reply(printed=printed, failure=failure, trace=message.get("trace"))
     raise wire.Garbled
-
-
-def _is_line(line: Any) -> bool:
-    return isinstance(line, tuple) and list(map(type, line)) == [str, int, str]

@@ -19,7 +19,6 @@ from typing import IO, Any, Self
 
 from autograder.errors import GraderFault
 from autograder.files import write_tree
-from autograder.sandbox.scratch import Scratch
 
 # These only take a means of confinement away, which leaves a refusal and never a weaker run.
 NO_LANDLOCK = "AUTOGRADER_NO_LANDLOCK"
@@ -37,6 +36,31 @@ FIXED_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
 }
+
+
+@dataclass
+class Scratch:
+    """A child's folder, which holds its copy of the submission and all that it writes."""
+
+    folder: str
+    max_bytes: int
+    max_files: int
+
+    def is_overfull(self) -> bool:
+        pending, room, places = [self.folder], self.max_bytes, self.max_files
+        while pending and room >= 0 and places >= 0:
+            try:
+                for entry in os.scandir(pending.pop()):
+                    places -= 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        room -= entry.stat(follow_symlinks=False).st_size
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:  # too deep or unreadable: it could hide anything
+                return True
+        return room < 0 or places < 0
 
 
 @dataclass
@@ -68,12 +92,9 @@ class Launcher:
                     start_new_session=True,
                     cwd="/",
                 )
-            self.tell(
-                root=str(self.root),
-                private=[str(path.resolve()) for path in private],
-                landlock=not os.environ.get(NO_LANDLOCK),
-                user=not trusted,
-            )
+            is_wanted = {"landlock": not os.environ.get(NO_LANDLOCK), "own user": not trusted}
+            means = [name for name in is_wanted if is_wanted[name]]
+            self.tell(root=str(self.root), private=_resolved(private), means=means)
 
     @cached_property
     def confinement(self) -> str:
@@ -84,9 +105,7 @@ class Launcher:
         """Have matplotlib loaded for the children, if any of this Python source names it."""
         if self.server and not self.plotting and _draws(sources):
             self.plotting = True
-            self.tell(do="load plotting")
-            if many_pictures:
-                self.tell(do="rehearse drawing")
+            self.tell(do="load_plotting", rehearse=many_pictures)
 
     def start(
         self,
@@ -109,9 +128,8 @@ class Launcher:
         scratch = Scratch(folder, max_bytes, 2 * limits["submission_files"])
         (their_in, requests), (replies, their_out) = os.pipe(), os.pipe()
         try:
-            hidden = [str(path.resolve()) for path in private]
-            order = {"do": "start", "scratch": vars(scratch), "limits": limits, "private": hidden}
-            self.tell([their_in, their_out], **order, libraries=libraries)
+            order = {"scratch": vars(scratch), "limits": limits, "private": _resolved(private)}
+            self.tell([their_in, their_out], do="start", libraries=libraries, **order)
         finally:
             os.close(their_in)
             os.close(their_out)
@@ -145,6 +163,10 @@ class Launcher:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _resolved(paths: Sequence[Path]) -> list[str]:
+    return [str(path.resolve()) for path in paths]
 
 
 def _draws(sources: Iterable[bytes]) -> bool:

@@ -1,5 +1,11 @@
-"""The few special values that pass between a check and student code."""
+"""What passes between a check and student code, beside Python's and numpy's own values.
 
+pandas' series and tables pass as plain data, so the grader never needs pandas to read one.
+"""
+
+import contextlib
+import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,9 +44,97 @@ class Opaque:
 
     type_name: str
 
+    @classmethod
+    def of(cls, value: Any) -> "Opaque":
+        return cls(type(value).__name__)
+
     def __repr__(self) -> str:
         return f"<a {self.type_name} object>"
 
 
 def save_files(arguments: Sequence[Any]) -> list[Any]:
     return [value.save() if isinstance(value, File) else value for value in arguments]
+
+
+class Column(dict[Any, Any]):
+    """Label -> value. Where a list is expected, it is its `cells` in order."""
+
+    def __init__(self, labels: list[Any], cells: list[Any], names: list[Any], dtype: str) -> None:
+        super().__init__(zip(labels, cells, strict=True))
+        self.labels, self.cells, self.dtype = labels, cells, dtype
+        self.names = names  # its own, and then those of its index
+
+    @property
+    def is_numbered(self) -> bool:
+        """Its labels are only row numbers, which sorting or filtering may have jumbled."""
+        return self.names[1:] == [None] and all(type(label) is int for label in self.labels)
+
+    def as_typed(self) -> Any:
+        """What one would give pandas to make it."""
+        return self.cells if self.is_numbered else dict(self)
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        name, *levels = self.names
+        if len(levels) > 1:
+            index = pandas.MultiIndex.from_tuples(self.labels, names=levels)
+        else:
+            index = pandas.Index(self.labels, name=levels[0], tupleize_cols=False)
+        series = pandas.Series(self.cells, index, name=name)
+        with contextlib.suppress(TypeError, ValueError):
+            return series.astype(self.dtype)
+        return series
+
+
+class Table(dict[Any, Column]):
+    """Column's name -> column. Where a list is expected, it is its rows."""
+
+    def as_typed(self) -> Any:
+        return {name: column.as_typed() for name, column in self.items()}
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(dict(self))
+
+
+def in_order(value: Any) -> Any:
+    """A series or a table as a list. Anything else stays as it is."""
+    if isinstance(value, Table):
+        columns = (column.cells for column in value.values() if isinstance(column, Column))
+        return [list(row) for row in zip(*columns, strict=False)]  # a child may send anything
+    return value.cells if isinstance(value, Column) else value
+
+
+def from_pandas(value: Any) -> Any:
+    """Anything that is not of pandas stays as it is."""
+    if not any(kind.__module__.partition(".")[0] == "pandas" for kind in type(value).__mro__):
+        return value
+    pandas = sys.modules["pandas"]
+    if isinstance(value, pandas.DataFrame):
+        return Table({from_pandas(name): from_pandas(column) for name, column in value.items()})
+    if isinstance(value, pandas.Series):
+        names = [
+            n if isinstance(n, int | None) else str(n) for n in (value.name, *value.index.names)
+        ]
+        return Column(from_pandas(value.index), from_pandas(value.array), names, str(value.dtype))
+    if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
+        return without_pandas(value.tolist())
+    if value is pandas.NA or value is pandas.NaT:
+        return math.nan
+    is_label = isinstance(
+        value, pandas.Timestamp | pandas.Timedelta | pandas.Period | pandas.Interval
+    )
+    return str(value) if is_label else value
+
+
+def without_pandas(value: Any) -> Any:
+    """The same, inside lists, tuples and dicts too."""
+    if "pandas" not in sys.modules:
+        return value
+    if type(value) in (list, tuple):
+        return type(value)(map(without_pandas, value))
+    if type(value) is dict:
+        return {key: without_pandas(item) for key, item in value.items()}
+    return value if isinstance(value, str | float | int) else from_pandas(value)

@@ -16,8 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from autograder.sandbox.tables import Column, Table, from_pandas
-from autograder.sandbox.values import Drawn, File, Handle, Opaque
+from autograder.sandbox.values import Column, Drawn, File, Handle, Opaque, Table, from_pandas
 
 LENGTH_BYTES = 8
 MAX_CONTAINERS = 500_000  # an empty list takes 2 bytes to send and 60 to hold
@@ -59,10 +58,6 @@ def receive(stream: IO[bytes], limit: float = math.inf) -> bytes:
     if len(body := stream.read(size)) < size:
         raise EOFError
     return body
-
-
-def _opaque(value: Any) -> Opaque:
-    return Opaque(type(value).__name__)
 
 
 class _Packer:
@@ -137,14 +132,9 @@ class _Packer:
                 return bool(value)
             case np.integer() | numbers.Integral():
                 return self.pack(int(value), parents)
-            case Handle():
-                return {TAG: ["handle", value.number]}
-            case File():
-                return {TAG: ["file", value.name, value.content]}
-            case Drawn():
-                return {TAG: ["drawn", self.pack(value.shown, parents)]}
-            case Opaque():
-                return {TAG: ["opaque", value.type_name]}
+            case Handle() | File() | Drawn() | Opaque():
+                fields = (self.pack(field, parents) for field in vars(value).values())
+                return {TAG: [type(value).__name__.lower(), *fields]}
             case np.ndarray():
                 return self.pack(value.tolist(), parents)
             case Mapping():
@@ -161,7 +151,7 @@ class _Packer:
         return self.pack(self.convert(value) if plain is value else plain, parents)
 
 
-def encode(value: Any, convert: Convert = _opaque) -> bytes:
+def encode(value: Any, convert: Convert = Opaque.of) -> bytes:
     packer = _Packer(convert)
     return b"".join([_as_json(packer.pack(value, ())).encode(), b"\n", *packer.raw])
 

@@ -10,7 +10,7 @@ from autograder.checks.plots import Plot
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.sandbox import wire
-from autograder.sandbox.figures.reading import describe_figure
+from autograder.sandbox.figures.drawing import describe_figure
 from tests.support import COURSE
 
 

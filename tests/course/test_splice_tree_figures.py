@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from autograder.checks.plots import Plot
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
-from autograder.sandbox.figures.reading import describe_figure
+from autograder.sandbox.figures.drawing import describe_figure
 from tests.support import COURSE
 
 HELPER = Assignment(COURSE, "splice_tree").checks / "public_figures.py"

@@ -10,8 +10,8 @@ import pytest
 
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
+from autograder.sandbox.confinement import without_private
 from autograder.sandbox.launcher import NO_FORK, NO_LANDLOCK, Launcher
-from autograder.sandbox.readable import without_private
 from tests.support import lost, said
 
 

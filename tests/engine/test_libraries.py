@@ -19,10 +19,10 @@ from autograder.grading.grader import Grader
 from autograder.release.contents import kit_files
 from autograder.release.gradescope.building import build_zip
 from autograder.sandbox import wire
-from autograder.sandbox.child.libraries import load_libraries
+from autograder.sandbox.child.imports import load_libraries
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.launcher import NO_FORK, Launcher
-from autograder.sandbox.tables import Column, without_pandas
+from autograder.sandbox.values import Column, without_pandas
 from tests.release.support import python
 from tests.support import ROOT, lost, said
 

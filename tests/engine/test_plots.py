@@ -10,7 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from autograder.checks.plots import Plot
 from autograder.sandbox import wire
-from autograder.sandbox.figures.reading import describe_figure
+from autograder.sandbox.figures.drawing import describe_figure
 
 X, Y = np.array([2, 5, 10]), np.array([0.1, 0.4, 0.9])
 

@@ -7,7 +7,7 @@ import re
 import runpy
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
@@ -16,9 +16,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from autograder.sandbox.child.libraries import is_allowed
+from autograder.errors import Refused
 from autograder.sandbox.child.loading import StudentLoader
 
+# numpy, matplotlib and what they need. An assignment may add to these. Nothing else that happens to
+# be installed can be imported, so that marks do not depend on the machine.
+LIBRARIES = (
+    *("numpy", "matplotlib", "mpl_toolkits", "pylab", "PIL", "contourpy", "cycler", "dateutil"),
+    *("fontTools", "kiwisolver", "packaging", "pyparsing", "six"),
+)
 # Often imported out of habit. If one is not allowed, the import works, and only its use fails.
 BARRED = (
     *("scipy", "sklearn", "pandas", "seaborn", "statsmodels", "pgmpy", "hmmlearn", "sympy"),
@@ -28,6 +34,7 @@ PRELOADED = ("numpy.random", "numpy.linalg", "collections", "csv", "dataclasses"
 
 
 def preload() -> None:
+    """Before any time is counted."""
     for name in PRELOADED:
         importlib.import_module(name)
     warnings.simplefilter("ignore")
@@ -60,68 +67,54 @@ class BarredLoader(Loader):
         pass
 
 
-class GivenLoader(Loader):
-    def __init__(self, file: str, source: bytes) -> None:
-        self.file, self.source = file, source
-
-    def exec_module(self, module: ModuleType) -> None:
-        module.__file__ = self.file
-        exec(compile(self.source, self.file, "exec", dont_inherit=True), vars(module))
-
-
-class FollowedLoader(Loader):
-    def __init__(self, loader: Loader, then: Callable[[ModuleType], None]) -> None:
-        self.loader, self.then = loader, then
-
-    def exec_module(self, module: ModuleType) -> None:
-        self.loader.exec_module(module)
-        self.then(module)
-
-
 class Imports:
-    """Finds the student's modules, and refuses packages that the course does not allow."""
+    """Finds the student's modules with `loader`, and refuses packages that are not allowed.
 
-    def __init__(self, folder: str, libraries: Sequence[str]) -> None:
-        self.folder, self.libraries, self.loader = folder, libraries, StudentLoader(folder)
-        self.given: dict[str, bytes] = {}  # sources that are in no file
-        self.on_load: dict[str, Callable[[ModuleType], None]] = {}  # by the module's name
+    Without a loader it serves a library as that loads, which would use others if it found them, as
+    pandas does pyarrow, and then act differently.
+    """
+
+    def __init__(self, libraries: Sequence[str], loader: StudentLoader | None = None) -> None:
+        self.allowed = {*sys.stdlib_module_names, *LIBRARIES, *libraries}
+        self.loader = loader
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        if (spec := self.look_up(name, path)) and spec.loader and name in self.on_load:
-            spec.loader = FollowedLoader(spec.loader, self.on_load[name])
-        return spec
-
-    def look_up(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        if name in self.given:
-            return ModuleSpec(name, GivenLoader(f"{self.folder}/{name}.py", self.given[name]))
-        if (package := name.partition(".")[0]) in BARRED and package not in self.libraries:
+        loader, package = self.loader, name.partition(".")[0]
+        if loader and name in loader.sources:
+            return spec_from_file_location(name, f"{loader.folder}/{name}.py", loader=loader)
+        if loader and package in BARRED and package not in self.allowed:
             return ModuleSpec(name, BarredLoader(), is_package=True)
-        if is_allowed(name, self.libraries):
+        if name in self.allowed or name.startswith("_sysconfigdata"):
             return None
-        places = map(os.path.abspath, [self.folder, *sys.path] if path is None else path)
-        if not (own := [place for place in places if place.startswith(self.folder)]):
-            return None  # a part of a library
-        if (spec := PathFinder.find_spec(name, own) or self.renamed(name)) is None:
+        if loader and (spec := _own_module(name, path, loader)):
+            return spec
+        if path is None:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        if str(spec.origin).endswith(".py"):
-            spec.loader = self.loader
-        return spec
+        return None  # a part of a library
 
-    def renamed(self, name: str) -> ModuleSpec | None:
-        """A helper to which a browser or an LMS has added a number. The last is the newest."""
+
+def _own_module(name: str, path: Sequence[str] | None, loader: StudentLoader) -> ModuleSpec | None:
+    places = map(os.path.abspath, [loader.folder, *sys.path] if path is None else path)
+    if not (own := [place for place in places if place.startswith(loader.folder)]):
+        return None
+    if not (spec := PathFinder.find_spec(name, own)):
+        # A browser or an LMS may have added a number to a helper's name. The last is the newest.
         pattern = re.compile(rf"{re.escape(name)}([-+]\d+| ?\(\d+\))?\.py", re.IGNORECASE)
-        file = max(filter(pattern.fullmatch, os.listdir(self.folder)), default=None)
-        return spec_from_file_location(name, os.path.join(self.folder, file)) if file else None
+        file = max(filter(pattern.fullmatch, os.listdir(loader.folder)), default=None)
+        spec = spec_from_file_location(name, os.path.join(loader.folder, file)) if file else None
+    if spec and str(spec.origin).endswith(".py"):
+        spec.loader = loader
+    return spec
 
-    def install(self) -> None:
-        """A stray random.py changes nothing, yet a helper named statistics.py can be used."""
-        sys.meta_path.insert(0, self)
-        for file in os.listdir(self.folder):
-            if file.endswith(".py") and file[:-3] in sys.stdlib_module_names:
-                with contextlib.suppress(ImportError):
-                    _fall_back_on(importlib.import_module(file[:-3]), Path(self.folder, file))
+
+def add_to_standard_modules(folder: str) -> None:
+    """A stray random.py changes nothing, yet a helper named statistics.py can be used."""
+    for file in os.listdir(folder):
+        if file.endswith(".py") and file[:-3] in sys.stdlib_module_names:
+            with contextlib.suppress(ImportError):
+                _fall_back_on(importlib.import_module(file[:-3]), Path(folder, file))
 
 
 def _fall_back_on(standard: ModuleType, own: Path) -> None:
@@ -132,3 +125,28 @@ def _fall_back_on(standard: ModuleType, own: Path) -> None:
 
     load = cache(lambda: runpy.run_path(str(own), run_name=own.stem))
     vars(standard).setdefault("__getattr__", missing)
+
+
+def load_libraries(added: Sequence[str], with_parts: bool) -> None:
+    """`with_parts` such as scipy.stats, which is worth it where many children share the work."""
+    sys.meta_path.insert(0, finder := Imports(added))
+    try:
+        for name in added:
+            library = importlib.import_module(name)
+            for part in getattr(library, "__all__", []) if with_parts else []:
+                with contextlib.suppress(ImportError, AttributeError):
+                    getattr(library, part)
+    except Exception as error:
+        raise Refused(
+            f"The assignment allows {name}, but it cannot be loaded on this machine ({error!r}). "
+            f"Install it again. This is no fault of the submission."
+        ) from error
+    finally:
+        sys.meta_path.remove(finder)
+
+
+def forget_libraries(names: set[str]) -> None:
+    """In a child, for those that were loaded for another assignment."""
+    for name in list(sys.modules) if names else []:
+        if name.partition(".")[0] in names:
+            del sys.modules[name]

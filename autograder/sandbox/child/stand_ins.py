@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,6 @@ from autograder.sandbox.values import File, Handle
 MAX_KEPT_BYTES = 4 * 2**20
 REPORT_SECONDS = 0.01
 
-Owners = dict[str, str]  # each part, with the name of the module that defines it
 Function = Callable[..., Any]
 
 
@@ -37,11 +36,10 @@ class Forwarder:
     """Puts the stand-ins in place, and sends their calls to the grader."""
 
     def __init__(
-        self,
-        ask_grader: Callable[..., dict[str, Any]],
-        overhead: contextlib.AbstractContextManager[None],
+        self, ask_grader: Callable[..., Any], overhead: contextlib.AbstractContextManager[None]
     ) -> None:
         self.ask_grader, self.overhead = ask_grader, overhead
+        self.owners: dict[str, str] = {}  # each part, with the name of the module that defines it
         self.in_other_types = False
         self.folder = os.getcwd()
         self.last_library = next(reversed(sys.modules.values()))
@@ -49,39 +47,46 @@ class Forwarder:
         self.kept: dict[tuple[str, Handle | None, bytes], dict[str, Any]] = {}
         self.room, self.last_asked = MAX_KEPT_BYTES, 0.0
 
-    def replace(self, owners: Owners, caller: ModuleType) -> None:
-        """In the modules that define the parts, and in all that have imported them by name."""
-        for name, module_name in owners.items():
-            owner = sys.modules.get(module_name, caller)
-            original = getattr(owner, name, None)
-            stand_in = self.stand_in(name, original)
-            if inspect.isfunction(original) and original.__globals__ is vars(owner):
-                _redirect(original, stand_in)
-            setattr(owner, name, stand_in)
-            for names in map(vars, self.own_modules() if original else []):
-                names.update({key: stand_in for key in names if names[key] is original})
+    def replace_for(self, caller: ModuleType) -> None:
+        for name, owner in self.owners.items():
+            self.replace(name, sys.modules.get(owner, caller))
+            # A module that is made from a notebook has its own copy of another module's parts.
+            if inspect.isfunction(getattr(caller, name, None)):
+                self.replace(name, caller)
 
-    def own_modules(self) -> list[ModuleType]:
-        newer = takewhile(lambda m: m is not self.last_library, reversed(sys.modules.values()))
-        return [
-            module
-            for module in list(newer)
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.folder)
-        ]
+    def replace_in(self, module: ModuleType) -> None:
+        """For one that loads later, as a function may import its parts only when it is called."""
+        for name, owner in self.owners.items():
+            if owner == module.__name__:
+                self.replace(name, module)
 
-    def replace_in_script(self, owners: Owners, script: ModuleType, tree: ast.Module) -> None:
+    def replace_in_script(self, script: ModuleType, tree: ast.Module) -> None:
         """A script calls its functions as soon as it has defined them, so they are decorated."""
-        own = Path(str(script.__file__)).stem
-        elsewhere = {name: module for name, module in owners.items() if module != own}
+        elsewhere = {n: m for n, m in self.owners.items() if m != Path(str(script.__file__)).stem}
         for module in elsewhere.values():
             with contextlib.suppress(Exception):
                 importlib.import_module(module)
-        self.replace(elsewhere, script)
+        for name, module in elsewhere.items():
+            self.replace(name, sys.modules.get(module, script))
         vars(script)["__stand_in__"] = lambda function: self.stand_in(function.__name__, function)
         for node in tree.body:
-            if isinstance(node, ast.FunctionDef) and node.name in owners:
+            if isinstance(node, ast.FunctionDef) and node.name in self.owners:
                 decorator = ast.copy_location(ast.Name("__stand_in__", ast.Load()), node)
                 node.decorator_list = [decorator]
+
+    def replace(self, name: str, owner: ModuleType) -> None:
+        """In the module that defines the part, and in all that have imported it by name."""
+        original = getattr(owner, name, None)
+        setattr(owner, name, stand_in := self.stand_in(name, original))
+        is_own = inspect.isfunction(original) and original.__globals__ is vars(owner)
+        if original and is_own and not original.__closure__:
+            # In place, for the sake of whatever holds it: np.vectorize, a default value, a table.
+            original.__code__ = _calls_stand_in.__code__
+            original.__defaults__, original.__kwdefaults__ = None, {"_stand_in": stand_in}
+        newer = takewhile(lambda m: m is not self.last_library, reversed(sys.modules.values()))
+        for names in [getattr(module, "__dict__", {}) for module in newer] if original else []:
+            if str(names.get("__file__")).startswith(self.folder):
+                names.update({key: stand_in for key in names if names[key] is original})
 
     def stand_in(self, name: str, original: Any) -> Function:
         signature = None
@@ -119,19 +124,12 @@ class Forwarder:
         key = part, handle, arguments
         if key in self.kept and time.process_time() - self.last_asked < REPORT_SECONDS:
             return self.kept[key]
-        answer = self.ask_grader(part=part, handle=handle, arguments=arguments)
+        answer: dict[str, Any] = self.ask_grader(part=part, handle=handle, arguments=arguments)
         self.last_asked = time.process_time()
         if answer["repeatable"] and key not in self.kept and self.room > 0:
             self.kept[key] = answer
             self.room -= len(arguments) + len(answer["value"]) + len(answer["printed"]) + 500
         return answer
-
-
-def _redirect(function: FunctionType, stand_in: Function) -> None:
-    """In place, for the sake of whatever holds it: np.vectorize, a default argument, a table."""
-    if not function.__closure__:
-        function.__code__ = _calls_stand_in.__code__
-        function.__defaults__, function.__kwdefaults__ = None, {"_stand_in": stand_in}
 
 
 def _calls_stand_in(*arguments: Any, _stand_in: Function, **options: Any) -> Any:
@@ -159,7 +157,8 @@ def _carry_file(value: Any) -> Any:
 def adapted_arguments(function: Function, packed: bytes) -> Iterator[list[Any]]:
     """In the child that answers. The caller may have passed extra values, or lists for arrays."""
     given = wire.decode(packed, as_pandas=True)
-    values = list(map(_as_array, given[: _most_arguments(function)]))
+    takes = inspect.getfullargspec(function)
+    values = list(map(_as_array, given if takes.varargs else given[: len(takes.args)]))
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):
             if isinstance(value, File):  # kept apart, or it could replace one of this child's
@@ -167,11 +166,6 @@ def adapted_arguments(function: Function, packed: bytes) -> Iterator[list[Any]]:
                 path = os.path.join(folder, os.path.basename(value.name))
                 values[index] = File(path, value.content).save()
         yield values
-
-
-def _most_arguments(function: Function) -> int | None:
-    described = inspect.getfullargspec(function)
-    return None if described.varargs else len(described.args)
 
 
 def _as_array(value: Any) -> Any:

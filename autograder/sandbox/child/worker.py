@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import importlib
-import inspect
 import os
 import signal
 import sys
@@ -17,19 +16,17 @@ from typing import IO, Any
 
 from autograder.errors import Refused
 from autograder.sandbox import wire
-from autograder.sandbox.child.folders import settle_in
-from autograder.sandbox.child.imports import Imports, preload
-from autograder.sandbox.child.libraries import load_libraries
-from autograder.sandbox.child.pictures import as_png, figure_in, preload_plotting
-from autograder.sandbox.child.seeds import seed_everything
-from autograder.sandbox.child.stand_ins import Forwarder, Owners, adapted_arguments
-from autograder.sandbox.child.streams import Prints, connect_streams, silence_standard_streams
+from autograder.sandbox.child import imports, surroundings
+from autograder.sandbox.child.loading import StudentLoader
+from autograder.sandbox.child.stand_ins import Forwarder, adapted_arguments
 from autograder.sandbox.child.tracebacks import describe_error, student_lines
 from autograder.sandbox.child.tracing import Tracer
-from autograder.sandbox.figures.reading import describe_figure
 from autograder.sandbox.values import Handle, Opaque, save_files
 
 MAX_COLLECTED_FILES = 50
+DRAWING = "autograder.sandbox.figures.drawing"  # it is loaded only for code that names matplotlib
+
+Target = str | Handle  # a name in the module, or something that a call has returned
 
 
 class MissingFunction(Exception):
@@ -51,42 +48,48 @@ class Overhead:
 class Worker:
     """A request names one of the methods from `load` to `script`, and gives its arguments."""
 
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], libraries: Sequence[str]) -> None:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.requests, self.replies = requests, replies
         self.folder, self.pid = os.getcwd(), os.getpid()
         self.request: dict[str, Any] = {}
         self.module = ModuleType("nothing")
         self.handles: list[Callable[..., Any]] = []
-        self.figures: dict[str | Handle, tuple[bytes, Any]] = {}  # each function's last
+        self.figures: dict[Target, tuple[bytes, Any]] = {}  # each function's last
         self.tracer: Tracer | None = None
-        self.prints, self.overhead = Prints(), Overhead()
-        self.imports = Imports(self.folder, libraries)
+        self.prints, self.overhead = surroundings.Prints(), Overhead()
+        self.loader = StudentLoader(self.folder, self.earlier_failure)
         self.forwarder = Forwarder(self.ask_grader, self.overhead)
+        self.drawing: Any = sys.modules.get(DRAWING)
 
-    def serve(self) -> None:
+    def serve(self, libraries: Sequence[str]) -> None:
         sys.dont_write_bytecode = True
-        self.imports.install()
-        settle_in(self.folder)
+        sys.meta_path.insert(0, imports.Imports(libraries, self.loader))
+        imports.add_to_standard_modules(self.folder)
+        surroundings.forgive_paths(self.folder)
+        surroundings.shut_out_of_kit(self.folder)
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self.say_where)
         wire.send(self.replies, wire.encode({"pid": self.pid}))
         with contextlib.suppress(EOFError):
             while True:
                 self.request = wire.decode(wire.receive(self.requests))
-                reply = self.carry_out()
+                reply = self.carry_out(**self.request["do"])
                 if os.getpid() != self.pid:  # a fork by student code has come back here
                     os._exit(0)
                 wire.send(self.replies, reply)
 
-    def carry_out(self) -> bytes:
-        request, self.overhead.seconds, self.tracer = self.request, 0.0, None
-        if request["seed"] is not None:
-            seed_everything(request["seed"])
+    def carry_out(
+        self, action: str, seed: int | None = None, collect: bool = False, **details: Any
+    ) -> bytes:
+        """`collect` asks for the files that were written."""
+        self.overhead.seconds, self.tracer = 0.0, None
+        if seed is not None:
+            surroundings.seed_everything(seed)
         os.chdir(self.folder)
-        connect_streams(self.prints)
-        before = self.list_files() if request["collect"] else None
+        surroundings.connect_streams(self.prints)
+        before = self.list_files() if collect else None
         try:
-            value = getattr(self, request["action"])(**request["details"])
+            value = getattr(self, action)(**details)
             with self.overhead:
                 files = {} if before is None else self.files_changed_since(before)
                 packed = wire.encode(value, self.convert)
@@ -116,105 +119,93 @@ class Worker:
 
     def convert(self, value: Any) -> Any:
         """What the grader gets for a value that is not plain data."""
-        if (drawn := describe_figure(value)) is not None:
+        if self.drawing and (drawn := self.drawing.describe_figure(value)):
             return drawn
         if callable(value):
             self.handles.append(value)
             return Handle(len(self.handles) - 1)
-        return Opaque(type(value).__name__)
+        return Opaque.of(value)
 
     def load(
         self,
         file: str,
-        owners: Owners,
+        owners: dict[str, str],
         other_types: bool,
         sources: dict[str, bytes],
         graded: dict[str, str],
         only_needed: list[str],
     ) -> list[dict[str, Any]]:
         """Returns what was passed over."""
-        loader = self.imports.loader
-        loader.graded, loader.only_needed = graded, only_needed
-        loader.earlier_failure = self.earlier_failure
+        loader, forwarder = self.loader, self.forwarder
+        loader.sources, loader.graded, loader.only_needed = sources, graded, only_needed
         loader.wanted = [function for function in graded if graded[function] == file]
-        self.imports.given, self.forwarder.in_other_types = sources, other_types
+        forwarder.owners, forwarder.in_other_types = owners, other_types
         sys.argv = [file]
         # A module that the grader has loaded under this name must not hide the student's.
         sys.modules.pop(Path(file).stem, None)
         self.module = importlib.import_module(Path(file).stem)
-        self.forwarder.replace(owners, self.module)
-        # A module that is made from a notebook has its own copy of another module's parts.
-        copies = [n for n in owners if inspect.isfunction(getattr(self.module, n, None))]
-        self.forwarder.replace(dict.fromkeys(copies, self.module.__name__), self.module)
-        # A function may import its parts only when it is called.
-        self.imports.on_load = {
-            late: partial(self.forwarder.replace, {n: o for n, o in owners.items() if o == late})
-            for late in set(owners.values()) - set(sys.modules)
-        }
+        forwarder.replace_for(self.module)
+        loader.after_loading = forwarder.replace_in
         with self.overhead:
             return loader.report()
 
-    def earlier_failure(self, file: str, line: int) -> Any:
-        """The grader learns which statement is next, in case that one ends this child."""
-        if os.getpid() != self.pid:  # a fork by student code
-            os._exit(0)
-        if self.request["action"] != "load":
-            return None
-        with self.overhead:
-            answer = self.ask_grader(statement=(file, line))
-            return wire.decode(answer["value"])
-
     def call(
-        self,
-        function: str | Handle,
-        arguments: bytes,
-        times: int | None = None,
-        trace: str | None = None,
+        self, target: Target, arguments: bytes, times: int | None = None, trace: str | None = None
     ) -> Any:
         """`trace` names the graded function that is to be followed."""
-        target, values = self.find(function), self.unpack(arguments)
+        function, values = self.find(target), self.unpack(arguments)
         if trace:
-            others = self.imports.loader.graded.keys() - {trace}
-            self.tracer = Tracer(str(self.module.__file__), others)
-            return self.tracer.call(target, values)
-        return target(*values) if times is None else [target(*values) for _ in range(times)]
+            self.tracer = Tracer(str(self.module.__file__), self.loader.graded.keys() - {trace})
+            return self.tracer.call(function, values)
+        return function(*values) if times is None else [function(*values) for _ in range(times)]
 
-    def plot(self, function: str, arguments: bytes) -> Any:
-        value = self.call(function, arguments)
-        self.figures[function] = arguments, figure_in(value)
+    def call_as_part(self, target: Target, arguments: bytes) -> Any:
+        """Answer a stand-in's call from another child."""
+        with adapted_arguments(function := self.find(target), arguments) as values:
+            return function(*values)
+
+    def plot(self, target: Target, arguments: bytes) -> Any:
+        value = self.call(target, arguments)
+        self.figures[target] = arguments, self.drawing and self.drawing.figure_in(value)
         return value
 
-    def call_as_part(self, function: str | Handle, arguments: bytes) -> Any:
-        """Answer a stand-in's call from another child."""
-        with adapted_arguments(target := self.find(function), arguments) as values:
-            return target(*values)
-
-    def draw(self, function: str, arguments: bytes) -> bytes:
-        if self.figures.get(function, (None, None))[0] != arguments:
-            self.plot(function, arguments)
+    def draw(self, target: Target, arguments: bytes) -> Any:
+        if self.figures.get(target, (None, None))[0] != arguments:
+            self.plot(target, arguments)
         with self.overhead:
-            return as_png(self.figures.pop(function)[1])
+            return self.drawing.as_png(self.figures.pop(target)[1])
 
-    def script(self, file: str, arguments: bytes, owners: Owners, other_types: bool) -> None:
-        self.forwarder.in_other_types = other_types
+    def script(
+        self, file: str, arguments: bytes, owners: dict[str, str], other_types: bool
+    ) -> None:
+        self.forwarder.owners, self.forwarder.in_other_types = owners, other_types
         sys.argv = [file, *self.unpack(arguments)]
         script = sys.modules["__main__"] = ModuleType("__main__")
         script.__file__ = os.path.join(self.folder, file)
         tree = ast.parse(Path(file).read_bytes(), script.__file__)
-        self.forwarder.replace_in_script(owners, script, tree)
+        self.forwarder.replace_in_script(script, tree)
         try:
             exec(compile(tree, script.__file__, "exec", dont_inherit=True), vars(script))
         except SystemExit as stop:
             if stop.code:
                 raise
 
-    def find(self, function: str | Handle) -> Callable[..., Any]:
-        if isinstance(function, Handle):
-            return self.handles[function.number]
-        target: object = getattr(self.module, function, None)
-        if not callable(target):
-            raise MissingFunction(function)
-        return target
+    def find(self, target: Target) -> Callable[..., Any]:
+        if isinstance(target, Handle):
+            return self.handles[target.number]
+        function: object = getattr(self.module, target, None)
+        if not callable(function):
+            raise MissingFunction(target)
+        return function
+
+    def earlier_failure(self, file: str, line: int) -> Any:
+        """The grader learns which statement is next, in case that one ends this child."""
+        if os.getpid() != self.pid:  # a fork by student code
+            os._exit(0)
+        if self.request["do"]["action"] != "load":
+            return None
+        with self.overhead:
+            return wire.decode(self.ask_grader(statement=(file, line))["value"])
 
     def unpack(self, arguments: bytes) -> list[Any]:
         with self.overhead:
@@ -243,17 +234,29 @@ class Worker:
         os._exit(0)
 
 
+def serve(requests: int, replies: int, libraries: list[str], get_ready: Callable[[], None]) -> None:
+    """A child's whole life. Its first message says whether it can run student code."""
+    surroundings.silence_standard_streams()
+    channel = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    try:
+        get_ready()
+    except Exception as error:
+        cause = f"Student code could not be confined on this machine: {error!r}"
+        refusal = str(error) if isinstance(error, Refused) else cause
+        wire.send(channel[1], wire.encode({"refused": refusal}))
+    else:
+        Worker(*channel).serve(libraries)
+
+
+def preload_plotting(rehearse: bool = False) -> None:
+    """Apart from the other libraries, as it is slow to load and not every assignment draws."""
+    importlib.import_module(DRAWING).set_up(rehearse)
+
+
 if __name__ == "__main__":
     # Without fork, each child is a new interpreter that talks over its standard streams.
-    channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    silence_standard_streams()
-    preload()
-    plotting, *libraries = sys.argv[1:]
+    plotting, *added = sys.argv[1:]
+    imports.preload()
     if plotting == "True":
         preload_plotting()
-    try:
-        load_libraries(libraries, with_parts=False)
-    except Refused as refusal:
-        wire.send(channel[1], wire.encode({"refused": str(refusal)}))
-    else:
-        Worker(*channel, libraries).serve()
+    serve(os.dup(0), os.dup(1), added, partial(imports.load_libraries, added, with_parts=False))

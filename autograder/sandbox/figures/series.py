@@ -4,15 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-
-from autograder.sandbox.figures.looks import colours_of
+from matplotlib.collections import (
+    Collection,
+    FillBetweenPolyCollection,
+    LineCollection,
+    PathCollection,
+)
+from matplotlib.container import BarContainer
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import PathPatch, Rectangle, StepPatch
 
 Series = dict[str, Any]  # the fields of checks.plots.Series, and the artist
 
 
 def read_series(axes: Any) -> list[Series]:
-    from matplotlib.collections import FillBetweenPolyCollection, LineCollection
-
     # A rectangle beside bars is more likely a highlight, and a filled area beside any data a band.
     blocks = list(_blocks(axes)) or list(_rectangles(axes))
     series = [*_lines(axes), *_dots(axes), *blocks, *_outlines(axes, LineCollection)]
@@ -37,8 +42,6 @@ def _group_of(artist: Any, axes: Any) -> Any:
 
 
 def _lines(axes: Any) -> Iterator[Series]:
-    from matplotlib.markers import MarkerStyle
-
     for line in _visible(axes.lines):
         # Stems and error bars show where the points are, even without a marker.
         group = _group_of(line, axes)
@@ -52,13 +55,18 @@ def _lines(axes: Any) -> Iterator[Series]:
 
 
 def _dots(axes: Any) -> Iterator[Series]:
-    from matplotlib.collections import PathCollection
-
     for dots in _visible(axes.collections, PathCollection):
         # No public method gives the points of a 3D scatter: get_offsets has them projected.
         in_3d = getattr(dots, "_offsets3d", None)
         points: Any = np.column_stack(in_3d) if in_3d else dots.get_offsets()
         yield _series("dots", dots, points, shades=_shades(dots, len(points)))
+
+
+def colours_of(collection: Any) -> tuple[Any, Any]:
+    """The colours of its faces and of its edges, as rows of red, green, blue and alpha."""
+    collection.update_scalarmappable()  # which matplotlib puts off until it draws
+    # In 3D, the collection's own methods would shade the colours and sort them by depth.
+    return Collection.get_facecolor(collection), Collection.get_edgecolor(collection)
 
 
 def _shades(dots: Any, count: int) -> list[float]:
@@ -79,9 +87,6 @@ def _shades(dots: Any, count: int) -> list[float]:
 
 def _blocks(axes: Any) -> Iterator[Series]:
     """Bars, the touching bars that `stairs` draws, and shapes such as the letters of a logo."""
-    from matplotlib.container import BarContainer
-    from matplotlib.patches import PathPatch, StepPatch
-
     for group in axes.containers:
         if isinstance(group, BarContainer) and axes.name != "3d":
             yield _bars(group, group)
@@ -99,8 +104,6 @@ def _blocks(axes: Any) -> Iterator[Series]:
 
 
 def _rectangles(axes: Any) -> Iterator[Series]:
-    from matplotlib.patches import Rectangle
-
     for patch in _visible(axes.patches, Rectangle):
         if patch.get_data_transform() is axes.transData:
             yield _bars(patch, [patch])

@@ -1,7 +1,9 @@
-"""The limits on a child's process group as a whole, which the kernel does not enforce."""
+"""The limits on a child and all the processes that it starts, but for time. Linux only."""
 
 import contextlib
+import ctypes
 import os
+import resource
 import signal
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +11,31 @@ from typing import Any
 
 import psutil
 
-from autograder.sandbox.scratch import Scratch
+from autograder.sandbox.launcher import Scratch
+
+LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+def prctl(option: int, *values: int) -> None:
+    if LIBC.prctl(option, *map(ctypes.c_ulong, (*values, 0, 0, 0, 0)[:4])):
+        raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+
+
+def apply_limits(limits: dict[str, Any]) -> None:
+    """In the child. The kernel enforces these, for each process by itself."""
+    in_use = psutil.Process().memory_info().vms
+    for kind, wanted in (
+        (resource.RLIMIT_AS, in_use + limits["memory_mb"] * 2**20),
+        (resource.RLIMIT_FSIZE, limits["scratch_mb"] * 2**20),
+        (resource.RLIMIT_NOFILE, 128),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        ceiling = resource.getrlimit(kind)[1]
+        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (value, value))
+    # Where the machine itself runs short, the kernel should end the child and not the grader.
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+        file.write(b"1000")
 
 
 @dataclass
@@ -47,6 +73,7 @@ class ProcessGroup:
 
 
 def enforce_limits(groups: Collection[ProcessGroup]) -> None:
+    """In the fork server, for each group as a whole."""
     members: dict[int, list[int]] = {}
     for pid in psutil.pids():
         with contextlib.suppress(OSError):
