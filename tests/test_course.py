@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.course.generated import plan
+from autograder.course.student_files import regenerate
 from autograder.result import Status
 from autograder.submission.locating import locate
 from tests.support import COURSE, ROOT, SHARED, THE_FIVE, lost, needs_shared
@@ -30,8 +30,7 @@ def test_the_stubs_are_not_started(grader_of, name):
 
 @every_assignment
 def test_the_stubs_are_up_to_date(grader_of, name):
-    changes = plan(grader_of(name).assignment)
-    assert changes.stale + changes.edited + changes.outdated_edits == []
+    assert regenerate(grader_of(name).assignment, write=False) == {}
 
 
 @pytest.mark.parametrize("name", THE_FIVE)

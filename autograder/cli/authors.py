@@ -106,25 +106,20 @@ def stubs(
     A file that someone has typed in is kept.
     """
     from autograder.course.assignment import Assignment
-    from autograder.course.generated import carry_out, plan
+    from autograder.course.student_files import regenerate
 
     course = Course.find(course_folder)
-    plans = [plan(Assignment(course, each)) for each in ([name] if name else course.names)]
+    said = {
+        "stale": "stale; run `autograder stubs`" if check else "regenerated",
+        "edited": "someone has typed in it, so it is kept",
+        "outdated": "someone has typed in it, so it is kept, but its source has changed. Move it "
+        "away and run `autograder stubs` for the new one",
+    }
     in_step = True
-    for changes in plans:
-        folder = changes.folder.relative_to(course.root)
-        if not check:
-            carry_out(changes)
-        for file in changes.stale:
-            print(f"{folder / file}: {'stale; run `autograder stubs`' if check else 'regenerated'}")
-        for file in changes.edited:
-            print(f"{folder / file}: someone has typed in it, so it is kept")
-        for file in changes.outdated_edits:
-            print(
-                f"{folder / file}: someone has typed in it, so it is kept, but its source has "
-                f"changed. Move it away and run `autograder stubs` for the new one"
-            )
-        in_step &= not (changes.outdated_edits or (check and (changes.stale or changes.edited)))
+    for assignment in [Assignment(course, each) for each in ([name] if name else course.names)]:
+        for path, state in regenerate(assignment, write=not check).items():
+            print(f"{path.relative_to(course.root)}: {said[state]}")
+            in_step = in_step and not check and state != "outdated"
     if not in_step:
         raise typer.Exit(1)
     print("assignments/ is up to date.")

@@ -1,4 +1,4 @@
-"""One assignment with its edition and data chosen: everything that is read from the course."""
+"""One assignment with its edition and data chosen, and the part of it that only staff have."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -7,17 +7,16 @@ from typing import Any
 
 from autograder.course.datasets import DataSet, choose_data, shipped_data
 from autograder.course.filling import fill
-from autograder.course.layout import MANIFEST, Course
-from autograder.course.manifest import DEFAULT_EDITION, Manifest
+from autograder.course.layout import MANIFEST, MISTAKES, RUBRIC, Course
+from autograder.course.manifest import ANSWERS_FILE, DEFAULT_EDITION, Manifest, Rubric, read_toml
+from autograder.course.mistakes import Mistake, Mistakes, apply_mistake
 from autograder.course.modules import Modules
 from autograder.course.parameters import GIVEN, KEY, Parameters, edition_label
-from autograder.course.points import settle_points
-from autograder.course.solution import Solution
-from autograder.course.stubs import make_stub
+from autograder.course.points import settle_points, settle_rubric
+from autograder.course.stubs import make_stub, unmarked
 from autograder.course.suite import Suite
 from autograder.course.templates import make_templates
-from autograder.course.toml_files import read_files, read_toml
-from autograder.errors import Refused
+from autograder.errors import BrokenAssignment, Refused
 from autograder.result import DataInUse
 from autograder.text import decode
 
@@ -49,9 +48,7 @@ class Assignment:
 
     def in_editions(self, labels: Iterable[str]) -> list["Assignment"]:
         """Each once. With no labels, just this one."""
-        return [self.in_edition(label) for label in dict.fromkeys(map(edition_label, labels))] or [
-            self
-        ]
+        return list(map(self.in_edition, dict.fromkeys(map(edition_label, labels)))) or [self]
 
     def on_shipped_data(self) -> "Assignment":
         other = Assignment(self.course, self.name, None, self.edition)
@@ -99,6 +96,15 @@ class Assignment:
             sum(manifest.check_points.get(check.full_title, check.points) for check in own), 4
         )
 
+    @property
+    def import_names(self) -> list[str]:
+        """Of its `libraries`, and of all that those need."""
+        if not self.declared.libraries:
+            return []
+        from autograder.course.libraries import import_names
+
+        return import_names(*self.declared.libraries)
+
     @cached_property
     def has_parameters(self) -> bool:
         """In a kit they have been filled in."""
@@ -108,11 +114,15 @@ class Assignment:
     def parameters(self) -> Parameters:
         own = [file for file in (GIVEN, KEY) if (self.source / file).exists()]
         modules = [*self.declared.modules, *self.declared.provided] if self.has_parameters else []
-        default = Parameters(
-            self.name, read_files(self.source, [*modules, *own]), lambda: self.chosen_data
-        )
+        default = Parameters(self.name, self.read([*modules, *own]), lambda: self.chosen_data)
         is_drawn = self.edition != DEFAULT_EDITION and self.has_solution
         return default.drawn(self.edition) if is_drawn else default
+
+    def read(self, names: Iterable[str]) -> dict[str, bytes]:
+        try:
+            return {name: (self.source / name).read_bytes() for name in names}
+        except OSError as error:
+            raise BrokenAssignment(f"{error.filename}: {error.strerror}.") from error
 
     def filled(self, content: Any, file: str) -> Any:
         if not self.has_parameters:
@@ -155,17 +165,17 @@ class Assignment:
     @cached_property
     def provided_files(self) -> dict[str, bytes]:
         given = {GIVEN: self.parameters.sources[GIVEN]} if self.has_parameters else {}
-        return read_files(self.source, self.declared.provided) | given
+        return self.read(self.declared.provided) | given
 
     @cached_property
     def provided(self) -> Modules:
         return Modules(self.provided_files)
 
     @cached_property
-    def solution(self) -> Solution:
+    def solution(self) -> "Solution":
         if not self.has_solution:
             raise Refused(f"{self.source} has no reference solution. Is it a student's kit?")
-        return Solution(self.source, self.declared, self.manifest, self.provided_files, self.filled)
+        return Solution(self)
 
     @cached_property
     def blanks(self) -> dict[str, bytes]:
@@ -177,3 +187,82 @@ class Assignment:
             elif (stub := self.course.root / "stubs" / file).exists():
                 texts[file] = decode(stub.read_bytes())
         return {file: text.encode() for file, text in texts.items()}
+
+
+class Solution:
+    """The reference, its known mistakes and the rubric, with the edition's numbers in them."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._manifest = assignment, assignment.manifest
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The modules and answers that a perfect student would hand in."""
+        files = self._assignment.read(self._manifest.modules)
+        if self._manifest.answers:
+            key = decode(self._assignment.read([ANSWERS_FILE])[ANSWERS_FILE])
+            files[ANSWERS_FILE] = self._assignment.filled(key, ANSWERS_FILE).encode()
+        return files
+
+    @cached_property
+    def marked_sources(self) -> dict[str, str]:
+        """The modules, with markers round just what students are to write."""
+        return {
+            file: unmarked(decode(self.files[file]), file, self._manifest.finished)
+            for file in self._manifest.modules
+        }
+
+    @cached_property
+    def reference(self) -> Modules:
+        return self.modules_of(self.files)
+
+    def modules_of(self, files: dict[str, bytes]) -> Modules:
+        own = {file: files[file] for file in self._manifest.modules}
+        return Modules(own | self._assignment.provided_files)
+
+    @cached_property
+    def domains(self) -> Modules:
+        """For each function, a test of whether the handout allows these arguments."""
+        path = self._assignment.checks / "domains.py"
+        return Modules({path.name: path.read_bytes()} if path.exists() else {})
+
+    @cached_property
+    def declared_mistakes(self) -> tuple[Mistake, ...]:
+        path = self._assignment.source / MISTAKES
+        return read_toml(path, Mistakes).mistake if path.exists() else ()
+
+    @property
+    def mistakes(self) -> tuple[Mistake, ...]:
+        return self._sorted_mistakes[0]
+
+    @property
+    def stale_mistakes(self) -> list[str]:
+        """Why each of the others cannot be made in the reference. Grading does without them."""
+        return self._sorted_mistakes[1]
+
+    @cached_property
+    def _sorted_mistakes(self) -> tuple[tuple[Mistake, ...], list[str]]:
+        declared, manifest, sound, stale = self._assignment.declared, self._manifest, [], []
+        dropped = {*declared.module_of, *declared.hand_in, *declared.answers}
+        dropped -= {*manifest.module_of, *manifest.hand_in, *manifest.answers}
+        for mistake in self.declared_mistakes:
+            if mistake.target in dropped or (mistake.answers and mistake.answers.keys() <= dropped):
+                continue
+            try:
+                written = mistake.model_dump(include={"hint", "answers"})
+                made = mistake.model_copy(update=self._assignment.filled(written, MISTAKES))
+                if not (made.edits or made.answers):
+                    raise BrokenAssignment(f"Mistake {made.name} has neither edits nor answers.")
+                if set(made.answers.values()) != {""}:  # or these numbers make its answer right
+                    apply_mistake(made, self.files)
+                    sound.append(made)
+            except (Refused, BrokenAssignment) as error:
+                stale.append(str(error))
+        return tuple(sound), stale
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        path = self._assignment.source / RUBRIC
+        rubric = read_toml(path, Rubric) if path.exists() else Rubric()
+        rubric = settle_rubric(rubric, self._assignment.declared, self._manifest)
+        return Rubric.model_validate(self._assignment.filled(rubric.model_dump(), RUBRIC))

@@ -5,6 +5,7 @@ The brackets are angled, because formulas are full of braces.
 
 import math
 import re
+import traceback
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,10 @@ def fill(content: Any, values: Callable[[], Mapping[str, Any]], place: object) -
     except (Refused, GraderFault):
         raise
     except Exception as error:
-        line = _line_of(error) or content.count("\n", 0, opening.start()) + 1
+        line = content.count("\n", 0, opening.start()) + 1
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_filename in ("<template>", "<unknown>"):
+                line = number
         quoted = shorten(content.split("\n")[line - 1].strip(), 120)
         raise Refused(f"{place}: {error}, in “{quoted}”") from error
 
@@ -83,12 +87,3 @@ def _environment() -> "Environment":
     environment.binop_table |= {sign: partial(_without_noise, sign) for sign in "+-"}
     environment.filters.update(figures=figures, percent=percent, commas=commas, points=points)
     return environment
-
-
-def _line_of(error: Exception) -> int:
-    trace, line = error.__traceback__, 0
-    while trace:
-        if trace.tb_frame.f_code.co_filename in ("<template>", "<unknown>"):
-            line = trace.tb_lineno
-        trace = trace.tb_next
-    return line

@@ -10,7 +10,7 @@ from autograder.errors import BrokenAssignment, Refused
 PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = PACKAGE / "_course"
 DOWNLOADS = "AUTOGRADER_DOWNLOADS"
-MANIFEST = "assignment.toml"
+MANIFEST, RUBRIC, MISTAKES = "assignment.toml", "rubric.toml", "mistakes.toml"
 
 
 @dataclass(frozen=True)

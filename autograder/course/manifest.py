@@ -1,10 +1,13 @@
-"""The schemas of `assignment.toml`, which is public, and `rubric.toml`, which is not."""
+"""The schemas of `assignment.toml` and `rubric.toml`, and saying where a slip in such a file is."""
 
 import fnmatch
 import re
+import tomllib
+from collections.abc import Mapping
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Annotated, Self
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -13,12 +16,22 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    ValidationError,
     model_validator,
 )
+
+from autograder.errors import BrokenAssignment
+from autograder.text import decode, shorten
 
 ANSWERS_FILE = "answers.toml"
 FLAG_FILE = "FLAG.txt"
 DEFAULT_EDITION = "default"
+PLAINER = {
+    "extra_forbidden": "no such key belongs here. Check its spelling, and the heading above it",
+    "missing": "this key is missing",
+    "float_type": "this has to be a number, without quotes",
+}
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Strict(BaseModel):
@@ -134,23 +147,15 @@ class Manifest(Strict):
         return "points" in self.model_fields_set
 
     @model_validator(mode="after")
-    def _parts_are_graded_and_acyclic(self) -> Self:
+    def _names_are_sound(self) -> Self:
         # With a cycle, two functions could each earn marks by calling the other.
         unknown = set(TopologicalSorter(self.builds_on).static_order()) - set(self.module_of)
         unknown -= set(self.modules) & set(self.builds_on)
         if unknown:
             raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
-        return self
-
-    @model_validator(mode="after")
-    def _no_question_comes_twice(self) -> Self:
         ids = [item.id for item in self.written]
         if repeated := [each for each in ids if ids.count(each) > 1]:
             raise ValueError(f"two written questions have the id {repeated[0]}")
-        return self
-
-    @model_validator(mode="after")
-    def _shown_work_exists(self) -> Self:
         names = [*self.module_of, *self.answers, *self.outputs]
         for item in self.written:
             for pattern in item.shows:
@@ -221,3 +226,37 @@ class Marking(Strict):
 
 class Rubric(Strict):
     questions: dict[str, Marking] = {}  # by the id of a written question
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    try:
+        text = decode(path.read_bytes())
+        table = tomllib.loads(text)
+        return model.model_validate(table)
+    except OSError as error:
+        raise BrokenAssignment(f"{path}: {error}") from error
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
+        quoted = f", in “{shorten(line, 120)}”" if line else ""
+        raise BrokenAssignment(f"{path}: {error}{quoted}") from error
+    except ValidationError as error:
+        causes = (_in_words(each, table) for each in error.errors())
+        raise BrokenAssignment(f"{path}: {'; '.join(causes)}") from error
+
+
+def _in_words(error: Mapping[str, Any], entry: Any) -> str:
+    """An entry of a list goes by its id or name, as nobody counts [[written]] tables from 0."""
+    steps = []
+    for step in error["loc"]:
+        if isinstance(step, int) and isinstance(entry, list) and step < len(entry):
+            entry = entry[step]
+            named = isinstance(entry, dict) and entry.get("id", entry.get("name"))
+            steps.append(f" {named or f'number {step + 1}'}")
+        else:
+            entry = entry.get(step) if isinstance(entry, dict) else None
+            steps.append(f", {step}")
+    cause = PLAINER.get(error["type"], error["msg"].removeprefix("Value error, "))
+    if error["type"] == "float_type" and isinstance(entry, dict):
+        cause = "a name with a dot in it needs quotes"
+    return f"{''.join(steps).removeprefix(', ')}: {cause}" if steps else cause

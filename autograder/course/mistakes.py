@@ -1,16 +1,16 @@
 """Known mistakes: each is a small edit to one function or file of the reference, with a hint."""
 
-import ast
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from autograder.course.manifest import ANSWERS_FILE, Manifest, Strict
+from autograder.course.manifest import ANSWERS_FILE, Strict
 from autograder.errors import BrokenAssignment
+from autograder.loading.functions import functions_in
 from autograder.result import Cause
+from autograder.text import decode
 
 
 class Mistake(Strict):
@@ -67,30 +67,12 @@ def apply_mistake(mistake: Mistake, files: Mapping[str, bytes]) -> dict[str, byt
     return {**files, file: "".join([*lines[:start], part, *lines[end:]]).encode()}
 
 
-def require_applicable(mistake: Mistake, files: Mapping[str, bytes]) -> None:
-    if not (mistake.edits or mistake.answers):
-        raise BrokenAssignment(f"Mistake {mistake.name} has neither edits nor answers.")
-    apply_mistake(mistake, files)
-
-
-def is_for_dropped_task(mistake: Mistake, declared: Manifest, manifest: Manifest) -> bool:
-    dropped = {*declared.module_of, *declared.hand_in, *declared.answers}
-    dropped -= {*manifest.module_of, *manifest.hand_in, *manifest.answers}
-    return mistake.target in dropped or bool(mistake.answers and mistake.answers.keys() <= dropped)
-
-
 def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]:
     name = mistake.inside or mistake.target
     if name in files:
         return name, 0, len(files[name])
     for file, source in files.items():
-        if file != ANSWERS_FILE and f"def {name}(".encode() in source:
-            for node in _statements(source):
-                if isinstance(node, ast.FunctionDef) and node.name == name:
-                    return file, node.lineno - 1, node.end_lineno or node.lineno
+        may_have = file != ANSWERS_FILE and f"def {name}(".encode() in source
+        if may_have and (found := functions_in(decode(source)).get(name)):
+            return file, found.first_line - 1, found.last_line
     raise BrokenAssignment(f"Mistake {mistake.name}: the reference has no {name}.")
-
-
-@lru_cache(maxsize=32)
-def _statements(source: bytes) -> list[ast.stmt]:
-    return ast.parse(source).body

@@ -37,9 +37,7 @@ def settle_points(declared: Manifest, listed: Callable[[], list[Check]]) -> Mani
         dropped += [] if worth else own
     of_answers = [check for check in checks if check.target == ANSWERS_FILE]
     if dropped and not any(check.points for check in of_answers if check not in dropped):
-        dropped += [
-            check for check in of_answers if check not in dropped
-        ]  # nothing is left to read
+        dropped += [each for each in of_answers if each not in dropped]  # nothing is left to read
     fields = _without(declared, dropped)
     fields.update(worth={}, check_points=points)
     fields["dropped_checks"] = [*declared.dropped_checks, *(check.full_title for check in dropped)]
@@ -91,14 +89,9 @@ def settle_rubric(rubric: Rubric, declared: Manifest, manifest: Manifest) -> Rub
             points = [each.points for each in marking.criteria]
             if not declared.states_total and round(sum(points) - item.points, 6):
                 points = shares(points, item.points)
-            criteria = [
-                each.model_copy(
-                    update={
-                        "points": share,
-                        "answers": [] if dropped & {*each.answers} else each.answers,
-                    }
-                )
-                for each, share in zip(marking.criteria, points, strict=True)
-            ]
+            criteria = []
+            for each, share in zip(marking.criteria, points, strict=True):
+                answers = [] if dropped & {*each.answers} else each.answers
+                criteria.append(each.model_copy(update={"points": share, "answers": answers}))
             questions[item.id] = Marking(criteria=criteria, model_answer=marking.model_answer)
     return Rubric(questions=questions)

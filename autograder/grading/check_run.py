@@ -1,6 +1,6 @@
 """One try at one check: it makes the calls, and gathers the evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ from autograder.checks.verdicts import Explained, NotStarted, Unloadable
 from autograder.course.stubs import PLACEHOLDER
 from autograder.course.suite import Check
 from autograder.errors import GraderFault, Refused
-from autograder.evidence.observations import Evidence, Expectation, Observation, Shortfall
+from autograder.evidence.observations import Compare, Evidence, Expectation, Observation, Shortfall
 from autograder.feedback.failures import explain, explain_loading
 from autograder.grading.parts import Parts
 from autograder.grading.program import StandIns
@@ -17,6 +17,8 @@ from autograder.result import Status
 from autograder.sandbox.connection import Failure, Reply
 from autograder.sandbox.values import File, Handle
 from autograder.submission.notebooks import place_of
+
+Accepted = Callable[[Call], Iterator[Any]]
 
 
 class Stopped(AssertionError):
@@ -28,14 +30,14 @@ class CheckRun:
         self.check, self.parts, self.stand_ins = check, parts, stand_ins
         self.program, self.target = parts.students, check.target
         self.keeps = 0.0  # what a failure would leave just now
-        self.figure: Call | None = None  # the last call that was to give one
+        self.figure = b""  # the arguments of the last call that was to give one
         self.suspicions: dict[str, Callable[[], bool]] = {}
         self.wrong_answers: dict[str, Any] = {}
         self._shortfalls: list[Shortfall] = []
         self._observations: list[Observation] = []
         self._excused: list[Observation] = []
         self._unfinished: list[Observation] = []
-        self._seeds = iter([check.seed])
+        self._seeds = iter([check.seed])  # for the first call only: the later ones go on from there
         self._last_reply = Reply()
         self._written_call: Callable[[], str] | None = None
 
@@ -75,18 +77,21 @@ class CheckRun:
         shortfall = Shortfall(self.keeps, None, error, self._last_reply, self._written_call)
         self._shortfalls.append(shortfall)
 
-    def try_cases(self, expectation: Expectation, calls: Sequence[Call]) -> None:
+    def try_cases(self, calls: list[Call], compare: Compare, accepted: Accepted) -> None:
         """The check goes on after a failed case, as only all of them tell how much is right."""
         if not calls:
             raise ValueError("a check needs at least one case")
         self._load()
+        expectation = Expectation(self.target, compare, accepted)
         self._written_call, seen = None, []
         for call in calls:
             if self._unfinished:
                 untried = Reply(failure=Failure("untried", fatal=True))
                 self._unfinished.append(expectation.judge(call, untried))
                 continue
-            reply = self.program.call(self.target, call, self.stand_ins, seed=self._seed())
+            reply = self.program.call(
+                self.target, call, self.stand_ins, seed=next(self._seeds, None)
+            )
             self._require_started(reply.failure)
             seen.append(case := expectation.judge(call, reply))
             if reply.failure and reply.failure.is_costly:
@@ -106,10 +111,8 @@ class CheckRun:
         if self._unfinished:
             raise Stopped
         self._load()
-        arguments = call.packed[1] or call.packed[0]
-        reply = self.program.request(
-            action, self.target, arguments, self.stand_ins, seed=self._seed(), **options
-        )
+        arguments, options["seed"] = call.packed[1] or call.packed[0], next(self._seeds, None)
+        reply = self.program.request(action, self.target, arguments, self.stand_ins, **options)
         value, written = reply.value, partial(call.written, self.target)
         if times := options.get("times"):
             self._written_call = lambda: f"{times:,} calls of {written()}"
@@ -138,10 +141,6 @@ class CheckRun:
             raise NotStarted(f"Not started: there is no {name}.{advice}")
         return content
 
-    def _seed(self) -> int | None:
-        """For the first call only: the later ones go on from there."""
-        return next(self._seeds, None)
-
     def _confirms(self, shows: Callable[[], bool]) -> bool:
         failures = (each.reply.failure for each in self._shortfalls)
         try:
@@ -167,9 +166,8 @@ class CheckRun:
         file, line, function = failure.lines[-1]
         # A script with every stub still in it is not started, although its driver runs.
         stubs = (content(self.target) or b"").count(PLACEHOLDER.encode())
-        is_all_stubs = self.target in manifest.modules and stubs >= len(
-            manifest.modules[self.target]
-        )
+        graded = manifest.modules.get(self.target)
+        is_all_stubs = graded is not None and stubs >= len(graded)
         if function not in manifest.parts_of(self.target) or is_all_stubs:
             place = place_of(file, content(file) or b"", line)
             raise NotStarted(f"Not started: {place} raises NotImplementedError.")

@@ -58,16 +58,22 @@ class EditionGraders:
         opened = open_submission(self.first.assignment, work)
         stamped = [stamp.edition for stamp in read_stamps(self.first.assignment.name, opened.files)]
         if edition:
-            return self._grade_as(edition, work, opened.files, set(stamped) - {edition})
-        graders = [
-            grader for label, grader in self.given.items() if label in stamped or not stamped
+            own = self.given.get(edition) or self._grader_of(edition)
+            if not (others := set(stamped) - {edition}):
+                return _graded(own, work)
+            # Their stamps would have the work refused.
+            files = {n: c for n, c in opened.files.items() if PurePosixPath(n).name != STAMP_FILE}
+            (graded := _graded(own, files)).result.holds.append(
+                f"The work has the stamp of edition {shorten(min(others), 40)}, but the roster has "
+                f"this student in edition {edition}, by whose key it was graded."
+            )
+            return graded
+        graders = [each for label, each in self.given.items() if label in stamped or not stamped]
+        # Files are told from untouched templates, and those differ from edition to edition.
+        tries = [
+            _graded(grader, opened if grader is self.first else work)
+            for grader in graders or [self._for_other(stamped[0])]
         ]
-        tries = []
-        for grader in graders or [self._for_other(stamped[0])]:
-            # Files are told from untouched templates, and those differ from edition to edition.
-            own = opened if grader is self.first else work
-            submission = prepare(grader.launcher, grader.assignment, own)
-            tries.append(GradedWork(grader.assignment, submission, grader.grade(submission)))
         if len(tries) == 1:
             return tries[0]
         best = max(tries, key=lambda each: each.merit)
@@ -78,27 +84,20 @@ class EditionGraders:
         )
         return best
 
-    def _grade_as(
-        self, label: str, work: Path | Files, files: Files, others: set[str]
-    ) -> GradedWork:
-        grader = self.given.get(label) or self.make_grader(self.first.assignment.in_edition(label))
-        if others:  # whose stamp would have the work refused
-            work = {n: c for n, c in files.items() if PurePosixPath(n).name != STAMP_FILE}
-        submission = prepare(grader.launcher, grader.assignment, work)
-        result = grader.grade(submission)
-        if others:
-            result.holds.append(
-                f"The work has the stamp of edition {shorten(min(others), 40)}, but the roster has "
-                f"this student in edition {label}, by whose key it was graded."
-            )
-        return GradedWork(grader.assignment, submission, result)
+    def _grader_of(self, label: str) -> Grader:
+        return self.make_grader(self.first.assignment.in_edition(label))
 
     def _for_other(self, label: str) -> Grader:
         """The first edition's grader refuses the work, with the reason."""
         if self.takes_others and self.first.assignment.parameters.can_draw:
             with suppress(Refused):
-                return self.make_grader(self.first.assignment.in_edition(label))
+                return self._grader_of(label)
         return self.first
+
+
+def _graded(grader: Grader, work: Path | Files | Submission) -> GradedWork:
+    submission = prepare(grader.launcher, grader.assignment, work)
+    return GradedWork(grader.assignment, submission, grader.grade(submission))
 
 
 def hold_if_not_given(work: GradedWork, labels: Sequence[str]) -> None:

@@ -13,7 +13,6 @@ from autograder.checks.calls import show
 from autograder.evidence.observations import Observation
 from autograder.evidence.reference import ReferenceValues
 from autograder.grading.program import Program, StandIns
-from autograder.grading.time_limits import TimeAccount
 from autograder.loading.needs import functions_used
 from autograder.sandbox.connection import Reply
 from autograder.sandbox.values import Handle
@@ -46,8 +45,8 @@ class Parts:
         return StandIns(parts, self._ask_reference, other_types)
 
     def from_student(self, parts: tuple[str, ...]) -> StandIns:
-        """For the reference to call."""
-        return StandIns(parts, self._ask_student)
+        """For the reference to call, in exact comparisons only, where chance has no place."""
+        return StandIns(parts, self.students.answer_part)
 
     def are_to_blame(self, function: str, seen: Sequence[Observation]) -> bool:
         """Whether the reference, given the student's failed parts, returns what the student did."""
@@ -65,21 +64,11 @@ class Parts:
     def _ask_reference(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
         if handle is None and (kept := self.values.kept_answer(part, arguments)):
             return kept
-        reply = _answer(self.reference, part, handle, arguments)
+        reply = self.reference.answer_part(part, handle, arguments)
         reply.repeatable = reply.repeatable and part in self.values.compared
         if reply.repeatable:
             self.values.keep_answer(part, arguments, reply)
         return reply
-
-    def _ask_student(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
-        """A student's parts answer only for exact comparisons, where chance has no place."""
-        return _answer(self.students, part, handle, arguments)
-
-
-def _answer(program: Program, part: str, handle: Handle | None, arguments: bytes) -> Reply:
-    reply = program.request("call_as_part", part, arguments, handle=handle)
-    reply.repeatable = handle is None and not reply.failure and not isinstance(reply.value, Handle)
-    return reply
 
 
 def _confined_reference(students: Program) -> Program:
@@ -94,7 +83,7 @@ def _confined_reference(students: Program) -> Program:
     program.sources = {Path(name).stem: code[name] for name in code if _is_module(name)}
     program.files_for = cache(lambda _: {n: given[n] for n in given if not _is_module(n)})
     # Odd arguments from one function must not shorten the time for another's.
-    program.time = TimeAccount(assignment.manifest, math.inf, is_lenient=True)
+    program.total_seconds, program.second_chance = math.inf, 1
     return program
 
 

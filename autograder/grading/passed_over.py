@@ -71,15 +71,9 @@ class PassedOver:
             self.seen.add(key)
             match entry:
                 case {"fatal at": (str(file), int(line))} if (file, line) in self.fatal:
-                    failure = self.fatal[file, line]
-                case {"kind": str(kind), "text": str(text), "lines": list(lines)} if all(
-                    isinstance(each, tuple) and list(map(type, each)) == [str, int, str]
-                    for each in lines
-                ):
-                    failure = Failure(kind[:80], text[:2000], lines[:11])
-                case _:
-                    continue
-            self.add(failure, entry.get("needed_by"), files)
+                    self.add(self.fatal[file, line], entry.get("needed_by"), files)
+                case _ if failure := Failure.read(entry):
+                    self.add(replace(failure, values=""), entry.get("needed_by"), files)
 
     def add(self, failure: Failure, needed_by: Any, files: Mapping[str, bytes]) -> None:
         # The statement itself is named, and the line inside it or elsewhere that went wrong.

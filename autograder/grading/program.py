@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
@@ -10,13 +11,14 @@ from typing import Any
 from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
 from autograder.grading.passed_over import PassedOver
-from autograder.grading.time_limits import TimeAccount
 from autograder.sandbox.child.imports import LIBRARIES
+from autograder.sandbox.clock import STAND_IN_FACTOR, Stalled
 from autograder.sandbox.connection import Connection, Failure, Reply
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.values import Handle
 from autograder.submission.locating import Submission
 
+SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
 LOADING_TRIES = 5
 LOADING_SHARE = 0.1  # of the total time; after that, only what functions need is run again
 
@@ -56,12 +58,15 @@ class Program:
         self.manifest = assignment.manifest
         self.files_for = cache(partial(folder_of, assignment, submission))
         self.sources: dict[str, bytes] = {}  # modules to import that are in no file
-        self.time = TimeAccount(self.manifest, self.manifest.limits.total_seconds)
         self.passed_over = PassedOver(self.manifest)
+        self.total_seconds = self.manifest.limits.total_seconds
+        self.second_chance = SECOND_CHANCE
+        self.seconds = self._excused_seconds = self._loading_seconds = 0.0
+        self._timed_out: set[tuple[str, bool]] = set()  # what did, and whether it had stand-ins
+        self._stalled: set[str] = set()
         self._children: dict[tuple[str, StandIns | None], Connection] = {}
         self._last_child: Connection | None = None
         self._unloadable: dict[str, Reply] = {}
-        self._loading_seconds = 0.0
 
     def afresh(self) -> "Program":
         """The same code in other children, which have seen none of this one's calls."""
@@ -91,26 +96,23 @@ class Program:
         function: str,
         arguments: bytes,
         stand_ins: StandIns | None = None,
-        *,
         handle: Handle | None = None,
-        seed: int | None = None,
-        collect: bool = False,
         **details: Any,
     ) -> Reply:
-        """`action` is a method of the child's `Worker`. `collect` asks for the files written."""
+        """Have a method of the child's `Worker` act on `function`, or on a `handle` from it."""
         module = self.manifest.module_of[function]
         if failed := self.load(module, stand_ins):
             return failed
-        request = details | {
-            "action": action,
-            "target": handle or function,
-            "arguments": arguments,
-            "seed": seed,
-            "collect": collect,
-        }
-        reply = self._ask(self._children[module, stand_ins], function, request, stand_ins)
+        request = {"action": action, "target": handle or function, "arguments": arguments}
+        reply = self._ask(self._children[module, stand_ins], function, request | details, stand_ins)
         if reply.failure and reply.failure.kind == "NewerSyntax":
             raise self.passed_over.too_new(reply.failure, self.files_for(module))
+        return reply
+
+    def answer_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
+        """For a stand-in in another program."""
+        reply = self.request("call_as_part", part, arguments, handle=handle)
+        reply.repeatable = not (handle or reply.failure or isinstance(reply.value, Handle))
         return reply
 
     def script(
@@ -123,13 +125,9 @@ class Program:
         """Run `python module arguments` in a child of its own, and collect what it writes."""
         if module in self._unloadable:
             return self._unloadable[module]
-        child = self._start(self.files_for(module) | dict(files))
-        details = {"file": module, "arguments": arguments, **self._describe(stand_ins)}
-        try:
-            request = {"action": "script", **details, "seed": 0, "collect": True}
-            return self._ask(child, module, request, stand_ins)
-        finally:
-            child.close()
+        request = {"action": "script", "file": module, "arguments": arguments, "collect": True}
+        with closing(self._start(self.files_for(module) | dict(files))) as child:
+            return self._ask(child, module, request | self._at_start(stand_ins), stand_ins)
 
     def load(self, module: str, stand_ins: StandIns | None = None) -> Reply | None:
         """Have a live child for `module`; or else give the reply that says why there is none."""
@@ -140,29 +138,30 @@ class Program:
         for (_, others), other_child in self._children.items():
             if stand_ins and others and others.parts != stand_ins.parts:
                 other_child.close()  # it starts again if it is needed again
-        files, what = self.files_for(module), f"import {module}"
-        details = {"file": module, "sources": self.sources, "graded": self.manifest.module_of}
+        files, what, passed_over = self.files_for(module), f"import {module}", self.passed_over
+        request = {"action": "load", "file": module, **self._at_start(stand_ins)}
+        request |= {"sources": self.sources, "graded": self.manifest.module_of}
         if self._loading_seconds > LOADING_SHARE * self.manifest.limits.total_seconds:
-            self.passed_over.only_needed.update(files)
+            passed_over.only_needed.update(files)
         for _ in range(LOADING_TRIES):
             child = self._children[module, stand_ins] = self._start(files)
-            details |= {
-                "only_needed": sorted(self.passed_over.only_needed),
-                **self._describe(stand_ins),
-            }
-            self.passed_over.running = None
-            request = {"action": "load", **details, "seed": 0}
+            request["only_needed"], passed_over.running = sorted(passed_over.only_needed), None
             reply = self._ask(child, what, request, stand_ins)
             self._loading_seconds += reply.seconds
             if reply.failure is None:
-                self.passed_over.record(reply.value, files)
+                passed_over.record(reply.value, files)
                 return None
             child.close()
-            self.time.timed_out.discard((what, bool(stand_ins)))  # the next try runs less
-            if not self.passed_over.avoid(module, reply.failure, files):
+            self._timed_out.discard((what, bool(stand_ins)))  # the next try runs less
+            if not passed_over.avoid(module, reply.failure, files):
                 break
         self._unloadable[module] = reply
         return reply
+
+    def allow(self, seconds: float) -> None:
+        """From now on, for calls that count towards no mark."""
+        self.total_seconds = self._used_seconds + seconds
+        self._timed_out.clear()
 
     def rest(self) -> None:
         """Before another child runs. Otherwise each of them could hold the memory limit."""
@@ -174,17 +173,19 @@ class Program:
         for child in self._children.values():
             child.close()
 
-    def _describe(self, stand_ins: StandIns | None) -> dict[str, Any]:
-        parts = stand_ins.parts if stand_ins else ()
+    @property
+    def _used_seconds(self) -> float:
+        """Like each call, the whole has a separate allowance for stand-ins."""
+        return max(self.seconds, self._excused_seconds / STAND_IN_FACTOR)
+
+    def _at_start(self, stand_ins: StandIns | None) -> dict[str, Any]:
+        parts, other_types = (stand_ins.parts, stand_ins.other_types) if stand_ins else ((), False)
         owners = {part: Path(self.manifest.module_of[part]).stem for part in parts}
-        return {"owners": owners, "other_types": bool(stand_ins and stand_ins.other_types)}
+        return {"seed": 0, "owners": owners, "other_types": other_types}
 
     def _start(self, files: Mapping[str, bytes]) -> Connection:
-        limits, libraries = self.manifest.limits, []
-        if self.manifest.libraries:
-            from autograder.course.libraries import import_names  # slow, and seldom needed
-
-            libraries = [n for n in import_names(*self.manifest.libraries) if n not in LIBRARIES]
+        limits = self.manifest.limits
+        libraries = [name for name in self.assignment.import_names if name not in LIBRARIES]
         origin = [self.submission.origin] if self.submission.origin else []
         self.launcher.expect(self.sources.values())
         child = self.launcher.start(files, limits.model_dump(), origin, libraries)
@@ -193,11 +194,34 @@ class Program:
     def _ask(
         self, child: Connection, what: str, request: dict[str, Any], stand_ins: StandIns | None
     ) -> Reply:
+        """Send a request under the time limit that holds for `what`, and charge for it."""
         if child is not self._last_child:
             self.rest()
             self._last_child = child
+        if what in self._stalled:
+            raise Stalled
+        if (left := self.total_seconds - self._used_seconds) <= 0:
+            return Reply(failure=Failure("total time", fatal=True))
+        limits = self.manifest.limits
+        usual = limits.script_seconds if request["action"] == "script" else limits.call_seconds
+        limit = limits.seconds_for.get(what, usual)
+        # Its own parts' loops count against it, but not once they have stand-ins.
+        names = [what] if stand_ins else [what, *self.manifest.parts_of(what)]
+        again = any((name, bool(stand_ins)) in self._timed_out for name in names)
+        allowed = limit * self.second_chance if again else limit
         asked = self.passed_over if request["action"] == "load" else stand_ins
-        return self.time.ask(child, what, request, asked.answer if asked else None, bool(stand_ins))
+        try:
+            reply = child.ask(request, min(allowed, left), asked.answer if asked else None)
+        except Stalled:
+            self._stalled.add(what)
+            raise
+        self.seconds += reply.seconds
+        self._excused_seconds += reply.excused_seconds
+        if (failure := reply.failure) and failure.is_time_out:
+            self._timed_out.add((what, bool(stand_ins)))
+            own_limit = "time again" if allowed < limit else "time"
+            failure.kind, failure.text = "total time" if left < allowed else own_limit, f"{limit:g}"
+        return reply
 
 
 def folder_of(assignment: Assignment, submission: Submission, module: str) -> dict[str, bytes]:

@@ -3,7 +3,6 @@
 import contextlib
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from autograder.checks.calls import Call
 from autograder.checks.verdicts import Unloadable, Wrong
@@ -30,53 +29,42 @@ class Reruns:
     """Calls that count towards no mark."""
 
     def __init__(self, judging: Judging) -> None:
-        self.judging, self.marked = judging, judging.program
+        self.runs, self.marked = judging.runs, judging.program
         self.has_seen_hidden = any(each.check.hidden for each in judging.evidence.values())
-        self.programs = [self.marked]
+        # Code that has seen a hidden input could show it in a public message or picture.
+        self.unspoilt = self.marked.afresh()
         self.last: Evidence | None = None
         files_for, passed_over = self.marked.files_for, self.marked.passed_over.needed
         self.work = Work(judging.assignment, files_for, passed_over, self.observe)
 
-    @cached_property
-    def unspoilt(self) -> Program:
-        """Code that has seen a hidden input could show it in a public message or picture."""
-        self.programs.append(program := self.marked.afresh())
-        return program
-
     def program_for(self, evidence: Evidence, seconds: float) -> Program:
-        is_at_risk = self.has_seen_hidden and not evidence.check.hidden
-        program = self.unspoilt if is_at_risk else self.marked
+        program, other = self.marked, self.unspoilt
+        if self.has_seen_hidden and not evidence.check.hidden:
+            program, other = other, program
         if evidence is not self.last:
             self.last = evidence
-            program.time.allow(seconds)
-            for other in (each for each in self.programs if each is not program):
-                other.rest()
+            program.allow(seconds)
+            other.rest()
         return program
 
     def observe(
         self, evidence: Evidence, expectation: Expectation, call: Call, trace: bool
     ) -> Observation:
         program, target = self.program_for(evidence, FEEDBACK_SECONDS), evidence.check.target
-        stand_ins = self.judging.runs[evidence.check.name].stand_ins
+        stand_ins = self.runs[evidence.check.name].stand_ins
         reply = program.call(target, call, stand_ins, trace=target if trace else None)
         return expectation.judge(call, reply)
 
     def picture(self, evidence: Evidence) -> list[str]:
         """Of the check's last figure. If that cannot be drawn, there is none."""
-        run, check, self.last = self.judging.runs[evidence.check.name], evidence.check, None
+        run, self.last = self.runs[evidence.check.name], None
         program = self.program_for(evidence, self.marked.manifest.limits.total_seconds)
         with contextlib.suppress(GraderFault):
-            arguments = run.figure.packed[0] if run.figure else b""
-            png = program.request(
-                "draw", check.target, arguments, run.stand_ins, seed=check.seed
-            ).value
-            if isinstance(png, bytes) and png.startswith(PNG_SIGNATURE):
+            seed = run.check.seed
+            drawn = program.request("draw", run.target, run.figure, run.stand_ins, seed=seed)
+            if isinstance(png := drawn.value, bytes) and png.startswith(PNG_SIGNATURE):
                 return [b64encode(png).decode()] if len(png) < MAX_PICTURE_BYTES else []
         return []
-
-    def close(self) -> None:
-        for program in self.programs[1:]:
-            program.close()
 
 
 def make_result(
@@ -89,7 +77,8 @@ def make_result(
     assignment, program = judging.assignment, judging.program
     manifest, submission = assignment.manifest, program.submission
     scored = scores(evidence, judging.values)
-    with contextlib.closing(Reruns(judging)) as reruns:
+    reruns = Reruns(judging)
+    with contextlib.closing(reruns.unspoilt):
         words = explain(evidence, reruns.work, hints)
         runs = ((each, judging.runs.get(each.check.name)) for each in may_draw)
         drawing = {each.check.target: each for each, run in runs if run and run.figure}
@@ -103,7 +92,6 @@ def make_result(
         for check in judging.skipped
     ]
     is_full = any(check.hidden for check in judging.checks)
-    hidden_points = {} if is_full else assignment.hidden_points
     flags = list(_staff_flags(program))
     result = Result(
         assignment=assignment.name,
@@ -121,11 +109,11 @@ def make_result(
             )
             for item in manifest.written
         ],
-        hidden_points=hidden_points,
+        hidden_points={} if is_full else assignment.hidden_points,
         notes=[*submission.notes, *program.passed_over.notes(), *skipped],
         staff_flags=flags if assignment.has_solution else [],
         holds=list(map(printable, submission.holds)),
-        student_seconds=sum(each.time.seconds for each in reruns.programs),
+        student_seconds=program.seconds + reruns.unspoilt.seconds,
     )
     if result.started and not assignment.has_solution:  # nothing goes to staff from a kit
         result.notes += [Note(text=flag, cause="flag") for flag in flags]

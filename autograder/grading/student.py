@@ -8,7 +8,7 @@ from autograder.checks.calls import Call
 from autograder.checks.compare import difference, unwanted
 from autograder.checks.plots import Plot
 from autograder.checks.verdicts import Explained, Unloadable
-from autograder.evidence.observations import Compare, Expectation
+from autograder.evidence.observations import Compare
 from autograder.evidence.reference import evaluate
 from autograder.grading import answer_checks
 from autograder.grading.check_run import CheckRun
@@ -47,7 +47,7 @@ class StudentFixture:
             right = self._run.parts.values.right
             yield right(self.target, call) if call.is_derived else stated[id(call)]
 
-        self._try_cases([call for call, _ in pairs], compare, accepted)
+        self._run.try_cases([call for call, _ in pairs], compare, accepted)
 
     def agrees(
         self,
@@ -67,7 +67,7 @@ class StudentFixture:
             if also_right:
                 yield evaluate(also_right, call)
 
-        self._try_cases(list(map(Call.of, cases)), compare, accepted)
+        self._run.try_cases(list(map(Call.of, cases)), compare, accepted)
 
     def satisfies(self, cases: Iterable[Case], fault: Callable[..., str | None]) -> None:
         """`fault(value, *arguments)` finds nothing wrong. For a function with many right values."""
@@ -76,7 +76,7 @@ class StudentFixture:
             # `want` is a value when the work is set beside a known mistake, or its own parts.
             return fault(got, *want.values) if isinstance(want, Call) else difference(got, want)
 
-        self._try_cases(list(map(Call.of, cases)), compare, lambda call: iter([call]))
+        self._run.try_cases(list(map(Call.of, cases)), compare, lambda call: iter([call]))
 
     def call(self, *arguments: Any) -> Any:
         """What the function returns. It could be anything, so test its kind before you use it."""
@@ -96,7 +96,7 @@ class StudentFixture:
     def figure(self, *arguments: Any) -> Plot:
         """The figure that the function returns. Its last one is drawn for the HTML report."""
         value = self._run.request("plot", call := Call(arguments)).value
-        self._run.figure = call
+        self._run.figure = call.packed[0]
         if isinstance(value, list | tuple) and value and isinstance(value[0], Drawn):
             value = value[0]  # the pair that plt.subplots gives
         if not isinstance(value, Drawn):
@@ -151,8 +151,3 @@ class StudentFixture:
             self._run.fall_short(error)
         finally:
             self._run.keeps = outer
-
-    def _try_cases(
-        self, calls: list[Call], compare: Compare, accepted: Callable[[Call], Iterator[Any]]
-    ) -> None:
-        self._run.try_cases(Expectation(self.target, compare, accepted), calls)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
+from autograder.course.layout import MISTAKES, RUBRIC
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.parameters import KEY
-from autograder.course.solution import MISTAKES, RUBRIC
 from autograder.course.stubs import BEGIN, END
 from autograder.course.student_files import public_checks
 from autograder.feedback.kit_hints import HINTS_FILE, mistakes_for_kits

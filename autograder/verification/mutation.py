@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Strict
+from autograder.course.manifest import Strict, read_toml
 from autograder.course.stubs import marked_blocks
-from autograder.course.toml_files import read_toml
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from autograder.result import Status

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.course.generated import carry_out, plan
 from autograder.course.stubs import BEGIN, END, PLACEHOLDER, make_stub
+from autograder.course.student_files import regenerate
 from autograder.errors import GraderFault
 from tests.support import autograder
 
@@ -52,7 +52,7 @@ def test_no_slip_in_both_markers_lets_a_helper_through(data):
 
 
 def test_regenerating_updates_stubs_but_never_typed_work(toy_copy):
-    carry_out(plan(Assignment(toy_copy, "toy")))
+    regenerate(Assignment(toy_copy, "toy"), write=True)
     folder, source = toy_copy.root / "assignments/toy", toy_copy.source("toy")
     assert {path.name for path in folder.rglob("*") if path.is_file()} == {
         *("sums.py", "other.py", "answers.toml", "FLAG.txt", "README.problem2.txt", "numbers.txt"),

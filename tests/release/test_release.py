@@ -5,9 +5,8 @@ import zipfile
 import pytest
 
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Manifest
+from autograder.course.manifest import Manifest, read_toml
 from autograder.course.student_files import student_files
-from autograder.course.toml_files import read_toml
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
 from autograder.kit.checking import open_assignment

@@ -44,18 +44,14 @@ def download(assignment: Assignment, mirror: str | None, again: bool, console: C
         texts = recipe.prepare(arrived)
     except ValueError as error:
         raise Refused(f"What arrived is not the expected data: {error}") from error
-    _require_the_data_files(assignment, path, set(texts))
+    data = assignment.declared.data
+    if not set(data.files) <= set(texts) <= {*data.files, *data.optional}:
+        raise BrokenAssignment(
+            f"{path} makes {sorted(texts)}, but assignment.toml lists {data.files} as the data."
+        )
     files = {name: text.encode() for name, text in texts.items()}
     install(folder, files, {without_password(places[n]): arrived[n] for n in places})
     return True
-
-
-def _require_the_data_files(assignment: Assignment, recipe: Path, names: set[str]) -> None:
-    data = assignment.declared.data
-    if not set(data.files) <= names <= {*data.files, *data.optional}:
-        raise BrokenAssignment(
-            f"{recipe} makes {sorted(names)}, but assignment.toml lists {data.files} as the data."
-        )
 
 
 class Receipt(BaseModel):
