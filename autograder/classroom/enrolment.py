@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import starmap
 
-from autograder.classroom.lms.intake import Intake
+from autograder.classroom.lms.system import Entrant, HandIn, Intake
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.attempts import Register
@@ -17,6 +19,9 @@ from autograder.classroom.student import Student
 from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
+from autograder.submission.locating import open_submission
+from autograder.submission.naming import listed
+from autograder.submission.reading import Files
 from autograder.text import counted
 
 PERSONAL: tuple[type[Decision], ...] = (
@@ -25,38 +30,51 @@ PERSONAL: tuple[type[Decision], ...] = (
     *(Attempt, kinds.Withdrawal, kinds.Choice, kinds.Published),
 )
 
+Uploads = Mapping[str, list[Attempt]]  # by student, the latest first
 
-def read_uploads(intake: Intake, assignment: Assignment, archive: Archive) -> dict[str, Attempt]:
-    """By student, as yet without an ID. Their files are then in the archive."""
-    uploads = {}
-    for student in (each for each in intake.students if each.parts is not None):
-        upload = Attempt(
-            student=student.id,
-            id="",
-            download=0,
-            submitted=student.submitted,
-            late=student.late,
-            team=student.team,
-            notes=tuple(student.notes),
-            flags=tuple(student.flags),
-            holds=tuple(student.holds),
-        )
-        try:
-            parts = own_folder(student.parts or [], assignment.name)
-            files = read_parts(parts, assignment.manifest.limits)
-        except Refused as refusal:
-            upload = upload.but(unread=Outcome.REFUSED, cause=str(refusal))
-        except Exception as error:  # one upload must not stop the others
-            upload = upload.but(unread=Outcome.FAULT, cause=repr(error))
-        else:
-            is_empty = not any(files.values())
-            upload = (
-                upload.but(unread=Outcome.EMPTY)
-                if is_empty
-                else upload.but(files=archive.keep(files))
-            )
-        uploads[student.id] = upload
+
+def read_uploads(intake: Intake, archive: Archive) -> Uploads:
+    """As yet without an ID. Their files are then in the archive."""
+    uploads: dict[str, list[Attempt]] = {}
+    for student in intake.students:
+        if not student.hand_in or student.parts is None:
+            continue
+        blank = Attempt(student=student.id, id="", download=0, late=student.late, team=student.team)
+        blank = blank.but(notes=(*student.notes,), flags=(*student.flags,), holds=(*student.holds,))
+        before, own = set[str](), uploads.setdefault(student.id, [])
+        for each in (*student.hand_in.earlier, student.hand_in):
+            time = student.submitted if each is student.hand_in else each.submitted
+            upload, files = _read(blank.but(submitted=time), each, intake.assignment, archive)
+            found = _found_in(files, intake.assignment) if student.hand_in.earlier else set()
+            # Such an LMS lets a student hand in one file now, and another later.
+            if files and (lacking := sorted(before - found)):
+                hold = f"An earlier attempt has {listed(lacking)}, which this one lacks."
+                upload = upload.but(holds=(*upload.holds, hold))
+            before |= found
+            own.insert(0, upload)
     return uploads
+
+
+def _read(
+    upload: Attempt, hand_in: HandIn, assignment: Assignment, archive: Archive
+) -> tuple[Attempt, Files]:
+    try:
+        parts = own_folder(hand_in.parts or [], assignment.name)
+        files = read_parts(parts, assignment.manifest.limits)
+    except Refused as refusal:
+        return upload.but(unread=Outcome.REFUSED, cause=str(refusal)), {}
+    except Exception as error:  # one upload must not stop the others
+        return upload.but(unread=Outcome.FAULT, cause=repr(error)), {}
+    if not any(files.values()):
+        return upload.but(unread=Outcome.EMPTY), {}
+    return upload.but(files=archive.keep(files)), files
+
+
+def _found_in(files: Files, assignment: Assignment) -> set[str]:
+    with suppress(Exception):  # grading says why, in that student's row
+        work = open_submission(assignment, files)
+        return {*work.found, *(f"write-up {n}" for n, paths in work.write_ups.items() if paths)}
+    return set()
 
 
 @dataclass
@@ -68,33 +86,35 @@ class Enrolment:
     # Whether an upload is the work of an inherited attempt, which has no files to compare.
     is_inherited_work: Callable[[Attempt, Attempt], bool]
 
-    def add(
-        self, delivery: Delivery, students: Sequence[Student], uploads: Mapping[str, Attempt]
-    ) -> list[str]:
+    def add(self, delivery: Delivery, students: Sequence[Entrant], uploads: Uploads) -> list[str]:
         """Gives what to tell staff. A download that brings no news leaves no trace."""
         register, notices = Register(self.log), []
         last = next((d for d in reversed(register.downloads) if d.source == delivery.source), None)
         number = len(register.downloads) + 1
-        attempts = self._identified(register, uploads, last, number)
-        ids = {each.id: attempts[each.id].id if each.id in attempts else "" for each in students}
-        if last and last.uploads == ids:
+        own = self._identified(register, uploads, last, number)
+        attempts = [each for id in own for each in reversed(own[id])]
+        ids = {each.id: own[each.id][0].id if each.id in own else "" for each in students}
+        brought = {each.id for each in attempts}
+        earlier = tuple(sorted(brought - set(ids.values())))
+        if last and (last.uploads, last.earlier) == (ids, earlier):
             number = last.number
         if number in register.withdrawn:
             notices.append(
                 "This download was withdrawn, so it does not count. Restore it on the site."
             )
-        decisions: list[Decision] = [delivery.but(number=number, uploads=ids), *attempts.values()]
+        decisions: list[Decision] = [delivery.but(number=number, uploads=ids, earlier=earlier)]
+        decisions += attempts
         for student in students:
             decisions.append(self._known(student, delivery.lists != ""))
             for old in register.attempts(student.id):
-                is_another_groups = old.team != student.team and ids[student.id] != old.id
-                if old.team and is_another_groups and old.id in ids.values():
+                is_theirs = any(old.id == each.id for each in own.get(student.id, []))
+                if old.team not in ("", student.team) and not is_theirs and old.id in brought:
                     decisions.append(old.but(lifted=True))
                     notices.append(
                         f"{student.label} is no longer among those who share {old.team}'s upload."
                     )
         if news := [each for each in decisions if each != self._in_log(each)]:
-            new = {each.id for each in attempts.values() if each.id not in register.owners}
+            new = brought - register.owners.keys()
             what = f"Read download {number}, with {counted(len(new), 'new attempt')}"
             self.log.record(self.who, what, news)
         return notices
@@ -107,31 +127,42 @@ class Enrolment:
             self.log.record(self.who, f"Noted that {counted(len(left), 'student')} left", left)
 
     def _identified(
-        self, register: Register, uploads: Mapping[str, Attempt], last: Delivery | None, number: int
-    ) -> dict[str, Attempt]:
+        self, register: Register, uploads: Uploads, last: Delivery | None, number: int
+    ) -> Uploads:
         """Each upload as the attempt that it already is, or as a new one."""
-        same = {id: self._same(register, new, last) for id, new in uploads.items()}
-        shared = {(uploads[id].team, uploads[id].files): old for id, old in same.items() if old}
-        attempts = {}
-        for id, new in uploads.items():
-            if old := same[id] or (new.team and shared.get((new.team, new.files))):
+        same: dict[tuple[str, int], Attempt] = {}
+        shared: dict[tuple[str, str, int], Attempt] = {}  # for a member who has joined since
+        in_place = last.attempts if last else set()
+        for id, own in uploads.items():
+            free = register.attempts(id)
+            for rank, new in enumerate(own):
+                if old := self._same(register, new, free, in_place):
+                    same[id, rank] = shared[new.team, new.files, rank] = old
+                    free.remove(old)
+
+        def identify(rank: int, new: Attempt) -> Attempt:
+            team, files = new.team, new.files
+            if old := same.get((new.student, rank)) or (team and shared.get((team, files, rank))):
                 late = old.late if new.late is None else new.late
                 times = {"submitted": new.submitted or old.submitted, "late": late}
-                attempts[id] = new.but(id=old.id, download=old.download, **times)
-            else:
-                name = short_hash(repr([number, new.team, "" if new.team else id, new.files]), 12)
-                attempts[id] = new.but(id=name, download=number)
-        return attempts
+                return new.but(id=old.id, download=old.download, **times)
+            name = short_hash(repr([number, team, "" if team else new.student, files, rank]), 12)
+            return new.but(id=name, download=number)
 
-    def _same(self, register: Register, new: Attempt, last: Delivery | None) -> Attempt | None:
+        return {id: list(starmap(identify, enumerate(own))) for id, own in uploads.items()}
+
+    def _same(
+        self, register: Register, new: Attempt, free: list[Attempt], in_place: set[str]
+    ) -> Attempt | None:
         """Old files are a new attempt after others, unless they are just where they were before."""
         attempts, minute = register.attempts(new.student), self.policy.minute
-        in_place = [each for each in attempts if last and each.id in last.uploads.values()]
-        latest = [*in_place, *register.live_attempts(new.student)[-1:], *attempts[-1:]]
-        for old in (*latest, *attempts):
+        latest = [each for each in attempts if each.id in in_place]
+        latest += [*register.live_attempts(new.student)[-1:], *attempts[-1:]]
+        exact = [each for each in free if new.submitted and each.submitted == new.submitted]
+        for old in (each for each in (*exact, *latest, *attempts) if each in free):
             if old.submitted and new.submitted:
                 then, now = minute(old.submitted), minute(new.submitted)
-                fits = then == now or (now < then and old in in_place)  # as when it is corrected
+                fits = then == now or (now < then and old.id in in_place)  # as when it is corrected
             else:
                 fits = old in latest and not (old.late is False and new.late)
             if fits and self._is_same_work(old, new):
@@ -143,7 +174,7 @@ class Enrolment:
             return self.is_inherited_work(old, new)
         return (old.files, old.unread, old.cause) == (new.files, new.unread, new.cause)
 
-    def _known(self, student: Student, has_lists: bool) -> KnownStudent:
+    def _known(self, student: Entrant, has_lists: bool) -> KnownStudent:
         """What a download without a roster leaves out stays as it was."""
         blank = KnownStudent(student=student.id, full_name=student.id)
         old = self._in_log(blank) or blank
@@ -165,14 +196,11 @@ class Enrolment:
         return sorted(entries, key=lambda entry: entry.order)
 
     def follow_renames(
-        self,
-        students: Sequence[Student],
-        uploads: Mapping[str, Attempt],
-        declared: Mapping[str, list[str]],
+        self, students: Sequence[Student], uploads: Uploads, declared: Mapping[str, list[str]]
     ) -> list[str]:
         """`declared` has the new IDs that the policy gives, by the old. Gives notices."""
         register, known, notices = Register(self.log), self.log.known_students(), []
-        listed = {each.id: each for each in students}
+        present = {each.id: each for each in students}
         newcomers = [
             each
             for each in students
@@ -181,12 +209,12 @@ class Enrolment:
         by_alias = Directory((each, each.aliases) for each in newcomers)
         by_team = Directory((each.id, [letters(each.team)]) for each in newcomers)
         by_work, certain = self._same_work(register, uploads, {each.id for each in newcomers})
-        for old in sorted(known.keys() - listed.keys()):
+        for old in sorted(known.keys() - present.keys()):
             heirs = declared.get(old)
             if old in register.students:
                 alike = by_work.get(old, [])
                 sure = [new for new in alike if old in certain or _are_alike(old, new)]
-                is_one = len({uploads[new].team or new for new in sure}) == 1
+                is_one = len({uploads[new][0].team or new for new in sure}) == 1
                 # The ID of a Moodle group, or one from another system, may be someone else's too.
                 name = known[old].full_name
                 aliased = [
@@ -197,8 +225,8 @@ class Enrolment:
                 heirs = heirs or by_team.find(letters(name)) or aliased or (sure if is_one else [])
                 if alike and not heirs:
                     notices.append(
-                        f"{listed[alike[0]].label} is new, with the work of {old}. If they are one "
-                        f"student, give the policy a [[renamed]] entry."
+                        f"{present[alike[0]].label} is new, with the work of {old}. If they are "
+                        f"one student, give the policy a [[renamed]] entry."
                     )
             if not heirs or old in heirs or tuple(heirs) == known[old].became:
                 continue
@@ -211,13 +239,13 @@ class Enrolment:
                     if not theirs or theirs.order < entry.order:
                         copies.append(entry.decision.but(student=new))
             was = Student(old, known[old].full_name).label
-            now = ", ".join((listed.get(new) or register.students[new]).label for new in heirs)
+            now = ", ".join((present.get(new) or register.students[new]).label for new in heirs)
             notices.append(f"{was} is now {now}, and their attempts and marks have followed.")
             self.log.record(self.who, f"Moved the work of {was} to {now}", copies)
         return notices
 
     def _same_work(
-        self, register: Register, uploads: Mapping[str, Attempt], newcomers: set[str]
+        self, register: Register, uploads: Uploads, newcomers: set[str]
     ) -> tuple[dict[str, list[str]], set[str]]:
         """The newcomers who have each missing student's work, and whom that singles out.
 
@@ -229,7 +257,7 @@ class Enrolment:
         signs = {id: self._sign(attempt) for id, attempt in latest.items()}
         holders, found = Counter(signs.values()), dict[str, list[str]]()
         for new in sorted(newcomers & uploads.keys()):
-            found.setdefault(self._sign(uploads[new]), []).append(new)
+            found.setdefault(self._sign(uploads[new][0]), []).append(new)
         heirs = {id: found.get(signs[id], []) for id in latest if signs[id] and id not in uploads}
         is_whole = 2 * sum(id in uploads or bool(heirs.get(id)) for id in latest) > len(latest)
         return heirs, {id for id in heirs if is_whole and holders[signs[id]] == 1}

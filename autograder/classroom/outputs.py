@@ -97,4 +97,5 @@ def _hand_back(cohort: Cohort) -> Returned:
     route, standings = route_of(cohort), cohort.standings()
     totals = {each.student.id: each.total for each in standings if each.total is not None}
     excused = [each.student.id for each in standings if each.excused]
-    return hand_back(route, totals, report if cohort.published else None, excused)
+    penalised = [each.student.id for each in standings if each.penalty]
+    return hand_back(route, totals, report if cohort.published else None, excused, penalised)

@@ -1,6 +1,6 @@
 """One run of `autograder class`, from the download to the files in the output folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -195,7 +195,7 @@ class ClassRun:
                 root, assignment, options.roster, options.groups, options.column, enrolled
             )
             entries = self._checked(register, intake.students, intake.has_roster)
-            uploads = read_uploads(intake, assignment, archive)
+            uploads = read_uploads(intake, archive)
         delivery = Delivery(
             number=0,
             source=str(options.download.resolve()),
@@ -211,7 +211,7 @@ class ClassRun:
             enrolment.drop_unlisted(intake.students)
 
     def _checked(
-        self, register: Register, listed: list[Student], has_roster: bool = False
+        self, register: Register, listed: Sequence[Student], has_roster: bool = False
     ) -> Entries:
         """Check the policy and the sheets, and then record the options and the rubric."""
         log, assignment = self.log, self.assignment

@@ -4,20 +4,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.classroom.names import clean, file_stem
-from autograder.classroom.tree import Part
 
 
 @dataclass(eq=False)
 class Student:
     id: str
     name: str
-    parts: list[Part] | None = None  # None if there is no upload
     aliases: list[str] = field(default_factory=list)  # other IDs, and the email address
     submitted: datetime | None = None  # without a zone if the LMS gives none
     late: bool | None = None  # Canvas's marker
     team: str = ""  # the same for those who share one upload
     edition: str = ""  # if the roster ties them to one
-    holds: list[str] = field(default_factory=list)  # doubts over whose work it is
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for staff
 

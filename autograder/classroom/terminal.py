@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from autograder.classroom.gradebook import GRADEBOOK
-from autograder.classroom.lms.download import PLAIN
+from autograder.classroom.lms.system import PLAIN
 from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.outputs import REPORTS
 from autograder.classroom.site.overview import Item, Overview

@@ -1,13 +1,15 @@
 """Stand-ins for each system's importers, with the rules that decide who gets what.
 
-The rules are those of Canvas's gradebook_importer.rb and abstract_assignment.rb; Moodle's
-importgradeslib.php, feedback/offline/locallib.php and importziplib.php; and Sakai's
-AssignmentAction.java. Each keeps the state that a teacher would see afterwards.
+The rules are those of Canvas's gradebook_importer.rb, late_policy.rb and abstract_assignment.rb;
+the newest Moodle's importgradeslib.php, feedback/offline/locallib.php and importziplib.php; and
+Sakai's AssignmentAction.java. Brightspace and Blackboard publish no source, so theirs follow help
+pages and teachers' scripts. Each keeps the state that a teacher would see afterwards.
 """
 
 import csv
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from tests.lms.support import unzipped
@@ -24,6 +26,7 @@ class Canvas:
     groups: dict = field(default_factory=dict)  # name as in the download -> members
     feedback: dict = field(default_factory=dict)  # user -> [(name shown, content)]
     points_possible: dict = field(default_factory=dict)
+    late: dict = field(default_factory=dict)  # user -> the points that its own policy takes off
 
     def import_grades(self, content):
         header, *rows = rows_in(content)  # a byte-order mark stays in the first title
@@ -39,6 +42,9 @@ class Canvas:
                 assignment = known[1] if known else title
                 if "Points Possible" in row[0]:
                     self.points_possible[assignment] = text
+                elif row[id_at] in self.late and text not in ("", "EX"):
+                    left = max(0, float(text) - self.late[row[id_at]])
+                    self.grades[row[id_at], assignment] = f"{left:g}"
                 else:
                     self.grades[row[id_at], assignment] = text  # a blank erases
 
@@ -69,6 +75,7 @@ class Moodle:
         "Feedback comments",
     )
     maximum: float = 10
+    scale: tuple = ()  # its items, if the assignment is graded on one
     changed_since: set = field(default_factory=set)  # since the worksheet was exported
     feedback: dict = field(default_factory=dict)  # participant -> {name: content}
 
@@ -78,9 +85,12 @@ class Moodle:
         assert {identifier, grade, modified} <= set(header)
         for row in (dict(zip(header, cells, strict=True)) for cells in rows):
             who = row[identifier][len(prefix) :]
-            if who not in self.grades or (who in self.changed_since and not allow_updating):
+            is_read = re.search(r"(January|March|October) \d{4}", row[modified])  # by strtotime
+            is_stale = who in self.changed_since or not (is_read or row[modified] == "-")
+            if who not in self.grades or (is_stale and not allow_updating):
                 continue
-            if row[grade] and 0 <= float(row[grade]) <= self.maximum:
+            is_in_range = row[grade] and 0 < float(row[grade]) <= self.maximum  # 0 is skipped
+            if row[grade] in self.scale if self.scale else is_in_range:
                 self.grades[who] = row[grade]
                 self.changed_since.add(who)
             if comments in row:
@@ -103,8 +113,10 @@ class Sakai:
     feedback_folder: str = "Feedback Attachment(s)"
     delimiter: str = ","
     feedback: dict = field(default_factory=dict)
+    copies: Counter = field(default_factory=Counter)  # of attachments, which are never replaced
+    released: set = field(default_factory=set)
 
-    def upload_all(self, content):
+    def upload_all(self, content, release=False):
         for path, file in unzipped(content).items():
             if "/." in path:
                 continue
@@ -124,3 +136,41 @@ class Sakai:
                 self.comments[who] = file.decode()
             if f"/{self.feedback_folder}/" in path:
                 self.feedback.setdefault(who, {})[rest[-1]] = file
+                self.copies[who] += 1
+        self.released = {who for who, grade in self.grades.items() if grade and release}
+
+
+@dataclass
+class Brightspace:
+    grades: dict  # (username, or else OrgDefinedId; item) -> grade
+    feedback: dict = field(default_factory=dict)  # the download's ID -> {name: content}
+
+    def import_grades(self, content):
+        header, *rows = rows_in(content, "utf-8-sig")
+        assert header[0] in ("OrgDefinedId", "Username") and header[-1] == "End-of-Line Indicator"
+        for row in (dict(zip(header, cells, strict=True)) for cells in rows):
+            assert row[header[-1]] == "#"
+            who = (row.get("Username") or row["OrgDefinedId"]).removeprefix("#")
+            for title in header:
+                if item := re.fullmatch(r"(.*) Points Grade( <.*>)?", title):
+                    self.grades[who, item[1]] = row[title]
+
+    def add_feedback_files(self, content):
+        for path, file in unzipped(content).items():
+            who, name = re.fullmatch(r"(\d+)-\d+ - .* [AP]M(?:/| - )(.*)", path).groups()
+            self.feedback.setdefault(who, {})[name] = file
+
+
+@dataclass
+class Blackboard:
+    grades: dict  # (username, column) -> grade
+    feedback: dict = field(default_factory=dict)
+
+    def upload(self, content):
+        header, *rows = rows_in(content, "utf-16", "\t")
+        for row in (dict(zip(header, cells, strict=True)) for cells in rows):
+            who = row.pop("Username")
+            if row.pop("Feedback Format", "") == "HTML":
+                self.feedback[who] = row.pop("Feedback to Learner")
+            for title in row.keys() - {"Last Name", "First Name", "Student ID"}:
+                self.grades[who, title.rpartition("|")[2]] = row[title]  # a new one, with no ID

@@ -5,9 +5,10 @@ import tarfile
 import zipfile
 from dataclasses import dataclass
 
-from autograder.classroom.lms.intake import Intake, read_class
+from autograder.classroom.lms.intake import read_class
 from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Route
+from autograder.classroom.lms.system import Intake
 from autograder.classroom.tree import open_tree, read_parts
 from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT
@@ -32,15 +33,20 @@ class Taken:
     def held(self):
         return {student.id for student in self.intake.students if student.holds}
 
-    def back(self, totals, published=True, excused=()):
-        """The files by name, and the warnings, from nothing but the stored route."""
+    def returned(self, totals, published=True, excused=(), penalised=()):
+        """From nothing but the stored route."""
         route = Route.model_validate_json(self.intake.route.model_dump_json())
 
         def report(id, shared):
             return page(f"team {self.teams[id]}" if shared else id)
 
-        returned = hand_back(route, totals, report if published else None, excused)
-        return {each.file: each.content for each in returned.uploads}, " ".join(returned.warnings)
+        return hand_back(route, totals, report if published else None, excused, penalised)
+
+    def back(self, totals, **options):
+        """The files by name, and all that staff are told."""
+        returned = self.returned(totals, **options)
+        said = [*returned.warnings, *(text for each in returned.uploads for text in each.cautions)]
+        return {each.file: each.content for each in returned.uploads}, " ".join(said)
 
 
 def page(owner):

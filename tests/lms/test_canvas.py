@@ -185,3 +185,11 @@ def test_a_report_is_what_its_name_says():
     assert json.loads(under_name("a.ipynb", report))["cells"][0]["source"] == text
     with tarfile.open(fileobj=io.BytesIO(under_name("a.TAR.GZ", report)), mode="r:gz") as archive:
         assert archive.extractfile("report.html").read() == report.encode()
+
+
+def test_each_file_says_whom_it_holds(read):
+    files = {"exampleann_4101_901_a.py": RIGHT, "samplebo_4102_902_a.pdf": b"%PDF"}
+    returned = read(files, roster=EXPORT).returned({"4101": 9, "4102": 1}, excused=["4104"])
+    grades, reports = returned.uploads
+    assert (grades.students, reports.students) == (["4101", "4102", "4104"], ["4101"])
+    assert not (grades.cautions or returned.warnings) and "Sample, Bo" in reports.cautions[0]

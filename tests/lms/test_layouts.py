@@ -199,3 +199,42 @@ def test_folders_named_as_sakais_are_with_a_sheet_of_staffs_own(read):
 def test_a_roster_with_no_students_is_refused(read):
     with pytest.raises(Refused, match="lists no students"):
         read(work("ann/") | work("bo/"), roster="id,name\n")
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["HW_1_4001_composition.py", "HW_1_4002_composition.py"], "Canvas's, but .* repeated"),
+        (["ann_2027_1_composition.py", "bo_2027_2_composition.py"], "one user ID"),
+        (["hw_4001_2027_composition.py", "hw_4002_2027_composition.py"], "one file ID"),
+        (["ann_1_2_composition.py", "bo_composition.py", "cy_composition.py"], "nothing says"),
+        ([f"{n}-55{n} - Ann No{n} - Mar 4, 2027 911 PM/a.py" for n in (1, 2)], "551 and 552"),
+        ([f"{t}_ann_attempt_2027-03-04-10-22-01_a.py" for t in ("One", "Two")], "one title"),
+        (["Ann_1_assignsubmission_file/a.py", "bo_2_7_a.py"], "Moodle's, but Canvas would"),
+    ],
+)
+def test_the_files_have_to_agree_on_a_layout(read, names, cause):
+    with pytest.raises(Refused, match=cause):
+        read(dict.fromkeys(names, RIGHT))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ann/",
+        "ann_7_9_",
+        "Ann Example_7_assignsubmission_file/",
+        "GC/Example, Ann(7)/Submission attachment(s)/",
+        "1-555 - Ann Sample - Mar 4, 2027 911 PM/",
+        "GC_ann_attempt_2027-03-04-10-22-01_",
+    ],
+)
+def test_a_download_in_which_nobody_is_on_the_roster_is_refused(read, name):
+    for before in (None, read(work(name))):
+        with pytest.raises(Refused, match=r"Nobody in the download is in roster.csv.* Bo Sample"):
+            read(work(name), roster="id,name\n1,Bo Sample\n", after=before)
+
+
+def test_one_who_is_not_on_the_roster_may_hand_in_again(read):
+    first = read(work("ann/") | work("guest/"), roster="id\nann\n")
+    assert read(work("guest/"), roster="id\nann\n", after=first).files["guest"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT, zipped
 from tests.lms.importers import Moodle
 from tests.lms.support import CODE, SHORT, page, unzipped
@@ -119,6 +120,10 @@ def test_a_groups_id_is_never_taken_for_a_students(read, roster, count):
         name.replace("Gull s", "Red Pandas").replace("Terns", "Blue Whales"): BY_GROUPS[name]
         for name in list(BY_GROUPS)[:count]
     }
+    if roster and ("Ann" in roster or count == 3):  # so that none of them can be a student
+        with pytest.raises(Refused, match=r"Nobody in the download .* Red Pandas.* --groups"):
+            read(files, roster=roster)
+        return
     taken = read(files, roster=roster)
     uploaded = {id: 5 for id, found in taken.files.items() if found}
     assert len(uploaded) == count
@@ -166,3 +171,40 @@ def test_a_participants_id_means_nothing_in_another_roster(read):
 def test_a_worksheet_with_a_row_added_is_still_a_worksheet(read):
     taken = read(BY_GROUPS, roster=worksheet() + "\nMean,,,,,7.5")
     assert taken.teams == GROUP_OF and "row 6 is no participant's" in taken.intake.notices[0]
+
+
+def test_a_zero_is_listed_to_be_entered_by_hand(read):
+    taken, moodle = read(ONE_BY_ONE, roster=worksheet()), Moodle({"1": "4", "2": ""})
+    grades, reports = taken.returned({"1": 0, "2": 8}).uploads
+    moodle.import_grades(grades.content)
+    assert moodle.grades == {"1": "4", "2": "8"} and grades.students == ["1", "2"]
+    (caution,) = grades.cautions
+    assert "Ann Example (1), enter their 0 by hand" in caution and not reports.cautions
+
+
+@LANGUAGES
+@pytest.mark.parametrize(
+    ("scale", "imported"),
+    [(("Fail", "Pass"), []), (("1", "2", "5"), []), (("0", "5", "10"), ["1", "3"])],
+)
+def test_a_scale_gets_only_totals_that_mean_the_same_on_it(read, header, words, scale, imported):
+    sheet = worksheet(header.replace("Maximum Grade", "Scale"), words[0], groups=False)
+    taken = read(ONE_BY_ONE, roster=sheet.replace("10.00", '"' + "\n".join(scale) + '"'))
+    totals, moodle = {"1": 5, "2": 7.5, "3": 0}, Moodle(dict.fromkeys(PEOPLE, ""), {}, None, words)
+    moodle.scale = scale
+    (grades,) = taken.returned(totals, published=False).uploads
+    moodle.import_grades(grades.content)
+    assert [id for id, grade in moodle.grades.items() if grade] == imported == grades.students
+    (caution,) = grades.cautions
+    assert [id for id in totals if f"({id})" not in caution] == imported
+
+
+def test_a_date_in_another_language_needs_the_tick_from_the_first(read):
+    sheet = worksheet(GERMAN, GERMAN_WORDS[0], groups=False)
+    sheet = sheet.replace("Friday, 5 March 2027, 9:10 AM", "Freitag, 5. März 2027, 09:10")
+    made, warnings = read(ONE_BY_ONE, roster=sheet).back({"2": 8})
+    moodle = Moodle({"2": "7"}, words=GERMAN_WORDS)
+    moodle.import_grades(made["moodle_upload.csv"])
+    assert moodle.grades == {"2": "7"} and "even the first time" in warnings
+    moodle.import_grades(made["moodle_upload.csv"], allow_updating=True)
+    assert moodle.grades == {"2": "8"}

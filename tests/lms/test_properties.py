@@ -1,11 +1,13 @@
 """For any class: each total and each report reaches its own student, and nothing else changes."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.classroom.sheets import number, render
+from autograder.errors import Refused
 from tests.classroom.support import zipped
-from tests.lms.importers import Canvas, Moodle, Sakai
+from tests.lms.importers import Blackboard, Brightspace, Canvas, Moodle, Sakai
 from tests.lms.support import page, take_in
 
 BEFORE = "77"  # everyone's grade in the LMS beforehand
@@ -39,7 +41,8 @@ def there_and_back(gc, folders, people, name_of, roster):
     }
     totals = {id: each["total"] for id, each in people.items() if each["total"] is not None}
     expected = dict.fromkeys(people, BEFORE) | {id: number(total) for id, total in totals.items()}
-    return taken.back(totals)[0], expected, totals.keys()
+    made, said = taken.back(totals)
+    return made | {"said": said}, expected, totals.keys()
 
 
 @given(classes)
@@ -72,6 +75,9 @@ def test_moodle(gc, tmp_path_factory, people):
     moodle = Moodle(dict.fromkeys(people, BEFORE))
     moodle.import_grades(made["moodle_upload.csv"])
     moodle.import_feedback(made["moodle_feedback.zip"])
+    for id in (id for id in final if people[id]["total"] == 0):
+        assert f"({id})" in made["said"].partition("skips a grade of 0")[2]
+        moodle.grades[id] = "0"  # by hand
     assert moodle.grades == expected and not moodle.comments
     assert moodle.feedback == {id: {"report.html": page(id).encode()} for id in final}
 
@@ -91,6 +97,42 @@ def test_sakai(gc, tmp_path_factory, people, joint):
     assert sakai.feedback == {id: {"report.html": page(id).encode()} for id in final}
 
 
+@given(classes, st.sampled_from(["GC", "HW_1_2", "a_attempt"]))
+def test_blackboard(gc, tmp_path_factory, people, title):
+    people = {f"u_{id}": each for id, each in people.items()}
+
+    def name_of(id, each):
+        return f"{title}_{id}_attempt_2027-03-04-10-22-01_composition.py"
+
+    roster = [["Last Name", "First Name", "Username", "gc [Total Pts: 10 Score] |9"]]
+    roster += [[each["last"], each["first"], id, BEFORE] for id, each in people.items()]
+    made, expected, final = there_and_back(gc, tmp_path_factory, people, name_of, roster)
+    blackboard = Blackboard({(id, "9"): BEFORE for id in people})
+    blackboard.upload(made["blackboard_upload.xls"])
+    blackboard.upload(made["blackboard_feedback.xls"])
+    assert {id: grade for (id, _), grade in blackboard.grades.items()} == expected
+    assert blackboard.feedback == {id: f"<pre>Report of {id}.<br></pre>" for id in final}
+
+
+@given(classes, st.sampled_from(["/", " - "]))
+def test_brightspace(gc, tmp_path_factory, people, joint):
+    def name_of(id, each):
+        name = f"{each['first']} {each['last']} No{id}"
+        return f"{id}-555 - {name} - Mar 4, 2027 911 PM{joint}composition.py"
+
+    roster = [["Username", "Last Name", "First Name", "gc Points Grade", "End-of-Line Indicator"]]
+    for id, each in people.items():
+        roster.append([f"#{id}", f"{each['last']} No{id}", each["first"], BEFORE, "#"])
+    made, expected, final = there_and_back(gc, tmp_path_factory, people, name_of, roster)
+    brightspace = Brightspace({(id, "gc"): BEFORE for id in people})
+    brightspace.import_grades(made["brightspace_upload.csv"])
+    brightspace.add_feedback_files(made["brightspace_feedback.zip"])
+    assert {id: grade for (id, _), grade in brightspace.grades.items()} == expected
+    assert brightspace.feedback == {
+        id: {"report.html": page(id).encode()} for id in final if people[id]["uploads"]
+    }
+
+
 @given(
     st.booleans(),
     st.lists(st.sampled_from(["", "Team 1", "Team 2", "Team 12"]), min_size=1, max_size=6),
@@ -103,10 +145,16 @@ def test_nobody_gets_a_strangers_work_and_nothing_is_dropped(
     path.write_bytes(zipped({f"{name}/composition.py": name.encode() for name in folders}))
     team_of = {f"s{at}": team for at, team in enumerate(teams)}
     table = render([["id", "group"], *team_of.items()])
-    taken = take_in(path, gc, roster=table, groups=table if are_teams else None)
+    tables = {"roster": table, "groups": table if are_teams else None}
+    named = {"team_1": "Team 1", "team-12": "Team 12"}
+    if {*team_of, *teams}.isdisjoint(named.get(name, name) for name in folders):
+        with pytest.raises(Refused, match="Nobody in the download"):
+            take_in(path, gc, **tables)
+        return
+    taken = take_in(path, gc, **tables)
     source = {id: files and files["composition.py"].decode() for id, files in taken.files.items()}
     assert set(source.values()) - {None} == folders and source.keys() >= team_of.keys()
-    owner = (team_of if are_teams else {}) | {"team_1": "Team 1", "team-12": "Team 12"}
+    owner = (team_of if are_teams else {}) | named
     for id, team in team_of.items():
         assert source[id] in (id, None) or owner[source[id]] == team != ""
     shared = {(team, source[id]) for id, team in taken.teams.items() if team}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.classroom.support import PARTLY, RIGHT
+from tests.classroom.support import PARTLY, RIGHT, work
 from tests.lms.importers import Sakai
 from tests.lms.support import CODE, SHORT, page, unzipped
 
@@ -119,7 +119,7 @@ def test_groups(read, titles):
     sakai = Sakai({GULLS: "", TERNS: "3"}, by_group=True)
     made, warnings = taken.back({"ae1": 9, "zs2": 9, "Cy Madeup": 2})
     sakai.upload_all(made["sakai_upload.zip"])
-    assert sakai.grades == {GULLS: "9", TERNS: "3"} and not warnings
+    assert sakai.grades == {GULLS: "9", TERNS: "3"} and warnings == taken.back({})[1]
     assert sakai.feedback == {GULLS: {"report.html": page("team Gulls (1)").encode()}}
     made, warnings = taken.back({"Cy Madeup": 2, "Di Invented": 5})
     sakai.upload_all(made["sakai_upload.zip"])
@@ -150,3 +150,16 @@ def test_a_folder_under_an_internal_id_and_a_member_who_uploaded_nothing(read):
     sakai.upload_all(taken.back({GULLS: 5, "bs2": 6})[0]["sakai_upload.zip"])
     assert sakai.grades == {"aé1": "5", "bs2": "6"} and sakai.comments["bs2"].startswith("See me.")
     assert sakai.feedback["bs2"] == {"report.html": page("bs2").encode()}
+
+
+def test_a_second_import_hides_grades_unless_staff_do_as_they_are_told(read):
+    taken = read(work("GC/Example, Ann(ae1)/Submission attachment(s)/"), roster=SHEET)
+    sakai = Sakai({"ae1": "", "bs2": ""})
+    sakai.upload_all(taken.returned({"ae1": 9}).uploads[0].content, release=True)
+    (second,) = taken.returned({"ae1": 9, "bs2": 0}).uploads
+    assert second.students == ["ae1", "bs2"]
+    sakai.upload_all(second.content)
+    assert not sakai.released and 'tick "Release uploaded' in second.cautions[0]
+    assert sakai.copies["ae1"] == 2 and "another copy" in second.how
+    sakai.upload_all(second.content, release=True)
+    assert sakai.released == {"ae1", "bs2"}

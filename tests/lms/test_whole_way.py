@@ -1,7 +1,12 @@
 """A class graded for real: what is in the files that go back, and when."""
 
+import pytest
+
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import Withdrawal
 from autograder.classroom.run import Options, run_class
-from tests.classroom.support import PARTLY, gradebook, work, zipped
+from autograder.errors import Refused
+from tests.classroom.support import PARTLY, RIGHT, gradebook, work, zipped
 from tests.lms.importers import Canvas, Moodle
 from tests.lms.support import unzipped
 from tests.lms.test_canvas import EXPORT
@@ -100,3 +105,65 @@ def test_a_latecomer_and_an_excused_student_in_canvas(gc, tmp_path):
     canvas = Canvas({})
     canvas.import_grades((out / "canvas_upload.csv").read_bytes())
     assert canvas.grades == {("4101", "9"): "8", ("4102", "9"): "3", ("4104", "9"): "EX"}
+
+
+def attempts_in(out, student):
+    with Cohort(out) as cohort:
+        own = cohort.register.live_attempts(student)
+        return len(cohort.register.downloads), {f"{a.submitted:%d %H:%M}": a.id for a in own}
+
+
+STARTS = pytest.mark.parametrize(
+    "start",
+    ["7-555 - Ann Example - Mar {}, 2027 911 PM/", "GC_7_attempt_2027-03-0{}-21-11-00_"],
+    ids=["Brightspace", "Blackboard"],
+)
+LATE = 'due = "2027-03-04 23:59"\ntime_zone = "UTC"\nlate_percent_per_day = 50\n'
+
+
+@STARTS
+def test_each_submission_is_an_attempt_once(gc, tmp_path, start):
+    files = work(start.format(2)) | work(start.format(3), PARTLY) | work(start.format(5))
+    given = ("id,name\n7,Ann Example\n", f'{LATE}attempt = "best"\n')
+    out = grade(gc, tmp_path, files, *given)
+    downloads, first = attempts_in(out, "7")
+    assert list(first) == ["02 21:11", "03 21:11", "05 21:11"] and len({*first.values()}) == 3
+    assert gradebook(out)["7"]["days_late"] == "0"
+    grade(gc, tmp_path, files, *given)
+    assert attempts_in(out, "7") == (downloads, first)
+    (other := tmp_path / "other.zip").write_bytes(zipped(files | work(start.format(6))))
+    run_class(Options("gc", other, out)).cohort.close()
+    assert attempts_in(out, "7")[1].items() > first.items() and len(attempts_in(out, "7")[1]) == 4
+    for number, left in (("2", first), ("1", {})):
+        with Cohort(out) as cohort:
+            cohort.log.record("Staff", "Withdrew a download", [Withdrawal(of=number)])
+        assert attempts_in(out, "7")[1] == left
+
+
+@STARTS
+def test_a_later_submission_of_only_the_write_up_waits(gc, tmp_path, start):
+    files = work(start.format(3)) | {f"{start.format(2)}composition.py": RIGHT}
+    del files[f"{start.format(3)}composition.py"]
+    row = gradebook(grade(gc, tmp_path, files, "id,name\n7,Ann Example\n", marked("7")))["7"]
+    assert row["total"] == "" and "An earlier attempt has composition.py" in row["notes"]
+
+
+def test_another_classs_download_changes_nothing(gc, tmp_path):
+    out = grade(gc, tmp_path, work("exampleann_4101_901_"), EXPORT, marked("4101"))
+    before = {path: path.read_bytes() for path in out.rglob("*.*") if path.suffix != ".lock"}
+    with pytest.raises(Refused, match="Nobody in the download"):
+        grade(gc, tmp_path, work("exampleann_77_901_", PARTLY), EXPORT, marked("4101"))
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_canvas_would_take_its_own_penalty_off_those_who_are_named(gc, tmp_path):
+    files = work("exampleann_4101_901_") | work("samplebo_LATE_4102_902_")
+    out = grade(gc, tmp_path, files, EXPORT, f"{LATE}late_percent_at_most = 50\n")
+    (out / "policy.toml").write_text((out / "policy.toml").read_text() + marked("4101", "4102"))
+    overview = run_class(Options("gc", None, out))
+    overview.cohort.close()
+    (upload,), canvas = overview.uploads, Canvas({}, late={"4102": 1})
+    canvas.import_grades(upload.content)
+    assert (gradebook(out)["4102"]["total"], canvas.grades["4102", "9"]) == ("4", "3")
+    (caution,) = upload.cautions
+    assert "totals of Sample, Bo (4102)." in caution

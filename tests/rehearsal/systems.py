@@ -1,5 +1,7 @@
 """Each LMS as staff meet it: its export, its download, and what it shows after the imports."""
 
+import re
+
 from autograder.classroom.sheets import render
 from tests.lms import importers
 from tests.lms.support import unzipped
@@ -42,6 +44,8 @@ class OnMoodle:
 
     def take(self, out):
         self.lms.import_grades((out / "moodle_upload.csv").read_bytes())
+        by_hand = re.search(r"If that lacks (.*), enter their 0", (out / "index.html").read_text())
+        self.lms.grades |= dict.fromkeys(re.findall(r"\d+", by_hand[1]), "0")
         self.lms.import_feedback((out / "moodle_feedback.zip").read_bytes())
         return self.lms.grades, self.lms.feedback
 

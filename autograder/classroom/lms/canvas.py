@@ -2,50 +2,80 @@
 
 import codecs
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
-from autograder.classroom.lms import report_forms
-from autograder.classroom.lms.canvas_names import Attachment, read_attachments, readings
-from autograder.classroom.lms.download import Download, HandIn, latest_versions
-from autograder.classroom.lms.roster import Person, Roster, id_columns, name_columns, read_people
-from autograder.classroom.lms.route import (
-    EXCUSED,
-    GradeFile,
-    GradeRow,
-    Recipient,
-    Report,
-    Returned,
-    Route,
-    Totals,
-    Upload,
-)
-from autograder.classroom.lms.system import Matched, Place, System, check_maximum, ids_of
+from autograder.classroom.lms.report_forms import best_name, under_name
+from autograder.classroom.lms.roster import Person, Roster
+from autograder.classroom.lms.route import EXCUSED, GradeFile, Recipient, Route, Totals
+from autograder.classroom.lms.system import HandIn, Intake, Pages, System, ids_of, latest_versions
 from autograder.classroom.names import could_be, letters
-from autograder.classroom.sheets import Sheet, cell, title_key
+from autograder.classroom.sheets import cell, title_key
 from autograder.classroom.tree import Node
-from autograder.course.assignment import Assignment
-from autograder.errors import Refused
 from autograder.files import make_zip
 from autograder.submission.naming import listed
 
+# <name>[_LATE]_<user>_<attachment>_<file>
+ENDING = r"_(?:(?P<id>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<user>\d+){ENDING}", re.DOTALL)
+# Canvas lets a number stand in a group's name only at the end: team_1.
+NUMBERED = re.compile(rf"(?P<name>.*?_\d+)(?P<late>)_(?P<user>\d+){ENDING}", re.DOTALL)
+ANONYMOUS = re.compile(rf"(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+){ENDING}", re.DOTALL)
+# Canvas renames a repeat: language-1.py, README-1.problem1.txt, and from the eighth on a UUID.
+REPEAT = re.compile(
+    r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+    r"(?=(\.[A-Za-z][A-Za-z0-9]*)*\.[A-Za-z0-9]*$)"
+)
+HEADING = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)")
 ID_TITLES = ["ID", "SIS User ID", "SIS Login ID", "Section"]
 NOT_A_STUDENT = re.compile("points possible.*|muted|manual posting.*")
 GROUP_LIKE = re.compile(r"^(team|group)|\d")
 
 
+@dataclass
+class Attachment:
+    node: Node
+    name: str  # a student's or a group's
+    user: str
+    id: str  # none for a text entry or a link
+    file: str
+    late: bool
+
+    @property
+    def address(self) -> str:
+        """Canvas takes the first two numbers for the IDs, so the name must not have one."""
+        name = re.sub(r"(?<![^_])(?=\d+(_|$))", "no", self.name)
+        user = self.user if self.user.startswith("anon_") else f"{name}_{self.user}"
+        return f"{user}_{self.id}_{self.file}"
+
+
 class Canvas(System):
     name = "Canvas"
-    has_own_ids = imports_grades = imports_excuses = True
+    has_own_ids = imports_excuses = True
+    grade_file, how_to_grade = "canvas_upload.csv", "Grades, Import."
+    report_file = "canvas_feedback.zip"
+    how_to_report = "Re-Upload Submissions, on the assignment's page."
+    needs = "an anonymous download names no student."
 
     def claims(self, root: Node) -> list[Node]:
-        return [node for node in root.children.values() if readings(node)]
+        return [node for node in root.children.values() if _readings(node)]
 
-    def read_download(self, root: Node, assignment: Assignment, roster: Roster | None) -> Download:
-        people = roster.people if roster and roster.system == self.name else []
+    def read_download(self, intake: Intake) -> list[HandIn]:
+        people = intake.roster.people if intake.roster.system == self.name else []
+        files = _attachments(intake.root, {person.id: person for person in people})
         owned: dict[str, list[Attachment]] = {}
-        for each in read_attachments(self.claims(root), {person.id: person for person in people}):
+        numbered: dict[tuple[str, str], Attachment] = {}
+        for each in files:
             owned.setdefault(each.user, []).append(each)
-        return Download([_hand_in(files, assignment) for files in owned.values()])
+            first, twin = owned[each.user][0], numbered.setdefault((each.name, each.id), each)
+            if first.name != each.name:
+                raise self.disagreement(f"{first.node.name} and {each.node.name} have one user ID")
+            if each.id and twin.user != each.user:
+                raise self.disagreement(f"{twin.node.name} and {each.node.name} have one file ID")
+        if len(owned) == 1 and len({each.file for each in files}) < len(files):
+            names = listed([each.node.name for each in files])
+            raise self.disagreement(f"{names} would be one student's, with a file's name repeated")
+        return [_hand_in(own, intake) for own in owned.values()]
 
     def is_export(self, rows: list[list[str]]) -> bool:
         """The gradebook's export, or that of a group set."""
@@ -54,131 +84,125 @@ class Canvas(System):
         is_gradebook = has_name and "id" in titles and {"section", "sis login id"} & titles
         return bool(is_gradebook) or "canvas user id" in titles
 
-    def read_roster(self, sheet: Sheet, label: str) -> Roster:
-        ids = id_columns(sheet)
-        skipped = {
-            number
-            for number, row in sheet.body()
-            if not cell(row, ids[0])
-            and any(NOT_A_STUDENT.fullmatch(title_key(text)) for text in row)
-        }
-        roster = read_people(Roster(label, self.name, sheet), ids, name_columns(sheet), skipped)
+    def read_roster(self, roster: Roster) -> None:
+        ids = roster.id_columns
+        rows = ((number, row) for number, row in roster.sheet.body() if not cell(row, ids[0]))
+        skipped = {n for n, row in rows if any(NOT_A_STUDENT.fullmatch(title_key(t)) for t in row)}
+        roster.read(ids, roster.name_columns, skipped)
         for person in roster.people:
             person.id = person.id.removesuffix(".0")  # as a data frame writes whole numbers
-        return roster
 
-    def plan(self, matched: Matched, route: Route) -> None:
-        if export := matched.export_of(self.name):
-            _plan_from_export(matched, export, route)
-        elif not any(each.id.startswith("anon_") for each in matched.download.hand_ins):
-            title = matched.column or matched.assignment.manifest.title
+    def plan(self, intake: Intake, route: Route) -> None:
+        if intake.export:
+            _plan_from_export(intake, intake.export, route)
+        elif not any(each.id.startswith("anon_") for each in intake.hand_ins):
+            title = intake.column or intake.assignment.manifest.title
             route.grades = GradeFile(head=[["Student", *ID_TITLES, title]], grade_at=5)
-            for place, person in matched.known_to(self.name):
-                cells = [place.student.name, person.id, "", "", "", ""]
-                route.grades.rows.append(GradeRow(students=[place.student.id], cells=cells))
-        if matched.download.system == self.name:
-            _plan_feedback(matched, route)
+            for student, person in intake.known():
+                route.grades.add([student.id], [student.name, person.id, "", "", "", ""])
+        if intake.system == self.name:
+            _plan_feedback(intake, route)
 
-    def write(
-        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
-    ) -> Returned:
-        returned = Returned()
-        if route.grades:
-            # Canvas compares the first title exactly, so a byte-order mark would hide LastName.
-            content = route.grades.filled_in(totals, excused).removeprefix(codecs.BOM_UTF8)
-            returned.uploads.append(
-                Upload(self.name, "canvas_upload.csv", content, "Grades, Import.")
+    def cautions(self, route: Route, totals: Totals, penalised: Collection[str]) -> Iterator[str]:
+        if teams := [name for name, own in route.teams.items() if len({*map(totals.get, own)}) > 1]:
+            yield (
+                f"Not every member of {listed(teams)} has the same total. Before you import, "
+                f'tick "Assign Grades to Each Student Individually" in Canvas\'s assignment, '
+                f"or it gives one member's grade to all."
             )
-            if teams := route.uneven_teams(totals):
-                returned.warnings.append(
-                    f"Not every member of {listed(teams)} has the same total. Before you import, "
-                    f'tick "Assign Grades to Each Student Individually" in Canvas\'s assignment, '
-                    f"or it gives one member's grade to all."
-                )
-        if report and route.recipients:
-            files = (
-                (recipient.address, report_forms.under_name(recipient.address, page))
-                for recipient, page in route.final_reports(totals, report)
+        if penalised:
+            yield (
+                f"If the course has a late policy in Canvas, that is applied on top of the late "
+                f"penalty that is already in the totals of {route.named(penalised)}. Before you "
+                f'import, set their status to "None" in its gradebook, or turn that policy off.'
             )
-            how = "Re-Upload Submissions, on the assignment's page."
-            returned.uploads.append(Upload(self.name, "canvas_feedback.zip", make_zip(files), how))
-        return returned
+
+    def pack_grades(self, route: Route, table: bytes) -> bytes:
+        """Canvas compares the first title exactly, so a byte-order mark would hide LastName."""
+        return table.removeprefix(codecs.BOM_UTF8)
+
+    def pack_reports(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+        return make_zip((to.address, under_name(to.address, page)) for to, page in pages)
 
 
-def _hand_in(files: list[Attachment], assignment: Assignment) -> HandIn:
+def _readings(node: Node) -> list[Attachment]:
+    """Two, where a third number may end the name or start the file's: a_1_2011_901_b.py."""
+    if node.is_folder or len(node.name) > 500:
+        return []
+    if not (first := ANONYMOUS.fullmatch(node.name) or NAMED.fullmatch(node.name)):
+        return []
+    second = NUMBERED.fullmatch(node.name)
+    is_rival = second and not first["late"] and second.end("name") == first.end("user")
+    return [
+        Attachment(node, m["name"], m["user"], m["id"] or "", m["file"] or m["typed"], is_late)
+        for m, is_late in [(first, bool(first["late"])), (is_rival and second, False)]
+        if m
+    ]
+
+
+def _attachments(root: Node, users: dict[str, Person]) -> list[Attachment]:
+    """`users` are those of the gradebook's export, if there is one."""
+    choices = list(filter(None, map(_readings, root.children.values())))
+    certain = {(found[0].name, found[0].user) for found in choices if len(found) == 1}
+
+    def evidence(each: Attachment) -> tuple[bool, ...]:
+        person = users.get(each.user)
+        is_theirs = person is not None and could_be(each.name, person.name)
+        return (each.name, each.user) in certain, is_theirs, person is not None
+
+    def likelier(first: Attachment, second: Attachment) -> Attachment:
+        # Groups are numbered from 1, and Canvas's own IDs run far higher.
+        is_count = len(first.user) < min(len(second.user), len(second.id or second.user), 4)
+        return max((second, first) if is_count else (first, second), key=evidence)
+
+    return [likelier(found[0], found[-1]) for found in choices]
+
+
+def _hand_in(files: list[Attachment], intake: Intake) -> HandIn:
     files.sort(key=lambda each: int(each.id or 0), reverse=True)
-    newest = files[0]
-    versions = ((each.original, (each.file, each.node)) for each in files)
-    parts, notes = latest_versions(assignment.manifest, versions)
+    versions = [(REPEAT.sub("", each.file, count=1), (each.file, each.node)) for each in files]
+    parts, notes = latest_versions(intake.assignment.manifest, versions)
     # Feedback is shown under the name of one of the student's own files.
-    address = report_forms.best_name(each.address for each in files if each.id)
+    address, newest = best_name([each.address for each in files if each.id]), files[0]
     authors = [Person(newest.user, newest.name)]
     return HandIn(newest.user, authors, parts, address=address, late=newest.late, notes=notes)
 
 
-def _plan_from_export(matched: Matched, export: Roster, route: Route) -> None:
+def _plan_from_export(intake: Intake, export: Roster, route: Route) -> None:
     """Only the one assignment's column: any other would undo what was entered since."""
-    sheet = export.sheet
-    at = _column(matched, export)
-    if at is None:
-        route.warnings.append(
-            f"No single column of {export.label} is plainly this assignment's, so Canvas will ask "
-            f"which it is. Or give the gradebook's export, and name the column with --column."
-        )
+    sheet, at = export.sheet, intake.find_column(HEADING, "Canvas will ask which it is")
     for _, row in sheet.body():
-        if any(title_key(text) == "points possible" for text in row):
-            check_maximum(route, cell(row, at))
-    names = name_columns(sheet) or id_columns(sheet)[:1]
+        if "points possible" in map(title_key, row):
+            intake.check_maximum(cell(row, at))
+    names = export.name_columns or export.id_columns[:1]
     titles = [*(["LastName", "FirstName"] if len(names) == 2 else ["Student"]), *ID_TITLES]
-    others = [sheet.column(title_key(title)) for title in ID_TITLES[1:]]
-    title = matched.assignment.manifest.title if at is None else sheet.header[at].strip()
+    copied = [*names, None, *(sheet.column(title_key(title)) for title in ID_TITLES[1:]), None]
+    title = intake.assignment.manifest.title if at is None else sheet.header[at].strip()
     route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles), is_copied=True)
-    for place, person in matched.known_to(route.system):
-        row = export.cells(person)
-        if cell(row, at).upper() == EXCUSED:
-            route.excused.append(place.student.id)
+    for student, person in intake.known():
+        cells = [cell(person.cells, each) for each in copied]
+        cells[len(names)] = person.id
+        if cell(person.cells, at).upper() == EXCUSED:
+            route.excused.append(student.id)
         else:
-            cells = [*(cell(row, each) for each in names), person.id]
-            cells += [*(cell(row, each) for each in others), ""]
-            route.grades.rows.append(GradeRow(students=[place.student.id], cells=cells))
+            route.grades.add([student.id], cells)
 
 
-def _column(matched: Matched, export: Roster) -> int | None:
-    titles = {
-        at: match
-        for at, title in enumerate(export.sheet.header)
-        if (match := re.fullmatch(r"(.*) \((\d+)\)", title.strip()))
-    }
-    if named := matched.column:
-        typed = named.strip().casefold()
-        found = [
-            at for at, m in titles.items() if typed in (m[0].casefold(), m[1].casefold(), m[2])
-        ]
-        if len(found) != 1:
-            choices = "; ".join(match[0] for match in titles.values())
-            raise Refused(f"--column {named} is not exactly one of {export.label}'s: {choices}.")
-        return found[0]
-    # A wrong guess would overwrite another assignment's grades, so a part of a title is not enough.
-    names = {letters(matched.assignment.name), letters(matched.assignment.manifest.title)}
-    found = [at for at, match in titles.items() if letters(match[1]) in names]
-    return found[0] if len(found) == 1 else None
-
-
-def _plan_feedback(matched: Matched, route: Route) -> None:
+def _plan_feedback(intake: Intake, route: Route) -> None:
     # A group that is graded one by one has a copy of the same attachment under each member.
     recipients: dict[tuple[str, int], Recipient] = {}
     lone_groups = []
-    for hand_in, places in matched.by_hand_in().items():
-        uploader = next(place for place in places if place.author)
-        is_groups = _is_groups(hand_in, uploader)
-        if is_groups and len(places) == 1 and not (uploader.person and uploader.person.group):
-            lone_groups.append(hand_in.authors[0].name)
+    for hand_in, owners in intake.owners().items():
+        uploader, name = next(each for each in owners if each.author), hand_in.authors[0].name
+        is_groups = _is_groups(name, uploader.person or Person(""))
+        if is_groups and len(owners) == 1 and not (uploader.person and uploader.person.group):
+            lone_groups.append(name)
         if hand_in.address:
             attachment = f"_{hand_in.address}".partition(f"_{hand_in.id}_")[2]
             size = sum(node.size for _, node in hand_in.parts or [])
             new = Recipient(students=[], address=hand_in.address, shared=is_groups)
             recipient = recipients.setdefault((attachment, size), new)
-            recipient.students += ids_of(places if is_groups else [uploader])
+            recipient.students += ids_of(owners if is_groups else [uploader])
             recipient.shared |= len(recipient.students) > 1
     route.recipients = list(recipients.values())
     if lone_groups:
@@ -188,11 +212,10 @@ def _plan_feedback(matched: Matched, route: Route) -> None:
         )
 
 
-def _is_groups(hand_in: HandIn, uploader: Place) -> bool:
+def _is_groups(name: str, uploader: Person) -> bool:
     """A group's files bear its name, beside the ID of one member."""
-    name, person = hand_in.authors[0].name, uploader.person
-    if person and person.group and letters(person.group) == letters(name):
+    if uploader.group and letters(uploader.group) == letters(name):
         return True
-    if person and person.name and name:
-        return not could_be(name, person.name)
+    if uploader.name and name:
+        return not could_be(name, uploader.name)
     return bool(GROUP_LIKE.search(name))

@@ -8,11 +8,9 @@ from typing import Any
 import yaml
 
 from autograder.classroom.dates import lms_time
-from autograder.classroom.lms.download import Download, HandIn
-from autograder.classroom.lms.roster import Person, Roster
-from autograder.classroom.lms.system import System
+from autograder.classroom.lms.roster import Person
+from autograder.classroom.lms.system import HandIn, Intake, System
 from autograder.classroom.tree import Node, reading
-from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 
 METADATA = "submission_metadata.yml"
@@ -27,12 +25,12 @@ class Gradescope(System):
             return []
         return [node for node in root.children.values() if node.is_folder or node.name == METADATA]
 
-    def read_download(self, root: Node, assignment: Assignment, roster: Roster | None) -> Download:
-        metadata = _read_metadata(root.children[METADATA])
-        folders = {name for name, node in root.children.items() if node.is_folder}
-        hand_ins = []
+    def read_download(self, intake: Intake) -> list[HandIn]:
+        entries, hand_ins = intake.root.children, []
+        metadata = _read_metadata(entries[METADATA])
+        folders = {name for name, node in entries.items() if node.is_folder}
         for name in sorted({*metadata, *folders}):
-            node, entry = root.children.get(name), metadata.get(name)
+            node, entry = entries.get(name), metadata.get(name)
             entry = entry if isinstance(entry, dict) else {}
             people = [each for each in entry.get(":submitters") or [] if isinstance(each, dict)]
             authors = [_person(each, name) for each in people or [{}]]
@@ -41,7 +39,7 @@ class Gradescope(System):
             if not people:
                 hand_in.holds.append(f"{METADATA} does not say whose this folder is.")
             hand_ins.append(hand_in)
-        return Download(hand_ins)
+        return hand_ins
 
 
 def _person(submitter: dict[str, Any], folder: str) -> Person:

@@ -1,90 +1,72 @@
 """Giving each upload to its student or group. Nobody on either list is dropped."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from autograder.classroom.lms.download import HandIn
-from autograder.classroom.lms.groups import Groups
-from autograder.classroom.lms.roster import Person, Roster, group_key
-from autograder.classroom.lms.system import Place
-from autograder.classroom.names import Directory, could_be, letters, spellings
+from autograder.classroom.lms.roster import Groups, Person, group_key
+from autograder.classroom.lms.system import Entrant, HandIn, Intake, System, are_alike
+from autograder.classroom.names import Directory, letters, spellings
 from autograder.classroom.student import Student
 
-SameFiles = Callable[[list[HandIn]], bool]
 
-
-def match(
-    hand_ins: list[HandIn],
-    roster: Roster | None,
-    same_ids: bool,
-    same_files: SameFiles,
-    enrolled: Sequence[Student],
-) -> list[Place]:
-    """Everyone's place. A new student has the download's ID if they uploaded, or the roster's."""
-    people = roster.people if roster else []
-    rows = _rows_of([author for each in hand_ins for author in each.authors], people, same_ids)
-    places = []
-    for hand_in in hand_ins:
+def match(intake: Intake, system: System, enrolled: Sequence[Student]) -> list[Entrant]:
+    """A new student has the download's ID if they uploaded, or else the roster's."""
+    roster, rows, students = intake.roster, _rows_of(intake, system), []
+    for hand_in in intake.hand_ins:
+        is_team = hand_in.group or len(hand_in.authors) > 1
         for author in hand_in.authors:
-            places.append(place := _place(author, rows.get(author)))
-            is_team = hand_in.group or len(hand_in.authors) > 1
-            _give(place, hand_in, (hand_in.group or hand_in.id) if is_team else "")
-    matched = set(rows.values())
-    absent = [_place(None, person) for person in people if person not in matched]
-    groups = Groups(people)
-    by_person = {place.person: place for place in (*places, *absent)}
+            students.append(student := _entrant(author, rows.get(author)))
+            _give(student, hand_in, (hand_in.group or hand_in.id) if is_team else "")
+    matched, groups = set(rows.values()), Groups(roster)
+    absent = [_entrant(None, person) for person in roster.people if person not in matched]
+    by_person = {student.person: student for student in (*students, *absent)}
     members = {name: [by_person[each] for each in group] for name, group in groups.members.items()}
-    places += _give_to_named_groups(
-        [each for each in hand_ins if not each.authors], groups, members
-    )
+    students += _give_to_groups([h for h in intake.hand_ins if not h.authors], groups, members)
     for name, group in members.items():
-        _share(name, group, roster is not None and group_key(name) in roster.teams, same_files)
-    for place in places:
-        if roster and people and not place.person:
-            place.student.flags.append(f"No single row of {roster.label} matches this upload.")
-    places += absent
-    _keep_ids(places, enrolled, {letters(name) for name in members})
-    _tell_apart(places)
-    _hold_mixed_editions(places)
-    return places
+        _share(name, group, intake)
+    for student in students:
+        if roster.people and not student.person:
+            student.flags.append(f"No single row of {roster.label} matches this upload.")
+    students += absent
+    _keep_ids(students, enrolled, {letters(name) for name in members})
+    _tell_apart(students)
+    editions = Counter(team for team, _ in {(s.team, s.edition) for s in students if s.edition})
+    for student in (each for each in students if each.team and editions[each.team] > 1):
+        student.holds.append(f"The roster gives {student.team}'s members different editions.")
+    return students
 
 
-def _rows_of(authors: list[Person], people: list[Person], same_ids: bool) -> dict[Person, Person]:
+def _rows_of(intake: Intake, system: System) -> dict[Person, Person]:
     """By ID or email address, or else by a name that only one student has."""
-    by_id = Directory((each, [each.id] if same_ids else each.labels) for each in people)
-    by_name = Directory((each, spellings(each.name)) for each in people)
-    claims: dict[Person, list[Person]] = {}
-    unmatched = []
-    for author in authors:
-        found = {person for label in author.labels for person in by_id.find(label)}
+    roster, by_name = intake.roster, intake.roster.by_name()
+    same_ids = system.has_own_ids and roster.system == system.name
+    by_id = Directory((each, [each.id] if same_ids else each.labels) for each in roster.people)
+    with_id: dict[Person, list[Person]] = {}
+    with_name: dict[Person, list[Person]] = {}
+    for author in (author for each in intake.hand_ins for author in each.authors):
         named = [] if same_ids else by_name.find(letters(author.name or author.id))
-        # One system's ID may be someone else's in another.
-        if author.name and (len(named) == 1 or (author.may_be_group and not same_ids)):
-            found = {each for each in found if not each.name or could_be(author.name, each.name)}
+        found = {person for label in author.labels for person in by_id.find(label)}
+        found = {each for each in found if same_ids or system.is_same(author, each, named)}
         if len(found) == 1:
-            claims.setdefault(found.pop(), []).append(author)
+            with_id.setdefault(found.pop(), []).append(author)
         elif len(named) == 1:
-            unmatched.append((author, named[0]))
-    matched_by_id = set(claims)
-    for author, person in unmatched:
-        if person not in matched_by_id:
-            claims.setdefault(person, []).append(author)
-    return {claimants[0]: person for person, claimants in claims.items() if len(claimants) == 1}
+            with_name.setdefault(named[0], []).append(author)
+    return {own[0]: person for person, own in (with_name | with_id).items() if len(own) == 1}
 
 
-def _place(author: Person | None, person: Person | None) -> Place:
+def _entrant(author: Person | None, person: Person | None) -> Entrant:
     known = [each for each in (author, person) if each]
     name = next((each.name for each in reversed(known) if each.name), "")
-    student = Student(known[0].id, name, submitted=person.submitted if person else None)
-    student.edition = person.edition if person else ""
-    student.aliases = list(dict.fromkeys(label for each in known for label in each.labels if label))
-    return Place(student, person, None, author)
+    aliases = list(dict.fromkeys(label for each in known for label in each.labels if label))
+    student = Entrant(known[0].id, name, aliases, person=person, author=author)
+    if person:
+        student.submitted, student.edition = person.submitted, person.edition
+    return student
 
 
-def _give(place: Place, hand_in: HandIn, team: str) -> None:
-    student, place.hand_in = place.student, hand_in
-    student.parts, student.late, student.team = hand_in.parts, hand_in.late, team
-    student.submitted = hand_in.submitted or student.submitted
+def _give(student: Entrant, hand_in: HandIn, team: str) -> None:
+    student.hand_in, student.team = hand_in, team
+    student.submitted, student.late = hand_in.submitted or student.submitted, hand_in.late
     student.notes += hand_in.notes
     student.flags += hand_in.flags
     student.holds += hand_in.holds
@@ -92,130 +74,100 @@ def _give(place: Place, hand_in: HandIn, team: str) -> None:
         student.aliases.append(hand_in.id)
 
 
-def _has_upload(place: Place) -> bool:
-    return place.student.parts is not None
-
-
-def _give_to_named_groups(
-    hand_ins: list[HandIn], groups: Groups, members: dict[str, list[Place]]
-) -> list[Place]:
-    """A group's upload goes to its members. One that has none known gets a place of its own."""
+def _give_to_groups(
+    hand_ins: list[HandIn], groups: Groups, members: dict[str, list[Entrant]]
+) -> list[Entrant]:
+    """A group's upload goes to its members. One that has none known gets a row of its own."""
     names = [groups.find(each.group) for each in hand_ins]
     counts, ownerless = Counter(names), []
     for hand_in, name in zip(hand_ins, names, strict=True):
         group = members[name] if name and counts[name] == 1 else []
-        for place in group:
-            if _has_upload(place):
-                place.student.holds.append(f"Graded on their own upload, and not on {name}'s.")
-        takers = [place for place in group if not _has_upload(place)]
-        if not takers:
-            takers = [Place(Student(hand_in.group, ""), None, None)]
-            takers[0].student.holds.append("This is a group's upload, and its members are unknown.")
+        for student in (each for each in group if each.parts is not None):
+            student.holds.append(f"Graded on their own upload, and not on {name}'s.")
+        if not (takers := [each for each in group if each.parts is None]):
+            doubt = "This is a group's upload, and its members are unknown."
+            takers = [Entrant(hand_in.group, "", holds=[doubt])]
             ownerless += takers
-        for place in takers:
-            _give(place, hand_in, name or hand_in.group)
+        for student in takers:
+            _give(student, hand_in, name or hand_in.group)
     return ownerless
 
 
-def _share(name: str, group: list[Place], is_team: bool, same_files: SameFiles) -> None:
+def _share(name: str, group: list[Entrant], intake: Intake) -> None:
     """A member's upload is the group's if --groups names the group, or the upload's name does.
 
     A roster's column is not enough, as it may hold tutorial groups.
     """
-    uploaders = [place for place in group if _has_upload(place)]
-    if any(place.student.team for place in group):
-        return  # the download has said who is in the team
-    if not uploaders or not (is_team or any(_bears(name, place) for place in uploaders)):
+    uploads = {each: each.hand_in for each in group if each.hand_in and each.parts is not None}
+    if not uploads or any(each.team for each in group):  # the download has said who is in it
         return
-    uploads = [place.hand_in for place in uploaders if place.hand_in]
-    is_agreed = same_files(uploads)
-    for place in group:
+    if group_key(name) not in intake.roster.teams and not any(_bears(name, s) for s in uploads):
+        return
+    is_agreed = are_alike(list(uploads.values()), intake.assignment.manifest.limits)
+    for student in group:
         if not is_agreed:
-            place.student.holds.append(
+            student.holds.append(
                 f"The members of {name} uploaded different work, so each has only their own."
             )
-        elif _has_upload(place):
-            place.student.team = name
+        elif student in uploads:
+            student.team = name
         else:
-            _give(place, uploads[0], name)
+            _give(student, next(iter(uploads.values())), name)
 
 
-def _bears(group: str, place: Place) -> bool:
+def _bears(group: str, student: Entrant) -> bool:
     """Canvas puts a group's name in place of the uploader's, and an older Moodle before it."""
-    given = letters(place.author.name) if place.author else ""
-    own = spellings(place.person.name) if place.person else []
-    named = [letters(group) + name for name in ("", *own)]
-    return bool(given) and given not in own and given in named
+    given = letters(student.author.name) if student.author else ""
+    own = spellings(student.person.name) if student.person else []
+    return given not in ("", *own) and given in [letters(group) + name for name in ("", *own)]
 
 
-def _keep_ids(places: list[Place], enrolled: Sequence[Student], groups: set[str]) -> None:
+def _keep_ids(students: list[Entrant], enrolled: Sequence[Student], groups: set[str]) -> None:
     """Each stays one student, under whatever name this download has them, if any."""
-    kept: dict[str, Place] = {}
-    own_ids = {place.student.id for place in places if not place.person}
-    for place, same in zip(places, _as_enrolled(places, enrolled), strict=True):
-        if place.student.id in same:
-            kept.setdefault(place.student.id, place)
-        elif same and same[0] not in kept and (place.person or same[0] not in own_ids):
-            place.student.id, kept[same[0]] = same[0], place
+    kept: dict[str, Entrant] = {}
+    own_ids = {each.id for each in students if not each.person}
+    for student, same in zip(students, _as_enrolled(students, enrolled), strict=True):
+        if student.id in same:
+            kept.setdefault(student.id, student)
+        elif same and same[0] not in kept and (student.person or same[0] not in own_ids):
+            student.id, kept[same[0]] = same[0], student
     # Before there was a roster, a Moodle group may have passed for the student with its ID.
-    were_groups = {
-        each.id for each in enrolled if each.name != each.id and letters(each.name) in groups
-    }
-    uploaded = {place.student.id for place in places if place.author}
-    listed = {place.student.id for place in places if place.person}
-    for place in places:
-        id = place.student.id
-        if kept.get(id) is place:
-            continue
-        if place.person and (
-            id in kept or id in were_groups or (id in uploaded and not place.author)
-        ):
-            place.student.id += " (roster)"
-        elif not place.person and (id in kept or (id in listed and not place.author)):
-            place.student.id += " (upload)"
+    were_groups = {s.id for s in enrolled if s.name != s.id and letters(s.name) in groups}
+    uploaded = {each.id for each in students if each.author}
+    listed = {each.id for each in students if each.person}
+    for each in [each for each in students if kept.get(each.id) is not each]:
+        is_taken = each.id in (uploaded if each.person else listed) and not each.author
+        if is_taken or each.id in kept or (each.person and each.id in were_groups):
+            each.id += " (roster)" if each.person else " (upload)"
 
 
-def _as_enrolled(places: list[Place], enrolled: Sequence[Student]) -> Iterator[list[str]]:
+def _as_enrolled(students: list[Entrant], enrolled: Sequence[Student]) -> Iterator[list[str]]:
     """The IDs that each may have had before: by their row of the roster, or their folder's name."""
     by_label = Directory((each, each.aliases) for each in enrolled)
     by_name = Directory((each, spellings(each.name)) for each in enrolled if each.name != each.id)
-    for place in places:
+    for student in students:
         found = []
-        if person := place.person:
-            found = [
-                each
-                for each in by_label.find(person.id)
-                if person.name in ("", each.name) and set(person.labels) <= {*each.aliases}
-            ]
-        elif place.author and not place.author.name and not place.student.holds:
-            folder = place.author.id
+        if person := student.person:
+            found = [each for each in by_label.find(person.id) if person.name in ("", each.name)]
+            found = [each for each in found if set(person.labels) <= set(each.aliases)]
+        elif student.author and not student.author.name and not student.holds:
+            folder = student.author.id
             found = by_label.exact.get(folder) or by_name.find(letters(folder))
             found = [each for each in found if len(found) == 1 and each.name != each.id]
         yield [each.id for each in found]
 
 
-def _hold_mixed_editions(places: list[Place]) -> None:
-    editions: dict[str, set[str]] = {}
-    for student in (place.student for place in places):
-        if student.team and student.edition:
-            editions.setdefault(student.team, set()).add(student.edition)
-    for student in (place.student for place in places):
-        if len(editions.get(student.team, ())) > 1:
-            student.holds.append(f"The roster gives {student.team}'s members different editions.")
-
-
-def _tell_apart(places: list[Place]) -> None:
+def _tell_apart(students: list[Entrant]) -> None:
     """Two uploads under one ID both get a row, and two groups of one name stay two."""
-    counts, seen = Counter(place.student.id for place in places), Counter[str]()
+    counts, seen = Counter(each.id for each in students), Counter[str]()
     teams: dict[str, dict[HandIn | None, int]] = {}
-    for place in places:
-        student = place.student
+    for student in students:
         if counts[shared := student.id] > 1:
             seen[shared] += 1
             student.holds.append(f"{counts[shared]} uploads have the ID {shared}. Each has a row.")
             student.id = f"{shared} #{seen[shared]}"
         if student.team:
             namesakes = teams.setdefault(student.team, {})
-            source = place.hand_in if place.hand_in and place.hand_in.group else None
+            source = student.hand_in if student.hand_in and student.hand_in.group else None
             if (rank := namesakes.setdefault(source, len(namesakes) + 1)) > 1:
                 student.team += f" #{rank}"

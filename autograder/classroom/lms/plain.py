@@ -1,18 +1,11 @@
 """No system: one folder, git clone or archive for each student or group, and any roster."""
 
-from autograder.classroom.lms.download import PLAIN, Download, HandIn, are_alike
-from autograder.classroom.lms.groups import Groups
-from autograder.classroom.lms.roster import (
-    Person,
-    Roster,
-    has_roster_titles,
-    id_columns,
-    name_columns,
-    read_people,
-)
-from autograder.classroom.lms.system import System
-from autograder.classroom.names import Directory, letters, spellings
-from autograder.classroom.sheets import Sheet
+from collections import Counter
+
+from autograder.classroom.lms.roster import IDS, NAMES, Groups, Person, Roster
+from autograder.classroom.lms.system import PLAIN, HandIn, Intake, System, are_alike
+from autograder.classroom.names import letters
+from autograder.classroom.sheets import title_key
 from autograder.classroom.tree import Node, own_folder, read_parts
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
@@ -21,9 +14,10 @@ from autograder.submission.locating import Submission, open_submission
 from autograder.submission.naming import asked_as, is_named, kind_of, listed, mentions
 
 KNOWN_LAYOUTS = (
-    "Give the zip or folder as Canvas, Moodle, Sakai or Gradescope makes it, or a folder with one "
-    "folder or zip for each student."
+    "Give the zip or folder as Blackboard, Brightspace, Canvas, Moodle, Sakai or Gradescope makes "
+    "it, or a folder with one folder or zip for each student."
 )
+GIT_USER = "github username"
 SAMPLE = 5  # the uploads that are opened, to see whether each is one student's
 
 
@@ -33,44 +27,60 @@ class Plain(System):
     def claims(self, root: Node) -> list[Node]:
         return [node for node in root.children.values() if is_upload(node)]
 
-    def read_download(self, root: Node, assignment: Assignment, roster: Roster | None) -> Download:
-        nodes = self.claims(root)
-        _refuse_other_layouts(root, nodes, assignment)
+    def read_download(self, intake: Intake) -> list[HandIn]:
+        nodes = self.claims(intake.root)
+        _refuse_other_layouts(intake.root, nodes, intake.assignment)
         folders = {node.name for node in nodes if node.is_folder}
         hand_ins, twins = [], dict[str, list[HandIn]]()
         for node in nodes:
             stem = stem_of(node)
             id = node.name if stem in folders else stem
-            hand_in = HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)])
-            hand_ins.append(hand_in)
-            twins.setdefault(stem, []).append(hand_in)
-        for stem in folders:
-            are_copies = are_alike(twins[stem], assignment.manifest.limits)
-            for each in twins[stem] if len(twins[stem]) > 1 else ():
+            hand_ins.append(HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)]))
+            twins.setdefault(stem, []).append(hand_ins[-1])
+        for stem in (each for each in folders if len(twins[each]) > 1):
+            are_copies = are_alike(twins[stem], intake.assignment.manifest.limits)
+            for each in twins[stem]:
                 doubt = f"There is both a folder and an archive {stem}. Each has a row."
                 (each.flags if are_copies else each.holds).append(doubt)
-        if roster:
-            self.find_owners(hand_ins, roster)
-        return Download(hand_ins)
-
-    def find_owners(self, hand_ins: list[HandIn], roster: Roster) -> None:
-        find_groups(hand_ins, [each.id for each in hand_ins], roster)
+        _find_owners(hand_ins, intake.roster)
+        return hand_ins
 
     def is_export(self, rows: list[list[str]]) -> bool:
-        return has_roster_titles(rows[0])
+        return not {*IDS, *NAMES, GIT_USER}.isdisjoint(map(title_key, rows[0]))
 
-    def read_roster(self, sheet: Sheet, label: str) -> Roster:
-        return read_people(Roster(label, self.name, sheet), id_columns(sheet), name_columns(sheet))
+    def read_roster(self, roster: Roster) -> None:
+        """GitHub Classroom's identifier is staff's own: a name, an ID or an address."""
+        users = roster.columns(GIT_USER)
+        own = roster.columns("identifier", "roster identifier") if users else []
+        roster.read([*own, *roster.id_columns, *users], roster.name_columns)
+        for person in (each for each in roster.people if users and " " in each.id):
+            person.name = person.id  # the other is that of their profile
+        roster.names_clones = bool(users)
 
 
-def find_groups(hand_ins: list[HandIn], names: list[str], roster: Roster) -> None:
+def _find_owners(hand_ins: list[HandIn], roster: Roster) -> None:
     """Mark the uploads that bear a group's name. A name such as 7 may be a student's too."""
-    groups = Groups(roster.people)
-    people = Directory((p, [*p.labels, *spellings(p.name)]) for p in roster.people)
-    found = [(groups.find(n), bool(people.find(n) or people.find(letters(n)))) for n in names]
+    groups, by_label, by_name = Groups(roster), roster.by_label(), roster.by_name()
+    names = [each.id for each in hand_ins]
+    if roster.names_clones:
+        # In ASSIGNMENT-USER both may have hyphens, so take the start that fits the most clones.
+        starts = Counter(
+            name[:at]
+            for name in names
+            for at in range(len(name))
+            if name[:at][-1:] in "-" and (by_label.find(name[at:]) or groups.find(name[at:]))
+        )
+        start = max(starts, key=lambda text: (starts[text], -len(text)), default="")
+        if 2 * sum(name.startswith(start) for name in names) >= len(names):  # not one stranger's
+            names = [name.removeprefix(start) for name in names]
+
+    def is_listed(name: str) -> bool:
+        return any(by_label.find(n) or by_name.find(n) for n in (name, letters(name)))
+
+    found = [(groups.find(n), is_listed(n)) for n in names]
     # If the others are all students', or all groups', then so is one that could be either.
     kinds = {is_student for group, is_student in found if bool(group) != is_student}
-    for hand_in, (group, is_student) in zip(hand_ins, found, strict=True):
+    for hand_in, name, (group, is_student) in zip(hand_ins, names, found, strict=True):
         if group and (not is_student or kinds == {False}):
             hand_in.group, hand_in.authors = group, []
         elif group and kinds != {True}:
@@ -79,6 +89,8 @@ def find_groups(hand_ins: list[HandIn], names: list[str], roster: Roster) -> Non
                 f"{hand_in.id} is both a student and a group, so this upload was given to neither. "
                 f"Rename the one or the other."
             )
+        elif roster.names_clones and len(owners := by_label.find(name)) == 1:
+            hand_in.authors = [Person(owners[0].id, aliases=[hand_in.id])]
 
 
 def stem_of(node: Node) -> str:

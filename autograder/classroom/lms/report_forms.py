@@ -5,7 +5,7 @@ import io
 import json
 import re
 import tarfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from html.parser import HTMLParser
 
 from autograder.classroom.lms.route import REPORT_FILE
@@ -68,9 +68,8 @@ def _as_tar(page: str) -> bytes:
 
 def _as_notebook(page: str) -> bytes:
     cell = {"cell_type": "raw", "metadata": {}, "source": as_text(page)}
-    return json.dumps(
-        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    ).encode()
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook).encode()
 
 
 # The best first: the whole page with its figures, and then its text.
@@ -85,9 +84,8 @@ FORMS: dict[tuple[str, ...], Callable[[str], bytes]] = {
 }
 
 
-def best_name(names: Iterable[str]) -> str:
+def best_name(names: list[str]) -> str:
     """The name under which a report reads best; "" if it can go under none, as with a PDF's."""
-    names = list(names)
     return next((name for kinds in FORMS for name in names if name.lower().endswith(kinds)), "")
 
 

@@ -1,50 +1,97 @@
 """The way out: from final totals and reports to the files that the LMS imports."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from autograder.classroom.lms.route import Report, Returned, Route, Totals
-from autograder.classroom.lms.systems import SYSTEMS
+from autograder.classroom.lms.intake import SYSTEMS
+from autograder.classroom.lms.route import EXCUSED, Returned, Route, Totals, Upload, common_total
+from autograder.classroom.lms.system import System
+from autograder.classroom.sheets import number, render
 from autograder.submission.naming import listed
+
+# A student's report as HTML. If the flag is set, their whole group sees it: nothing personal.
+Report = Callable[[str, bool], str]
 
 
 def hand_back(
-    route: Route, totals: Totals, report: Report | None, excused: Collection[str] = ()
+    route: Route,
+    totals: Totals,
+    report: Report | None,
+    excused: Collection[str] = (),
+    penalised: Collection[str] = (),
 ) -> Returned:
     """`totals` has only the final ones. There is no `report` until reports are published."""
     if not route.system:
         return Returned()
     system, excused = SYSTEMS[route.system], set(excused)
-    totals = {id: total for id, total in totals.items() if id not in excused}
-    returned = system.write(route, totals, report, excused)
-    for upload in returned.uploads:
-        settled = {*totals, *(excused if system.imports_excuses else ())}
-        rows = route.grades.rows if route.grades else []
-        places = route.recipients if "feedback" in upload.file else rows
-        upload.students = [id for at in places if settled >= {*at.students} for id in at.students]
-    returned.warnings[:0] = route.warnings
-    names = [label for id, label in route.labels.items() if id in excused]
-    if names and not system.imports_excuses:
-        returned.warnings.append(
-            f"{route.system}'s import cannot excuse a student, so it has no grade for "
-            f"{listed(names)}. Exclude the assignment from their total in its gradebook, by hand."
+    # Two places are all that Sakai takes.
+    totals = {id: round(total, 2) for id, total in totals.items() if id not in excused}
+    grades = _grades(system, route, totals, excused, set(penalised))
+    files = (
+        [grades, _reports(system, route, totals, report, grades.content)] if report else [grades]
+    )
+    if grades.content:
+        grades.content = system.pack_grades(route, grades.content)
+    if report and system.report_file == system.grade_file:  # one zip takes both
+        reports = files.pop()
+        grades.students = list(dict.fromkeys(grades.students + reports.students))
+        grades.cautions += reports.cautions
+        if reports.content:
+            grades.content, grades.how = reports.content, f"{grades.how} {reports.how}"
+    unmade = [text for each in files if not each.content for text in each.cautions]
+    return Returned([each for each in files if each.content], unmade)
+
+
+def _grades(
+    system: System, route: Route, totals: Totals, excused: set[str], penalised: set[str]
+) -> Upload:
+    """A row with no final total is left out, since a blank would erase the grade there."""
+    upload = Upload(system.name, system.grade_file, b"", system.how_to_grade, [], [*route.warnings])
+    if not system.imports_excuses and (names := route.named(excused)):
+        upload.cautions.append(
+            f"{system.name}'s import cannot excuse a student, so it has no grade for {names}. "
+            f"Exclude the assignment from their total in its gradebook, by hand."
         )
+        excused = set()
+    if not (grades := route.grades):
+        upload.cautions.append(f"There is no grade file for {system.name}: {system.needs}")
+        return upload
+    rows = list(grades.head)
+    for row in grades.rows:
+        total = common_total(row.students, totals)
+        if excused.issuperset(row.students):
+            grade = EXCUSED
+        elif total is not None and (grades.scale is None or total in grades.scale):
+            grade = number(total).replace(".", grades.decimal_sign)
+        else:
+            continue
+        rows.append([*row.cells[: grades.grade_at], grade, *row.cells[grades.grade_at + 1 :]])
+        upload.students += row.students
+    upload.content = render(rows, grades.delimiter)
+    known = {id for row in grades.rows for id in row.students}
+    with_rows = {id: total for id, total in totals.items() if id in known}
+    upload.cautions += system.cautions(route, with_rows, penalised & with_rows.keys())
+    if names := route.named({*totals, *excused} - known - set(route.excused)):
+        upload.cautions.append(
+            f"The grade file lacks {names}, whose ID in {system.name} is not known. "
+            f"Give its latest export as --roster, or enter those totals by hand."
+        )
+    return upload
 
-    def left_out(wanted: Collection[str], reached: set[str]) -> list[str]:
-        return [label for id, label in route.labels.items() if id in wanted and id not in reached]
 
-    if route.grades:
-        rows = {id for row in route.grades.rows for id in row.students}
-        graded = {*totals, *(excused if system.imports_excuses else ())}
-        if lost := left_out(graded, rows.union(route.excused)):
-            returned.warnings.append(
-                f"The grade file lacks {listed(lost)}, whose ID in {route.system} is not known. "
-                f"Give its latest export as --roster, or enter those totals by hand."
-            )
-    if report:
-        returned.warnings += route.feedback_warnings
-        if lost := left_out(totals, {id for each in route.recipients for id in each.students}):
-            returned.warnings.append(
-                f"{route.system} cannot take the reports of {listed(lost)} in a zip. They are in "
-                f"reports/, to attach by hand."
-            )
-    return returned
+def _reports(system: System, route: Route, totals: Totals, report: Report, table: bytes) -> Upload:
+    """A report goes back only when the total of everyone who will see it is final."""
+    upload = Upload(system.name, system.report_file, b"", system.how_to_report)
+    final = [to for to in route.recipients if totals.keys() >= set(to.students)]
+    upload.students = [id for to in final for id in to.students]
+    upload.cautions += route.feedback_warnings
+    if route.recipients:
+        made = ((to, report(to.students[0], to.shared)) for to in final)
+        pages = ((to, page.encode(errors="replace").decode()) for to, page in made)  # as UTF-8 can
+        upload.content = system.pack_reports(route, pages, totals, table)
+    unreached = totals.keys() - {id for to in route.recipients for id in to.students}
+    if lost := [label for id, label in route.labels.items() if id in unreached]:
+        upload.cautions.append(
+            f"{system.name} cannot take the reports of {listed(lost)} in a file. They are in "
+            f"reports/, to attach by hand."
+        )
+    return upload

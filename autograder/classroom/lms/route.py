@@ -1,19 +1,15 @@
 """The way back to the LMS, as plain data: it is stored, so the download is not needed again."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from autograder.classroom.sheets import number, render
-
 REPORT_FILE = "report.html"
 EXCUSED = "EX"  # as Canvas writes it
 
-Totals = Mapping[str, float]  # by student ID; the final ones only
-# A student's report as HTML. If the flag is set, their whole group sees it: nothing personal.
-Report = Callable[[str, bool], str]
+Totals = Mapping[str, float]  # by student ID; the final ones only, to two places
 
 
 class GradeRow(BaseModel):
@@ -28,39 +24,30 @@ class GradeFile(BaseModel):
     delimiter: str = ","
     decimal_sign: str = "."
     is_copied: bool = False  # from the system's own export, which knows its titles best
+    scale: list[float] | None = None  # the only totals that it takes, if it does not take all
 
-    def filled_in(self, totals: Totals, excused: Collection[str] = ()) -> bytes:
-        """A row with no final total is left out, since a blank would erase the grade there."""
-        rows = list(self.head)
-        for row in self.rows:
-            if all(student in excused for student in row.students):
-                grade = EXCUSED
-            elif (total := common_total(row.students, totals)) is not None:
-                grade = number(total).replace(".", self.decimal_sign)
-            else:
-                continue
-            rows.append([*row.cells[: self.grade_at], grade, *row.cells[self.grade_at + 1 :]])
-        return render(rows, self.delimiter)
+    def add(self, students: Iterable[str], cells: list[str]) -> None:
+        self.rows.append(GradeRow(students=list(students), cells=cells))
 
     def with_rows_of(self, other: "GradeFile") -> Self:
         """For the students who have none here."""
         have = {student for row in self.rows for student in row.students}
         ours, theirs = self.head[-1], other.head[-1]
-        rows = list(self.rows)
+        merged = self.model_copy(update={"rows": list(self.rows)})
         for row in (each for each in other.rows if have.isdisjoint(each.students)):
             # Titles may be translated, so they count only where the layouts differ.
             titles = ours if self.grade_at == other.grade_at else theirs
             by_title = dict(zip(titles, row.cells, strict=False))
             cells = row.cells if ours == theirs else [by_title.get(title, "") for title in ours]
-            rows.append(GradeRow(students=row.students, cells=cells))
-        return self.model_copy(update={"rows": rows})
+            merged.add(row.students, cells)
+        return merged
 
 
 class Recipient(BaseModel):
     """One place in the LMS where a report can be put."""
 
     students: list[str]  # all who are known to see it
-    address: str  # its path in the zip
+    address: str  # its path in the zip, or the student's name in a table
     shared: bool = False  # whether it is a group's
     comment: str = ""  # what staff have written there already
     is_made_up: bool = False  # if the download has no folder of theirs to take it from
@@ -76,7 +63,7 @@ class Route(BaseModel):
     labels: dict[str, str] = {}  # what messages call each student
     teams: dict[str, list[str]] = {}
     excused: list[str] = []  # in the LMS already
-    warnings: list[str] = []
+    warnings: list[str] = []  # about the grades
     feedback_warnings: list[str] = []  # of no concern until reports are published
 
     def merged(self, newer: "Route") -> "Route":
@@ -100,20 +87,10 @@ class Route(BaseModel):
             }
         )
 
-    def final_reports(self, totals: Totals, report: Report) -> Iterator[tuple[Recipient, str]]:
-        """A report goes back only when the total of everyone who will see it is final."""
-        for recipient in self.recipients:
-            if all(student in totals for student in recipient.students):
-                page = report(recipient.students[0], recipient.shared)
-                yield recipient, page.encode(errors="replace").decode()  # no lone surrogates
-
-    def uneven_teams(self, totals: Totals) -> list[str]:
-        """Those in which someone has a final total that another member does not have."""
-        return [
-            team
-            for team, members in self.teams.items()
-            if common_total(members, totals) is None and any(each in totals for each in members)
-        ]
+    def named(self, students: Collection[str]) -> str:
+        """Every one, however many, since staff have to see to each."""
+        names = [label for id, label in self.labels.items() if id in students]
+        return " and ".join(filter(None, ("; ".join(names[:-1]), *names[-1:])))
 
 
 @dataclass
@@ -131,12 +108,11 @@ class Upload:
 @dataclass
 class Returned:
     uploads: list[Upload] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # about a file that could not be made
 
 
 def common_total(students: list[str], totals: Totals) -> float | None:
-    """To two places, which is all that Sakai takes."""
-    found = {round(totals[each], 2) if each in totals else None for each in students}
+    found = set(map(totals.get, students))
     return found.pop() if len(found) == 1 else None
 
 

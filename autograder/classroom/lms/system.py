@@ -1,96 +1,227 @@
-"""What every system does. A subclass overrides the parts that its system has."""
+"""Who handed in what, and what a system has to say for that to be read and sent back."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
-from autograder.classroom.lms.download import Download, HandIn
-from autograder.classroom.lms.roster import Person, Roster
-from autograder.classroom.lms.route import Report, Returned, Route, Totals
-from autograder.classroom.sheets import Sheet, number
+from autograder.classroom.lms.roster import Groups, Person, Roster
+from autograder.classroom.lms.route import Recipient, Route, Totals
+from autograder.classroom.names import could_be, letters
+from autograder.classroom.sheets import as_number, number
 from autograder.classroom.student import Student
-from autograder.classroom.tree import Node
+from autograder.classroom.tree import Node, Part, read_parts
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import Limits, Manifest
+from autograder.errors import Refused
+from autograder.files import make_zip
+from autograder.submission.archives import is_archive
+from autograder.submission.naming import asked_as
+
+PLAIN = "plain"
+
+Pages = Iterable[tuple[Recipient, str]]  # each one's report, as HTML
 
 
-@dataclass
-class Place:
+@dataclass(eq=False)
+class HandIn:
+    """What one student or one group uploaded last."""
+
+    id: str  # as the download has it: a student's, a group's, or a folder's name
+    authors: list[Person]  # empty for a group whose members only the roster knows
+    parts: list[Part] | None = None  # None if the download lists them, but they uploaded nothing
+    group: str = ""  # its name, if the download says that this is a group's
+    address: str = ""  # the name under which its system takes feedback on it
+    comment: str = ""  # what staff have written on it already
+    submitted: datetime | None = None
+    late: bool | None = None
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)  # for staff
+    holds: list[str] = field(default_factory=list)  # doubts over whose it is
+    earlier: list["HandIn"] = field(default_factory=list)  # their other submissions, oldest first
+
+
+@dataclass(eq=False)
+class Entrant(Student):
     """A student, with their row of the roster and their upload."""
 
-    student: Student
-    person: Person | None
-    hand_in: HandIn | None
+    person: Person | None = None
     author: Person | None = None  # how the download names them, if it does
+    hand_in: HandIn | None = None
+    holds: list[str] = field(default_factory=list)  # doubts over whose work it is
+
+    @property
+    def parts(self) -> list[Part] | None:
+        return self.hand_in.parts if self.hand_in else None
 
 
 @dataclass
-class Matched:
-    """All that a system may need to plan the way back."""
+class Intake:
+    """A download and a roster, and what has been made of them."""
 
     assignment: Assignment
-    download: Download
-    roster: Roster | None
-    places: list[Place]
+    root: Node  # the folder that holds the students
+    system: str  # that of the download
+    roster: Roster
+    has_roster: bool  # a file of groups alone may not list everyone
     column: str | None  # staff's choice of the assignment's column
+    hand_ins: list[HandIn] = field(default_factory=list)
+    students: list[Entrant] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    route: Route = field(default_factory=Route)
 
-    def export_of(self, system: str) -> Roster | None:
-        return self.roster if self.roster and self.roster.system == system else None
+    @property
+    def export(self) -> Roster | None:
+        """The roster, if it comes from the system to which the grades go."""
+        return self.roster if self.roster.system == self.route.system else None
 
-    def known_to(self, system: str) -> Iterator[tuple[Place, Person]]:
-        """Those whose ID in `system` is known: from its export if there is one, or its download."""
-        for place in self.places:
-            if person := (place.person if self.export_of(system) else place.author):
-                yield place, person
+    def known(self) -> list[tuple[Entrant, Person]]:
+        """Those whose ID in that system is known: from its export, or else from its download."""
+        found = ((each, each.person if self.export else each.author) for each in self.students)
+        return [(student, person) for student, person in found if person]
 
-    def by_hand_in(self) -> dict[HandIn, list[Place]]:
-        owners: dict[HandIn, list[Place]] = {}
-        for place in self.places:
-            if place.hand_in:
-                owners.setdefault(place.hand_in, []).append(place)
+    def owners(self) -> dict[HandIn, list[Entrant]]:
+        owners: dict[HandIn, list[Entrant]] = {}
+        for student in self.students:
+            if student.hand_in:
+                owners.setdefault(student.hand_in, []).append(student)
         return owners
+
+    def check_maximum(self, maximum: str) -> None:
+        if as_number(maximum) not in (None, self.route.points):
+            self.route.warnings.append(
+                f"The totals are out of {number(self.route.points)}, but {self.route.system} has "
+                f"the assignment out of {maximum}. Change that before you import them."
+            )
+
+    def find_column(self, heading: re.Pattern[str], otherwise: str) -> int | None:
+        """In a gradebook's export. A `heading` has a title, and may have an ID and a maximum."""
+        header = self.export.sheet.header if self.export else []
+        headings = {
+            at: m for at, text in enumerate(header) if (m := heading.fullmatch(text.strip()))
+        }
+        # A wrong guess would overwrite another assignment's grades, so part of a title won't do.
+        names = {letters(self.assignment.name), letters(self.assignment.manifest.title)}
+        found = [at for at, match in headings.items() if letters(match["title"]) in names]
+        if self.column and self.export:
+            typed = self.column.strip().casefold()
+            texts = {
+                at: (m[0], m["title"], m.groupdict().get("id", "")) for at, m in headings.items()
+            }
+            found = [at for at in texts if typed in map(str.casefold, texts[at])]
+            if len(found) != 1:
+                choices = f"{self.roster.label}'s: {'; '.join(m[0] for m in headings.values())}"
+                raise Refused(f"--column {self.column} is not exactly one of {choices}.")
+        if len(found) == 1:
+            self.check_maximum(headings[found[0]].groupdict().get("maximum") or "")
+            return found[0]
+        self.route.warnings.append(
+            f"No single column of {self.roster.label or 'an export'} is plainly this assignment's, "
+            f"so {otherwise}. Or give the gradebook's export, and name the column with --column."
+        )
+        return None
 
 
 class System:
+    """A subclass overrides the parts that its system has."""
+
     name = ""
     has_own_ids = False  # whether only an ID can match its download to its export
-    imports_grades = False
     imports_excuses = False
+    grade_file = how_to_grade = ""  # the name of what it imports, if it does, and the steps
+    report_file = how_to_report = ""
+    needs = "give its gradebook's export as --roster."  # why there may be no grade file
 
     def claims(self, root: Node) -> list[Node]:
         """The entries of a download that bear this system's names."""
-        return []
+        raise NotImplementedError
 
-    def grade_file(self, root: Node) -> Roster | None:
-        """The roster that comes inside the download."""
-        return None
+    def own_roster(self, root: Node) -> Roster:
+        """One that comes inside the download."""
+        return Roster()
 
-    def read_download(self, root: Node, assignment: Assignment, roster: Roster | None) -> Download:
+    def read_download(self, intake: Intake) -> list[HandIn]:
         raise NotImplementedError
 
     def is_export(self, rows: list[list[str]]) -> bool:
         """Whether these rows, the first of them a header, are this system's list of students."""
         return False
 
-    def read_roster(self, sheet: Sheet, label: str) -> Roster:
-        raise NotImplementedError
+    def read_roster(self, roster: Roster) -> None:
+        roster.read(roster.id_columns, roster.name_columns)
 
-    def plan(self, matched: Matched, route: Route) -> None:
+    def is_same(self, author: Person, person: Person, named: list[Person]) -> bool:
+        """Whether a shared ID makes them one: it may be someone else's in another system."""
+        is_in_doubt = author.name and person.name and len(named) == 1
+        return not is_in_doubt or could_be(author.name, person.name)
+
+    def plan(self, intake: Intake, route: Route) -> None:
         """Fill in where each grade and each report goes."""
 
-    def write(
-        self, route: Route, totals: Totals, report: Report | None, excused: Collection[str]
-    ) -> Returned:
-        """The files to import. There is no `report` until reports are published."""
-        return Returned()
+    def cautions(self, route: Route, totals: Totals, penalised: Collection[str]) -> Iterator[str]:
+        """What an import of these totals does besides. The `penalised` lost marks for lateness."""
+        yield from ()
 
+    def pack_grades(self, route: Route, table: bytes) -> bytes:
+        """The `table` is UTF-8, with a byte-order mark."""
+        return table
 
-def ids_of(places: list[Place]) -> list[str]:
-    return [place.student.id for place in places]
+    def pack_reports(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+        return make_zip((to.address, page.encode()) for to, page in pages)
 
-
-def check_maximum(route: Route, maximum: str) -> None:
-    if re.fullmatch(r"\d+([.,]\d+)?", maximum) and float(maximum.replace(",", ".")) != route.points:
-        route.warnings.append(
-            f"The totals are out of {number(route.points)}, but {route.system} has the "
-            f"assignment out of {maximum}. Change that before you import them."
+    def disagreement(self, cause: str) -> Refused:
+        return Refused(
+            f"The download has no known layout: its names look like {self.name}'s, but {cause}. "
+            f"Give one assignment's download, as the LMS makes it."
         )
+
+
+def ids_of(students: Iterable[Student]) -> list[str]:
+    return [each.id for each in students]
+
+
+def are_alike(hand_ins: list[HandIn], limits: Limits) -> bool:
+    first, *others = (each.parts or [] for each in hand_ins)
+    try:
+        return all(read_parts(parts, limits) == read_parts(first, limits) for parts in others)
+    except Refused:
+        return False
+
+
+def last_of_each(submissions: Iterable[HandIn], roster: Roster) -> list[HandIn]:
+    """For a download that has every submission, under a student's name or a group's."""
+    by_id: dict[str, list[HandIn]] = {}
+    for each in sorted(submissions, key=lambda each: each.submitted or datetime.min):
+        by_id.setdefault(each.id, []).append(each)
+    hand_ins = [replace(own[-1], earlier=own[:-1]) for own in by_id.values()]
+    groups, people = Groups(roster), roster.by_label()
+    for each in hand_ins:
+        if each.earlier and not each.earlier[0].submitted:
+            each.holds.append("Their times could not be read, so choose the attempt that counts.")
+        if groups.find(each.group) and not people.find(each.group):
+            each.authors = []
+        else:
+            each.group = ""
+    return hand_ins
+
+
+def latest_versions(
+    manifest: Manifest, files: list[tuple[str, Part]]
+) -> tuple[list[Part], list[str]]:
+    """The files that count, and notes on the others.
+
+    `files` come newest first, each with the name that it had before the system numbered it.
+    """
+    given = {name for _, (name, _) in files}
+    parts, notes, taken = [], [], dict[str, str]()
+    for original, (name, node) in files:
+        # notes-1.pdf and notes-2.pdf may be two documents, so those keep their names.
+        repeats = asked_as(manifest, original) or original.endswith(".py")
+        used = original if repeats or (original in given and is_archive(original)) else name
+        slot = asked_as(manifest, used) or used
+        if slot in taken:
+            notes.append(f"Used {taken[slot]}, which was uploaded after {name}.")
+        else:
+            taken[slot] = name
+            parts.append((used, node))
+    return parts, notes

@@ -18,7 +18,7 @@ class Register:
         self.in_use = [each for each in self.downloads if each.number not in self.withdrawn]
         listed = {student for each in self.in_use for student in each.uploads}
         # An attempt that two downloads held stays until both are withdrawn.
-        self._brought = {id for each in self.in_use for id in each.uploads.values()}
+        self._brought = {id for each in self.in_use for id in each.attempts}
         self.students: dict[str, Student] = {}
         self.owners: dict[str, list[str]] = {}  # of each attempt
         known = log.known_students().values()

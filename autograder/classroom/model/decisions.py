@@ -252,6 +252,11 @@ class Delivery(Decision):
     route: dict[str, Any] = {}  # back to the LMS
     notices: tuple[str, ...] = ()
     lists: str = ""  # a digest of the roster, the groups and the column that it was read with
+    earlier: tuple[str, ...] = ()  # the attempts in it that came before those in `uploads`
+
+    @property
+    def attempts(self) -> set[str]:
+        return {*self.uploads.values(), *self.earlier}
 
     @property
     def name(self) -> tuple[str, ...]:
