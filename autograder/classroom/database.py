@@ -29,7 +29,7 @@ class Database:
         self.path, self.if_damaged, self.lock = path, if_damaged, threading.RLock()
         with explained(path, if_damaged):
             self.connection = sqlite3.connect(
-                path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         self.connection.text_factory = lambda raw: raw.decode(errors="replace")
         try:
@@ -105,7 +105,7 @@ def locked(path: Path, wait_seconds: float, if_taken: str = "") -> Iterator[None
     """Keep other threads and processes out. The lock ends with the process, however that ends."""
     advice = "Delete it: it holds nothing."
     with explained(path, advice):
-        connection = sqlite3.connect(path, wait_seconds, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=wait_seconds, isolation_level=None)
     with closing(connection):
         with explained(path, advice, if_taken):
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

@@ -6,6 +6,7 @@ import traceback
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_loader
 from pathlib import Path
+from typing import Any
 
 
 class AnyCaseFinder:
@@ -16,7 +17,8 @@ class AnyCaseFinder:
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         file = self.paths.get(f"{name}.py".casefold())
-        return spec_from_loader(name, SourceFileLoader(name, file)) if file else None
+        loader: Any = file and SourceFileLoader(name, file)  # mypy's stubs refuse it on 3.15
+        return spec_from_loader(name, loader) if loader else None
 
 
 def run_script(file: Path) -> str | None:
