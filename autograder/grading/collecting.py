@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from graphlib import CycleError, TopologicalSorter
 
 from autograder.course.manifest import ANSWERS_FILE, Manifest
 from autograder.course.suite import Check
@@ -41,32 +40,24 @@ def running_order(checks: Sequence[Check], manifest: Manifest) -> list[Check]:
 
     All public checks come first, as code that has seen a hidden input could print it in one.
     """
-    waits_for: dict[Check, list[Check]] = {}
-    for check in checks:
+    order: dict[Check, None] = {}
+
+    def place(check: Check, waiting: list[Check]) -> None:
+        if check in waiting:
+            circle = ", ".join(each.name for each in waiting[waiting.index(check) :])
+            raise BrokenAssignment(f"{circle} wait for each other, by after= and builds_on.")
         if check.after and check.after not in [c.name for c in checks if c.hidden <= check.hidden]:
             kind = "check" if check.hidden else "public check"
             raise BrokenAssignment(f"{check.name} comes after {check.after}, which is no {kind}.")
         parts = manifest.parts_of(check.target)
-        waits_for[check] = [
-            other
-            for other in checks
-            if other.name == check.after or (other.hidden == check.hidden and other.target in parts)
-        ]
-    try:
-        TopologicalSorter(waits_for).prepare()
-    except CycleError as error:
-        circle = ", ".join(check.name for check in error.args[1][1:])
-        raise BrokenAssignment(f"{circle} wait for each other, by after= and builds_on.") from error
-    order: dict[Check, None] = {}
-
-    def place(check: Check) -> None:
-        if check not in order:
-            for earlier in waits_for[check]:
-                place(earlier)
-            order[check] = None
+        for other in checks:
+            is_of_part = other.hidden == check.hidden and other.target in parts
+            if (is_of_part or other.name == check.after) and other not in order:
+                place(other, [*waiting, check])
+        order[check] = None
 
     for check in checks:
-        place(check)
+        place(check, [])
     return list(order)
 
 

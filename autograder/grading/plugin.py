@@ -91,9 +91,8 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         schedule = Schedule(ours, judging.assignment.manifest)
     except (Refused, GraderFault) as error:
         stop(error)
-    items[:] = schedule.prepare(judging, schedule.order) + [
-        item for item in items if item not in ours
-    ]
+    others = [item for item in items if item not in ours]
+    items[:] = schedule.prepare(judging, schedule.order) + others
 
 
 def _from_command_line(config: pytest.Config, file: Path) -> Judging:
@@ -103,10 +102,8 @@ def _from_command_line(config: pytest.Config, file: Path) -> Judging:
     config.add_cleanup((launcher := Launcher(course.private_paths, trusted)).close)
     require_confinement(launcher)
     assignment = Assignment(course, file.parents[1].name, config.getoption("data"))
-    submission = prepare(launcher, assignment, work)
-    config.add_cleanup(
-        (judging := Judging(launcher, ReferenceValues(assignment), submission)).close
-    )
+    judging = Judging(launcher, ReferenceValues(assignment), prepare(launcher, assignment, work))
+    config.add_cleanup(judging.close)
     return judging
 
 

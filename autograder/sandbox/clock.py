@@ -9,6 +9,7 @@ import ctypes
 import math
 import signal
 import sys
+import threading
 import time
 
 import psutil
@@ -37,30 +38,28 @@ class Stalled(GraderFault):
         )
 
 
-class ProcessorClock:
-    """A child's processor time. To ask the system takes longer than most calls do."""
+class Stopwatch:
+    """Times a child's requests, one at a time, and ends the child if one costs too much."""
 
     def __init__(self, process: psutil.Process) -> None:
-        self.process, self.seconds, self.read_at = process, 0.0, -math.inf
+        self.process, self.is_running, self.lock = process, False, threading.Lock()
+        self.reading, self.read_at = 0.0, -math.inf
 
-    def read(self, max_age: float = RESOLUTION) -> float:
+    def read(self, max_age: float) -> float:
+        """The child's processor time. To ask the system takes longer than most calls do."""
         if time.monotonic() - self.read_at > max_age:
-            self.read_at, self.seconds = time.monotonic(), _processor_seconds([self.process])
-        return self.seconds
+            self.read_at, self.reading = time.monotonic(), _processor_seconds([self.process])
+        return self.reading
 
-
-class Stopwatch:
-    """Times one request, and ends the child if it costs more than `limit` seconds."""
-
-    def __init__(self, clock: ProcessorClock, limit: float) -> None:
-        self.clock, self.process, self.limit = clock, clock.process, limit
+    def start(self, limit: float) -> None:
         # From the last reading, so that none of a run of quick calls goes uncharged.
-        self.at_start, self.last_tick = clock.read(TICK_SECONDS), time.monotonic()
+        self.at_start, self.last_tick, self.limit = self.read(TICK_SECONDS), time.monotonic(), limit
         self.computing = self.sleeping = self.waiting = 0.0  # waiting includes the other two
         self.overhead = 0.0  # the grader's own work in the child, by the child's account
         self.in_stand_ins = 0.0  # what their answers have cost other children
         self.is_childs_turn = self.was_asleep = self.has_stalled = False
         self.interrupted_at: float | None = None  # by `spent`
+        self.is_running = True
 
     @property
     def spent(self) -> float:
@@ -84,7 +83,9 @@ class Stopwatch:
         self.is_childs_turn, self.was_asleep = to_child, False
 
     def stop(self) -> None:
-        self.computing = max(self.computing, self.clock.read() - self.at_start)
+        with self.lock:
+            self.is_running = False
+        self.computing = max(self.computing, self.read(RESOLUTION) - self.at_start)
 
     def tick(self) -> None:
         now = time.monotonic()

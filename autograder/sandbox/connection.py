@@ -12,7 +12,7 @@ import psutil
 
 from autograder.errors import GraderFault, Refused
 from autograder.sandbox import wire
-from autograder.sandbox.clock import TICK_SECONDS, ProcessorClock, Stalled, Stopwatch
+from autograder.sandbox.clock import TICK_SECONDS, Stalled, Stopwatch
 from autograder.sandbox.launcher import Started
 
 MAX_IDLE_BYTES = 48 * 2**20  # beyond what it started with
@@ -82,27 +82,24 @@ class Connection:
         if "refused" in greeting:
             self.close()
             raise Refused(greeting["refused"])
-        self.process = psutil.Process(greeting["pid"])
-        self.clock = ProcessorClock(self.process)
-        self.initial_bytes = self.process.memory_info().rss
-        self.watch: Stopwatch | None = None  # of the request that is under way
-        self.watch_lock = threading.Lock()
+        self.watch = Stopwatch(psutil.Process(greeting["pid"]))
+        self.most_idle_bytes = self.watch.process.memory_info().rss + MAX_IDLE_BYTES
         threading.Thread(target=self.keep_time, daemon=True).start()
 
     def keep_time(self) -> None:
         while self.alive:
             time.sleep(TICK_SECONDS)
-            with self.watch_lock:
-                if self.watch:
+            with self.watch.lock:
+                if self.watch.is_running:
                     self.watch.tick()
 
     def ask(self, request: dict[str, Any], limit: float, answer: Answerer | None = None) -> Reply:
         """Have the child's `Worker` carry out `request`, at a cost of `limit` seconds at most."""
         self.request_id += 1
         request = {"do": request, "id": self.request_id, "reply_bytes": self.reply_bytes}
-        watch = self.watch = Stopwatch(self.clock, limit)
+        (watch := self.watch).start(limit)
         try:
-            reply = self.converse(request, watch, answer)
+            reply = self.converse(request, answer)
         except (EOFError, OSError):
             reply = Reply(failure=Failure(self.close(), fatal=True))
         except (wire.Garbled, wire.TooLarge) as error:
@@ -111,9 +108,7 @@ class Connection:
             self.close()
             raise
         finally:
-            with self.watch_lock:
-                self.watch = None
-        watch.stop()
+            watch.stop()
         if watch.is_up:
             lines = reply.failure.lines if reply.failure else []
             reply = Reply(failure=Failure("time", lines=lines, fatal=True))
@@ -126,37 +121,37 @@ class Connection:
         reply.seconds, reply.excused_seconds = max(watch.seconds, 0), watch.excused
         return reply
 
-    def converse(self, outgoing: Any, watch: Stopwatch, answer: Answerer | None) -> Reply:
+    def converse(self, outgoing: Any, answer: Answerer | None) -> Reply:
         """Before it replies, a child may have any number of questions answered."""
         while True:
-            message = self.exchange(wire.encode(outgoing), watch)
+            message = self.exchange(wire.encode(outgoing))
             if not (answer and (reply := answer(message))):
                 return _as_reply(message)
-            watch.in_stand_ins += reply.seconds + reply.excused_seconds
+            self.watch.in_stand_ins += reply.seconds + reply.excused_seconds
             outgoing = {"printed": reply.printed, "repeatable": reply.repeatable}
             if reply.failure:
                 outgoing["reason"] = f"{reply.failure.kind}: {reply.failure.text[:200]}"
             else:
                 outgoing["value"] = wire.encode(reply.value)
 
-    def exchange(self, body: bytes, watch: Stopwatch) -> dict[str, Any]:
-        watch.pass_turn(to_child=True)
+    def exchange(self, body: bytes) -> dict[str, Any]:
+        self.watch.pass_turn(to_child=True)
         with contextlib.suppress(BrokenPipeError):  # it may have left a last message
             wire.send(self.child.requests, body)
         body = wire.receive(self.child.replies, self.reply_bytes)
-        watch.pass_turn(to_child=False)
+        self.watch.pass_turn(to_child=False)
         match wire.decode(body):
             case {"id": int(number), "overhead": float(overhead)} as message if (
                 number == self.request_id and 0 <= overhead < math.inf
             ):
-                watch.overhead = overhead
+                self.watch.overhead = overhead
                 return dict(message)
         raise wire.Garbled
 
     def close_if_large(self) -> None:
         """For an idle child. Otherwise each of a submission's could hold the memory limit."""
         with contextlib.suppress(psutil.Error):
-            if self.alive and self.process.memory_info().rss - self.initial_bytes > MAX_IDLE_BYTES:
+            if self.alive and self.watch.process.memory_info().rss > self.most_idle_bytes:
                 self.close()
 
     def close(self) -> str:

@@ -23,7 +23,7 @@ from autograder.sandbox.child.tracebacks import describe_error, student_lines
 from autograder.sandbox.child.tracing import Tracer
 from autograder.sandbox.values import Handle, Opaque, save_files
 
-MAX_COLLECTED_FILES = 50
+MOST_FILES = 50  # that are collected
 DRAWING = "autograder.sandbox.figures.drawing"  # it is loaded only for code that names matplotlib
 
 Target = str | Handle  # a name in the module, or something that a call has returned
@@ -87,11 +87,12 @@ class Worker:
             surroundings.seed_everything(seed)
         os.chdir(self.folder)
         surroundings.connect_streams(self.prints)
-        before = self.list_files() if collect else None
+        before = self.list_files() if collect else set()
         try:
             value = getattr(self, action)(**details)
             with self.overhead:
-                files = {} if before is None else self.files_changed_since(before)
+                written = sorted(self.list_files() - before)[:MOST_FILES] if collect else []
+                files = {name: Path(self.folder, name).read_bytes() for name, _ in written}
                 packed = wire.encode(value, self.convert)
             return self.reply(value=packed, files=files)
         except BaseException as error:
@@ -211,19 +212,11 @@ class Worker:
         with self.overhead:
             return save_files(wire.decode(arguments, as_pandas=True))
 
-    def list_files(self) -> dict[str, int]:
-        paths = (f"{at}/{name}" for at, _, names in os.walk(self.folder) for name in names)
-        return {
-            path[len(self.folder) + 1 :].replace(os.sep, "/"): os.stat(path).st_mtime_ns
-            for path in filter(os.path.isfile, paths)
-        }
-
-    def files_changed_since(self, before: dict[str, int]) -> dict[str, bytes]:
-        changed = [name for name, time in self.list_files().items() if before.get(name) != time]
-        return {
-            name: Path(self.folder, name).read_bytes()
-            for name in sorted(changed)[:MAX_COLLECTED_FILES]
-        }
+    def list_files(self) -> set[tuple[str, int]]:
+        """Each with the time at which it was written."""
+        paths = (Path(at, name) for at, _, names in os.walk(self.folder) for name in names)
+        files = filter(os.path.isfile, paths)
+        return {(f.relative_to(self.folder).as_posix(), f.stat().st_mtime_ns) for f in files}
 
     def say_where(self, signal_number: int, frame: FrameType | None) -> None:
         """The time is up: tell the grader which line was running, and leave."""
