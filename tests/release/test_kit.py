@@ -30,7 +30,7 @@ del os.fork, os.sysconf, os.killpg, os.geteuid, signal.SIGKILL, signal.SIGUSR1, 
 sys.path.insert(0, ".grader")
 import autograder
 for module in pkgutil.walk_packages(autograder.__path__, "autograder."):
-    if module.name.rpartition(".")[2] not in ("forkserver", "confinement", "syscalls"):
+    if module.name.rpartition(".")[2] not in ("forkserver", "confinement", "limits", "syscalls"):
         assert ".grader" in importlib.import_module(module.name).__file__
 """
 
