@@ -22,6 +22,9 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
     "exp": math.exp,
     "sqrt": math.sqrt,
 }
+# As a Term's text has them. A range runs upwards, so as a difference it would be negative.
+BOUND = r"-?[\d.]+(?:e[-+]\d+)?(?:%| / [\d.]+| \* 10\^-?\d+)?"
+RANGE = re.compile(rf"{BOUND} - {BOUND}|\({BOUND} - {BOUND}\)(?:%| \* 10\^-?\d+)?")
 
 
 def _add(a: float, b: float) -> float:
@@ -46,7 +49,10 @@ def parse(text: str, answer: Answer) -> Term:
     tokens = list(tokens_of(text, answer))
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"has more than {MAX_TOKENS} numbers, symbols and signs.", "nonsense")
-    return _Parser(tokens, answer).whole()
+    term = _Parser(tokens, answer).whole()
+    if not answer.is_formula and RANGE.fullmatch(term.text) and term.values[0] < 0:
+        raise Unreadable(f"could mean a range, or {term.values[0]:.6g}. Type one number.")
+    return term
 
 
 class _Parser:

@@ -54,7 +54,9 @@ FORMS = {
     1e-6: ("1 in a million", "1 per million", "1/1,000,000", "2 in 2 million", "1 in 1 000 000"),
     1.5e6: ("1.5 million years", "1,500,000", "1_500_000"),
     -2.5: ("-2 1/2", "−2.5", "-250%"),
-    1 / 3: ("33 1/3%",),
+    1 / 3: ("33 1/3%", "1-2/3"),
+    0.98: ("1 - 2%", "1-0.02", "1-2e-2"),
+    -1: ("2*16 - 33", "log2(2) - 2"),
     2: ("log2(8) - 1", "log_2(4)", "10 - 8", "log10(100)"),
     math.log(2): ("log(2)", "ln 2", "np.log(2)"),
     1 / math.e: ("e^-1", "exp(-1)", "1/e"),
@@ -94,6 +96,10 @@ UNCLEAR = {
             "183 pairs",
             "1&5",
         ),
+    ),
+    "a range": (
+        *("32-33", "32 – 33 leaves", "about 0.1-0.2", "30%-35%", "1-2%", "1/4-1/3", "(32-33)"),
+        *("9e-6 - 1e-5", "2-3e-5", "2-3 x 10^-5", "(2-3)*10^-5", "-3 - -2", "n = 32-33", "[0-1]"),
     ),
     "lacks a sign": ("1 5", "32 64/2", "1/2 1/4", "0.5 125", "1.024.000", "7%2"),
     "two sides": ("2^5 = 64",),
@@ -175,6 +181,12 @@ def test_a_documented_form_reads_back(form):
 @given(documented(), documented(), st.sampled_from(["{} ({})", "{} [{}]", "{}, {}", "{} or {}"]))
 def test_a_second_number_beside_the_first_is_refused(one, other, way):
     assert reading(way.format(one[0], other[0])).cause == "unclear"
+
+
+@seeded
+@given(st.integers(0, 999), st.integers(1, 999), st.sampled_from(["{}-{}", "{} – {}", "{}.5-{}.5"]))
+def test_a_range_is_never_read_as_a_difference(low, width, form):
+    assert reading(form.format(low, low + width)).cause == "unclear"
 
 
 WORDS = "thirds half minus plus one two hundred dozen squared over of per to not less k M twice e"
