@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,13 +40,10 @@ class Labelled:
         return Labelled(self.codes[index], self.labels)
 
 
-@dataclass
-class Departure:
+class Departure(NamedTuple):
     evidence: float  # less the logarithm of its share of the level
     where: str
-    names: list[Hashable]
-    counts: Any
-    probabilities: Floats
+    rows: dict[Any, tuple[int, float]]  # each outcome's count and true probability
     remark: str = "the frequencies are further from the true ones than chance allows"
     cause: Cause = Cause.FREQUENCIES
 
@@ -78,7 +75,9 @@ class Chance:
         departures = _departures(outcomes, table, given, regardless_of or {})
         worst = max(departures, key=lambda departure: departure.evidence, default=None)
         if worst and worst.evidence >= threshold:
-            raise _rejection(label, worst)
+            draws = sum(count for count, _ in worst.rows.values())
+            wrong = frequency_table(f"{label}: {worst.remark}.", worst.where, worst.rows, draws)
+            raise Wrong(str(wrong), worst.cause, wrong.distribution)
 
     def fits(self, outcomes: Any, table: Table, given: tuple[str, Any] | None = None) -> bool:
         """Whether a sample agrees with a mistaken distribution. For hints; it never fails."""
@@ -133,71 +132,61 @@ def _departures(
         cells *= len(labels)
         cells += column
     tally = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+    axes = list(range(len(parts)))  # in one context: the outcome's, then each column's
     rows = table if given else {None: table}
     for index, context in enumerate(context_names):
-        where = f" when {given[0]} is {show(context)}" if given else ""
+        where = f"when {given[0]} is {show(context)}" if given else ""
         row = {name: p for name, p in rows.get(context, {}).items() if p > 0}
         if row and not math.isclose(sum(row.values()), 1, abs_tol=1e-5):
-            raise ValueError(f"the probabilities{where} do not sum to 1")
-        names = [*row, *(name for name in seen if name not in row)]
-        places = np.array([names.index(name) for name in seen], np.intp)
-        own = np.zeros((len(names), *shape[2:]), np.intp)
-        own[places] = tally[index]
-        counts = own.sum(axis=tuple(range(1, own.ndim)))
-        probabilities = np.array(list(row.values()), float) / (sum(row.values()) or 1)
-        if (impossible := np.flatnonzero(counts[len(row) :])).size:
-            shown = [*range(len(row)), *(len(row) + impossible[:3])]
-            padded = np.append(probabilities, np.zeros(len(shown) - len(row)))
-            remark = f"{show(names[shown[len(row)]], 40)} has probability 0, yet it was drawn"
-            yield Departure(
-                math.inf, where, [names[i] for i in shown], counts[shown], padded, remark
-            )
-        elif len(row) > 1 and counts.any():
+            raise ValueError(f"the probabilities {where} do not sum to 1")
+        counts = np.einsum(tally[index], axes, [0]).tolist()
+        drawn = {name: count for name, count in zip(seen, counts, strict=True) if count}
+        impossible = [name for name in drawn if name not in row][:3]
+        true = {name: p / sum(row.values()) for name, p in row.items()}
+        whole = {name: (drawn.get(name, 0), true.get(name, 0.0)) for name in (*row, *impossible)}
+        if impossible:
+            remark = f"{show(impossible[0], 40)} has probability 0, yet it was drawn"
+            yield Departure(math.inf, where, whole, remark)
+        elif len(row) > 1 and drawn:
+            places = np.array([[name == own for own in row] for name in seen], np.intp)
             groups = {
-                name: (
-                    np.moveaxis(own, axis, 0).reshape(len(labels), len(names), -1).sum(2),
-                    labels,
-                )
+                name: (np.einsum(tally[index], axes, [axis, 0]) @ places, labels)
                 for axis, (name, (_, labels)) in enumerate(columns.items(), start=1)
             }
-            in_order = places.take(
-                codes[:ORDERED_DRAWS].compress(contexts[:ORDERED_DRAWS] == index)
-            )
-            whole = Departure(0, where, list(row), counts[: len(row)], probabilities)
-            for departure in _examine(whole, groups, in_order):
-                departure.evidence -= math.log(len(rows))
-                yield departure
+            first = codes[:ORDERED_DRAWS].compress(contexts[:ORDERED_DRAWS] == index)
+            in_order = places.argmax(axis=1).take(first)
+            for each in _examine(Departure(0, where, whole), groups, in_order):
+                yield each._replace(evidence=each.evidence - math.log(len(rows)))
 
 
 def _examine(
     whole: Departure, splits: dict[str, tuple[Any, list[Any]]], in_order: Codes
 ) -> Iterator[Departure]:
     """One context's draws. Half of the level goes to the frequencies; the others share the rest."""
-    size, probabilities = len(whole.names), whole.probabilities
-    overall = tail_bounds.against_frequencies(whole.counts, probabilities)
-    yield replace(whole, evidence=overall - math.log(2))
+    size, (counts, true) = len(whole.rows), map(np.array, zip(*whole.rows.values(), strict=True))
+    overall = tail_bounds.against_frequencies(counts, true)
+    yield whole._replace(evidence=overall - math.log(2))
 
     pairs = np.bincount(in_order[:-1] * size + in_order[1:], minlength=size**2)
-    splits = {**splits, "the draw before": (pairs.reshape(size, size), whole.names)}
+    splits = {**splits, "the draw before": (pairs.reshape(size, size), list(whole.rows))}
     share = math.log(2 * (len(splits) + 1))
     for split, (groups, labels) in splits.items():
-        scores = [tail_bounds.against_frequencies(group[:size], probabilities) for group in groups]
-        departure = replace(whole, evidence=tail_bounds.against_split(scores) - share)
+        scores = [tail_bounds.against_frequencies(group, true) for group in groups]
+        evidence, worst = tail_bounds.against_split(scores) - share, int(np.argmax(scores))
         # Wrong frequencies show in every group too; that is no sign of dependence.
-        if departure.evidence > overall + 5 * size:
-            worst = int(np.argmax(scores))
-            departure.where += (
-                f" {'and' if whole.where else 'when'} {split} is {show(labels[worst])}"
-            )
-            departure.counts = groups[worst, :size]
-            departure.remark = f"the draws depend on {split}, which should make no difference"
-            departure.cause = Cause.DEPENDENCE
-        yield departure
+        if evidence > overall + 5 * size:
+            where = f"{whole.where} and" if whole.where else "when"
+            rows = dict(zip(whole.rows, zip(groups[worst], true, strict=True), strict=True))
+            remark = f"the draws depend on {split}, which should make no difference"
+            where += f" {split} is {show(labels[worst])}"
+            yield Departure(evidence, where, rows, remark, Cause.DEPENDENCE)
+        else:
+            yield whole._replace(evidence=evidence)
 
     if len(in_order):
-        regular = tail_bounds.against_regularity(in_order, probabilities) - share
+        regular = tail_bounds.against_regularity(in_order, true) - share
         remark = "the draws are too regular: an outcome that is behind its share tends to come next"
-        yield replace(whole, evidence=regular, remark=remark, cause=Cause.DEPENDENCE)
+        yield Departure(regular, whole.where, whole.rows, remark, Cause.DEPENDENCE)
 
 
 def factorise(values: Any) -> tuple[Codes, list[Any]]:
@@ -212,14 +201,6 @@ def factorise(values: Any) -> tuple[Codes, list[Any]]:
     numbering: dict[Any, int] = {}
     codes = [numbering.setdefault(value, len(numbering)) for value in values]
     return np.array(codes, np.intp), list(numbering)
-
-
-def _rejection(label: str, departure: Departure) -> Wrong:
-    pairs = zip(departure.counts, departure.probabilities, strict=True)
-    rows, draws = dict(zip(departure.names, pairs, strict=True)), int(departure.counts.sum())
-    wrong = frequency_table(f"{label}: {departure.remark}.", departure.where.strip(), rows, draws)
-    wrong.cause = departure.cause
-    return wrong
 
 
 def frequency_table(

@@ -42,7 +42,6 @@ def evaluate(function: Callable[..., Any], call: Call) -> Any:
 class ReferenceValues:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.mistaken_files: dict[str, dict[str, bytes]] = {}
         self.compared: set[str] = set()  # judged by their values, so they leave nothing to chance
         self.kept: LRUCache[object, tuple[Any, int]] = LRUCache(
             MAX_KEPT_BYTES, getsizeof=lambda entry: min(entry[1], MAX_KEPT_BYTES)
@@ -79,16 +78,12 @@ class ReferenceValues:
 
     def loaded(self, mistake: Mistake) -> Any:
         """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
+        solution = self.assignment.solution
         if isinstance(mistake, TypicalSlip):
-            names = dict(getattr(self.assignment.solution.reference, mistake.target).__globals__)
+            names = dict(getattr(solution.reference, mistake.target).__globals__)
             exec(mistake.source, names)
             return names[mistake.target]
-        if mistake.name not in self.mistaken_files:
-            files = apply_mistake(mistake, self.assignment.solution.files)
-            self.mistaken_files[mistake.name] = files
-        return getattr(
-            self.assignment.solution.modules_of(self.mistaken_files[mistake.name]), mistake.target
-        )
+        return getattr(solution.modules_of(apply_mistake(mistake, solution.files)), mistake.target)
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         if (entry := self.kept.get(key := (code, call.digest))) is None:

@@ -25,7 +25,6 @@ Change = Callable[[Any], Any]
 MUCH = 0.25  # of the calls. With so many right, the fault is in a special case and not the formula
 EACH = "Each wrong value is"
 ROUNDED = f"{EACH} the right one, rounded. Return all the digits, and round only to print."
-ONE_PASS = "Is `return` inside the loop, or is the result started afresh in each pass?"
 FACTORS = {
     -1: "the right one with the opposite sign. Is a minus missing, or a subtraction the wrong way "
     "round?",
@@ -214,10 +213,7 @@ def _of_another_length() -> Iterator[Relation]:
         for what, cut in (("item", itemgetter(rest)), ("column", partial(_columns, rest))):
             hint = f"The result is right, except that its {end} {what}"
             yield _slip(f"{hint} is missing. {advice}", partial(_is, cut))
-            yield _slip(f"{hint} should not be there.", partial(_is_right_after, cut))
-    for end, index in (("first", 0), ("last", -1)):
-        hint = f"The result holds only the {end} item of the right one. {ONE_PASS}"
-        yield Relation(hint, partial(_holds_only, index))
+            yield _slip(f"{hint} should not be there.", partial(_exceeds, cut))
     yield Relation(
         "Before each right item, your result has others that should not be there. Is it added to "
         "inside an inner loop, where once after that loop is meant?",
@@ -240,14 +236,7 @@ def _of_dicts() -> Iterator[Relation]:
         "The entries are right, but there are others too, for things that never occur.",
         lambda s: same({k: v for k, v in s.got.items() if k in s.expected or v}, s.expected),
     )
-    yield Relation(
-        "The entries that you have are right, but some keys are missing.",
-        lambda s: s.got and _is_table(s.expected) and s.agrees({k: s.expected[k] for k in s.got}),
-    )
-    yield Relation(
-        "The right entries are there, beside some keys that should not be.",
-        lambda s: _is_table(s.got) and same({k: s.got[k] for k in s.expected}, s.expected),
-    )
+    yield Relation("The entries are right, but some keys are missing or extra.", _agrees_on_keys)
     yield Relation(
         "Every key has the same list or dict. Is one object shared by all of them, as it is after "
         "`dict.fromkeys(keys, {})`, or when it is made before the loop?",
@@ -294,8 +283,8 @@ def _is(change: Change, seen: Observation) -> bool:
     return seen.agrees(change(seen.expected))
 
 
-def _is_right_after(change: Change, seen: Observation) -> bool:
-    return same(change(seen.got), seen.expected)
+def _exceeds(cut: Change, seen: Observation) -> bool:
+    return same(cut(seen.got), seen.expected)
 
 
 def _alike_after(change: Change, seen: Observation) -> bool:
@@ -313,6 +302,13 @@ def _is_reshaped(seen: Observation) -> bool:
 
 def _has_keys(form: Change, seen: Observation) -> bool:
     return seen.agrees({form(key): value for key, value in seen.expected.items()})
+
+
+def _agrees_on_keys(seen: Observation) -> bool:
+    """Not of a record, such as a node of a tree, whose keys say what kind of thing it is."""
+    fewer, more = sorted((seen.got, seen.expected), key=len)
+    is_table = len(set(map(kind_of, more.values()))) == 1
+    return is_table and 0 < len(fewer) < len(more) and same({k: more[k] for k in fewer}, fewer)
 
 
 def _each_is(change: Change, seen: Observation) -> bool:
@@ -348,15 +344,6 @@ def _differs_by(axis: int | None, is_factor: bool, seen: Observation) -> bool:
     return not is_wiped_out and got.shape == want.shape and np.allclose(got, predicted, 1e-6, 1e-9)
 
 
-def _holds_only(index: int, seen: Observation) -> bool:
-    """By itself, in a list, or among rows that are still zero."""
-    if seen.agrees(item := seen.expected[index]) or seen.agrees([item]):
-        return True
-    unfilled = np.zeros_like(_array(seen.expected))
-    unfilled[index] = item
-    return seen.agrees(unfilled)
-
-
 def _repeats(parts_of: Change, seen: Observation) -> bool:
     def are_alike(parts: Any) -> bool:
         return len(parts) > 1 and all(len(part) and same(part, parts[0]) for part in parts)
@@ -374,11 +361,6 @@ def _has_three_values(table: Any, axis: int | None) -> bool:
 
 def _is_ordinary(leaf: Any) -> bool:
     return isinstance(leaf, int | float) and 1e-7 < abs(leaf) < 1e100
-
-
-def _is_table(entries: dict[Any, Any]) -> bool:
-    """And no record, such as a node of a tree, whose keys say what kind of thing it is."""
-    return len(set(map(kind_of, entries.values()))) == 1
 
 
 def _array(value: Any, like: Any = None) -> Any:

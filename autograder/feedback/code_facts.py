@@ -115,8 +115,6 @@ def _line_has_no_effect(function: ast.FunctionDef) -> Facts:
         is_pure = isinstance(value, ast.Call) and PURE_CALL.fullmatch(ast.unparse(value.func))
         if is_pure or isinstance(value, ast.Compare | ast.BinOp):
             yield value, "a value is worked out and then thrown away. `name = …` would keep it."
-        elif isinstance(value, ast.Attribute):
-            yield value, f"`{value.attr}` is named but not called. That takes `()`."
 
 
 def _method_is_not_called(function: ast.FunctionDef) -> Facts:
@@ -128,39 +126,31 @@ def _method_is_not_called(function: ast.FunctionDef) -> Facts:
     values += [each.value for each in every(function, ast.Subscript)]
     for each in every(function, ast.BinOp):
         values += [each.left, each.right]
-    for value in values:
-        if isinstance(value, ast.Attribute) and value.attr in METHODS:
+    alone = [line.value for line in every(function, ast.Expr)]
+    for value in (*alone, *values):
+        if isinstance(value, ast.Attribute) and (value in alone or value.attr in METHODS):
             yield value, f"`{value.attr}` is named but not called. That takes `()`."
 
 
 def _python_reads_it_otherwise(function: ast.FunctionDef) -> Facts:
-    for line in every(function, ast.Assign):
-        match line.value:
+    for line in every(function, ast.Assign | ast.If):
+        match node := line.test if isinstance(line, ast.If) else line.value:
             case ast.BinOp(ast.List([ast.List() | ast.Dict() | ast.BinOp(ast.List())]), ast.Mult()):
-                yield (
-                    line,
-                    "`*` repeats one list or dict and makes no copy, so all change together.",
-                )
+                yield node, "`*` makes no copy of the list or dict, so all change together."
             case ast.Call(ast.Attribute(attr="fromkeys"), [_, ast.List() | ast.Dict()]):
-                yield line, "all the keys get one and the same list or dict."
-    for test in (line.test for line in every(function, ast.If)):
-        match test:
+                yield node, "all the keys get one and the same list or dict."
             case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(value)]) if value:
-                yield test, "the test is always true: each side of `or` needs its own comparison."
+                yield node, "the test is always true: each side of `or` needs its own comparison."
             case ast.Compare(_, [ast.In() | ast.NotIn(), ast.Eq() | ast.Is()]):
-                yield test, "`a in b == c` means `a in b and b == c`. The `in` alone is the test."
+                yield node, "`a in b == c` means `a in b and b == c`. The `in` alone is the test."
     for loop in every(function, ast.For):
         items, item = ast.unparse(loop.iter), ast.unparse(loop.target)
         if f"{items}.index({item})" in ast.unparse(loop) and not items.isupper():
             yield loop, f"the loop asks `index` where `{item}` is, which finds only its first copy."
-    if ".format(" not in ast.unparse(function):
-        for text in every(function, ast.Constant):
-            for name in re.findall(r"(?<![\w^}])\{(\w+)[:}]", str(text.value)):
-                if name in writes(function) and text.lineno > function.body[0].lineno:
-                    yield (
-                        text,
-                        f"the string has no `f` before it, so `{{{name}}}` is not filled in.",
-                    )
+    for text in [] if ".format(" in ast.unparse(function) else every(function, ast.Constant):
+        for name in re.findall(r"(?<![\w^}])\{(\w+)[:}]", str(text.value)):
+            if name in writes(function) and text.lineno > function.body[0].lineno:
+                yield text, f"the string has no `f` before it, so `{{{name}}}` is not filled in."
 
 
 def _parameter_is_ignored(function: ast.FunctionDef) -> Facts:

@@ -98,7 +98,9 @@ def hint(right, wrong, inputs=TABLES, **known):
         (row, lambda x: [*row(x), 0], "last item should not be there", True),
         (row, lambda x: [0, *row(x)[:-1]], "too late", True),
         (row, lambda x: [y for n in row(x) for y in (n / 2, n)], "inner loop", False),
-        (row, lambda x: row(x)[:1], "only the first", False),
+        (row, lambda x: row(x)[:1], "stops too soon", False),
+        (counts, lambda x: {"ac": counts(x)["ac"], "cg": counts(x)["cg"]}, "missing", False),
+        (counts, lambda x: counts(x) | {"tt": 7}, "or extra", False),
         (counts, lambda x: {tuple(k): n for k, n in counts(x).items()}, "tuples", True),
         (counts, lambda x: {k: n - 1 for k, n in counts(x).items()}, "too low by exactly 1", True),
         (
