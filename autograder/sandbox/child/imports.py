@@ -83,7 +83,8 @@ class Imports:
     ) -> ModuleSpec | None:
         loader, package = self.loader, name.partition(".")[0]
         if loader and name in loader.sources:
-            return spec_from_file_location(name, f"{loader.folder}/{name}.py", loader=loader)
+            own: Any = loader  # mypy's stubs refuse it on 3.15
+            return spec_from_file_location(name, f"{loader.folder}/{name}.py", loader=own)
         if loader and package in BARRED and package not in self.allowed:
             return ModuleSpec(name, BarredLoader(), is_package=True)
         if name in self.allowed or name.startswith("_sysconfigdata"):
