@@ -1,12 +1,12 @@
 """Adding a download to the log: who is in it, who has a new ID, and which uploads are new."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import starmap
 
-from autograder.classroom.lms.system import Entrant, HandIn, Intake
+from autograder.classroom.lms.system import Entrant, Intake
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.attempts import Register
@@ -16,7 +16,6 @@ from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Outcome
 from autograder.classroom.names import Directory, could_be, letters, short_hash
 from autograder.classroom.student import Student
-from autograder.classroom.tree import own_folder, read_parts
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from autograder.submission.locating import open_submission
@@ -35,39 +34,32 @@ Uploads = Mapping[str, list[Attempt]]  # by student, the latest first
 
 def read_uploads(intake: Intake, archive: Archive) -> Uploads:
     """As yet without an ID. Their files are then in the archive."""
-    uploads: dict[str, list[Attempt]] = {}
-    for student in intake.students:
-        if not student.hand_in or student.parts is None:
-            continue
-        blank = Attempt(student=student.id, id="", download=0, late=student.late, team=student.team)
-        blank = blank.but(notes=(*student.notes,), flags=(*student.flags,), holds=(*student.holds,))
-        before, own = set[str](), uploads.setdefault(student.id, [])
-        for each in (*student.hand_in.earlier, student.hand_in):
-            time = student.submitted if each is student.hand_in else each.submitted
-            upload, files = _read(blank.but(submitted=time), each, intake.assignment, archive)
-            found = _found_in(files, intake.assignment) if student.hand_in.earlier else set()
+    students = (each for each in intake.students if each.parts is not None)
+    return {each.id: list(_attempts(each, intake.assignment, archive))[::-1] for each in students}
+
+
+def _attempts(student: Entrant, assignment: Assignment, archive: Archive) -> Iterator[Attempt]:
+    last, had = student.hand_in, set[str]()
+    assert last
+    for each in (*last.earlier, last):
+        new = Attempt(student=student.id, id="", download=0, late=student.late, team=student.team)
+        new = new.but(notes=(*student.notes,), flags=(*student.flags,), holds=(*student.holds,))
+        new = new.but(submitted=student.submitted if each is last else each.submitted)
+        try:
+            files = each.read(assignment)
+        except Refused as refusal:
+            yield new.but(unread=Outcome.REFUSED, cause=str(refusal))
+        except Exception as error:  # one upload must not stop the others
+            yield new.but(unread=Outcome.FAULT, cause=repr(error))
+        else:
             # Such an LMS lets a student hand in one file now, and another later.
-            if files and (lacking := sorted(before - found)):
+            found = _found_in(files, assignment) if last.earlier else set()
+            if lacking := sorted(had - found):
                 hold = f"An earlier attempt has {listed(lacking)}, which this one lacks."
-                upload = upload.but(holds=(*upload.holds, hold))
-            before |= found
-            own.insert(0, upload)
-    return uploads
-
-
-def _read(
-    upload: Attempt, hand_in: HandIn, assignment: Assignment, archive: Archive
-) -> tuple[Attempt, Files]:
-    try:
-        parts = own_folder(hand_in.parts or [], assignment.name)
-        files = read_parts(parts, assignment.manifest.limits)
-    except Refused as refusal:
-        return upload.but(unread=Outcome.REFUSED, cause=str(refusal)), {}
-    except Exception as error:  # one upload must not stop the others
-        return upload.but(unread=Outcome.FAULT, cause=repr(error)), {}
-    if not any(files.values()):
-        return upload.but(unread=Outcome.EMPTY), {}
-    return upload.but(files=archive.keep(files)), files
+                new = new.but(holds=(*new.holds, hold))
+            had |= found
+            is_empty = not any(files.values())
+            yield new.but(unread=Outcome.EMPTY) if is_empty else new.but(files=archive.keep(files))
 
 
 def _found_in(files: Files, assignment: Assignment) -> set[str]:

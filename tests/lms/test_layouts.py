@@ -204,13 +204,16 @@ def test_a_roster_with_no_students_is_refused(read):
 @pytest.mark.parametrize(
     ("names", "cause"),
     [
-        (["HW_1_4001_composition.py", "HW_1_4002_composition.py"], "Canvas's, but .* repeated"),
+        (["HW_1_4001_composition.py", "HW_1_4002_composition.py"], "Canvas .* repeated"),
         (["ann_2027_1_composition.py", "bo_2027_2_composition.py"], "one user ID"),
         (["hw_4001_2027_composition.py", "hw_4002_2027_composition.py"], "one file ID"),
         (["ann_1_2_composition.py", "bo_composition.py", "cy_composition.py"], "nothing says"),
         ([f"{n}-55{n} - Ann No{n} - Mar 4, 2027 911 PM/a.py" for n in (1, 2)], "551 and 552"),
         ([f"{t}_ann_attempt_2027-03-04-10-22-01_a.py" for t in ("One", "Two")], "one title"),
-        (["Ann_1_assignsubmission_file/a.py", "bo_2_7_a.py"], "Moodle's, but Canvas would"),
+        (
+            ["Ann_1_assignsubmission_file/a.py", "bo_2_7_a.py"],
+            "Moodle's, but bo_2_7_a.py is Canvas's",
+        ),
     ],
 )
 def test_the_files_have_to_agree_on_a_layout(read, names, cause):

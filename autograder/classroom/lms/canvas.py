@@ -1,14 +1,13 @@
 """Canvas: its download, its gradebook's export and import, and "Re-Upload Submissions"."""
 
-import codecs
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
+from autograder.classroom.lms.plain import unknown_layout
 from autograder.classroom.lms.report_forms import best_name, under_name
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import EXCUSED, GradeFile, Recipient, Route, Totals
-from autograder.classroom.lms.system import HandIn, Intake, Pages, System, ids_of, latest_versions
+from autograder.classroom.lms.system import HandIn, Intake, Pages, System, latest_versions
 from autograder.classroom.names import could_be, letters
 from autograder.classroom.sheets import cell, title_key
 from autograder.classroom.tree import Node
@@ -16,7 +15,7 @@ from autograder.files import make_zip
 from autograder.submission.naming import listed
 
 # <name>[_LATE]_<user>_<attachment>_<file>
-ENDING = r"_(?:(?P<id>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+ENDING = r"_(?:(?P<id>\d{1,20})_|(?=(?:text|link)\.html$))(?P<file>.+)"
 NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<user>\d+){ENDING}", re.DOTALL)
 # Canvas lets a number stand in a group's name only at the end: team_1.
 NUMBERED = re.compile(rf"(?P<name>.*?_\d+)(?P<late>)_(?P<user>\d+){ENDING}", re.DOTALL)
@@ -31,26 +30,12 @@ ID_TITLES = ["ID", "SIS User ID", "SIS Login ID", "Section"]
 NOT_A_STUDENT = re.compile("points possible.*|muted|manual posting.*")
 GROUP_LIKE = re.compile(r"^(team|group)|\d")
 
-
-@dataclass
-class Attachment:
-    node: Node
-    name: str  # a student's or a group's
-    user: str
-    id: str  # none for a text entry or a link
-    file: str
-    late: bool
-
-    @property
-    def address(self) -> str:
-        """Canvas takes the first two numbers for the IDs, so the name must not have one."""
-        name = re.sub(r"(?<![^_])(?=\d+(_|$))", "no", self.name)
-        user = self.user if self.user.startswith("anon_") else f"{name}_{self.user}"
-        return f"{user}_{self.id}_{self.file}"
+Attachment = re.Match[str]  # its name, as one of those patterns reads it. A text entry has no ID
 
 
 class Canvas(System):
     name = "Canvas"
+    encoding = "utf-8"  # it compares the first title exactly, so a byte-order mark hides LastName
     has_own_ids = imports_excuses = True
     grade_file, how_to_grade = "canvas_upload.csv", "Grades, Import."
     report_file = "canvas_feedback.zip"
@@ -63,18 +48,20 @@ class Canvas(System):
     def read_download(self, intake: Intake) -> list[HandIn]:
         people = intake.roster.people if intake.roster.system == self.name else []
         files = _attachments(intake.root, {person.id: person for person in people})
-        owned: dict[str, list[Attachment]] = {}
-        numbered: dict[tuple[str, str], Attachment] = {}
+        owned, numbered = dict[str, list[Attachment]](), dict[tuple[str, ...], Attachment]()
         for each in files:
-            owned.setdefault(each.user, []).append(each)
-            first, twin = owned[each.user][0], numbered.setdefault((each.name, each.id), each)
-            if first.name != each.name:
-                raise self.disagreement(f"{first.node.name} and {each.node.name} have one user ID")
-            if each.id and twin.user != each.user:
-                raise self.disagreement(f"{twin.node.name} and {each.node.name} have one file ID")
-        if len(owned) == 1 and len({each.file for each in files}) < len(files):
-            names = listed([each.node.name for each in files])
-            raise self.disagreement(f"{names} would be one student's, with a file's name repeated")
+            owned.setdefault(each["user"], []).append(each)
+            first, twin = (
+                owned[each["user"]][0],
+                numbered.setdefault(each.group("name", "id"), each),
+            )
+            if first["name"] != each["name"]:
+                raise unknown_layout(f"for Canvas, {first[0]} and {each[0]} have one user ID")
+            if each["id"] and twin["user"] != each["user"]:
+                raise unknown_layout(f"for Canvas, {twin[0]} and {each[0]} have one file ID")
+        if len(owned) == 1 and len({each["file"] for each in files}) < len(files):
+            names = listed([each[0] for each in files])
+            raise unknown_layout(f"for Canvas {names} are one student's, with a name repeated")
         return [_hand_in(own, intake) for own in owned.values()]
 
     def is_export(self, rows: list[list[str]]) -> bool:
@@ -93,13 +80,8 @@ class Canvas(System):
             person.id = person.id.removesuffix(".0")  # as a data frame writes whole numbers
 
     def plan(self, intake: Intake, route: Route) -> None:
-        if intake.export:
-            _plan_from_export(intake, intake.export, route)
-        elif not any(each.id.startswith("anon_") for each in intake.hand_ins):
-            title = intake.column or intake.assignment.manifest.title
-            route.grades = GradeFile(head=[["Student", *ID_TITLES, title]], grade_at=5)
-            for student, person in intake.known():
-                route.grades.add([student.id], [student.name, person.id, "", "", "", ""])
+        if intake.export or not any(each.id.startswith("anon_") for each in intake.hand_ins):
+            _plan_grades(intake, route)
         if intake.system == self.name:
             _plan_feedback(intake, route)
 
@@ -117,75 +99,68 @@ class Canvas(System):
                 f'import, set their status to "None" in its gradebook, or turn that policy off.'
             )
 
-    def pack_grades(self, route: Route, table: bytes) -> bytes:
-        """Canvas compares the first title exactly, so a byte-order mark would hide LastName."""
-        return table.removeprefix(codecs.BOM_UTF8)
-
-    def pack_reports(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+    def pack(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
         return make_zip((to.address, under_name(to.address, page)) for to, page in pages)
 
 
 def _readings(node: Node) -> list[Attachment]:
     """Two, where a third number may end the name or start the file's: a_1_2011_901_b.py."""
-    if node.is_folder or len(node.name) > 500:
-        return []
-    if not (first := ANONYMOUS.fullmatch(node.name) or NAMED.fullmatch(node.name)):
-        return []
-    second = NUMBERED.fullmatch(node.name)
-    is_rival = second and not first["late"] and second.end("name") == first.end("user")
-    return [
-        Attachment(node, m["name"], m["user"], m["id"] or "", m["file"] or m["typed"], is_late)
-        for m, is_late in [(first, bool(first["late"])), (is_rival and second, False)]
-        if m
-    ]
+    name = "" if node.is_folder or len(node.name) > 500 else node.name
+    first, second = ANONYMOUS.fullmatch(name) or NAMED.fullmatch(name), NUMBERED.fullmatch(name)
+    if first and second and not first["late"] and second.end("name") == first.end("user"):
+        return [first, second]
+    return [first] if first else []
 
 
 def _attachments(root: Node, users: dict[str, Person]) -> list[Attachment]:
     """`users` are those of the gradebook's export, if there is one."""
     choices = list(filter(None, map(_readings, root.children.values())))
-    certain = {(found[0].name, found[0].user) for found in choices if len(found) == 1}
+    certain = {found[0].group("name", "user") for found in choices if len(found) == 1}
 
     def evidence(each: Attachment) -> tuple[bool, ...]:
-        person = users.get(each.user)
-        is_theirs = person is not None and could_be(each.name, person.name)
-        return (each.name, each.user) in certain, is_theirs, person is not None
+        person = users.get(each["user"])
+        is_theirs = person is not None and could_be(each["name"], person.name)
+        return each.group("name", "user") in certain, is_theirs, person is not None
 
-    def likelier(first: Attachment, second: Attachment) -> Attachment:
+    def likelier(first: Attachment, last: Attachment) -> Attachment:
         # Groups are numbered from 1, and Canvas's own IDs run far higher.
-        is_count = len(first.user) < min(len(second.user), len(second.id or second.user), 4)
-        return max((second, first) if is_count else (first, second), key=evidence)
+        is_count = len(first["user"]) < min(len(last["user"]), len(last["id"] or last["user"]), 4)
+        return max((last, first) if is_count else (first, last), key=evidence)
 
     return [likelier(found[0], found[-1]) for found in choices]
 
 
 def _hand_in(files: list[Attachment], intake: Intake) -> HandIn:
-    files.sort(key=lambda each: int(each.id or 0), reverse=True)
-    versions = [(REPEAT.sub("", each.file, count=1), (each.file, each.node)) for each in files]
+    files.sort(key=lambda each: int(each["id"] or 0), reverse=True)
+    (name, user, late), nodes = files[0].group("name", "user", "late"), intake.root.children
+    versions = [(REPEAT.sub("", m["file"], count=1), (m["file"], nodes[m[0]])) for m in files]
     parts, notes = latest_versions(intake.assignment.manifest, versions)
+    # Canvas takes the first two numbers for the IDs, so the name must not have one.
+    start = "" if user.startswith("anon_") else re.sub(r"(?<![^_])(?=\d+_)", "no", f"{name}_")
     # Feedback is shown under the name of one of the student's own files.
-    address, newest = best_name([each.address for each in files if each.id]), files[0]
-    authors = [Person(newest.user, newest.name)]
-    return HandIn(newest.user, authors, parts, address=address, late=newest.late, notes=notes)
+    address = best_name([f"{start}{user}_{m['id']}_{m['file']}" for m in files if m["id"]])
+    return HandIn(user, [Person(user, name)], parts, address=address, late=bool(late), notes=notes)
 
 
-def _plan_from_export(intake: Intake, export: Roster, route: Route) -> None:
+def _plan_grades(intake: Intake, route: Route) -> None:
     """Only the one assignment's column: any other would undo what was entered since."""
-    sheet, at = export.sheet, intake.find_column(HEADING, "Canvas will ask which it is")
-    for _, row in sheet.body():
+    export = intake.export or Roster()
+    at = intake.find_column(HEADING, "Canvas will ask which it is") if intake.export else None
+    for _, row in export.sheet.body():
         if "points possible" in map(title_key, row):
             intake.check_maximum(cell(row, at))
     names = export.name_columns or export.id_columns[:1]
     titles = [*(["LastName", "FirstName"] if len(names) == 2 else ["Student"]), *ID_TITLES]
-    copied = [*names, None, *(sheet.column(title_key(title)) for title in ID_TITLES[1:]), None]
-    title = intake.assignment.manifest.title if at is None else sheet.header[at].strip()
-    route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles), is_copied=True)
+    others = [export.sheet.column(title_key(title)) for title in ID_TITLES[1:]]
+    title = cell(export.sheet.header, at) or intake.column or intake.assignment.manifest.title
+    route.grades = GradeFile(head=[[*titles, title]], grade_at=len(titles), is_copied=bool(names))
     for student, person in intake.known():
-        cells = [cell(person.cells, each) for each in copied]
-        cells[len(names)] = person.id
+        name = [cell(person.cells, each) for each in names] or [student.name]
         if cell(person.cells, at).upper() == EXCUSED:
             route.excused.append(student.id)
         else:
-            route.grades.add([student.id], cells)
+            rest = [cell(person.cells, each) for each in others]
+            route.grades.add([student], [*name, person.id, *rest, ""])
 
 
 def _plan_feedback(intake: Intake, route: Route) -> None:
@@ -202,7 +177,7 @@ def _plan_feedback(intake: Intake, route: Route) -> None:
             size = sum(node.size for _, node in hand_in.parts or [])
             new = Recipient(students=[], address=hand_in.address, shared=is_groups)
             recipient = recipients.setdefault((attachment, size), new)
-            recipient.students += ids_of(owners if is_groups else [uploader])
+            recipient.students += [each.id for each in owners if is_groups or each is uploader]
             recipient.shared |= len(recipient.students) > 1
     route.recipients = list(recipients.values())
     if lone_groups:

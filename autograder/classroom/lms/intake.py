@@ -9,7 +9,7 @@ from autograder.classroom.lms.canvas import Canvas
 from autograder.classroom.lms.gradescope import Gradescope
 from autograder.classroom.lms.matching import match
 from autograder.classroom.lms.moodle import Moodle
-from autograder.classroom.lms.plain import KNOWN_LAYOUTS, Plain, holds_work, is_upload, stem_of
+from autograder.classroom.lms.plain import Plain, holds_work, is_upload, stem_of, unknown_layout
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Route
 from autograder.classroom.lms.sakai import Sakai
@@ -48,7 +48,9 @@ def read_class(
     claimed = set(system.claims(root))
     for other in NAMING if system in NAMING else ():
         if rivals := [n.name for n in other.claims(root) if n not in claimed and _is_work(n)]:
-            raise system.disagreement(f"{other.name} would make {listed(rivals)}")
+            raise unknown_layout(
+                f"it looks like {system.name}'s, but {rivals[0]} is {other.name}'s"
+            )
     known = first if roster else system.own_roster(root)
     listing = known.with_groups(second) if groups else known
     if not assignment.parameters.can_draw:  # one roster may serve the whole term
@@ -57,7 +59,7 @@ def read_class(
     intake = Intake(assignment, root, system.name, listing, bool(known.label), column)
     intake.hand_ins = system.read_download(intake)
     if not intake.hand_ins:
-        raise Refused(f"The download holds no submissions. {KNOWN_LAYOUTS}")
+        raise unknown_layout("it holds no submissions")
     intake.students = match(intake, system, enrolled)
     if first.people:
         _require_a_match(intake, system, enrolled)

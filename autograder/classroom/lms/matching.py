@@ -103,7 +103,7 @@ def _share(name: str, group: list[Entrant], intake: Intake) -> None:
         return
     if group_key(name) not in intake.roster.teams and not any(_bears(name, s) for s in uploads):
         return
-    is_agreed = are_alike(list(uploads.values()), intake.assignment.manifest.limits)
+    is_agreed = are_alike(list(uploads.values()), intake.assignment)
     for student in group:
         if not is_agreed:
             student.holds.append(

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 
 from autograder.classroom.dates import lms_time
 from autograder.classroom.lms.roster import GROUPS, Person, Roster, group_name
-from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Recipient, Route, Totals
-from autograder.classroom.lms.system import HandIn, Intake, System, ids_of
+from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Route, Totals
+from autograder.classroom.lms.system import HandIn, Intake, System
 from autograder.classroom.names import could_be, letters, spellings
 from autograder.classroom.sheets import as_number, cell, title_key
 from autograder.classroom.tree import Node
@@ -22,7 +22,7 @@ TICK = 'tick "Allow updating records that have been modified more recently"'
 
 
 class Moodle(System):
-    name = "Moodle"
+    name, pattern = "Moodle", NAME
     has_own_ids = True
     grade_file, report_file = "moodle_upload.csv", "moodle_feedback.zip"
     how_to_grade = f"Upload grading worksheet. After any earlier import, {TICK}."
@@ -32,17 +32,17 @@ class Moodle(System):
         "grading worksheet as --roster."
     )
 
-    def claims(self, root: Node) -> list[Node]:
-        return [node for node in root.children.values() if _parse(node)]
+    def named(self, root: Node) -> dict[re.Match[str], Node]:
+        """In Canvas's download a student chooses how a name ends, so the first ID decides."""
+        found = super().named(root).items()
+        return {m: node for m, node in found if node.is_folder or not re.search(r"_\d+(_|$)", m[1])}
 
     def read_download(self, intake: Intake) -> list[HandIn]:
         found: dict[str, HandIn] = {}
-        for node in intake.root.children.values():
-            if match := _parse(node):
-                name, id, plugin, file = match.groups("")
-                hand_in = found.setdefault(id or name, HandIn(id, [Person(id, name)]))
-                place = file if plugin == "file" else f"{plugin}/{file}".rstrip("/")
-                hand_in.parts = [*(hand_in.parts or []), (place, node)]
+        for match, node in self.named(intake.root).items():
+            name, id, plugin, file = match.groups("")
+            hand_in = found.setdefault(id or name, HandIn(id, [Person(id, name)]))
+            hand_in.add(file if plugin == "file" else f"{plugin}/{file}".rstrip("/"), node)
         for hand_in in _of_groups(list(found.values()), intake.roster):
             hand_in.group, hand_in.authors = hand_in.authors[0].name, []
         return list(found.values())
@@ -61,10 +61,9 @@ class Moodle(System):
         at = _identifier_column(roster.sheet.header)
         names = roster.name_columns or ([] if roster.columns("identifier") else [1])
         others = [number for number, row in roster.sheet.body() if not _is_participant(row, at)]
-        for row in others:
-            roster.warnings.append(
-                f"{roster.label}, row {row} is no participant's, so it was left out."
-            )
+        roster.warnings += [
+            f"{roster.label}, row {n} is no participant's: left out." for n in others
+        ]
         roster.read([at, *roster.id_columns], names, others)
         for person in roster.people:
             person.id = PARTICIPANT.sub(r"\2", person.id)
@@ -84,33 +83,31 @@ class Moodle(System):
         elif known:
             route.grades = GradeFile(head=[TITLES], grade_at=2)
             for student, person in known:
-                route.grades.add([student.id], [f"Participant {person.id}", student.name, "", "-"])
+                route.grades.add([student], [f"Participant {person.id}", student.name, "", "-"])
         is_old = any(n.name.endswith("_") or not n.is_folder for n in self.claims(intake.root))
 
-        def deliver(students: list[str], name: str, id: str, shared: bool, made_up: bool) -> None:
+        def address(name: str, id: str) -> str:
             """Moodle splits the name at its underscores. Before 4.1 it had one more at the end."""
             name = re.sub(r"[_/\\]", " ", name).strip(".~ ") or "Participant"
-            address = f"{name}_{id}_assignsubmission_file{'_' * is_old}/{REPORT_FILE}"
-            to = Recipient(students=students, address=address, shared=shared, is_made_up=made_up)
-            route.recipients.append(to)
+            return f"{name}_{id}_assignsubmission_file{'_' * is_old}/{REPORT_FILE}"
 
         if is_ours and (not known or any(each.group for each in intake.hand_ins)):
             # Each report goes back under its folder's own name, whoever that stands for.
-            for each, owners in intake.owners().items():
-                if each.id:
-                    name = each.group or each.authors[0].name
-                    deliver(ids_of(owners), name, each.id, bool(each.group), False)
+            for each, owners in (pair for pair in intake.owners().items() if pair[0].id):
+                name = each.group or each.authors[0].name
+                route.send(owners, address(name, each.id), shared=bool(each.group))
             route.feedback_warnings.append(
                 "Some versions of Moodle take a group's ID in this zip for a student's. Moodle "
                 "lists who gets each file before it imports: confirm only if those are right."
             )
         elif is_ours or not intake.roster.columns(*GROUPS):
-            for student, to in known:
-                deliver([student.id], to.name, to.id, False, not (is_ours and student.author))
+            for student, person in known:
+                to = route.send([student], address(person.name, person.id))
+                to.is_made_up = not (is_ours and student.author)
 
     def cautions(self, route: Route, totals: Totals, penalised: Collection[str]) -> Iterator[str]:
-        scale = route.grades.scale if route.grades else None
-        taken = {id: total for id, total in totals.items() if scale is None or total in scale}
+        assert route.grades
+        taken = {id: total for id, total in totals.items() if route.grades.takes(total)}
         if names := route.named(totals.keys() - taken.keys()):
             yield (
                 f"Moodle grades this assignment on a scale that cannot take the totals of {names}, "
@@ -119,17 +116,11 @@ class Moodle(System):
             )
         if over := route.named({id for id in taken if taken[id] > route.points}):
             yield f"Moodle skips a grade above the assignment's maximum, as for {over}."
-        if scale is None and (zeros := route.named({id for id in taken if not taken[id]})):
+        if not route.grades.scale and (zeros := route.named({i for i in taken if not taken[i]})):
             yield (
                 f"The newest Moodle skips a grade of 0, and leaves it out of the preview. If that "
                 f"lacks {zeros}, enter their 0 by hand."
             )
-
-
-def _parse(node: Node) -> re.Match[str] | None:
-    """In Canvas's download a student chooses how a name ends, so the first ID decides."""
-    match = NAME.fullmatch(node.name)
-    return match if match and (node.is_folder or not re.search(r"_\d+(_|$)", match[1])) else None
 
 
 def _of_groups(hand_ins: list[HandIn], roster: Roster) -> list[HandIn]:
@@ -190,7 +181,7 @@ def _plan_from_worksheet(intake: Intake, worksheet: Roster, route: Route) -> Non
     head = [english.get(title_key(sheet.header[each]), sheet.header[each]) for each in kept]
     route.grades = GradeFile(head=[head], grade_at=kept.index(at), is_copied=True)
     for student, person in intake.known():
-        route.grades.add([student.id], [cell(person.cells, each) for each in kept])
+        route.grades.add([student], [cell(person.cells, each) for each in kept])
     after = sheet.column("maximum grade", "scale") or at + 1
     maximum = cell(body[0], after if after in places else None)
     if worksheet.columns("scale") or "\n" in maximum:

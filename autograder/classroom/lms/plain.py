@@ -1,22 +1,19 @@
 """No system: one folder, git clone or archive for each student or group, and any roster."""
 
 from collections import Counter
+from contextlib import suppress
 
 from autograder.classroom.lms.roster import IDS, NAMES, Groups, Person, Roster
 from autograder.classroom.lms.system import PLAIN, HandIn, Intake, System, are_alike
-from autograder.classroom.names import letters
+from autograder.classroom.names import Directory, letters, spellings
 from autograder.classroom.sheets import title_key
-from autograder.classroom.tree import Node, own_folder, read_parts
+from autograder.classroom.tree import Node
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from autograder.submission.archives import ARCHIVE, is_archive
-from autograder.submission.locating import Submission, open_submission
+from autograder.submission.locating import open_submission
 from autograder.submission.naming import asked_as, is_named, kind_of, listed, mentions
 
-KNOWN_LAYOUTS = (
-    "Give the zip or folder as Blackboard, Brightspace, Canvas, Moodle, Sakai or Gradescope makes "
-    "it, or a folder with one folder or zip for each student."
-)
 GIT_USER = "github username"
 SAMPLE = 5  # the uploads that are opened, to see whether each is one student's
 
@@ -28,22 +25,22 @@ class Plain(System):
         return [node for node in root.children.values() if is_upload(node)]
 
     def read_download(self, intake: Intake) -> list[HandIn]:
-        nodes = self.claims(intake.root)
-        _refuse_other_layouts(intake.root, nodes, intake.assignment)
+        nodes, roster = self.claims(intake.root), intake.roster
         folders = {node.name for node in nodes if node.is_folder}
-        hand_ins, twins = [], dict[str, list[HandIn]]()
+        found, twins = dict[Node, HandIn](), dict[str, list[HandIn]]()
         for node in nodes:
-            stem = stem_of(node)
-            id = node.name if stem in folders else stem
-            hand_ins.append(HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)]))
-            twins.setdefault(stem, []).append(hand_ins[-1])
+            id = node.name if stem_of(node) in folders else stem_of(node)
+            found[node] = HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)])
+            twins.setdefault(stem_of(node), []).append(found[node])
+        _refuse_other_layouts(intake.root, found, intake.assignment)
         for stem in (each for each in folders if len(twins[each]) > 1):
-            are_copies = are_alike(twins[stem], intake.assignment.manifest.limits)
+            are_copies = are_alike(twins[stem], intake.assignment)
             for each in twins[stem]:
                 doubt = f"There is both a folder and an archive {stem}. Each has a row."
                 (each.flags if are_copies else each.holds).append(doubt)
-        _find_owners(hand_ins, intake.roster)
-        return hand_ins
+        hand_ins = list(found.values())
+        names = _clone_names(hand_ins, roster) if roster.names_clones else [h.id for h in hand_ins]
+        return find_groups(hand_ins, names, roster)
 
     def is_export(self, rows: list[list[str]]) -> bool:
         return not {*IDS, *NAMES, GIT_USER}.isdisjoint(map(title_key, rows[0]))
@@ -58,29 +55,32 @@ class Plain(System):
         roster.names_clones = bool(users)
 
 
-def _find_owners(hand_ins: list[HandIn], roster: Roster) -> None:
+def _clone_names(hand_ins: list[HandIn], roster: Roster) -> list[str]:
+    """In ASSIGNMENT-USER both may have hyphens, so take off the start that fits the most clones."""
+    groups, people, names = Groups(roster), roster.by_label(), [each.id for each in hand_ins]
+    starts = Counter(
+        name[:at]
+        for name in names
+        for at in range(len(name))
+        if name[:at][-1:] in "-" and (people.find(name[at:]) or groups.find(name[at:]))
+    )
+    start = max(starts, key=lambda text: (starts[text], -len(text)), default="")
+    if 2 * sum(name.startswith(start) for name in names) >= len(names):  # not just a stranger's
+        names = [name.removeprefix(start) for name in names]
+    for hand_in, name in zip(hand_ins, names, strict=True):
+        if len(owners := people.find(name)) == 1:
+            hand_in.authors = [Person(owners[0].id, aliases=[hand_in.id])]
+    return names
+
+
+def find_groups(hand_ins: list[HandIn], names: list[str], roster: Roster) -> list[HandIn]:
     """Mark the uploads that bear a group's name. A name such as 7 may be a student's too."""
-    groups, by_label, by_name = Groups(roster), roster.by_label(), roster.by_name()
-    names = [each.id for each in hand_ins]
-    if roster.names_clones:
-        # In ASSIGNMENT-USER both may have hyphens, so take the start that fits the most clones.
-        starts = Counter(
-            name[:at]
-            for name in names
-            for at in range(len(name))
-            if name[:at][-1:] in "-" and (by_label.find(name[at:]) or groups.find(name[at:]))
-        )
-        start = max(starts, key=lambda text: (starts[text], -len(text)), default="")
-        if 2 * sum(name.startswith(start) for name in names) >= len(names):  # not one stranger's
-            names = [name.removeprefix(start) for name in names]
-
-    def is_listed(name: str) -> bool:
-        return any(by_label.find(n) or by_name.find(n) for n in (name, letters(name)))
-
-    found = [(groups.find(n), is_listed(n)) for n in names]
+    groups = Groups(roster)
+    people = Directory((p, [*p.labels, *spellings(p.name)]) for p in roster.people)
+    found = [(groups.find(n), bool(people.find(n) or people.find(letters(n)))) for n in names]
     # If the others are all students', or all groups', then so is one that could be either.
     kinds = {is_student for group, is_student in found if bool(group) != is_student}
-    for hand_in, name, (group, is_student) in zip(hand_ins, names, found, strict=True):
+    for hand_in, (group, is_student) in zip(hand_ins, found, strict=True):
         if group and (not is_student or kinds == {False}):
             hand_in.group, hand_in.authors = group, []
         elif group and kinds != {True}:
@@ -89,8 +89,14 @@ def _find_owners(hand_ins: list[HandIn], roster: Roster) -> None:
                 f"{hand_in.id} is both a student and a group, so this upload was given to neither. "
                 f"Rename the one or the other."
             )
-        elif roster.names_clones and len(owners := by_label.find(name)) == 1:
-            hand_in.authors = [Person(owners[0].id, aliases=[hand_in.id])]
+    return hand_ins
+
+
+def unknown_layout(cause: str) -> Refused:
+    return Refused(
+        f"The download has no known layout: {cause}. Give one assignment's zip or folder as the "
+        f"LMS makes it, or a folder with one folder or zip for each student."
+    )
 
 
 def stem_of(node: Node) -> str:
@@ -107,38 +113,28 @@ def holds_work(folder: Node, assignment: Assignment) -> bool:
     return any(asked_as(manifest, name) in manifest.modules for name in files)
 
 
-def _refuse_other_layouts(root: Node, uploads: list[Node], assignment: Assignment) -> None:
-    sample = {node: _opened(node, assignment) for node in uploads[:SAMPLE]}
-    with_work = sum(
-        each is None or not each.found.keys().isdisjoint(assignment.manifest.modules)
-        for each in sample.values()
-    )
+def _refuse_other_layouts(root: Node, uploads: dict[Node, HandIn], assignment: Assignment) -> None:
+    sample, crowded = list(uploads)[:SAMPLE], []
+    with_work = len(sample)
+    for node in sample:
+        with suppress(Refused):  # its row will say why
+            work = open_submission(assignment, uploads[node].read(assignment))
+            with_work -= work.found.keys().isdisjoint(assignment.manifest.modules)
+            # One student may well have two versions, or copies, but not ann.py, bo.py and cy.py.
+            tied = ((name, paths) for name, paths in work.ambiguous.items() if len(paths) > 2)
+            many = (paths for name, paths in tied if not any(mentions(p, name) for p in paths))
+            if rivals := _rivals(list(work.files), assignment) or next(many, []):
+                crowded.append(f"{node.name} seems to hold several students, in {listed(rivals)}")
     if holds_work(root, assignment) and with_work <= 1:
         raise Refused(
             f"{root.name} is one submission, and its name is nobody's in the class. "
             f"Name it after its student, or use `autograder grade`."
         )
-    loose = [name for name, node in root.children.items() if not is_upload(node)]
-    if len(rivals := _rivals(loose, assignment)) > len(uploads):
-        cause = f"nothing says whose {listed(rivals)} are"
-        raise Refused(f"The download has no known layout: {cause}. {KNOWN_LAYOUTS}")
-    crowded = {
-        node: rivals
-        for node, each in sample.items()
-        if each and (rivals := _rivals(list(each.files), assignment) or _many_tied(each))
-    }
+    loose = [name for name, node in root.children.items() if node not in uploads]
+    if len(unowned := _rivals(loose, assignment)) > len(uploads):
+        raise unknown_layout(f"nothing says whose {listed(unowned)} are")
     if 2 * len(crowded) > len(sample):
-        node, rivals = next(iter(crowded.items()))
-        cause = f"{node.name} seems to hold several students' work, in {listed(rivals)}"
-        raise Refused(f"The download has no known layout: {cause}. {KNOWN_LAYOUTS}")
-
-
-def _opened(node: Node, assignment: Assignment) -> Submission | None:
-    parts = own_folder([("" if node.is_folder else node.name, node)], assignment.name)
-    try:
-        return open_submission(assignment, read_parts(parts, assignment.manifest.limits))
-    except Refused:
-        return None
+        raise unknown_layout(crowded[0])
 
 
 def _rivals(paths: list[str], assignment: Assignment) -> list[str]:
@@ -152,12 +148,4 @@ def _rivals(paths: list[str], assignment: Assignment) -> list[str]:
         stem = module.removesuffix(".py").casefold()
         if len(starts := {path.casefold().rpartition(stem)[0]: path for path in versions}) > 1:
             return list(starts.values())
-    return []
-
-
-def _many_tied(submission: Submission) -> list[str]:
-    """Such as ann.py, bo.py and cy.py. One student may well have two versions, or copies."""
-    for name, paths in submission.ambiguous.items():
-        if len(paths) > 2 and not any(mentions(path, name) for path in paths):
-            return paths
     return []

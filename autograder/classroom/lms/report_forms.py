@@ -1,56 +1,33 @@
 """A report in the form that a file's name promises, as Canvas names it after the student's own."""
 
 import gzip
+import html
 import io
 import json
 import re
 import tarfile
 from collections.abc import Callable
-from html.parser import HTMLParser
 
 from autograder.classroom.lms.route import REPORT_FILE
 from autograder.files import make_zip
 
-BLOCKS = {"p", "div", "li", "tr", "br", "pre", "summary", "dt", "dd", "section", "figcaption"}
-HEADINGS = {"h1", "h2", "h3", "h4"}
-UNSEEN = {"head", "nav", "style", "script", "svg"}
-
-
-class _Text(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines = [""]
-        self.inside: list[str] = []  # the open tags that change how text is read
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag in UNSEEN or tag == "pre":
-            self.inside.append(tag)
-        if tag in BLOCKS | HEADINGS and self.lines[-1].strip():
-            self.lines.append("")
-        if tag in HEADINGS:
-            self.lines.append("")
-        elif tag in ("td", "th", "span") and self.lines[-1].strip():
-            self.lines[-1] = self.lines[-1].rstrip() + "  "
-
-    def handle_endtag(self, tag: str) -> None:
-        if self.inside[-1:] == [tag]:
-            self.inside.pop()
-        if tag in BLOCKS | HEADINGS and self.lines[-1].strip():
-            self.lines.append("")
-
-    def handle_data(self, data: str) -> None:
-        if self.inside == ["pre"]:
-            self.lines[-1:] = (self.lines[-1] + data).split("\n")
-        elif not self.inside:
-            text = re.sub(r"\s+", " ", data)
-            self.lines[-1] += text.lstrip() if self.lines[-1][-1:] in ("", " ") else text
+UNSEEN = re.compile(r"<(head|nav|style|script|svg)\b.*?</\1>", re.DOTALL)
+BLOCKS = re.compile(r"</?(?:p|div|li|tr|br|summary|dt|dd|section|figcaption|h[1-4])\b[^>]*>")
 
 
 def as_text(page: str) -> str:
-    parser = _Text()
-    parser.feed(page)
-    parser.close()
-    return "\n".join(line.rstrip() for line in parser.lines).strip() + "\n"
+    """The page is our own, so every < in it starts a tag."""
+    lines: list[str] = []
+    for at, part in enumerate(re.split(r"</?pre\b[^>]*>", UNSEEN.sub("", page))):
+        if at % 2:
+            lines += re.sub("<[^>]*>", "", part).removesuffix("\n").split("\n")
+            continue
+        for tag, block in zip(["", *BLOCKS.findall(part)], BLOCKS.split(part), strict=True):
+            lines += [""] if tag.startswith("<h") else []
+            cells = re.split(r"<(?:td|th|span)\b[^>]*>", block)
+            texts = (" ".join(re.sub("<[^>]*>", "", each).split()) for each in cells)
+            lines += filter(None, ["  ".join(filter(None, texts))])
+    return html.unescape("\n".join(map(str.rstrip, lines)).strip()) + "\n"
 
 
 def _as_comments(page: str) -> bytes:

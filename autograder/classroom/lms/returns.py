@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 
 from autograder.classroom.lms.intake import SYSTEMS
-from autograder.classroom.lms.route import EXCUSED, Returned, Route, Totals, Upload, common_total
-from autograder.classroom.lms.system import System
-from autograder.classroom.sheets import number, render
+from autograder.classroom.lms.route import EXCUSED, Returned, Route, Totals, Upload
+from autograder.classroom.lms.system import Pages, System
+from autograder.classroom.sheets import number
 from autograder.submission.naming import listed
 
 # A student's report as HTML. If the flag is set, their whole group sees it: nothing personal.
@@ -26,17 +26,14 @@ def hand_back(
     # Two places are all that Sakai takes.
     totals = {id: round(total, 2) for id, total in totals.items() if id not in excused}
     grades = _grades(system, route, totals, excused, set(penalised))
-    files = (
-        [grades, _reports(system, route, totals, report, grades.content)] if report else [grades]
-    )
-    if grades.content:
-        grades.content = system.pack_grades(route, grades.content)
-    if report and system.report_file == system.grade_file:  # one zip takes both
-        reports = files.pop()
-        grades.students = list(dict.fromkeys(grades.students + reports.students))
-        grades.cautions += reports.cautions
-        if reports.content:
-            grades.content, grades.how = reports.content, f"{grades.how} {reports.how}"
+    is_one_zip = system.report_file == system.grade_file
+    reports = grades if is_one_zip else Upload(system.name, system.report_file, b"", "")
+    pages = _add_reports(reports, route, totals, report) if report else ()
+    if report and route.recipients:
+        reports.how = f"{reports.how} {system.how_to_report}".strip()
+    if is_one_zip or (report and route.recipients):
+        reports.content = system.pack(route, pages, totals, grades.content)
+    files = [grades] if is_one_zip else [grades, reports]
     unmade = [text for each in files if not each.content for text in each.cautions]
     return Returned([each for each in files if each.content], unmade)
 
@@ -57,16 +54,16 @@ def _grades(
         return upload
     rows = list(grades.head)
     for row in grades.rows:
-        total = common_total(row.students, totals)
+        total, *others = set(map(totals.get, row.students))
         if excused.issuperset(row.students):
             grade = EXCUSED
-        elif total is not None and (grades.scale is None or total in grades.scale):
+        elif total is not None and not others and grades.takes(total):
             grade = number(total).replace(".", grades.decimal_sign)
         else:
             continue
         rows.append([*row.cells[: grades.grade_at], grade, *row.cells[grades.grade_at + 1 :]])
         upload.students += row.students
-    upload.content = render(rows, grades.delimiter)
+    upload.content = system.table(rows, grades.delimiter)
     known = {id for row in grades.rows for id in row.students}
     with_rows = {id: total for id, total in totals.items() if id in known}
     upload.cautions += system.cautions(route, with_rows, penalised & with_rows.keys())
@@ -78,20 +75,16 @@ def _grades(
     return upload
 
 
-def _reports(system: System, route: Route, totals: Totals, report: Report, table: bytes) -> Upload:
+def _add_reports(upload: Upload, route: Route, totals: Totals, report: Report) -> Pages:
     """A report goes back only when the total of everyone who will see it is final."""
-    upload = Upload(system.name, system.report_file, b"", system.how_to_report)
     final = [to for to in route.recipients if totals.keys() >= set(to.students)]
-    upload.students = [id for to in final for id in to.students]
+    upload.students = [*dict.fromkeys(upload.students + [id for to in final for id in to.students])]
     upload.cautions += route.feedback_warnings
-    if route.recipients:
-        made = ((to, report(to.students[0], to.shared)) for to in final)
-        pages = ((to, page.encode(errors="replace").decode()) for to, page in made)  # as UTF-8 can
-        upload.content = system.pack_reports(route, pages, totals, table)
     unreached = totals.keys() - {id for to in route.recipients for id in to.students}
     if lost := [label for id, label in route.labels.items() if id in unreached]:
         upload.cautions.append(
-            f"{system.name} cannot take the reports of {listed(lost)} in a file. They are in "
+            f"{route.system} cannot take the reports of {listed(lost)} in a file. They are in "
             f"reports/, to attach by hand."
         )
-    return upload
+    pages = ((to, report(to.students[0], to.shared)) for to in final)
+    return ((to, page.encode(errors="replace").decode()) for to, page in pages)  # lone surrogates

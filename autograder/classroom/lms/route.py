@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from autograder.classroom.student import Student
+
 REPORT_FILE = "report.html"
 EXCUSED = "EX"  # as Canvas writes it
 
@@ -26,8 +28,11 @@ class GradeFile(BaseModel):
     is_copied: bool = False  # from the system's own export, which knows its titles best
     scale: list[float] | None = None  # the only totals that it takes, if it does not take all
 
-    def add(self, students: Iterable[str], cells: list[str]) -> None:
-        self.rows.append(GradeRow(students=list(students), cells=cells))
+    def takes(self, total: float) -> bool:
+        return self.scale is None or total in self.scale
+
+    def add(self, students: Iterable[Student], cells: list[str]) -> None:
+        self.rows.append(GradeRow(students=[each.id for each in students], cells=cells))
 
     def with_rows_of(self, other: "GradeFile") -> Self:
         """For the students who have none here."""
@@ -39,7 +44,7 @@ class GradeFile(BaseModel):
             titles = ours if self.grade_at == other.grade_at else theirs
             by_title = dict(zip(titles, row.cells, strict=False))
             cells = row.cells if ours == theirs else [by_title.get(title, "") for title in ours]
-            merged.add(row.students, cells)
+            merged.rows.append(GradeRow(students=row.students, cells=cells))
         return merged
 
 
@@ -66,6 +71,11 @@ class Route(BaseModel):
     warnings: list[str] = []  # about the grades
     feedback_warnings: list[str] = []  # of no concern until reports are published
 
+    def send(self, students: Iterable[Student], address: str, shared: bool = False) -> Recipient:
+        to = Recipient(students=[each.id for each in students], address=address, shared=shared)
+        self.recipients.append(to)
+        return to
+
     def merged(self, newer: "Route") -> "Route":
         """A later download says nothing of those whom it leaves out, so their way back stays."""
         if newer.system != self.system:
@@ -77,15 +87,15 @@ class Route(BaseModel):
         excused = {id for id in self.excused if id not in listed_anew}.union(newer.excused)
         if grades:
             grades.rows = [row for row in grades.rows if excused.isdisjoint(row.students)]
-        return newer.model_copy(
-            update={
-                "grades": grades,
-                "excused": sorted(excused),
-                "recipients": _first_for_each([*newer.recipients, *self.recipients]),
-                "labels": self.labels | newer.labels,
-                "teams": self.teams | newer.teams,
-            }
-        )
+        route = newer.model_copy(update={"grades": grades, "excused": sorted(excused)})
+        route.labels, route.teams = self.labels | newer.labels, self.teams | newer.teams
+        route.recipients, reached, addresses = [], set[str](), set[str]()
+        for to in sorted([*newer.recipients, *self.recipients], key=lambda to: to.is_made_up):
+            if to.address not in addresses and reached.isdisjoint(to.students):
+                route.recipients.append(to)
+                addresses.add(to.address)
+                reached.update(to.students)
+        return route
 
     def named(self, students: Collection[str]) -> str:
         """Every one, however many, since staff have to see to each."""
@@ -109,18 +119,3 @@ class Upload:
 class Returned:
     uploads: list[Upload] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # about a file that could not be made
-
-
-def common_total(students: list[str], totals: Totals) -> float | None:
-    found = set(map(totals.get, students))
-    return found.pop() if len(found) == 1 else None
-
-
-def _first_for_each(recipients: list[Recipient]) -> list[Recipient]:
-    kept: dict[str, Recipient] = {}
-    reached: set[str] = set()
-    for each in sorted(recipients, key=lambda each: each.is_made_up):
-        if each.address not in kept and reached.isdisjoint(each.students):
-            kept[each.address] = each
-            reached.update(each.students)
-    return list(kept.values())

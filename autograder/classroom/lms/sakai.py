@@ -2,26 +2,16 @@
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 
 from autograder.classroom.dates import lms_time
 from autograder.classroom.lms.roster import Person, Roster
-from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Recipient, Route, Totals
-from autograder.classroom.lms.system import (
-    Entrant,
-    HandIn,
-    Intake,
-    Pages,
-    System,
-    ids_of,
-    latest_versions,
-)
+from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Route, Totals
+from autograder.classroom.lms.system import Entrant, HandIn, Intake, Pages, System, latest_versions
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import MAX_MB, Sheet, cell, number, read_sheet, title_key
 from autograder.classroom.tree import Node, Part, read_start
-from autograder.course.manifest import Manifest
 from autograder.errors import Refused
 from autograder.files import make_zip
 from autograder.text import decode
@@ -42,16 +32,7 @@ GROUP_TITLES = ["Group", "ID", "Users", "grade"]
 RESERVED = re.compile("comments|feedbackText|timestamp|_submissionText")
 OUR_COMMENT = re.compile(rf"(<p>)?(Total: [^<]*)?Your report is attached as {REPORT_FILE}\.(</p>)?")
 
-
-@dataclass
-class Folder:
-    name: str
-    is_flat: bool = False  # whether it is only the start of its files' names
-    files: dict[str, Node] = field(default_factory=dict)  # Sakai's own
-    attachments: dict[str, list[Part]] = field(default_factory=dict)  # by their folder's name
-
-    def text(self, file: str) -> str:
-        return decode(read_start(self.files[file], MAX_TEXT_BYTES)) if file in self.files else ""
+Folder = defaultdict[str, dict[str, Node]]  # its files, by inner folder; Sakai's own are under ""
 
 
 class Sakai(System):
@@ -84,69 +65,67 @@ class Sakai(System):
 
     def read_download(self, intake: Intake) -> list[HandIn]:
         sheet, folders = self._sheet(intake), _read_folders(intake.root)
-        submissions, _ = _folder_names(folders)
-        hand_ins = [_hand_in(each, submissions, intake.assignment.manifest) for each in folders]
+        submissions, _ = _folder_names(intake.root)
+        hand_ins = [_hand_in(name, each, submissions, intake) for name, each in folders.items()]
         counts = Counter(each.id for each in hand_ins)
-        for hand_in, folder in zip(hand_ins, folders, strict=True):
-            is_groups = _lists_groups(sheet) if sheet else GROUP_FOLDER.fullmatch(folder.name)
+        for hand_in, (name, folder) in zip(hand_ins, folders.items(), strict=True):
+            is_groups = _lists_groups(sheet) if sheet else GROUP_FOLDER.fullmatch(name)
             if counts[hand_in.id] > 1:  # anonymous grading gives every folder the same ending
-                hand_in.id, hand_in.authors = folder.name, [Person(folder.name)]
-            elif is_groups or MEMBERS in folder.files:  # Last, First(eid); Last, First(eid)
-                members = html.unescape(folder.text(MEMBERS)).strip().split("; ")
+                hand_in.id, hand_in.authors = name, [Person(name)]
+            elif is_groups or MEMBERS in folder[""]:  # Last, First(eid); Last, First(eid)
+                members = html.unescape(_text(folder, MEMBERS)).strip().split("; ")
                 hand_in.group = hand_in.authors[0].name
                 hand_in.authors = [Person(m[2], m[1]) for m in map(NAMED.fullmatch, members) if m]
-        return _with_groups_of(sheet, hand_ins) if sheet and _lists_groups(sheet) else hand_ins
+        # Every group of the sheet, with the members that it names if the folder does not.
+        by_id = {each.id: each for each in hand_ins}
+        rows = sheet.body() if sheet and _lists_groups(sheet) else []
+        for title, id, users, _, *rest in (row for _, row in rows if row[1]):
+            group = by_id.setdefault(id, HandIn(id, [], group=title or id))
+            group.authors = group.authors or [Person(n, n) for n in users.split(";") if n.strip()]
+            group.submitted = group.submitted or lms_time("".join(rest[:1]))
+        return list(by_id.values())
 
     def is_export(self, rows: list[list[str]]) -> bool:
         titles = set(map(title_key, rows[0]))
         return any(titles >= set(map(title_key, each)) for each in (STUDENT_TITLES, GROUP_TITLES))
 
     def read_roster(self, roster: Roster) -> None:
-        """A sheet of groups gives no people here: their IDs are in the download."""
-        if not _lists_groups(roster.sheet):
-            shown, eid, last, first, *_ = _order(roster.sheet)
-            roster.read([eid, shown], [last, first])
+        """Its columns are put in Sakai's order, unless their titles are translated."""
+        sheet = roster.sheet
+        titles = GROUP_TITLES if _lists_groups(sheet) else STUDENT_TITLES
+        first = roster.columns(*map(title_key, titles))
+        first = first if len(first) == len(titles) else []
+        order = [*first, *(at for at in range(len(sheet.header)) if at not in first)]
+        for row in sheet.rows[sheet.header_at :]:
+            row[:] = [cell(row, at) for at in order]
+        if titles is STUDENT_TITLES:  # the IDs of a group's members are in the download
+            roster.read([1, 0], [2, 3])
 
     def plan(self, intake: Intake, route: Route) -> None:
         is_ours = intake.system == self.name
         title = intake.root.name if is_ours else intake.assignment.manifest.title
-        route.title = _harmless(title)
-        by_group = is_ours and any(each.group for each in intake.hand_ins)
+        route.title, by_group = _harmless(title), is_ours and any(h.group for h in intake.hand_ins)
         if by_group:
             owners = {each.id: students for each, students in intake.owners().items()}
         else:
             owners = {person.id: [student] for student, person in intake.known()}
-        titles = GROUP_TITLES if by_group else STUDENT_TITLES
-        rows = [
-            [s.team, id, "", ""] if by_group else [id, id, *s.name.partition(", ")[::2], ""]
-            for id, (s, *_) in owners.items()
-        ]
-        own = self._sheet(intake)
-        route.grades = grades = _grade_file(own or Sheet([titles, *rows], 0, ","), owners)
-        grades.is_copied = own is not None
-        grades.head[:0] = [[title, "SCORE_GRADE_TYPE"], [""]]  # Sakai skips three rows
-        if not (feedback := _folder_names(_read_folders(intake.root))[1] if is_ours else FEEDBACK):
+        route.grades = _grade_file(self._sheet(intake), owners, by_group)
+        route.grades.head[:0] = [[title, "SCORE_GRADE_TYPE"], [""]]  # Sakai skips three rows
+        if not (feedback := _folder_names(intake.root)[1] if is_ours else FEEDBACK):
             route.feedback_warnings.append(
                 "The download does not show what this Sakai calls its folder of feedback. Download "
                 "it again, with student folders and with feedback attachments ticked."
             )
             return
         folders = {author: each for each in intake.hand_ins for author in each.authors if is_ours}
-        for id, (student, *others) in owners.items():
-            hand_in = (
-                student.hand_in if by_group else student.author and folders.get(student.author)
-            )
+        for id, (first, *others) in owners.items():
+            hand_in = first.hand_in if by_group else first.author and folders.get(first.author)
             # For an ID with an accent, the download has a folder that the import would not take.
             given = hand_in.address if hand_in and hand_in.id == id else ""
-            folder = _harmless(given or f"{student.team if by_group else student.name}({id})")
-            recipient = Recipient(
-                students=ids_of([student, *others]),
-                address=f"{route.title}/{folder}/{feedback}/{REPORT_FILE}",
-                shared=by_group,
-                comment=hand_in.comment if hand_in else "",
-                is_made_up=not hand_in,
-            )
-            route.recipients.append(recipient)
+            folder = _harmless(given or f"{first.team if by_group else first.name}({id})")
+            address = f"{route.title}/{folder}/{feedback}/{REPORT_FILE}"
+            to = route.send([first, *others], address, by_group)
+            to.comment, to.is_made_up = hand_in.comment if hand_in else "", not hand_in
 
     def cautions(self, route: Route, totals: Totals, penalised: Collection[str]) -> Iterator[str]:
         yield (
@@ -162,10 +141,7 @@ class Sakai(System):
                 f'Enter these with "Assign Grade Overrides" in Sakai: {route.named(uneven)}.'
             )
 
-    def pack_grades(self, route: Route, table: bytes) -> bytes:
-        return make_zip({f"{route.title}/{GRADES}": table})
-
-    def pack_reports(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+    def pack(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
         def files() -> Iterator[tuple[str, bytes]]:
             yield f"{route.title}/{GRADES}", table
             for to, page in pages:
@@ -190,57 +166,54 @@ def _is_sakais(node: Node, has_grade_file: bool) -> bool:
     return SUBMISSIONS in inside or bool(NAMED.fullmatch(node.name) and is_marked)
 
 
-def _read_folders(root: Node) -> list[Folder]:
-    folders: dict[str, Folder] = {}
+def _read_folders(root: Node) -> dict[str, Folder]:
+    folders = defaultdict[str, Folder](lambda: defaultdict(dict))
     for node in root.children.values():
         if node.is_folder:
-            folder = folders.setdefault(node.name, Folder(node.name))
+            folder = folders[node.name]
             for name, inner in node.children.items():
                 if inner.is_folder:
-                    folder.attachments[name] = list(inner.children.items())
+                    folder[name] = inner.children
                 else:
-                    folder.files[TYPED if name.endswith(TYPED) else name] = inner
+                    folder[""][TYPED if name.endswith(TYPED) else name] = inner
         elif flat := FLAT.fullmatch(node.name):
-            folder = folders.setdefault(flat[1], Folder(flat[1], is_flat=True))
-            kind, _, file = flat[2].partition("_")
-            if flat[2] in (*OWN_FILES, TYPED):
-                folder.files[flat[2]] = node
-            else:
-                folder.attachments.setdefault(kind, []).append((file, node))
-    return list(folders.values())
+            is_own = flat[2] in (*OWN_FILES, TYPED)
+            kind, file = ("", flat[2]) if is_own else flat[2].partition("_")[::2]
+            folders[flat[1]][kind][file] = node
+    return folders
 
 
-def _folder_names(folders: list[Folder]) -> tuple[str, str]:
+def _text(folder: Folder, file: str) -> str:
+    return decode(read_start(folder[""][file], MAX_TEXT_BYTES)) if file in folder[""] else ""
+
+
+def _folder_names(root: Node) -> tuple[str, str]:
     """Those of students' files and of staff's, which are translated. Students' hold the most."""
     counts = Counter[str]()
-    for name, parts in (each for folder in folders for each in folder.attachments.items()):
-        counts[name] += any(file != REPORT_FILE for file, _ in parts)
+    for folder in _read_folders(root).values():
+        counts.update({name: bool(folder[name].keys() - {REPORT_FILE}) for name in folder if name})
     names = [name for name, _ in counts.most_common() if "feedback" not in name.casefold()]
     students = SUBMISSIONS if SUBMISSIONS in counts or not names else names[0]
     # In a download without folders, the name of staff's runs into that of each file.
-    is_flat = any(folder.is_flat for folder in folders)
+    is_flat = any(FLAT.fullmatch(n.name) and not n.is_folder for n in root.children.values())
     staffs = (n for n in counts if n != students and (n.endswith(REPORT_FILE) or not is_flat))
     feedback = next(staffs, FEEDBACK if students == SUBMISSIONS else "")
     return students, feedback.removesuffix(REPORT_FILE)
 
 
-def _hand_in(folder: Folder, submissions: str, manifest: Manifest) -> HandIn:
-    named = NAMED.fullmatch(folder.name)
-    author = Person(named[2], named[1], [folder.name]) if named else Person(folder.name)
-    comment = OUR_COMMENT.sub("", folder.text(COMMENTS)).strip()
-    hand_in, parts = HandIn(author.id, [author], address=folder.name, comment=comment), []
-    for versions in _versions(dict(folder.attachments.get(submissions, []))):
-        latest, notes = latest_versions(manifest, versions)
-        parts += latest
-        hand_in.notes += notes
+def _hand_in(name: str, folder: Folder, submissions: str, intake: Intake) -> HandIn:
+    author = Person(m[2], m[1], [name]) if (m := NAMED.fullmatch(name)) else Person(name)
+    hand_in = HandIn(author.id, [author], [] if TIME in folder[""] else None, address=name)
+    hand_in.comment = OUR_COMMENT.sub("", _text(folder, COMMENTS)).strip()
+    for versions in _versions(folder[submissions]):
+        latest, notes = latest_versions(intake.assignment.manifest, versions)
+        hand_in.parts, hand_in.notes = [*(hand_in.parts or []), *latest], hand_in.notes + notes
     # The numbers follow the order in which Sakai lists the files, which it does not promise.
     hand_in.flags = [f"{n} Sakai does not say for sure which is the later." for n in hand_in.notes]
-    if (typed := folder.files.get(TYPED)) and typed.size:
-        parts.append(("typed.html", typed))
-    if parts or TIME in folder.files:
-        hand_in.parts = parts
+    if (typed := folder[""].get(TYPED)) and typed.size:
+        hand_in.add("typed.html", typed)
     try:
-        hand_in.submitted = lms_time(folder.text(TIME))
+        hand_in.submitted = lms_time(_text(folder, TIME))
     except Refused as refusal:
         hand_in.flags.append(str(refusal))
     return hand_in
@@ -269,35 +242,17 @@ def _lists_groups(sheet: Sheet) -> bool:
     return is_narrow and sheet.column("display id") is None
 
 
-def _order(sheet: Sheet) -> list[int]:
-    """The sheet's columns in Sakai's order: by their titles, unless those are translated."""
-    titles = GROUP_TITLES if _lists_groups(sheet) else STUDENT_TITLES
-    found = [at for title in titles if (at := sheet.column(title_key(title))) is not None]
-    first = found if len(found) == len(titles) else []
-    return [*first, *(at for at in range(len(sheet.header)) if at not in first)]
-
-
-def _rows(sheet: Sheet) -> list[list[str]]:
-    order = _order(sheet)
-    return [[cell(row, at) for at in order] for _, row in sheet.body()]
-
-
-def _with_groups_of(sheet: Sheet, hand_ins: list[HandIn]) -> list[HandIn]:
-    """Every group of the sheet, with the members that it names if the folder does not."""
-    by_id = {each.id: each for each in hand_ins}
-    for title, id, users, _, *rest in (row for row in _rows(sheet) if row[1]):
-        hand_in = by_id.setdefault(id, HandIn(id, [], group=title or id))
-        hand_in.authors = hand_in.authors or [Person(n, n) for n in users.split(";") if n.strip()]
-        hand_in.submitted = hand_in.submitted or lms_time("".join(rest[:1]))
-    return list(by_id.values())
-
-
-def _grade_file(sheet: Sheet, owners: dict[str, list[Entrant]]) -> GradeFile:
+def _grade_file(own: Sheet | None, owners: dict[str, list[Entrant]], by_group: bool) -> GradeFile:
+    rows = [
+        [first.team, id, "", ""] if by_group else [id, id, *first.name.partition(", ")[::2], ""]
+        for id, (first, *_) in owners.items()
+    ]
+    sheet = own or Sheet([GROUP_TITLES if by_group else STUDENT_TITLES, *rows], 0, ",")
     grade_at = len(GROUP_TITLES if _lists_groups(sheet) else STUDENT_TITLES) - 1
-    grades = GradeFile(head=[[sheet.header[at] for at in _order(sheet)]], grade_at=grade_at)
+    grades = GradeFile(head=[sheet.header], grade_at=grade_at, is_copied=bool(own))
     if sheet.delimiter == ";":  # as the site's language writes numbers
         grades.delimiter, grades.decimal_sign = ";", ","
-    for cells in _rows(sheet):
-        if students := owners.get(clean(cells[1])):
-            grades.add(ids_of(students), cells)
+    for _, row in sheet.body():
+        if students := owners.get(clean(row[1])):
+            grades.add(students, row)
     return grades

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from autograder.classroom.lms.roster import Groups, Person, Roster
+from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Recipient, Route, Totals
 from autograder.classroom.names import could_be, letters
-from autograder.classroom.sheets import as_number, number
+from autograder.classroom.sheets import as_number, number, render
 from autograder.classroom.student import Student
-from autograder.classroom.tree import Node, Part, read_parts
+from autograder.classroom.tree import Node, Part, own_folder, read_parts
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Limits, Manifest
+from autograder.course.manifest import Manifest
 from autograder.errors import Refused
 from autograder.files import make_zip
 from autograder.submission.archives import is_archive
 from autograder.submission.naming import asked_as
+from autograder.submission.reading import Files
 
 PLAIN = "plain"
 
@@ -39,6 +41,12 @@ class HandIn:
     flags: list[str] = field(default_factory=list)  # for staff
     holds: list[str] = field(default_factory=list)  # doubts over whose it is
     earlier: list["HandIn"] = field(default_factory=list)  # their other submissions, oldest first
+
+    def add(self, name: str, node: Node) -> None:
+        self.parts = [*(self.parts or []), (name, node)]
+
+    def read(self, assignment: Assignment) -> Files:
+        return read_parts(own_folder(self.parts or [], assignment.name), assignment.manifest.limits)
 
 
 @dataclass(eq=False)
@@ -95,19 +103,14 @@ class Intake:
             )
 
     def find_column(self, heading: re.Pattern[str], otherwise: str) -> int | None:
-        """In a gradebook's export. A `heading` has a title, and may have an ID and a maximum."""
-        header = self.export.sheet.header if self.export else []
-        headings = {
-            at: m for at, text in enumerate(header) if (m := heading.fullmatch(text.strip()))
-        }
+        """In a gradebook's export. A `heading` has a title and an ID, and may have a maximum."""
+        header = map(str.strip, self.roster.sheet.header if self.export else [])
+        headings = {at: m for at, text in enumerate(header) if (m := heading.fullmatch(text))}
         # A wrong guess would overwrite another assignment's grades, so part of a title won't do.
         names = {letters(self.assignment.name), letters(self.assignment.manifest.title)}
         found = [at for at, match in headings.items() if letters(match["title"]) in names]
-        if self.column and self.export:
-            typed = self.column.strip().casefold()
-            texts = {
-                at: (m[0], m["title"], m.groupdict().get("id", "")) for at, m in headings.items()
-            }
+        if self.export and (typed := (self.column or "").strip().casefold()):
+            texts = {at: (m[0], m["title"], m["id"]) for at, m in headings.items()}
             found = [at for at in texts if typed in map(str.casefold, texts[at])]
             if len(found) != 1:
                 choices = f"{self.roster.label}'s: {'; '.join(m[0] for m in headings.values())}"
@@ -116,8 +119,8 @@ class Intake:
             self.check_maximum(headings[found[0]].groupdict().get("maximum") or "")
             return found[0]
         self.route.warnings.append(
-            f"No single column of {self.roster.label or 'an export'} is plainly this assignment's, "
-            f"so {otherwise}. Or give the gradebook's export, and name the column with --column."
+            f"No single column of {self.roster.label if self.export else 'an export'} is plainly "
+            f"this assignment's, so {otherwise}. Or name a column of the export with --column."
         )
         return None
 
@@ -126,15 +129,21 @@ class System:
     """A subclass overrides the parts that its system has."""
 
     name = ""
+    pattern: re.Pattern[str]  # of the names in its download, if that is all that tells them
+    encoding = "utf-8-sig"  # of the table of grades
     has_own_ids = False  # whether only an ID can match its download to its export
     imports_excuses = False
     grade_file = how_to_grade = ""  # the name of what it imports, if it does, and the steps
     report_file = how_to_report = ""
     needs = "give its gradebook's export as --roster."  # why there may be no grade file
 
-    def claims(self, root: Node) -> list[Node]:
+    def named(self, root: Node) -> dict[re.Match[str], Node]:
         """The entries of a download that bear this system's names."""
-        raise NotImplementedError
+        found = ((self.pattern.fullmatch(name), node) for name, node in root.children.items())
+        return {match: node for match, node in found if match}
+
+    def claims(self, root: Node) -> list[Node]:
+        return list(self.named(root).values())
 
     def own_roster(self, root: Node) -> Roster:
         """One that comes inside the download."""
@@ -162,47 +171,31 @@ class System:
         """What an import of these totals does besides. The `penalised` lost marks for lateness."""
         yield from ()
 
-    def pack_grades(self, route: Route, table: bytes) -> bytes:
-        """The `table` is UTF-8, with a byte-order mark."""
-        return table
+    def table(self, rows: list[list[str]], delimiter: str) -> bytes:
+        return render(rows, delimiter).decode("utf-8-sig").encode(self.encoding)
 
-    def pack_reports(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+    def pack(self, route: Route, pages: Pages, totals: Totals, table: bytes) -> bytes:
+        """The file of reports. The `table` is that of the grades."""
         return make_zip((to.address, page.encode()) for to, page in pages)
 
-    def disagreement(self, cause: str) -> Refused:
-        return Refused(
-            f"The download has no known layout: its names look like {self.name}'s, but {cause}. "
-            f"Give one assignment's download, as the LMS makes it."
-        )
+
+def are_alike(hand_ins: list[HandIn], assignment: Assignment) -> bool:
+    with suppress(Refused):
+        first = hand_ins[0].read(assignment)
+        return all(each.read(assignment) == first for each in hand_ins[1:])
+    return False
 
 
-def ids_of(students: Iterable[Student]) -> list[str]:
-    return [each.id for each in students]
-
-
-def are_alike(hand_ins: list[HandIn], limits: Limits) -> bool:
-    first, *others = (each.parts or [] for each in hand_ins)
-    try:
-        return all(read_parts(parts, limits) == read_parts(first, limits) for parts in others)
-    except Refused:
-        return False
-
-
-def last_of_each(submissions: Iterable[HandIn], roster: Roster) -> list[HandIn]:
-    """For a download that has every submission, under a student's name or a group's."""
-    by_id: dict[str, list[HandIn]] = {}
+def last_of_each(submissions: Iterable[HandIn]) -> list[HandIn]:
+    """For a download that has every submission of each student."""
+    last: dict[str, HandIn] = {}
     for each in sorted(submissions, key=lambda each: each.submitted or datetime.min):
-        by_id.setdefault(each.id, []).append(each)
-    hand_ins = [replace(own[-1], earlier=own[:-1]) for own in by_id.values()]
-    groups, people = Groups(roster), roster.by_label()
-    for each in hand_ins:
-        if each.earlier and not each.earlier[0].submitted:
-            each.holds.append("Their times could not be read, so choose the attempt that counts.")
-        if groups.find(each.group) and not people.find(each.group):
-            each.authors = []
-        else:
-            each.group = ""
-    return hand_ins
+        if before := last.get(each.id):
+            each.earlier = [*before.earlier, before]
+            if not each.earlier[0].submitted:
+                each.holds.append("Their times cannot be read, so choose the attempt that counts.")
+        last[each.id] = each
+    return list(last.values())
 
 
 def latest_versions(
