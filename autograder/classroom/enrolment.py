@@ -11,7 +11,7 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.decisions import Attempt, Decision, Delivery, KnownStudent
-from autograder.classroom.model.log import DecisionLog, Entry
+from autograder.classroom.model.log import DecisionLog, Entry, Kind
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Outcome
 from autograder.classroom.names import Directory, could_be, letters, short_hash
@@ -170,7 +170,6 @@ class Enrolment:
         """What a download without a roster leaves out stays as it was."""
         blank = KnownStudent(student=student.id, full_name=student.id)
         old = self._in_log(blank) or blank
-        assert isinstance(old, KnownStudent)
         return blank.but(
             full_name=old.full_name if student.name == student.id else student.name,
             aliases=tuple(dict.fromkeys([*old.aliases, *student.aliases])),
@@ -179,7 +178,7 @@ class Enrolment:
             flags=(*student.flags, *student.holds) if student.parts is None else (),
         )
 
-    def _in_log(self, decision: Decision) -> Decision | None:
+    def _in_log(self, decision: Kind) -> Kind | None:
         entry = self.log.latest(type(decision), decision.student, *decision.name)
         return entry.decision if entry else None
 
@@ -193,14 +192,11 @@ class Enrolment:
         """`declared` has the new IDs that the policy gives, by the old. Gives notices."""
         register, known, notices = Register(self.log), self.log.known_students(), []
         present = {each.id: each for each in students}
-        newcomers = [
-            each
-            for each in students
-            if not register.attempts(each.id) or each.id not in register.students
-        ]
+        settled = set(filter(register.attempts, register.students))
+        newcomers = [each for each in students if each.id not in settled]
         by_alias = Directory((each, each.aliases) for each in newcomers)
         by_team = Directory((each.id, [letters(each.team)]) for each in newcomers)
-        by_work, certain = self._same_work(register, uploads, {each.id for each in newcomers})
+        by_work, certain = self._same_work(register, uploads, uploads.keys() - settled)
         for old in sorted(known.keys() - present.keys()):
             heirs = declared.get(old)
             if old in register.students:
@@ -244,11 +240,11 @@ class Enrolment:
         A latecomer may have copied, so it singles out nobody unless most of the class is here.
         """
         latest = {id: own[-1] for id in register.students if (own := register.attempts(id))}
-        if not (newcomers & uploads.keys() and latest.keys() - uploads.keys()):
+        if not (newcomers and latest.keys() - uploads.keys()):
             return {}, set()
         signs = {id: self._sign(attempt) for id, attempt in latest.items()}
         holders, found = Counter(signs.values()), dict[str, list[str]]()
-        for new in sorted(newcomers & uploads.keys()):
+        for new in sorted(newcomers):
             found.setdefault(self._sign(uploads[new][0]), []).append(new)
         heirs = {id: found.get(signs[id], []) for id in latest if signs[id] and id not in uploads}
         is_whole = 2 * sum(id in uploads or bool(heirs.get(id)) for id in latest) > len(latest)

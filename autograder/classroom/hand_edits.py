@@ -28,7 +28,7 @@ def reminders(folder: Path) -> list[str]:
         f"{path.name.split('-', 2)[-1]} was changed by hand, but nothing is ever read from it. The "
         f"changed file is now {path.name}. Enter those marks in marks.csv or with `autograder "
         f"mark`, and then delete it."
-        for path in sorted(folder.glob(f"{PREFIX}*-*.csv"))
+        for path in sorted(folder.glob(f"{PREFIX}*-*.*"))
     ]
 
 

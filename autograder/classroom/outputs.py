@@ -62,7 +62,7 @@ def write_files(cohort: Cohort) -> Overview:
 
 def _write_if_new(path: Path, content: str | bytes) -> None:
     raw = content.encode(errors="replace") if isinstance(content, str) else content
-    if path.suffix == ".csv":
+    if path.suffix in (".csv", ".xls"):
         set_aside_if_edited(path, raw)
     if not (path.exists() and path.read_bytes() == raw):
         write_atomically(path, raw)

@@ -221,7 +221,10 @@ class ClassRun:
             raise Refused(" ".join(entries.unused))
         kept = [(id, each.submitted) for id in register.students for each in register.attempts(id)]
         for id, moment in (*kept, *((each.id, each.submitted) for each in listed)):
-            if moment and (self.policy.due or self.policy.closes):
+            # In the hour that the clocks repeat, either reading will do if it is as late.
+            late = [self.policy.lateness(moment.replace(fold=n), None) for n in (0, 1) if moment]
+            is_plain = self.policy.zone and len({(each.days, each.is_closed) for each in late}) == 1
+            if moment and (self.policy.due or self.policy.closes) and not is_plain:
                 self.policy.exact(moment, f"the time at which {students[id].label} handed in")
         if assignment.manifest.written:
             text_sheets(self.options.out)

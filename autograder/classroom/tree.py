@@ -181,14 +181,6 @@ def read_parts(parts: Sequence[Part], limits: Limits) -> Files:
     return {os.fsencode(name).decode(errors="replace"): files[name] for name in sorted(files)}
 
 
-def own_folder(parts: Sequence[Part], assignment: str) -> Sequence[Part]:
-    """As for `autograder grade`, a student's folder may hold one for each assignment."""
-    inside = parts[0][1].children if len(parts) == 1 else {}
-    if assignment in inside and all(node.is_folder for node in inside.values()):
-        return [("", inside[assignment])]
-    return parts
-
-
 def _read_archive(name: str, node: Node, allowance: Allowance) -> Files:
     """An archive that is the whole upload may be larger than the limit, for its clutter."""
     refuse_large_archive(name, node.size, allowance.limits)

@@ -167,3 +167,23 @@ def test_canvas_would_take_its_own_penalty_off_those_who_are_named(gc, tmp_path)
     assert (gradebook(out)["4102"]["total"], canvas.grades["4102", "9"]) == ("4", "3")
     (caution,) = upload.cautions
     assert "totals of Sample, Bo (4102)." in caution
+
+
+def test_a_submission_in_the_hour_that_the_clocks_repeat(gc, tmp_path):
+    policy = LATE.replace("UTC", "America/New_York").replace("03-04", "11-06")
+    files = work("7-555 - Ann Example - Nov 7, 2027 130 AM/")
+    assert (
+        gradebook(grade(gc, tmp_path, files, "name\nAnn Example", policy))["7"]["days_late"] == "1"
+    )
+    with pytest.raises(Refused, match="clocks change"):
+        grade(gc, tmp_path, files, "name\nAnn Example", f"{policy}grace_minutes = 120")
+
+
+def test_blackboards_file_is_not_taken_for_a_sheet_and_an_edit_of_it_is_kept(gc, tmp_path):
+    out = grade(gc, tmp_path, work("GC_7_attempt_2027-03-04-21-11-00_"), "id\n7", marked("7"))
+    edited = (path := out / "blackboard_upload.xls").read_text("utf-16").replace("\t8", "\t9")
+    path.write_text(edited, "utf-16")
+    run_class(Options("gc", None, out)).cohort.close()
+    (kept,) = out.glob("edited-*.xls")
+    assert kept.read_text("utf-16") == edited
+    assert "was not read" not in (out / "index.html").read_text()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from autograder.classroom.dates import lms_time
 from autograder.classroom.lms.plain import find_groups, unknown_layout
 from autograder.classroom.lms.report_forms import as_text
-from autograder.classroom.lms.roster import Groups, Person, Roster
+from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import GradeFile, Route, Totals
 from autograder.classroom.lms.system import HandIn, Intake, Pages, System, last_of_each
 from autograder.classroom.sheets import cell, number
@@ -36,7 +36,7 @@ class Blackboard(System):
     def read_download(self, intake: Intake) -> list[HandIn]:
         names, found = self.named(intake.root), dict[tuple[str, ...], HandIn]()
         receipts = {m["whose"]: r for m, n in names.items() if not m["file"] and (r := _receipt(n))}
-        start = _start({match["whose"] for match in names}, receipts, intake.roster)
+        start = _start({match["whose"] for match in names}, receipts, intake)
         for match, node in names.items():
             user, receipt = match["whose"].removeprefix(start), receipts.get(match["whose"])
             author = receipt if receipt and receipt.id == user else Person(user)
@@ -81,20 +81,16 @@ class Blackboard(System):
         return self.table(rows, "\t")
 
 
-def _start(names: set[str], receipts: dict[str, Person], roster: Roster) -> str:
+def _start(names: set[str], receipts: dict[str, Person], intake: Intake) -> str:
     """The title and its underscore. A username may have those too, so all have to agree."""
-    people, groups = roster.by_label(), Groups(roster)
     starts = {n.removesuffix(r.id) for n, r in receipts.items() if n.endswith(f"_{r.id}")}
     cuts = [match.string[: match.end()] for match in re.finditer("_", min(names)[:-1])]
     cuts = [cut for cut in cuts if all(name[:-1].startswith(cut) for name in names)]
     if len(starts) > 1 or not cuts or not starts <= set(cuts):
         raise unknown_layout(f"for Blackboard, {listed(sorted(names))} do not have one title")
-
-    def known(start: str) -> int:
-        users = (name.removeprefix(start) for name in names)
-        return sum(bool(people.find(user) or groups.find(user)) for user in users)
-
-    return starts.pop() if starts else max(filter(known, cuts), key=known, default=cuts[-1])
+    known = {cut: sum(intake.is_known(name.removeprefix(cut)) for name in names) for cut in cuts}
+    likeliest = max(cuts, key=known.__getitem__) if any(known.values()) else cuts[-1]
+    return starts.pop() if starts else likeliest
 
 
 def _receipt(node: Node) -> Person | None:

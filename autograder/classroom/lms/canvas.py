@@ -7,7 +7,7 @@ from autograder.classroom.lms.plain import unknown_layout
 from autograder.classroom.lms.report_forms import best_name, under_name
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import EXCUSED, GradeFile, Recipient, Route, Totals
-from autograder.classroom.lms.system import HandIn, Intake, Pages, System, latest_versions
+from autograder.classroom.lms.system import HandIn, Intake, Pages, System, keep_latest
 from autograder.classroom.names import could_be, letters
 from autograder.classroom.sheets import cell, title_key
 from autograder.classroom.tree import Node
@@ -134,12 +134,13 @@ def _hand_in(files: list[Attachment], intake: Intake) -> HandIn:
     files.sort(key=lambda each: int(each["id"] or 0), reverse=True)
     (name, user, late), nodes = files[0].group("name", "user", "late"), intake.root.children
     versions = [(REPEAT.sub("", m["file"], count=1), (m["file"], nodes[m[0]])) for m in files]
-    parts, notes = latest_versions(intake.assignment.manifest, versions)
+    hand_in = HandIn(user, [Person(user, name)], late=bool(late))
+    keep_latest(hand_in, versions, intake.assignment.manifest)
     # Canvas takes the first two numbers for the IDs, so the name must not have one.
     start = "" if user.startswith("anon_") else re.sub(r"(?<![^_])(?=\d+_)", "no", f"{name}_")
     # Feedback is shown under the name of one of the student's own files.
-    address = best_name([f"{start}{user}_{m['id']}_{m['file']}" for m in files if m["id"]])
-    return HandIn(user, [Person(user, name)], parts, address=address, late=bool(late), notes=notes)
+    hand_in.address = best_name([f"{start}{user}_{m['id']}_{m['file']}" for m in files if m["id"]])
+    return hand_in
 
 
 def _plan_grades(intake: Intake, route: Route) -> None:

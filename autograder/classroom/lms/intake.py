@@ -1,6 +1,6 @@
 """The way in: from a download and a roster to the students, and the route back to their LMS."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.classroom.lms.blackboard import Blackboard
@@ -13,7 +13,7 @@ from autograder.classroom.lms.plain import Plain, holds_work, is_upload, stem_of
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Route
 from autograder.classroom.lms.sakai import Sakai
-from autograder.classroom.lms.system import Intake, System
+from autograder.classroom.lms.system import Intake, IsKnown, System
 from autograder.classroom.names import letters, loose, spellings
 from autograder.classroom.sheets import read_sheet
 from autograder.classroom.student import Student
@@ -28,8 +28,6 @@ NO_SYSTEM = Plain()
 SYSTEMS = {system.name: system for system in (*NAMING, NO_SYSTEM)}
 MAX_WRAPPERS = 4
 
-IsKnown = Callable[[str], bool]  # whether a name is that of a student or group of the class
-
 
 def read_class(
     root: Node,
@@ -43,7 +41,8 @@ def read_class(
     first, second = (_read_roster(path) if path else Roster() for path in (roster, groups))
     if roster and not first.sheet.body():
         raise Refused(f"{first.label} lists no students.")
-    root, strays = _unwrap(root, assignment, _names_of([*first.people, *second.people], enrolled))
+    is_known = _names_of([*first.people, *second.people], enrolled)
+    root, strays = _unwrap(root, assignment, is_known)
     system = _system_of(root)
     claimed = set(system.claims(root))
     for other in NAMING if system in NAMING else ():
@@ -56,7 +55,7 @@ def read_class(
     if not assignment.parameters.can_draw:  # one roster may serve the whole term
         for person in listing.people:
             person.edition = ""
-    intake = Intake(assignment, root, system.name, listing, bool(known.label), column)
+    intake = Intake(assignment, root, system.name, listing, bool(known.label), column, is_known)
     intake.hand_ins = system.read_download(intake)
     if not intake.hand_ins:
         raise unknown_layout("it holds no submissions")

@@ -61,9 +61,8 @@ class Moodle(System):
         at = _identifier_column(roster.sheet.header)
         names = roster.name_columns or ([] if roster.columns("identifier") else [1])
         others = [number for number, row in roster.sheet.body() if not _is_participant(row, at)]
-        roster.warnings += [
-            f"{roster.label}, row {n} is no participant's: left out." for n in others
-        ]
+        for row in others:
+            roster.warnings.append(f"{roster.label}, row {row} is no participant's: left out.")
         roster.read([at, *roster.id_columns], names, others)
         for person in roster.people:
             person.id = PARTICIPANT.sub(r"\2", person.id)

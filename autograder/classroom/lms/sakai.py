@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from autograder.classroom.dates import lms_time
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Route, Totals
-from autograder.classroom.lms.system import Entrant, HandIn, Intake, Pages, System, latest_versions
+from autograder.classroom.lms.system import Entrant, HandIn, Intake, Pages, System, keep_latest
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import MAX_MB, Sheet, cell, number, read_sheet, title_key
-from autograder.classroom.tree import Node, Part, read_start
+from autograder.classroom.tree import Node, read_start
 from autograder.errors import Refused
 from autograder.files import make_zip
 from autograder.text import decode
@@ -205,9 +205,16 @@ def _hand_in(name: str, folder: Folder, submissions: str, intake: Intake) -> Han
     author = Person(m[2], m[1], [name]) if (m := NAMED.fullmatch(name)) else Person(name)
     hand_in = HandIn(author.id, [author], [] if TIME in folder[""] else None, address=name)
     hand_in.comment = OUR_COMMENT.sub("", _text(folder, COMMENTS)).strip()
-    for versions in _versions(folder[submissions]):
-        latest, notes = latest_versions(intake.assignment.manifest, versions)
-        hand_in.parts, hand_in.notes = [*(hand_in.parts or []), *latest], hand_in.notes + notes
+    # A second attachment of one name becomes language+1.py.
+    files, ranks = folder[submissions], defaultdict[str, list[tuple[int, str]]](list)
+    for file in files:
+        copy = SECOND_COPY.fullmatch(file)
+        is_copy = copy and copy[1] + copy[3] in files
+        original, rank = (copy[1] + copy[3], int(copy[2])) if copy and is_copy else (file, 0)
+        ranks[original].append((rank, file))
+    for original, own in ranks.items():
+        versions = [(original, (file, files[file])) for _, file in sorted(own, reverse=True)]
+        keep_latest(hand_in, versions, intake.assignment.manifest)
     # The numbers follow the order in which Sakai lists the files, which it does not promise.
     hand_in.flags = [f"{n} Sakai does not say for sure which is the later." for n in hand_in.notes]
     if (typed := folder[""].get(TYPED)) and typed.size:
@@ -217,18 +224,6 @@ def _hand_in(name: str, folder: Folder, submissions: str, intake: Intake) -> Han
     except Refused as refusal:
         hand_in.flags.append(str(refusal))
     return hand_in
-
-
-def _versions(files: dict[str, Node]) -> Iterator[list[tuple[str, Part]]]:
-    """Those of each name, newest first. A second attachment of one name becomes language+1.py."""
-    numbered: dict[str, list[tuple[int, str]]] = {}
-    for name in files:
-        copy = SECOND_COPY.fullmatch(name)
-        is_copy = copy and copy[1] + copy[3] in files
-        original, rank = (copy[1] + copy[3], int(copy[2])) if copy and is_copy else (name, 0)
-        numbered.setdefault(original, []).append((rank, name))
-    for original, versions in numbered.items():
-        yield [(original, (name, files[name])) for _, name in sorted(versions, reverse=True)]
 
 
 def _harmless(name: str) -> str:

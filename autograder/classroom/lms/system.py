@@ -1,7 +1,7 @@
 """Who handed in what, and what a system has to say for that to be read and sent back."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +11,7 @@ from autograder.classroom.lms.route import Recipient, Route, Totals
 from autograder.classroom.names import could_be, letters
 from autograder.classroom.sheets import as_number, number, render
 from autograder.classroom.student import Student
-from autograder.classroom.tree import Node, Part, own_folder, read_parts
+from autograder.classroom.tree import Node, Part, read_parts
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Manifest
 from autograder.errors import Refused
@@ -22,6 +22,7 @@ from autograder.submission.reading import Files
 
 PLAIN = "plain"
 
+IsKnown = Callable[[str], bool]  # whether a name is that of a student or group of the class
 Pages = Iterable[tuple[Recipient, str]]  # each one's report, as HTML
 
 
@@ -46,7 +47,12 @@ class HandIn:
         self.parts = [*(self.parts or []), (name, node)]
 
     def read(self, assignment: Assignment) -> Files:
-        return read_parts(own_folder(self.parts or [], assignment.name), assignment.manifest.limits)
+        """As for `autograder grade`, a student's folder may hold one for each assignment."""
+        parts = self.parts or []
+        inside = parts[0][1].children if len(parts) == 1 else {}
+        if assignment.name in inside and all(node.is_folder for node in inside.values()):
+            parts = [("", inside[assignment.name])]
+        return read_parts(parts, assignment.manifest.limits)
 
 
 @dataclass(eq=False)
@@ -73,6 +79,7 @@ class Intake:
     roster: Roster
     has_roster: bool  # a file of groups alone may not list everyone
     column: str | None  # staff's choice of the assignment's column
+    is_known: IsKnown
     hand_ins: list[HandIn] = field(default_factory=list)
     students: list[Entrant] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -119,8 +126,8 @@ class Intake:
             self.check_maximum(headings[found[0]].groupdict().get("maximum") or "")
             return found[0]
         self.route.warnings.append(
-            f"No single column of {self.roster.label if self.export else 'an export'} is plainly "
-            f"this assignment's, so {otherwise}. Or name a column of the export with --column."
+            f"This assignment's column is not known, so {otherwise}. Give the gradebook's export "
+            f"as --roster, and --column unless the column has exactly the assignment's title."
         )
         return None
 
@@ -157,7 +164,7 @@ class System:
         return False
 
     def read_roster(self, roster: Roster) -> None:
-        roster.read(roster.id_columns, roster.name_columns)
+        raise NotImplementedError
 
     def is_same(self, author: Person, person: Person, named: list[Person]) -> bool:
         """Whether a shared ID makes them one: it may be someone else's in another system."""
@@ -198,23 +205,16 @@ def last_of_each(submissions: Iterable[HandIn]) -> list[HandIn]:
     return list(last.values())
 
 
-def latest_versions(
-    manifest: Manifest, files: list[tuple[str, Part]]
-) -> tuple[list[Part], list[str]]:
-    """The files that count, and notes on the others.
-
-    `files` come newest first, each with the name that it had before the system numbered it.
-    """
-    given = {name for _, (name, _) in files}
-    parts, notes, taken = [], [], dict[str, str]()
+def keep_latest(hand_in: HandIn, files: list[tuple[str, Part]], manifest: Manifest) -> None:
+    """`files` come newest first, each with the name that it had before the system numbered it."""
+    given, taken = {name for _, (name, _) in files}, dict[str, str]()
     for original, (name, node) in files:
         # notes-1.pdf and notes-2.pdf may be two documents, so those keep their names.
         repeats = asked_as(manifest, original) or original.endswith(".py")
         used = original if repeats or (original in given and is_archive(original)) else name
         slot = asked_as(manifest, used) or used
         if slot in taken:
-            notes.append(f"Used {taken[slot]}, which was uploaded after {name}.")
+            hand_in.notes.append(f"Used {taken[slot]}, which was uploaded after {name}.")
         else:
             taken[slot] = name
-            parts.append((used, node))
-    return parts, notes
+            hand_in.add(used, node)

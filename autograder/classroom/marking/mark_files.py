@@ -15,7 +15,8 @@ from autograder.text import decode
 SHEET, BACKUPS = "marks.csv", "backups"
 HAS_CODE = re.compile(r"v\d+-[0-9a-f]{10}-[0-9a-f]{6}")
 OTHER_FILES = re.compile(
-    r"[.~]|edited-|gradebook|roster|groups\.|(canvas|moodle)_upload", re.IGNORECASE
+    r"[.~]|edited-|gradebook|roster|groups\.|(brightspace|canvas|moodle)_upload|blackboard_",
+    re.IGNORECASE,
 )
 TEXT_KINDS = (".csv", ".tsv", ".txt")
 UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
