@@ -26,7 +26,7 @@ def attempt(user, files, time="10-22-01", title="HW_1_2", name="Some One"):
     return (receipt if name else {}) | {f"{start}_{file}": files[file] for file in files}
 
 
-@pytest.mark.parametrize("export", [EXPORT, render(ROWS)], ids=["xls", "csv"])
+@pytest.mark.parametrize("export", [EXPORT, render(row[::-1] for row in ROWS)], ids=["xls", "csv"])
 def test_there_and_back(read, export):
     files = attempt("zoe_e", CODE, "21-00-09") | attempt("zoe_e", SHORT, "21-00-08")
     taken = read(files | attempt("4002", {"w.zip": zipped(SHORT)}), roster=export)

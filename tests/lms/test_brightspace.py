@@ -94,3 +94,15 @@ def test_a_group_has_the_submissions_of_all_its_members(read):
     brightspace = Brightspace({})
     brightspace.add_feedback_files(taken.back({"101": 9, "102": 8})[0]["brightspace_feedback.zip"])
     assert brightspace.feedback == {"7": {"report.html": page("team Team 1").encode()}}
+
+
+def test_titles_as_a_person_would_type_them(read):
+    export = EXPORT.replace("OrgDefinedId", "Org Defined ID").replace(
+        "Points Grade", "POINTS GRADE"
+    )
+    made, warnings = read({"ann/composition.py": RIGHT}, roster=export).back(
+        {"ann": 3}, published=False
+    )
+    header, row = made["brightspace_upload.csv"].decode().splitlines()
+    assert header.startswith("OrgDefinedId,Username,GC content POINTS") and row == "#102,#ann,3,#"
+    assert not warnings

@@ -49,7 +49,7 @@ class Blackboard(System):
         return find_groups(last, [each.id for each in last], intake.roster)
 
     def is_export(self, rows: list[list[str]]) -> bool:
-        return any(HEADING.fullmatch(title.strip()) for title in rows[0][1:])
+        return len(rows[0]) > 1 and any(HEADING.fullmatch(title.strip()) for title in rows[0])
 
     def read_roster(self, roster: Roster) -> None:
         """Under translated titles, the first three columns are still those of TITLES."""

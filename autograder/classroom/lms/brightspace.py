@@ -8,7 +8,7 @@ from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import REPORT_FILE, GradeFile, Route
 from autograder.classroom.lms.system import HandIn, Intake, System, last_of_each
 from autograder.classroom.names import letters, spellings
-from autograder.classroom.sheets import cell, title_key
+from autograder.classroom.sheets import cell
 from autograder.classroom.tree import Node
 from autograder.submission.naming import listed
 
@@ -19,13 +19,13 @@ NAME = re.compile(
     r"(?P<minute>\d\d)(?:\s?(?P<half>[AaPp]\.?[Mm]\.??))??)(?: - (?P<file>.+)|(?P<kind>\.[\w.]+))?"
 )
 HEADING = re.compile(
-    r"(?P<title>.*)(?P<id>) Points Grade(?: <(?:.*?MaxPoints:(?P<maximum>[\d.,]+))?.*>)?"
+    r"(?i)(?P<title>.*)(?P<id>) Points Grade(?: <.*?(?:MaxPoints:(?P<maximum>[\d.,]+).*)?>)?"
 )
 IDS, END = ("OrgDefinedId", "Username"), "End-of-Line Indicator"
 
 
 class Brightspace(System):
-    name, pattern = "Brightspace", NAME
+    name, pattern, encoding = "Brightspace", NAME, "utf-8"
     grade_file, how_to_grade = "brightspace_upload.csv", "Grades, Enter Grades, Import."
     report_file = "brightspace_feedback.zip"
     how_to_report = "Add Feedback Files, on the assignment's page of submissions."
@@ -59,11 +59,11 @@ class Brightspace(System):
         return person.id in author.aliases
 
     def is_export(self, rows: list[list[str]]) -> bool:
-        titles = set(map(title_key, rows[0]))
-        return "orgdefinedid" in titles or {"username", title_key(END)} <= titles
+        titles = set(map(letters, rows[0]))
+        return "orgdefinedid" in titles or {"username", letters(END)} <= titles
 
     def read_roster(self, roster: Roster) -> None:
-        ids = roster.columns(*map(title_key, IDS))
+        ids = list(_id_columns(roster).values())
         for _, row in roster.sheet.body():
             for at in ids:
                 row[at] = cell(row, at).removeprefix("#")
@@ -77,8 +77,13 @@ class Brightspace(System):
             at = intake.find_column(HEADING, "Brightspace will offer to make a new grade item")
             new = f"{intake.assignment.manifest.title} Points Grade"
             title = cell(export.sheet.header, at) or new
-            ids = {name: place for name in IDS for place in export.columns(name.lower())}
+            ids = _id_columns(export)
             route.grades = GradeFile(head=[[*ids, title, END]], grade_at=len(ids), is_copied=True)
             for student, person in intake.known():
                 if any(keys := [person.cells[each] for each in ids.values()]):
                     route.grades.add([student], [*(key and f"#{key}" for key in keys), "", "#"])
+
+
+def _id_columns(export: Roster) -> dict[str, int]:
+    titles = list(map(letters, export.sheet.header))
+    return {name: titles.index(letters(name)) for name in IDS if letters(name) in titles}
