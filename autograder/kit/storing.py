@@ -41,7 +41,7 @@ class StoredCell:
 
     def text_of(self, body: str) -> str:
         text = self.slot.text_of(decode(body.encode(errors="replace")))
-        return without_trials(text) if self.slot.kind == "code" else text
+        return without_trials(text, self.slot.name) if self.slot.kind == "code" else text
 
     def store(self, body: str, may_go_back: bool, cell_id: str = "") -> None:
         """An earlier version is most likely in an old copy of the notebook, so it is refused."""
@@ -131,11 +131,11 @@ def _words_apart(one: str, other: str) -> int:
     return (first - second).total() + (second - first).total()
 
 
-def without_trials(source: str) -> str:
+def without_trials(source: str, function: str = "") -> str:
     """What no function needs becomes a comment, so that no script runs a `print(f(3))`."""
     statements = statements_in(source) or []
     kept = [each for each in statements if isinstance(each, DEFINITIONS)]
-    wanted = ["sys", *functions_in(source), *(each.name for each in kept)]
+    wanted = ["sys", function, *functions_in(source), *(each.name for each in kept)]
     needed, lines = Needs(statements).of(wanted)[0], source.split("\n")
     trials, work = set[int](), set[int]()
     for each in statements:

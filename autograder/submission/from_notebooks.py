@@ -1,6 +1,7 @@
 """Making the files that were asked for out of notebooks, so that nothing later need know of any."""
 
 import ast
+import builtins
 import re
 from itertools import count
 from pathlib import PurePosixPath
@@ -9,7 +10,8 @@ from autograder.answers.entries import read_entries
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.loading.functions import code_lines, skim
-from autograder.loading.needs import IMPORTS, functions_used, names_in
+from autograder.loading.needs import DEFINITIONS, IMPORTS, functions_used, names_in
+from autograder.loading.statements import Broken
 from autograder.submission.contents import functions_done, imported_names, is_blank, text_of
 from autograder.submission.naming import is_named, listed, module_name
 from autograder.submission.notebooks import COPIES, NOT_GRADED, SET_UP, Cell, joined
@@ -18,6 +20,7 @@ from autograder.submission.slots import slots_of
 
 WRITTEN = re.compile(r"%%written +(\S+)")
 ANSWERS = re.compile(rf"%%answers\b.*|# {ANSWERS_FILE}")  # the second in a kit of 0.4.0
+CALL = re.compile(r"\w\(")
 WRITE_FILE = re.compile(r"%%(?:writefile|file) (-a |--append )?\W?(?:\S*/)?(\w[\w.-]{0,100})\W?")
 
 
@@ -68,7 +71,7 @@ class Notebooks:
         if used:
             path = path or self.free_name(used[0], name)
             self.files[path] = joined(text_of(start), cells)
-            self.name_values_set_again(name, text_of(start), cells)
+            self.name_values_set_again(name, [Cell(name, text_of(start)), *cells])
         return [path] if path else []
 
     def name_difference(self, used: str, other: str, parts: list[str]) -> None:
@@ -81,11 +84,15 @@ class Notebooks:
         Then one in the kit's own cell for this module wins, as it does in the kit's checks.
         """
         code = [
-            Cell(cell.place, self.python_of(cell))
+            Cell(cell.place, cell.python)
             for cell in cells
             if cell.kind == "code" and cell.python.strip()
             if not (ANSWERS.fullmatch(cell.first_line) or WRITE_FILE.fullmatch(cell.first_line))
         ]
+        aside = {c for c in code if c.first_line.startswith(NOT_GRADED) and not self.done(c)}
+        others = (each for cell in code if aside and cell not in aside for each in cell.statements)
+        taken = {name for each in others for name in names_in(each).binds}
+        code = [_offered_by(cell, taken) if cell in aside else cell for cell in code]
         ranks: dict[str, dict[Cell, tuple[bool, ...]]] = {}
         for cell in code:
             stubs = self.manifest.module_of.keys() - self.done(cell)
@@ -100,37 +107,22 @@ class Notebooks:
                 unused[cell].add(name)
         return [_renamed(cell, unused[cell]) for cell in code]
 
-    def python_of(self, cell: Cell) -> str:
-        """Of a cell that is not graded, the imports; of the kit's first, all that was added."""
-        if not cell.first_line.startswith(NOT_GRADED) or self.done(cell):
-            return cell.python
-        lines = [""] * len(typed := cell.python.split("\n"))
-        for each in (each for each in cell.statements if isinstance(each, ast.stmt)):
-            own = slice(each.lineno - 1, each.end_lineno)
-            if isinstance(each, IMPORTS) or (SET_UP in cell.source and SET_UP not in typed[own][0]):
-                lines[own] = typed[own]
-        return "\n".join(lines)
-
-    def name_values_set_again(self, module: str, start: str, cells: list[Cell]) -> None:
+    def name_values_set_again(self, module: str, cells: list[Cell]) -> None:
         """A trial such as `DAYS = 687` changes a function above it, which may have passed."""
-        sources = [start, *(cell.source for cell in cells)]
+        sources = [cell.source for cell in cells]
         uses = {name: functions_used(sources, name) for name in self.manifest.modules[module]}
-        used, values = set[str]().union(*uses.values()), dict[str, str]()
+        values: dict[str, str] = {}  # the code that last set each name
         users: dict[str, str] = {}  # for each name, a function so far that uses it
-        for cell in [Cell(module, start), *cells]:
+        for cell in cells:
             lines = code_lines(cell.source)
-            for each in cell.statements:
-                if not isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign):
-                    continue
-                for name in sorted(names_in(each).binds & used):
-                    value = "".join("".join(lines[each.lineno - 1 : each.end_lineno]).split())
-                    if name in users and values.get(name, value) != value:
+            for each in (e for e in cell.statements if not isinstance(e, (Broken, *DEFINITIONS))):
+                value = "".join("".join(lines[each.lineno - 1 : each.end_lineno]).split())
+                for name in sorted(names_in(each).binds - vars(builtins).keys()):
+                    old, values[name] = values.get(name, value), value
+                    if name in users and old != value and not isinstance(each, IMPORTS):
                         text = f"{cell.place} sets {name} again, and so changes {users[name]}."
-                        if any(isinstance(node, ast.Call) for node in ast.walk(each)):
-                            self.notes.append(text)  # a new generator does no harm
-                        else:
-                            self.holds.append(text)
-                    values[name] = value
+                        is_made = CALL.search(old) and CALL.search(value)  # as a generator is
+                        (self.notes if is_made else self.holds).append(text)
             for function in sorted(uses.keys() & self.done(cell)):
                 users |= dict.fromkeys(uses[function], function)
 
@@ -196,6 +188,17 @@ def rank(assignment: Assignment, path: str, module: str = "") -> tuple[int, bool
     """As for any two files: the shallower wins, and then the one with the name asked for."""
     names = (assignment.name, *map(module_name, assignment.manifest.modules))
     return path.count("/"), not (module and is_named(path, module)), module_name(path) not in names
+
+
+def _offered_by(cell: Cell, taken: set[str]) -> Cell:
+    """Of a cell that is not graded: its imports, and what it defines that no other cell does."""
+    lines = [""] * len(typed := cell.source.split("\n"))
+    for each in (e for e in cell.statements if isinstance(e, (ast.Assign, *DEFINITIONS, *IMPORTS))):
+        own, names = slice(each.lineno - 1, each.end_lineno), names_in(each)
+        is_new = taken.isdisjoint(names.binds | names.alters) and SET_UP not in typed[own][0]
+        if is_new or isinstance(each, IMPORTS):
+            lines[own] = typed[own]
+    return Cell(cell.place, "\n".join(lines))
 
 
 def _renamed(cell: Cell, unused: set[str]) -> Cell:

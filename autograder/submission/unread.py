@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE
+from autograder.loading.functions import code_lines
 from autograder.submission.archives import is_archive
 from autograder.submission.contents import definitions, imported_names, is_unstarted, parts_done
 from autograder.submission.naming import kind_of, listed, mentions, module_name, nearness
@@ -18,10 +19,8 @@ TEXT_KINDS = {".py", ".pyw", ".txt", ".text", ".md", ".toml", ".bak", ""}
 OUTPUT_KINDS = {".txt", ".text", ".out", ".fa", ".fasta", ""}
 DOCUMENT_KINDS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".url", ".pyc"}
 SAYS_SOMETHING = re.compile(r"\d|!\[|(\s\S++){3}")  # a number, a picture, or more than "To do"
-# In a code cell: a written answer's first line, misspelt or misplaced, or a bare sentence.
-PROSE = re.compile(
-    r"(?im)^ *%+ *written\b|\A\s*+(?!(from|import|for|if|while|assert) )([a-z']++,? ){4}[a-z]"
-)
+STRAY_HEADER = re.compile(r"(?im)^ *%+ *written\b")
+SENTENCE = re.compile(r"\b([\w']{1,20}+,? ){5}\w")
 KITS_ID = re.compile(r"cell-\d+(?:-(\w+))?")  # with no seal in a kit of 0.4.0
 KITS_TEXT = re.compile(r"#|\*\*(Code|Plot|Run|Answer|Written)")
 
@@ -115,7 +114,14 @@ class Gaps:
         """Functions, keys of answers, or a written question. In Markdown, code may be fenced."""
         if (slot := self.slots.get(cell.first_line)) and slot.kind == "written":
             return {slot.name} - {FLAG_FILE} if slot.text_of(cell.body) else set()
-        code = re.sub(r"(?m)^(```.*|%%.*)|^ +(?=def )", "", cell.source).encode()
+        code = re.sub(r"(?m)^(```.*|%%.*)|^[ >]+(?=def )|^\.\.\. ", "", cell.source).encode()
+        if (
+            slot
+            and slot.kind == "code"
+            and (defined := definitions(code))
+            and slot.name not in defined
+        ):
+            return {slot.name}  # under another name
         names = (*self.manifest.modules, ANSWERS_FILE)
         return {part for name in names for part in parts_done(self.assignment, name, code)}
 
@@ -128,4 +134,10 @@ def _own_text(cells: list[Cell]) -> set[Cell]:
     untouched = [c for c in seals if seals[c] in (None, seal(c.source))] if seals else cells
     given = {cell for cell in untouched if is_kits and KITS_TEXT.match(cell.source)}
     text = {c for c in cells if c.kind != "code" and re.search(r"(?m)^ *+[^#\s]", c.source)}
-    return text - given | {c for c in cells if c.kind == "code" and PROSE.search(c.source)}
+    return text - given | {cell for cell in cells if cell.kind == "code" and _is_prose(cell)}
+
+
+def _is_prose(cell: Cell) -> bool:
+    """In a code cell: under a mistyped first line, or as comments or bare text."""
+    has_code = re.search(r"[=(\[]|^(import|from|pip) |^[%!]", "\n".join(code_lines(cell.source)))
+    return bool(STRAY_HEADER.search(cell.source) or (SENTENCE.search(cell.source) and not has_code))

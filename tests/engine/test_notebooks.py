@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from autograder.classroom.similarity.fingerprints import own_sources
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.result import Status
-from autograder.submission.locating import locate
+from autograder.submission.locating import locate, open_submission
 from autograder.submission.notebooks import Cell, UnreadableNotebook, joined, place_of, read_cells
 from tests.support import lost, noted, said
 
@@ -131,8 +131,19 @@ FIRST_CELL = "# Not graded\nimport math\ndef set_up(name):\n    import kit\n\nse
         [LARGEST, f"{WRONG}\nprint("],
         [f"%%code largest\n{LARGEST}", WRONG],
         ["abs = 1\ndef unused(v): return abs(v)", f"{LARGEST} * abs"],
+        ["N = 1", f"{LARGEST} * one() * N", "# Not graded\nM = 1\ndef one(): return M\nN = 2"],
+        ['%%writefile "helper.py"\nONE = 1', "%run helper.py", f"{LARGEST} * ONE"],
+        ["%time ONE = 1", f"{LARGEST} * ONE"],
+        [LARGEST, "max = 0\nfor i in range(3): max += i"],
+        [
+            f"%%code largest\ndef one(): return 1\n{LARGEST} * one()",
+            f"%%code scaler\ndef one(): return 2\n{SCALER}",
+        ],
     ],
-    ids=["import", "first cell", "writefile", "broken", "broken cell", "first try", "builtin"],
+    ids=[
+        *("import", "first cell", "writefile", "broken", "broken cell", "first try", "builtin"),
+        *("helper set aside", "run", "time", "builtin in a loop", "another module's helper"),
+    ],
 )
 def test_a_notebook_is_read_as_jupyter_would_have_run_it(grade, cells):
     result = grade(replace=NO_MODULES | {"a.ipynb": notebook(TOTAL, MEAN, SCALER, *cells)})
@@ -147,6 +158,13 @@ def test_a_notebook_is_read_as_jupyter_would_have_run_it(grade, cells):
         new_markdown_cell(f"%%code largest\n{LARGEST}"),
         f"%%script python\n{LARGEST}",
         new_markdown_cell("## My answer\nBecause it is so."),
+        "%%code largest\ndef biggest(values):\n    return max(values)",
+        ">>> def largest(values):\n...     return max(values)",
+        "third = 0.333",
+        "%%written 2B\nBecause it is so.",
+        "# Ada\n%%written 2b\nBecause it is so.",
+        "There are only 365 days, so two must share one",
+        "# 2b: there are only 365 days, so two must share one",
     ],
 )
 @pytest.mark.parametrize("folder", ["", "notebooks-not-graded/"])
@@ -162,8 +180,26 @@ def test_work_in_a_cell_that_is_not_read_is_named_unless_the_files_have_it(
 def test_a_trial_that_changes_a_function_above_it_is_named(toy):
     cells = ["N = 1", f"{LARGEST} * N", "M = 2\nN = 1"]
     assert not locate(toy, {"a.ipynb": notebook(*cells)}).holds
-    (hold,) = locate(toy, {"a.ipynb": notebook(*cells, "N = 2")}).holds
-    assert "cell 4 sets N again" in hold and "largest" in hold
+    for trial in ("N = 2", "N = int('2')", "for N in range(3): print(largest([1]))"):
+        (hold,) = locate(toy, {"a.ipynb": notebook(*cells, trial)}).holds
+        assert "cell 4 sets N again" in hold and "largest" in hold
+
+
+@pytest.mark.parametrize("name", ["sums.py", "work", "work.json"])
+def test_a_renamed_notebook_is_read_but_not_a_backup_beside_one(toy, name, tmp_path):
+    (tmp_path / name).write_bytes(notebook(LARGEST))
+    assert LARGEST.encode() in open_submission(toy, tmp_path / name).content("sums.py")
+    files = {"a.ipynb": notebook(LARGEST), "a.ipynb.bak": notebook(WRONG)}
+    assert WRONG.encode() not in locate(toy, files).content("sums.py")
+
+
+def test_ordinary_scratch_cells_hold_nothing(toy):
+    scratch = [
+        "# try it on a few more of the lists\nlargest([1])",
+        "pip install a b c d e",
+        "# to do",
+    ]
+    assert not locate(toy, {"a.ipynb": notebook(LARGEST, *scratch, "%check largest")}).holds
 
 
 def test_an_answer_in_a_notebook_and_another_in_its_file_both_reach_the_marker(toy):

@@ -86,6 +86,18 @@ def test_a_second_cell_or_an_edit_of_an_old_version_does_not_replace_the_work(ce
     assert cell(PROSE).current == "Something else again."
 
 
+@pytest.mark.parametrize("short", ["No.", "It is the second one."])
+def test_a_drastic_shortening_is_no_older_version(cell, short):
+    for text in ("At first I thought that it was neither of them.", "It is long. " * 20, short):
+        cell(PROSE).store(text, False, "own")
+    assert cell(PROSE).current == short
+
+
+def test_a_function_may_get_its_name_by_assignment(cell):
+    cell(header := "%%code build_dict").store(text := "def f(): pass\nbuild_dict = f", False)
+    assert cell(header).current == text
+
+
 def test_a_cell_may_use_what_the_set_up_cell_imports_for_another_module(tmp_path):
     write_tree(tmp_path, (nets := Assignment(COURSE, "bayes_nets")).blanks)
     slot = slots_of(nets.manifest)["%%code joint"]
