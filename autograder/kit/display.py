@@ -25,7 +25,7 @@ BOX = (
     '<div class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap; line-height: 1.5; '
     'padding: 2px 10px; border-left: 4px solid %s">%s</div>'
 )
-SHADED = "white-space: pre-wrap; margin: 4px 0; padding: 6px; background: rgba(%s, 0.12)"
+SHADED = "white-space: pre-wrap; word-break: normal; padding: 6px; background: rgba(%s, 0.12)"
 AS_MARKED = """<style>
 .as-marked p { white-space: pre-wrap }
 .as-marked .columns-of-text { font-family: monospace }
@@ -51,7 +51,7 @@ def show_checks(result: Result, selected: bool) -> Outputs:
                 page += f'<div style="{SHADED % "60, 130, 230"}"><b>Hint:</b> {hint}</div>'
         yield {"text/plain": text, "text/html": BOX % (colour, page)}
         for row in (row for row in target.rows if selected and row.pictures):
-            yield {"text/plain": f"Your last figure in the check “{row.title}”:"}
+            yield remark(f"Your last figure in the check “{row.title}”:", target.status)
             yield from ({"image/png": picture} for picture in row.pictures)
     lines = [wording.headline(result), *wording.remarks(result)]
     if text := "\n".join(map(str, result.notes) if selected else lines):

@@ -47,8 +47,7 @@ class Session:
     def __init__(self, shell: Any) -> None:
         self.shell, self.service = shell, Service()
         self.modules: dict[str, list[str]] = environment.manifest()["modules"]
-        self.cell_id: str | None = None  # of the one that is running, if the editor tells
-        self.stored_by: dict[str, str | None] = {}  # by header, since the kernel started
+        self.cell_id = ""  # of the one that is running, if the editor tells
         shell.events.register("pre_run_cell", self.before_cell)
         for name in ("check", "experiment", "pack", "restore"):
             shell.register_magic_function(partial(self.command, name), "line", name)
@@ -66,7 +65,7 @@ class Session:
                         exec(compile(ast.Module([each], []), file, "exec"), self.shell.user_ns)
 
     def before_cell(self, cell: Any) -> None:
-        self.cell_id = getattr(cell, "cell_id", None)
+        self.cell_id = getattr(cell, "cell_id", None) or ""
         for file in self.modules:  # so that an import finds what is stored now
             sys.modules.pop(file.removesuffix(".py"), None)
         # What `code` and editors run behind the scenes is not in the history.
@@ -76,21 +75,14 @@ class Session:
                 print(f"This {name} is not stored, as the cell does not start with %%code {name}")
 
     def store(self, kind: str, line: str, cell: str) -> None:
-        header, cell_id = f"%%{kind} {line}", self.cell_id
-        # VS Code gives an address that changes from day to day, and not the ID in the file.
-        lasting = cell_id if cell_id and ":" not in cell_id else ""
-        # To undo an edit is fine in the cell that made it.
-        if self.ask("store", header, cell, self.stored_by.get(header, 0) == cell_id, lasting):
-            self.stored_by[header] = cell_id
-            if kind == "code":
-                self.shell.run_cell(f"# {header}\n{cell}")  # keeps the cell's line numbers
-        else:
+        if not self.ask("store", header := f"%%{kind} {line}", cell, self.cell_id):
             self.load()
+        elif kind == "code":
+            self.shell.run_cell(f"# {header}\n{cell}")  # keeps the cell's line numbers
 
     def command(self, name: str, line: str) -> None:
         self.ask(name, line, *([list(self.shell.user_ns)] if name == "check" else []))
         if name == "restore":
-            self.stored_by.clear()  # or a cell that still has the other version would undo this
             self.load()
 
     def ask(self, *request: Any) -> bool:

@@ -32,6 +32,7 @@ class Requests:
     def __init__(self, grader: Grader) -> None:
         self.grader, self.assignment = grader, grader.assignment
         self.manifest = self.assignment.manifest
+        self.stored_by: dict[str, str] = {}  # the ID of the cell, by header, in this sitting
 
     def stored(self, header: str) -> StoredCell:
         slots = slots_of(self.manifest)
@@ -39,21 +40,29 @@ class Requests:
             raise Refused(f"The kit has no cell {header}. It has: {', '.join(slots)}.")
         return StoredCell(KIT, self.assignment, slots[header])
 
-    def store(self, header: str, body: str, may_go_back: bool, cell_id: str) -> Outputs:
-        (cell := self.stored(header)).store(body, may_go_back, cell_id)
+    def store(self, header: str, body: str, cell_id: str) -> Outputs:
+        cell = self.stored(header)
+        # To undo an edit is fine in the cell that made it.
+        may_go_back = self.stored_by.get(cell.label) == cell_id
+        # VS Code gives an address that changes from day to day, and not the ID in the file.
+        cell.store(body, may_go_back, "" if ":" in cell_id else cell_id)
+        self.stored_by[cell.label] = cell_id
         if cell.is_blank:
             advice = " Write in this cell, on a line with no > before it." * (not cell.current)
             yield {"text/plain": f"Nothing is written here yet.{advice}"}
             return
         yield {"text/plain": f"Stored in {cell.slot.file}."}
-        typed = f"\n{cell.current}" if cell.slot.keys else ""
-        for key, each in read_answers(typed, self.manifest.answers).items():
+        readings = read_answers(f"\n{cell.current}" * bool(cell.slot.keys), self.manifest.answers)
+        for key, each in readings.items():
             read = {"text/plain": f"{key} is read as {each.shown}"}
             yield remark(each.complaint) if each.complaint else read
+        if cell.slot.keys and not readings:
+            yield remark(f'No answer was read. Type each like this: `{cell.slot.keys[0]} = "…"`')
         if cell.slot.kind == "written":
             yield {"text/plain": cell.current, "text/html": AS_MARKED % prose(cell.current)}
 
     def restore(self, line: str) -> Outputs:
+        self.stored_by.clear()  # or a cell that still has the other version would undo this
         words = line.replace("%%", "").split()
         words = words if words[:1] in (["code"], ["answers"], ["written"]) else ["code", *words]
         number = int(words.pop()) if len(words) == 3 and words[2].isdecimal() else None

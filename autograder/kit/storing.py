@@ -162,5 +162,5 @@ def unrun_edits(kit: Path, assignment: Assignment, files: Files) -> Iterator[str
                 remedy = "run it" if cell.kind == "code" else "make it a code cell, and run it"
                 yield (
                     f"{cell.place} is not what is stored for {cell.first_line}. If it is the one "
-                    f"that you mean, {remedy}. If not, delete it."
+                    f"that you mean, {remedy}. If not, `%restore {stored.label}` shows what is."
                 )

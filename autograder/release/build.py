@@ -85,7 +85,17 @@ def rehearse(assignment: Assignment, files: Files) -> tuple[float, float]:
 
 def write_kit(files: Files, folder: Path, archive: Path) -> None:
     """Over nothing but an earlier kit that nobody has worked in."""
-    old = _replaceable_in_folder(folder, files)
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise _in_the_way(folder, "is not a folder")
+    old: Files = {}
+    record = (folder / RECORD).read_bytes() if (folder / RECORD).is_file() else b""
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if BYSTANDERS.isdisjoint(name.split("/")) and (path.is_symlink() or not path.is_dir()):
+            if path.is_symlink() or not path.is_file():
+                raise _in_the_way(folder, f"holds {name}, which is not a plain file")
+            old[name] = path.read_bytes()
+            _require_untouched(folder, {name: old[name]}, record, files)
     if os.path.lexists(archive):
         try:
             with zipfile.ZipFile(archive) as kit:
@@ -100,23 +110,6 @@ def write_kit(files: Files, folder: Path, archive: Path) -> None:
         if old.get(name) != files[name]:
             write_atomically(folder / name, files[name])
     write_atomically(archive, make_zip(files, f"{folder.name}/"))
-
-
-def _replaceable_in_folder(folder: Path, new: Files) -> Files:
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise _in_the_way(folder, "is not a folder")
-    found: Files = {}
-    record = (folder / RECORD).read_bytes() if (folder / RECORD).is_file() else b""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = set(folders) - BYSTANDERS
-        for path in (Path(parent, name) for name in sorted({*names, *folders} - BYSTANDERS)):
-            name = path.relative_to(folder).as_posix()
-            if path.is_symlink() or not (path.is_file() or path.is_dir()):
-                raise _in_the_way(folder, f"holds {name}, which is not a plain file")
-            if path.is_file():
-                found[name] = path.read_bytes()
-                _require_untouched(folder, {name: found[name]}, record, new)
-    return found
 
 
 def _require_untouched(place: Path, old: Files, record: bytes, new: Files) -> None:

@@ -84,7 +84,7 @@ class Notebooks:
         Then one in the kit's own cell for this module wins, as it does in the kit's checks.
         """
         code = [
-            Cell(cell.place, cell.python)
+            cell._replace(source=cell.python)
             for cell in cells
             if cell.kind == "code" and cell.python.strip()
             if not (ANSWERS.fullmatch(cell.first_line) or WRITE_FILE.fullmatch(cell.first_line))
@@ -105,6 +105,13 @@ class Notebooks:
             best = max(rivals.values())
             for cell in (each for each in rivals if rivals[each] < best):
                 unused[cell].add(name)
+            equals = [cell for cell in rivals if rivals[cell] == best]
+            last, ran_last = equals[-1], max(reversed(equals), key=lambda cell: cell.ran)
+            is_graded = name in self.manifest.module_of
+            if is_graded and self.done(last).get(name) != self.done(ran_last).get(name):
+                self.holds.append(
+                    f"{name} is taken from {last.place}, but {ran_last.place} ran later."
+                )
         return [_renamed(cell, unused[cell]) for cell in code]
 
     def name_values_set_again(self, module: str, cells: list[Cell]) -> None:
@@ -198,7 +205,7 @@ def _offered_by(cell: Cell, taken: set[str]) -> Cell:
         is_new = taken.isdisjoint(names.binds | names.alters) and SET_UP not in typed[own][0]
         if is_new or isinstance(each, IMPORTS):
             lines[own] = typed[own]
-    return Cell(cell.place, "\n".join(lines))
+    return cell._replace(source="\n".join(lines))
 
 
 def _renamed(cell: Cell, unused: set[str]) -> Cell:
@@ -207,7 +214,7 @@ def _renamed(cell: Cell, unused: set[str]) -> Cell:
     for each in (each for each in skim(cell.source) if each.name in unused):
         at = each.first_line - 1
         lines[at] = re.sub(rf"\b{each.name}\b", r"\g<0>_unused", lines[at], count=1)
-    return Cell(cell.place, "\n".join(lines))
+    return cell._replace(source="\n".join(lines))
 
 
 def _beside(path: str, name: str) -> str:

@@ -36,6 +36,7 @@ class Cell(NamedTuple):
     source: str
     kind: str = "code"
     id: str = ""
+    ran: int = 0  # the number that Jupyter shows beside it
 
     @property
     def first_line(self) -> str:
@@ -89,11 +90,12 @@ def read_cells(path: str, content: bytes) -> list[Cell]:
         saved = [c for sheet in notebook.get("worksheets") or [notebook] for c in sheet["cells"]]
         for position, cell in enumerate(saved, start=1):
             count = cell.get("execution_count", cell.get("prompt_number"))
-            number = f"{position} [{count}]" if type(count) is int else position
+            ran = count if type(count) is int else 0
+            number = f"{position} [{ran}]" if ran else position
             raw = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace")
             source = re.sub(r"\r+\n?", "\n", raw.decode().removeprefix("\ufeff"))
             kind, identifier = str(cell.get("cell_type")), str(cell.get("id"))
-            cells.append(Cell(f"{name}, cell {number}", source, kind, identifier))
+            cells.append(Cell(f"{name}, cell {number}", source, kind, identifier, ran))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UnreadableNotebook("It is damaged, or it is no Jupyter notebook.") from error
     if len(cells) > MAX_CELLS or sum(len(c.source) for c in cells if c.kind == "code") > MAX_CODE:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from autograder.answers.entries import Value
 from autograder.answers.keys import read_key, right_keys
@@ -50,7 +50,7 @@ class OtherKeys:
     """Of these editions, of their namesakes in earlier years, and of the default edition."""
 
     def __init__(self, assignment: Assignment, labels: Iterable[str]) -> None:
-        self.assignment, self._keys = assignment, dict[str, Key | None]()
+        self.assignment, self._key = assignment, cache(self._work_out)
         self.labels = [*dict.fromkeys([*(labels := [*labels]), DEFAULT_EDITION, *_earlier(labels)])]
 
     def flags(self, given: Numbers, edition: str) -> list[str]:
@@ -77,13 +77,11 @@ class OtherKeys:
             f"{best[1]}: {listed(best[0])}."
         ]
 
-    def _key(self, label: str) -> Key | None:
-        if label not in self._keys:
-            try:
-                self._keys[label] = Key(self.assignment.in_edition(label))
-            except Refused:  # as when the default edition does not suit this class's data
-                self._keys[label] = None
-        return self._keys[label]
+    def _work_out(self, label: str) -> Key | None:
+        try:
+            return Key(self.assignment.in_edition(label))
+        except Refused:  # as when the default edition does not suit this class's data
+            return None
 
 
 def _earlier(labels: Iterable[str]) -> Iterator[str]:

@@ -91,7 +91,9 @@ class Gaps:
         done = {
             p for name, own in self.used.items() for p in parts_done(self.assignment, name, own)
         }
-        done.update(answered, *map(imported_names, self.used.values()))
+        done.update(
+            (f"Written {each}" for each in answered), *map(imported_names, self.used.values())
+        )
         lacks_prose = len(answered) < len(self.manifest.written)
         named: set[str] = set()  # each text once, however many copies of the notebook there are
         for cells in notebooks.values():
@@ -113,7 +115,8 @@ class Gaps:
     def work_in(self, cell: Cell) -> set[str]:
         """Functions, keys of answers, or a written question. In Markdown, code may be fenced."""
         if (slot := self.slots.get(cell.first_line)) and slot.kind == "written":
-            return {slot.name} - {FLAG_FILE} if slot.text_of(cell.body) else set()
+            is_answered = slot.file != FLAG_FILE and slot.text_of(cell.body)
+            return {f"Written {slot.name}"} if is_answered else set()
         code = re.sub(r"(?m)^(```.*|%%.*)|^[ >]+(?=def )|^\.\.\. ", "", cell.source).encode()
         if (
             slot

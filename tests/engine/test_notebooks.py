@@ -193,6 +193,15 @@ def test_a_renamed_notebook_is_read_but_not_a_backup_beside_one(toy, name, tmp_p
     assert WRONG.encode() not in locate(toy, files).content("sums.py")
 
 
+def test_a_first_try_below_the_definition_that_ran_last_holds_the_total(toy):
+    def holds(*cells):
+        ran = (new_code_cell(source, execution_count=count) for source, count in cells)
+        return locate(toy, {"a.ipynb": notebook(*ran)}).holds
+
+    assert "cell 1 [9] ran later" in holds((LARGEST, 9), (WRONG, 2))[0]
+    assert not holds((WRONG, 2), (LARGEST, 9)) and not holds((LARGEST, 9), (LARGEST, 2))
+
+
 def test_ordinary_scratch_cells_hold_nothing(toy):
     scratch = [
         "# try it on a few more of the lists\nlargest([1])",

@@ -119,8 +119,10 @@ def test_prose_is_shown_back_as_marked_and_text_in_a_questions_own_cell_is_named
     nbformat.write(notebook, kit / "markov.ipynb")
     text = "- 0.3 is a*b*c, <b> and $x^2$"
 
-    written, packed = sitting(notebook, kit, f"%%written 1a\n{text}", "%pack")
+    cells = (f"%%written 1a\n{text}", "%%answers 1a\n0.5", "%pack")
+    written, keyless, packed = sitting(notebook, kit, *cells)
 
+    assert "No answer was read" in shown(keyless)
     assert prose(text) in shown(written, "text/html") and "<math" in prose(text)
     assert re.findall(r"cell (\d+) was not read", shown(packed)) == [str(place)]
 
