@@ -106,3 +106,12 @@ def test_titles_as_a_person_would_type_them(read):
     header, row = made["brightspace_upload.csv"].decode().splitlines()
     assert header.startswith("OrgDefinedId,Username,GC content POINTS") and row == "#102,#ann,3,#"
     assert not warnings
+
+
+def test_the_export_may_come_first_with_a_latecomer(read):
+    first = read({f"{who}Mar 4, 2027 911 PM/a.py": RIGHT for who in (ANN, BO)})
+    late = {"103-555 - Cy Jo de la Mer - Mar 5, 2027 911 PM/a.py": RIGHT}
+    made, warnings = read(late, roster=EXPORT, after=first).back({"101": 1, "102": 2, "103": 3})
+    (brightspace := Brightspace({})).import_grades(made["brightspace_upload.csv"])
+    grades = {who: grade for (who, _), grade in brightspace.grades.items()}
+    assert grades == {"ann": "1", "bo": "2", "cy": "3"} and not warnings

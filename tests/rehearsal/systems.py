@@ -1,6 +1,7 @@
 """Each LMS as staff meet it: its export, its download, and what it shows after the imports."""
 
 import re
+from itertools import count
 
 from autograder.classroom.sheets import render
 from tests.lms import importers
@@ -64,3 +65,43 @@ class OnSakai:
     def take(self, out):
         self.lms.upload_all((out / "sakai_upload.zip").read_bytes())
         return self.lms.grades, self.lms.feedback
+
+
+class OnBrightspace:
+    def __init__(self, manifest):
+        self.lms, self.title, self.days = importers.Brightspace({}), manifest.title, count(1)
+
+    def export(self):
+        head = ["OrgDefinedId", "Last Name", "First Name", f"{self.title} Points Grade"]
+        rows = [[f"#{id}", last, first, "", "#"] for id, (first, last) in PEOPLE.items()]
+        return render([[*head, "End-of-Line Indicator"], *rows])
+
+    def upload(self, id, file):
+        return f"{id}-555 - {' '.join(PEOPLE[id])} - Mar {next(self.days)}, 2027 911 PM/{file}"
+
+    def take(self, out):
+        self.lms.import_grades((out / "brightspace_upload.csv").read_bytes())
+        self.lms.add_feedback_files((out / "brightspace_feedback.zip").read_bytes())
+        return {id: grade for (id, _), grade in self.lms.grades.items()}, self.lms.feedback
+
+
+class OnBlackboard:
+    def __init__(self, manifest):
+        self.lms, self.days = importers.Blackboard({}), count(1)
+        self.column = f"{manifest.title} [Total Pts: {manifest.points:g} Score] |9"
+
+    def export(self):
+        rows = [[last, first, id, ""] for id, (first, last) in PEOPLE.items()]
+        return render([["Last Name", "First Name", "Username", self.column], *rows], "\t")
+
+    def upload(self, id, file):
+        return f"Set_1_{id}_attempt_2027-03-0{next(self.days)}-21-11-00_{file}"
+
+    def take(self, out):
+        self.lms.upload((out / "blackboard_upload.xls").read_bytes())
+        self.lms.upload((out / "blackboard_feedback.xls").read_bytes())
+        reports = {id: {"report.html": text.encode()} for id, text in self.lms.feedback.items()}
+        return {id: grade for (id, _), grade in self.lms.grades.items()}, reports
+
+
+SYSTEMS = (OnCanvas, OnMoodle, OnSakai, OnBrightspace, OnBlackboard)

@@ -3,7 +3,6 @@
 import re
 import zipfile
 from html.parser import HTMLParser
-from itertools import cycle
 from urllib.parse import urljoin
 
 import pytest
@@ -13,7 +12,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.mistakes import apply_mistake
 from autograder.files import make_zip, write_tree
 from tests.classroom.support import gradebook
-from tests.rehearsal.systems import PEOPLE, OnCanvas, OnMoodle, OnSakai
+from tests.rehearsal.systems import PEOPLE, SYSTEMS
 from tests.release import notebooks
 from tests.release.support import python
 from tests.site.support import Server, send
@@ -98,9 +97,7 @@ def with_a_mistake(assignment):
     return mistake.target, apply_mistake(mistake, assignment.solution.files)
 
 
-@pytest.mark.parametrize(
-    ("name", "system"), list(zip(THE_FIVE, cycle([OnCanvas, OnMoodle, OnSakai])))
-)
+@pytest.mark.parametrize(("name", "system"), list(zip(THE_FIVE, SYSTEMS, strict=True)))
 def test_from_release_to_the_lms(name, system, tmp_path, monkeypatch):
     assignment, out = Assignment(COURSE, name), tmp_path / "results"
     lms, right = system(assignment.manifest), assignment.solution.files

@@ -26,6 +26,7 @@ IDS, END = ("OrgDefinedId", "Username"), "End-of-Line Indicator"
 
 class Brightspace(System):
     name, pattern, encoding = "Brightspace", NAME, "utf-8"
+    has_only_names = True
     grade_file, how_to_grade = "brightspace_upload.csv", "Grades, Enter Grades, Import."
     report_file = "brightspace_feedback.zip"
     how_to_report = "Add Feedback Files, on the assignment's page of submissions."

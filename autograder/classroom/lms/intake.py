@@ -139,9 +139,10 @@ def _unwrap(root: Node, assignment: Assignment, is_known: IsKnown) -> tuple[Node
     """The folder that holds the class, and the names of the files around it."""
     inner, strays, alone = root, list[str](), as_only_entry(root)
     for _ in range(MAX_WRAPPERS):
-        if wrapped := _wrapped(inner, assignment, is_known):
-            strays += [name for name in inner.children if name != wrapped.name]
-            inner = wrapped
+        if not (wrapped := _wrapped(inner, assignment, is_known)):
+            break
+        strays += [name for name in inner.children if name != wrapped.name]
+        inner = wrapped
     uploads = _uploads_in(inner, assignment)
     holds_class = (
         _system_of(inner) is not NO_SYSTEM

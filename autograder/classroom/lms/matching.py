@@ -1,12 +1,14 @@
 """Giving each upload to its student or group. Nobody on either list is dropped."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from autograder.classroom.lms.roster import Groups, Person, group_key
+from autograder.classroom.lms.roster import Groups, Person, Roster, group_key
 from autograder.classroom.lms.system import Entrant, HandIn, Intake, System, are_alike
 from autograder.classroom.names import Directory, letters, spellings
 from autograder.classroom.student import Student
+
+FormerIds = dict[Entrant, list[str]]  # those that each may have had in earlier downloads
 
 
 def match(intake: Intake, system: System, enrolled: Sequence[Student]) -> list[Entrant]:
@@ -28,7 +30,8 @@ def match(intake: Intake, system: System, enrolled: Sequence[Student]) -> list[E
         if roster.people and not student.person:
             student.flags.append(f"No single row of {roster.label} matches this upload.")
     students += absent
-    _keep_ids(students, enrolled, {letters(name) for name in members})
+    former = _as_enrolled(students, enrolled, roster if system.has_only_names else Roster())
+    _keep_ids(former, enrolled, set(map(letters, members)))
     _tell_apart(students)
     editions = Counter(team for team, _ in {(s.team, s.edition) for s in students if s.edition})
     for student in (each for each in students if each.team and editions[each.team] > 1):
@@ -122,11 +125,11 @@ def _bears(group: str, student: Entrant) -> bool:
     return given not in ("", *own) and given in [letters(group) + name for name in ("", *own)]
 
 
-def _keep_ids(students: list[Entrant], enrolled: Sequence[Student], groups: set[str]) -> None:
+def _keep_ids(students: FormerIds, enrolled: Sequence[Student], groups: set[str]) -> None:
     """Each stays one student, under whatever name this download has them, if any."""
     kept: dict[str, Entrant] = {}
     own_ids = {each.id for each in students if not each.person}
-    for student, same in zip(students, _as_enrolled(students, enrolled), strict=True):
+    for student, same in students.items():
         if student.id in same:
             kept.setdefault(student.id, student)
         elif same and same[0] not in kept and (student.person or same[0] not in own_ids):
@@ -141,20 +144,25 @@ def _keep_ids(students: list[Entrant], enrolled: Sequence[Student], groups: set[
             each.id += " (roster)" if each.person else " (upload)"
 
 
-def _as_enrolled(students: list[Entrant], enrolled: Sequence[Student]) -> Iterator[list[str]]:
-    """The IDs that each may have had before: by their row of the roster, or their folder's name."""
+def _as_enrolled(students: list[Entrant], enrolled: Sequence[Student], named: Roster) -> FormerIds:
+    """By their row of the roster, or their folder's name. Those `named` may go by name alone."""
     by_label = Directory((each, each.aliases) for each in enrolled)
     by_name = Directory((each, spellings(each.name)) for each in enrolled if each.name != each.id)
+    rows, former = named.by_name(), {}
     for student in students:
         found = []
         if person := student.person:
             found = [each for each in by_label.find(person.id) if person.name in ("", each.name)]
             found = [each for each in found if set(person.labels) <= set(each.aliases)]
+            namesakes = by_name.find(name := letters(person.name))
+            if not (found or student.author) and len(namesakes) == len(rows.find(name)) == 1:
+                found = namesakes
         elif student.author and not student.author.name and not student.holds:
             folder = student.author.id
             found = by_label.exact.get(folder) or by_name.find(letters(folder))
             found = [each for each in found if len(found) == 1 and each.name != each.id]
-        yield [each.id for each in found]
+        former[student] = [each.id for each in found]
+    return former
 
 
 def _tell_apart(students: list[Entrant]) -> None:

@@ -139,6 +139,7 @@ class System:
     pattern: re.Pattern[str]  # of the names in its download, if that is all that tells them
     encoding = "utf-8-sig"  # of the table of grades
     has_own_ids = False  # whether only an ID can match its download to its export
+    has_only_names = False  # whether only a name can
     imports_excuses = False
     grade_file = how_to_grade = ""  # the name of what it imports, if it does, and the steps
     report_file = how_to_report = ""
