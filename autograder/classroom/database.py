@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from autograder.errors import Refused
 
@@ -22,10 +22,25 @@ class OlderFormat(Refused):
     pass
 
 
+class Closing:
+    """For `with`."""
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
 class Database:
     """One connection, which threads share. `if_damaged` is the advice for a damaged file."""
 
-    def __init__(self, path: Path, version: int, schema: str, if_damaged: str) -> None:
+    def __init__(self, path: Path, versions: range, schema: str, if_damaged: str) -> None:
+        """The last of `versions` is today's. The others can be read as they are."""
+        version = versions[-1]
         self.path, self.if_damaged, self.lock = path, if_damaged, threading.RLock()
         with explained(path, if_damaged):
             self.connection = sqlite3.connect(
@@ -36,7 +51,7 @@ class Database:
             ((found,),) = self.run("PRAGMA user_version")
             if found > version:
                 raise Refused(f"{path.parent} was written by a newer autograder. Use that one.")
-            if 0 < found < version:
+            if 0 < found < versions[0]:
                 raise OlderFormat(f"{path} is from an earlier version. Run `autograder class`.")
             if found < version:
                 with explained(path, if_damaged):

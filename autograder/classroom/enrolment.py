@@ -25,7 +25,7 @@ from autograder.text import counted
 
 PERSONAL: tuple[type[Decision], ...] = (
     *(kinds.Mark, kinds.Override, kinds.PartCredit, kinds.Remark, kinds.Release, kinds.HandInTime),
-    *(kinds.Bonus, kinds.Extension, kinds.Excused),
+    *(kinds.Alias, kinds.Bonus, kinds.Extension, kinds.Excused),
     *(Attempt, kinds.Withdrawal, kinds.Choice, kinds.Published),
 )
 

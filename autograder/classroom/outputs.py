@@ -44,8 +44,7 @@ def write_files(cohort: Cohort) -> Overview:
         last_action = len(cohort.log.actions)  # a later one is left for the next call
         write(_reports(cohort))
         returned = _hand_back(cohort)
-        cautions = [text for upload in returned.uploads for text in upload.cautions]
-        overview = Overview(cohort, returned.uploads, [*returned.warnings, *cautions])
+        overview = Overview(cohort, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
         write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))

@@ -14,10 +14,10 @@ from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
 from autograder.classroom.lms.intake import read_class
-from autograder.classroom.marking import publishing
+from autograder.classroom.marking import publishing, same_answers
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, text_sheets
 from autograder.classroom.marking.policy_entries import Entries, record_policy
-from autograder.classroom.marking.rubrics import changed_rubrics, marks_beside_dropped_question
+from autograder.classroom.marking.rubrics import changed_rubrics, would_move_marks
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.marking.sheet_rows import actions_in_sheet
 from autograder.classroom.migration import finishing, upgrading
@@ -37,6 +37,7 @@ from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree
+from autograder.classroom.writeups.previews import Previews
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import DEFAULT_EDITION
@@ -46,6 +47,10 @@ from autograder.text import counted
 RUN_LOCK = ".run.lock"
 LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
 LOST = "lost_actions"  # the setting with the tags of those that staff have gone on without
+RUBRIC_HELD = (
+    "rubric.toml has changed for {}, which could move published marks, so the class keeps the "
+    "rubric that it was marked by. To take the new one, give --regrade."
+)
 
 
 def run_class(options: Options) -> Overview:
@@ -232,7 +237,12 @@ class ClassRun:
             assignment.edition
         }
         rubrics = changed_rubrics(log, assignment, editions.rubrics_of(assignment, [*earlier]))
-        if changes := [*self.settings.changes(log), *finishing.as_marked(log, rubrics)]:
+        rubrics = finishing.as_marked(log, rubrics)
+        if log.setting("published") and not self.options.regrade:
+            held = [each for each in rubrics if would_move_marks(log, each)]
+            rubrics = [each for each in rubrics if each not in held]
+            self.notices += [RUBRIC_HELD.format(each.question) for each in held]
+        if changes := [*self.settings.changes(log), *rubrics]:
             log.record(self.who, "Set the options and read the rubric", changes)
         return entries
 
@@ -277,20 +287,18 @@ class ClassRun:
 
     def _decide(self, cohort: Cohort) -> None:
         """The policy and the sheets speak of the work that staff could see before this run."""
-        log, written = cohort.log, cohort.paper.written
+        log, former = cohort.log, self.store.recall("snapshot", {}).get("keys", {})
+        same_answers.recognise_files_read_anew(cohort, former)
         last_seen = log.setting(LAST_SEEN) or 0
         record_policy(cohort, self.who, self.policy, self.settings.policy_text, last_seen)
         seen = (cohort.as_of(student, last_seen) for student in cohort.students)
-        shown = {each.student.id: {q: each.about(q) for q in each.marks} for each in seen}
+        shown = {each.student.id: each.answers for each in seen}
         finishing.finish(cohort, shown, import_sheets(cohort, shown))
-        if set(log.setting("questions") or []) - written.keys():
-            marks = marks_beside_dropped_question(cohort)
-            log.record(self.who, "Kept the marks beside a question that was dropped", marks)
+        same_answers.recognise_documents_saved_again(cohort, Previews(cohort.folder / ATTACHMENTS))
         if self.options.regrade and publishing.can_be_regraded(cohort):
             publishing.accept_regrade(cohort, self.who)
-        values = {LAST_SEEN: len(cohort.register.downloads), "questions": list(written)}
-        if new := [Setting(option=k, value=v) for k, v in values.items() if v != log.setting(k)]:
-            log.record(self.who, "Graded the class", new)
+        if (count := len(cohort.register.downloads)) != last_seen:
+            log.record(self.who, "Graded the class", [Setting(option=LAST_SEEN, value=count)])
 
     def _job(self, register: Register) -> Job:
         options = self.options

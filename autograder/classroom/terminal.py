@@ -42,10 +42,17 @@ def print_overview(console: Console, overview: Overview) -> None:
     places = [("Class page", CLASS_PAGE), ("Gradebook", GRADEBOOK), ("Reports", REPORTS)]
     if cohort.paper.written:
         places.append(("Marks sheet", SHEET))
-    places += [(f"For {upload.system}", upload.file) for upload in overview.uploads]
     console.print()
     for title, name in places:
         console.print(printable(f"{title + ':':13}{cohort.folder / name}"))
+    for upload in overview.uploads:
+        held = f"{len(upload.students)} of {counted(len(overview.standings), 'student')}"
+        title = f"For {upload.system}: "
+        console.print(printable(f"{title:13}{cohort.folder / upload.file} ({held})"))
+        for caution in upload.cautions:
+            console.print(printable(f"  {caution}"))
+    if overview.uploads and cohort.published:
+        _list(console, "Left out of those files", list(map(_line, overview.left_out)))
     command = f"autograder mark {shlex.quote(str(cohort.folder))}"
     console.print(printable(f"\nTo {'mark' if waiting else 'review'} in your browser: {command}"))
 

@@ -66,7 +66,7 @@ class Written(Strict):
     points: Points  # 0 drops it
     prompt: str
     # The student's own work that a marker sees beside the answer: a function (its figure), a key
-    # of answers.toml or an output file. `*` matches anything, as in "p3a_*".
+    # of answers.toml or a script's file. `*` matches anything, as in "p3a_*".
     shows: list[str] = []
 
 
@@ -127,6 +127,7 @@ class Manifest(Strict):
     libraries: list[Library] = []  # that students may import, beside numpy and matplotlib
     scripts: list[str] = []  # command lines, less `python`, that run the whole assignment
     outputs: list[str] = []  # files that the scripts make and that students hand in
+    makes: list[str] = []  # the scripts' other files, such as figures: none is a write-up
     flag: bool = False  # whether FLAG.txt is asked for
     data: Data = Data()
     answers: dict[str, Answer] = {}
@@ -156,7 +157,7 @@ class Manifest(Strict):
         ids = [item.id for item in self.written]
         if repeated := [each for each in ids if ids.count(each) > 1]:
             raise ValueError(f"two written questions have the id {repeated[0]}")
-        names = [*self.module_of, *self.answers, *self.outputs]
+        names = [*self.module_of, *self.answers, *self.outputs, *self.makes]
         for item in self.written:
             for pattern in item.shows:
                 if not fnmatch.filter(names, pattern):

@@ -35,7 +35,7 @@ ENGINE = (
 )
 REQUIREMENTS = (
     *("cachetools", "charset-normalizer", "jinja2", "latex2mathml", "matplotlib"),
-    *("mdit-py-plugins", "numpy", "psutil", "pydantic", "pytest", "rich"),
+    *("markdown-it-py", "numpy", "psutil", "pydantic", "pytest", "rich"),
 )
 
 

@@ -1,72 +1,105 @@
-"""A student's Markdown and formulas as HTML, in which their text stays text.
+"""A student's Markdown and formulas as HTML, in which their text stays text and none of it is lost.
 
 Most answers are typed as plain text. So only the Markdown that nobody types by accident is
-obeyed: "- 0.3" is no list, "# of paths" is no heading, and a*b*c keeps its stars.
+obeyed: "- 0.3" is no list, "> 0.5" no quotation, "# of paths" no heading, and a*b*c has its stars.
 """
 
 import html
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "table"]
-BRACKETED = re.compile(r"\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>[\s\S]{1,2000}?)\\\]")
+RULES = ["backticks", "emphasis", "fence", "heading", "strikethrough", "table"]
+FORMULA = re.compile(
+    r"\$\$(?P<block>[^$].{0,2000}?)\$\$|\\\[(?P<square>.{1,2000}?)\\\]|\\\((?P<round>.{1,2000}?)\\\)"
+    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{1,2000}?\\end\{(?P=name)\})"
+    r"|\$(?P<inline>(?:\\.|[^$\\]){1,2000})\$",
+    re.DOTALL,
+)
+MONEY = re.compile(r"\$[^\\^_]*\s[a-z]{2,}\s[^\\^_]*\$.?|\$\d[^\\^_]*\$\d", re.DOTALL)
 PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[-])")
 GAP = re.compile(r"[^\s.!?](?: {2,}|\t+)\S")  # not the two spaces after a sentence
 # Macros that define each other can make a formula of any size.
 DEFINITION = re.compile(r"\\(?:def|let|(?:re)?new|provide|Declare)")
-MAX_FORMULA = 2000
+LINED_UP = re.compile(r"(?<=\{)(?:aligned|gather|gathered|eqnarray|multline)\*?(?=\})")
+COMMAND = re.compile(r"\\(?:begin\{array\}|begin|end|color|textcolor)\{.*?\}|\\[A-Za-z]+|\\.")
 # Others, such as href and style, could reach outside the formula.
 LAYOUT_ATTRIBUTES = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
-    *("mathvariant", "movablelimits", "stretchy"),
+    *("mathvariant", "minsize", "movablelimits", "stretchy"),
 }
 
 
 @lru_cache(maxsize=20_000)
 def prose(text: str) -> Markup:
-    return Markup(_markdown().render(BRACKETED.sub(_with_dollars, text)))
-
-
-def _with_dollars(match: re.Match[str]) -> str:
-    return f"${match['inline'].strip()}$" if match["inline"] else f"$${match['display']}$$"
+    return Markup(_markdown().render(text))
 
 
 @cache
 def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("zero").enable(RULES)
-    markdown.use(
-        dollarmath_plugin,
-        allow_digits=False,
-        double_inline=True,
-    )
-    # That rule takes quadratic time where a $$ is never closed, and the inline one reads $$ too.
-    markdown.disable("math_block")
-    for rule in ("math_inline", "math_inline_double"):
-        markdown.add_render_rule(rule, lambda _, tokens, at, *__: _formula(tokens[at]))
+    markdown.block.ruler.at("heading", _heading, {"alt": ["paragraph"]})
+    markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+    markdown.inline.ruler.before("backticks", "formula", _formula)
     markdown.inline.ruler.before("emphasis", "product", _keep_product)
     markdown.add_render_rule("paragraph_open", _open_paragraph)
-    markdown.add_render_rule("heading_open", _open_heading)
+    markdown.add_render_rule("heading_open", lambda *_: '<p class="title">')
     markdown.add_render_rule("heading_close", lambda *_: "</p>")
+    markdown.add_render_rule("fence", _fence)
+    for rule in ("em_open", "em_close", "strong_open", "strong_close"):
+        markdown.add_render_rule(rule, _emphasis)
     return markdown
 
 
+def _line(state: StateBlock, at: int) -> str:
+    return state.src[state.bMarks[at] : state.eMarks[at]].strip()
+
+
+def _heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    is_meant = re.fullmatch(r"#{2,6} .*[^#]", _line(state, start))
+    return bool(is_meant) and rules_block.heading(state, start, end, silent)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """It ends above a row of another width, such as one with P(a|b): that would lose a cell."""
+    if not rules_block.table(state, start, end, True):
+        return False
+
+    def width(at: int) -> int:
+        return len(re.findall(r"(?<=[^\\])\|(?=.)", _line(state, at)))
+
+    last = next((at for at in range(start + 2, end) if width(at) != width(start)), end)
+    return rules_block.table(state, start, last, silent)
+
+
 def _keep_product(state: StateInline, silent: bool) -> bool:
-    match = PRODUCT.match(state.src, state.pos)
-    if match:
+    if match := PRODUCT.match(state.src, state.pos):
         state.pos = match.end()
-        if not silent:
-            state.pending += match[0]
+        state.pending += "" if silent else match[0]
     return bool(match)
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    match = FORMULA.match(state.src, state.pos)
+    if not match or (match["inline"] and MONEY.fullmatch(state.src, state.pos, match.end() + 1)):
+        return False
+    if not silent:
+        latex = next(filter(None, match.groups()))
+        mathml = _mathml(latex, "inline" if match["inline"] or match["round"] else "block")
+        state.push("html_inline", "", 0).content = mathml or f"<code>{html.escape(match[0])}</code>"
+    state.pos = match.end()
+    return True
 
 
 def _open_paragraph(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
@@ -75,22 +108,47 @@ def _open_paragraph(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     return '<p class="columns-of-text">' if lines_with_gaps > 1 else "<p>"
 
 
-def _open_heading(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    return "<p># " if tokens[at].markup == "#" else '<p class="title">'
+def _fence(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    title = "" if tokens[at].info in ("", "python") else f"{tokens[at].info}\n"
+    return f"<pre>{html.escape(title + tokens[at].content)}</pre>"
 
 
-def _formula(token: Token) -> str:
-    """MathML, or the formula as typed where it cannot be read."""
-    latex = token.content
-    as_typed = f"<code>{token.markup}{html.escape(latex)}{token.markup}</code>"
-    if len(latex) > MAX_FORMULA or DEFINITION.search(latex):
-        return as_typed
+def _emphasis(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """In 0.5 *0.3* 0.2 the stars multiply, so all signs but ** stay."""
+    token = tokens[at]
+    sign = "" if token.markup == "**" else token.markup
+    return f"<{token.tag}>{sign}" if token.nesting > 0 else f"{sign}</{token.tag}>"
+
+
+def _mathml(latex: str, display: str) -> str:
+    """Nothing, if the formula cannot be read, or would lose a letter, a digit or a sign."""
+    if DEFINITION.search(latex):
+        return ""
+    latex = LINED_UP.sub("align*", re.sub(r"(?<!\\)%", r"\\%", latex))
+    if re.search(r"\\\\|(?<!\\)&", latex) and r"\begin" not in latex:
+        latex = rf"\begin{{align*}}{latex}\end{{align*}}"
     try:
-        tree = convert_to_element(latex, display="block" if token.markup == "$$" else "inline")
+        tree = convert_to_element(latex, display=display)
     except Exception:  # the converter's errors have no common base
-        return as_typed
+        return ""
+    _make_safe(tree, is_struck=False)
+    if _signs(COMMAND.sub("", latex)) - _signs("".join(tree.itertext())):
+        return ""
     # The converter's own serialiser would let \text{<script>} through.
-    for element in tree.iter():
-        element.text = html.unescape(element.text or "")
-        element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT_ATTRIBUTES}
     return tostring(tree, encoding="unicode")
+
+
+def _make_safe(element: Element, is_struck: bool) -> None:
+    """Browsers draw no line for \\cancel, so it becomes a style."""
+    is_struck = is_struck or "strike" in element.get("notation", "")
+    element.text = html.unescape(element.text or "")
+    element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT_ATTRIBUTES}
+    if is_struck:
+        element.set("style", "text-decoration: line-through")
+    for child in element:
+        _make_safe(child, is_struck)
+
+
+def _signs(text: str) -> Counter[str]:
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-")
+    return Counter(re.findall(r"[^\W_]|[-+*/=<>!]", plain))

@@ -97,11 +97,11 @@ class Gaps:
         lacks_prose = len(answered) < len(self.manifest.written)
         named: set[str] = set()  # each text once, however many copies of the notebook there are
         for cells in notebooks.values():
-            own_text = _own_text(cells)
+            own = own_text(cells)
             for above, cell in pairwise([Cell("", ""), *cells]):
                 if missing := sorted((work := self.work_in(cell)) - done):
                     yield f"{cell.place} was not read, and may hold {listed(missing)}."
-                is_text = cell in own_text and not (work or cell.first_line in self.slots)
+                is_text = cell in own and not (work or cell.first_line in self.slots)
                 may_answer = lacks_prose and SAYS_SOMETHING.search(cell.source)
                 follows = above.first_line.startswith("%%written ")
                 if is_text and (may_answer or follows) and cell.source not in named:
@@ -129,7 +129,7 @@ class Gaps:
         return {part for name in names for part in parts_done(self.assignment, name, code)}
 
 
-def _own_text(cells: list[Cell]) -> set[Cell]:
+def own_text(cells: list[Cell]) -> set[Cell]:
     """The cells of prose that are neither the kit's nor mere headings."""
     is_kits = any(SET_UP in cell.source for cell in cells)
     seals = {cell: match[1] for cell in cells if (match := KITS_ID.fullmatch(cell.id))}

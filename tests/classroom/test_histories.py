@@ -274,8 +274,13 @@ class History(RuleBasedStateMachine):
     @rule(at=PICKS)
     def undo(self, at):
         if self.undoable:
-            id, facts = self.undoable.pop(-1 - at % len(self.undoable))
-            self.cohort.log.undo(id, "Ann")
+            id, facts = self.undoable[place := -1 - at % len(self.undoable)]
+            try:
+                self.cohort.log.undo(id, "Ann")
+            except Refused as refusal:
+                assert "A later decision has replaced that" in str(refusal)
+                return
+            del self.undoable[place]
             self.model.facts = [f for f in self.model.facts if not any(f is each for each in facts)]
 
     @rule(

@@ -156,3 +156,21 @@ def test_without_its_cache_its_overrides_wait_to_be_kept(out, newer):
     (out / ".state.sqlite").unlink()
     with run_class(Options("gc", newer, out)).cohort as cohort:
         assert cohort.standing("2").lapses and cohort.marked("2", "Q1b").points == 2
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_folder_of_0_5_keeps_the_marks_of_answers_that_are_read_anew(tmp_path, out, has_cache):
+    """Each has a notebook beside their answers. Bo's marks are from a sheet, and Cy tried twice."""
+    with zipfile.ZipFile(FIXTURE.with_name("results-0.5.0.zip")) as archive:
+        archive.extractall(out)
+    before, rows = figures(out), rows_of(out / "marks.csv")
+    if not has_cache:
+        (out / ".state.sqlite").unlink()
+    for _ in range(2):
+        with run_class(Options("gc", None, out)).cohort as cohort:
+            assert cohort.marked("ann", "Q1b").who == "A made-up marker"
+            if has_cache:
+                assert figures(out) == before and len(rows_of(out / "marks.csv")) == len(rows)
+            else:  # which attempt the others' marks were of cannot be told, so they wait
+                assert figures(out)["ann"] == before["ann"] and cohort.marked("cy", "Q1b").earlier
+        (out / ".state.sqlite").unlink()

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.release.contents import kit_files
 from autograder.submission.locating import locate
+from tests.site.documents import pasted, photograph
 from tests.support import COURSE
 
 NAME = "README.problem1.txt"
@@ -113,3 +116,70 @@ def test_the_answer_to_a_dropped_question_is_shown_but_changes_no_other(gc):
     before, after = (read(gc, {NAME: each})[0] for each in (text, text + b"## 1d (2 points)\nNo."))
     assert after.answers["1c"].version == before.answers["1c"].version
     assert after.texts[after.answers["1c"].whole[0]].endswith("No.")
+
+
+def test_under_the_templates_headings_nothing_else_is_one(gc):
+    found, _ = read(gc, {NAME: b"## 1b (3 points)\nIt is\n1c times as likely,\n## 1c says so."})
+    assert found.answers["1b"].text.endswith("## 1c says so.") and not found.answers["1c"].text
+    assert not found.answers["1c"].is_blank
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_what_the_scripts_make_is_no_write_up(name):
+    assignment = Assignment(COURSE, name)
+    manifest = assignment.manifest
+    made = {file: f"Made: {file}".encode() for file in (*manifest.makes, *manifest.outputs)}
+    found, _ = read(assignment, assignment.blanks | made)
+    for item in manifest.written:
+        answer = found.answers[item.id]
+        assert answer.is_blank and not answer.documents
+        assert {link.name for link in answer.links} == set(item.shows) & set(manifest.makes)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "is_blank"),
+    [
+        ("README.problem1.pdf", b"%PDF-1", False),
+        ("README.problem1.txt", b"## 1.2 (2 points)\nSure.\nAs for 2.2, no.", False),
+        ("README.problem1.txt", b"## 1.2 (2 points)\nSure.", True),
+    ],
+)
+def test_another_problems_write_up_may_hold_an_answer(file, content, is_blank):
+    answer = read(Assignment(COURSE, "protease"), {file: content})[0].answers["2.2"]
+    assert answer.is_blank is is_blank and bool(answer.documents or answer.whole) is not is_blank
+
+
+def notebook(*cells):
+    saved = [{"cell_type": kind, "source": source} for kind, source, *_ in cells]
+    for cell, (_, _, *attached) in zip(saved, cells, strict=True):
+        cell["attachments"] = {"a.png": {"image/png": pasted(*attached)}} if attached else {}
+    return {"gc.ipynb": json.dumps({"cells": saved}).encode()}
+
+
+def test_a_notebooks_markdown_and_pictures_stand_under_their_question(gc):
+    def answers(code, picture):
+        cells = [
+            ("code", code),
+            ("code", "%%written 1b\nSee below."),
+            ("markdown", "Bias: ![proof](attachment:a.png)", picture),
+            ("code", "%%written 1c\n> Write here.\n"),
+        ]
+        found, attachments = read(gc, notebook(*cells))
+        assert [attachments[link.file] for link in found.answers["1b"].documents] == [picture]
+        return found.answers
+
+    first = answers("x = 1", photograph())
+    assert "Bias: [picture " in first["1b"].text and "See below." in first["1b"].text
+    assert first["1c"].is_blank and first["1c"].links[0].name == "gc.ipynb"
+    assert answers("x = 2", photograph())["1b"].digest == first["1b"].digest
+    assert answers("x = 1", photograph((20, 20)))["1b"].digest != first["1b"].digest
+
+
+def test_a_notebook_of_ones_own_goes_by_its_headings_and_is_never_blank(gc):
+    found, _ = read(gc, notebook(("markdown", "## 1b"), ("markdown", "Bias."), ("code", "# 1c?")))
+    assert found.answers["1b"].text == "Bias." and not found.answers["1c"].is_blank
+
+
+def test_a_blank_answer_does_not_change_with_the_others(gc):
+    first, second = (read(gc, {NAME: b"## 1b\n%s\n## 1c\n" % text})[0] for text in (b"A", b"B"))
+    assert first.answers["1c"].digest == second.answers["1c"].digest

@@ -1,5 +1,6 @@
 """Made-up write-ups in each form that students hand in."""
 
+import base64
 import io
 
 from matplotlib.backends.backend_pdf import PdfPages
@@ -27,10 +28,10 @@ FRACTION = (
 )
 
 
-def pdf(*pages):
+def pdf(*pages, title=""):
     """Each page is a list of lines."""
     buffer = io.BytesIO()
-    with PdfPages(buffer) as document:
+    with PdfPages(buffer, metadata={"Title": title}) as document:
         for lines in pages:
             figure = Figure((8.3, 11.7))
             for at, line in enumerate(lines):
@@ -43,9 +44,11 @@ def paragraph(text, more=""):
     return f'<w:p><w:r><w:t xml:space="preserve">{text}</w:t></w:r>{more}</w:p>'
 
 
-def word(body):
+def word(body, numbering=""):
     xml = f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
     parts = {"document.xml": xml, "_rels/document.xml.rels": RELATIONSHIPS, "one.jpg": photograph()}
+    if numbering:
+        parts["numbering.xml"] = f"<w:numbering {NAMESPACES}>{numbering}</w:numbering>"
     return zipped({f"word/{name}": content for name, content in parts.items()})
 
 
@@ -54,3 +57,7 @@ def photograph(size=(300, 200), turned=False):
     exif[0x0112] = 6 if turned else 1  # the orientation
     Image.new("RGB", size, "wheat").save(buffer, "JPEG", exif=exif)
     return buffer.getvalue()
+
+
+def pasted(picture):
+    return base64.b64encode(picture).decode()

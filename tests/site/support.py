@@ -176,3 +176,11 @@ def seen(page):
     """The hidden fields by which the site knows what the marker was looking at."""
     fields = re.findall(r'name="(seen|replaces)" value="(.*?)"', page.text)
     return {name: html.unescape(value) for name, value in reversed(fields)}
+
+
+def press(page, *keys):
+    """As a person would, who reads the page before acting on it in the same way again."""
+    for key in keys:
+        page.evaluate("lastTap = {}")
+        page.keyboard.press(key)
+        page.locator("body:not([aria-busy])").wait_for()

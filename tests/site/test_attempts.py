@@ -34,7 +34,7 @@ def test_a_students_page_shows_and_settles_their_attempts(tmp_path):
         old = page()
         press(link, old, "Override", what="gc_content", points="5", reason="Appeal")
         grade(tmp_path, {"a": upload(RIGHT, "New.")})
-        stale = press(link, old, "Override", what="", points="0", reason="Copied")
+        stale = press(link, old, "Override", what="|", points="0", reason="Copied")
         assert "Another attempt counts now" in stale.text
         for words in ("gc_content: 4 → 7", "Changed: Q1b.", "+New.", "has lapsed"):
             assert words in page().text
@@ -51,16 +51,6 @@ def test_a_students_page_shows_and_settles_their_attempts(tmp_path):
         press(link, send(link), "Withdraw")
         assert "withdrawn" in send(link).text and press(link, send(link), "Restore").status == 200
     assert gradebook(out)["a"]["status"] == "excused"
-
-
-def test_a_changed_answer_keeps_its_mark_with_one_action(tmp_path):
-    out = grade(tmp_path, {"a": upload(RIGHT, "Mutatoin.")})
-    with Server(out) as server:
-        page = send(server.link, "mark/Q1b")
-        send(server.link, page.path, seen(page) | {"adjustment": "2"})
-        grade(tmp_path, {"a": upload(RIGHT, "Mutation.")})
-        press(server.link, send(server.link, "mark/Q1b"), "Keep the earlier mark")
-    assert gradebook(out)["a"]["Q1b"] == "2"
 
 
 def test_no_form_replaces_a_decision_unseen(server):

@@ -10,17 +10,11 @@ from playwright.sync_api import expect
 from autograder.classroom.site.live.site import alias_of
 from autograder.files import write_tree
 from tests.classroom.support import ESSAY, gradebook
-from tests.site.support import RIGHT, SCRIPT, Server, grade, upload
+from tests.site.support import RIGHT, SCRIPT, Server, grade, press, upload
 
 LINKS = (
     "[...document.querySelectorAll('a')].map(a => new URL(a.getAttribute('href'), location).href)"
 )
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        expect(page.locator("body[aria-busy]")).to_have_count(0)
 
 
 def open_answer(page, server, student, question="Q1b"):
@@ -64,7 +58,7 @@ def test_criteria_comments_undo_and_a_change_of_rubric(page, server, cohort):
     open_answer(page, server, "cytosine")
     press(page, "2", "Enter", "u")
     assert alias_of("cytosine") in page.url and points(cohort)["guanine"] is None
-    press(page, "1", "q", "Enter")
+    press(page, "2", "1", "q", "Enter")  # the undone tick has come back
     assert [points(cohort)[each] for each in ("adenine", "cytosine", "guanine")] == [1.5, 2, 2]
     assert {cohort.marked(each, "Q1b").comment for each in ("adenine", "guanine")} == {
         "Cite 1 fact."
@@ -146,11 +140,16 @@ def test_every_kind_of_page_opens_fits_a_phone_and_links_back(page, shared_serve
         url = waiting.pop()
         assert page.goto(url).ok, url
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, url
-        assert page.get_by_role("link", name="Class page").is_visible(), url
+        is_for_staff = is_live or "/reports/" not in url
+        assert page.get_by_role("link", name="Class page").is_visible() == is_for_staff, url
         for link in page.evaluate(LINKS):
             # One page of each kind is enough, as the list on the class page is long.
             kind = re.sub(r"(reports/|lists/\w+)[^#]*|[0-9a-f]{12,}|[?#].*", r"\1", link)
-            if kind not in kinds and not re.search(r"/files/|\.(csv|zip|jpg)$", kind):
+            if (
+                not link.endswith("reports/")
+                and kind not in kinds
+                and not re.search(r"/files/|\.(csv|zip|jpg)$", kind)
+            ):
                 kinds.add(kind)
                 waiting += [link] if link.partition("#")[0] != url.partition("#")[0] else []
     for part in ("reports/", "lists/mistake", "lists/from", "lists/lost", "pairs/", "written/1c"):

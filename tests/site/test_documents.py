@@ -1,17 +1,20 @@
 import io
+import json
+import re
 import zipfile
 from pathlib import Path
 
 import odfdo
 import pypdfium2
 import pytest
+from PIL import Image
 
 from autograder.classroom.model.results import Link
-from autograder.classroom.site.documents.previews import UNREADABLE, Previews
 from autograder.classroom.writeups.headings import find_heading
+from autograder.classroom.writeups.previews import UNREADABLE, Previews
 from autograder.course.manifest import Written
 from autograder.reports.prose import prose
-from tests.site.documents import FRACTION, PICTURE, paragraph, pdf, photograph, word
+from tests.site.documents import FRACTION, PICTURE, paragraph, pasted, pdf, photograph, word
 
 WRITTEN = [Written(id=id, problem=int(id[0]), points=1, prompt="") for id in ("1b", "1c", "2b")]
 
@@ -71,12 +74,12 @@ def test_open_document_text(opened):
     document.body.append(odfdo.Paragraph("1c. Frankia."))
     document.save(buffer)
     found = opened("a.odt", buffer.getvalue())
-    assert found.preview.blocks[0].text.split("\n")[found.line] == "1c. Frankia."
+    assert found.preview.blocks[found.block].text.split("\n")[found.line] == "1c. Frankia."
 
 
 def test_rtf(opened):
     found = opened("a.rtf", rb"{\rtf1\ansi 1b. Bias.\par 1c. Caf\'e9.\par}")
-    assert found.preview.blocks[0].text.split("\n")[found.line] == "1c. Café."
+    assert found.preview.blocks[found.block].text.split("\n")[found.line] == "1c. Café."
 
 
 def test_a_photograph_is_upright_and_of_a_modest_size(opened):
@@ -85,6 +88,7 @@ def test_a_photograph_is_upright_and_of_a_modest_size(opened):
 
 
 def test_a_photograph_as_an_iphone_saves_it(opened):
+    pytest.importorskip("pillow_heif", reason="it is in the heic extra")
     content = Path(__file__).with_name("plain.heic").read_bytes()  # one colour, by pillow-heif
     assert [block.size for block in opened("a.heic", content).preview.blocks] == [(96, 64)]
 
@@ -109,3 +113,96 @@ def test_parts_that_go_by_letter_are_found_under_their_problem():
     lines = ["Problem 1", "(b) Bias.", "(c) Frankia.", "Problem 2", "(b) No."]
     assert [find_heading(lines, WRITTEN, item) for item in WRITTEN] == [1, 2, 4]
     assert find_heading(["No headings."], WRITTEN, WRITTEN[0]) is None
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        ["Contents", "1b ........ 2", "1c ........ 3"],
+        ["Problem 1 Bases 2", "1b (3 points) 2", "1c (1 point) 3"],
+        ["1b Why", "1c Which", "2b How"],
+    ],
+)
+def test_a_table_of_contents_is_passed_over(contents):
+    lines = [*contents, "By me", "Written 1b (3 points)", "Bias.", "1c", "Frankia."]
+    assert [find_heading(lines, WRITTEN, item) for item in WRITTEN[:2]] == [4, 6]
+
+
+def shown(opened, body, **parts):
+    return "".join(prose(b.text) for b in opened("a.docx", word(body, **parts)).preview.blocks)
+
+
+def run(text, look="", tag="t"):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:{tag} xml:space="preserve">{text}</w:{tag}></w:r>'
+
+
+@pytest.mark.parametrize(
+    "struck",
+    [
+        run("not ", "<w:strike/>"),
+        run("not ", "<w:b/><w:dstrike/>"),
+        f"<w:del>{run('not ', tag='delText')}</w:del>",
+        f"<w:moveFrom>{run('not ')}</w:moveFrom>",
+    ],
+)
+def test_word_shows_what_is_struck_out_as_struck_out(opened, struck):
+    added = f"<w:ins>{run('rise', '<w:strike w:val=' + chr(34) + '0' + chr(34) + '/>')}</w:ins>"
+    assert "should <s>not</s> rise" in shown(opened, paragraph("It should ", struck + added))
+
+
+def test_words_equations_keep_their_deletions_and_binomials(opened):
+    sign = "<m:r><m:t>{}</m:t></m:r>".format
+    choose = (
+        f'<m:d><m:e><m:f><m:fPr><m:type m:val="noBar"/></m:fPr><m:num>{sign("n")}</m:num>'
+        f"<m:den>{sign('k')}</m:den></m:f></m:e></m:d>"
+    )
+    equation = f"<m:oMath>{sign('p=')}<w:del>{sign('0.3')}</w:del>{sign('0.7')}{choose}</m:oMath>"
+    page = shown(opened, paragraph("So", equation))
+    assert re.search(r'line-through">0\.3<.*<mn>0\.7<.*<mfrac linethickness="0"', page)
+
+
+def test_word_keeps_its_automatic_numbers_and_says_where_a_chart_stood(opened):
+    level = '<w:lvl w:ilvl="{}"><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'.format
+    levels = level(0, "decimal", "%1.") + level(1, "lowerLetter", "%1(%2)")
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="7">{levels}{level(2, "upperRoman", "%3")}'
+        '</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num>'
+    )
+    item = '<w:p><w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr></w:pPr>{}</w:p>'
+    body = "".join(item.format(depth, run("x")) for depth in (0, 1, 1, 2, 2, 0, 1))
+    body += paragraph("Before", "<w:r><w:drawing/></w:r>" + run("after"))
+    lines = re.findall("<p>(.*)</p>", shown(opened, body, numbering=numbering))
+    assert lines[:-1] == ["1. x", "1(a) x", "1(b) x", "I x", "II x", "2. x", "2(a) x"]
+    assert re.fullmatch(r"Before \[A chart.*\] after", lines[-1])
+
+
+def test_a_file_of_which_only_the_text_is_shown_says_so(opened):
+    first, _ = opened("a.rtf", rb"{\rtf1 It is {\strike not} so.}").preview.blocks
+    assert "Struck-out words look like the rest" in first.text
+
+
+def test_every_page_of_a_scan_is_shown(opened):
+    buffer, pages = io.BytesIO(), [Image.new("L", (40, height)) for height in (50, 60)]
+    pages[0].save(buffer, "TIFF", save_all=True, append_images=pages[1:])
+    assert [b.size for b in opened("a.tif", buffer.getvalue()).preview.blocks] == [
+        (40, 50),
+        (40, 60),
+    ]
+
+
+def test_a_notebook_is_shown_with_its_pictures_and_outputs(opened):
+    picture = {"image/jpeg": pasted(photograph())}
+    cells = [
+        {"cell_type": "markdown", "source": "![](attachment:a)", "attachments": {"a": picture}},
+        {"cell_type": "code", "source": "print(2*3*4)", "outputs": [{"text": ["24\n"]}]},
+        {"cell_type": "code", "source": "draw()", "outputs": [{"data": picture}, 7]},
+    ]
+    blocks = opened("a.ipynb", json.dumps({"cells": cells}).encode()).preview.blocks
+    assert [block.size for block in blocks if block.jpeg] == [(300, 200)] * 2
+    assert prose(blocks[1].text) == "<pre>print(2*3*4)\n</pre><pre>24\n</pre>"
+    assert "damaged" in blocks[-1].text
+
+
+def test_without_the_extra_a_heic_file_leaves_a_notice(opened, monkeypatch):
+    monkeypatch.setattr("autograder.classroom.writeups.previews.find_spec", lambda name: None)
+    assert "[heic] extra" in opened("a.heic", b"ftypheic").preview.problem

@@ -1,7 +1,9 @@
+import re
+from collections import Counter
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.reports.prose import prose
@@ -35,6 +37,9 @@ def test_formulas(form):
         "[1]: Durbin",
         "It costs $5, or $10.",
         "p_i < q_j &amp; <b>",
+        ">0.5 of them\n> 0.2",
+        "0.5 *0.3* 0.2 in __init__",
+        "It is 5$ or 10$, or $5-$10.",
         r"$\def\a{bb}\a$",
     ],
 )
@@ -59,3 +64,59 @@ def test_text_stays_text(pieces, frame):
     parsed = Parsed(frame.format("".join(pieces)))
     assert not parsed.tags & {"script", "img", "a"}
     assert not parsed.attributes & {"href", "src", "style", "onerror"}
+
+
+def test_formulas_keep_their_rows_and_signs():
+    rows = prose("$$\\begin{aligned}\na &= 1 \\\\\n&= 2\n\\end{aligned}$$")
+    assert rows.count("<mtr>") == 2 and "&amp;" not in rows
+    assert Parsed("$$\nP(365)\n> 0.99\n$$").text.strip() == "P(365)>0.99"
+    assert Parsed(r"2$\times$3 is $50% + 1$").text.strip() == "2×3 is 50%+1"
+    assert "line-through" in prose(r"$\cancel{0.3} 0.7$")
+
+
+@pytest.mark.parametrize("frame", ["`{}`", "```\n{}\n```"])
+def test_code_is_never_a_formula(frame):
+    assert Parsed(frame.format(r"\(a\) $b$")).text.strip() == r"\(a\) $b$"
+
+
+def test_a_table_loses_no_cell():
+    parsed = Parsed("| a | b |\n|-|-|\n| 1 | 2 |\n| P(x|y) | 3 |")
+    assert "td" in parsed.tags and "| P(x|y) | 3 |" in parsed.text
+
+
+WORDS = [
+    "not",
+    "0.3",
+    "P(a)",
+    "θ",
+    "7",
+    ">",
+    "<",
+    "=",
+    "+",
+    "/",
+    "%",
+    "!",
+    "&",
+    " ",
+    " ",
+    "\n",
+    "\n\n",
+]
+MARKUP = ["$", "$$", "`", "```", "**", "~~", "|", "\n|-|-|\n", "## ", "#", "_", "^", "{", "}", "\\"]
+MARKUP += [r"\(", r"\)", r"\[", r"\]", r"\frac ", r"\text", "[", "]", "<!--", "*"]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(WORDS + MARKUP), max_size=14))
+def test_no_word_or_sign_vanishes(pieces):
+    def signs(text):
+        return Counter(re.findall(r"[^\W_]|[<>=+/%]", text))
+
+    typed = "".join(pieces)
+    assert not signs(re.sub(r"\\[a-zA-Z]+|\\.", "", typed)) - signs(Parsed(typed).text)
+
+
+@given(st.lists(st.sampled_from([*WORDS, "*x", "_", "- ", "# ", "\\", "[a]", "1. "]), max_size=14))
+def test_text_without_markup_loses_nothing_at_all(pieces):
+    assert Parsed("".join(pieces)).text.split() == "".join(pieces).split()

@@ -137,16 +137,26 @@ def save_comment(
     return cohort.log.record(who, f"{verb} a comment for {question}", [saved], replaces)
 
 
-def keep_mark(cohort: Cohort, who: str, student: str, question: str) -> Action:
-    """Give a changed answer the mark that the earlier one had."""
+def keep_mark(
+    cohort: Cohort,
+    who: str,
+    student: str,
+    question: str,
+    comment: str = "",
+    comments: Sequence[str] = (),
+) -> Action:
+    """Give a changed answer the mark that the earlier one had, with any further comments."""
     with cohort.lock:
         answers = answer_digests(cohort, [student], question)
         if not (earlier := cohort.recorded(student, question).earlier):
             raise Refused("That answer has been marked meanwhile. Reload the page.")
-        marks = [earlier.but(student=member, answer=digest) for member, digest in answers.items()]
-        return cohort.log.record(
-            who, f"Kept the mark for {_answers_to([student], question)}", marks
+        kept = earlier.but(
+            comment=checked_text(f"{earlier.comment}\n{comment}"),
+            comments=tuple(dict.fromkeys([*earlier.comments, *comments])),
         )
+        marks = [kept.but(student=member, answer=digest) for member, digest in answers.items()]
+        what = f"Kept the mark for {_answers_to([student], question)}"
+        return cohort.log.record(who, what, marks)
 
 
 def _answers_to(students: Sequence[str], question: str) -> str:

@@ -4,8 +4,7 @@ import math
 import secrets
 from collections.abc import Sequence
 
-from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import Attempt, Mark, QuestionRubric, RubricItem
+from autograder.classroom.model.decisions import Mark, QuestionRubric, RubricItem
 from autograder.classroom.model.log import DecisionLog
 from autograder.classroom.model.marks import rubric_of
 from autograder.classroom.model.paper import question_label
@@ -54,20 +53,12 @@ def changed_rubrics(
     return changed
 
 
-def marks_beside_dropped_question(cohort: Cohort) -> list[Mark]:
-    """Under a student's own headings, the dropped answer joins the one before it.
-
-    That one's digest then changes, though it is of the very attempt that was marked.
-    """
-    marks = []
-    for standing in cohort.standings():
-        id = standing.student.id
-        for question, marked in standing.marks.items():
-            if (old := marked.earlier) and (entry := cohort.log.latest(Mark, id, *old.name)):
-                arrival = cohort.log.history(Attempt, id, standing.attempt_id)[0]
-                if arrival.order < entry.order:
-                    marks.append(old.but(answer=standing.about(question)))
-    return marks
+def would_move_marks(log: DecisionLog, new: QuestionRubric) -> bool:
+    """Whether a criterion that a mark uses has lost its points, in a question of the same worth."""
+    old, worth = rubric_of(log, new.question), {each.id: each.points for each in new.criteria}
+    changed = {each.id for each in old.criteria if worth.get(each.id) != each.points}
+    marks = (mark for student in log.known_students() for mark in log.decided(Mark, student))
+    return old.out_of == new.out_of and any(changed.intersection(each.criteria) for each in marks)
 
 
 def _with_ids(listed: list[tuple[str, float]], old: Sequence[RubricItem]) -> tuple[RubricItem, ...]:

@@ -56,7 +56,6 @@ def as_marked(log: DecisionLog, changed: list[QuestionRubric]) -> list[QuestionR
 def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
     """What was settled then stays settled: marks for final answers, and credit that had lapsed."""
     _read_backups(cohort, shown, present)
-    _carry_marks(cohort)
     if not (then := cohort.log.setting(UNFINISHED)):
         return
     decisions: list[Decision] = [Setting(option=UNFINISHED, value=None)]
@@ -76,26 +75,6 @@ def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
             own = (lapse for lapse in each.lapses if lapse.entry.decision.student)
             decisions += [settled(cohort, lapse, keep=False) for lapse in own]
     cohort.log.record(RUN, "Finished taking over from an earlier version", decisions)
-
-
-def _carry_marks(cohort: Cohort) -> None:
-    """To an answer as it is read today, if that shows nothing which its marker did not see."""
-    marks = []
-    for then in cohort.standings():
-        if not (now := then.regraded) or now.attempt != then.attempt:
-            continue
-        for question, marked in now.marks.items():
-            id, mark = cohort.paper.written[question].id, then.marks[question].mark
-            old, new = then.summary.write_ups.answers[id], now.summary.write_ups.answers[id]
-            is_seen = (
-                new.version == old.version
-                and new.finals.keys() <= old.finals.keys()
-                and {link.file for link in new.links} <= {link.file for link in old.links}
-            )
-            if mark and is_seen and marked.earlier:
-                marks.append(mark.but(student=then.student.id, answer=new.digest))
-    if marks:
-        cohort.log.record(RUN, f"Kept {counted(len(marks), 'mark')} for a regrade", marks)
 
 
 def is_inherited_work(

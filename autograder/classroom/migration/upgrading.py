@@ -21,7 +21,6 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model import log as logs
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.decisions import Attempt, Decision, Setting
-from autograder.classroom.model.marks import Marked
 from autograder.classroom.model.results import Details, Outcome, Summary
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
@@ -102,7 +101,7 @@ def _replace_log(path: Path, actions: list[tuple[Any, ...]]) -> None:
     new, link = path.with_name(f".{path.name}.partial"), ""
     new.unlink(missing_ok=True)
     with explained(new, ""), closing(sqlite3.connect(new)) as db, db:
-        db.executescript(f"{logs.SCHEMA}; PRAGMA user_version = {logs.FORMAT_VERSION}")
+        db.executescript(f"{logs.SCHEMA}; PRAGMA user_version = {logs.VERSIONS[-1]}")
         for *values, decisions in actions:
             values.append(logs.codec().dump_json(decisions).decode())
             link = logs.chained(link, values)
@@ -175,8 +174,8 @@ def _inherit(folder: Path, old: OldClass, listed: Json, stored: Json, details: s
     else:
         attempt = attempt.but(unread=summary.outcome, cause=summary.cause)
     old.decisions.append(attempt)
-    marks = {f"Q{question}": Marked() for question in summary.write_ups.answers}
-    old.standings[id] = Standing(Student(id, id), attempt, summary, marks=marks)
+    answers = {f"Q{id}": each.digest for id, each in summary.write_ups.answers.items()}
+    old.standings[id] = Standing(Student(id, id), attempt, summary, answers=answers)
     return name
 
 

@@ -13,7 +13,7 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from autograder.classroom.database import locked
+from autograder.classroom.database import Closing, locked
 from autograder.classroom.hand_edits import reminders
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.counting import work_out
@@ -51,7 +51,7 @@ def policy_in(log: DecisionLog) -> Policy:
     return Policy(Path(log.setting("policy") or "").name, log.setting("policy_text") or "")
 
 
-class Cohort:
+class Cohort(Closing):
     """Threads may share one. Students go by their IDs, and written questions by their labels."""
 
     def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
@@ -138,7 +138,7 @@ class Cohort:
         register, keys = self._in_step()._register, self.snapshot.keys.get(student, {})
         own = register.students[student], register.live_attempts(student), register.owners
         return Case(
-            *own, keys, self.snapshot.flags, self._summary, self.log, self.paper, self._policy
+            *own, keys, self.snapshot.flags, self.result, self.log, self.paper, self._policy
         )
 
     def as_shown(self, standing: Standing, shared: bool = False) -> Standing:
@@ -179,8 +179,7 @@ class Cohort:
         return summary.write_ups.answers[id] if summary.has_score else None
 
     def digest(self, student: str, question: str) -> str:
-        answer = self.answer(student, question)
-        return answer.digest if answer else ""
+        return self.standing(student).answers.get(question, "")
 
     def marked(self, student: str, question: str) -> Marked:
         return self.standing(student).marks.get(question, Marked())
@@ -245,7 +244,7 @@ class Cohort:
             graded = [id for id, each in self._standings.items() if each.marks]
             self._authors = [id for id in graded if self.team(id)[0] == id]
 
-    def _summary(self, key: str) -> Summary:
+    def result(self, key: str) -> Summary:
         if key not in self._summaries:
             summary = self.store.summary(key) or UNGRADED
             for item in self.paper.manifest.written if summary.has_score else ():
@@ -264,12 +263,6 @@ class Cohort:
 
     def close(self) -> None:
         self._opened.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
 
 def _has_switched(before: dict[str, Standing], new: dict[str, Standing]) -> bool:

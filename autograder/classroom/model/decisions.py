@@ -35,7 +35,7 @@ class Decision(Stored):
 
 
 class Mark(Decision):
-    """For one version of a written answer: `points`, or `full`, or what the `criteria` earn."""
+    """For one version of an answer: `points`, `full` less deductions, or what `criteria` earn."""
 
     kind: Literal["mark"] = "mark"
     question: str
@@ -57,6 +57,20 @@ class Mark(Decision):
         """A plain mark for the same answer, with the same comments."""
         kept = self.model_dump(include={"student", "question", "answer", "comments", "comment"})
         return Mark(**kept, points=points, out_of=out_of)
+
+
+class Alias(Decision):
+    """An answer whose digest has changed, though it has not. Decisions know it by the old one."""
+
+    can_be_undone: ClassVar[bool] = False
+    kind: Literal["alias"] = "alias"
+    question: str
+    answer: str
+    known_as: str
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return self.question, self.answer
 
 
 class RubricItem(Stored):
@@ -329,6 +343,7 @@ class Dispute(Decision):
 
 AnyDecision = Annotated[
     Mark
+    | Alias
     | QuestionRubric
     | SavedComment
     | Override

@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from autograder.classroom.database import Damaged, Database
+from autograder.classroom.database import Closing, Damaged, Database
 from autograder.classroom.model.archive import ARCHIVE
 from autograder.classroom.model.decisions import (
     EVERYONE,
@@ -33,7 +33,7 @@ from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.text import shorten
 
-FORMAT_VERSION = 2
+VERSIONS = range(2, 4)  # 3 has one more kind of entry
 LOG_FILE, WITNESS = "decisions.sqlite", f"{ARCHIVE}/last-action"
 WRITING_LOCK = ".writing.lock"
 RUN = "autograder class"  # how the name of an action's author begins, if a run made it
@@ -79,6 +79,7 @@ class Entry(Generic[Kind]):
     decision: Kind
     action: Action
     order: int  # its place among all the log's entries
+    replaced: Kind | None = None
 
 
 class Clash(Refused):
@@ -89,7 +90,7 @@ class Clash(Refused):
         super().__init__(
             f"{action.who} decided this at {action.at:%Y-%m-%d %H:%M} UTC, after your page was "
             f"opened: {action.what}{_words(in_force.decision)}. Yours: {what}{_words(proposed)}. "
-            f"To replace that decision, reload the page and save yours again."
+            f"To replace that decision, reload the page and save again: what you typed is kept."
         )
 
 
@@ -98,7 +99,7 @@ def _words(decision: Decision) -> str:
     return "".join(f' ("{shorten(text, 200)}")' for text in fields if text)
 
 
-class DecisionLog:
+class DecisionLog(Closing):
     """Reading is from memory. `refresh` takes in what other processes have added."""
 
     def __init__(self, folder: Path, afresh: bool = False) -> None:
@@ -109,11 +110,12 @@ class DecisionLog:
             raise Refused(f"{path} is missing or empty. {IF_LOST}")
         # It is read before the log, which another process may be adding to.
         witnessed = self._witness.read_bytes() if was_used and self._witness.exists() else b""
-        self._db = Database(path, FORMAT_VERSION, SCHEMA, IF_LOST)
+        self._db = Database(path, VERSIONS, SCHEMA, IF_LOST)
         self.lock = self._db.lock
         self.actions: list[Action] = []
         self.tags: set[str] = set()
         self._chain = [""]
+        self._starts: list[int] = []  # of each action's entries
         self._in_order: list[Entry[Decision]] = []
         self._entries: dict[tuple[type, str], dict[tuple[str, ...], list[Entry[Any]]]] = {}
         self._undone: set[int] = set()
@@ -135,17 +137,37 @@ class DecisionLog:
         return self._append(who, what, None, decisions, replaces)
 
     def undo(self, action_id: int, who: str) -> Action:
-        """What the action replaced holds again, unless a later one has replaced that too."""
+        """What the action replaced holds again, wherever a later one has not replaced that too."""
         with self.lock:
-            self.refresh()
-            if not 0 < action_id <= len(self.actions):
-                raise Refused("There is no such action to undo.")
-            action = self.actions[action_id - 1]
-            if action.undoes:
-                raise Refused("An undo cannot be undone. Make the change again.")
-            if action.who.startswith(RUN):
-                raise Refused("A run did that. Change its options or files, and run it again.")
+            action, entries = self._by_staff(action_id)
+            now = [self.like(each.decision) for each in entries]
+            later = [each.action for each in now if each and each.action.id > action_id]
+            if later and len(later) == len(entries) and action_id not in self._undone:
+                raise Refused(
+                    f"A later decision has replaced that. Undo it first: {later[0].what}."
+                )
             return self._append(who, f"Undid: {action.what}", action_id, [], None)
+
+    def redo(self, action_id: int, who: str) -> Action:
+        """Only while all is as the undo left it."""
+        with self.lock:
+            action, entries = self._by_staff(action_id)
+            now = (self.like(each.decision) for each in entries)
+            if [each and each.decision for each in now] != [each.replaced for each in entries]:
+                raise Refused("That has been decided again since. Make the change anew.")
+            what = f"Redid: {action.what.removeprefix('Redid: ')}"
+            return self.record(who, what, [each.decision for each in entries])
+
+    def _by_staff(self, action_id: int) -> tuple[Action, list[Entry[Decision]]]:
+        self.refresh()
+        if not 0 < action_id <= len(self.actions):
+            raise Refused("There is no such action.")
+        action = self.actions[action_id - 1]
+        if action.undoes:
+            raise Refused("An undo cannot be undone. Redo what it undid.")
+        if action.who.startswith(RUN):
+            raise Refused("A run did that. Change its options or files, and run it again.")
+        return action, self.entries_of(action)
 
     def refresh(self) -> bool:
         with self.lock:
@@ -168,6 +190,10 @@ class DecisionLog:
         with self.lock:
             entries = self._entries.get((kind, student), {}).get(name)
             return entries[-1] if entries else None
+
+    def like(self, decision: Kind) -> Entry[Kind] | None:
+        """The latest of its kind, scope and name."""
+        return self.latest(type(decision), decision.student, *decision.name)
 
     def entry(self, order: int) -> Entry[Decision]:
         if not 0 <= order < len(self._in_order):
@@ -203,6 +229,12 @@ class DecisionLog:
 
     def touched_by(self, action: Action) -> Sequence[Decision]:
         return (self.actions[action.undoes - 1] if action.undoes else action).decisions
+
+    def entries_of(self, action: Action) -> list[Entry[Decision]]:
+        """Those that can be undone. For an undo, those that it undid."""
+        start = self._starts[(action.undoes or action.id) - 1]
+        entries = self._in_order[start : start + len(self.touched_by(action))]
+        return [each for each in entries if each.decision.can_be_undone]
 
     @contextmanager
     def supposing(self, decisions: Sequence[Decision]) -> Iterator[None]:
@@ -245,7 +277,7 @@ class DecisionLog:
             return self.actions[id - 1]
 
     def require_seen(self, what: str, decision: Decision, replaces: Replaces) -> None:
-        entry = self.latest(type(decision), decision.student, *decision.name)
+        entry = self.like(decision)
         if replaces is None or entry is None or entry.decision.lifted or entry.decision == decision:
             return
         if entry.action.tag not in ([replaces] if isinstance(replaces, str) else replaces):
@@ -254,17 +286,18 @@ class DecisionLog:
     def _take_in(self, action: Action) -> None:
         self.actions.append(action)
         self.tags.add(action.tag)
+        self._starts.append(len(self._in_order))
         if action.undoes:
             self._undone.add(action.undoes)
-            for decision in self.actions[action.undoes - 1].decisions:
-                if decision.can_be_undone:
-                    entries = self._entries_like(decision)
-                    entries[:] = [each for each in entries if each.action.id != action.undoes]
-                    self._last_changes[decision.student] = action.id
-            return
+            for entry in self.entries_of(action):
+                entries = self._entries_like(entry.decision)
+                entries[:] = [each for each in entries if each is not entry]
+                self._last_changes[entry.decision.student] = action.id
         for decision in action.decisions:
-            self._in_order.append(Entry(decision, action, len(self._in_order)))
-            self._entries_like(decision).append(self._in_order[-1])
+            entries = self._entries_like(decision)
+            replaced = entries[-1].decision if entries else None
+            entries.append(Entry(decision, action, len(self._in_order), replaced))
+            self._in_order.append(entries[-1])
             self._last_changes[decision.student] = action.id
 
     def _entries_like(self, decision: Decision) -> list[Entry[Any]]:
@@ -273,12 +306,6 @@ class DecisionLog:
 
     def close(self) -> None:
         self._db.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
 
 def chained(before: str, row: Sequence[object]) -> str:

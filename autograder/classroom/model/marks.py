@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from autograder.classroom.model.decisions import (
     EVERYONE,
+    Alias,
     Dispute,
     Mark,
     QuestionRubric,
@@ -43,6 +44,12 @@ def rubric_of(log: DecisionLog, question: str) -> QuestionRubric:
     return entry.decision if entry else QuestionRubric(question=question)
 
 
+def known_as(log: DecisionLog, team: Sequence[str], question: str, digest: str) -> str:
+    """The digest by which decisions know an answer."""
+    entries = (log.latest(Alias, student, question, digest) for student in team)
+    return next((entry.decision.known_as for entry in entries if entry), digest)
+
+
 def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) -> Marked:
     """For the first of `team`. A member who has no mark, having joined late, has the team's."""
     question = question_label(item)
@@ -76,13 +83,13 @@ def mark_of(
     log: DecisionLog, paper: Paper, team: Sequence[str], question: str, answer: WrittenAnswer
 ) -> Marked:
     """What the log says, whether or not a sheet disputes it, or else what the ticks earn."""
-    item = paper.written[question]
-    marked = assess(log, team, item, answer.digest)
+    item, digest = paper.written[question], known_as(log, team, question, answer.digest)
+    marked = assess(log, team, item, digest)
     if marked.mark or marked.earlier or not (ticked := ticks(log, paper, question, answer)):
         return marked
     if any(each.points > 0 and each not in ticked for each in rubric_of(log, question).criteria):
         return marked
-    mark = Mark(question=question, answer=answer.digest, out_of=item.points, full=True)
+    mark = Mark(question=question, answer=digest, out_of=item.points, full=True)
     return Marked(item.points, ticked=ticked, mark=mark)
 
 
@@ -99,12 +106,11 @@ def open_disputes(log: DecisionLog, students: Iterable[str]) -> dict[tuple[str, 
 
 def earned(mark: Mark, criteria: Sequence[RubricItem]) -> float:
     """Out of what the question was worth when it was marked."""
+    points = sum(each.points for each in criteria if each.id in mark.criteria)
     if mark.points is not None:
         points = mark.points
     elif mark.full:
-        points = mark.out_of
-    else:
-        points = sum(each.points for each in criteria if each.id in mark.criteria)
+        points = mark.out_of + sum(min(c.points, 0) for c in criteria if c.id in mark.criteria)
     return round(min(max(points + mark.adjustment, 0), mark.out_of), 4)
 
 

@@ -4,6 +4,7 @@ import fnmatch
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -18,7 +19,9 @@ LOGS = (".log", ".out", ".err")  # these change with each run of a script, and a
 class Link(BaseModel):
     name: str
     file: str  # under written/files/
-    problem: int | None = None  # where its name says so
+    # The student's own document may hold the answer. A figure is only shown beside it. A notebook,
+    # or a document for another problem, is one click away.
+    role: Literal["own", "beside", "other"] = "own"
 
 
 class Final(BaseModel):
@@ -41,15 +44,20 @@ class WrittenAnswer(BaseModel):
     @cached_property
     def digest(self) -> str:
         """The version of the text, and then of all that came with it. Marks are stored by this."""
-        documents = {link.file for link in self.links if not link.name.lower().endswith(LOGS)}
+        documents = {link.file for link in self.documents}
         finals = {key + "".join(final.typed.split()) for key, final in self.finals.items()}
         beside = (short_hash(" ".join(sorted(each)), 6) for each in (documents, finals) if each)
         return self.version + "".join(beside)
 
-    def links_for(self, item: Written) -> list[Link]:
-        """Its own problem's write-ups first, and none that is named for another problem."""
-        own = [link for link in self.links if link.problem == item.problem]
-        return own + [link for link in self.links if link.problem is None]
+    @property
+    def documents(self) -> list[Link]:
+        """Those that a mark is about."""
+        own = (link for link in self.links if link.role == "own")
+        return [link for link in own if not link.name.lower().endswith(LOGS)]
+
+    @property
+    def in_view(self) -> list[Link]:
+        return [link for link in self.links if link.role != "other"]
 
 
 class WriteUps(BaseModel):

@@ -96,6 +96,7 @@ class Standing:
     key: str = ""  # of its result
     lateness: Lateness = field(default_factory=lambda: Lateness(None, 0, []))
     marks: dict[str, Marked] = field(default_factory=dict)  # by written question
+    answers: dict[str, str] = field(default_factory=dict)  # the digest that each is known by
     checks: list[float] = field(default_factory=list)  # each one's points, after decisions
     points: dict[str, float | None] = field(default_factory=dict)  # by question; None if pending
     changes: list[Change] = field(default_factory=list)
@@ -116,8 +117,8 @@ class Standing:
 
     def about(self, question: str = TOTAL, check: str = "") -> str:
         """What stands for the work that one sees who judges this."""
-        if question in self.marks:
-            return self.summary.write_ups.answers[question.removeprefix("Q")].digest
+        if question in self.answers:
+            return self.answers[question]
         digests = self.summary.digests
         return digests.get(f"{question}: {check}") or digests.get(question) or self.attempt_id
 

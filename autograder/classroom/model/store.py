@@ -4,16 +4,16 @@ import json
 import secrets
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel, Field
 
-from autograder.classroom.database import Damaged, Database, OlderFormat
+from autograder.classroom.database import Closing, Damaged, Database, OlderFormat
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
 
-FORMAT_VERSION = 4
+VERSIONS = range(4, 5)
 STATE_FILE = ".state.sqlite"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
@@ -45,7 +45,7 @@ class Snapshot(BaseModel):
     moves: list[Move] = []
 
 
-class Store:
+class Store(Closing):
     """Results are read by their keys, also those that were published and are in the archive."""
 
     def __init__(self, folder: Path) -> None:
@@ -58,7 +58,7 @@ class Store:
             self._open()
 
     def _open(self) -> None:
-        self.db = Database(self.path, FORMAT_VERSION, SCHEMA, IF_DAMAGED)
+        self.db = Database(self.path, VERSIONS, SCHEMA, IF_DAMAGED)
         self.db.run("PRAGMA journal_mode = WAL")
         self.db.run("PRAGMA synchronous = NORMAL")
         self._inode = self.path.stat().st_ino
@@ -134,9 +134,3 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()

@@ -19,7 +19,7 @@ from autograder.classroom.model.decisions import (
     Remark,
 )
 from autograder.classroom.model.log import DecisionLog, Entry
-from autograder.classroom.model.marks import Marked, mark_of, open_disputes
+from autograder.classroom.model.marks import Marked, known_as, mark_of, open_disputes
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Lateness, Policy
 from autograder.classroom.model.results import Summary
@@ -84,7 +84,7 @@ def tally(case: Case, attempt: Attempt, key: str) -> Standing:
     standing = Standing(student, attempt, summary, key)
     if summary.has_score:
         standing.lateness = case.lateness(attempt)
-        standing.marks = _marks(case, attempt, summary)
+        _mark(case, standing, attempt)
         standing.checks = [check.score for check in summary.checks]
         standing.points = {**summary.scores, **{q: m.points for q, m in standing.marks.items()}}
         _hold(case, standing, attempt)
@@ -110,17 +110,16 @@ def conclude(case: Case, standing: Standing) -> Standing:
     return standing
 
 
-def _marks(case: Case, attempt: Attempt, summary: Summary) -> dict[str, Marked]:
-    team = [case.student.id, *case.owners[attempt.id]]
+def _mark(case: Case, standing: Standing, attempt: Attempt) -> None:
+    team = list(dict.fromkeys([case.student.id, *case.owners[attempt.id]]))
     disputed = {each.name: each.text for each in open_disputes(case.log, team).values()}
-    marks = {}
     for question, item in case.paper.written.items():
-        answer = summary.write_ups.answers[item.id]
+        answer = standing.summary.write_ups.answers[item.id]
+        digest = standing.answers[question] = known_as(case.log, team, question, answer.digest)
         marked = mark_of(case.log, case.paper, team, question, answer)
-        if text := disputed.get((question, answer.digest)):
+        if text := disputed.get((question, digest)):
             marked = Marked(waits_for=text)
-        marks[question] = Marked() if case.hides_ticks and marked.is_automatic else marked
-    return marks
+        standing.marks[question] = Marked() if case.hides_ticks and marked.is_automatic else marked
 
 
 def _hold(case: Case, standing: Standing, attempt: Attempt) -> None:

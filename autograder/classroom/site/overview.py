@@ -136,6 +136,21 @@ class Overview:
         ]
         return sorted(subsets, key=lambda subset: -len(subset.standings))
 
+    @property
+    def left_out(self) -> list[Item]:
+        """Of the files for the LMS: those with no total, by the reason."""
+        reasons: dict[str, list[Student]] = {}
+        for each in self.standings:
+            if each.total is None and not each.excused:
+                reason = "Pending: written marks." if each.pending else each.why_no_total
+                reasons.setdefault(printable(shorten(reason, 400)), []).append(each.student)
+        return [Item(reason, students) for reason, students in reasons.items()]
+
+    def missing_from(self, upload: Upload) -> list[Student]:
+        """Though nothing of theirs waits."""
+        held, done = set(upload.students), (s for s in self.standings if s.total is not None)
+        return [each.student for each in done if each.student.id not in held]
+
     def attention(self) -> list[Item]:
         """Students with the same trouble share an item."""
         shared: dict[str, list[Student]] = {}

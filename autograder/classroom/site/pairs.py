@@ -28,6 +28,7 @@ Phrases = list[tuple[str, bool]]  # each with whether it matches
 class Comparison:
     first: Author
     match: Match
+    is_shared_by_many: bool  # and so says nothing of either
 
     @property
     def authors(self) -> tuple[Author, Author]:
@@ -79,7 +80,9 @@ class Leads:
         return texts
 
     def comparisons(self, lead: Lead) -> list[Comparison]:
-        return [Comparison(lead.first, match) for match in lead.matches]
+        return [
+            Comparison(lead.first, match, lead.kind is LeadKind.LIBRARY) for match in lead.matches
+        ]
 
     def listings(self, comparison: Comparison) -> list[Listing]:
         first, second = (texts_of(author, self.cohort.store) for author in comparison.authors)

@@ -93,6 +93,7 @@ class Report:
             row.score = points
         result.holds = [hold.text for hold in standing.holds if hold.cause == "upload"]
         result.written = []  # the page gives the written marks itself
+        result.staff_flags = []
         return result
 
     def _sections(self, result: Result) -> dict[int, Section]:

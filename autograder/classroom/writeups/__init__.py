@@ -1,1 +1,1 @@
-"""Finding written answers in what a student handed in."""
+"""Finding written answers in what a student handed in, and making documents safe to show."""

@@ -1,20 +1,26 @@
 """Finding each written answer in what a student handed in, without ever dropping one."""
 
+import fnmatch
 import hashlib
 import re
-from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.classroom.model.results import Final, Link, WriteUps, WrittenAnswer
 from autograder.classroom.names import short_hash
 from autograder.classroom.writeups.headings import UNKNOWN, split
+from autograder.classroom.writeups.markdown import PICTURE, picture_in, shown_cells
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Written
 from autograder.errors import GraderFault
 from autograder.grading.answer_checks import right_final_answers
 from autograder.submission.locating import Submission
+from autograder.submission.naming import is_named, kind_of
+from autograder.submission.notebooks import UnreadableNotebook, is_notebook
 from autograder.submission.reading import Files
+from autograder.submission.unread import own_text
 from autograder.text import decode, printable, shorten
 
 TEXT_KINDS = {".txt", ".md", ".text", ".rst", ""}
@@ -23,84 +29,188 @@ INERT_KINDS = {
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xlsx", ".ods", ".pptx", ".ipynb"),
     *(".png", ".jpg", ".jpeg", ".gif", ".heic", ".webp", ".zip"),
 }
-WORD_PROCESSOR_KINDS = (".doc", ".docx", ".odt", ".rtf")
 NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
 MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
+# In the kit's notebook, a question's text and its cell.
+ASKS = re.compile(r"\s*(?:%%written +|\*\*Written )(?P<id>[\w.]*\w)(?:\*\*)?(?: \(.*?\))?\.?")
+PICTURE_NAME = re.compile(r"(?<=\[picture )\w+")
+
+
+@dataclass(eq=False)
+class Handed:
+    """A file that may hold answers."""
+
+    path: str
+    problem: int | None  # where its name says so
+    link: Link | None = None  # unless its text says it all
+    text: str = ""
+    sections: dict[str, str] = field(default_factory=dict)  # as `split` gives them
+    unread: set[str] = field(default_factory=set)  # the questions that the rest of it may answer
+
+    @property
+    def has_stray_text(self) -> bool:
+        return bool(self.sections.get("") or self.sections.get(UNKNOWN))
+
+    def is_for(self, item: Written) -> bool:
+        return self.problem in (None, item.problem) or bool(self.sections.get(item.id))
+
+    def may_hide(self, item: Written) -> bool:
+        """Whether its text may answer the question outside that question's own section."""
+        mention = re.compile(rf"(?<![\w.])q?{re.escape(item.id)}(?!\.?\d|\w)", re.IGNORECASE)
+        texts = list(filter(None, self.sections.values()))
+        lacks_heading = self.is_for(item) and item.id not in self.sections
+        return any(self.has_stray_text or lacks_heading or mention.search(text) for text in texts)
 
 
 def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[WriteUps, Files]:
     """The answers, and the files that they link to."""
-    manifest, files = assignment.manifest, submission.files
-    found = WriteUps()
-    attachments: Files = {}
-    if not manifest.written:
-        return found, attachments
-    named = {path: n for n, paths in submission.write_ups.items() for path in paths}
-    # Stored marks hang on the files that an answer links to, and these kinds go with every answer.
-    problem_of = {p: n for p, n in named.items() if not p.lower().endswith(WORD_PROCESSOR_KINDS)}
-    prompts = {
-        line
-        for template in manifest.write_ups.values()
-        for line in assignment.blanks[template].decode().split("\n")
-        if line.startswith((">", "# "))
-    }
-    links: dict[str, Link] = {}
-    texts: dict[str, str] = {}
-    parts: dict[str, dict[str, str]] = {}
-    for path in [*problem_of, *_other_documents(assignment, submission, problem_of)]:
-        content, kind = files[path], PurePosixPath(path).suffix.lower()
-        is_text = kind in TEXT_KINDS and len(content) <= MAX_SPLIT_BYTES and len(texts) < MAX_TEXTS
-        text = decode(content) if is_text and not content.startswith(b"%PDF") else ""
-        if text:
-            lines = [line for line in text.split("\n") if line.rstrip() not in prompts]
-            own = [item for item in manifest.written if item.problem == problem_of.get(path)]
-            parts[path] = split(lines, manifest.written, own)
-            texts[path] = "\n".join(lines).strip()
-        if not text or len(text) > MAX_SHOWN:
-            kind = ".pdf" if content.startswith(b"%PDF") else kind
-            file = hashlib.sha256(content).hexdigest()[:20] + (
-                kind if kind in INERT_KINDS else ".txt"
-            )
-            links[path] = Link(name=printable(path), file=file, problem=named.get(path))
-            attachments[file] = content
-    right = right_final_answers(submission.answers, assignment)
-    for item in manifest.written:
-        finals = {
-            key: Final(typed=printable(each.typed), reading=each.shown, is_right=key in right)
-            for key, each in submission.answers.items()
-            if manifest.answers[key].written == item.id
+    if not assignment.manifest.written:
+        return WriteUps(), {}
+    reader = WriteUpReader(assignment, submission)
+    answers = {item.id: reader.answer(item) for item in assignment.manifest.written}
+    whole = {name for answer in answers.values() for name in answer.whole}
+    texts = {each.path: _shown(each.text) for each in reader.handed if each.path in whole}
+    linked = {link.file for answer in answers.values() for link in answer.links}
+    return WriteUps(answers=answers, texts=texts), {file: reader.kept[file] for file in linked}
+
+
+class WriteUpReader:
+    def __init__(self, assignment: Assignment, submission: Submission) -> None:
+        self.manifest, self.submission = assignment.manifest, submission
+        self.right = right_final_answers(submission.answers, assignment)
+        self.prompts = {
+            line
+            for template in self.manifest.write_ups.values()
+            for line in assignment.blanks[template].decode().split("\n")
+            if line.startswith((">", "# "))
         }
-        sections = [part[item.id] for part in parts.values() if part.get(item.id)]
-        mine = [
-            path
-            for path in {**texts, **links}
-            if problem_of.get(path, item.problem) == item.problem
-            or parts.get(path, {}).get(item.id)
-        ]
+        self.kept: Files = {}
+        self.pasted: dict[str, Link] = {}  # by the name that stands for it in the text
+        self.made: dict[str, str] = {}  # the path of each file that the scripts make
+        self.handed: list[Handed] = []
+        named = {path: n for n, paths in submission.write_ups.items() for path in paths}
+        for path in dict.fromkeys([*named, *_other_documents(assignment, submission)]):
+            if name := next((each for each in self.manifest.makes if is_named(path, each)), ""):
+                self.made.setdefault(name, path)
+            else:
+                self.handed.append(self._read(path, named.get(path)))
+
+    def answer(self, item: Written) -> WrittenAnswer:
+        sections = [text for each in self.handed if (text := each.sections.get(item.id))]
+        finals = {
+            key: Final(typed=printable(each.typed), reading=each.shown, is_right=key in self.right)
+            for key, each in self.submission.answers.items()
+            if self.manifest.answers[key].written == item.id
+        }
+        mine = [each for each in self.handed if each.is_for(item)]
+        if not sections and not any(each.problem and not each.text for each in mine):
+            mine += [e for e in self.handed if e not in mine and (e.may_hide(item) or not e.text)]
         whole = [
-            path
-            for path in mine
-            if path in parts
-            and any(parts[path].values())
-            and (not sections or _is_doubtful(parts[path], item, manifest.written))
+            each
+            for each in mine
+            if any(each.sections.values()) and (not sections or self._is_doubtful(each, item))
         ]
-        # A stray log or figure that changes with each run is no change to an answer.
-        counted = [path for path in mine if path in problem_of or not sections]
-        # Nor is a prompt that staff have reworded since, and that now passes for the student's.
-        evidence = [_unquoted(text) or text for text in sections or map(texts.__getitem__, whole)]
-        evidence += [links[path].file for path in counted if path in links and path not in texts]
-        found.answers[item.id] = WrittenAnswer(
+        may_be_elsewhere = any(each.may_hide(item) or item.id in each.unread for each in mine)
+        is_blank = not (sections or finals or may_be_elsewhere)
+        texts = sections or [each.text for each in whole if each.may_hide(item)]
+        # A prompt that staff have reworded since passes for the student's, but changes no answer.
+        said = " ".join(_unquoted(text) or text for text in texts)
+        return WrittenAnswer(
             text=_shown("\n\n".join(sections)),
-            whole=list(map(printable, whole)),
-            links=[links[path] for path in mine if path in links],
-            version=short_hash(" ".join(" ".join(evidence).split()), 6),
+            whole=[each.path for each in whole],
+            links=self._links(item, mine, said, has_section=bool(sections)),
+            version=short_hash(" ".join(said.split()), 6),
             finals=finals,
-            is_blank=not (sections or finals)
-            and links.keys().isdisjoint(mine)
-            and all(_is_left_empty(parts[path], item) for path in whole),
+            is_blank=is_blank,
         )
-        found.texts |= {printable(path): _shown(texts[path]) for path in whole}
-    return found, attachments
+
+    def _links(self, item: Written, mine: list[Handed], said: str, has_section: bool) -> list[Link]:
+        """The student's own documents come first, and of those the ones named for this problem."""
+        names = dict.fromkeys(PICTURE_NAME.findall(said))
+        links = [self.pasted[name] for name in names if name in self.pasted]
+        for each in sorted(self.handed, key=lambda each: each.problem != item.problem):
+            if link := each.link:
+                is_figure = has_section and b"Software\0Matplotlib" in self.kept[link.file][:200]
+                role = "beside" if is_figure or each.text else "own"
+                says_all = bool(each.text) and len(said) <= MAX_SHOWN
+                is_aside = each not in mine or says_all or link.file.endswith(".ipynb")
+                links.append(link.model_copy(update={"role": "other" if is_aside else role}))
+        for name in (name for pattern in item.shows for name in fnmatch.filter(self.made, pattern)):
+            link = self._keep(name, self.submission.files[self.made[name]])
+            links.append(link.model_copy(update={"role": "beside"}))
+        return sorted(links, key=lambda link: (link.role != "own", not is_notebook(link.file)))
+
+    def _is_doubtful(self, each: Handed, item: Written) -> bool:
+        """Whether some of an answer that has a section may stand outside it."""
+        others = (other.id for other in self.manifest.written if other.problem == item.problem)
+        is_whole = all(name in each.sections for name in others)
+        only_quotes = item.id in each.sections and not _unquoted(each.sections[item.id])
+        return each.has_stray_text or not is_whole or (only_quotes and bool(each.problem))
+
+    def _read(self, path: str, problem: int | None) -> Handed:
+        content, written = self.submission.files[path], self.manifest.written
+        handed = Handed(printable(path), problem)
+        if is_notebook(path):
+            handed.link = self._keep(path, content, ".ipynb")
+            handed.unread = {item.id for item in written}
+            with suppress(UnreadableNotebook):
+                self._read_notebook(handed, content)
+            return handed
+        has_room = sum(bool(each.text) for each in self.handed) < MAX_TEXTS
+        if kind_of(path) in TEXT_KINDS and has_room and not content.startswith(b"%PDF"):
+            # Latin-1 keeps every byte as it is, whatever the text's own encoding.
+            bare = self._without_pictures(content.decode("latin-1")).encode("latin-1")
+            text = decode(bare) if len(bare) <= MAX_SPLIT_BYTES else ""
+            lines = [line for line in text.split("\n") if line.rstrip() not in self.prompts]
+            own = [item for item in written if item.problem == problem]
+            handed.sections, handed.text = split(lines, written, own), "\n".join(lines).strip()
+        if not 0 < len(handed.text) <= MAX_SHOWN:
+            handed.link = self._keep(path, content)
+        if not handed.text:
+            handed.unread = {item.id for item in written}
+        return handed
+
+    def _read_notebook(self, handed: Handed, content: bytes) -> None:
+        """Its `%%written` cells are in the write-ups already. This adds the student's Markdown."""
+        cells, written = shown_cells(handed.path, content), self.manifest.written
+        own, question = own_text(list(cells)), ""
+        is_kits = any(cell.first_line.startswith("%%written") for cell in cells)
+        ids, under = {item.id for item in written}, dict[str, list[str]]({"": []})
+        if is_kits:
+            handed.unread, under = set(), under | {id: [] for id in ids}
+        for cell, text in cells.items():
+            asked = ASKS.match(cell.source)
+            if (
+                asked
+                or cell.first_line.startswith("%")
+                or (cell.kind != "code" and cell not in own)
+            ):
+                question = asked["id"] if asked and asked["id"] in ids else ""
+            if cell.first_line.startswith("%%written"):
+                handed.unread |= {question} if _unquoted(cell.body) else set()
+            elif cell in own or (cell.kind != "code" and not is_kits):
+                bare = self._without_pictures(text[asked.end() if asked else 0 :])
+                under.setdefault(question, []).append(bare[:MAX_SPLIT_BYTES])
+        texts = {id: "\n\n".join(parts).strip() for id, parts in sorted(under.items())}
+        handed.sections = split(texts[""].split("\n"), written, [])
+        for id in texts.keys() - {""}:
+            handed.sections[id] = f"{handed.sections.get(id, '')}\n\n{texts[id]}".strip()
+        titled = (f"## {id}\n{text}" if id else text for id, text in texts.items() if text)
+        handed.text = "\n\n".join(titled)
+
+    def _without_pictures(self, text: str) -> str:
+        def keep(match: re.Match[str]) -> str:
+            link = self._keep("A pasted picture", picture_in(match), ".png")
+            self.pasted[name := link.file[:6]] = link
+            return f"[picture {name}{f': {match[1]}' if match[1] else ''}]"
+
+        return PICTURE.sub(keep, text)
+
+    def _keep(self, path: str, content: bytes, kind: str = "") -> Link:
+        kind = ".pdf" if content.startswith(b"%PDF") else kind or kind_of(path)
+        file = hashlib.sha256(content).hexdigest()[:20] + (kind if kind in INERT_KINDS else ".txt")
+        self.kept[file] = content
+        return Link(name=printable(path), file=file)
 
 
 def _shown(text: str) -> str:
@@ -108,36 +218,13 @@ def _shown(text: str) -> str:
 
 
 def _unquoted(text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if not line.startswith(">")).strip()
+    """Less the quoted lines at its start. A student's own may say "> 0.5 of them"."""
+    return re.sub(r"\A\s*(?:> (?![\d$]).*\n?)*+", "", text).strip()
 
 
-def _is_doubtful(parts: dict[str, str], item: Written, written: list[Written]) -> bool:
-    """Whether some of this question's answer may stand outside its section."""
-    others = (other.id for other in written if other.problem == item.problem)
-    is_blank = not _unquoted(parts.get(item.id, ""))
-    return is_blank or _has_stray_text(parts) or not all(name in parts for name in others)
-
-
-def _has_stray_text(parts: dict[str, str]) -> bool:
-    return bool(parts.get("") or parts.get(UNKNOWN))
-
-
-def _is_left_empty(parts: dict[str, str], item: Written) -> bool:
-    """Whether the question's heading is there, and no other answer says that it covers this too."""
-    mention = re.compile(rf"(?<![\w.])q?{re.escape(item.id)}(?!\.?\d|\w)", re.IGNORECASE)
-    return (
-        item.id in parts
-        and not _has_stray_text(parts)
-        and not any(map(mention.search, parts.values()))
-    )
-
-
-def _other_documents(
-    assignment: Assignment, submission: Submission, write_ups: Iterable[str]
-) -> list[str]:
+def _other_documents(assignment: Assignment, submission: Submission) -> list[str]:
     """Whatever else may hold an answer: answers.pdf, notes.txt, a photograph of a page."""
-    claimed = {*submission.found.values(), *write_ups}
-    claimed |= {path for paths in submission.ambiguous.values() for path in paths}
+    claimed = {*submission.found.values()}.union(*submission.ambiguous.values())
     given = {"handout.md", "handout.html", *assignment.data.files, *assignment.manifest.outputs}
     blanks = [b"".join(blank.split()) for blank in assignment.blanks.values()]
     names = {PurePosixPath(path).name for path in submission.files}
@@ -148,7 +235,7 @@ def _other_documents(
         for path, content in submission.files.items()
         if path not in claimed
         and PurePosixPath(path).name not in given
-        and PurePosixPath(path).suffix.lower() not in NEVER_PROSE
+        and (kind_of(path) not in NEVER_PROSE or is_notebook(path))
         and not (path.endswith(".svg") and PurePosixPath(path).parent.name == "figures")
         and content.strip()
         and (len(content) > MAX_SPLIT_BYTES or b"".join(content.split()) not in blanks)

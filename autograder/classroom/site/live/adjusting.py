@@ -19,8 +19,6 @@ from autograder.classroom.site.live.site import (
 from autograder.errors import Refused
 from autograder.result import Row, Status
 
-ACTIONS_ON_A_PAGE = 200
-
 routes = Blueprint("adjusting", __name__)
 
 
@@ -41,7 +39,12 @@ def group_page(id: str) -> str:
             )
             rows = (row for row in details.result.rows if row.target == group.question)
             failed = failed or [row for row in rows if row.status is Status.FAILED]
-    values = {"group": group, "sources": sources, "failed": failed}
+    values = {
+        "group": group,
+        "sources": sources,
+        "failed": failed,
+        "last": group.last_credit(cohort),
+    }
     with cohort.lock:
         rival = live.site.queues.open(live.marker, id)
     return live.page("live/group.html", rival=rival, **values)
@@ -82,7 +85,9 @@ def in_force() -> str:
 
 @routes.post("/override")
 def override() -> Response:
-    question, _, check = request.form["what"].partition("|")
+    if not request.form["what"]:
+        raise Refused("Choose what to override.")
+    question, _, check = request.form["what"].partition("|")  # a bare | is the total
     points, reason = typed_number(request.form["points"], "An override"), request.form["reason"]
     with acting() as live:
         given = _students(), question, points, reason, check, replaces()
@@ -123,8 +128,8 @@ def lift() -> Response:
 
 @routes.post("/publish")
 def publish() -> Response:
-    with acting() as live:
-        live.did(publishing.publish(live.cohort, live.who, bool(request.form["published"])))
+    live = visit()  # other markers need not wait while the results are put in the archive
+    live.did(publishing.publish(live.cohort, live.who, bool(request.form["published"])))
     return back()
 
 
@@ -135,15 +140,6 @@ def accept_regrade() -> Response:
             raise Refused("The class has been graded again. Reload the page to see who would move.")
         live.did(publishing.accept_regrade(live.cohort, live.who))
     return back()
-
-
-@routes.get("/history")
-def history() -> str:
-    live = visit()
-    everything = live.cohort.log.actions
-    end = request.args.get("until", len(everything), type=int)
-    start = max(0, end - ACTIONS_ON_A_PAGE)
-    return live.page("live/history.html", actions=everything[start:end][::-1], earlier=start)
 
 
 def _group(id: str) -> FailingGroup:

@@ -7,7 +7,15 @@ from flask import Flask, g, request
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.wrappers import Response
 
-from autograder.classroom.site.live import adjusting, attempts, marking, reading, rubrics
+from autograder.classroom.site.live import (
+    adjusting,
+    attempts,
+    documents,
+    history,
+    marking,
+    reading,
+    rubrics,
+)
 from autograder.classroom.site.live.access import HEADERS, MARKER
 from autograder.classroom.site.live.queues import Marker
 from autograder.classroom.site.live.site import Site, Visit
@@ -19,7 +27,7 @@ BROWSER_COOKIE = "browser"  # no secret: it only tells apart those who share a l
 
 def make_app(site: Site) -> Flask:
     app = Flask(__name__, static_folder=Path(__file__).parents[1] / "static")
-    for module in (reading, marking, rubrics, adjusting, attempts):
+    for module in (reading, marking, rubrics, adjusting, attempts, documents, history):
         app.register_blueprint(module.routes)
 
     @app.before_request

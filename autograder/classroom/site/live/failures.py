@@ -5,13 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import Remark
+from autograder.classroom.model.decisions import PartCredit, Remark
 from autograder.classroom.model.results import CheckScore, Details
 from autograder.classroom.model.standing import Change
 from autograder.classroom.names import short_hash
 from autograder.course.manifest import Manifest
 from autograder.loading.functions import functions_in
 from autograder.result import Status
+
+
+@dataclass
+class CreditForm:
+    students: list[str]
+    points: float | None
+    comment: str
 
 
 @dataclass
@@ -37,6 +44,21 @@ class FailingGroup:
     def version(self, cohort: Cohort) -> str:
         """It changes when any member hands in other work."""
         return short_hash(repr([cohort.standing(author).key for author in self.authors]), 12)
+
+    def last_credit(self, cohort: Cohort) -> CreditForm:
+        """What was saved last for any of them, to show again. At first it is for all."""
+        entries = [
+            entry
+            for standing in map(cohort.standing, self.authors)
+            for entry in cohort.log.in_force(Remark, standing.student.id)
+            if entry.decision in standing.remarks and entry.decision.question == self.question
+        ]
+        if not entries:
+            return CreditForm(self.authors, None, "")
+        last = max(entries, key=lambda each: each.order)
+        points = (each.points for each in last.action.decisions if isinstance(each, PartCredit))
+        students = [each.decision.student for each in entries if each.action is last.action]
+        return CreditForm(students, next(points, None), last.decision.text)
 
     def reviewed(self, cohort: Cohort) -> int:
         """How many of them staff have given credit, a comment or an override."""

@@ -8,6 +8,8 @@ from werkzeug.wrappers import Response
 from autograder.classroom.marking import actions
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Mark, SavedComment
+from autograder.classroom.names import short_hash
+from autograder.classroom.site.live.documents import changes
 from autograder.classroom.site.live.queues import Queue
 from autograder.classroom.site.live.site import (
     Visit,
@@ -54,7 +56,8 @@ def answer(question: str, alias: str) -> str:
         rival = site.queues.open(live.marker, pile)
         values = {
             "marked": marked,
-            "seen": cohort.digest(author, question),
+            "seen": _seen(cohort, question, author),
+            "draft": _undone_mark(live, question, author) if marked.points is None else None,
             "tags": _tags(cohort, question, _chosen(queue, author)),
             "alike": len(_chosen(queue, author)),
             "alone": request.args.get("alone"),
@@ -64,12 +67,14 @@ def answer(question: str, alias: str) -> str:
         }
         _prepare_documents(live, queue, pile)
     assert shown
-    links = shown.links_for(item)[:DOCUMENTS_SHOWN]
+    links = shown.in_view[:DOCUMENTS_SHOWN]
     documents = [site.previews.open(link, cohort.paper.manifest.written, item) for link in links]
     return live.page(
         "live/answer.html",
         question=question,
         author=author,
+        alias=alias,
+        earlier=marked.earlier and changes(live, author, question, marked.earlier.answer),
         answer=shown,
         queue=queue,
         pile=pile,
@@ -91,35 +96,20 @@ def save(question: str, alias: str) -> Response:
         if verdict == "withdraw":
             live.did(actions.withdraw(cohort, live.who, authors, question, replaces()))
             return back()
-        criteria, adjustment = _ticked() if verdict == "ticked" else ([], 0)
+        criteria, adjustment = _ticked(cohort, question, verdict)
         comment, comments = form.get("comment", ""), form.getlist("comments")
         if form.get("keep") and comment.strip():
             comment, comments = "", [*comments, _keep_comment(live, question, comment)]
-        action = actions.mark(
-            cohort,
-            live.who,
-            authors,
-            question,
-            criteria,
-            adjustment,
-            comment,
-            list(dict.fromkeys(comments)),
-            full=verdict == "full",
-            replaces=replaces(),
-        )
+        comments = list(dict.fromkeys(comments))
+        if verdict == "earlier":
+            action = actions.keep_mark(cohort, live.who, author, question, comment, comments)
+        else:
+            given = authors, question, criteria, adjustment, comment, comments, verdict == "full"
+            action = actions.mark(cohort, live.who, *given, replaces=replaces())
         live.did(action)
         if request.args.get("alone") == "report":
             return who(question, alias)
         return _onwards(live, question, queue.pile_of[author])
-
-
-@routes.post("/mark/<question>/<alias>/keep")
-def keep(question: str, alias: str) -> Response:
-    with acting() as live:
-        author = live.site.author(alias)
-        _require_unchanged(live.cohort, question, author)
-        live.did(actions.keep_mark(live.cohort, live.who, author, question))
-        return _onwards(live, question, "")
 
 
 @routes.post("/mark/<question>/blanks")
@@ -137,17 +127,6 @@ def who(question: str, alias: str) -> Response:
     return see(url_for("reading.student_page", stem=student.stem))
 
 
-@routes.post("/undo/<int:action_id>")
-def undo(action_id: int) -> Response:
-    """From the keyboard, this also goes back to the answer."""
-    live = visit()
-    live.did(live.cohort.log.undo(action_id, live.who))
-    for first in live.cohort.log.actions[action_id - 1].decisions[:1]:
-        if request.form.get("revisit") and live.can_show(first):
-            return see(live.answer_url(first.question, first.student))
-    return back()
-
-
 def _onwards(live: Visit, question: str, pile: str) -> Response:
     author = live.site.queues.take_next(live.marker, question, pile)
     return see(live.answer_url(question, author) if author else live.question_url(question))
@@ -157,11 +136,24 @@ def _chosen(queue: Queue, author: str) -> list[str]:
     return [author] if request.args.get("alone") else queue.alike(author)
 
 
-def _ticked() -> tuple[list[str], float]:
+def _ticked(cohort: Cohort, question: str, verdict: str) -> tuple[list[str], float]:
+    """Full marks and no marks overrule what was earned, and leave what was taken off."""
     criteria, typed = request.form.getlist("criteria"), request.form.get("adjustment", "").strip()
+    adjustment = typed_number(typed or "0", "The adjustment")
+    if verdict != "ticked":
+        deductions = {each.id for each in cohort.criteria(question) if each.points < 0}
+        return [each for each in criteria if each in deductions], min(adjustment, 0)
     if not (criteria or typed):  # a stray Enter must not give anyone a zero
-        raise Refused("Nothing is ticked. Press 0 to give no marks, or F to give full marks.")
-    return criteria, typed_number(typed or "0", "The adjustment")
+        raise Refused("Nothing is ticked. Press Esc, and then 0 for no marks or F for full marks.")
+    return criteria, adjustment
+
+
+def _undone_mark(live: Visit, question: str, author: str) -> Mark | None:
+    """Its ticks and comment come back into the form, to be mended."""
+    name, log = (question, live.cohort.digest(author, question)), live.cohort.log
+    decisions = (each for id in reversed(live.undone) for each in log.actions[id - 1].decisions)
+    marks = (each for each in decisions if isinstance(each, Mark) and not each.pending)
+    return next((each for each in marks if (each.student, each.name) == (author, name)), None)
 
 
 def _keep_comment(live: Visit, question: str, text: str) -> str:
@@ -180,13 +172,20 @@ def _tags(cohort: Cohort, question: str, authors: list[str]) -> str:
     return " ".join(sorted({entry.action.tag for entry in entries if entry}))
 
 
+def _seen(cohort: Cohort, question: str, author: str) -> str:
+    """The answer and the rubric that a page shows."""
+    rubric = repr([cohort.criteria(question), cohort.paper.worth[question]])
+    return f"{cohort.digest(author, question)}-{short_hash(rubric, 8)}"
+
+
 def _require_unchanged(cohort: Cohort, question: str, author: str) -> None:
-    if request.form["seen"] != cohort.digest(author, question):
+    if request.form["seen"].partition("-")[0] != cohort.digest(author, question):
         raise Refused("A newer answer has been handed in. Reload the page to read it.")
+    if request.form["seen"] != _seen(cohort, question, author):
+        raise Refused("The rubric has changed. Reload the page to see it: what you typed is kept.")
 
 
 def _prepare_documents(live: Visit, queue: Queue, pile: str) -> None:
-    item = live.cohort.paper.written[queue.question]
     for later in islice(queue.waiting_after(pile), ANSWERS_PREPARED):
         if coming := live.cohort.answer(queue.first_of(later), queue.question):
-            live.site.previews.prepare(coming.links_for(item)[:DOCUMENTS_SHOWN])
+            live.site.previews.prepare(coming.in_view[:DOCUMENTS_SHOWN])

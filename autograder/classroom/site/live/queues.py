@@ -86,7 +86,7 @@ class Queue:
             return self._name("blank")
         texts = self.cohort.summary(author).write_ups.texts
         words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
-        files = sorted(link.file for link in answer.links)
+        files = sorted(link.file for link in answer.in_view)
         return self._name([words, files, answer.version, answer.beside, answer.finals])
 
     def _name(self, content: object) -> str:
@@ -123,9 +123,10 @@ class Queues:
             self.of[question].update(students & self.of[question].pile_of.keys())
 
     def open(self, marker: Marker, pile: str) -> Marker | None:
-        """Keep others away from it for a while. Gives anyone who was there first."""
+        """Keep others away from it for a while. Gives another marker who was there first."""
         self._claims[marker] = pile, time.monotonic() + CLAIM_SECONDS
-        return self.rival(marker, pile)
+        rival = self.rival(marker, pile)
+        return rival if rival and rival.name != marker.name else None
 
     def rival(self, marker: Marker, pile: str) -> Marker | None:
         """Someone else who has this pile open."""
@@ -137,8 +138,10 @@ class Queues:
         """The author of the next unmarked answer that nobody else has open."""
         queue = self.of[question]
         self._claims.pop(marker, None)
+        own = None  # one that this marker's link has open in another browser, if nothing is free
         for pile in queue.waiting_after(after):
-            if not self.rival(marker, pile):
+            if not (rival := self.rival(marker, pile)):
                 self.open(marker, pile)
                 return queue.first_of(pile)
-        return None
+            own = own or (queue.first_of(pile) if rival.name == marker.name else None)
+        return own

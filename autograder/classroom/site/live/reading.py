@@ -1,8 +1,11 @@
 """The pages and files that the class's folder also holds, as they stand now."""
 
-from flask import Blueprint, abort, send_from_directory
+import io
+
+from flask import Blueprint, abort, send_file, send_from_directory
 from werkzeug.wrappers import Response
 
+from autograder.classroom.outputs import REPORTS
 from autograder.classroom.site.live.attempts import steps_of
 from autograder.classroom.site.live.failures import failing_groups
 from autograder.classroom.site.live.site import visit
@@ -11,6 +14,7 @@ from autograder.classroom.site.pages import question_page
 from autograder.classroom.site.pairs import Leads
 from autograder.classroom.site.report import Report
 from autograder.errors import Refused
+from autograder.files import make_zip
 
 routes = Blueprint("reading", __name__)
 
@@ -46,7 +50,7 @@ def student_page(stem: str) -> str:
     site, cohort = live.site, live.cohort
     id = next((id for id, each in cohort.students.items() if each.stem == stem), None) or abort(404)
     standing, team = cohort.standing(id), set(cohort.team(id))
-    pairs = site.kept(Leads).by_path.values()
+    pairs = [each for each in site.kept(Leads).by_path.values() if not each.is_shared_by_many]
     groups = site.kept(failing_groups).values()
     return live.page(
         "live/student.html",
@@ -76,30 +80,17 @@ def pair_page(name: str) -> str:
 
 @routes.get("/<name>")
 def grades(name: str) -> Response:
-    """The gradebook or a file for the LMS, with every mark that has been given."""
+    """The gradebook, the reports or a file for the LMS, with every mark that has been given."""
     live = visit()
     if not name.endswith((".csv", ".zip")):
         abort(404)
     progress = live.site.writer.write_now()
     if progress.problem:
         raise Refused(progress.problem)
+    if name == "reports.zip":
+        paths = sorted((live.cohort.folder / REPORTS).glob("*.html"))
+        content = io.BytesIO(make_zip((path.name, path.read_bytes()) for path in paths))
+        return send_file(content, as_attachment=True, download_name=name)
     if name not in ("gradebook.csv", *(upload.file for upload in progress.uploads)):
         abort(404)
     return send_from_directory(live.cohort.folder.resolve(), name, as_attachment=True)
-
-
-@routes.get("/written/files/<name>")
-def handed_in(name: str) -> Response:
-    """Only ever as a download, so that nothing in it can run in the site's origin."""
-    folder = visit().site.previews.attachments.resolve()
-    response = send_from_directory(
-        folder, name, as_attachment=True, mimetype="application/octet-stream"
-    )
-    response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
-    return response
-
-
-@routes.get("/previews/<name>.jpg")
-def preview(name: str) -> Response:
-    folder = visit().site.previews.folder.resolve()
-    return send_from_directory(folder, f"{name}.jpg", max_age=3600)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from flask import Blueprint, request
+from flask import Blueprint, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking import actions
@@ -27,6 +27,8 @@ def show(question: str) -> str:
     return live.page(
         "live/rubric.html",
         question=question,
+        came_from=request.args.get("from", ""),
+        way_back=_way_back(question),
         tags=" ".join(entry.action.tag for entry in entries),
         uses=Counter(criterion.id for each in marks for criterion in each.ticked),
         outdated=sum(mark.out_of != cohort.paper.worth[question] for mark in given),
@@ -43,7 +45,7 @@ def save(question: str) -> Response:
         if text.strip() or (points.strip() and not id)
     ]
     live.did(actions.set_rubric(live.cohort, live.who, question, criteria, replaces()))
-    return see(live.question_url(question))
+    return see(_way_back(question))
 
 
 @routes.post("/rubric/<question>/comment")
@@ -59,3 +61,10 @@ def carry_over(question: str) -> Response:
     live = visit()
     live.did(actions.carry_over(live.cohort, live.who, question, scale=bool(request.form["scale"])))
     return back()
+
+
+def _way_back(question: str) -> str:
+    """To the answer that was open."""
+    if alias := request.args.get("from"):
+        return url_for("marking.answer", question=question, alias=alias)
+    return visit().question_url(question)

@@ -27,10 +27,11 @@ from autograder.classroom.model.decisions import (
 from autograder.classroom.model.log import RUN, Action, Entry
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import as_number
-from autograder.classroom.site.documents.previews import Previews
+from autograder.classroom.site.live.edits import in_words
 from autograder.classroom.site.live.queues import Marker, Queues
 from autograder.classroom.site.live.writer import Writer
 from autograder.classroom.site.pages import render
+from autograder.classroom.writeups.previews import Previews
 from autograder.errors import Refused
 
 Value = TypeVar("Value")
@@ -52,6 +53,7 @@ class Site:
         self.queues = Queues(cohort)
         self.previews = Previews(cohort.folder / "written" / "files")
         self.actions_of: dict[Marker, list[Action]] = {}
+        self.undone_by: dict[Marker, list[int]] = {}  # the actions to redo, the next one last
         self._kept: dict[object, tuple[object, Any]] = {}
 
     def catch_up(self) -> None:
@@ -109,8 +111,13 @@ class Visit:
         is_undone = self.cohort.log.is_undone
         return next((a for a in reversed(self.actions) if not (a.undoes or is_undone(a.id))), None)
 
-    def did(self, action: Action) -> None:
+    @property
+    def undone(self) -> list[int]:
+        return self.site.undone_by.get(self.marker, [])
+
+    def did(self, action: Action, undone: Iterable[int] = ()) -> None:
         self.actions.append(action)
+        self.site.undone_by[self.marker] = list(undone)
         self.site.catch_up()
 
     def page(self, template: str, **values: Any) -> str:
@@ -140,6 +147,9 @@ class Visit:
 
     def can_undo(self, action: Action) -> bool:
         return not (action.undoes or action.who.startswith(RUN))
+
+    def in_words(self, decision: Decision) -> list[str]:
+        return in_words(self.cohort, decision)
 
     def can_show(self, decision: Decision) -> TypeGuard[Mark]:
         """Whether it is the mark of an answer that is still in the class."""

@@ -6,6 +6,7 @@ waits. It reads the log for itself, and so finishes its work even if the site is
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -109,6 +110,8 @@ def _follow(cohort: Cohort) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(5)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)
     with Cohort(Path(sys.argv[1])) as opened:
         _follow(opened)

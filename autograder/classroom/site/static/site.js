@@ -1,23 +1,30 @@
-// Keys, and saving without leaving the page. Every form and link also works without this file.
+// Keys, drafts, and saving without leaving the page. Every form and link also works without this.
 "use strict";
 
+const DOUBLE_TAP_MS = 400;
+const FIELDS = "textarea, select, input:not([type=hidden])";
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const address = () => location.pathname + location.search;
+const parsed = (text) => new DOMParser().parseFromString(text, "text/html");
 let busy = false;
+let lastTap = {};
 let shown;
 
-function prepare() {
-  const [pane, heading] = [one(".answer"), one(".here")];
-  shown = address();
-  pane?.focus({ preventScroll: true }); // so that the arrows and the space bar scroll it
-  if (heading) {
-    pane.scrollTop += heading.getBoundingClientRect().top - pane.getBoundingClientRect().top - 30;
-  }
-  addUp();
+// What is typed or ticked is a draft until its form is saved, and outlives leaving the page.
+const held = (field) => (field.type === "checkbox" ? "checked" : "value");
+const asServed = (field) => (field.type === "checkbox" ? field.defaultChecked : field.defaultValue ?? "");
+
+function draftName(field) {
+  const own = field.type === "checkbox" ? field.value : field.form.dataset.draft;
+  return [location.pathname, field.form.getAttribute("action").split("?")[0], field.id || field.name, own].join(" ");
 }
 
-function addUp() {
+function showDrafts() {
+  for (const form of all("form")) {
+    const fields = [...form.elements].filter((each) => each.matches(FIELDS));
+    form.classList.toggle("unsaved", fields.some((each) => each[held(each)] !== asServed(each)));
+  }
   const sum = one("#sum");
   if (!sum) return;
   const ticked = all("[data-points]:checked").map((box) => Number(box.dataset.points));
@@ -26,29 +33,45 @@ function addUp() {
   sum.textContent = Number(Math.min(Math.max(points, 0), sum.dataset.worth).toFixed(4));
 }
 
-function warn(text) {
-  document.activeElement.blur();
-  one("#warning").textContent = text;
-  one("#warning").scrollIntoView({ block: "nearest" });
+function prepare() {
+  const [pane, heading] = [one(".answer"), one(".here")];
+  shown = address();
+  for (const field of all(FIELDS)) {
+    const draft = sessionStorage.getItem(draftName(field));
+    if (draft !== null) field[held(field)] = JSON.parse(draft);
+  }
+  pane?.focus({ preventScroll: true }); // so that the arrows and the space bar scroll it
+  if (heading) {
+    pane.scrollTop += heading.getBoundingClientRect().top - pane.getBoundingClientRect().top - 30;
+  }
+  showDrafts();
 }
 
-// The page moves on only once the server has answered, so nothing typed is lost to a failure.
-async function load(url, options) {
+function show(page, url) {
+  const isSame = url === location.href.split("#")[0];
+  const [top, inPane, open] = [scrollY, one(".answer")?.scrollTop, all("details").map((each) => each.open)];
+  if (!isSame) history.pushState(null, "", url);
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  prepare();
+  if (isSame && all("details").length === open.length) all("details").forEach((each, at) => (each.open = open[at]));
+  if (isSame) one(".answer")?.scrollTo(0, inPane);
+  scrollTo(0, isSame ? top : 0);
+}
+
+// The page moves on only once the server has answered. A refusal leaves even the cursor in place.
+async function load(url, options, drafts = []) {
   if (busy) return;
   busy = true;
   document.body.setAttribute("aria-busy", "true");
   try {
     const response = await fetch(url, options);
     const text = await response.text();
-    if (!response.ok) return warn(text);
-    const page = new DOMParser().parseFromString(text, "text/html");
-    if (response.url !== location.href) history.pushState(null, "", response.url);
-    document.title = page.title;
-    document.body.replaceWith(page.body);
-    scrollTo(0, 0);
-    prepare();
+    if (!response.ok) return void (one("#warning").textContent = text);
+    drafts.forEach((name) => sessionStorage.removeItem(name));
+    show(parsed(text), response.url);
   } catch {
-    warn("The site did not answer, so this may not be saved. Start `autograder mark` again if it has stopped, and repeat it.");
+    one("#warning").textContent = "The site did not answer, so this may not be saved. Start `autograder mark` again if it has stopped, and repeat it.";
   } finally {
     busy = false;
     document.body.removeAttribute("aria-busy");
@@ -57,11 +80,20 @@ async function load(url, options) {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(event.target, event.submitter));
-  load(event.submitter?.getAttribute("formaction") ?? event.target.getAttribute("action"), { method: "POST", body });
+  const [form, button] = [event.target, event.submitter];
+  const tap = { label: button?.textContent, at: event.timeStamp };
+  const isDouble = tap.label === lastTap.label && tap.at - lastTap.at < DOUBLE_TAP_MS;
+  if (busy || (isDouble && !form.matches(".harmless"))) return;
+  lastTap = tap;
+  const body = new URLSearchParams(new FormData(form, button));
+  const sent = button?.matches(".plain") ? [] : [...form.elements].filter((each) => each.matches(FIELDS));
+  load(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body }, sent.map(draftName));
 });
 
 document.addEventListener("click", (event) => {
+  // The second half of a double click may land on whatever the next page has in that place.
+  const isSecond = event.detail > 1 && event.timeStamp - lastTap.at < 2 * DOUBLE_TAP_MS;
+  if (isSecond && !event.target.closest(".harmless")) return event.preventDefault();
   const link = event.target.closest("a[data-key]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -78,7 +110,8 @@ document.addEventListener("keydown", (event) => {
     if (isTyping && !focus.closest("#marking")) return;
   } else if (isTyping) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
+  const named = (name) => all("[data-key]").find((each) => each.dataset.key.split(" ").includes(name));
+  const control = named(event.shiftKey && key === "u" ? "Shift+u" : key);
   if (!control) return;
   event.preventDefault();
   // A key that is held down, or pressed early, must not mark an answer that nobody has seen.
@@ -87,6 +120,18 @@ document.addEventListener("keydown", (event) => {
   else control.click();
 });
 
-document.addEventListener("input", addUp);
+document.addEventListener("input", ({ target }) => {
+  sessionStorage.setItem(draftName(target), JSON.stringify(target[held(target)]));
+  showDrafts();
+});
+
+// The files for the LMS follow in the background, and so does their list.
+setInterval(async () => {
+  if (!one("#files.behind")) return;
+  const text = await fetch(location.href).then((response) => response.text(), () => "");
+  const files = parsed(text).querySelector("#files");
+  if (files && !files.matches(".behind")) one("#files")?.replaceWith(files);
+}, 1000);
+
 addEventListener("popstate", () => shown === address() || location.reload());
 prepare();

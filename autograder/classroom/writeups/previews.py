@@ -6,22 +6,24 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from autograder.classroom.model.results import Link
-from autograder.classroom.site.documents import convert
+from autograder.classroom.writeups import convert
 from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written
-from autograder.files import write_atomically
+from autograder.files import short_digest, write_atomically
 from autograder.text import printable
 
-FOLDER = ".previews-1"  # a cache, whose name changes with its format
+FOLDER = ".previews-2"  # a cache, whose name changes with its format
+VIEWS = ".views.json"
 WAIT_SECONDS = 6 * convert.SECONDS  # by the clock, which also runs while the machine is busy
 UNREADABLE = "This file is damaged, has a password, or takes too much time or memory to read."
 
@@ -41,14 +43,27 @@ class Preview(BaseModel):
     problem: str = ""
 
 
+class View(BaseModel):
+    """How markers have chosen to see a document."""
+
+    starts: dict[str, int] = {}  # the block at which an answer starts, by its question's ID
+    turns: dict[int, int] = {}  # quarter turns to the right, by block
+
+
+class Views(BaseModel):
+    format_version: Literal[1] = 1
+    files: dict[str, View] = {}
+
+
 @dataclass
 class Opened:
     """A preview, and the place in it of one question's heading."""
 
     link: Link
     preview: Preview
+    view: View
     block: int | None = None
-    line: int = 0
+    line: int | None = None  # of the heading, if that was found
 
 
 class Previews:
@@ -57,6 +72,9 @@ class Previews:
         self.locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self.background = ThreadPoolExecutor(1)
         self.prepared: set[str] = set()
+        self.views = Views()
+        with contextlib.suppress(OSError, ValidationError):
+            self.views = Views.model_validate_json((attachments.parent / VIEWS).read_bytes())
 
     def prepare(self, links: Iterable[Link]) -> None:
         """Start on files that will soon be wanted."""
@@ -69,19 +87,33 @@ class Previews:
         self.background.shutdown(cancel_futures=True)
 
     def open(self, link: Link, written: list[Written], item: Written) -> Opened:
-        preview = self.of(link)
+        preview, view = self.of(link), self.views.files.get(link.file, View())
+        if item.id in view.starts:
+            return Opened(link, preview, view, view.starts[item.id])
         lines = [
             (at, number, line)
             for at, block in enumerate(preview.blocks)
             for number, line in enumerate(block.text.split("\n"))
         ]
         found = find_heading([line for _, _, line in lines], written, item)
-        return Opened(link, preview) if found is None else Opened(link, preview, *lines[found][:2])
+        if found is not None:
+            return Opened(link, preview, view, *lines[found][:2])
+        # In a scan, an answer starts no sooner than the one before it.
+        earlier = [view.starts[e.id] for e in written[: written.index(item)] if e.id in view.starts]
+        return Opened(link, preview, view, earlier[-1] if earlier else None)
+
+    @contextlib.contextmanager
+    def changing_view(self, file: str) -> Iterator[View]:
+        with self.locks[VIEWS]:
+            yield self.views.files.setdefault(file, View())
+            write_atomically(self.folder.parent / VIEWS, self.views.model_dump_json())
 
     def of(self, link: Link) -> Preview:
         suffix = _suffix(link)
         if suffix not in convert.READABLE:
             return Preview(problem=f"A {suffix} file cannot be shown here.")
+        if suffix in convert.HEIC and not find_spec("pillow_heif"):
+            return Preview(problem="To show HEIC here, install this package's [heic] extra.")
         kept = self.folder / f"{link.file}.json"
         with self.locks[link.file]:
             with contextlib.suppress(OSError, ValidationError):
@@ -108,10 +140,12 @@ class Previews:
             pictures = [base64.b64decode(block.jpeg) for block in preview.blocks]
         except ValueError:
             return Preview(problem=UNREADABLE)
-        for at, (block, picture) in enumerate(zip(preview.blocks, pictures, strict=True)):
+        if not preview.blocks:
+            return Preview(problem="Nothing in this file could be read.")
+        for block, picture in zip(preview.blocks, pictures, strict=True):
             block.text, block.jpeg = printable(block.text), ""
             if picture:
-                block.jpeg = f"{link.file}.{at}.jpg"
+                block.jpeg = f"{short_digest(picture)}.jpg"
                 write_atomically(self.folder / block.jpeg, picture)
         return preview
 

@@ -1,27 +1,32 @@
 """The process that parses one upload: its bytes come in, and JSON text and pictures go out.
 
-Run as `python -m autograder.classroom.site.documents.convert SUFFIX`. It sets its own limits
+Run as `python -m autograder.classroom.writeups.convert SUFFIX`. It sets its own limits
 before it reads a byte, and previews.py trusts nothing that it prints.
 """
 
 import base64
 import contextlib
+import importlib
 import io
 import json
-import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 SECONDS, MEMORY_MB = 20, 1024
 MAX_PICTURES, MAX_CHARACTERS = 40, 100_000
 PAGE_PIXELS, PHOTO_PIXELS = 1500, 1800  # along the longer side
-PHOTO_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "HEIF"]
-PHOTOS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif"}
+PHOTO_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
+HEIC = {".heic", ".heif"}
+PHOTOS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", *HEIC}
 TEXT = ".txt"
-READABLE = {".pdf", ".docx", ".rtf", ".odt", TEXT, *PHOTOS}
+READABLE = {".pdf", ".docx", ".rtf", ".odt", ".ipynb", TEXT, *PHOTOS}
+ONLY_TEXT = (
+    "[Only the plain text of this file is shown. Struck-out words look like the rest, and "
+    "pictures, equations and automatic numbers may be missing.]"
+)
 
 Block = dict[str, Any]  # as previews.Block
 
@@ -29,42 +34,39 @@ Block = dict[str, Any]  # as previews.Block
 def blocks_of(suffix: str, content: bytes) -> Iterator[Block]:
     if suffix == ".pdf":
         yield from _pages(content)
-    elif suffix == ".docx":
-        yield from _word(content)
     elif suffix in PHOTOS:
-        yield _photo(content)
+        yield from _photos(content)
     else:
-        yield {"text": _text(suffix, content)}
+        for part in _parts(suffix, content):
+            try:
+                yield from _photos(part) if isinstance(part, bytes) else [{"text": part}]
+            except OSError:
+                yield {"text": "[A picture stands here that only the file itself can show.]"}
 
 
-def _text(suffix: str, content: bytes) -> str:
+def _parts(suffix: str, content: bytes) -> Iterable[str | bytes]:
+    """Markdown and pictures, in the order in which they stand."""
+    from autograder.classroom.writeups.markdown import shown_cells, text_and_pictures
     from autograder.text import decode
 
-    if suffix == ".odt":
+    if suffix == ".docx":
+        from autograder.classroom.writeups.word import as_markdown
+
+        text = as_markdown(content)
+    elif suffix == ".ipynb":
+        cells = shown_cells("", content).values()
+        return [part for cell in cells for part in text_and_pictures(cell)]
+    elif suffix == ".odt":
         from odfdo import Document
 
-        return str(Document(io.BytesIO(content)).get_formatted_text())
-    text = decode(content[: 4 * MAX_CHARACTERS] if suffix == TEXT else content)
-    if "\0" in text or not text:
+        return ONLY_TEXT, str(Document(io.BytesIO(content)).get_formatted_text())
+    elif "\0" in (text := decode(content[: 4 * MAX_CHARACTERS if suffix == TEXT else None])):
         raise ValueError("this is not text")
-    if suffix == ".rtf":
+    elif suffix == ".rtf":
         from striprtf.striprtf import rtf_to_text
 
-        return str(rtf_to_text(text, errors="replace"))  # type: ignore[no-untyped-call]
-    return text
-
-
-def _word(content: bytes) -> Iterator[Block]:
-    from autograder.classroom.site.documents.word import read_word
-
-    for part in read_word(content):
-        if isinstance(part, str):
-            yield {"text": part}
-            continue
-        try:
-            yield _photo(part)
-        except OSError:
-            yield {"text": "[A picture stands here that only the file itself can show.]"}
+        return ONLY_TEXT, str(rtf_to_text(text, errors="replace"))  # type: ignore[no-untyped-call]
+    return text_and_pictures(text)
 
 
 def _pages(content: bytes) -> Iterator[Block]:
@@ -84,15 +86,19 @@ def _pages(content: bytes) -> Iterator[Block]:
         yield _picture(image) | {"text": "\n".join(lines), "tops": tops}
 
 
-def _photo(content: bytes) -> Block:
-    from pi_heif import register_heif_opener
-
-    register_heif_opener()
-    image = Image.open(io.BytesIO(content), formats=PHOTO_FORMATS)
-    image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
-    # Dark ink on a clear ground would otherwise turn black all over.
-    return _picture(Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright))
+def _photos(content: bytes) -> Iterator[Block]:
+    formats = PHOTO_FORMATS
+    with contextlib.suppress(ImportError):  # it is an extra
+        importlib.import_module("pillow_heif").register_heif_opener()
+        formats = [*formats, "HEIF"]
+    file = Image.open(io.BytesIO(content), formats=formats)
+    # A scanner's frames are pages. A camera's are thumbnails, and a GIF's a film.
+    for frame in ImageSequence.Iterator(file) if file.format == "TIFF" else [file]:
+        image = ImageOps.exif_transpose(frame)
+        image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
+        # Dark ink on a clear ground would otherwise turn black all over.
+        paper = Image.new("RGBA", image.size, "white")
+        yield _picture(Image.alpha_composite(paper, image.convert("RGBA")))
 
 
 def _picture(image: Image.Image) -> Block:
@@ -102,6 +108,10 @@ def _picture(image: Image.Image) -> Block:
 
 
 def _limit_this_process() -> None:
+    if sys.platform == "win32":  # the site's own clock is the only limit
+        return
+    import resource
+
     limits = {resource.RLIMIT_CPU: SECONDS, resource.RLIMIT_FSIZE: 0, resource.RLIMIT_CORE: 0}
     if sys.platform == "linux":  # macOS refuses a limit on memory
         from py_landlock import Landlock, LandlockError

@@ -1,1 +1,0 @@
-"""Handed-in documents, turned into text and pictures that are safe to show."""
