@@ -4,7 +4,7 @@ import html
 import re
 
 from tests.classroom.support import gradebook
-from tests.site.support import CAPITALS, RIGHT, Server, grade, seen, send, upload
+from tests.site.support import CAPITALS, RIGHT, Server, grade, send, upload
 from tests.support import autograder
 
 
