@@ -3,10 +3,16 @@
 import hashlib
 import io
 import os
+import re
 import stat
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+# What Windows allows in no name, and the names that it keeps for devices, whatever their ending.
+FORBIDDEN, DEVICES = r'[<>:"\\|?*\x00-\x1f]', r"con|prn|aux|nul|con(in|out)\$|(com|lpt)[\d¹²³]"
+# It also drops a final dot or space, and a whole path has 260 characters at most.
+NOT_ON_WINDOWS = re.compile(rf"(?i){FORBIDDEN}|(^|/)({DEVICES}) *([./]|$)|[. ](/|$)|^.{{160}}")
 
 
 def short_digest(content: bytes) -> str:

@@ -102,10 +102,20 @@ def disk_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        path = Path(error.filename or folder)
+        path = Path(error.filename2 or error.filename or folder)
+        if isinstance(error, PermissionError) and path.is_relative_to(folder) and path.is_file():
+            raise held_open([path]) from error
         if error.errno in DISK_TROUBLE and (path.is_relative_to(folder) or not folder.exists()):
             raise _cannot_write(path, str(error.strerror)) from error
         raise
+
+
+def held_open(paths: list[Path]) -> Refused:
+    """Windows lets nobody replace a file that is open."""
+    return Refused(
+        f"{' and '.join(map(str, paths))} cannot be written: open in another program, such as "
+        f"Excel, or closed to you. Nothing is lost: close that program, and try again."
+    )
 
 
 def _cannot_write(path: Path, cause: str) -> Refused:

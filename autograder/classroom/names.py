@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
+from autograder.files import DEVICES
 from autograder.text import printable
 
 Item = TypeVar("Item")
@@ -54,7 +55,7 @@ def digest(salt: str, files: dict[str, bytes]) -> str:
 
 def file_stem(identifier: str) -> str:
     """Safe in a path and a link, and distinct even where the file system ignores case."""
-    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", identifier):
+    if re.fullmatch(rf"(?!({DEVICES})$)[a-z0-9][a-z0-9_-]{{0,59}}", identifier):
         return identifier
     plain = unicodedata.normalize("NFKD", identifier).encode("ascii", "ignore").decode()
     return f"{'-'.join(re.findall('[a-z0-9]+', plain.lower()))[:50]}_{short_hash(identifier, 8)}"

@@ -1,14 +1,16 @@
 """Writing all that follows from a graded class: gradebook, sheet, uploads, reports and pages."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 
-from autograder.classroom.database import disk_errors
+from autograder.classroom.database import disk_errors, held_open
 from autograder.classroom.gradebook import GRADEBOOK, gradebook
 from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Returned, Route
+from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
@@ -31,13 +33,24 @@ def write_outputs(cohort: Cohort) -> Overview:
 
 def write_files(cohort: Cohort) -> Overview:
     """For a caller that holds `cohort.writing()`."""
-    folder, names = cohort.folder, set[str]()
+    folder, names, held = cohort.folder, set[str](), list[str]()
+
+    @contextmanager
+    def unless_held(name: str) -> Iterator[None]:
+        """A file that is open in Excel does not keep the others from being written."""
+        try:
+            yield
+        except PermissionError:
+            if not (folder / name).is_file():
+                raise
+            held.append(name)
 
     def write(files: Iterable[File]) -> None:
         for name, content in files:
             names.add(name)
             if content is not None:
-                _write_if_new(folder / name, content)
+                with unless_held(name):
+                    _write_if_new(folder / name, content)
 
     with disk_errors(folder):
         keep_published(cohort)
@@ -48,14 +61,20 @@ def write_files(cohort: Cohort) -> Overview:
         write((upload.file, upload.content) for upload in returned.uploads)
         write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
-        for name in set(Ledger.read(folder).files) - names:  # never one of staff's own files
-            set_aside_if_edited(folder / name, b"")
-            (folder / name).unlink(missing_ok=True)
+        before = Ledger.read(folder)
+        for name in set(before.files) - names:  # never one of staff's own files
+            with unless_held(name):
+                set_aside_if_edited(folder / name, b"")
+                (folder / name).unlink(missing_ok=True)
+        if cohort.paper.written:
+            with unless_held(SHEET):
+                export_sheet(cohort)
+        if held:  # the figures stay, so that the next run still says whose marks moved
+            Ledger(files=sorted(names.union(before.files)), figures=before.figures).write(folder)
+            raise held_open([folder / name for name in held])
         figures = {each.student.id: Figures.of(each) for each in overview.standings}
         Ledger(files=sorted(names), figures=figures).write(folder)
         cohort.store.remember("written", [cohort.snapshot.generation, last_action])
-        if cohort.paper.written:
-            export_sheet(cohort)
     return overview
 
 

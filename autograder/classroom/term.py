@@ -176,10 +176,10 @@ def run_term(
             if policy:
                 _require_all_that_spent(out, list(paths), rules)
                 _spend(term, cohorts)
-            write_atomically(out / GRADEBOOK, _gradebook(term))
             write_atomically(
                 out / pages.CLASS_PAGE, pages.render("term.html", cohorts[0], "", term=term)
             )
+            write_atomically(out / GRADEBOOK, _gradebook(term))  # last, as Excel may hold it
         return _summary(term)
 
 

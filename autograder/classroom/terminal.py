@@ -1,6 +1,8 @@
 """What a run says when it ends."""
 
 import shlex
+import subprocess
+import sys
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -53,7 +55,8 @@ def print_overview(console: Console, overview: Overview) -> None:
             console.print(printable(f"  {caution}"))
     if overview.uploads and cohort.published:
         _list(console, "Left out of those files", list(map(_line, overview.left_out)))
-    command = f"autograder mark {shlex.quote(str(cohort.folder))}"
+    quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    command = quoted(["autograder", "mark", str(cohort.folder)])
     console.print(printable(f"\nTo {'mark' if waiting else 'review'} in your browser: {command}"))
 
 

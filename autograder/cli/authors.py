@@ -13,7 +13,7 @@ import typer
 from autograder.cli.options import AnyName, CourseFolder, DataFolder, Edition, Name
 from autograder.course.layout import INSTALLED_COURSE, MANIFEST, PACKAGE, Course
 from autograder.errors import BrokenAssignment, Refused
-from autograder.files import write_tree
+from autograder.files import DEVICES, write_tree
 from autograder.text import printable, shorten
 
 # No index has this program, so a copy of the course takes it along. hatch_build.py packs these.
@@ -23,7 +23,7 @@ TOOLING = (
 )
 STARTER = PACKAGE / "starter"
 # `grade all`, two folders under data/, and the names that Windows gives to no file.
-RESERVED = r"all|downloads|licences|con|prn|aux|nul|(com|lpt)\d"
+RESERVED = f"all|downloads|licences|{DEVICES}"
 
 
 def copy_course(

@@ -1,6 +1,8 @@
 """A submission's modules, each in a child of its own that starts when it is first needed."""
 
+import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -10,13 +12,17 @@ from typing import Any
 
 from autograder.checks.calls import Call, show
 from autograder.course.assignment import Assignment
+from autograder.errors import Refused
+from autograder.files import NOT_ON_WINDOWS
 from autograder.grading.passed_over import PassedOver
 from autograder.sandbox.child.imports import LIBRARIES
 from autograder.sandbox.clock import STAND_IN_FACTOR, Stalled
 from autograder.sandbox.connection import Connection, Failure, Reply
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.values import Handle
+from autograder.submission.contents import imported_names
 from autograder.submission.locating import Submission
+from autograder.submission.reading import Files
 
 SECOND_CHANCE = 0.1  # of the time limit, for a function that has already run past it
 LOADING_TRIES = 5
@@ -236,7 +242,26 @@ def folder_of(assignment: Assignment, submission: Submission, module: str) -> di
         if file != module and file not in fixed:
             fixed[file] = PLACEHOLDER_MODULE.format(file=file, functions=functions).encode()
     others = {path: c for path, c in own.items() if path.partition("/")[0] not in fixed}
-    if sys.platform != "linux":  # where ID3.PY would take the place of id3.py
-        taken = {name.casefold() for name in fixed}
-        others = {path: c for path, c in others.items() if path.casefold() not in taken}
-    return others | fixed
+    return (others if sys.platform == "linux" else _that_fit(others, fixed)) | fixed
+
+
+def _that_fit(others: Files, fixed: Files) -> Files:
+    """Those that a Mac or Windows can hold beside `fixed`. The code must not need the rest."""
+    taken = {name.casefold() for name in fixed}  # ID3.PY would take the place of id3.py
+    others = {p: c for p, c in others.items() if p.partition("/")[0].casefold() not in taken}
+    files = others | fixed
+    folders = {str(folder).casefold() for path in files for folder in PurePosixPath(path).parents}
+    uses = Counter([*folders, *map(str.casefold, files)])
+    for path in list(others):
+        if uses[path.casefold()] > 1 or (sys.platform == "win32" and NOT_ON_WINDOWS.search(path)):
+            code = b"\n".join(c for name, c in (others | fixed).items() if name.endswith(".py"))
+            is_imported = path.endswith(".py") and {*path[:-3].split("/")} & imported_names(code)
+            if is_imported or re.search(
+                re.escape(PurePosixPath(path).name).encode() + b"['\"]", code
+            ):
+                raise Refused(
+                    f"The code uses {path[:100]}, a name that this system cannot give to a file. "
+                    f"Rename it, or grade this work on Linux."
+                )
+            del others[path]
+    return others

@@ -13,6 +13,7 @@ from autograder.classroom.names import file_stem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.sheets import cell, read_sheet, render
 from autograder.errors import Refused
+from autograder.files import NOT_ON_WINDOWS
 from autograder.text import printable
 from tests.classroom.support import (
     GIVEN,
@@ -342,7 +343,8 @@ def test_a_cell_is_never_a_formula_and_reads_back(text):
     assert cell(row, 0) == printable(text).strip() or text.strip().startswith("'")
 
 
-@given(st.text(min_size=1), st.text(min_size=1))
+@given(st.text(min_size=1) | st.sampled_from(["con", "NUL", "com1", "aux.x"]), st.text(min_size=1))
 def test_report_names_are_safe_and_distinct(first, second):
+    assert not NOT_ON_WINDOWS.search(f"{file_stem(first)}.html")
     assert set(file_stem(first)) <= set("abcdefghijklmnopqrstuvwxyz0123456789_-")
     assert (file_stem(first) == file_stem(second)) == (first == second)

@@ -9,7 +9,7 @@ from autograder.classroom.marking import workbooks
 from autograder.classroom.names import clean, short_hash
 from autograder.classroom.sheets import Sheet, as_number, cell, read_sheet, title_key
 from autograder.errors import Refused
-from autograder.files import write_atomically
+from autograder.files import FORBIDDEN, write_atomically
 from autograder.text import decode
 
 SHEET, BACKUPS = "marks.csv", "backups"
@@ -107,6 +107,6 @@ def back_up(folder: Path, name: str, raw: bytes) -> None:
     tag = short_hash(raw.hex(), 8)
     if not any((folder / BACKUPS).glob(f"*-{tag}-*")):
         stamp = f"{datetime.now():%Y%m%d-%H%M%S%f}"
-        file = re.sub(r"[/\\:]", "_", name[:80])  # a tab's name may hold anything
+        file = re.sub(f"/|{FORBIDDEN}", "_", name[:80])  # a tab's name may hold anything
         file += "" if file.lower().endswith(TEXT_KINDS) else ".csv"
         write_atomically(folder / BACKUPS / f"{stamp}-{tag}-{file}", raw)

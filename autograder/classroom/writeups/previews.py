@@ -134,6 +134,7 @@ class Previews:
                 stderr=subprocess.DEVNULL,
                 timeout=WAIT_SECONDS,
                 start_new_session=True,  # or Ctrl-C would pass for a damaged file
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
             )
         try:
             preview = Preview.model_validate_json(done.stdout)

@@ -1,5 +1,6 @@
 """The Flask application: what every request passes through, and every response."""
 
+import mimetypes
 import secrets
 from pathlib import Path
 
@@ -26,6 +27,7 @@ BROWSER_COOKIE = "browser"  # no secret: it only tells apart those who share a l
 
 
 def make_app(site: Site) -> Flask:
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
     app = Flask(__name__, static_folder=Path(__file__).parents[1] / "static")
     for module in (reading, marking, rubrics, adjusting, attempts, documents, history):
         app.register_blueprint(module.routes)

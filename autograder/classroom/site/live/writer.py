@@ -105,7 +105,7 @@ def _follow(cohort: Cohort) -> None:
             progress.problem = BEHIND.format(f"a fault of the grader ({error!r}).")
         if is_last:
             return
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # the site has gone
             os.write(sys.stdout.fileno(), f"{progress.model_dump_json()}\n".encode())
 
 
