@@ -4,8 +4,9 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,44 +21,120 @@ _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
+class Step:
+    """Calling `name`, or with no `arguments` reading it. With no name, the object is called."""
+
+    name: str
+    arguments: tuple[Any, ...] | None
+
+    @cached_property
+    def packed(self) -> bytes | None:
+        return None if self.arguments is None else wire.encode(list(self.arguments))
+
+    @property
+    def written(self) -> str:
+        given = self.arguments
+        return self.name if given is None else f"{self.name}({', '.join(map(show, given))})"
+
+
+@dataclass(frozen=True)
 class Call:
+    """One case: a call, and what is then done with the function or the object that it gives.
+
+    Call(model, then=("ACGT",))
+    Call(model).method("update", "ACGT").attribute("transition")
+    """
+
     arguments: tuple[Any, ...]
-    then: tuple[Any, ...] | None = None  # for the function that the first call returns
+    then: tuple[Any, ...] | None = None  # for the returned function, or the method that is judged
+    steps: tuple[Step, ...] = ()
+    limit: int | None = None  # of the items to take
+    reads: bool = False  # whether the target is a variable, and so is not called
     is_derived: bool = False  # made from a check's case, and not one itself
 
     @classmethod
     def of(cls, case: "Call | tuple[Any, ...]") -> "Call":
-        if not isinstance(case, Call | tuple):
-            raise TypeError("a case is a tuple of arguments, or a Call")
-        # Always a new one: a check may have changed the arguments since they were packed.
-        return cls(case.arguments, case.then) if isinstance(case, Call) else cls(case)
+        match case:
+            case (Call() as call) | (Call() as call,):
+                # Always a new one: a check may have changed the arguments since they were packed.
+                return replace(call, steps=tuple(map(replace, call.steps)))
+            case tuple():
+                return cls(case)
+        raise TypeError("a case is a tuple of arguments, or a Call")
+
+    def method(self, name: str, *arguments: Any) -> "Call":
+        return replace(self, steps=(*self.steps, Step(name, arguments)))
+
+    def attribute(self, name: str) -> "Call":
+        return replace(self, steps=(*self.steps, Step(name, None)))
+
+    def first(self, count: int) -> "Call":
+        return replace(self, limit=count)
+
+    def plan(self, target: str) -> list[Step]:
+        """The first step is in the module. Each later one acts on what the first gave."""
+        name, _, method = target.partition(".")
+        then = [] if self.then is None else [Step(method, self.then)]
+        return [Step(name, None if self.reads else self.arguments), *then, *self.steps]
+
+    def own_step(self, target: str) -> int:
+        """The place in the plan of the step that runs the target's own code."""
+        method = target.partition(".")[2]
+        steps = reversed(list(enumerate(self.plan(target))))
+        return next((at for at, step in steps if at and step.name == method), 0)
+
+    def given_to(self, target: str) -> tuple[Any, ...]:
+        return self.plan(target)[self.own_step(target) if "." in target else 0].arguments or ()
 
     @property
     def values(self) -> tuple[Any, ...]:
-        return (*self.arguments, *(self.then or ()))
+        return tuple(value for step in self.plan("") for value in step.arguments or ())
 
     @cached_property
-    def packed(self) -> tuple[bytes, bytes | None]:
-        """`arguments` and `then` as a child gets them."""
-        then = None if self.then is None else wire.encode(list(self.then))
-        return wire.encode(list(self.arguments)), then
+    def packed(self) -> tuple[bytes | None, ...]:
+        """The arguments of each step, as a child gets them."""
+        return tuple(step.packed for step in self.plan(""))
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, filter(None, self.packed)))
+
+    @property
+    def shape(self) -> str:
+        """What tells it from another call with the same values."""
+        return "".join(f".{step.name}" for step in self.steps) + f"[:{self.limit}]" * bool(
+            self.limit
+        )
 
     @cached_property
     def digest(self) -> bytes:
-        return hashlib.sha256(b"".join(filter(None, self.packed))).digest()
+        return hashlib.sha256(b"".join(filter(None, [*self.packed, self.shape.encode()]))).digest()
 
     def with_values(self, values: tuple[Any, ...]) -> "Call":
-        count = len(self.arguments)
-        return Call(values[:count], None if self.then is None else values[count:], True)
+        rest = iter(values)
 
-    def written(self, function: str) -> str:
-        groups = [self.arguments] if self.then is None else [self.arguments, self.then]
-        text = function + "".join(f"({', '.join(map(show, group))})" for group in groups)
+        def like(old: Any) -> Any:
+            return old and tuple(islice(rest, len(old)))
+
+        arguments, then = like(self.arguments), like(self.then)
+        steps = tuple(Step(step.name, like(step.arguments)) for step in self.steps)
+        return replace(self, arguments=arguments, then=then, steps=steps, is_derived=True)
+
+    def written(self, target: str) -> str:
+        """The lines that reproduce it."""
+        first, *later = self.plan(target)
+        lines = [first.written + "".join(step.written for step in later)]
+        if any(step.name for step in later):
+            own = first.name.lower() if first.name.lower() != first.name else "made"
+            lines = [f"{own} = {first.written}"]
+            lines += (f"{own}{'.' * bool(step.name)}{step.written}" for step in later)
+        if self.limit:
+            lines[-1] = f"list(itertools.islice({lines[-1]}, {self.limit}))"
         for file in self.values:
             if isinstance(file, File) and len(file.content) <= SHOWN_CHARACTERS:
-                lines = "".join(f"\n      {line}" for line in file.content.splitlines())
-                text += f"\n  where {file.name} holds:{lines}"
-        return text
+                lines.append(f"  where {file.name} holds:")
+                lines += (f"      {line}" for line in file.content.splitlines())
+        return "\n".join(lines)
 
 
 def show(value: Any, limit: int = SHOWN_CHARACTERS) -> str:

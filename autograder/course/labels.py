@@ -30,7 +30,7 @@ def with_points(handout: str, manifest: Manifest, worth: Callable[[str], float])
             return match[0]
         label, rest = f"{match['kind']} {match['id']}".strip(), match["text"] + match["end"]
         if match["kind"] in ("Code", "Plot"):
-            function = re.sub(r"(?s)[^`]*`(\w*).*", r"\1", match["text"], count=1)
+            function = manifest.target_written(match["text"].split("`", 1)[-1])
             if function in manifest.finished:
                 return f"**Given** (written for you, with no points){rest}"
             if function not in manifest.module_of:

@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+import sys
 import tomllib
 from collections.abc import Mapping
 from functools import cached_property
@@ -121,7 +122,7 @@ class Manifest(Strict):
     order: int  # place in the teaching order
     points: float = 0  # worked out if it is left out
     problems: list[Problem]
-    modules: dict[str, list[str]]  # file to hand in -> its graded functions
+    modules: dict[str, list[str]]  # file to hand in -> its graded functions, methods and variables
     builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
     provided: list[str] = []  # finished modules that students are given
     libraries: list[Library] = []  # that students may import, beside numpy and matplotlib
@@ -154,6 +155,8 @@ class Manifest(Strict):
         unknown -= set(self.modules) & set(self.builds_on)
         if unknown:
             raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
+        if taken := [file for file in self.modules if file[:-3] in sys.stdlib_module_names]:
+            raise ValueError(f"{taken[0]} is the name of a module of Python's own. Rename it")
         ids = [item.id for item in self.written]
         if repeated := [each for each in ids if ids.count(each) > 1]:
             raise ValueError(f"two written questions have the id {repeated[0]}")
@@ -173,10 +176,32 @@ class Manifest(Strict):
     @cached_property
     def _parts(self) -> dict[str, list[str]]:
         parts: dict[str, list[str]] = {}
-        for name in TopologicalSorter(self.builds_on).static_order():
-            direct = self.builds_on.get(name, [])
+        for name in TopologicalSorter(self._direct_parts).static_order():
+            direct = self._direct_parts.get(name, [])
             parts[name] = sorted({*direct, *(part for each in direct for part in parts[each])})
         return parts
+
+    @cached_property
+    def _direct_parts(self) -> dict[str, list[str]]:
+        """Every method also builds on its class's constructor."""
+        direct = dict(self.builds_on)
+        for name in self.module_of:
+            if name != (first := f"{name.partition('.')[0]}.__init__") and first in self.module_of:
+                direct[name] = [*direct.get(name, []), first]
+        return direct
+
+    @cached_property
+    def defined_in(self) -> dict[str, str]:
+        """The file of each graded function, class and variable. A class stands for its methods."""
+        return {name.partition(".")[0]: file for name, file in self.module_of.items()}
+
+    def defined_by(self, module: str) -> list[str]:
+        return [name for name, file in self.defined_in.items() if file == module]
+
+    def target_written(self, code: str) -> str:
+        """What a handout means by such as `HMM(states)` or `HMM.viterbi(sequence)`."""
+        name = re.split(r"[^\w.]", code)[0]
+        return first if (first := f"{name}.__init__") in self.module_of else name
 
     @cached_property
     def module_of(self) -> dict[str, str]:

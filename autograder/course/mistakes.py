@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from autograder.course.manifest import ANSWERS_FILE, Strict
+from autograder.course.manifest import Strict
 from autograder.errors import BrokenAssignment
 from autograder.loading.functions import functions_in
 from autograder.result import Cause
@@ -72,7 +72,7 @@ def _place(mistake: Mistake, files: Mapping[str, bytes]) -> tuple[str, int, int]
     if name in files:
         return name, 0, len(files[name])
     for file, source in files.items():
-        may_have = file != ANSWERS_FILE and f"def {name}(".encode() in source
-        if may_have and (found := functions_in(decode(source)).get(name)):
+        may_have = file.endswith(".py") and name.rpartition(".")[2].encode() in source
+        if may_have and (found := functions_in(decode(source), [name]).get(name)):
             return file, found.first_line - 1, found.last_line
     raise BrokenAssignment(f"Mistake {mistake.name}: the reference has no {name}.")

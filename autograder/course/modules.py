@@ -53,6 +53,9 @@ class Modules:
         return builtins.__import__(name, *arguments, **options)
 
     def __getattr__(self, name: str) -> Any:
+        owner, _, method = name.partition(".")
+        if method:
+            return getattr(getattr(self, owner), method)
         if not name.startswith("_"):
             for stem, source in self._sources.items():
                 if name.encode() in source and hasattr(self.module(stem), name):

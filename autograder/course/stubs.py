@@ -8,13 +8,15 @@ from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from autograder.errors import BrokenAssignment
+from autograder.loading.functions import with_methods
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 PLACEHOLDER = "raise NotImplementedError  # Replace this line with your code."
+BLANK = "...  # Replace the dots with your value."
 
 
 def make_stub(source: str, file: str, graded: Collection[str]) -> str:
-    """A marked block in a function becomes a placeholder; one at the top level vanishes."""
+    """A marked block in a function becomes a placeholder. Others leave only graded variables."""
     try:
         tree = ast.parse(source)
     except SyntaxError as error:
@@ -23,7 +25,15 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
     stubbed, bodies = set(), list(_bodies(tree))
     for begin, end in reversed(list(marked_blocks(source, file))):
         first, owner = _enclosed(bodies, begin, end, file)
-        if owner is None:
+        own = (
+            each for each in tree.body if begin < each.lineno < end and not hasattr(each, "name")
+        )
+        if variables := [
+            name for each in own for name in sorted(names_set_by(each)) if name in graded
+        ]:
+            stubbed.update(variables)
+            lines[begin - 1 : end] = [f"{name} = {BLANK}\n" for name in dict.fromkeys(variables)]
+        elif owner is None:
             while end < len(lines) and not lines[end].strip():
                 end += 1
             # A definition that comes next keeps its two blank lines.
@@ -34,7 +44,7 @@ def make_stub(source: str, file: str, graded: Collection[str]) -> str:
             stubbed.add(owner)
             lines[begin - 1 : end] = [" " * first.col_offset + PLACEHOLDER + "\n"]
     if lacking := sorted(set(graded) - stubbed):
-        raise BrokenAssignment(f"{file}: the graded function {lacking[0]} has no {BEGIN!r} block.")
+        raise BrokenAssignment(f"{file}: the graded {lacking[0]} has no {BEGIN!r} block.")
     return "".join(lines).rstrip() + "\n"
 
 
@@ -44,9 +54,15 @@ def unmarked(source: str, file: str, finished: Collection[str]) -> str:
         return source
     body, blocks = ast.parse(source).body, list(marked_blocks(source, file))
     helpers = [n for n in body if any(begin < n.lineno < end for begin, end in blocks)]
-    shown = [node for node in body if getattr(node, "name", None) in finished]
+    methods = [each for each in with_methods(body) if isinstance(each, ast.FunctionDef)]
+    helpers += [n for n in methods if any(begin < n.lineno < end for begin, end in blocks)]
+    shown = [node for node in (*body, *methods) if not names_set_by(node).isdisjoint(finished)]
     for node in shown:  # which grows
         used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        owner = getattr(node, "name", "").partition(".")[0]
+        used |= {
+            f"{owner}.{each.attr}" for each in ast.walk(node) if isinstance(each, ast.Attribute)
+        }
         shown += [each for each in helpers if each not in shown and used & names_set_by(each)]
     markers = {
         line
@@ -94,7 +110,7 @@ def _resembles_marker(comment: str) -> bool:
 def _enclosed(
     bodies: list[list[ast.stmt]], begin: int, end: int, file: str
 ) -> tuple[ast.stmt, str | None]:
-    """The block's first statement, and the top-level function or class that it lies in."""
+    """The block's first statement, and the function or method that it lies in."""
     inside = [node for body in bodies for node in body if begin < node.lineno < end]
     first = min(inside, key=lambda node: node.lineno, default=None)
     siblings = next((body for body in bodies if first in body), [])
@@ -102,10 +118,13 @@ def _enclosed(
     ends_inside = [node for node in siblings if begin < (node.end_lineno or 0) < end]
     if first is None or not covered >= set(inside) or set(ends_inside) != set(inside) & {*siblings}:
         raise BrokenAssignment(f"{file}, line {begin}: the markers must enclose whole statements.")
-    if first in bodies[0]:
-        return first, None
-    outer = next(node for node in bodies[0] if first.lineno <= (node.end_lineno or 0))
-    return first, getattr(outer, "name", "")
+    around = [
+        node
+        for node in with_methods(bodies[0])
+        if isinstance(node, ast.stmt) and node.lineno < begin < (node.end_lineno or 0)
+    ]
+    is_bare = not around or (isinstance(around[-1], ast.ClassDef) and hasattr(first, "name"))
+    return first, None if is_bare else getattr(around[-1], "name", "")
 
 
 def _bodies(tree: ast.Module) -> Iterator[list[ast.stmt]]:

@@ -54,7 +54,7 @@ def _weight(leaf: Any) -> int:
 def is_trivial(cases: Sequence[Observation]) -> bool:
     """Whether the work is a trivial function, wherever it returns at all."""
     returned = [each for each in cases if not each.reply.failure]
-    if len({each.call.packed for each in returned}) < 2:
+    if len({each.call.digest for each in returned}) < 2:
         return False
     got = [each.got for each in returned]
     return any(all(map(same, got, values)) for values in _trivial_values(got[:1], returned))

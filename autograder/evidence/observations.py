@@ -113,7 +113,7 @@ def element_of(value: Any, key: Any) -> Any:
 
 def wrong_values(seen: Sequence[Observation]) -> list[Observation]:
     """The cases that returned a wrong value, the smallest first, as those are quick to try."""
-    return sorted((each for each in seen if each.complaint), key=lambda s: len(s.call.packed[0]))
+    return sorted((each for each in seen if each.complaint), key=lambda s: s.call.size)
 
 
 def common_keys(wrong: Sequence[Observation]) -> list[Any]:

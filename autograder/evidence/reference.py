@@ -24,7 +24,7 @@ from autograder.evidence.observations import Raised
 from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.values import without_pandas
+from autograder.sandbox.values import items_of, without_pandas
 
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
@@ -32,11 +32,18 @@ VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its argu
 MAX_STEPS = 100_000
 
 
-def evaluate(function: Callable[..., Any], call: Call) -> Any:
-    """The arguments are copied, since a function may change them."""
-    arguments, then = pickle.loads(pickle.dumps((call.arguments, call.then)))
-    value = call_quietly(function, arguments)
-    return without_pandas(value if then is None else call_quietly(value, then))
+def evaluate(code: Any, call: Call, target: str = "") -> Any:
+    """`code` is a function, a class or a variable. It may change its arguments, so gets copies."""
+
+    def follow(*values: Any) -> Any:
+        first, *later = call.with_values(values).plan(target)
+        value = subject = code if first.arguments is None else code(*first.arguments)
+        for step in later:
+            value = getattr(subject, step.name) if step.name else subject
+            value = value if step.arguments is None else value(*step.arguments)
+        return items_of(value, call.limit, wire.MAX_ITEMS)
+
+    return without_pandas(call_quietly(follow, pickle.loads(pickle.dumps(call.values))))
 
 
 class ReferenceValues:
@@ -58,8 +65,8 @@ class ReferenceValues:
     def right(self, function: str, call: Call) -> Any:
         self.compared.add(function)
         try:
-            code = getattr(self.assignment.solution.reference, function)
-            return self.remembered(code, call, lambda: evaluate(code, call))
+            code = getattr(self.assignment.solution.reference, function.partition(".")[0])
+            return self.remembered(function, call, lambda: evaluate(code, call, function))
         except Exception as error:  # an AssertionError here must not count against the student
             raise BrokenAssignment(f"the reference's {function} raised {error!r}") from error
 
@@ -70,7 +77,7 @@ class ReferenceValues:
             try:
                 function = self.loaded(mistake)  # a stale edit may not even load
                 with _few_steps() if is_untried else contextlib.nullcontext():
-                    return evaluate(function, call)
+                    return evaluate(function, call, mistake.target)
             except Exception:
                 return Raised
 
@@ -78,16 +85,16 @@ class ReferenceValues:
 
     def loaded(self, mistake: Mistake) -> Any:
         """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
-        solution = self.assignment.solution
+        solution, name = self.assignment.solution, mistake.target.partition(".")[0]
         if isinstance(mistake, TypicalSlip):
             names = dict(getattr(solution.reference, mistake.target).__globals__)
             exec(mistake.source, names)
-            return names[mistake.target]
-        return getattr(solution.modules_of(apply_mistake(mistake, solution.files)), mistake.target)
+            return names[name]
+        return getattr(solution.modules_of(apply_mistake(mistake, solution.files)), name)
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         if (entry := self.kept.get(key := (code, call.digest))) is None:
-            entry = self.kept[key] = work_out(), len(call.packed[0]) + VALUE_BYTES
+            entry = self.kept[key] = work_out(), call.size + VALUE_BYTES
         return entry[0]
 
     def kept_answer(self, part: str, arguments: bytes) -> Reply | None:

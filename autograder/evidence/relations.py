@@ -124,8 +124,8 @@ def _first_that_holds(wholes: Cases, key: Any, keys: list[Any]) -> Relation | No
     if weight_of(each.got for each in wrong) <= 1:
         return None
     # A call is right only if it is so in every check, as each may look at another aspect.
-    calls = {each.call.packed: each for each in seen if not each.call.is_derived}
-    right = [calls[c] for c in calls.keys() - {each.call.packed for each in seen if each.is_wrong}]
+    calls = {each.call.digest: each for each in seen if not each.call.is_derived}
+    right = [calls[c] for c in calls.keys() - {each.call.digest for each in seen if each.is_wrong}]
     relations = [
         _slip(f"It holds what belongs in result[{show(other)}].", partial(_is_element, other))
         for other in keys

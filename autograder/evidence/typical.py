@@ -79,23 +79,28 @@ CHANGED_LOOPS = {
 @cache
 def typical_slips(module: bytes, function: str) -> list[TypicalSlip]:
     """Many raise, as a change may not suit the kind of a value. Those never fit anything."""
-    lines = ast.parse(module).body
-    tree = next((t for t in lines if isinstance(t, ast.FunctionDef) and t.name == function), None)
+    body = ast.parse(module).body
+    owner, _, name = function.rpartition(".")
+    if owner:
+        body = next((t.body for t in body if isinstance(t, ast.ClassDef) and t.name == owner), [])
+    tree = next((t for t in body if isinstance(t, ast.FunctionDef) and t.name == name), None)
     if tree is None:
         return []
+    # A slip is code to run after the module. For a method, that makes a subclass.
+    frame = f"{name} = {function}\n%s\nclass {owner}({owner}): {name} = {name}" if owner else "%s"
     if ast.get_docstring(tree):
         tree.body[0] = ast.Pass()
     right = ast.unparse(tree)
     changed = [(source, words, SLIP) for source, words in _in_the_body(right) if source != right]
     return [
-        TypicalSlip(name=f"#{n}", target=function, hint=words, keeps=keeps, source=source)
+        TypicalSlip(name=f"#{n}", target=function, hint=words, keeps=keeps, source=frame % source)
         for n, (source, words, keeps) in enumerate([*_in_the_arguments(tree), *changed])
     ]
 
 
 def _in_the_arguments(function: ast.FunctionDef) -> Iterator[tuple[str, str, float]]:
     names = [each.arg for each in function.args.args]
-    listed = ", ".join(names)
+    listed, names = ", ".join(names), [name for name in names if name != "self"]
 
     def after(test: str, change: str) -> str:
         head = f"def {function.name}({listed}, _right={function.name})"

@@ -127,12 +127,13 @@ def in_general(evidence: Evidence, seen: Sequence[Observation], parameters: Sequ
 def _about_exception(
     failure: Failure, seen: Sequence[Observation], parameters: Sequence[str]
 ) -> str:
+    given = {id(each): each.call.given_to(each.expectation.function) for each in seen}
     for place, name in enumerate(parameters):
-        cases = [each for each in seen if place < len(each.call.arguments)]
+        cases = [each for each in seen if place < len(given[id(each)])]
         raised = [
             each for each in cases if (own := each.reply.failure) and own.kind == failure.kind
         ]
-        is_empty = all(_is_empty(each.call.arguments[place]) for each in raised)
+        is_empty = all(_is_empty(given[id(each)][place]) for each in raised)
         if raised and is_empty and len(raised) < len(cases):
             return (
                 f"It raises only when `{name}` is empty. There is then no first or last item, and "

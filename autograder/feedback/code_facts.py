@@ -44,8 +44,11 @@ class StudentCode:
         self.file, self.source = file, source
         defined = {name: each.tree for name, each in functions_in(decode(source)).items()}
         own = defined.get(function)
-        self.parameters = [each.arg for each in own.args.args] if own else []
-        others = [name for name in dict.fromkeys(reads(own) if own else ()) if name not in graded]
+        self.parameters = [each.arg for each in own.args.args][("." in function) :] if own else []
+        names = [*(reads(own) if own else ())]
+        owner = function.partition(".")[0]
+        names += (f"{owner}.{each.attr}" for each in (every(own, ast.Attribute) if own else ()))
+        others = [name for name in dict.fromkeys(names) if name not in graded]
         trees = list(filter(None, [own, *map(defined.get, others)]))[: 1 + MAX_HELPERS]
         sizes = accumulate(len(every(tree, ast.expr | ast.stmt)) for tree in trees)
         self.trees = [tree for tree, size in zip(trees, sizes, strict=True) if size <= MAX_NODES]

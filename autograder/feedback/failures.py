@@ -65,7 +65,12 @@ def _cause(failure: Failure, manifest: Manifest) -> str:
         "RecursionError": "It raised RecursionError: a function calls itself without end. "
         "Which case should stop it?",
         "MissingFunction": f"The file has no function named {text}. Check the spelling, and that "
-        "its `def` is not indented.",
+        + (
+            "its `def` is indented inside the class."
+            if "." in text
+            else "its `def` is not indented."
+        ),
+        "MissingVariable": f"The file does not set {text}. Check the spelling.",
         "ModuleNotFoundError": f"It needs the package {text}, which is not available "
         f"(ModuleNotFoundError). You may use {manifest.importable}.",
         "PermissionError": f"It raised PermissionError: {text}. During grading, code can use only "

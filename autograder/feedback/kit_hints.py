@@ -196,7 +196,7 @@ def _only(right: Any, _: Call) -> Iterator[Any]:
 
 def _key(function: str, call: Call) -> str:
     """A check may compute its arguments, and their last digits differ between machines."""
-    text = json.dumps(to_plain(call.values))
+    text = json.dumps(to_plain(call.values)) + call.shape
     text = re.sub(r"\d+\.\d{9,}", lambda number: repr(float(f"{float(number[0]):.8g}")), text)
     return f"{function} {short_digest(text.encode())}"
 

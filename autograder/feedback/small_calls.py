@@ -29,7 +29,8 @@ def smallest(
     shows_the_mistake: Callable[[Observation], bool] = lambda _: True,
 ) -> Observation:
     """The steps are bounded and never random, so the same work gets the same example."""
-    steps, calls = _smaller(failed.call.values), 0
+    fixed, free = _fixed_and_free(failed)
+    steps, calls = _smaller(free), 0
     best, function = failed, failed.expectation.function
     for _ in range(MAX_CANDIDATES if hasattr(domains, function) else 0):
         if calls >= MAX_CALLS or (values := next(steps, None)) is None:
@@ -38,7 +39,7 @@ def smallest(
             continue
         calls += 1
         try:
-            seen = observe(failed.call.with_values(values))
+            seen = observe(failed.call.with_values(fixed + values))
         except BrokenAssignment:  # the reference cannot take it, whatever domains.py says
             continue
         if seen.reply.failure and seen.reply.failure.fatal:
@@ -50,10 +51,18 @@ def smallest(
 
 def neighbours(case: Observation, domains: Any) -> Iterator[Call]:
     """A few calls that are one step smaller, and a few that are one step larger."""
-    for steps in (_smaller(case.call.values), _larger(case.call.values)):
+    fixed, free = _fixed_and_free(case)
+    for steps in (_smaller(free), _larger(free)):
         tried = islice(steps, MAX_CANDIDATES)
         allowed = (each for each in tried if _is_allowed(domains, case.expectation.function, each))
-        yield from map(case.call.with_values, islice(allowed, NEIGHBOURS_EACH_WAY))
+        for values in islice(allowed, NEIGHBOURS_EACH_WAY):
+            yield case.call.with_values(fixed + values)
+
+
+def _fixed_and_free(case: Observation) -> tuple[Values, Values]:
+    """A method's object stays as it is, since its arguments have to fit each other."""
+    count = len(case.call.arguments) if "." in case.expectation.function else 0
+    return case.call.values[:count], case.call.values[count:]
 
 
 def fails_alike(original: Observation, other: Observation) -> bool:

@@ -36,7 +36,8 @@ def trace_of(case: Observation, evidence: Evidence, work: Work) -> str:
     function, source = evidence.check.target, work.source_of(evidence.check.target)
     definitions = functions_in(text := decode(source))
     tree = definitions[function].tree if function in definitions else None
-    if tree is None or len(case.call.written("")) > SHOWN_CHARACTERS:
+    is_method = "." in function  # so its call has a second line
+    if tree is None or len(case.call.written("")) > SHOWN_CHARACTERS * (1 + is_method):
         return ""
     traced, code = _traced(case, evidence, work), text.split("\n")
     # A statement over several lines is one step. Inner statements come later, and so win.
@@ -56,7 +57,7 @@ def trace_of(case: Observation, evidence: Evidence, work: Work) -> str:
     ran = {starts.get(line) for line in traced.lines}
     unrun = sorted({node.lineno for node in _statements(tree) if _leaves_a_sign(node)} - ran)
     # Of a function that returns a function, only the second call is followed.
-    if traced.lines and unrun and not case.reply.failure and case.call.then is None:
+    if traced.lines and unrun and not case.reply.failure and (is_method or case.call.then is None):
         numbers = [line_shown(source, line) for line in unrun]
         lines.append(f"Never ran in this call: line{'s' * (len(numbers) > 1)} {_ranges(numbers)}")
     return "\n".join(lines)

@@ -14,8 +14,9 @@ from autograder.feedback.failures import explain, explain_loading
 from autograder.grading.parts import Parts
 from autograder.grading.program import StandIns
 from autograder.result import Status
+from autograder.sandbox import wire
 from autograder.sandbox.connection import Failure, Reply
-from autograder.sandbox.values import File, Handle
+from autograder.sandbox.values import File, Handle, Opaque
 from autograder.submission.notebooks import place_of
 
 Accepted = Callable[[Call], Iterator[Any]]
@@ -25,12 +26,29 @@ class Stopped(AssertionError):
     """A case has run past a limit, so the check makes no more calls."""
 
 
+class Made:
+    """Stands for an object in the child. Its methods can be called, and its attributes read."""
+
+    def __init__(self, run: "CheckRun", call: Call, handle: Handle) -> None:
+        self._run, self._so_far, self._handle = run, call, handle
+
+    def __getattr__(self, name: str) -> Any:
+        def method(*arguments: Any) -> Any:
+            self._so_far = self._so_far.method(name, *arguments)
+            return self._run.request("call", self._so_far, handle=self._handle).value
+
+        if name.startswith("__"):
+            raise AttributeError(name)
+        value = self._run.request("call", self._so_far.attribute(name), handle=self._handle).value
+        return method if callable(value) else value
+
+
 class CheckRun:
     def __init__(self, check: Check, parts: Parts, stand_ins: StandIns | None = None) -> None:
         self.check, self.parts, self.stand_ins = check, parts, stand_ins
         self.program, self.target = parts.students, check.target
         self.keeps = 0.0  # what a failure would leave just now
-        self.figure = b""  # the arguments of the last call that was to give one
+        self.figure: Call | None = None  # the last call that was to give one
         self.suspicions: dict[str, Callable[[], bool]] = {}
         self.wrong_answers: dict[str, Any] = {}
         self._shortfalls: list[Shortfall] = []
@@ -92,7 +110,7 @@ class CheckRun:
             reply = self.program.call(
                 self.target, call, self.stand_ins, seed=next(self._seeds, None)
             )
-            self._require_started(reply.failure)
+            self._require_started(reply)
             seen.append(case := expectation.judge(call, reply))
             if reply.failure and reply.failure.is_costly:
                 self._unfinished.append(case)
@@ -108,25 +126,42 @@ class CheckRun:
 
     def request(self, action: str, call: Call, **options: Any) -> Reply:
         """One call, which has to end with a value."""
+        reply = self._call(call, action=action, **options)
+        if isinstance(handle := reply.value, Handle):
+            is_object = options.get("hold")
+            reply.value = (
+                Made(self, call, handle) if is_object else partial(self._again, call, handle)
+            )
+        return self._accept(reply, partial(call.written, self.target))
+
+    def require_error(self, name: str, call: Call) -> None:
+        reply, written = self._call(call), partial(call.written, self.target)
+        if reply.failure and name in reply.failure.bases:
+            self._written_call = lambda: f"{written()}\n  raised: {name}"
+            return
+        self._accept(reply, lambda: f"{written()}\n  should raise: {name}")
+        raise AssertionError(f"it should raise {name}.")
+
+    def _call(self, call: Call, **options: Any) -> Reply:
         if self._unfinished:
             raise Stopped
         self._load()
-        arguments, options["seed"] = call.packed[1] or call.packed[0], next(self._seeds, None)
-        reply = self.program.request(action, self.target, arguments, self.stand_ins, **options)
+        seed = next(self._seeds, None)
+        reply = self.program.call(self.target, call, self.stand_ins, seed=seed, **options)
         value, written = reply.value, partial(call.written, self.target)
         if times := options.get("times"):
             self._written_call = lambda: f"{times:,} calls of {written()}"
+        elif isinstance(value, Opaque | Handle) and "." in self.target:
+            self._written_call = written  # it is the object
         else:
             self._written_call = lambda: f"{written()}\n  returned: {show(value, 120)}"
-        if isinstance(value, Handle):
-            reply.value = partial(self._call_returned, call, value)
-        return self._accept(reply, written)
+        return reply
 
     def script(self, arguments: tuple[Any, ...], files: dict[str, bytes]) -> Reply:
         self.content(self.target)
         command = " ".join(["python", self.target, *(show(a).strip('"') for a in arguments)])
         self._written_call = lambda: command
-        packed = Call(tuple(a if isinstance(a, File) else str(a) for a in arguments)).packed[0]
+        packed = wire.encode([a if isinstance(a, File) else str(a) for a in arguments])
         reply = self.program.script(self.target, packed, files, self.stand_ins)
         return self._accept(reply, self._written_call)
 
@@ -148,19 +183,23 @@ class CheckRun:
         except Exception:  # the work is too far gone for the question to apply
             return False
 
-    def _call_returned(self, first: Call, handle: Handle, *arguments: Any) -> Any:
+    def _again(self, first: Call, handle: Handle, *arguments: Any) -> Any:
         return self.request("call", Call(first.arguments, arguments), handle=handle).value
 
     def _accept(self, reply: Reply, written: Callable[[], str]) -> Reply:
         self._last_reply, manifest = reply, self.program.manifest
-        self._require_started(reply.failure)
+        self._require_started(reply)
         if reply.failure:
             files = self.program.files_for(manifest.module_of.get(self.target, self.target))
             raise Explained(f"{written()}\n{explain(reply.failure, manifest, files)}")
         return reply
 
-    def _require_started(self, failure: Failure | None) -> None:
-        if not (failure and failure.kind == "NotImplementedError" and failure.lines):
+    def _require_started(self, reply: Reply) -> None:
+        if isinstance(reply.value, Opaque) and reply.value.type_name == "ellipsis":
+            raise NotStarted(f"Not started: {self.target} is still `...`.")
+        if not (
+            (failure := reply.failure) and failure.kind == "NotImplementedError" and failure.lines
+        ):
             return
         manifest, content = self.program.manifest, self.program.submission.content
         file, line, function = failure.lines[-1]
@@ -168,7 +207,8 @@ class CheckRun:
         stubs = (content(self.target) or b"").count(PLACEHOLDER.encode())
         graded = manifest.modules.get(self.target)
         is_all_stubs = graded is not None and stubs >= len(graded)
-        if function not in manifest.parts_of(self.target) or is_all_stubs:
+        parts = [part.rpartition(".")[2] for part in manifest.parts_of(self.target)]
+        if function not in parts or is_all_stubs:
             place = place_of(file, content(file) or b"", line)
             raise NotStarted(f"Not started: {place} raises NotImplementedError.")
 

@@ -76,6 +76,9 @@ def targets_named(
     """A module's name stands for its functions. Letter case, `./` and `()` do not matter."""
     answers = [ANSWERS_FILE] if manifest.answers else []
     meanings = {name: [name] for name in [*manifest.module_of, *manifest.outputs, *answers]}
+    for method in (each for each in manifest.module_of if "." in each):
+        for name in method.split("."):  # a class stands for its methods
+            meanings[name] = [*meanings.get(name, []), method]
     meanings |= manifest.modules
     spellings = {name.casefold(): name for name in meanings}
     targets = []

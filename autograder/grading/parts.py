@@ -38,7 +38,12 @@ class Parts:
         provided = self.students.assignment.provided_files
         own = [name for name in files if _is_module(name) and files[name] != provided.get(name)]
         used = functions_used([decode(files[name]) for name in own], target)
-        return tuple(part for part in parts if part in used)
+        whole_classes = used - {target.partition(".")[0]}
+        return tuple(
+            part
+            for part in parts
+            if {part, part.partition(".")[2]} & used or part.partition(".")[0] in whole_classes
+        )
 
     def from_reference(self, parts: tuple[str, ...], other_types: bool) -> StandIns:
         """For the student's code to call."""
@@ -55,7 +60,7 @@ class Parts:
         # Parts that return a constant would otherwise make a constant right.
         if not _varies([each.reply.value for each in seen]):
             return False
-        for each in sorted(seen, key=lambda each: (not each.is_wrong, len(each.call.packed[0]))):
+        for each in sorted(seen, key=lambda each: (not each.is_wrong, each.call.size)):
             reply = self.reference.call(function, each.call, self.from_student(failed))
             if reply.failure or not each.expectation.passes(each.reply.value, reply.value):
                 return False

@@ -82,25 +82,47 @@ class Program:
         return copy
 
     def call(
-        self, function: str, call: Call, stand_ins: StandIns | None = None, **options: Any
+        self,
+        function: str,
+        call: Call,
+        stand_ins: StandIns | None = None,
+        action: str = "call",
+        handle: Handle | None = None,
+        seed: int | None = None,
+        trace: str | None = None,
+        **options: Any,
     ) -> Reply:
-        """A call, and then that of the function it returns, each with a time limit of its own."""
-        arguments, then = call.packed
-        first = self.request("call", function, arguments, stand_ins, **options)
-        if then is None or first.failure:
-            return first
-        if not isinstance(first.value, Handle):
-            cause = f"It returned {show(first.value, 60)}, but should return a function."
-            return Reply(printed=first.printed, failure=Failure("not a function", cause))
-        options |= {"handle": first.value, "seed": None}
-        second = self.request("call", function, then, stand_ins, **options)
-        return replace(second, printed=first.printed + second.printed)
+        """Each step has a time limit of its own. The `action` and `options` are for the last.
+
+        With a `handle` on what the first step gave, only the last is taken.
+        """
+        steps, traced, replies = call.plan(function), call.own_step(function), list[Reply]()
+        for at in range(len(steps) - 1 if handle else 0, len(steps)):
+            step, is_last = steps[at], at == len(steps) - 1
+            details: dict[str, Any] = {"attribute": step.name if at else ""}
+            details |= {"seed": None if replies else seed, "trace": trace if at == traced else None}
+            if is_last:
+                details |= {"limit": call.limit, **options}
+            elif not at:  # a function that should be returned need not be one
+                details["hold"] = bool(steps[1].name)
+            own = action if is_last else "call"
+            replies.append(
+                reply := self.request(own, function, step.packed, stand_ins, handle, **details)
+            )
+            if reply.failure:
+                reply.failure.bases = [reply.failure.kind, *reply.failure.bases] if is_last else []
+                break
+            if not (is_last or handle) and not isinstance(handle := reply.value, Handle):
+                cause = f"It returned {show(reply.value, 60)}, but should return a function."
+                return Reply(printed=reply.printed, failure=Failure("not a function", cause))
+        followed = next((each.trace for each in replies if each.trace), None)
+        return replace(reply, printed="".join(each.printed for each in replies), trace=followed)
 
     def request(
         self,
         action: str,
         function: str,
-        arguments: bytes,
+        arguments: bytes | None,
         stand_ins: StandIns | None = None,
         handle: Handle | None = None,
         **details: Any,
@@ -109,7 +131,8 @@ class Program:
         module = self.manifest.module_of[function]
         if failed := self.load(module, stand_ins):
             return failed
-        request = {"action": action, "target": handle or function, "arguments": arguments}
+        name = function if action == "call_as_part" else function.partition(".")[0]
+        request = {"action": action, "target": handle or name, "arguments": arguments}
         reply = self._ask(self._children[module, stand_ins], function, request | details, stand_ins)
         if reply.failure and reply.failure.kind == "NewerSyntax":
             raise self.passed_over.too_new(reply.failure, self.files_for(module))
@@ -118,7 +141,11 @@ class Program:
     def answer_part(self, part: str, handle: Handle | None, arguments: bytes) -> Reply:
         """For a stand-in in another program."""
         reply = self.request("call_as_part", part, arguments, handle=handle)
-        reply.repeatable = not (handle or reply.failure or isinstance(reply.value, Handle))
+        match reply.value:
+            case ("value" | "itself" | "items", Handle() | (_, Handle()), dict()):
+                pass
+            case ("value" | "itself" | "items", _, dict()):
+                reply.repeatable = not handle
         return reply
 
     def script(

@@ -60,8 +60,8 @@ class Reruns:
         run, self.last = self.runs[evidence.check.name], None
         program = self.program_for(evidence, self.marked.manifest.limits.total_seconds)
         with contextlib.suppress(GraderFault):
-            seed = run.check.seed
-            drawn = program.request("draw", run.target, run.figure, run.stand_ins, seed=seed)
+            assert run.figure
+            drawn = program.call(run.target, run.figure, run.stand_ins, "draw", seed=run.check.seed)
             if isinstance(png := drawn.value, bytes) and png.startswith(PNG_SIGNATURE):
                 return [b64encode(png).decode()] if len(png) < MAX_PICTURE_BYTES else []
         return []

@@ -65,7 +65,7 @@ class StudentFixture:
         def accepted(call: Call) -> Iterator[Any]:
             yield self._run.parts.values.right(self.target, call)
             if also_right:
-                yield evaluate(also_right, call)
+                yield evaluate(also_right, Call(call.values) if "." in self.target else call)
 
         self._run.try_cases(list(map(Call.of, cases)), compare, accepted)
 
@@ -80,23 +80,45 @@ class StudentFixture:
 
     def call(self, *arguments: Any) -> Any:
         """What the function returns. It could be anything, so test its kind before you use it."""
-        return self._run.request("call", Call(arguments)).value
+        return self._run.request("call", Call.of(arguments)).value
+
+    def raises(self, error: type[BaseException] | str, *arguments: Any) -> None:
+        """The function raises this exception, or a subclass of it.
+
+        student.raises(ValueError, "ACGX")
+        """
+        self._run.require_error(getattr(error, "__name__", str(error)), Call.of(arguments))
+
+    def make(self, *arguments: Any) -> Any:
+        """An object of the class. It stays in the child, and its methods are called from here.
+
+        model = student.make(states); model.fit(data); assert model.count == 3
+        """
+        return self._run.request("call", Call(arguments), hold=True).value
+
+    def value(self) -> Any:
+        """That of the variable. It could be anything, so test its kind before you use it."""
+        return self.call(Call((), reads=True))
+
+    def equals(self, value: Any, compare: Compare = difference) -> None:
+        """The variable has this value."""
+        self.expect(Call((), reads=True), returns=value, compare=compare)
 
     def sample(self, times: int, *arguments: Any) -> list[Any]:
         """What the function returns in `times` calls, made in one go."""
-        values = self._run.request("call", Call(arguments), times=times).value
+        values = self._run.request("call", Call.of(arguments), times=times).value
         if not isinstance(values, list) or len(values) != times:
             raise Explained("It wrote to the grader's own channel, so its reply could not be read.")
         return values
 
     def run(self, *arguments: Any) -> Reply:
         """One call, with its `value`, what it `printed`, and the `files` that it wrote."""
-        return self._run.request("call", Call(arguments), collect=True)
+        return self._run.request("call", Call.of(arguments), collect=True)
 
     def figure(self, *arguments: Any) -> Plot:
         """The figure that the function returns. Its last one is drawn for the HTML report."""
-        value = self._run.request("plot", call := Call(arguments)).value
-        self._run.figure = call.packed[0]
+        value = self._run.request("plot", call := Call.of(arguments)).value
+        self._run.figure = call
         if isinstance(value, list | tuple) and value and isinstance(value[0], Drawn):
             value = value[0]  # the pair that plt.subplots gives
         if not isinstance(value, Drawn):

@@ -70,7 +70,7 @@ class Session:
             sys.modules.pop(file.removesuffix(".py"), None)
         # What `code` and editors run behind the scenes is not in the history.
         if cell.store_history and not cell.raw_cell.lstrip().startswith("%%code"):
-            graded = {name for names in self.modules.values() for name in names}
+            graded = {name.partition(".")[0] for names in self.modules.values() for name in names}
             for name in sorted(functions_in(cell.raw_cell).keys() & graded):
                 print(f"This {name} is not stored, as the cell does not start with %%code {name}")
 

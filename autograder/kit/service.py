@@ -76,12 +76,12 @@ class Requests:
         return show_checks(result, bool(names))
 
     def speak_of_cells(self, row: Row, in_kernel: list[str]) -> None:
-        header = f"%%code {row.target}"
+        header = f"%%code {row.target.partition('.')[0]}"
         if row.status is Status.NOT_STARTED and self.stored(header).is_blank:
             row.message = f"Write it in the cell {header}, and run that cell."
         missing = NAME_ERROR.search(row.message)
         if missing and (name := missing[1]) in in_kernel:
-            home = self.manifest.module_of.get(name, "").removesuffix(".py")
+            home = self.manifest.defined_in.get(name, "").removesuffix(".py")
             remedy = f"`from {home} import {name}`" if home else "its import or its definition"
             row.hint = (
                 f"`{name}` comes from a cell that is not stored with {row.target}. "

@@ -25,7 +25,7 @@ class StoredCell:
     """Its folder has each version by number, what a cell `last` stored, and that `cell`'s ID."""
 
     def __init__(self, kit: Path, assignment: Assignment, slot: Slot) -> None:
-        self.slot, self.path, self.graded = slot, kit / slot.file, assignment.manifest.module_of
+        self.slot, self.path, self.graded = slot, kit / slot.file, assignment.manifest.defined_in
         self.label = slot.header.removeprefix("%%").removeprefix("code ")
         self.last = kit / HISTORY / "cells" / self.label / "last"
         self.last_cell, self.assignment = self.last.with_name("cell"), assignment

@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,26 +21,45 @@ MAX_CHARACTERS, MAX_PARSED = 200_000, 1_000_000
 MAX_CHARACTERS_TIMES_MARKS = 400_000_000
 DOCSTRING_OR_COMMENT = re.compile(r"#[^\n]*|(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)
 DEFINED_NAME = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b")
+VARIABLE = re.compile(r"(\w+) *(?::[^=]*)?=(?!=)")
 
 
 @dataclass(frozen=True)
 class Definition:
-    """A top-level `def`, or `name = lambda`. Lines count from 1, and `last_line` is its own."""
+    """A `def`, `name = lambda`, class or method. Lines count from 1; `last_line` is its own."""
 
     name: str
     first_line: int  # below any decorators
     last_line: int
-    tree: ast.FunctionDef | None  # None if it has a syntax error, or was only skimmed
+    tree: ast.FunctionDef | None  # None if it is no sound function, or was only skimmed
 
     def within(self, lines: list[str]) -> list[str]:
         return lines[self.first_line - 1 : self.last_line]
 
 
-def functions_in(source: str) -> dict[str, Definition]:
+def functions_in(source: str, variables: Collection[str] = ()) -> dict[str, Definition]:
     """The last definition of each, as the loader reads them. A huge source is only skimmed."""
     statements = statements_in(source)
-    found = skim(source) if statements is None else filter(None, map(_definition, statements))
-    return {each.name: each for each in found}
+    found = {each.name: each for each in skim(source, variables)}
+    if statements is None:
+        return found
+    classes = (each.name for each in statements if isinstance(each, ast.ClassDef))
+    others = {name: found[name] for name in {*classes, *variables} & found.keys()}
+    return others | {d.name: d for each in with_methods(statements) if (d := _definition(each))}
+
+
+def with_methods(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Each class without its methods, and then each of those as a function, such as HMM.viterbi."""
+    for statement in statements:
+        if isinstance(statement, ast.ClassDef):
+            methods = [copy(each) for each in statement.body if isinstance(each, ast.FunctionDef)]
+            rest = copy(statement)
+            rest.body = [each for each in rest.body if not isinstance(each, ast.FunctionDef)]
+            for method in methods:
+                method.name = f"{rest.name}.{method.name}"
+            yield from (rest, *methods)
+        else:
+            yield statement
 
 
 @lru_cache(maxsize=8)
@@ -68,8 +89,8 @@ def _definition(statement: Statement) -> Definition | None:
     return Definition(tree.name, tree.lineno, tree.end_lineno or tree.lineno, tree)
 
 
-def skim(source: str) -> list[Definition]:
-    """Every function and class, by indentation alone: quick enough to search a whole upload."""
+def skim(source: str, variables: Collection[str] = ()) -> list[Definition]:
+    """Functions, classes and these variables, by indentation: quick enough for a whole upload."""
     found: list[tuple[str, list[int]]] = []
     numbers: list[int] = []
     for number, line in enumerate(code_lines(source), start=1):
@@ -77,6 +98,8 @@ def skim(source: str) -> list[Definition]:
             numbers = []
             if name := DEFINED_NAME.match(line):
                 found.append((name[1] or name[2], numbers))
+            elif (name := VARIABLE.match(line)) and name[1] in variables:
+                found.append((name[1], numbers))
         if line.strip():
             numbers.append(number)
     return [Definition(name, numbers[0], numbers[-1], None) for name, numbers in found]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from autograder.loading.functions import MAX_CHARACTERS, MAX_PARSED, statements_in
+from autograder.loading.functions import MAX_CHARACTERS, MAX_PARSED, statements_in, with_methods
 from autograder.loading.statements import Broken, Statement
 
 ANY_NAME = "*"  # what `from module import *` gives
@@ -93,6 +93,11 @@ class Needs:
             effects = names.alters - libraries | {f"{name}()" for name in names.calls}
             effects |= {name for function, name in names.passes if function in self.functions}
             if isinstance(statement, DEFINITIONS):
+                owner, _, method = statement.name.partition(".")
+                if method:  # it is reached through any attribute of its name, or by Python itself
+                    self.leads_to[
+                        owner if method[:2] == method[-2:] == "__" else f".{method}"
+                    ].append(statement.name)
                 for name in effects:
                     self.leads_to[name].append(f"{statement.name}()")
                 decorators = (getattr(each, "func", each) for each in statement.decorator_list)
@@ -107,7 +112,7 @@ class Needs:
             if (name := waiting.pop()) in seen:
                 continue
             seen.add(name)
-            waiting += self.leads_to.get(name, [])
+            waiting += [*self.leads_to.get(name, []), name.partition(".")[0]]
             if name.isidentifier() and name not in self.setters and not hasattr(builtins, name):
                 waiting.append(ANY_NAME)
             for statement in set(self.setters.get(name, [])) - needed:
@@ -116,21 +121,23 @@ class Needs:
                 waiting += (
                     names.uses | names.binds if isinstance(statement, DEFINITIONS) else names.uses
                 )
+                waiting += (f".{attribute}" for _, attribute in names.attributes)
                 waiting += (
                     attribute
                     for owner, attribute in names.attributes
                     if attribute in (self.setters if owner in self.imported else self.functions)
                 )
-        return needed, set(filter(str.isidentifier, seen))
+        return needed, {name for name in seen if all(map(str.isidentifier, name.split(".")))}
 
 
 def functions_used(sources: Iterable[str], function: str) -> set[str]:
     """The functions that `function` may reach, itself aside. It errs towards too many.
 
     Other global names are among them, as a function may be missing, or be made by an assignment.
+    A method reaches other methods one by one, and anything else a whole class.
     """
     sources = tuple(sources)
-    if needs := _needs_of(sources):
+    if needs := _needs_of(sources, by_method="." in function):
         _, reached = needs.of([function])
         if reached.isdisjoint(LOOK_UPS):
             return reached - {function}
@@ -138,7 +145,7 @@ def functions_used(sources: Iterable[str], function: str) -> set[str]:
 
 
 @lru_cache(maxsize=4)
-def _needs_of(sources: tuple[str, ...]) -> Needs | None:
+def _needs_of(sources: tuple[str, ...], by_method: bool) -> Needs | None:
     """None if they are too much to parse."""
     if (size := sum(map(len, sources))) > MAX_CHARACTERS:
         return None
@@ -148,7 +155,7 @@ def _needs_of(sources: tuple[str, ...]) -> Needs | None:
         share = MAX_PARSED * len(source) // max(size, 1)
         if (found := statements_in(source, share)) is None:
             return None
-        statements += found
+        statements += with_methods(found) if by_method else found
     return Needs(statements)
 
 

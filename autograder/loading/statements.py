@@ -1,6 +1,7 @@
 """A file as top-level statements, so that a syntax error spoils only the one that holds it.
 
 Python's own parser is the judge. After an error, it resumes at the next line that is not indented.
+In a class, an error spoils only its method.
 """
 
 import ast
@@ -16,6 +17,8 @@ from autograder.loading.newer_syntax import NewerSyntax, parse, parse_newer
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINITION = re.compile(r"(?:@.*\n)*\s*(def|class)\s+(\w+)")
 DEF_LINE = re.compile(r"\s*(def|class)\s+\w+")
+METHOD = re.compile(r"([ \t]+)def\s+([A-Za-z_]\w*)")
+SPOILT = "(*arguments, **options): raise SyntaxError"
 HEADER = re.compile(r"def\s[\s\S]{1,3000}?\)[^()\n]*:")
 SETS_NAMES = re.compile(r"(?m)^[ \t]*+(?:from .{0,80} import .*|import .*|[\w, ]+(?=[-+*/]?=|\[))")
 MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!|%+[A-Za-z]).*|\?+[\w.]+|[\w.]+\?+ *)$")
@@ -124,12 +127,30 @@ class _Recovery:
         except NewerSyntax as caught:
             error = NewerSyntax(caught.msg, (self.file, at + 1, None, None))
         if definition := DEFINITION.match(text):
+            if definition[1] == "class" and self.spoil_method(start, end, error):
+                return [], start
             header = HEADER.search(text, 0, 4000)
             lines = start + 1 + definition[0].count("\n"), self.last_written(start, end) + 1
             own_lines = lines if definition[1] == "def" else None
             return [Broken(error, definition[2], header[0] if header else None, own_lines)], end
         names = set(re.findall(r"\w+", " ".join(SETS_NAMES.findall(text))))
         return [Broken(error, bears_on=names, is_body=text[0].isspace())], end
+
+    def spoil_method(self, start: int, end: int, error: SyntaxError) -> bool:
+        """Have the method with the error raise it, so that the rest of its class can be read."""
+        found = {at: m for at in range(start, end) if (m := METHOD.match(self.lines[at]))}
+        indent = next((match[1] for match in found.values()), "")
+        methods = [at for at in found if len(found[at][1]) <= len(indent) + 2]
+        line = (error.lineno or 0) - ("expected an indented block" in error.msg)
+        first = max((at for at in methods if at < line), default=None)
+        if first is None or isinstance(error, NewerSyntax) or SPOILT in self.lines[first]:
+            return False
+        last = next((at for at in methods if at > first), end)
+        last -= last < end and self.lines[last - 1].lstrip().startswith("@")
+        cause = f"{error.msg!r}, ({self.file!r}, {error.lineno}, None, None)"
+        raising = f"{indent}def {found[first][2]}{SPOILT}({cause})"
+        self.lines[first:last] = [raising, *[""] * (last - first - 1)]
+        return True
 
     def before_stray_line(self, start: int, stray: int) -> list[ast.stmt]:
         """The statements above a badly indented line, if it is plainly no part of them."""

@@ -91,12 +91,13 @@ def shared_start(modules: Mapping[str, list[str]], stubs: Mapping[str, str]) -> 
     """What all the modules have above their graded functions, with nothing twice."""
     code: dict[str, str] = {}
     meanings: dict[str, tuple[str, str]] = {}  # the file and the code that first set each name
-    for file, graded in modules.items():
-        body = ast.parse(stubs[file]).body
-        last = max(at for at, node in enumerate(body) if getattr(node, "name", "") in graded)
+    for file, targets in modules.items():
+        body, graded = ast.parse(stubs[file]).body, {name.partition(".")[0] for name in targets}
+        own = (at for at, node in enumerate(body) if not isinstance(node, ast.If))  # not the script
+        last = max(at for at in own if names_set_by(body[at]) & graded)
         for node in body[:last]:
             is_own_import = f"{getattr(node, 'module', '')}.py" in modules
-            if is_own_import or isinstance(node, ast.Expr) or getattr(node, "name", "") in graded:
+            if is_own_import or isinstance(node, ast.Expr) or names_set_by(node) & graded:
                 continue
             plain = ast.unparse(node)
             code.setdefault(plain, ast.get_source_segment(stubs[file], node) or plain)
@@ -145,6 +146,7 @@ class _Tasks:
         self.manifest = assignment.manifest
         self.blanks = {name: decode(blank) for name, blank in assignment.blanks.items()}
         self.slots = slots_of(self.manifest)
+        self.unchecked = set(self.manifest.module_of)
         self.unrun = [shlex.split(command) for command in self.manifest.scripts]
 
     def asked_by(self, kind: str, number: str, code: str) -> Iterator[str]:
@@ -153,21 +155,24 @@ class _Tasks:
             yield from map(self.experiment, [command] if command else list(self.unrun))
             return
         headers = {"Written": f"%%written {number}", "Answer": f"%%answers {number}"}
-        header = headers.get(kind, f"%%code {code.partition('(')[0]}")
+        target = "" if kind in headers else self.manifest.target_written(code)
+        header = headers.get(kind, f"%%code {target.partition('.')[0]}")
         for each in [each for each in self.slots if f"{each}.".startswith(f"{header}.")]:
-            yield from self.cells(self.slots.pop(each), PROSE)
+            yield self.cell(self.slots.pop(each), PROSE)
+        if target in self.unchecked:
+            self.unchecked.remove(target)
+            yield f"%check {target}"
 
     def remaining(self) -> Iterator[str]:
         """What the handout has no label for."""
         prompts = {item.id: " ".join(item.prompt.split()) for item in self.manifest.written}
         for slot in self.slots.values():
-            yield from self.cells(slot, f"> {prompts.get(slot.name)}\n")
+            yield self.cell(slot, f"> {prompts.get(slot.name)}\n")
+            yield from [f"%check {slot.name}"] if slot.kind == "code" else []
         yield from map(self.experiment, list(self.unrun))
 
-    def cells(self, slot: Slot, question: str) -> Iterator[str]:
-        yield f"{slot.header}\n{slot.read(self.blanks[slot.file]) or question}"
-        if slot.kind == "code":
-            yield f"%check {slot.name}"
+    def cell(self, slot: Slot, question: str) -> str:
+        return f"{slot.header}\n{slot.read(self.blanks[slot.file]) or question}"
 
     def experiment(self, command: list[str]) -> str:
         self.unrun = [each for each in self.unrun if each != command]

@@ -17,6 +17,7 @@ from autograder.course.parameters import KEY
 from autograder.course.stubs import BEGIN, END
 from autograder.course.student_files import public_checks
 from autograder.feedback.kit_hints import HINTS_FILE, mistakes_for_kits
+from autograder.loading.functions import with_methods
 from autograder.release.contents import read_tree
 from autograder.text import decode
 
@@ -123,7 +124,7 @@ def _secrets(assignment: Assignment, hidden_checks: dict[str, bytes]) -> Iterato
 def _definitions(file: str, content: bytes) -> Iterator[tuple[str, str, str]]:
     """Each function's name and its text: whole, and from after its docstring."""
     lines = (source := decode(content)).split("\n")
-    for node in ast.parse(source, file).body if file.endswith(".py") else ():
+    for node in with_methods(ast.parse(source, file).body) if file.endswith(".py") else ():
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             body = node.body[ast.get_docstring(node) is not None :]
             own = lines[body[0].lineno - 1 : node.end_lineno] if body else []

@@ -29,6 +29,7 @@ class Failure:
     lines: list[Line] = field(default_factory=list)
     fatal: bool = False
     values: str = ""  # those on the student's own line, in words
+    bases: list[str] = field(default_factory=list)  # the names of an exception's base classes
 
     @classmethod
     def read(cls, described: Any) -> "Failure | None":
@@ -39,7 +40,8 @@ class Failure:
                 for each in lines
             ):
                 values = str(described.get("values", ""))[:600]
-                return cls(kind[:80], text[:2000], lines[:11], values=values)
+                bases = bases[:50] if isinstance(bases := described.get("bases"), list) else []
+                return cls(kind[:80], text[:2000], lines[:11], values=values, bases=bases)
         return None
 
     @property

@@ -6,8 +6,9 @@ pandas' series and tables pass as plain data, so the grader never needs pandas t
 import contextlib
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ class File:
 
 @dataclass(frozen=True)
 class Handle:
-    """A function that student code returned. It stays in the child."""
+    """A function or an object that student code made. It stays in the child."""
 
     number: int
 
@@ -50,6 +51,13 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"<a {self.type_name} object>"
+
+
+def items_of(value: Any, limit: int | None, most: int | None = None) -> Any:
+    """An iterator as a list. With a `limit`, only so many items of it, or of any collection."""
+    if isinstance(value, Iterable if limit else Iterator):
+        return list(islice(value, limit or most))
+    return value
 
 
 def save_files(arguments: Sequence[Any]) -> list[Any]:

@@ -52,7 +52,7 @@ def parts_asked(assignment: Assignment, name: str) -> set[str]:
     """The functions of a module, or the keys of the answers file. Other files have no parts."""
     if name == ANSWERS_FILE:
         return {key.casefold() for key in assignment.manifest.answers}
-    return set(assignment.manifest.modules.get(name, []))
+    return set(assignment.manifest.defined_by(name))
 
 
 def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
@@ -64,20 +64,22 @@ def parts_done(assignment: Assignment, name: str, content: bytes) -> set[str]:
 
 
 def functions_done(assignment: Assignment, content: bytes) -> dict[str, list[str]]:
-    """The code of each graded function that is more than its stub."""
+    """The code of each graded function, class or variable that is more than its stub."""
+    graded, names = assignment.manifest.defined_in, tuple(assignment.manifest.defined_in)
     return {
         name: lines
-        for name, lines in definitions(content).items()
-        if (module := assignment.manifest.module_of.get(name))
-        if _work(lines) - _work(definitions(assignment.blanks.get(module, b"")).get(name, []))
+        for name, lines in definitions(content, names).items()
+        if (module := graded.get(name))
+        for stubs in [definitions(assignment.blanks.get(module, b""), names)]
+        if _work(lines) - _work(stubs.get(name, []))
     }
 
 
 @lru_cache(maxsize=8)  # a stub is compared with every cell of a notebook
-def definitions(source: bytes) -> dict[str, list[str]]:
-    """The lines of code of each top-level function's last definition."""
-    lines = [line.rstrip() for line in _code(source)]
-    return {each.name: list(filter(None, each.within(lines))) for each in skim(text_of(source))}
+def definitions(source: bytes, variables: tuple[str, ...] = ()) -> dict[str, list[str]]:
+    """The lines of code of the last definition of each function and class, and these variables."""
+    lines, found = [line.rstrip() for line in _code(source)], skim(text_of(source), variables)
+    return {each.name: list(filter(None, each.within(lines))) for each in found}
 
 
 def _code(source: bytes) -> list[str]:

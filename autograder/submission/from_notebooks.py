@@ -52,7 +52,9 @@ class Notebooks:
         chosen: dict[str, str] = {}  # where each function is taken from
         differing: dict[tuple[str, str], list[str]] = {}
         for other in sorted(work, key=ranks.__getitem__):
-            for function in (each for each in self.manifest.modules[name] if each in work[other]):
+            for function in (
+                each for each in self.manifest.defined_by(name) if each in work[other]
+            ):
                 best = chosen.setdefault(function, other)
                 if work[best][function] != work[other][function]:
                     if ranks[best] == ranks[other]:
@@ -66,7 +68,7 @@ class Notebooks:
             self.notes.append(f"Used {each} for {listed(taken)} of {name}.")
             for cell in code[each]:
                 # A stub counts only where there is nothing better. "Not started" names its cell.
-                stubs = (imported & self.manifest.module_of.keys()) - self.done(cell).keys()
+                stubs = (imported & self.manifest.defined_in.keys()) - self.done(cell).keys()
                 cells.append(_renamed(cell, stubs | (chosen.keys() - set(taken))))
         if used:
             path = path or self.free_name(used[0], name)
@@ -95,7 +97,7 @@ class Notebooks:
         code = [_offered_by(cell, taken) if cell in aside else cell for cell in code]
         ranks: dict[str, dict[Cell, tuple[bool, ...]]] = {}
         for cell in code:
-            stubs = self.manifest.module_of.keys() - self.done(cell)
+            stubs = self.manifest.defined_in.keys() - self.done(cell)
             slot, is_sound = self.slots.get(cell.first_line), not cell.is_broken
             for each in skim(cell.source):
                 own = each.name not in stubs, is_sound, bool(slot and slot.file == module)
@@ -107,7 +109,7 @@ class Notebooks:
                 unused[cell].add(name)
             equals = [cell for cell in rivals if rivals[cell] == best]
             last, ran_last = equals[-1], max(reversed(equals), key=lambda cell: cell.ran)
-            is_graded = name in self.manifest.module_of
+            is_graded = name in self.manifest.defined_in
             if is_graded and self.done(last).get(name) != self.done(ran_last).get(name):
                 self.holds.append(
                     f"{name} is taken from {last.place}, but {ran_last.place} ran later."
@@ -117,7 +119,7 @@ class Notebooks:
     def name_values_set_again(self, module: str, cells: list[Cell]) -> None:
         """A trial such as `DAYS = 687` changes a function above it, which may have passed."""
         sources = [cell.source for cell in cells]
-        uses = {name: functions_used(sources, name) for name in self.manifest.modules[module]}
+        uses = {name: functions_used(sources, name) for name in self.manifest.defined_by(module)}
         values: dict[str, str] = {}  # the code that last set each name
         users: dict[str, str] = {}  # for each name, a function so far that uses it
         for cell in cells:

@@ -69,7 +69,7 @@ class Slot:
             own += _lines_of(rf"^((?:#(?! ====).*\n)*+ *(?i:{key}) *[=:].*\n)", text)
         # Without the stored cells, of which one may have left a string open.
         rest = re.sub(rf"# ==== From .*\n{TO_THE_END}", lambda m: "\n" * m[0].count("\n"), text)
-        if self.kind == "code" and (function := functions_in(rest).get(self.name)):
+        if self.kind == "code" and (function := functions_in(rest, [self.name]).get(self.name)):
             decorators = function.tree.decorator_list if function.tree else []
             first = decorators[0].lineno if decorators else function.first_line
             # One that is broken may seem to run on into the next cell's.
@@ -95,7 +95,7 @@ def slots_of(manifest: Manifest) -> dict[str, Slot]:
         number = re.match(r"(\d[\w.]*)\. ", answer.ask)
         keys.setdefault(number[1] if number else "other", []).append(key)
     slots = [
-        *(Slot("code", name, file) for name, file in manifest.module_of.items()),
+        *(Slot("code", name, file) for name, file in manifest.defined_in.items()),
         *(Slot("answers", number, ANSWERS_FILE, tuple(keys[number])) for number in keys),
         *(Slot("written", item.id, manifest.write_ups[item.problem]) for item in manifest.written),
         *([Slot("written", FLAG_FILE, FLAG_FILE)] if manifest.flag else []),

@@ -37,7 +37,7 @@ class Gaps:
             names = {f"{word}.py" for word in imported_names(content)} - manifest.modules.keys()
             helpers = [path for path in self.spare if path.rpartition("/")[2] in names]
             read += map(self.spare.pop, helpers)
-        asked = {name: set(functions) for name, functions in manifest.modules.items()}
+        asked = {name: set(manifest.defined_by(name)) for name in manifest.modules}
         asked |= {name: set() for name in manifest.outputs}
         if manifest.required_answers:
             asked[ANSWERS_FILE] = {key.casefold() for key in manifest.required_answers}
@@ -63,7 +63,7 @@ class Gaps:
         code = [cell.python.encode() for cell in own if cell.python.strip() and COPIES not in path]
         defined = {name for source in code for name in definitions(source)}
         is_likely = code if self.manifest.modules.keys() <= set(self.blank) else defined
-        return bool(is_likely) and defined.isdisjoint(self.manifest.module_of)
+        return bool(is_likely) and defined.isdisjoint(self.manifest.defined_in)
 
     def might_hold(self, path: str, name: str) -> str:
         """The file `name`, or those parts that it lacks, if `path` might hold them; or else ""."""

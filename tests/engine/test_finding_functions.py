@@ -33,7 +33,10 @@ def outline(source):
         ("def f[T](x):\n    return x\n", [("f", 1, 2, True)]),
         ("f = lambda x: x\n", [("f", 1, 1, True)]),
         ("def f(x):\n    return " + "-" * 50_000 + "x\n", [("f", 1, 2, False)]),
-        ('"""\ndef f(): pass\n"""\nclass C:\n    def f(self): (\n', []),
+        (
+            '"""\ndef f(): pass\n"""\nclass C:\n    def f(self): (\n',
+            [("C", 4, 5, False), ("C.f", 5, 5, True)],
+        ),
     ],
     ids=range(9),
 )
@@ -47,7 +50,9 @@ def test_the_parser_and_the_skim_agree_on_the_references():
     assert sources
     for source in sources:
         skimmed = [(f.name, f.first_line, f.last_line, True) for f in skim(source)]
-        assert outline(source) == [each for each in skimmed if f"class {each[0]}" not in source]
+        assert [each for each in outline(source) if "." not in each[0]] == [
+            (*each[:3], f"class {each[0]}" not in source) for each in skimmed
+        ]
 
 
 def test_a_lambda_has_the_tree_of_a_def():

@@ -73,7 +73,8 @@ class FileRun:
         self.loader, self.path, self.namespace = loader, path, namespace
         self.last_function = ""
         self.functions = dict(BUILT_IN)  # as last defined
-        self.own = set(loader.graded)
+        self.graded = {name.partition(".")[0] for name in loader.graded}
+        self.own = set(self.graded)
         self.taken: dict[str, int] = {}  # the names of functions, with the line that took each
 
     def run_all(self, statements: list[Statement]) -> None:
@@ -221,7 +222,7 @@ class FileRun:
         """Only names that will be called: `data = data()` may be meant, and used as a value."""
         needed = Needs(self.loader.statements).of(self.loader.graded)[0]
         calls = (names_in(each).calls for each in needed if isinstance(each, DEFINITIONS))
-        for name in sorted(self.taken.keys() & set(self.loader.graded).union(*calls)):
+        for name in sorted(self.taken.keys() & self.graded.union(*calls)):
             self.namespace[name], line = self.functions[name], (file, self.taken[name], "<module>")
             reuse = {"kind": "name reused", "text": name, "lines": [line]}
             self.loader.passed_over.append((None, reuse))

@@ -16,7 +16,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import chain, count, islice, takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,6 +28,8 @@ from autograder.sandbox.values import File, Handle
 
 MAX_KEPT_BYTES = 4 * 2**20
 REPORT_SECONDS = 0.01
+BATCH = 64  # the items of an iterator that travel together
+ITSELF = object()  # for a method that returns its object
 
 Function = Callable[..., Any]
 
@@ -68,15 +70,24 @@ class Forwarder:
                 importlib.import_module(module)
         for name, module in elsewhere.items():
             self.replace(name, sys.modules.get(module, script))
-        vars(script)["__stand_in__"] = lambda function: self.stand_in(function.__name__, function)
-        for node in tree.body:
-            if isinstance(node, ast.FunctionDef) and node.name in self.owners:
-                decorator = ast.copy_location(ast.Name("__stand_in__", ast.Load()), node)
-                node.decorator_list = [decorator]
+        vars(script)["__stand_in__"] = lambda code: self.stand_in(code.__qualname__, code)
+        bodies = {
+            f"{each.name}.": each.body for each in tree.body if isinstance(each, ast.ClassDef)
+        }
+        for prefix, body in {"": tree.body, **bodies}.items():
+            for node in body:
+                if isinstance(node, ast.FunctionDef) and prefix + node.name in self.owners:
+                    decorator = ast.copy_location(ast.Name("__stand_in__", ast.Load()), node)
+                    node.decorator_list = [decorator]
 
     def replace(self, name: str, owner: ModuleType) -> None:
         """In the module that defines the part, and in all that have imported it by name."""
-        original = getattr(owner, name, None)
+        made_by, _, method = name.partition(".")
+        original = getattr(owner, made_by, None)
+        if method:
+            if isinstance(original, type):
+                setattr(original, method, self.stand_in(name, getattr(original, method, None)))
+            return
         setattr(owner, name, stand_in := self.stand_in(name, original))
         is_own = inspect.isfunction(original) and original.__globals__ is vars(owner)
         if original and is_own and not original.__closure__:
@@ -92,18 +103,35 @@ class Forwarder:
         signature = None
         with contextlib.suppress(TypeError, ValueError):
             signature = inspect.signature(original)
-        return partial(self.forward, name, None, signature)
+
+        def method(own: Any, /, *given: Any, **options: Any) -> Any:
+            """It passes on the object's attributes, and sets those that the other child has set."""
+            value, changed = self.forward(name, None, signature, (vars(own), *given), options)
+            if self.in_other_types:  # the student's own may also set attributes that only they use
+                with contextlib.suppress(Exception):
+                    original(own, *given, **options)
+            vars(own).update(changed)
+            return own if value is ITSELF else value
+
+        return method if "." in name else partial(self.value_of, name, None, signature)
+
+    def value_of(
+        self, name: str, handle: Handle | None, signature: Any, /, *given: Any, **options: Any
+    ) -> Any:
+        return self.forward(name, handle, signature, given, options)[0]
 
     def forward(
         self,
         name: str,
         handle: Handle | None,
         signature: inspect.Signature | None,
-        /,
-        *arguments: Any,
-        **options: Any,
-    ) -> Any:
-        """Call the part `name` in the other child, or the `handle` that it returned."""
+        arguments: tuple[Any, ...],
+        options: dict[str, Any],
+    ) -> tuple[Any, dict[str, Any]]:
+        """Call the part `name` in the other child, or the `handle` that it returned.
+
+        Gives the value, and the attributes that a method has changed.
+        """
         with self.one_at_a_time, self.overhead:
             # Names and defaults are the student's own; only positions mean anything elsewhere.
             with contextlib.suppress(TypeError):
@@ -115,9 +143,19 @@ class Forwarder:
             if "value" not in answer:
                 raise ValueError(f"{name} fails with these arguments. {answer['reason']}")
             sys.stdout.write(answer["printed"])
-            if isinstance(value := wire.decode(answer["value"], as_pandas=True), Handle):
-                return partial(self.forward, name, value, None)
-            return _in_other_types(value) if self.in_other_types else value
+            kind, value, rest = wire.decode(answer["value"], as_pandas=True)
+        adapt = _in_other_types if self.in_other_types else lambda each: each
+
+        changed = {key: adapt(each) for key, each in rest.items()}
+        if kind == "items":
+            first, more = value
+            batches = (
+                takewhile(bool, (self.value_of(name, more, None) for _ in count())) if more else []
+            )
+            return chain(first, chain.from_iterable(batches)), changed
+        if isinstance(value, Handle):
+            return partial(self.value_of, name, value, None), changed
+        return ITSELF if kind == "itself" else adapt(value), changed
 
     def answer_to(self, part: str, handle: Handle | None, arguments: bytes) -> dict[str, Any]:
         """Now and then it asks in any case, as the grader has to hear of the overhead."""
@@ -153,19 +191,35 @@ def _carry_file(value: Any) -> Any:
     return value
 
 
-@contextlib.contextmanager
-def adapted_arguments(function: Function, packed: bytes) -> Iterator[list[Any]]:
-    """In the child that answers. The caller may have passed extra values, or lists for arrays."""
+def answer_as_part(function: Function, packed: bytes, made_by: type | None) -> tuple[Any, ...]:
+    """In the child that answers. The caller may have passed extra values, or lists for arrays.
+
+    Gives the kind of the value, the value, and the attributes that a method has changed.
+    """
     given = wire.decode(packed, as_pandas=True)
     takes = inspect.getfullargspec(function)
     values = list(map(_as_array, given if takes.varargs else given[: len(takes.args)]))
+    state: dict[str, Any] = {}
+    if made_by:
+        values[0], attributes = object.__new__(made_by), values[0]
+        (state := vars(values[0])).update({key: _as_array(attributes[key]) for key in attributes})
+    before = {key: wire.encode(each) for key, each in state.items()}
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):
             if isinstance(value, File):  # kept apart, or it could replace one of this child's
                 folder = folders.enter_context(tempfile.TemporaryDirectory(dir="."))
                 path = os.path.join(folder, os.path.basename(value.name))
                 values[index] = File(path, value.content).save()
-        yield values
+        kind, value = "value", function(*values)
+        if made_by and value is values[0]:
+            kind, value = "itself", None
+        elif isinstance(items := value, Iterator):  # it may be endless
+            first = list(islice(items, BATCH))
+            kind, value = (
+                "items",
+                (first, first[BATCH - 1 :] and (lambda: list(islice(items, BATCH)))),
+            )
+    return kind, value, {k: each for k, each in state.items() if wire.encode(each) != before.get(k)}
 
 
 def _as_array(value: Any) -> Any:

@@ -40,7 +40,8 @@ def describe_error(error: BaseException, folder: str) -> dict[str, Any]:
     elif isinstance(error, ModuleNotFoundError):
         text = error.name or text
     text = text.replace(folder + os.sep, "")[:2000]
-    return {"kind": type(error).__name__, "text": text, "lines": lines, "values": values}
+    kind, *bases = (each.__name__ for each in type(error).__mro__)
+    return {"kind": kind, "text": text, "lines": lines, "values": values, "bases": bases}
 
 
 def student_lines(places: list[tuple[FrameType, int]], folder: str) -> list[tuple[str, int, str]]:

@@ -3,6 +3,7 @@
 import reprlib
 import sys
 from collections.abc import Callable, Collection
+from inspect import CO_GENERATOR
 from types import FrameType
 from typing import Any
 
@@ -56,7 +57,7 @@ class Tracer:
     def enter(self, frame: FrameType, event: str, _: Any) -> Any:
         code = frame.f_code
         is_own = code.co_filename == self.path and code.co_name.isidentifier()
-        if not is_own or code.co_name in self.skipped:
+        if not is_own or code.co_qualname in self.skipped:
             return None
         known, changed, is_raising = self.variables(frame), dict[str, str](), False
 
@@ -69,7 +70,9 @@ class Tracer:
                 if event == "line":
                     self.steps.append((frame.f_lineno, changed := {}))
                 elif event == "return" and not is_raising:
-                    changed["returns"] = f" {self.brief(value)}"
+                    changed["yields" if code.co_flags & CO_GENERATOR else "returns"] = (
+                        f" {self.brief(value)}"
+                    )
                 is_raising = event == "exception"
             self.lines.append(frame.f_lineno)
             if len(self.lines) > MAX_LINES:
@@ -79,7 +82,9 @@ class Tracer:
         return follow
 
     def variables(self, frame: FrameType) -> dict[str, str]:
-        names = frame.f_locals.items() if len(self.steps) <= MAX_STEPS else ()
+        names = list(frame.f_locals.items()) if len(self.steps) <= MAX_STEPS else []
+        attributes = getattr(dict(names).get("self"), "__dict__", {})
+        names += ((f"self.{name}", value) for name, value in attributes.items())
         return {name: f"={self.brief(value)}" for name, value in names if isinstance(value, DATA)}
 
     def report(self) -> dict[str, Any]:

@@ -18,18 +18,23 @@ from autograder.errors import Refused
 from autograder.sandbox import wire
 from autograder.sandbox.child import imports, surroundings
 from autograder.sandbox.child.loading import StudentLoader
-from autograder.sandbox.child.stand_ins import Forwarder, adapted_arguments
+from autograder.sandbox.child.stand_ins import Forwarder, answer_as_part
 from autograder.sandbox.child.tracebacks import describe_error, student_lines
 from autograder.sandbox.child.tracing import Tracer
-from autograder.sandbox.values import Handle, Opaque, save_files
+from autograder.sandbox.values import Handle, Opaque, items_of, save_files
 
 MOST_FILES = 50  # that are collected
 DRAWING = "autograder.sandbox.figures.drawing"  # it is loaded only for code that names matplotlib
 
+MISSING = object()
 Target = str | Handle  # a name in the module, or something that a call has returned
 
 
 class MissingFunction(Exception):
+    pass
+
+
+class MissingVariable(Exception):
     pass
 
 
@@ -53,7 +58,7 @@ class Worker:
         self.folder, self.pid = os.getcwd(), os.getpid()
         self.request: dict[str, Any] = {}
         self.module = ModuleType("nothing")
-        self.handles: list[Callable[..., Any]] = []
+        self.handles: list[Any] = []
         self.figures: dict[Target, tuple[bytes, Any]] = {}  # each function's last
         self.tracer: Tracer | None = None
         self.prints, self.overhead = surroundings.Prints(), Overhead()
@@ -122,10 +127,7 @@ class Worker:
         """What the grader gets for a value that is not plain data."""
         if self.drawing and (drawn := self.drawing.describe_figure(value)):
             return drawn
-        if callable(value):
-            self.handles.append(value)
-            return Handle(len(self.handles) - 1)
-        return Opaque.of(value)
+        return self.held(value) if callable(value) else Opaque.of(value)
 
     def load(
         self,
@@ -151,28 +153,45 @@ class Worker:
             return loader.report()
 
     def call(
-        self, target: Target, arguments: bytes, times: int | None = None, trace: str | None = None
+        self,
+        target: Target,
+        arguments: bytes | None,
+        attribute: str = "",
+        times: int | None = None,
+        trace: str | None = None,
+        hold: bool = False,
+        limit: int | None = None,
     ) -> Any:
-        """`trace` names the graded function that is to be followed."""
-        function, values = self.find(target), self.unpack(arguments)
+        """With no `arguments` it only reads. `trace` names the graded function to be followed.
+
+        What is to be used again is held here, and the grader gets a handle.
+        """
+        found = self.find(target, attribute, is_called=arguments is not None)
+
+        def run(*values: Any) -> Any:
+            value = found if arguments is None else found(*values)
+            return self.held(value) if hold else items_of(value, limit, wire.MAX_ITEMS + 1)
+
+        values = self.unpack(arguments) if arguments else []
         if trace:
             self.tracer = Tracer(str(self.module.__file__), self.loader.graded.keys() - {trace})
-            return self.tracer.call(function, values)
-        return function(*values) if times is None else [function(*values) for _ in range(times)]
+            return self.tracer.call(run, values)
+        return run(*values) if times is None else [run(*values) for _ in range(times)]
 
     def call_as_part(self, target: Target, arguments: bytes) -> Any:
         """Answer a stand-in's call from another child."""
-        with adapted_arguments(function := self.find(target), arguments) as values:
-            return function(*values)
+        owner, _, method = target.partition(".") if isinstance(target, str) else (target, "", "")
+        made_by = self.find(owner) if method else None
+        return answer_as_part(self.find(owner, method), arguments, made_by)
 
-    def plot(self, target: Target, arguments: bytes) -> Any:
-        value = self.call(target, arguments)
+    def plot(self, target: Target, arguments: bytes, **details: Any) -> Any:
+        value = self.call(target, arguments, **details)
         self.figures[target] = arguments, self.drawing and self.drawing.figure_in(value)
         return value
 
-    def draw(self, target: Target, arguments: bytes) -> Any:
+    def draw(self, target: Target, arguments: bytes, **details: Any) -> Any:
         if self.figures.get(target, (None, None))[0] != arguments:
-            self.plot(target, arguments)
+            self.plot(target, arguments, **details)
         with self.overhead:
             return self.drawing.as_png(self.figures.pop(target)[1])
 
@@ -191,13 +210,23 @@ class Worker:
             if stop.code:
                 raise
 
-    def find(self, target: Target) -> Callable[..., Any]:
+    def find(self, target: Target, attribute: str = "", is_called: bool = True) -> Any:
         if isinstance(target, Handle):
-            return self.handles[target.number]
-        function: object = getattr(self.module, target, None)
-        if not callable(function):
+            found = self.handles[target.number]
+        elif (found := getattr(self.module, target, MISSING)) is MISSING and not is_called:
+            raise MissingVariable(target)
+        if attribute and is_called:
+            target = f"{getattr(found, '__name__', type(found).__name__)}.{attribute}"
+            found = getattr(found, attribute, MISSING)
+        elif attribute:
+            found = getattr(found, attribute)
+        if is_called and not callable(found):
             raise MissingFunction(target)
-        return function
+        return found
+
+    def held(self, value: Any) -> Handle:
+        self.handles.append(value)
+        return Handle(len(self.handles) - 1)
 
     def earlier_failure(self, file: str, line: int) -> Any:
         """The grader learns which statement is next, in case that one ends this child."""

@@ -25,7 +25,7 @@ routes = Blueprint("attempts", __name__)
 
 
 @dataclass
-class Step:
+class AttemptRow:
     """One attempt, beside the one before it."""
 
     attempt: Attempt
@@ -35,12 +35,12 @@ class Step:
     files: dict[str, str] = field(default_factory=dict)  # how each differs
 
 
-def steps_of(cohort: Cohort, student: str) -> list[Step]:
+def steps_of(cohort: Cohort, student: str) -> list[AttemptRow]:
     case, steps = cohort.case(student), []
     for attempt in cohort.register.attempts(student):
         state = "after closing" if case.lateness(case.timed(attempt)).is_closed else ""
         state = "withdrawn" if cohort.register.is_withdrawn(attempt) else state
-        steps.append(Step(attempt, standing_of(case, attempt), state))
+        steps.append(AttemptRow(attempt, standing_of(case, attempt), state))
     for last, step in pairwise(steps):
         old, new, edited = last.standing, step.standing, []
         for question in (each for each in new.points if each in old.points):

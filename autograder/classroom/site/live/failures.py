@@ -100,6 +100,8 @@ def source_of(group: FailingGroup, details: Details, manifest: Manifest) -> list
     for name in names:
         body = lines[functions[name].first_line - 1 : functions[name].last_line]
         shown += body
-        used = {word for _, line in body for word in re.findall(r"\w+", line)} & functions.keys()
-        names += sorted(used - {*names, *manifest.module_of})
+        words = {word for _, line in body for word in re.findall(r"\w+", line)}
+        used = words & functions.keys()
+        used |= {f"{name.partition('.')[0]}.{word}" for word in words} & functions.keys()
+        names += sorted(used - {*names, *manifest.module_of, *manifest.defined_in})
     return shown
