@@ -124,7 +124,7 @@ def _mathml(latex: str, display: str) -> str:
     """Nothing, if the formula cannot be read, or would lose a letter, a digit or a sign."""
     if DEFINITION.search(latex):
         return ""
-    latex = LINED_UP.sub("align*", re.sub(r"(?<!\\)%", r"\\%", latex))
+    latex = LINED_UP.sub("align*", re.sub(r"(?<!\\)%", r"\\%", latex)).replace(r"\not=", "≠")
     if re.search(r"\\\\|(?<!\\)&", latex) and r"\begin" not in latex:
         latex = rf"\begin{{align*}}{latex}\end{{align*}}"
     try:
@@ -141,8 +141,10 @@ def _mathml(latex: str, display: str) -> str:
 def _make_safe(element: Element, is_struck: bool) -> None:
     """Browsers draw no line for \\cancel, so it becomes a style."""
     is_struck = is_struck or "strike" in element.get("notation", "")
-    element.text = html.unescape(element.text or "")
+    element.text = html.unescape(element.text or "").replace("⧸", "/")  # few fonts have the first
+    is_overlay = element.tag == "mpadded" and element.get("width") == "0"  # as \not is
     element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT_ATTRIBUTES}
+    element.attrib |= {"width": "0", "lspace": "0.4em"} if is_overlay else {}
     if is_struck:
         element.set("style", "text-decoration: line-through")
     for child in element:

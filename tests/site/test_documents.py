@@ -147,7 +147,9 @@ def run(text, look="", tag="t"):
 )
 def test_word_shows_what_is_struck_out_as_struck_out(opened, struck):
     added = f"<w:ins>{run('rise', '<w:strike w:val=' + chr(34) + '0' + chr(34) + '/>')}</w:ins>"
-    assert "should <s>not</s> rise" in shown(opened, paragraph("It should ", struck + added))
+    after = run("quite", "<w:strike/>") + run(" so.")
+    page = shown(opened, paragraph("It should ", struck + added + run(" ") + after))
+    assert "should <s>not</s> rise <s>quite</s> so." in page
 
 
 def test_words_equations_keep_their_deletions_and_binomials(opened):

@@ -14,8 +14,9 @@ from autograder.classroom.writeups.word_equations import MATH, WORD, is_struck, 
 
 TEXT_PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 NOT_SHOWN = " [A chart, drawing or object stands here that only the file itself can show.] "
-OPENINGS = {"strong": "**", "s": "~~", "sub": "_(", "sup": "^(", "li": "\n• ", "br": "\n"}
-CLOSINGS = {"strong": "**", "s": "~~", "sub": ")", "sup": ")", "td": " |", "th": " |"}
+MARKS = {"strong": "**", "s": "~~"}
+OPENINGS = {"sub": "_(", "sup": "^(", "li": "\n• ", "br": "\n"}
+CLOSINGS = {"sub": ")", "sup": ")", "td": " |", "th": " |"}
 BLOCKS = {"p", "ul", "ol", "table", "h1", "h2", "h3", "h4", "h5", "h6"}
 ROMAN = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 
@@ -116,6 +117,7 @@ class _Reader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.text: list[str] = []
+        self.starts: list[int] = []  # where in it each open mark began
         self.in_table = False
         self.cells = self.rows = 0
 
@@ -124,15 +126,19 @@ class _Reader(HTMLParser):
             self.text.append(f"data:image/png;base64,{str(dict(attrs)['src']).partition(',')[2]}\n")
         elif tag == "table":
             self.in_table, self.cells, self.rows = True, 0, 0
+        elif tag in MARKS:
+            self.starts.append(len(self.text))
         self.cells += tag in ("td", "th")
         self.text.append("\n|" if tag == "tr" else OPENINGS.get(tag, ""))
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in ("strong", "s"):  # Markdown wants no space just inside these
-            inner = self.text.pop()
-            self.text += inner.rstrip(), CLOSINGS[tag] + inner[len(inner.rstrip()) :]
-        else:
-            self.text.append(CLOSINGS.get(tag, ""))
+        if tag in MARKS:  # Markdown wants no space just inside them
+            inner = "".join(self.text[(start := self.starts.pop()) :])
+            marked = MARKS[tag] + inner.strip() + MARKS[tag]
+            self.text[start:] = [
+                inner.replace(inner.strip(), marked, 1) if inner.strip() else inner
+            ]
+        self.text.append(CLOSINGS.get(tag, ""))
         self.rows += tag == "tr"
         if tag == "tr" and self.rows == 1:
             self.text.append("\n|" + "-|" * self.cells)
@@ -141,7 +147,4 @@ class _Reader(HTMLParser):
             self.text.append(" " if self.in_table else "\n\n")
 
     def handle_data(self, data: str) -> None:
-        if self.text[-1:] in (["**"], ["~~"]) and data.startswith(" "):
-            self.text.insert(-1, " ")
-            data = data.lstrip()
         self.text.append(data.replace("|", r"\|") if self.in_table else data)
