@@ -48,7 +48,7 @@ def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) ->
         _copy_students(assignment, download, many := _download(outs[size], attempt), size, attempt)
         started = time.process_time()
         reuse = partial(_reuse_records, assignment, results, records[size])
-        with mock.patch.object(workers, "grade_here", reuse):
+        with mock.patch.object(workers, "grade", reuse):
             run_class(Options(NAME, many, outs[size])).cohort.close()
         return time.process_time() - started
 
@@ -138,30 +138,26 @@ def _reuse_records(
     assignment: Assignment,
     results: list[Result],
     records: list[Record],
-    jobs: int,
     job: Job,
     uploads: workers.Uploads,
-    deliver: workers.Deliver,
-) -> None:
+) -> workers.Records:
     """In place of grading: later attempts have the `records` of the first."""
-    for at, (key, files) in enumerate(uploads):
+    for at, (key, files, _) in enumerate(uploads):
         if at == len(records):
             result = results[at % len(results)]
             records.append(make_record(assignment, locate(assignment, files), result))
-        deliver(key, records[at])
+        yield key, records[at]
 
 
 def reuse_results(
     assignment: Assignment,
     results: list[Result],
-    jobs: int,
     job: Job,
     uploads: workers.Uploads,
-    deliver: workers.Deliver,
-) -> None:
+) -> workers.Records:
     """In place of grading: each copy has the result of its original."""
-    for (key, files), result in zip(uploads, cycle(results)):
-        deliver(key, make_record(assignment, locate(assignment, files), result))
+    for (key, files, _), result in zip(uploads, cycle(results)):
+        yield key, make_record(assignment, locate(assignment, files), result)
 
 
 def _time_site(out: Path, question: str, marks: list[float], pages: list[float]) -> None:

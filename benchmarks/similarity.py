@@ -26,7 +26,7 @@ from benchmarks.yardstick import Yardstick
 
 NAME, SIZES, WORDS_EACH = "markov", (100, 1000), 60
 STEPS = {
-    "fingerprints": (record, "own_fingerprints"),
+    "fingerprints": (record, "fingerprints_of"),
     "last year and the search": (run, "compare_class"),
     "side by side": (Leads, "listings"),
 }
@@ -46,7 +46,7 @@ def similarity(course: Course, folder: Path, yardstick: Yardstick | None = None)
         spent: dict[str, float] = dict.fromkeys(STEPS, 0)
         with ExitStack() as patches:
             grade = partial(reuse_results, assignment, results)
-            patches.enter_context(mock.patch.object(workers, "grade_here", grade))
+            patches.enter_context(mock.patch.object(workers, "grade", grade))
             for step in STEPS:
                 patches.enter_context(_timed(step, spent))
             cohort = patches.enter_context(run.run_class(options).cohort)

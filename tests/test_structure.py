@@ -71,7 +71,7 @@ def test_packages_depend_downwards_only():
 CLASSROOM = (  # the lowest first
     "names dates sheets tree student database hand_edits",
     "model",
-    *("lms", "writeups", "similarity", "batch editions", "marking"),
+    *("lms", "writeups", "similarity", "batch", "editions", "marking"),
     "site",
     "gradebook moves outputs",
     "site.live",

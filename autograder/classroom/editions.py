@@ -1,10 +1,16 @@
-"""What a class of several editions needs beyond grading: each one's wording, and a look across."""
+"""What a run leaves for the pages: the paper in each edition's words, and a look across them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
-from autograder.classroom.model.results import Summary
+from autograder.classroom.batch.grading import Batch
+from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.decisions import Published
+from autograder.classroom.model.paper import Paper
+from autograder.classroom.model.store import Snapshot
+from autograder.classroom.similarity.fingerprints import given_sources
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Rubric
 from autograder.errors import Refused
@@ -12,20 +18,10 @@ from autograder.submission.other_keys import OtherKeys
 from autograder.text import counted
 
 
-def editions_in(summaries: Iterable[Summary]) -> Counter[str]:
-    return Counter(summary.edition for summary in summaries if summary.has_score)
-
-
-def wordings(base: Assignment, labels: Sequence[str]) -> dict[str, dict[str, str]]:
-    """By edition, what stands for each prompt, criterion, note and model answer of `base`."""
-    return {
-        label: {
-            ours: theirs
-            for ours, theirs in zip(_texts(base), _texts(base.in_edition(label)), strict=True)
-            if ours != theirs
-        }
-        for label in labels
-    }
+def _wording(base: Assignment, label: str) -> dict[str, str]:
+    """What stands in that edition for each prompt, criterion, note and model answer of `base`."""
+    pairs = zip(_texts(base), _texts(base.in_edition(label)), strict=True)
+    return {ours: theirs for ours, theirs in pairs if ours != theirs}
 
 
 def _texts(assignment: Assignment) -> Iterator[str]:
@@ -35,28 +31,48 @@ def _texts(assignment: Assignment) -> Iterator[str]:
         yield from (each.note for each in marking.criteria)
 
 
-def rubrics_of(assignment: Assignment, labels: Sequence[str]) -> list[Rubric]:
+def rubrics_of(assignment: Assignment, labels: Iterable[str]) -> Iterator[Rubric]:
     """Of those editions that can still be drawn."""
-    rubrics = []
     for label in labels:
         with suppress(Refused):
-            rubrics.append(assignment.in_edition(label).solution.rubric)
-    return rubrics
+            yield assignment.in_edition(label).solution.rubric
 
 
-def other_keys(
-    assignment: Assignment, labels: Sequence[str], summaries: Mapping[str, Summary]
-) -> dict[str, list[str]]:
-    """An old stamp on one student's work tells of an edition that others may have copied from."""
-    keys = OtherKeys(assignment, [*labels, *sorted(editions_in(summaries.values()))])
-    flags = {key: keys.flags(each.numbers, each.edition) for key, each in summaries.items()}
-    return {key: own for key, own in flags.items() if own}
-
-
-def not_given(labels: Sequence[str], used: Counter[str]) -> list[str]:
-    return [
+def snapshot_of(
+    assignment: Assignment, batch: Batch, register: Register, past: Sequence[str]
+) -> Snapshot:
+    """`past` are editions that the class was not given, whose keys students may have."""
+    labels, summaries = batch.job.editions, batch.summaries
+    scored = {key: each for key, each in summaries.items() if each.has_score}
+    in_any = sorted({each.edition for each in scored.values()})
+    kept = (each.key for id in register.students for each in register.log.decided(Published, id))
+    results = chain(scored.values(), filter(None, map(batch.store.summary, kept)))
+    given = ", ".join((register.log.setting("editions") or "").split(","))
+    paper = Paper(
+        name=assignment.name,
+        manifest=assignment.manifest,
+        rubric=assignment.solution.rubric,
+        autograded=next((each.worth for each in results), {}),
+        wordings={label: _wording(assignment, label) for label in (*labels, *in_any)},
+        mistakes=assignment.solution.mistakes,
+        given_sources=given_sources(assignment),
+        data=assignment.in_use.model_copy(update={"edition": given}),
+    )
+    latest = (own[-1] for own in map(register.live_attempts, register.students) if own)
+    keys = (batch.keys.get(each.student, {}).get(each.id) for each in latest)
+    notices = [
         f"Edition {label} is on {counted(count, 'upload')}, and this class has "
         f"{', '.join(labels)}. If it was handed out too, run this again with an --edition for each."
-        for label, count in sorted(used.items())
+        for label, count in sorted(Counter(scored[k].edition for k in keys if k in scored).items())
         if label not in labels
     ]
+    notices += assignment.solution.stale_mistakes
+    if unconfined := sum(each.unconfined for each in summaries.values()):
+        notices.append(f"With --trust, {counted(unconfined, 'upload')} ran unconfined.")
+    # An old stamp on one student's work tells of an edition that others may have copied from.
+    others = OtherKeys(assignment, [*labels, *past, *in_any])
+    flags = {k: own for k, e in scored.items() if (own := others.flags(e.numbers, e.edition))}
+    snapshot = Snapshot(paper=paper, keys=batch.keys, flags=flags, notices=notices)
+    snapshot.reused = sum(batch.fresh.keys().isdisjoint(e.values()) for e in batch.keys.values())
+    snapshot.graded_now = len(batch.keys) - snapshot.reused
+    return snapshot

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
-from autograder.classroom import editions
-from autograder.classroom.batch import workers
-from autograder.classroom.batch.grading import Graded, Runner, grade_attempts
+from autograder.classroom import editions, settings
+from autograder.classroom.batch.grading import Batch
 from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
@@ -23,17 +21,15 @@ from autograder.classroom.marking.sheet_rows import actions_in_sheet
 from autograder.classroom.migration import finishing, upgrading
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.cohort import Cohort, NotGraded
-from autograder.classroom.model.decisions import Delivery, Published, Setting
+from autograder.classroom.model.decisions import Delivery, Setting
 from autograder.classroom.model.log import IF_LOST, LOG_FILE, WRITING_LOCK, DecisionLog
-from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.store import STATE_FILE, Snapshot, Store
+from autograder.classroom.model.store import STATE_FILE, Store
 from autograder.classroom.moves import find_moves
 from autograder.classroom.names import digest
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
-from autograder.classroom.settings import FORGET, Options, Settings, author, require_folders, settle
-from autograder.classroom.similarity.comparing import compare_class, notices_of
-from autograder.classroom.similarity.fingerprints import given_sources
+from autograder.classroom.settings import FORGET, Options
+from autograder.classroom.similarity.comparing import compare_class
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree
@@ -42,7 +38,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import Refused
-from autograder.text import counted
+from autograder.text import decode
 
 RUN_LOCK = ".run.lock"
 LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
@@ -64,25 +60,23 @@ def run_class(options: Options) -> Overview:
         raise NotGraded(out)
     if download and not download.exists():
         raise Refused(f"There is no folder or zip file at {download}.")
+    settings.require_paths(options)
     if not out.exists():  # a slip of the hand should leave no folder behind
         _assignment(options)
-        require_folders(options.compare)
-    with disk_errors(out):
+    with disk_errors(out), ExitStack() as opened:
         out.mkdir(0o700, parents=True, exist_ok=True)
-        with (
-            locked(out / RUN_LOCK, 0),
-            _opened_log(out, options.start_afresh) as log,
-            Store(out) as store,
-        ):
-            settings = settle(options, log)
-            if download and finishing.is_unfinished(log):  # as staff last saw it, to begin with
-                first = replace(settings.options, download=None, regrade=False)
-                with ClassRun(replace(settings, options=first), log, store).graded() as cohort:
-                    settings.notices += cohort.sheet_notices
-                cohort.close()
-                log.refresh()
-            with ClassRun(settings, log, store).graded() as cohort:
-                return write_files(cohort)
+        opened.enter_context(locked(out / RUN_LOCK, 0))
+        log = opened.enter_context(_opened_log(out, options.start_afresh))
+        _require_whole(log, out)
+        store, options = opened.enter_context(Store(out)), settings.settle(options, log)
+        run = ClassRun(options, log, store)
+        if download and finishing.is_unfinished(log):  # as staff last saw it, to begin with
+            first = ClassRun(replace(options, download=None, regrade=False), log, store)
+            with first.graded() as cohort, cohort:
+                run.notices += cohort.sheet_notices
+            log.refresh()
+        with run.graded() as cohort:
+            return write_files(cohort)
 
 
 def open_class(folder: Path, jobs: int = 1, trust: bool = False) -> Cohort:
@@ -95,8 +89,7 @@ def open_class(folder: Path, jobs: int = 1, trust: bool = False) -> Cohort:
     return run_class(Options("", None, folder, jobs, trust=trust)).cohort
 
 
-@contextmanager
-def _opened_log(out: Path, afresh: bool) -> Iterator[DecisionLog]:
+def _opened_log(out: Path, afresh: bool) -> DecisionLog:
     try:
         upgrading.upgrade(out, afresh)
         log = DecisionLog(out, afresh)
@@ -104,14 +97,11 @@ def _opened_log(out: Path, afresh: bool) -> Iterator[DecisionLog]:
         if not afresh:
             raise
         upgrading.set_aside(out / LOG_FILE)
-        upgrading.upgrade(out, afresh)
-        log = DecisionLog(out, afresh)
-    with log:
-        lost = sorted(actions_in_sheet(out) - log.tags)
-        if afresh or (lost and (not log.actions or finishing.is_unfinished(log))):
-            log.record(author(), "Started afresh", [Setting(option=LOST, value=lost)])
-        _require_whole(log, out)
-        yield log
+        return _opened_log(out, afresh)
+    lost = sorted(actions_in_sheet(out) - log.tags)
+    if afresh or (lost and (not log.actions or finishing.is_unfinished(log))):
+        log.record(settings.author(), "Started afresh", [Setting(option=LOST, value=lost)])
+    return log
 
 
 def _require_whole(log: DecisionLog, folder: Path) -> None:
@@ -132,39 +122,48 @@ def _assignment(options: Options) -> Assignment:
 
 
 class ClassRun:
-    def __init__(self, settings: Settings, log: DecisionLog, store: Store) -> None:
-        self.settings, self.options, self.log, self.store = settings, settings.options, log, store
-        options = self.options
-        self.assignment = _assignment(options)
-        self.labels = [*options.editions] or [DEFAULT_EDITION]
-        self.policy = Policy(options.policy.name if options.policy else "", settings.policy_text)
-        self.notices, self.who = list(settings.notices), author()
+    def __init__(self, options: Options, log: DecisionLog, store: Store) -> None:
+        self.options, self.log, self.store, self.who = options, log, store, settings.author()
+        self.assignment, self.notices = _assignment(options), list(settings.unused_files(options))
+        path, text = options.policy, ""
+        if path and path.exists():
+            text = decode(path.read_bytes())
+        elif path:
+            text = log.setting("policy_text")
+            self.notices.append(
+                f"There is nothing at {path}, so the policy is as the last run read it. To "
+                f"change it, give --policy with another file, or --policy {FORGET}."
+            )
+        self.policy = Policy(path.name if path else "", text)
 
     @contextmanager
     def graded(self) -> Iterator[Cohort]:
         """Meanwhile nothing else writes to the folder. The class is closed only on an error."""
-        options, store = self.options, self.store
+        options, store, assignment = self.options, self.store, self.assignment
         self._take_in()
-        if options.regrade:
-            store.regrade_all()
         register = Register(self.log)
-        job = self._job(register)
-        graded = grade_attempts(register, job, store, options.out / ATTACHMENTS, self._runner())
-        cohort = Cohort(options.out, self._snapshot(graded))
+        batch = Batch(register, self._job(register), store, options.out / ATTACHMENTS)
+        if not options.regrade:
+            batch.reuse()
+        if batch.fresh:  # with nothing to grade, no process starts
+            batch.grade()
+        snapshot = editions.snapshot_of(assignment, batch, register, options.past_editions)
+        snapshot.notices += self.notices
+        cohort = Cohort(options.out, snapshot)
         try:
             with cohort.writing():
                 for folder in (".", REPORTS, "written", ATTACHMENTS, BACKUPS):
                     for leftover in (options.out / folder).glob(".*.partial"):
                         leftover.unlink()
                 self._decide(cohort)
-                skipped = [options.out, *filter(None, [options.download])]
-                found = compare_class(
-                    self.assignment, cohort, options.compare, skipped, job.grader_digest
+                own, salt = (
+                    [options.out, *filter(None, [options.download])],
+                    batch.job.grader_digest,
                 )
-                cohort.snapshot.notices += notices_of(found)
-                cohort.snapshot.moves = find_moves(cohort)
-                store.save(cohort.snapshot)
-                store.keep_only([*graded.summaries, *found.outside_keys])
+                outside = compare_class(assignment, cohort, options.compare, own, salt)
+                snapshot.moves = find_moves(cohort)
+                store.save(snapshot)
+                store.keep_only([*batch.summaries, *outside])
                 yield cohort
         except BaseException:
             cohort.close()
@@ -176,17 +175,15 @@ class ClassRun:
         register, archive = Register(log), self.store.archive
         is_old_work = partial(finishing.is_inherited_work, assignment, log, self.store)
         enrolment = Enrolment(log, archive, self.policy, self.who, is_old_work)
-        lists = {
-            str(at): p.read_bytes() for at, p in enumerate([options.roster, options.groups]) if p
-        }
+        paths = enumerate([options.roster, options.groups])
+        lists = {str(at): path.read_bytes() for at, path in paths if path}
         lists_digest = digest("", lists)[:12] if lists else ""
         if not options.download:
             if not register.downloads:
                 raise Refused(f"{options.out} has no attempts on record. Give a download.")
             last = register.downloads[-1]
-            if last.source and (
-                last.lists != lists_digest or options.column != log.setting("column")
-            ):
+            has_changed = (last.lists, log.setting("column")) != (lists_digest, options.column)
+            if last.source and has_changed:
                 self.notices.append(
                     "The roster, the groups or the column has changed. They are read only with a "
                     "download, so give one."
@@ -233,64 +230,23 @@ class ClassRun:
                 self.policy.exact(moment, f"the time at which {students[id].label} handed in")
         if assignment.manifest.written:
             text_sheets(self.options.out)
-        earlier = set((log.setting("editions") or DEFAULT_EDITION).split(",")) - {
-            assignment.edition
-        }
-        rubrics = changed_rubrics(log, assignment, editions.rubrics_of(assignment, [*earlier]))
-        rubrics = finishing.as_marked(log, rubrics)
+        earlier = set((log.setting("editions") or DEFAULT_EDITION).split(","))
+        alike = list(editions.rubrics_of(assignment, earlier - {assignment.edition}))
+        rubrics = finishing.as_marked(log, changed_rubrics(log, assignment, alike))
         if log.setting("published") and not self.options.regrade:
             held = [each for each in rubrics if would_move_marks(log, each)]
             rubrics = [each for each in rubrics if each not in held]
             self.notices += [RUBRIC_HELD.format(each.question) for each in held]
-        if changes := [*self.settings.changes(log), *rubrics]:
+        if changes := [*settings.changed_settings(self.options, log), *rubrics]:
             log.record(self.who, "Set the options and read the rubric", changes)
         return entries
-
-    def _snapshot(self, graded: Graded) -> Snapshot:
-        assignment, options, summaries = self.assignment, self.options, graded.summaries
-        register = Register(self.log)
-        latest = [
-            (id, own[-1].id) for id in register.students if (own := register.live_attempts(id))
-        ]
-        keys = [graded.keys.get(id, {}).get(attempt) for id, attempt in latest]
-        used = editions.editions_in([summaries[key] for key in keys if key])
-        in_any = editions.editions_in(summaries.values())
-        kept = (
-            self.store.summary(each.key)
-            for id, _ in latest
-            for each in self.log.decided(Published, id)
-        )
-        scored = (each for each in chain(summaries.values(), kept) if each and each.has_score)
-        paper = Paper(
-            name=assignment.name,
-            manifest=assignment.manifest,
-            rubric=assignment.solution.rubric,
-            autograded=next((each.worth for each in scored), {}),
-            wordings=editions.wordings(assignment, [*dict.fromkeys([*self.labels, *in_any])]),
-            mistakes=assignment.solution.mistakes,
-            given_sources=given_sources(assignment),
-            data=assignment.in_use.model_copy(update={"edition": ", ".join(options.editions)}),
-        )
-        notices = [*editions.not_given(self.labels, used), *assignment.solution.stale_mistakes]
-        if unconfined := sum(each.unconfined for each in summaries.values()):
-            notices.append(f"With --trust, {counted(unconfined, 'upload')} ran unconfined.")
-        return Snapshot(
-            paper=paper,
-            keys=graded.keys,
-            flags=editions.other_keys(
-                assignment, [*self.labels, *options.past_editions], summaries
-            ),
-            graded_now=graded.count(is_fresh=True),
-            reused=graded.count(is_fresh=False),
-            notices=[*notices, *self.notices],
-        )
 
     def _decide(self, cohort: Cohort) -> None:
         """The policy and the sheets speak of the work that staff could see before this run."""
         log, former = cohort.log, self.store.recall("snapshot", {}).get("keys", {})
         same_answers.recognise_files_read_anew(cohort, former)
         last_seen = log.setting(LAST_SEEN) or 0
-        record_policy(cohort, self.who, self.policy, self.settings.policy_text, last_seen)
+        record_policy(cohort, self.who, self.policy, last_seen)
         seen = (cohort.as_of(student, last_seen) for student in cohort.students)
         shown = {each.student.id: each.answers for each in seen}
         finishing.finish(cohort, shown, import_sheets(cohort, shown))
@@ -311,10 +267,7 @@ class ClassRun:
             trusted=options.trust,
             private=tuple(dict.fromkeys(path.resolve() for path in private)),
             grader_digest=grader_digest(self.assignment),
-            editions=tuple(self.labels),
+            editions=tuple(options.editions or [DEFAULT_EDITION]),
+            processes=options.jobs,
+            cluster=options.cluster,
         )
-
-    def _runner(self) -> Runner:
-        if self.options.cluster:
-            return partial(workers.grade_on_cluster, self.options.cluster)
-        return partial(workers.grade_here, self.options.jobs)

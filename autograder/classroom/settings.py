@@ -1,7 +1,7 @@
 """A run's options, and those that a class's folder remembers for the next run."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from autograder.classroom.model.decisions import Setting
 from autograder.classroom.model.log import RUN, DecisionLog
 from autograder.course.parameters import edition_label
 from autograder.errors import Refused
-from autograder.text import decode
 
 FORGET = "none"
 USUAL_FILES = {"roster": "roster.csv", "groups": "groups.csv", "policy": "policy.toml"}
@@ -41,129 +40,84 @@ class Options:
     past_editions: Sequence[str] = ()  # others, whose keys students may have
 
 
-@dataclass
-class Settings:
-    options: Options  # with what was left out filled in from earlier runs
-    policy_text: str
-    notices: list[str]
-
-    def changes(self, log: DecisionLog) -> list[Setting]:
-        options = self.options
-        values: dict[str, Any] = {name: _stored(name, options) for name in PATHS}
-        values |= {"assignment": options.name, "column": options.column}
-        values |= {name: ",".join(getattr(options, name)) or None for name in LABELS}
-        values["compare"] = [_place(path, options.out) for path in options.compare] or None
-        if options.published is not None:
-            values["published"] = options.published
-        new = {name: value for name, value in values.items() if value != log.setting(name)}
-        return [Setting(option=name, value=value) for name, value in new.items()]
-
-
-def settle(given: Options, log: DecisionLog) -> Settings:
+def settle(given: Options, log: DecisionLog) -> Options:
     """A rerun that leaves out --policy must not quietly lift every penalty, and so for the rest."""
     earlier = log.setting("assignment")
-    given = replace(given, name=given.name or earlier or "")
-    if not given.name:
+    if not (given.name or earlier):
         raise NotGraded(given.out)
-    if earlier not in (None, given.name):
+    if given.name and earlier not in (None, given.name):
         raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
-    paths: dict[str, Any] = {name: _path(name, given, log) for name in PATHS}
-    paths["compare"] = _compared(given, log)
+    values: dict[str, Any] = {name: next(_paths(name, given, log), None) for name in PATHS}
+    values["compare"] = list(_paths("compare", given, log))
+    for name in LABELS:
+        labels = getattr(given, name) or (log.setting(name) or FORGET).split(",")
+        values[name] = sorted({edition_label(label) for label in labels if label != FORGET})
     column = given.column or log.setting("column")
-    paths |= {name: _labels(getattr(given, name), log.setting(name)) for name in LABELS}
-    options = replace(given, **paths, column=None if column == FORGET else column)
-    settings = Settings(options, "", [n for name in USUAL_FILES for n in _unused(name, options)])
-    if options.policy and options.policy.exists():
-        settings.policy_text = decode(options.policy.read_bytes())
-    elif options.policy:
-        settings.policy_text = log.setting("policy_text")
-        settings.notices.append(
-            f"There is nothing at {options.policy}, so the policy is as the last run read it. To "
-            f"change it, give --policy with another file, or --policy {FORGET}."
-        )
-    return settings
+    values["column"] = None if column == FORGET else column
+    return replace(given, name=given.name or earlier, **values)
 
 
-def _labels(typed: Sequence[str], stored: str | None) -> list[str]:
-    labels = typed or (stored.split(",") if stored else [])
-    return sorted({edition_label(label) for label in labels if label != FORGET})
+def _paths(name: str, given: Options, log: DecisionLog) -> Iterator[Path]:
+    """Those that are typed, or else those that were remembered, or else the usual file."""
+    typed = getattr(given, name)
+    paths = typed or log.setting(name) or _usual_file(name, given.out) or []
+    for each in [paths] if isinstance(paths, str | Path) else paths:
+        if str(each) == FORGET:
+            continue
+        path = Path(each) if typed else given.out / each
+        if not (typed or path.exists() or (name == "policy" and log.setting("policy_text"))):
+            raise Refused(
+                f"There is nothing at {path}, which the last run used for --{name}. "
+                f"Give another, or --{name} {FORGET}."
+            )
+        yield path
 
 
-def _path(name: str, given: Options, log: DecisionLog) -> Path | None:
-    typed: Path | None = getattr(given, name)
-    stored = log.setting(name)
-    if str(typed or stored) == FORGET:
-        return None
-    if typed:
-        if name in USUAL_FILES and not typed.is_file():
-            raise Refused(f"There is no {name} file at {typed}.")
-        return typed
-    if not stored:
-        return _usual_file(name, given.out)
-    path = given.out / str(stored)
-    if not path.exists() and not (name == "policy" and log.setting("policy_text")):
-        raise Refused(
-            f"There is nothing at {path}, which the last run used for --{name}. "
-            f"Give another, or --{name} {FORGET}."
-        )
-    return path
+def _usual_file(name: str, out: Path) -> str | None:
+    return USUAL_FILES[name] if (out / USUAL_FILES.get(name, "")).is_file() else None
 
 
-def require_folders(compared: Sequence[Path]) -> None:
-    for path in compared:
+def require_paths(given: Options) -> None:
+    for name in USUAL_FILES:
+        if (path := getattr(given, name)) and str(path) != FORGET and not path.is_file():
+            raise Refused(f"There is no {name} file at {path}.")
+    for path in given.compare:
         if str(path) != FORGET and not path.exists():
             raise Refused(f"--compare {path}: there is no such folder or file.")
 
 
-def _compared(given: Options, log: DecisionLog) -> list[Path]:
-    """Those that are given replace those that were remembered."""
-    require_folders(given.compare)
-    if given.compare:
-        return [path for path in given.compare if str(path) != FORGET]
-    stored = [given.out / str(each) for each in log.setting("compare") or []]
-    if gone := [path for path in stored if not path.exists()]:
-        raise Refused(
-            f"There is nothing at {gone[0]}, which the last run used for --compare. "
-            f"Give the folders again, or --compare {FORGET}."
-        )
-    return stored
-
-
-def _usual_file(name: str, out: Path) -> Path | None:
-    path = out / USUAL_FILES.get(name, "")
-    return path if path.is_file() else None
-
-
-def _unused(name: str, options: Options) -> list[str]:
-    """Files in the folder that look as if they were meant to be used, and are not."""
-    usual, used, notices = USUAL_FILES[name], getattr(options, name), []
-    for path in sorted(options.out.iterdir()):
+def unused_files(options: Options) -> Iterator[str]:
+    """Notices of files in the folder that look as if they were meant to be used, and are not."""
+    for path in sorted(filter(Path.is_file, options.out.iterdir())):
         spelling = path.name.casefold()
-        if spelling.split(".")[0] != name or spelling.endswith(("~", ".bak")) or not path.is_file():
+        if (name := spelling.split(".")[0]) not in USUAL_FILES or spelling.endswith(("~", ".bak")):
             continue
-        if used and used.exists() and path.samefile(used):
-            continue
+        usual, used = USUAL_FILES[name], getattr(options, name)
         if spelling.startswith(usual) and not (used or _usual_file(name, options.out)):
             raise Refused(
                 f"{path} is not read under that name. Call it {usual}, give it with --{name}, or "
                 f"move it out of the folder."
             )
-        instead = f", but {used} was" if used else ""
-        notices.append(f"{path.name} was not used{instead}. To use it, give --{name} {path}.")
-    return notices
+        if not (used and used.exists() and path.samefile(used)):
+            instead = f", but {used} was" if used else ""
+            yield f"{path.name} was not used{instead}. To use it, give --{name} {path}."
 
 
-def _stored(name: str, options: Options) -> str | None:
-    path: Path | None = getattr(options, name)
-    if path is None:  # if the usual file is there, it was dropped, and must stay so
-        return FORGET if _usual_file(name, options.out) else None
-    return _place(path, options.out)
+def changed_settings(options: Options, log: DecisionLog) -> list[Setting]:
+    def place(path: Path) -> str:
+        """What is inside the folder goes by its place there, so that it moves with the folder."""
+        whole, folder = path.parent.resolve() / path.name, options.out.resolve()
+        return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
-
-def _place(path: Path, out: Path) -> str:
-    """What is inside the folder goes by its place there, so that it moves with the folder."""
-    whole, folder = path.parent.resolve() / path.name, out.resolve()
-    return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
+    values: dict[str, Any] = {name: ",".join(getattr(options, name)) or None for name in LABELS}
+    for name in PATHS:  # a usual file that is there and not in use was dropped, and must stay so
+        path = getattr(options, name)
+        values[name] = place(path) if path else _usual_file(name, options.out) and FORGET
+    values |= {"assignment": options.name, "column": options.column}
+    values["compare"] = list(map(place, options.compare)) or None
+    if options.published is not None:
+        values["published"] = options.published
+    return [Setting(option=k, value=v) for k, v in values.items() if v != log.setting(k)]
 
 
 def author() -> str:

@@ -84,30 +84,12 @@ def grade_class(
     course: CourseFolder = None,
 ) -> None:
     """Grade a whole class, from the LMS's download to the file that it imports."""
+    given = {name: value for name, value in locals().items() if value is not None}
     from autograder.classroom.run import run_class
     from autograder.classroom.settings import Options
 
-    options = Options(
-        name=name,
-        download=download,
-        out=out,
-        jobs=jobs or cores(),
-        cluster=cluster,
-        data=data,
-        course=course,
-        roster=roster,
-        groups=groups,
-        policy=policy,
-        column=column,
-        compare=compare or (),
-        trust=trust,
-        published=published,
-        regrade=regrade,
-        start_afresh=start_afresh,
-        editions=editions or (),
-        past_editions=past_editions or (),
-    )
-    finish(run_class(options))
+    given |= {"download": download, "jobs": jobs or cores()}
+    finish(run_class(Options(**given)))
 
 
 def cores() -> int:

@@ -93,7 +93,7 @@ def test_it_is_remembered_until_it_is_replaced_or_dropped(run, out, old, tmp_pat
     assert sources(run(CLASS, compare=[Path("none")])) == {}
     cohort = run(CLASS)
     assert sources(cohort) == {} and not list(out.glob("pairs/*"))
-    assert "secret" not in str(cohort.store.db.run("SELECT texts FROM outside"))
+    assert "secret" not in str(cohort.store.db.run("SELECT * FROM records"))
 
 
 def test_a_mistyped_folder_is_refused_before_anything_is_made(run, out, tmp_path):

@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 )
 
 from autograder.classroom.batch import workers
-from autograder.classroom.batch.upload import UploadGrader
+from autograder.classroom.batch.job import UploadGrader
 from autograder.classroom.marking import actions, adjustments, publishing
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import open_class, run_class
@@ -386,15 +386,15 @@ def courses(tmp_path, monkeypatch):
         reword(source / "checks/test_hidden.py", "points=5", f"points={hidden}")
     graders, records = {}, {}
 
-    def grade_once(jobs, job, uploads, deliver):
+    def grade_once(job, uploads):
         if job.course not in graders:
             graders[job.course] = opened.enter_context(closing(UploadGrader(job)))
-        for key, files in uploads:
+        for key, files, _ in uploads:
             if (same := (job.course, *sorted(files.items()))) not in records:
                 records[same] = graders[job.course].grade(files)
-            deliver(key, deepcopy(records[same]))
+            yield key, deepcopy(records[same])
 
-    monkeypatch.setattr(workers, "grade_here", grade_once)
+    monkeypatch.setattr(workers, "grade", grade_once)
     with ExitStack() as opened:
         yield tmp_path
 

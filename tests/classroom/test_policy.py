@@ -27,7 +27,7 @@ def lateness(cohort):
     def lateness(rules, submitted="", late=None):
         times = {"submitted": lms_time(submitted), "late": late}
         cohort.log.record("Ann", "", [cohort.standing("007").attempt.but(**times)])
-        record_policy(cohort, "Ann", Policy("policy.toml", rules), rules, 1)
+        record_policy(cohort, "Ann", Policy("policy.toml", rules), 1)
         return cohort.standing("007").lateness
 
     return lateness

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.model.results import Fingerprints
-from autograder.classroom.similarity.blocks import matching_blocks
 from autograder.classroom.similarity.comparing import reference_texts
-from autograder.classroom.similarity.fingerprints import fingerprints_of, own_fingerprints
+from autograder.classroom.similarity.fingerprints import fingerprints_of, own_texts
 from autograder.classroom.similarity.leads import Author
+from autograder.classroom.similarity.passages import matching_blocks
 from autograder.classroom.similarity.search import find_leads
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
@@ -39,9 +39,9 @@ def leads_of(works, assignment=MARKOV):
         submission = open_submission(assignment, files)
         write_ups, _ = read_write_ups(assignment, submission)
         author = Author(name, name, "" if "/" in name else name)
-        prints[author] = own_fingerprints(assignment, submission, write_ups)
+        prints[author] = fingerprints_of(assignment, own_texts(assignment, submission, write_ups))
     reference = fingerprints_of(assignment, reference_texts(assignment))
-    return find_leads(prints, {Author("staff", ""): reference}).leads
+    return find_leads(prints, {Author("staff", ""): reference})
 
 
 def found_in(works, assignment=MARKOV):
@@ -161,7 +161,7 @@ def test_a_library_is_one_lead_though_each_holder_has_changed_it(holders, seed):
     for n in range(holders):
         prints = (*chance.sample(range(200), 185), *range(1000 * (n + 1), 1000 * (n + 1) + 90))
         works[Author(str(n), "", str(n))] = Fingerprints(code={FILE: prints})
-    [lead] = find_leads(works, {}).leads
+    [lead] = find_leads(works, {})
     assert (lead.kind, len(lead.students)) == ("library", holders)
 
 
@@ -197,7 +197,7 @@ def test_identical_output_whatever_its_line_ends():
 def test_another_process_gets_the_same_prints():
     code = (
         "from autograder.classroom.similarity import fingerprints as f; "
-        "print(sorted(f._code_prints('a + b * ' * 9) | f._prose_prints('to be or not ' * 9)))"
+        "print(f._hashes(f.runs_of_tokens('a + b * ' * 9) + f.runs_of_words('to be or not ' * 9)))"
     )
     first, second = (
         subprocess.check_output([sys.executable, "-c", code], env={"PYTHONHASHSEED": seed})

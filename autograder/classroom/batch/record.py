@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from autograder.answers.entries import read_entries, values_of
 from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity.fingerprints import (
-    MAX_CHARACTERS,
-    own_fingerprints,
-    own_sources,
-)
+from autograder.classroom.similarity.fingerprints import MAX_CHARACTERS, fingerprints_of, own_texts
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
@@ -30,8 +26,8 @@ def without_score(outcome: Outcome, cause: str) -> Record:
 
 def make_record(assignment: Assignment, submission: Submission, result: Result) -> Record:
     write_ups, attachments = read_write_ups(assignment, submission)
-    sources = own_sources(assignment, submission)
-    details = Details(result=result, sources=sources, excerpts=_excerpts(assignment, submission))
+    texts = own_texts(assignment, submission, write_ups)
+    details = Details(result=result, sources=texts.code, excerpts=_excerpts(assignment, submission))
     for item in assignment.manifest.written:
         shown = [
             row.pictures if (row := details.figure(name)) else details.excerpts[name]
@@ -51,7 +47,7 @@ def make_record(assignment: Assignment, submission: Submission, result: Result) 
         unconfined=result.confinement == "none",
         student_seconds=result.student_seconds,
         write_ups=write_ups,
-        fingerprints=own_fingerprints(assignment, submission, write_ups),
+        fingerprints=fingerprints_of(assignment, texts),
     )
     for row in result.rows:
         if row.status is Status.FAULT:

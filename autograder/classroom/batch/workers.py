@@ -1,18 +1,17 @@
 """Spreading uploads over worker processes, here or on a Dask cluster."""
 
 import atexit
-import contextlib
 import importlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing, suppress
 from functools import cache
 from itertools import islice
 
-from autograder.classroom.batch.job import Job
+from autograder.classroom.batch.job import Job, UploadGrader
 from autograder.classroom.batch.record import without_score
-from autograder.classroom.batch.upload import UploadGrader
 from autograder.classroom.model.results import Outcome, Record
 from autograder.errors import GraderFault, Refused
 from autograder.pools import process_pool
@@ -20,28 +19,44 @@ from autograder.submission.reading import Files
 
 CONNECT_SECONDS, WORKER_SECONDS = 15, 120
 
-Uploads = Iterator[tuple[str, Files]]  # each with its key
-Deliver = Callable[[str, Record], None]
+Uploads = Iterator[tuple[str, Files, str]]  # each with its key, and the roster's edition for it
+Records = Generator[tuple[str, Record], None, None]
 
 # Each thread has a pool of one process, so that a process that dies takes one upload with it.
 _pools: dict[int, Executor] = {}
 
 
-def grade_in_process(job: Job, files: Files) -> Record:
+def grade(job: Job, uploads: Uploads) -> Records:
+    """In the order in which they are finished."""
+    if job.cluster:
+        yield from _on_cluster(job.cluster, job, uploads)
+    elif job.processes == 1:
+        with closing(UploadGrader(job)) as grader:
+            yield from ((key, grader.grade(files, edition)) for key, files, edition in uploads)
+    else:
+        threads = ThreadPoolExecutor(job.processes)
+        try:
+            yield from _feed(threads, lambda: job.processes, job, uploads)
+        finally:
+            threads.shutdown(cancel_futures=True)
+            close_pools()
+
+
+def grade_in_process(job: Job, files: Files, edition: str) -> Record:
     """The task of a thread. pytest needs a process to itself."""
     thread = threading.get_ident()
     for _ in range(2):
         if thread not in _pools:
             _pools[thread] = process_pool(1)
         try:
-            return _pools[thread].submit(_grade, job, files).result()
+            return _pools[thread].submit(_grade, job, files, edition).result()
         except BrokenProcessPool:
             _pools.pop(thread).shutdown()
     return without_score(Outcome.FAULT, "The process that was grading this upload died.")
 
 
-def _grade(job: Job, files: Files) -> Record:
-    return _grader_for(job).grade(files, job.edition)
+def _grade(job: Job, files: Files, edition: str) -> Record:
+    return _grader_for(job).grade(files, edition)
 
 
 @cache
@@ -56,14 +71,12 @@ def close_pools() -> None:
         _pools.popitem()[1].shutdown()
 
 
-def _feed(
-    threads: Executor, room: Callable[[], int], job: Job, uploads: Uploads, deliver: Deliver
-) -> None:
+def _feed(threads: Executor, count: Callable[[], int], job: Job, uploads: Uploads) -> Records:
     """Only a few uploads are in memory at once."""
     running: dict[Future[Record], str] = {}
     while True:
-        for key, files in islice(uploads, max(0, room() - len(running))):
-            running[threads.submit(grade_in_process, job, files)] = key
+        for key, files, edition in islice(uploads, max(0, count() + 2 - len(running))):
+            running[threads.submit(grade_in_process, job, files, edition)] = key
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -73,24 +86,10 @@ def _feed(
                 raise
             except Exception as error:  # Dask gives up on a task that outlives several workers
                 record = without_score(Outcome.FAULT, f"{type(error).__name__}: {error}")
-            deliver(running.pop(future), record)
+            yield running.pop(future), record
 
 
-def grade_here(jobs: int, job: Job, uploads: Uploads, deliver: Deliver) -> None:
-    if jobs == 1:
-        with contextlib.closing(UploadGrader(job)) as grader:
-            for key, files in uploads:
-                deliver(key, grader.grade(files, job.edition))
-        return
-    threads = ThreadPoolExecutor(jobs)
-    try:
-        _feed(threads, lambda: jobs + 2, job, uploads, deliver)
-    finally:
-        threads.shutdown(cancel_futures=True)
-        close_pools()
-
-
-def grade_on_cluster(address: str, job: Job, uploads: Uploads, deliver: Deliver) -> None:
+def _on_cluster(address: str, job: Job, uploads: Uploads) -> Records:
     try:
         distributed = importlib.import_module("distributed")
     except ImportError as error:
@@ -109,7 +108,7 @@ def grade_on_cluster(address: str, job: Job, uploads: Uploads, deliver: Deliver)
             ) from error
         try:
             threads = client.get_executor(pure=False)
-            _feed(threads, lambda: sum(client.nthreads().values()) + 2, job, uploads, deliver)
+            yield from _feed(threads, lambda: sum(client.nthreads().values()), job, uploads)
         finally:
-            with contextlib.suppress(Exception):
+            with suppress(Exception):
                 client.run(close_pools, on_error="ignore")

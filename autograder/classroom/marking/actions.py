@@ -10,11 +10,7 @@ from autograder.classroom.marking.validation import (
     written_worth,
 )
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import (
-    Mark,
-    RubricItem,
-    SavedComment,
-)
+from autograder.classroom.model.decisions import Mark, RubricItem, SavedComment
 from autograder.classroom.model.log import Action, Replaces
 from autograder.classroom.model.marks import earned, earned_then, rubric_of
 from autograder.classroom.sheets import number

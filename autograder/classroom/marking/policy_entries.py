@@ -80,7 +80,7 @@ class Entries:
         return (shared | own).items()
 
 
-def record_policy(cohort: Cohort, who: str, policy: Policy, text: str, last_seen: int) -> None:
+def record_policy(cohort: Cohort, who: str, policy: Policy, last_seen: int) -> None:
     """`last_seen` is the last download whose results staff could see when they wrote it."""
     log, entries = cohort.log, Entries(policy, cohort.students.values())
     wanted: dict[object, tuple[About, Wanted]] = {}
@@ -92,7 +92,7 @@ def record_policy(cohort: Cohort, who: str, policy: Policy, text: str, last_seen
         wanted[_slot(decision)] = line, decision.but(origin="policy")
     rules = cohort.policy.rules
     old_lines = {*rules.override, *rules.release, *rules.submitted}
-    if text != (log.setting("policy_text") or ""):
+    if (text := policy.text) != (log.setting("policy_text") or ""):
         log.record(who, "Read the policy", [Setting(option="policy_text", value=text or None)])
     read = _as_last_read(cohort)
     changes: list[Decision] = []

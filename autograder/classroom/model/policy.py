@@ -95,7 +95,7 @@ class Policy:
     """The rules for everyone. Its entries about students count only through the log."""
 
     def __init__(self, label: str, text: str) -> None:
-        self.label = label
+        self.label, self.text = label, text
         self.rules = rules = read_rules(Rules, label, text)
         self.zone = ZoneInfo(rules.time_zone) if rules.time_zone else None
         self.due = rules.due and self.exact(rules.due, "due")

@@ -114,7 +114,7 @@ class CheckScore:
 
 
 class Summary(BaseModel):
-    outcome: Outcome
+    outcome: Outcome = Outcome.UNGRADED
     cause: str = ""  # why there is no score
     scores: dict[str, float] = {}  # by function or file
     worth: dict[str, float] = {}

@@ -4,22 +4,21 @@ import json
 import secrets
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from autograder.classroom.database import Closing, Damaged, Database, OlderFormat
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.paper import Paper
-from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
+from autograder.classroom.model.results import Details, Record, Summary
 
-VERSIONS = range(4, 5)
+VERSIONS = range(4, 6)
 STATE_FILE = ".state.sqlite"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, summary, details);
-CREATE TABLE IF NOT EXISTS outside (key TEXT PRIMARY KEY, fingerprints, texts);
-CREATE TABLE IF NOT EXISTS to_regrade (key TEXT PRIMARY KEY)
+DROP TABLE IF EXISTS outside
 """
 IF_DAMAGED = "It is only a cache: delete it, and try again."
 KEPT = "kept-"  # how the key of a result in the archive begins
@@ -46,7 +45,7 @@ class Snapshot(BaseModel):
 
 
 class Store(Closing):
-    """Results are read by their keys, also those that were published and are in the archive."""
+    """Results by their keys, also published ones in the archive, and the works of --compare."""
 
     def __init__(self, folder: Path) -> None:
         self.path, self.archive = folder / STATE_FILE, Archive(folder)
@@ -82,14 +81,14 @@ class Store(Closing):
             self.remember("generation", snapshot.generation)
 
     def summary(self, key: str) -> Summary | None:
-        stored = self._part(key, "summary")
+        stored = self.part(key, "summary")
         return Summary.model_validate_json(stored) if stored else None
 
     def details(self, key: str) -> Details | None:
-        stored = self._part(key, "details")
+        stored = self.part(key, "details")
         return Details.model_validate_json(stored) if stored else None
 
-    def _part(self, key: str, part: str) -> bytes:
+    def part(self, key: str, part: Literal["summary", "details"]) -> bytes:
         if key.startswith(KEPT):
             return self.archive.file(key.removeprefix(KEPT), part)
         rows = self.db.run(f"SELECT {part} FROM records WHERE key = ?", key)
@@ -97,40 +96,16 @@ class Store(Closing):
 
     def keep_for_good(self, key: str) -> str:
         """Copy a result to the archive. Gives its key there."""
-        return KEPT + self.archive.keep({p: self._part(key, p) for p in ("summary", "details")})
+        parts = {"summary": self.part(key, "summary"), "details": self.part(key, "details")}
+        return KEPT + self.archive.keep(parts)
 
     def put(self, key: str, record: Record) -> None:
         summary = record.summary.model_dump_json()
-        with self.db.transaction():
-            self.db.run("REPLACE INTO records VALUES (?, ?, ?)", key, summary, record.details)
-            self.db.run("DELETE FROM to_regrade WHERE key = ?", key)
-
-    def outside_prints(self, key: str) -> Fingerprints | None:
-        """Of a work from outside the class, which it is compared with."""
-        rows = self.db.run("SELECT fingerprints FROM outside WHERE key = ?", key)
-        return Fingerprints.model_validate_json(rows[0][0]) if rows else None
-
-    def outside_texts(self, key: str) -> Texts:
-        rows = self.db.run("SELECT texts FROM outside WHERE key = ?", key)
-        return Texts.model_validate_json(rows[0][0]) if rows else Texts()
-
-    def put_outside(self, key: str, prints: Fingerprints, texts: Texts) -> None:
-        values = key, prints.model_dump_json(), texts.model_dump_json()
-        self.db.run("REPLACE INTO outside VALUES (?, ?, ?)", *values)
-
-    def regrade_all(self) -> None:
-        """The records stay until they are replaced, since the site may be showing them."""
-        self.db.run("REPLACE INTO to_regrade SELECT key FROM records")
-
-    def is_stale(self, key: str) -> bool:
-        return bool(self.db.run("SELECT 1 FROM to_regrade WHERE key = ?", key))
+        self.db.run("REPLACE INTO records VALUES (?, ?, ?)", key, summary, record.details)
 
     def keep_only(self, keys: Collection[str]) -> None:
-        with self.db.transaction():
-            for table in ("records", "outside"):
-                for key in {key for (key,) in self.db.run(f"SELECT key FROM {table}")} - set(keys):
-                    self.db.run(f"DELETE FROM {table} WHERE key = ?", key)
-            self.db.run("DELETE FROM to_regrade")
+        kept = json.dumps(list(keys))
+        self.db.run("DELETE FROM records WHERE key NOT IN (SELECT value FROM json_each(?))", kept)
 
     def close(self) -> None:
         self.db.close()

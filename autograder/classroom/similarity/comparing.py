@@ -1,63 +1,65 @@
 """The similarity step of a run: the class, the reference, and the folders of --compare."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.results import Fingerprints, Texts
+from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
 from autograder.classroom.model.store import Store
 from autograder.classroom.names import digest
-from autograder.classroom.similarity.blocks import matching_blocks
-from autograder.classroom.similarity.fingerprints import fingerprints_of, given_sources, own_prose
+from autograder.classroom.similarity.fingerprints import fingerprints_of, own_prose
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium, Similarity
 from autograder.classroom.similarity.outside import OutsideReader
-from autograder.classroom.similarity.search import find_leads
+from autograder.classroom.similarity.passages import matching_blocks
+from autograder.classroom.similarity.search import Works, find_leads
 from autograder.course.assignment import Assignment
 from autograder.loading.functions import skim
 from autograder.text import counted, decode, printable
 
 REFERENCE = "The reference and the model answers"
+CLOSE_PAIRS_LISTED = 500
 STORED = TypeAdapter(Similarity)
 
 
 def compare_class(
-    assignment: Assignment,
-    cohort: Cohort,
-    folders: Sequence[Path],
-    skipped: Collection[Path],
-    salt: str,
-) -> Similarity:
-    """`salt` changes whenever stored fingerprints would."""
-    store, works = cohort.store, {}
+    assignment: Assignment, cohort: Cohort, folders: Sequence[Path], own: list[Path], salt: str
+) -> list[str]:
+    """`own` is this class's download and results, and `salt` changes whenever fingerprints would.
+
+    Gives the keys of the works from outside the class, which the store has to keep.
+    """
+    store, reader = cohort.store, OutsideReader(assignment, own)
+    works, found = dict[Author, Fingerprints](), Similarity()
+
+    def prints_of(label: str, key: str, read: Callable[[], Texts | None]) -> Works:
+        if not (kept := store.summary(key)) and (texts := read()):
+            kept = Summary(fingerprints=fingerprints_of(assignment, texts))
+            store.put(key, Record(kept, texts.model_dump_json()))
+        return {Author(label, key): kept.fingerprints} if kept else {}
+
     for each in cohort.standings():
         id, work = each.student.id, each.regraded or each
         if work.summary.has_score and cohort.team(id)[0] == id:  # a group is one author
             works[Author(each.student.label, work.key, id)] = work.summary.fingerprints
-    reader, counts = OutsideReader(assignment, skipped), {}
     for label, folder in _labelled(folders).items():
         before = len(works)
         for name, files in reader.works(folder, label):
-            key = digest(salt, files)
-            if not (prints := store.outside_prints(key)) and (texts := reader.texts(name, files)):
-                prints = _keep(assignment, texts, key, store)
-            if prints:
-                works[Author(name, key)] = prints
-        counts[label] = len(works) - before
-    texts = reference_texts(assignment)
-    key = digest(salt + texts.model_dump_json(), {})
-    reference = {
-        Author(REFERENCE, key): store.outside_prints(key) or _keep(assignment, texts, key, store)
-    }
-    found = find_leads(works, reference)
-    for lead in found.leads:
-        if lead.kind is LeadKind.LIBRARY:
-            lead.defines = _defined(lead, store, given_sources(assignment))
-    found.folders, found.unread = counts, reader.unread
-    found.outside_keys = [author.key for author in (*works, *reference) if not author.student]
+            works |= prints_of(name, digest(salt, files), partial(reader.texts, name, files))
+        found.folders[label] = len(works) - before
+    staffs = reference_texts(assignment)
+    reference = prints_of(REFERENCE, digest(salt + staffs.model_dump_json(), {}), lambda: staffs)
+    leads = find_leads(works, reference)
+    pairs = [lead for lead in leads if lead.kind is LeadKind.CLOSE]
+    found.leads = [e for e in leads if e.kind is not LeadKind.CLOSE] + pairs[:CLOSE_PAIRS_LISTED]
+    found.pairs_left_out, found.unread = len(leads) - len(found.leads), reader.unread
+    for lead in (each for each in leads if each.kind is LeadKind.LIBRARY):
+        lead.defines = list(dict.fromkeys(_defined(lead, store, cohort.paper.given_sources)))
     store.remember("similarity", STORED.dump_python(found, mode="json"))
-    return found
+    cohort.snapshot.notices += _notices(found)
+    return [author.key for author in (*works, *reference) if not author.student]
 
 
 def last_comparison(cohort: Cohort) -> Similarity:
@@ -67,25 +69,23 @@ def last_comparison(cohort: Cohort) -> Similarity:
     return found
 
 
-def notices_of(found: Similarity) -> list[str]:
-    texts = [
-        f"--compare {label}: no Python file, notebook or text was found in it."
-        for label, count in found.folders.items()
-        if not count
-    ]
+def _notices(found: Similarity) -> Iterator[str]:
+    for label, count in found.folders.items():
+        if not count:
+            yield f"--compare {label}: no Python file, notebook or text was found in it."
     if found.unread:
         files = counted(len(found.unread), "file")
-        texts.append(f"--compare: {files} could not be read. The similarity page says why.")
-    return texts
+        yield f"--compare: {files} could not be read. The similarity page says why."
 
 
 def texts_of(author: Author, store: Store) -> Texts:
-    if not author.student:
-        return store.outside_texts(author.key)
-    details, summary = store.details(author.key), store.summary(author.key)
-    if not (details and summary):  # a run has just replaced it
+    summary, details = store.summary(author.key), store.part(author.key, "details")
+    if not (summary and details):  # a run has just replaced it
         return Texts()
-    return Texts(code=details.sources, prose=own_prose(summary.write_ups))
+    if not author.student:
+        return Texts.model_validate_json(details)
+    code = Details.model_validate_json(details).sources
+    return Texts(code=code, prose=own_prose(summary.write_ups))
 
 
 def _labelled(folders: Sequence[Path]) -> Mapping[str, Path]:
@@ -105,21 +105,12 @@ def reference_texts(assignment: Assignment) -> Texts:
     )
 
 
-def _keep(assignment: Assignment, texts: Texts, key: str, store: Store) -> Fingerprints:
-    prints = fingerprints_of(assignment, texts)
-    store.put_outside(key, prints, texts)
-    return prints
-
-
-def _defined(lead: Lead, store: Store, given: tuple[str, ...]) -> list[str]:
+def _defined(lead: Lead, store: Store, given: tuple[str, ...]) -> Iterator[str]:
     """The functions and classes in which the first two holders match."""
-    names: list[str] = []
-    match = lead.matches[0]
-    for part in (each for each in match.parts if each.medium is Medium.CODE):
-        first = texts_of(lead.first, store).code[part.first]
-        blocks = matching_blocks(first, texts_of(match.author, store).code[part.second], given)
+    first, second = (texts_of(author, store).code for author in lead.authors[:2])
+    for part in (each for each in lead.matches[0].parts if each.medium is Medium.CODE):
+        blocks = matching_blocks(first[part.first], second[part.second], given)
         matched = {at + 1 for own, _ in blocks for at in own}
-        for each in skim(first):
+        for each in skim(first[part.first]):
             if not matched.isdisjoint(range(each.first_line + 1, each.last_line + 1)):
-                names.append(each.name)
-    return list(dict.fromkeys(names))
+                yield each.name

@@ -1,12 +1,13 @@
 """What is kept of a work for comparing it with others: winnowed fingerprints."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.classroom.model.results import Fingerprints, Texts, WriteUps
-from autograder.classroom.similarity.tokens import RUN_OF_TOKENS, is_prose, runs_of_words, tokens
+from autograder.classroom.similarity.passages import Run, is_prose, runs_of_tokens, runs_of_words
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END
 from autograder.course.student_files import written_handout
@@ -25,19 +26,17 @@ def fingerprints_of(assignment: Assignment, texts: Texts) -> Fingerprints:
     code, prose, outputs = texts.code, texts.prose, texts.outputs
     given_code, given_prose = _given_prints(assignment)
     return Fingerprints(
-        code={name: _own(_code_prints(text), given_code) for name, text in code.items()},
-        prose={name: _own(_prose_prints(text), given_prose) for name, text in prose.items()},
+        code={n: _winnowed(runs_of_tokens(t), CODE_WINDOW, given_code) for n, t in code.items()},
+        prose={n: _winnowed(_prose(t), PROSE_WINDOW, given_prose) for n, t in prose.items()},
         outputs={name: digest for name in outputs if (digest := _digest(outputs[name]))},
         marked=[name for name, text in code.items() if MARKER.search(text)],
     )
 
 
-def own_fingerprints(
-    assignment: Assignment, submission: Submission, write_ups: WriteUps
-) -> Fingerprints:
+def own_texts(assignment: Assignment, submission: Submission, write_ups: WriteUps) -> Texts:
     outputs = {name: submission.content(name) or b"" for name in assignment.manifest.outputs}
     code, prose = own_sources(assignment, submission), own_prose(write_ups)
-    return fingerprints_of(assignment, Texts(code=code, prose=prose, outputs=outputs))
+    return Texts(code=code, prose=prose, outputs=outputs)
 
 
 def own_sources(assignment: Assignment, submission: Submission) -> dict[str, str]:
@@ -81,30 +80,23 @@ def _given_prints(assignment: Assignment) -> tuple[set[int], set[int]]:
     texts.append(" ".join(item.prompt for item in assignment.manifest.written))
     with suppress(GraderFault):  # a slip in the handout must not cost a mark
         texts.append(written_handout(assignment))
-    return (
-        {value for source in given_sources(assignment) for value in _code_prints(source, 1)},
-        {value for text in texts for value in _prose_prints(text, 1)},
-    )
+    code = (run for source in given_sources(assignment) for run in runs_of_tokens(source))
+    return set(_hashes(code)), set(_hashes(run for text in texts for run in _prose(text)))
 
 
-def _code_prints(source: str, window: int = CODE_WINDOW) -> set[int]:
-    codes = tuple(code for code, _ in tokens(source))
-    starts = range(len(codes) - RUN_OF_TOKENS + 1)
-    return _winnowed([codes[at : at + RUN_OF_TOKENS] for at in starts], window)
+def _prose(text: str) -> Iterable[Run]:
+    return filter(is_prose, runs_of_words(text))
 
 
-def _prose_prints(text: str, window: int = PROSE_WINDOW) -> set[int]:
-    return _winnowed(list(filter(is_prose, runs_of_words(text))), window)
+def _hashes(runs: Iterable[Run]) -> list[int]:
+    return [hash(run) >> 12 for run in runs]  # 52 bits, as in those that are stored
 
 
-def _winnowed(runs: list[tuple[int, ...]], window: int) -> set[int]:
+def _winnowed(runs: Iterable[Run], window: int, given: set[int]) -> tuple[int, ...]:
     """Winnowing (Schleimer, Wilkerson and Aiken, 2003): the least hash of each `window` runs."""
-    hashes = [hash(run) >> 12 for run in runs]  # 52 bits, as in those that are stored
-    return {min(hashes[max(end - window, 0) : end]) for end in range(1, len(hashes) + 1)}
-
-
-def _own(prints: set[int], given: set[int]) -> tuple[int, ...]:
-    return tuple(sorted(prints - given))
+    hashes = _hashes(runs)
+    least = {min(hashes[max(end - window, 0) : end]) for end in range(1, len(hashes) + 1)}
+    return tuple(sorted(least - given))
 
 
 def _digest(content: bytes) -> str:

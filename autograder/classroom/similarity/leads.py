@@ -77,4 +77,3 @@ class Similarity:
     pairs_left_out: int = 0
     folders: dict[str, int] = field(default_factory=dict)  # of --compare, with the works in each
     unread: list[str] = field(default_factory=list)  # what in them could not be read, and why
-    outside_keys: list[str] = field(default_factory=list)  # of all that the store has to keep

@@ -88,13 +88,11 @@ class OutsideReader:
                 with open_tree(node.path, Path()) as root:
                     yield from self._in_node(root, path)
             elif is_archive(node.name):
-                yield from self._in_archive(read_parts([(node.name, node)], LIMITS), path, 1)
+                yield from self._in_archive(read_parts([(node.name, node)], LIMITS), path)
             elif self._is_wanted(path):
-                yield from (
-                    (path, each) for each in read_parts([(path.name, node)], LIMITS).values()
-                )
+                yield from self._in_archive(read_parts([(path.name, node)], LIMITS), path.parent)
 
-    def _in_archive(self, files: Files, archive: PurePosixPath, depth: int) -> Found:
+    def _in_archive(self, files: Files, archive: PurePosixPath, depth: int = 1) -> Found:
         contents = {archive / name: content for name, content in files.items()}
         for path in sorted(contents, key=self._work_of):
             if self._is_wanted(path):
@@ -126,6 +124,5 @@ def _in_notebook(name: str, content: bytes) -> tuple[str, str]:
     ]
     prose = [cell.body for cell in cells if WRITTEN.fullmatch(cell.first_line)]
     prose += [cell.source for cell in saved if cell.kind == "markdown"]
-    return "\n\n".join(code)[:MAX_CHARACTERS], decode(
-        "\n\n".join(prose).encode(errors="replace")[:MAX_CHARACTERS]
-    )
+    text = "\n\n".join(prose).encode(errors="replace")
+    return "\n\n".join(code)[:MAX_CHARACTERS], decode(text[:MAX_CHARACTERS])

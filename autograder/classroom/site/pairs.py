@@ -6,9 +6,9 @@ from itertools import groupby, takewhile
 
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import short_hash
-from autograder.classroom.similarity.blocks import matching_blocks, matching_words
 from autograder.classroom.similarity.comparing import last_comparison, texts_of
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Likeness, Match, Medium
+from autograder.classroom.similarity.passages import matching_blocks, matching_words
 from autograder.text import counted
 
 LONGEST_ANSWER, WORDS_AROUND = 400, 30  # of a longer text, only the words round a match are shown
