@@ -19,7 +19,7 @@ from urllib.request import ProxyHandler, build_opener
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.job import Job
 from autograder.classroom.batch.record import make_record
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.results import Record
 from autograder.classroom.run import run_class
@@ -57,7 +57,7 @@ def marking(course: Course, folder: Path, yardstick: Yardstick | None = None) ->
         hand_in(size, attempt=1)
         with Cohort(out) as cohort:
             for question in islice(cohort.paper.written, len(cohort.paper.written) // 2):
-                actions.mark(cohort, "Benchmark", cohort.authors, question, full=True)
+                Staff(cohort, "Benchmark").mark(cohort.authors, question, full=True)
         _class_seconds(out)  # which writes the marks out
         reruns[size] = median(_class_seconds(out, _download(out, 1)) for _ in range(ROUNDS))
     _report_pages(assignment, outs, reruns)

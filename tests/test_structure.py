@@ -73,7 +73,7 @@ CLASSROOM = (  # the lowest first
     "model",
     *("lms", "writeups", "similarity", "batch", "editions", "marking"),
     "site",
-    "gradebook moves outputs",
+    "gradebook outputs",
     "site.live",
     "enrolment settings slip_days",
     "migration",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.classroom.demo_work import own_code, own_words
 from autograder.classroom.made_up import made_by_scripts, made_up_submissions
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import letters
@@ -135,8 +135,8 @@ def _mark_some(cohort: Cohort) -> None:
         for question in cohort.paper.written if int(student) < FIRST_ID + MARKED else ():
             answer = cohort.answer(student, question)
             if answer and len(answer.text) > len(cohort.paper.model_answers[question]) / 2:
-                actions.mark(cohort, MARKER, [student], question, full=True)
+                Staff(cohort, MARKER).mark([student], question, full=True)
             else:
                 criteria = [each.id for each in cohort.criteria(question)]
                 ticked = criteria[: len(criteria) // 2]
-                actions.mark(cohort, MARKER, [student], question, ticked, comment=COMMENT)
+                Staff(cohort, MARKER).mark([student], question, ticked, comment=COMMENT)

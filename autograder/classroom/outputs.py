@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 
 from autograder.classroom.database import disk_errors, held_open
-from autograder.classroom.gradebook import GRADEBOOK, gradebook
+from autograder.classroom.gradebook import GRADEBOOK, Figures, Ledger, gradebook
 from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Returned, Route
@@ -14,7 +14,7 @@ from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.moves import Figures, Ledger
+from autograder.classroom.model.decisions import EVERYONE
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically
@@ -55,13 +55,12 @@ def write_files(cohort: Cohort) -> Overview:
     with disk_errors(folder):
         keep_published(cohort)
         last_action = len(cohort.log.actions)  # a later one is left for the next call
-        write(_reports(cohort))
+        write(_reports(cohort, before := Ledger.read(folder)))
         returned = _hand_back(cohort)
         overview = Overview(cohort, returned.uploads, returned.warnings)
         write((upload.file, upload.content) for upload in returned.uploads)
         write([(GRADEBOOK, gradebook(list(cohort.paper.worth), overview.standings))])
         write(staff_pages(overview))
-        before = Ledger.read(folder)
         for name in set(before.files) - names:  # never one of staff's own files
             with unless_held(name):
                 set_aside_if_edited(folder / name, b"")
@@ -73,8 +72,9 @@ def write_files(cohort: Cohort) -> Overview:
             Ledger(files=sorted(names.union(before.files)), figures=before.figures).write(folder)
             raise held_open([folder / name for name in held])
         figures = {each.student.id: Figures.of(each) for each in overview.standings}
-        Ledger(files=sorted(names), figures=figures).write(folder)
-        cohort.store.remember("written", [cohort.snapshot.generation, last_action])
+        ledger = Ledger(files=sorted(names), figures=figures, last_action=last_action)
+        ledger.generation = cohort.snapshot.generation
+        ledger.write(folder)
     return overview
 
 
@@ -90,16 +90,14 @@ def _report_file(cohort: Cohort, student: str) -> str:
     return f"{REPORTS}/{cohort.students[student].stem}.html"
 
 
-def _reports(cohort: Cohort) -> Iterator[File]:
-    generation, last_action = cohort.store.recall("written", ["", 0])
+def _reports(cohort: Cohort, before: Ledger) -> Iterator[File]:
+    touched = {each.student for each in cohort.log.touched_since(before.last_action)}
+    is_all_new = EVERYONE in touched or before.generation != cohort.snapshot.generation
+    changed = cohort.students if is_all_new else cohort.register.with_partners(touched)
     for student in cohort.students:
         name = _report_file(cohort, student)
-        changed = cohort.log.last_change(cohort.register.with_partners([student]))
-        is_current = generation == cohort.snapshot.generation and changed <= last_action
-        if is_current and (cohort.folder / name).exists():
-            yield name, None
-        else:
-            yield name, report_page(cohort, cohort.standing(student))
+        is_current = student not in changed and (cohort.folder / name).exists()
+        yield name, None if is_current else report_page(cohort, cohort.standing(student))
 
 
 def route_of(cohort: Cohort) -> Route:

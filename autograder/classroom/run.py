@@ -11,6 +11,7 @@ from autograder.classroom.batch.grading import Batch
 from autograder.classroom.batch.job import Job, grader_digest
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
+from autograder.classroom.gradebook import find_moves
 from autograder.classroom.lms.intake import read_class
 from autograder.classroom.marking import publishing, same_answers
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, text_sheets
@@ -25,7 +26,6 @@ from autograder.classroom.model.decisions import Delivery, Setting
 from autograder.classroom.model.log import IF_LOST, LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.store import STATE_FILE, Store
-from autograder.classroom.moves import find_moves
 from autograder.classroom.names import digest
 from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
 from autograder.classroom.settings import FORGET, Options

@@ -1,30 +1,76 @@
-"""Slip days: late days that each student has for the whole term, spent as ordinary extensions."""
+"""A student's place in one class of a term, and the slip days that they spend there."""
 
 from datetime import datetime, timedelta
 
+from autograder.classroom.lms.route import EXCUSED
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.counting import work_out
 from autograder.classroom.model.decisions import Extension
+from autograder.classroom.model.results import Outcome
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.sheets import Cell
 from autograder.text import counted
 
 
-def days_worth_spending(cohort: Cohort, student: str, left: int) -> int:
-    """The fewest that do the student as much good as all that are `left` would.
+class Seat:
+    def __init__(self, cohort: Cohort, id: str, is_excused_in_lms: bool = False) -> None:
+        self.cohort, self.id, self.out_of = cohort, id, cohort.paper.manifest.points
+        self.is_excused = is_excused_in_lms or bool(self.standing.excused)
 
-    It takes no account of what was spent here before, so no day is ever spent twice.
-    """
+    @property
+    def standing(self) -> Standing:
+        return self.cohort.standing(self.id)
 
-    def standing_with(days: int) -> Standing:
-        with cohort.log.supposing([extension(cohort, student, days)]):
-            return work_out(cohort.case(student))
+    @property
+    def is_missing(self) -> bool:
+        outcomes = (Outcome.ABSENT, Outcome.EMPTY, Outcome.CLOSED)
+        return not self.is_excused and self.standing.summary.outcome in outcomes
 
-    if not (left and cohort.policy.due):
-        return 0
-    best = standing_with(left)
-    if best.excused or best.lateness.percent is None or not best.summary.has_score:
-        return 0
-    return next(days for days in range(left + 1) if _is_as_good(standing_with(days), best))
+    @property
+    def total(self) -> float | None:
+        return None if self.is_excused else self.standing.total
+
+    @property
+    def shown(self) -> Cell:
+        if self.total is not None:
+            return self.total
+        return EXCUSED if self.is_excused else "missing" if self.is_missing else "pending"
+
+    @property
+    def given(self) -> Extension | None:
+        return self.cohort.log.current(Extension, self.id, "term")
+
+    @property
+    def days(self) -> int:
+        if not (self.cohort.policy.due and self.given):
+            return 0
+        return max(0, round((self.given.due - self._deadline()) / timedelta(1)))
+
+    def days_worth_spending(self, left: int) -> int:
+        """The fewest that do the student as much good as all that are `left` would.
+
+        It takes no account of what was spent here before, so no day is ever spent twice.
+        """
+        if self.is_excused or not (left and self.cohort.policy.due):
+            return 0
+        best = self._with(left)
+        if best.lateness.percent is None or not best.summary.has_score:
+            return 0
+        return next(days for days in range(left + 1) if _is_as_good(self._with(days), best))
+
+    def extension(self, days: int) -> Extension:
+        """Of no days, it lifts the one that was given."""
+        due, reason = self._deadline() + timedelta(days), counted(days, "slip day")
+        return Extension(student=self.id, due=due, reason=reason, origin="term", lifted=not days)
+
+    def _with(self, days: int) -> Standing:
+        return self.cohort.supposing([self.extension(days)], [self.id])[0]
+
+    def _deadline(self) -> datetime:
+        """With staff's extensions. It is in the class's zone, as days go by the clock."""
+        policy, extensions = self.cohort.policy, self.cohort.log.decided(Extension, self.id)
+        assert policy.due
+        due = max((each.due for each in extensions if each.origin != "term"), default=policy.due)
+        return due.astimezone(policy.zone or policy.due.tzinfo)
 
 
 def _is_as_good(standing: Standing, best: Standing) -> bool:
@@ -32,28 +78,3 @@ def _is_as_good(standing: Standing, best: Standing) -> bool:
         return standing.total >= best.total
     is_same_work = standing.attempt_id == best.attempt_id
     return is_same_work and standing.lateness.percent == best.lateness.percent
-
-
-def extension(cohort: Cohort, student: str, days: int) -> Extension:
-    """Of no days, it lifts the one that was given."""
-    due, reason = _deadline(cohort, student) + timedelta(days), counted(days, "slip day")
-    return Extension(student=student, due=due, reason=reason, origin="term", lifted=not days)
-
-
-def given(cohort: Cohort, student: str) -> Extension | None:
-    own = cohort.log.decided(Extension, student)
-    return next((each for each in own if each.origin == "term"), None)
-
-
-def days_spent(cohort: Cohort, student: str) -> int:
-    if not (cohort.policy.due and (spent := given(cohort, student))):
-        return 0
-    return max(0, round((spent.due - _deadline(cohort, student)) / timedelta(1)))
-
-
-def _deadline(cohort: Cohort, student: str) -> datetime:
-    """With staff's extensions. It is in the class's zone, as days go by the clock."""
-    policy = cohort.policy
-    assert policy.due
-    extended = [e.due for e in cohort.log.decided(Extension, student) if e.origin != "term"]
-    return max(extended, default=policy.due).astimezone(policy.zone or policy.due.tzinfo)

@@ -3,7 +3,6 @@
 import os
 import statistics
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,22 +12,19 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from autograder.classroom import slip_days
 from autograder.classroom.database import disk_errors
 from autograder.classroom.gradebook import GRADEBOOK
 from autograder.classroom.lms.moodle import Moodle
-from autograder.classroom.lms.route import EXCUSED
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
 from autograder.classroom.model.log import LOG_FILE
 from autograder.classroom.model.policy import Percent, read_rules
-from autograder.classroom.model.results import Outcome
-from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import letters, loose, spellings
 from autograder.classroom.outputs import REPORTS, route_of, write_outputs
 from autograder.classroom.run import open_class
 from autograder.classroom.sheets import Cell, render
 from autograder.classroom.site import pages
+from autograder.classroom.slip_days import Seat
 from autograder.classroom.student import Student
 from autograder.course.manifest import Strict
 from autograder.errors import Refused
@@ -44,46 +40,6 @@ class TermRules(Strict):
     format_version: Literal[1] = 1
     slip_days: Annotated[int, Field(ge=0, le=366, strict=True)] = 0
     behind_percent: Percent = 60
-
-
-@dataclass
-class Seat:
-    """One student's place in one class."""
-
-    cohort: Cohort
-    id: str
-    is_excused_in_lms: bool
-
-    @property
-    def standing(self) -> Standing:
-        return self.cohort.standing(self.id)
-
-    @property
-    def is_excused(self) -> bool:
-        return self.is_excused_in_lms or bool(self.standing.excused)
-
-    @property
-    def is_missing(self) -> bool:
-        outcomes = (Outcome.ABSENT, Outcome.EMPTY, Outcome.CLOSED)
-        return not self.is_excused and self.standing.summary.outcome in outcomes
-
-    @property
-    def total(self) -> float | None:
-        return None if self.is_excused else self.standing.total
-
-    @property
-    def out_of(self) -> float:
-        return self.cohort.paper.manifest.points
-
-    @property
-    def days(self) -> int:
-        return slip_days.days_spent(self.cohort, self.id)
-
-    @property
-    def shown(self) -> Cell:
-        if self.total is not None:
-            return self.total
-        return EXCUSED if self.is_excused else "missing" if self.is_missing else "pending"
 
 
 @dataclass(eq=False)
@@ -153,11 +109,7 @@ class TermBook:
 
 
 def run_term(
-    folders: Sequence[Path],
-    out: Path,
-    policy: Path | None = None,
-    jobs: int = 1,
-    trust: bool = False,
+    folders: list[Path], out: Path, policy: Path | None = None, jobs: int = 1, trust: bool = False
 ) -> list[str]:
     """Gives what to tell staff. With no policy, the classes are only read."""
     if out.is_file() or (out / LOG_FILE).exists():
@@ -245,7 +197,7 @@ def _require_all_that_spent(out: Path, folders: list[Path], rules: TermRules) ->
     kept = [each for each in earlier if each not in folders and (each / LOG_FILE).exists()]
     for folder in kept if rules.slip_days else ():
         with open_class(folder) as cohort:
-            if any(slip_days.given(cohort, student) for student in cohort.students):
+            if any(Seat(cohort, student).given for student in cohort.students):
                 raise Refused(
                     f"Slip days were spent in {folder}, so give that folder too. To take them "
                     f"back, first run this on it alone, with slip_days = 0."
@@ -258,13 +210,11 @@ def _spend(term: TermBook, cohorts: list[Cohort]) -> None:
     for each in term.transcripts:
         left = term.rules.slip_days
         for seat in sorted(each.own, key=lambda seat: cohorts.index(seat.cohort)):
-            cohort, old = seat.cohort, slip_days.given(seat.cohort, seat.id)
-            days = 0 if seat.is_excused else slip_days.days_worth_spending(cohort, seat.id, left)
-            left -= days
-            if days and (new := slip_days.extension(cohort, seat.id, days)) != old:
-                changes[cohort].append(new)
-            elif old and not days:
-                changes[cohort].append(old.but(lifted=True))
+            left -= (days := seat.days_worth_spending(left))
+            if days and seat.extension(days) != seat.given:
+                changes[seat.cohort].append(seat.extension(days))
+            elif seat.given and not days:
+                changes[seat.cohort].append(seat.given.but(lifted=True))
     for cohort, extensions in changes.items():
         if extensions:
             cohort.log.record(AUTHOR, "Spent slip days", extensions)
@@ -283,13 +233,9 @@ def _gradebook(term: TermBook) -> bytes:
     for each in term.transcripts:
         cells = (seat.shown if seat else "missing" for seat in each.seats.values())
         whole = each.so_far if each.is_final else (None, None)
-        rest = (
-            each.so_far[0] if each.final else None,
-            each.percent,
-            each.days,
-            " ".join(each.concerns(term.rules)),
-        )
-        rows.append([each.student.name, each.student.id, *cells, *whole, *rest])
+        so_far = each.so_far[0] if each.final else None, each.percent, each.days
+        notes = " ".join(each.concerns(term.rules))
+        rows.append([each.student.name, each.student.id, *cells, *whole, *so_far, notes])
     return render(rows)
 
 

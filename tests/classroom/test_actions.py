@@ -3,9 +3,9 @@
 import pytest
 
 from autograder.classroom import outputs
-from autograder.classroom.marking import actions, adjustments
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import RubricItem
+from autograder.classroom.model.decisions import Override, RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.errors import Refused
 from tests.classroom.support import (
@@ -25,7 +25,7 @@ HIDDEN = "Measures either case"
 
 def mark_in_full(cohort):
     for question in cohort.paper.written:
-        actions.mark(cohort, "Ann", cohort.authors, question, full=True)
+        Staff(cohort, "Ann").mark(cohort.authors, question, full=True)
 
 
 def totals(cohort, *students):
@@ -33,8 +33,8 @@ def totals(cohort, *students):
 
 
 def test_many_answers_are_one_action_and_one_undo(cohort):
-    actions.mark(cohort, "Bo", ["7"], "Q1b", points=1)
-    action = actions.mark(cohort, "Ann", IDS, "Q1b", full=True)
+    Staff(cohort, "Bo").mark(["7"], "Q1b", points=1)
+    action = Staff(cohort, "Ann").mark(IDS, "Q1b", full=True)
     assert len(marks_of(cohort)) == 6
     cohort.log.undo(action.id, "Ann")
     assert marks_of(cohort) == {("7", "Q1b"): (1, "")} and cohort.marked("7", "Q1b").who == "Bo"
@@ -42,16 +42,16 @@ def test_many_answers_are_one_action_and_one_undo(cohort):
 
 def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(cohort):
     (old,) = cohort.criteria("Q1b")
-    actions.save_comment(cohort, "Ann", "Q1b", "Say why.")
+    Staff(cohort, "Ann").save_comment("Q1b", "Say why.")
     (saved,) = cohort.comments("Q1b")
-    actions.mark(cohort, "Ann", ["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
-    actions.mark(cohort, "Ann", ["007"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["7"], "Q1b", [old.id], -0.5, "Close.", [saved.id])
+    Staff(cohort, "Ann").mark(["007"], "Q1b", full=True)
     added = RubricItem(text="Gives a case.", points=1)
-    actions.set_rubric(cohort, "Ann", "Q1b", [RubricItem(id=old.id, text="Why.", points=2), added])
-    actions.save_comment(cohort, "Ann", "Q1b", "Say how.", saved.id)
+    Staff(cohort, "Ann").set_rubric("Q1b", [RubricItem(id=old.id, text="Why.", points=2), added])
+    Staff(cohort, "Ann").save_comment("Q1b", "Say how.", saved.id)
     assert marks_of(cohort) == {("7", "Q1b"): (1.5, "Say how.\nClose."), ("007", "Q1b"): (3, "")}
     assert [each.text for each in cohort.marked("7", "Q1b").ticked] == ["Why."]
-    removal = actions.set_rubric(cohort, "Ann", "Q1b", [RubricItem(text="All.", points=3)])
+    removal = Staff(cohort, "Ann").set_rubric("Q1b", [RubricItem(text="All.", points=3)])
     assert cohort.standing("7").points["Q1b"] == 0
     cohort.log.undo(removal.id, "Ann")
     assert cohort.standing("7").points["Q1b"] == 1.5
@@ -60,14 +60,15 @@ def test_a_changed_rubric_or_comment_changes_every_mark_that_used_it(cohort):
 def test_overrides_and_bonuses(cohort):
     mark_in_full(cohort)
     assert totals(cohort, "007", "7") == [5, 10]
-    adjustments.override(cohort, "Ann", None, "gc_content", 4, "Unclear", check=HIDDEN)
+    Staff(cohort, "Ann").override(None, "gc_content", 4, "Unclear", check=HIDDEN)
     assert totals(cohort, "007", "7") == [9, 9]
-    adjustments.override(cohort, "Ann", ["7"], "gc_content", 6, "Appeal")
-    adjustments.override(cohort, "Ann", ["007"], "Q1b", 1, "Copied")
-    adjustments.bonus(cohort, "Ann", None, 0.5, "A typo in the handout")
+    Staff(cohort, "Ann").override(["7"], "gc_content", 6, "Appeal")
+    Staff(cohort, "Ann").override(["007"], "Q1b", 1, "Copied")
+    Staff(cohort, "Ann").bonus(None, 0.5, "A typo in the handout")
     assert totals(cohort, "007", "7") == [7.5, 10.5]
-    adjustments.override(cohort, "Ann", ["007"], "", 2, "Agreed")
-    adjustments.override(cohort, "Ann", ["7"], "gc_content", None, "")
+    Staff(cohort, "Ann").override(["007"], "", 2, "Agreed")
+    (appeal,) = cohort.log.in_force(Override, "7")
+    Staff(cohort, "Ann").lift(appeal.order)
     write_outputs(cohort)
     rows = gradebook(cohort.folder)
     assert [(rows[s]["total"], rows[s]["bonus"]) for s in ("007", "7")] == [
@@ -80,33 +81,32 @@ def test_overrides_and_bonuses(cohort):
 @pytest.mark.parametrize(
     ("action", "arguments", "cause"),
     [
-        (actions.mark, (["nobody"], "Q1b"), "no student"),
-        (actions.mark, (["7"], "Q9"), "no written question"),
-        (actions.mark, (["7"], "Q1b", ["gone"]), "rubric has just changed"),
-        (actions.mark, (["7"], "Q1b", [], float("nan")), "between -3 and 3"),
-        (actions.mark, (["7"], "Q1b", [], 0, "", [], True, None, "abcdef"), "replaced"),
-        (actions.set_rubric, ("Q1b", [RubricItem(text="Half", points=1.5)]), "add up to 1.5"),
-        (adjustments.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
-        (adjustments.override, (["7"], "gc_content", 1, " "), "a reason"),
-        (adjustments.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),
-        (adjustments.override, (None, "", 1, "Why"), "everyone"),
+        (Staff.mark, (["nobody"], "Q1b"), "no student"),
+        (Staff.mark, (["7"], "Q9"), "no written question"),
+        (Staff.mark, (["7"], "Q1b", ["gone"]), "rubric has just changed"),
+        (Staff.mark, (["7"], "Q1b", [], float("nan")), "between -3 and 3"),
+        (Staff.set_rubric, ("Q1b", [RubricItem(text="Half", points=1.5)]), "add up to 1.5"),
+        (Staff.override, (["7"], "gc_content", 7, "Why"), "between 0 and 6"),
+        (Staff.override, (["7"], "gc_content", 1, " "), "a reason"),
+        (Staff.override, (["7"], "gc_content", 1, "Why", "Other"), "no check"),
+        (Staff.override, (None, "", 1, "Why"), "everyone"),
     ],
 )
 def test_a_slip_is_refused_and_not_recorded(cohort, action, arguments, cause):
     before = len(cohort.log.actions)
     with pytest.raises(Refused, match=cause):
-        action(cohort, "Ann", *arguments)
+        action(Staff(cohort, "Ann"), *arguments)
     assert len(cohort.log.actions) == before
 
 
 def test_credit_is_for_the_code_that_was_read(run):
     cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY) | work("cy/", PARTLY))
     mark_in_full(cohort)
-    adjustments.credit(cohort, "Ann", ["ann", "bo", "cy"], "gc_content", 3, "Only the case")
+    Staff(cohort, "Ann").credit(["ann", "bo", "cy"], "gc_content", 3, "Only the case")
     run(work("ann/", PARTLY) | work("bo/", RIGHT) | work("cy/", b"def gc_content(s): return 2"))
     assert cohort.refresh() and totals(cohort, "ann", "bo", "cy") == [7, 10, None]
     (lapse,) = cohort.standing("cy").lapses
-    adjustments.settle_lapse(cohort, "Ann", "cy", lapse.entry.order, keep=False)
+    Staff(cohort, "Ann").settle_lapse("cy", lapse.entry.order, keep=False)
     assert totals(cohort, "cy") == [4]
 
 
@@ -117,18 +117,18 @@ def test_credit_leaves_a_students_own_override_alone(run, tmp_path):
     )
     students = ["ann", "bo", "cy", "di"]
     cohort = run({n: c for s in students for n, c in work(f"{s}/", PARTLY).items()}, policy=policy)
-    adjustments.override(cohort, "Ann", ["ann"], "gc_content", 6, "Appeal upheld")
-    adjustments.override(cohort, "Ann", ["bo"], "gc_content", 0, "Copied")
-    adjustments.credit(cohort, "Bo", students, "gc_content", 3, "Only the case")
+    Staff(cohort, "Ann").override(["ann"], "gc_content", 6, "Appeal upheld")
+    Staff(cohort, "Ann").override(["bo"], "gc_content", 0, "Copied")
+    Staff(cohort, "Bo").credit(students, "gc_content", 3, "Only the case")
     assert [cohort.standing(each).score for each in students] == [6, 0, 0, 3]
     with pytest.raises(Refused, match=r"would change nothing.*Appeal upheld"):
-        adjustments.credit(cohort, "Bo", ["ann"], "gc_content", 3, "Only the case")
+        Staff(cohort, "Bo").credit(["ann"], "gc_content", 3, "Only the case")
 
 
 def test_a_comment_alone_keeps_the_credit_that_was_given(run):
     cohort = run(work("ann/", PARTLY) | work("bo/", PARTLY))
-    adjustments.credit(cohort, "Ann", ["ann"], "gc_content", 3, "Only the csae")
-    adjustments.credit(cohort, "Ann", ["ann", "bo"], "gc_content", None, "Only the case")
+    Staff(cohort, "Ann").credit(["ann"], "gc_content", 3, "Only the csae")
+    Staff(cohort, "Ann").credit(["ann", "bo"], "gc_content", None, "Only the case")
     standings = map(cohort.standing, ("ann", "bo"))
     assert [(each.score, each.remarks[0].text) for each in standings] == [
         (3, "Only the case"),
@@ -152,14 +152,14 @@ def test_a_group_is_marked_once_and_a_member_may_differ(run, out):
     cohort = run(own_work("red", "cy"))
     assert len(rows_of(out / "marks.csv")) == 4 and cohort.authors == ["ann", "cy"]
     mark_in_full(cohort)
-    adjustments.override(cohort, "Ann", ["bo"], "Q1c", 0, "Did not take part")
+    Staff(cohort, "Ann").override(["bo"], "Q1c", 0, "Did not take part")
     assert totals(cohort, "ann", "bo", "cy") == [9, 8, 10]
 
 
 def test_one_mark_rewrites_one_report_from_the_folder_alone(cohort, monkeypatch):
     made = []
     monkeypatch.setattr(outputs, "report_page", lambda _, each: made.append(each.student.id) or "")
-    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["7"], "Q1b", full=True)
     with Cohort(cohort.folder) as other:
         write_outputs(other)
         write_outputs(other)

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from autograder.classroom.marking import actions, adjustments, publishing
+from autograder.classroom.marking import publishing
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.log import Clash
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import open_class, run_class
@@ -47,7 +48,7 @@ def give(course, out, tmp_path):
             cohort = opened.enter_context(run_class(options).cohort)
             for question in cohort.paper.written if marks else ():
                 if left := [s for s in cohort.authors if question in cohort.standing(s).pending]:
-                    actions.mark(cohort, "Ann", left, question, full=True)
+                    Staff(cohort, "Ann").mark(left, question, full=True)
             return cohort
 
         yield give
@@ -59,7 +60,7 @@ def total(cohort, student="ann"):
 
 def settle(cohort, keep, student="ann"):
     (lapse,) = cohort.standing(student).lapses
-    return adjustments.settle_lapse(cohort, "Bo", student, lapse.entry.order, keep)
+    return Staff(cohort, "Bo").settle_lapse(student, lapse.entry.order, keep)
 
 
 def attention(cohort):
@@ -80,7 +81,7 @@ def test_an_absent_students_zero_lapses_when_their_work_arrives(give, out, how, 
     (out / "roster.csv").write_text("id\nann\nbo\n")
     cohort, zero = give(work("bo/")), 'override = [{ student = "ann", points = 0, reason = "No" }]'
     if how == "site":
-        adjustments.override(cohort, "Bo", ["ann"], "", 0, "Nothing was handed in")
+        Staff(cohort, "Bo").override(["ann"], "", 0, "Nothing was handed in")
     elif how == "policy":
         assert total(give(policy=zero)) == 0
     cohort = give(work("ann/"), policy=None if how == "site" else zero)
@@ -92,7 +93,7 @@ def test_an_absent_students_zero_lapses_when_their_work_arrives(give, out, how, 
 @pytest.mark.parametrize("check", ["", HIDDEN])
 def test_an_appeal_is_no_cap(give, check):
     cohort = give(work("ann/", PARTLY))
-    adjustments.override(cohort, "Bo", ["ann"], "gc_content", 2, "Appeal", check)
+    Staff(cohort, "Bo").override(["ann"], "gc_content", 2, "Appeal", check)
     raised = total(cohort)
     unrelated = PARTLY + b"\ndef spare():\n    return 1\n\nprint(spare())\n"
     assert total(give(work("ann/", unrelated))) == raised == (7 if check else 6)
@@ -100,7 +101,7 @@ def test_an_appeal_is_no_cap(give, check):
     assert total(cohort) is None
     settle(cohort, keep=False)
     assert total(cohort) == 10
-    adjustments.withdraw_attempt(cohort, "Bo", "ann", ids(cohort)[-1])
+    Staff(cohort, "Bo").withdraw_attempt("ann", ids(cohort)[-1])
     assert total(cohort) == raised
 
 
@@ -108,7 +109,7 @@ def test_an_appeal_is_no_cap(give, check):
 def test_a_function_is_judged_with_its_helpers_and_constants(give, other):
     code = "BASES = 'GC'\ndef count(s):\n    return sum(map(s.count, BASES))\n"
     code += "def gc_content(s):\n    return count(s) / len(s)\n"
-    adjustments.credit(give(work("ann/", code.encode())), "Bo", ["ann"], "gc_content", 4, "Case")
+    Staff(give(work("ann/", code.encode())), "Bo").credit(["ann"], "gc_content", 4, "Case")
     cohort = give(work("ann/", code.replace(*other).encode()))
     assert total(cohort) is None and not cohort.standing("ann").remarks
 
@@ -126,7 +127,7 @@ def test_a_release_is_for_one_attempt(give):
     assert total(give(TIED, policy)) == 4
     cohort = give(TIED | {"ann/b/composition.py": ANOTHER_WAY})
     assert total(cohort) is None and "The total waits for staff" in report(cohort)
-    adjustments.release(cohort, "Bo", "ann")
+    Staff(cohort, "Bo").release("ann")
     assert "Total: 4 of 10" in report(cohort) and "waits for staff" not in report(cohort)
 
 
@@ -147,10 +148,10 @@ def test_a_latecomer_alone_changes_nobody_else(give, out):
 def test_the_better_attempt_can_count(give):
     nearly = work("ann/", RIGHT, b"## 1b\nNo idea.\n## 1c\nStreptomyces.\n")
     cohort = give(nearly, RULES, at=ON_TIME)
-    actions.mark(cohort, "Ann", ["ann"], "Q1b", points=1)
+    Staff(cohort, "Ann").mark(["ann"], "Q1b", points=1)
     cohort = give(work("ann/"), at=TEN_DAYS_LATE)
     assert total(cohort) == 5
-    choice = adjustments.choose(cohort, "Bo", "ann", ids(cohort)[0])
+    choice = Staff(cohort, "Bo").choose("ann", ids(cohort)[0])
     assert total(cohort) == 8 and "attempt 1 of 2" in report(cohort)
     cohort.log.undo(choice.id, "Bo")
     assert total(give(policy=RULES + 'attempt = "best"')) == 8
@@ -158,10 +159,10 @@ def test_the_better_attempt_can_count(give):
 
 def test_the_best_is_final_once_nothing_pending_could_beat_it(give):
     cohort = give(work("ann/"), 'attempt = "best"')
-    actions.mark(cohort, "Ann", ["ann"], "Q1b", points=2)
+    Staff(cohort, "Ann").mark(["ann"], "Q1b", points=2)
     cohort = give(work("ann/", write_up=b"## 1b\nNew.\n## 1c\nStreptomyces.\n"), marks=False)
     assert cohort.standing("ann").pending == ["Q1b"]
-    actions.mark(cohort, "Ann", ["ann"], "Q1b", points=1)
+    Staff(cohort, "Ann").mark(["ann"], "Q1b", points=1)
     assert (total(cohort), cohort.answer("ann", "Q1b").text) == (9, "Mutation bias.")
     assert total(give(work("ann/", PARTLY, b"## 1b\nNewer."), marks=False)) == 9
     assert total(give({"ann.zip": b"cut short"})) is None  # it might be worth 10
@@ -195,7 +196,7 @@ def test_a_download_that_was_given_by_mistake_is_withdrawn(give, out):
     give(work("ann/") | work("bo/"))
     wrong = work("ann/", PARTLY) | work("bo/") | work("stranger/", PARTLY, b"Other.")
     cohort = give(wrong)
-    withdrawal = adjustments.withdraw_download(cohort, "Bo", 2)
+    withdrawal = Staff(cohort, "Bo").withdraw_download(2)
     assert "was withdrawn" in give(wrong).notices[0]
     assert columns(out, "total") == {"ann": ("10",), "bo": ("10",)}
     cohort.log.undo(withdrawal.id, "Bo")
@@ -272,7 +273,7 @@ def test_a_harmed_log_stops_every_total_until_staff_act(give, out, harm):
     path = out / "decisions.sqlite"
     cohort = give(work("ann/"))
     older = path.read_bytes()
-    adjustments.override(cohort, "Bo", ["ann"], "", 0, "Copied")
+    Staff(cohort, "Bo").override(["ann"], "", 0, "Copied")
     write_outputs(cohort)
     cohort.close()
     latest = path.read_bytes()
@@ -304,25 +305,25 @@ def test_a_folder_put_back_beside_a_newer_sheet_stops_too(give, out, tmp_path):
 
 def test_decisions_of_different_kinds_do_not_replace_each_other(give):
     cohort = give(work("ann/", PARTLY))
-    adjustments.credit(cohort, "Bo", ["ann"], "gc_content", None, "Mind the case")
+    Staff(cohort, "Bo").credit(["ann"], "gc_content", None, "Mind the case")
     assert "Mind the case" in report(cohort) and "is set to" not in report(cohort)
-    adjustments.override(cohort, "Bo", ["ann"], "gc_content", 1, "Appeal", HIDDEN)
+    Staff(cohort, "Bo").override(["ann"], "gc_content", 1, "Appeal", HIDDEN)
     for _ in range(2):
-        adjustments.bonus(cohort, "Bo", ["ann"], 1, "A typo")
+        Staff(cohort, "Bo").bonus(["ann"], 1, "A typo")
     assert total(cohort) == 8 and "Mind the case" in report(cohort)
 
 
 def test_a_decision_that_would_change_nothing_says_so(give):
     cohort = give(work("ann/", PARTLY))
-    adjustments.credit(cohort, "Bo", ["ann"], "gc_content", 4, "Only the case")
+    Staff(cohort, "Bo").credit(["ann"], "gc_content", 4, "Only the case")
     with pytest.raises(Refused, match=r"change nothing.*Staff give gc_content 4"):
-        adjustments.override(cohort, "Bo", ["ann"], "gc_content", 0.5, "Appeal", HIDDEN)
-    adjustments.override(cohort, "Bo", ["ann"], "", 3, "Agreed")
+        Staff(cohort, "Bo").override(["ann"], "gc_content", 0.5, "Appeal", HIDDEN)
+    Staff(cohort, "Bo").override(["ann"], "", 3, "Agreed")
     with pytest.raises(Refused, match="total of ann is set to 3"):
-        adjustments.override(cohort, "Bo", ["ann"], "gc_content", 6, "Appeal")
+        Staff(cohort, "Bo").override(["ann"], "gc_content", 6, "Appeal")
     with pytest.raises(Refused, match="total of ann is set to 3"):
-        adjustments.bonus(cohort, "Bo", ["ann"], 1, "A talk")
-    assert "changes no mark" in adjustments.bonus(cohort, "Bo", None, 1, "A typo").what
+        Staff(cohort, "Bo").bonus(["ann"], 1, "A talk")
+    assert "changes no mark" in Staff(cohort, "Bo").bonus(None, 1, "A typo").what
     for question in ("", "gc_content"):
         entry = f'[[override]]\nstudent = "ann"\nquestion = "{question}"\npoints = 5\nreason = "So"'
         assert "changes nothing" in attention(give(policy=entry))
@@ -330,22 +331,22 @@ def test_a_decision_that_would_change_nothing_says_so(give):
 
 def test_the_second_of_two_markers_is_shown_both_decisions(give):
     cohort = give(work("ann/", PARTLY))
-    first = adjustments.credit(cohort, "Bo", ["ann"], "gc_content", 4, "Close", replaces="")
+    first = Staff(cohort, "Bo", []).credit(["ann"], "gc_content", 4, "Close")
     with pytest.raises(Clash, match=r"Bo .*Gave 4 .*Gave 2"):
-        adjustments.credit(cohort, "Cy", ["ann"], "gc_content", 2, "Far", replaces="")
-    adjustments.credit(cohort, "Cy", ["ann"], "gc_content", 2, "Far", replaces=first.tag)
+        Staff(cohort, "Cy", []).credit(["ann"], "gc_content", 2, "Far")
+    Staff(cohort, "Cy", [first.tag]).credit(["ann"], "gc_content", 2, "Far")
     assert total(cohort) == 6
 
 
 def test_a_report_follows_an_appeal(give, out):
     cohort = give(work("ann/", PARTLY) | work("bo/", PARTLY), published=True)
-    actions.mark(cohort, "Ann", ["ann"], "Q1b")
+    Staff(cohort, "Ann").mark(["ann"], "Q1b")
     assert re.search(f"Fix first.*{HIDDEN}", report(cohort)) and "✗" in report(cohort)
-    adjustments.override(cohort, "Bo", ["ann"], "gc_content", 5, "Appeal", HIDDEN)
-    adjustments.override(cohort, "Bo", ["ann"], "Q1b", 3, "Appeal")
+    Staff(cohort, "Bo").override(["ann"], "gc_content", 5, "Appeal", HIDDEN)
+    Staff(cohort, "Bo").override(["ann"], "Q1b", 3, "Appeal")
     page = report(cohort)
     assert "5/5" in page and not re.search("Fix first|points were lost|failed</span>|✗", page)
-    adjustments.override(cohort, "Bo", None, "Q1c", 0, "Unfair")
+    Staff(cohort, "Bo").override(None, "Q1c", 0, "Unfair")
     write_outputs(cohort)
     assert (out / "index.html").read_text().count("(override)") == 1
 
@@ -385,5 +386,5 @@ def test_an_override_of_a_typed_answer_is_about_that_answer_alone(give, course):
     def typed(first, second):
         return give(work("ann/") | {"ann/answers.toml": f"p1a = {first}\np1d = {second}".encode()})
 
-    adjustments.override(typed(0.4, 3), "Bo", ["ann"], "answers.toml", 0.25, "Close", "p1a")
+    Staff(typed(0.4, 3), "Bo").override(["ann"], "answers.toml", 0.25, "Close", "p1a")
     assert [total(typed(0.4, 0.75)), total(typed(9, 0.75))] == [9.75, None]

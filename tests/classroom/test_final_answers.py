@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from autograder.classroom.marking import actions, publishing
+from autograder.classroom.marking import publishing
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.site.live.queues import Queue
@@ -65,9 +66,9 @@ def test_an_answer_with_only_a_formula_is_not_blank_and_other_formulas_are_not_a
 
 
 def test_a_persons_mark_wins_until_it_is_undone(cohort):
-    action = actions.mark(cohort, "Ann", ["right"], "Q1c")
-    actions.mark(cohort, "Ann", ["wrong"], "Q1c", full=True)
-    actions.withdraw(cohort, "Ann", ["terse"], "Q1c")
+    action = Staff(cohort, "Ann").mark(["right"], "Q1c")
+    Staff(cohort, "Ann").mark(["wrong"], "Q1c", full=True)
+    Staff(cohort, "Ann").withdraw(["terse"], "Q1c")
     assert [points(cohort, "Q1c")[each] for each in ("right", "wrong", "terse")] == [0, 1, None]
     cohort.log.undo(action.id, "Ann")
     assert points(cohort, "Q1c")["right"] == 1
@@ -75,7 +76,7 @@ def test_a_persons_mark_wins_until_it_is_undone(cohort):
 
 def test_a_criterion_that_staff_reword_is_theirs_to_tick(cohort):
     [old] = cohort.criteria("Q1c")
-    actions.set_rubric(cohort, "Ann", "Q1c", [RubricItem(id=old.id, text="Explains it.", points=1)])
+    Staff(cohort, "Ann").set_rubric("Q1c", [RubricItem(id=old.id, text="Explains it.", points=1)])
     assert points(cohort, "Q1c")["right"] is None
 
 
@@ -99,7 +100,7 @@ def test_what_a_person_types_beside_an_automatic_mark_counts(cohort, out, typed,
 
 
 def test_a_report_gives_nothing_away_before_publication(cohort, out):
-    actions.mark(cohort, "Ann", ["right", "wrong"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["right", "wrong"], "Q1b", full=True)
     for student in ("right", "wrong"):
         page = report(cohort, student)
         assert "Pending: 1 written mark. So far: 9 of 10" in page and "✓ +" not in page
@@ -115,7 +116,7 @@ def test_earlier_work_and_marks_are_kept_when_final_answers_are_added(run, tmp_p
     files |= {"paper/composition.py": RIGHT, "paper/answers.pdf": b"%PDF-1.4"}
     cohort = run(files, course=course)
     for question in cohort.paper.written:
-        actions.mark(cohort, "Ann", list(cohort.students), question, points=0.5)
+        Staff(cohort, "Ann").mark(list(cohort.students), question, points=0.5)
     write_outputs(cohort)
     before = gradebook(cohort.folder)
     assert {row["total"] for row in before.values()} == {"7"}

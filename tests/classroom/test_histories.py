@@ -22,7 +22,8 @@ from hypothesis.stateful import (
 
 from autograder.classroom.batch import workers
 from autograder.classroom.batch.job import UploadGrader
-from autograder.classroom.marking import actions, adjustments, publishing
+from autograder.classroom.marking import publishing
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import open_class, run_class
 from autograder.classroom.settings import Options
@@ -133,7 +134,7 @@ class History(RuleBasedStateMachine):
         changed = deepcopy(self.model)
         changed.facts += facts
         try:
-            done = action(self.cohort, "Ann", *arguments, **options)
+            done = action(Staff(self.cohort, "Ann"), *arguments, **options)
         except Refused:
             assert all(changed.outcome(s).total == self.model.outcome(s).total for s in NAMES)
         else:
@@ -182,7 +183,7 @@ class History(RuleBasedStateMachine):
     def mark_on_the_site(self, student, points):
         if answer := self.work_of(student, "mark"):
             facts, comment = [Fact("mark", student, answer, points)], self.reason(answer)
-            self.on_site(facts, actions.mark, [student], "Q1b", points=points, comment=comment)
+            self.on_site(facts, Staff.mark, [student], "Q1b", points=points, comment=comment)
 
     @rule(student=STUDENTS, points=MARKS, uploads=st.none() | UPLOADS)
     def mark_in_the_sheet(self, student, points, uploads):
@@ -206,23 +207,23 @@ class History(RuleBasedStateMachine):
         if seen := self.work_of(student, kind):
             points = pick(values, at)
             given = [student], question, points, self.reason(seen), check
-            self.on_site([Fact(kind, student, seen, points)], adjustments.override, *given)
+            self.on_site([Fact(kind, student, seen, points)], Staff.override, *given)
 
     @rule(student=STUDENTS)
     def credit(self, student):
         if code := self.work_of(student, "credit"):
             given = [student], "gc_content", 4, self.reason(code)
-            self.on_site([Fact("credit", student, code, 4)], adjustments.credit, *given)
+            self.on_site([Fact("credit", student, code, 4)], Staff.credit, *given)
 
     @rule(student=STUDENTS | st.just(""))
     def bonus(self, student):
         whom = [student] if student else None
-        self.on_site([Fact("bonus", student, None, 0.5)], adjustments.bonus, whom, 0.5, "A typo")
+        self.on_site([Fact("bonus", student, None, 0.5)], Staff.bonus, whom, 0.5, "A typo")
 
     @rule(student=STUDENTS)
     def release(self, student):
         if hand_in := self.work_of(student, "release"):
-            self.on_site([Fact("release", student, hand_in, True)], adjustments.release, student)
+            self.on_site([Fact("release", student, hand_in, True)], Staff.release, student)
 
     @rule(student=STUDENTS, day=st.integers(0, 3), in_policy=st.booleans())
     def enter_a_time(self, student, day, in_policy):
@@ -235,7 +236,7 @@ class History(RuleBasedStateMachine):
                 self.model.facts.append(fact._replace(origin="policy"))
                 self.run()
             else:
-                self.on_site([fact], adjustments.set_time, student, self.attempt_id(hand_in), at)
+                self.on_site([fact], Staff.set_time, student, self.attempt_id(hand_in), at)
 
     @rule(keep=st.booleans())
     def settle_what_has_lapsed(self, keep):
@@ -252,7 +253,7 @@ class History(RuleBasedStateMachine):
                 if keep and kind in OVERRIDES:
                     self.seen[old.reason].add(seen)
                 facts = [Fact(kind, student, seen, value if keep else None, old.origin)]
-                self.on_site(facts, adjustments.settle_lapse, student, lapse.entry.order, keep)
+                self.on_site(facts, Staff.settle_lapse, student, lapse.entry.order, keep)
                 if old.origin == "policy":  # it ends with the entry, so is not undone here
                     self.undoable.pop()
 
@@ -260,15 +261,15 @@ class History(RuleBasedStateMachine):
     def choose_or_withdraw_an_attempt(self, student, at, choose):
         if own := self.model.hand_ins(student):
             hand_in = pick(own, at)
-            fact, action = Fact("withdrawn", student, hand_in, True), adjustments.withdraw_attempt
+            fact, action = Fact("withdrawn", student, hand_in, True), Staff.withdraw_attempt
             if choose:
-                fact, action = Fact("choice", student, None, hand_in), adjustments.choose
+                fact, action = Fact("choice", student, None, hand_in), Staff.choose
             self.on_site([fact], action, student, self.attempt_id(hand_in))
 
     @rule(at=PICKS)
     def withdraw_a_download(self, at):
         if later := [number for number in self.model.downloads if number > 1]:
-            adjustments.withdraw_download(self.cohort, "Ann", number := pick(later, at))
+            Staff(self.cohort, "Ann").withdraw_download(number := pick(later, at))
             del self.model.downloads[number]
 
     @rule(at=PICKS)

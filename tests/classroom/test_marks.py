@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking import actions, sheet_import
+from autograder.classroom.marking import sheet_import
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import file_stem
@@ -70,7 +71,7 @@ def test_a_bad_mark_costs_its_own_row_and_stays_in_the_sheet(cohort, sheet, mark
     assert marks.keys() == GIVEN.keys() - {("7", "Q1b")}
     assert problem.startswith("marks.csv, row ") and typed in problem
     assert row_of(rows_of(sheet), "7")["mark"] == typed
-    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["7"], "Q1b", full=True)
     assert read(cohort)[1] == [] and row_of(rows_of(sheet), "7")["mark"] == "3"
 
 
@@ -97,7 +98,7 @@ def test_changes_to_marks_are_named(cohort, marked):
 
 
 def test_an_older_copy_undoes_nothing(cohort, sheet, unmarked, marked):
-    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["7"], "Q1b", full=True)
     row_of(unmarked, "7", "Q1c")["mark"] = "1"
     for older in (unmarked, marked):
         save_rows(sheet, older)
@@ -131,7 +132,7 @@ def test_a_copy_that_stays_in_the_folder_is_read_once(cohort, unmarked):
     row_of(unmarked, "7")["mark"] = "2"
     save_rows(copy := cohort.folder / "marks_upload.csv", unmarked)
     assert read(cohort) == ({("7", "Q1b"): (2, "")}, [])
-    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["7"], "Q1b", full=True)
     copy = copy.rename(cohort.folder / "renamed.csv")
     assert read(cohort) == ({("7", "Q1b"): (3, "")}, [])
     row_of(unmarked, "7")["comment"] = "Good"
@@ -165,7 +166,7 @@ def test_a_renamed_copy_with_an_earlier_mark_is_shown_beside_the_one_in_force(co
         assert mark is None and "for one answer, 0 and 1" in problem
     with Cohort(cohort.folder) as another:
         assert another.marked("7", "Q1b").waits_for == problem
-    choice = actions.mark(cohort, "Bo", ["7"], "Q1b", points=2)
+    choice = Staff(cohort, "Bo").mark(["7"], "Q1b", points=2)
     assert read(cohort) == read(cohort) == ({("7", "Q1b"): (2, "")}, [])
     cohort.log.undo(choice.id, "Bo")
     assert read(cohort) == ({}, [problem])
@@ -216,7 +217,7 @@ def test_a_mark_made_on_the_site_while_the_sheets_are_read_is_not_replaced(cohor
     def mark_meanwhile(*_):
         monkeypatch.undo()
         with Cohort(cohort.folder) as site:
-            actions.mark(site, "Ann", ["7"], "Q1b", points=1)
+            Staff(site, "Ann").mark(["7"], "Q1b", points=1)
 
     monkeypatch.setattr(sheet_import, "back_up", mark_meanwhile)
     marks, (problem,) = read(cohort)
@@ -225,7 +226,7 @@ def test_a_mark_made_on_the_site_while_the_sheets_are_read_is_not_replaced(cohor
 
 def test_what_is_typed_while_the_site_runs_is_not_written_over(cohort, sheet):
     enter_marks(cohort.folder, {("7", "Q1b"): 2})
-    actions.mark(cohort, "Ann", ["007"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["007"], "Q1b", full=True)
     write_outputs(cohort)
     assert [row_of(rows_of(sheet), student)["mark"] for student in ("007", "7")] == ["3", "2"]
 
@@ -233,9 +234,6 @@ def test_what_is_typed_while_the_site_runs_is_not_written_over(cohort, sheet):
 def test_a_second_mark_column_is_refused(cohort, sheet, unmarked):
     save_rows(sheet, [row | {"Mark ": "1"} for row in unmarked])
     assert read(cohort) == ({}, ["marks.csv has 2 columns called mark. Keep one."])
-    save_rows(sheet, [row | {"Mark 2": "1"} for row in unmarked])
-    read(cohort)
-    assert cohort.notices == ['marks.csv: the column "Mark 2" is not read, only "mark".']
 
 
 @pytest.mark.parametrize(
@@ -259,7 +257,7 @@ def test_a_comment_never_reaches_a_student_garbled(cohort, sheet, unmarked, comm
 
 
 def test_an_encoding_that_lacks_a_comments_letters_does_not_change_it(cohort, sheet):
-    actions.mark(cohort, "Ann", ["7"], "Q1b", full=True, comment="σ², not σ")
+    Staff(cohort, "Ann").mark(["7"], "Q1b", full=True, comment="σ², not σ")
     export_sheet(cohort)
     save_rows(sheet, rows_of(sheet), encoding="ascii")
     assert read(cohort) == ({("7", "Q1b"): (3, "σ², not σ")}, [])
@@ -286,7 +284,7 @@ def test_marks_typed_into_the_gradebook_are_set_aside_and_named(cohort):
     (kept,) = cohort.folder.glob("edited-*")
     assert rows_of(kept) == rows and kept.name in cohort.errors[0]
     kept.rename(cohort.folder / "gradebook (Ann).csv")
-    assert read(cohort)[1] == [] and cohort.notices[0].startswith("gradebook (Ann).csv is not read")
+    assert read(cohort) == ({}, [])
 
 
 @pytest.mark.parametrize(
@@ -315,7 +313,7 @@ def test_the_last_decision_holds_whatever_befalls_the_sheet(graded_folder, tmp_p
     with Cohort(folder) as cohort:
         for step, (student, question), (points, comment) in steps:
             if step == "site":
-                actions.mark(cohort, "Ann", [student], question, points=points, comment=comment)
+                Staff(cohort, "Ann").mark([student], question, points=points, comment=comment)
             elif step == "sheet":
                 enter_marks(folder, {(student, question): (points, comment)}, replace=True)
             elif step == "older copy":

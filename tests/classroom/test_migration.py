@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.run import open_class, run_class
 from autograder.classroom.settings import Options
 from autograder.errors import Refused
@@ -52,7 +52,7 @@ def test_it_opens_whole(run, out, files):
     assert marks_of(cohort)["bo", "Q1b"] == (1.5, "Très bien, but why?")
     assert marks_of(cohort)["bo", "Q1c"] == (1, "From a copy")
     assert any("(flo) had the mark 1, which was cleared" in notice for notice in cohort.notices)
-    actions.mark(cohort, "Ann", ["cy"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["cy"], "Q1b", full=True)
     for name in ("marks.csv", "second marker.csv", ".state.sqlite"):
         cohort.close()
         (out / name).unlink()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom.marking import actions, adjustments
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.outputs import write_outputs
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
@@ -70,7 +70,7 @@ def test_a_sheet_without_codes_does_not_mark_a_changed_answer(run, out, name, is
 
 def test_marks_follow_a_renamed_folder_without_the_cache(run, out):
     cohort = run(FILES | own_work("cy"))
-    adjustments.bonus(cohort, "Ann", ["ann"], 1, "A fine plot")
+    Staff(cohort, "Ann").bonus(["ann"], 1, "A fine plot")
     enter_marks(out, full_marks("ann", "bo", "cy"))
     cohort.close()
     (out / ".state.sqlite").unlink()
@@ -83,7 +83,7 @@ def test_marks_follow_a_renamed_folder_without_the_cache(run, out):
     for _ in range(2):
         run(renamed)
         assert columns(out, "Q1b") == {"1042": ("3",), "1057": ("3",), "cy": ("3",)}
-    actions.mark(run(renamed), "Ann", ["1042"], "Q1b", points=2)
+    Staff(run(renamed), "Ann").mark(["1042"], "Q1b", points=2)
     assert run(FILES | own_work("cy")).standing("ann").total == 10  # the later mark, and the bonus
 
 
@@ -94,7 +94,7 @@ def test_a_latecomer_who_has_copied_is_not_taken_for_the_author(run, out):
 
 def test_marks_wait_when_a_questions_points_change(run, out, course):
     cohort = run(FILES, course=course)
-    actions.mark(cohort, "Ann", ["bo"], "Q1b", [cohort.criteria("Q1b")[0].id], adjustment=-1.5)
+    Staff(cohort, "Ann").mark(["bo"], "Q1b", [cohort.criteria("Q1b")[0].id], adjustment=-1.5)
     enter_marks(out, {("ann", "Q1b"): 3})
     reword(course / "solutions/gc/assignment.toml", "points = 10", "points = 11")
     reword(course / "solutions/gc/assignment.toml", "points = 3", "points = 4")
@@ -103,7 +103,7 @@ def test_marks_wait_when_a_questions_points_change(run, out, course):
     reword(course / "solutions/gc/rubric.toml", "points = 3", "points = 4")
     cohort = run(FILES, course=course)
     assert not marks_of(cohort) and "marked out of 3" in (out / "index.html").read_text()
-    scaling = actions.carry_over(cohort, "Ann", "Q1b", scale=True)
+    scaling = Staff(cohort, "Ann").carry_over("Q1b", scale=True)
     assert marks_of(cohort) == {("ann", "Q1b"): (4, ""), ("bo", "Q1b"): (2, "")}
     cohort.log.undo(scaling.id, "Ann")
     enter_marks(out, {("ann", "Q1b"): 3})
@@ -115,7 +115,7 @@ def test_ticks_follow_their_criteria_through_a_new_rubric_file(run, course):
     why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
     reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
     cohort = run(FILES, course=course)
-    actions.mark(cohort, "Ann", ["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
+    Staff(cohort, "Ann").mark(["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
     reword(rubric, f"{why}, {case}", f"{case}, {why.replace('Why', 'How')}")
     assert marks_of(run(FILES, course=course)) == {("ann", "Q1b"): (2, "")}
     reword(rubric, '2, text = "How." }', '1, text = "One." }, { points = 1, text = "Two." }')
@@ -127,7 +127,7 @@ def test_criteria_that_keep_their_places_and_points_keep_their_ticks(run, course
     why, case = '{ points = 2, text = "Why." }', '{ points = 1, text = "A case." }'
     reword(rubric, '{ points = 3, text = "Names a mechanism." }', f"{why}, {case}")
     cohort = run(FILES, course=course)
-    actions.mark(cohort, "Ann", ["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
+    Staff(cohort, "Ann").mark(["ann"], "Q1b", [cohort.criteria("Q1b")[0].id])
     reword(rubric, '"Why."', '"Says why.", note = "Any cause will do."')
     reword(rubric, '"A case."', '"Gives a case."')
     marked = run(FILES, course=course).marked("ann", "Q1b")
@@ -141,7 +141,7 @@ def test_a_note_is_shown_to_staff_and_to_no_student(run, out, course):
     note = "Accept <any> cause"
     reword(course / "solutions/gc/rubric.toml", 'mechanism."', f'mechanism.", note = "{note}"')
     cohort = run(FILES, course=course, published=True)
-    actions.mark(cohort, "Ann", cohort.authors, "Q1b", full=True)
+    Staff(cohort, "Ann").mark(cohort.authors, "Q1b", full=True)
     write_outputs(cohort)
     pages = {path: path.read_text() for path in out.rglob("*.html")}
     assert "Names a mechanism." in pages[out / "reports/ann.html"]
@@ -153,7 +153,7 @@ def test_a_note_is_shown_to_staff_and_to_no_student(run, out, course):
 
 def test_marks_outlast_a_line_that_is_added_to_a_prompt(run, course):
     files = work("ann/", write_up=b"## 1b (3 points)\n> Why does GC content vary?\n")
-    actions.mark(run(files, course=course), "Ann", ["ann"], "Q1b")
+    Staff(run(files, course=course), "Ann").mark(["ann"], "Q1b")
     reword(course / "solutions/gc/assignment.toml", "vary?", r"vary?\nExplain.")
     assert marks_of(run(files, course=course)) == {("ann", "Q1b"): (0, "")}
 

@@ -10,7 +10,7 @@ import pytest
 from autograder.classroom.database import locked
 from autograder.classroom.demo_work import own_code
 from autograder.classroom.made_up import write_class
-from autograder.classroom.marking import adjustments
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.decisions import Setting
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.run import RUN_LOCK
@@ -184,7 +184,7 @@ def test_the_same_marks_as_grading_each_alone(run, out, gc, launcher, tmp_path):
     run(files | work("with/gc/") | work("with/other/", PARTLY), as_zip=False)
     assert gradebook(out)["with"]["score"] == "6"
     cohort = run(files, as_zip=False)
-    adjustments.withdraw_download(cohort, "Ann", 1)
+    Staff(cohort, "Ann").withdraw_download(1)
     write_outputs(cohort)
     assert not (out / "reports/with.html").exists()
     paths = sorted((tmp_path / "download").iterdir())

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking import adjustments
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
 from autograder.classroom.model.results import CheckScore, Outcome, Summary
@@ -130,7 +130,7 @@ def test_a_resubmission_takes_days_and_its_withdrawal_gives_them_back(late):
     late.hand_in("one", {"ann": 3}, RIGHT + b"# again")
     assert late.ann() == (["6", "4.8", "4.8"], 3)
     with late.open("one") as cohort:
-        adjustments.withdraw_attempt(cohort, "Di", "ann", cohort.standing("ann").attempt_id)
+        Staff(cohort, "Di").withdraw_attempt("ann", cohort.standing("ann").attempt_id)
     assert late.ann() == (["6", "5.4", "4.8"], 3)
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment
@@ -166,7 +166,7 @@ def test_a_class_of_two_sections(gc, run):
 
 def test_marking_and_reports_show_each_students_own_edition(gc, run, page):  # noqa: F811
     cohort = run({"ann": work(gc, A, A), "bo": work(gc, B, B)}, editions=[B])
-    actions.mark(cohort, "Ann", ["bo"], "Q1b", [cohort.criteria("Q1b")[0].id])
+    Staff(cohort, "Ann").mark(["bo"], "Q1b", [cohort.criteria("Q1b")[0].id])
     cohort = run({}, editions=[A, B], published=True)
     assert cohort.standing("bo").total == 10  # the tick has outlasted both criteria's new words
     report = (cohort.folder / "reports" / f"{cohort.students['bo'].stem}.html").read_text()

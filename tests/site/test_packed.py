@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.run import run_class
@@ -172,8 +172,8 @@ def test_a_mark_is_saved_against_the_rubric_that_was_seen(page, server, cohort):
     open_answer(page, server.link, "ann")
     old = cohort.criteria(Q)
     extra = RubricItem(text="Slips.", points=-1)
-    first = actions.set_rubric(cohort, "Ben", Q, [*old, extra])
-    actions.set_rubric(cohort, "Ben", Q, [*old, extra.model_copy(update={"points": -2})])
+    first = Staff(cohort, "Ben").set_rubric(Q, [*old, extra])
+    Staff(cohort, "Ben").set_rubric(Q, [*old, extra.model_copy(update={"points": -2})])
     press(page, "1", "Enter")
     expect(page.get_by_role("alert")).to_contain_text("The rubric has changed")
     page.goto(f"{server.link}history")
@@ -186,7 +186,7 @@ def test_a_mark_is_saved_against_the_rubric_that_was_seen(page, server, cohort):
 def test_only_an_answer_that_changed_comes_back_and_one_key_keeps_its_mark(page, packed, out):
     with Cohort(out) as cohort:
         for question in cohort.paper.written:
-            actions.mark(cohort, "Ann", cohort.authors, question, adjustment=1, comment="Fair.")
+            Staff(cohort, "Ann").mark(cohort.authors, question, adjustment=1, comment="Fair.")
     name = next(name for name in packed if name.endswith(".ipynb"))
     again = packed | {
         "probability.py": packed["probability.py"] + b"# Mended.\n",
@@ -230,7 +230,7 @@ def test_credit_reopens_as_it_was_saved_and_no_form_starts_at_the_total(page, se
 
 def test_publishing_says_who_is_left_out_and_gives_the_reports(page, server, cohort):
     for question in cohort.paper.written:
-        actions.mark(cohort, "Ann", ["ann", "bob"], question, full=True)
+        Staff(cohort, "Ann").mark(["ann", "bob"], question, full=True)
     page.goto(server.link)
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_role("button", name="Take back")).to_be_in_viewport()
@@ -244,7 +244,7 @@ def test_publishing_says_who_is_left_out_and_gives_the_reports(page, server, coh
 
 
 def test_a_marker_is_no_rival_of_her_own(page, browser, server, cohort):
-    actions.mark(cohort, "Ann", [id for id in cohort.authors if id != "cyd"], Q)
+    Staff(cohort, "Ann").mark([id for id in cohort.authors if id != "cyd"], Q)
     page.goto(f"{server.link}mark/{Q}")
     with browser.new_context() as context:
         (other := context.new_page()).goto(f"{server.link}mark/{Q}")

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.marking import actions, adjustments, publishing
+from autograder.classroom.marking import publishing
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import EVERYONE, TOTAL, Override
 from autograder.classroom.site.live.queues import Queue, Queues
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page
@@ -33,7 +35,7 @@ def long_lived(graded, tmp_path_factory):
     """Each example goes on from where the last one left it."""
     with Cohort(shutil.copytree(graded, tmp_path_factory.mktemp("cohort") / "out")) as cohort:
         for question in cohort.paper.written:
-            actions.mark(cohort, "Ann", cohort.authors, question, full=True)
+            Staff(cohort, "Ann").mark(cohort.authors, question, full=True)
         yield cohort, Queues(cohort)
 
 
@@ -42,18 +44,25 @@ SHARES = st.sampled_from([0, 0.25, 0.5, 1])
 OVERRIDDEN = st.sampled_from([("gc_content", "", 7), ("gc_content", CHECK, 3), ("Q1b", "", 3)])
 
 
+def lift_overrides(cohort, who, scope, question):
+    for entry in cohort.log.in_force(Override, scope):
+        if entry.decision.question == question:
+            Staff(cohort, who).lift(entry.order)
+
+
 @settings(max_examples=25)
 @given(STUDENTS, st.booleans(), OVERRIDDEN, SHARES, SHARES, st.sampled_from([None, None, 5]))
 def test_headings_add_up_to_the_total(long_lived, who, for_all, what, share, bonus, total):
     (cohort, _), (question, check, worth) = long_lived, what
     with suppress(Refused):  # as it would change nothing
-        adjustments.override(
-            cohort, "Ann", None if for_all else who, question, share * worth, "Fair", check
+        Staff(cohort, "Ann").override(
+            None if for_all else who, question, share * worth, "Fair", check
         )
-    actions.mark(cohort, "Ann", who, "Q1c", adjustment=share)
-    adjustments.bonus(cohort, "Ann", None, bonus, "A typo")
-    with suppress(Refused):
-        adjustments.override(cohort, "Ann", who, "", total, "Agreed")
+    Staff(cohort, "Ann").mark(who, "Q1c", adjustment=share)
+    Staff(cohort, "Ann").bonus(None, bonus, "A typo")
+    lift_overrides(cohort, "Ann", who[0], TOTAL)
+    if total is not None:
+        Staff(cohort, "Ann").override(who, TOTAL, total, "Agreed")
     found = headings(report(cohort, who[0]))
     assert sum(found) == pytest.approx(cohort.standing(who[0]).total)
     assert 0 <= found[0] <= 9 and 0 <= found[1] <= 3
@@ -64,13 +73,13 @@ def test_headings_add_up_to_the_total(long_lived, who, for_all, what, share, bon
 def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
     cohort, queues = long_lived
     if step == "mark":
-        actions.mark(cohort, "Ben", who, "Q1c")
+        Staff(cohort, "Ben").mark(who, "Q1c")
     elif step == "withdraw":
-        actions.withdraw(cohort, "Ben", who, "Q1c")
-    elif step != "undo":
-        adjustments.override(
-            cohort, "Ben", None, "Q1c", 1 if step == "override" else None, "Unfair"
-        )
+        Staff(cohort, "Ben").withdraw(who, "Q1c")
+    elif step == "override":
+        Staff(cohort, "Ben").override(None, "Q1c", 1, "Unfair")
+    elif step == "lift":
+        lift_overrides(cohort, "Ben", EVERYONE, "Q1c")
     else:
         own = (each for each in cohort.log.actions if each.who == "Ben" and not each.undoes)
         for last in [each for each in own if not cohort.log.is_undone(each.id)][-1:]:
@@ -81,7 +90,7 @@ def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
 
 def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(cohort):
     mechanism, _ = cohort.criteria("Q1b")
-    actions.mark(cohort, "Ann", ["cytosine"], "Q1b", [mechanism.id], adjustment=-1)
+    Staff(cohort, "Ann").mark(["cytosine"], "Q1b", [mechanism.id], adjustment=-1)
     page = report(cohort, "cytosine")
     lost = re.findall(r'−([\d.]+)</td><td><a href="#(.*?)">(.*?)<', page)
     assert [(points, name) for points, _, name in lost] == [
@@ -101,9 +110,9 @@ def test_a_report_acknowledges_a_pdf(cohort):
 
 
 def test_a_groups_report_has_nothing_that_is_one_members_own(cohort):
-    adjustments.credit(cohort, "Ann", ["cytosine"], "gc_content", 6, "A slip")
-    adjustments.override(cohort, "Ann", ["cytosine"], "Q1b", 3, "Illness")
-    adjustments.bonus(cohort, "Ann", ["cytosine"], 1, "A talk")
+    Staff(cohort, "Ann").credit(["cytosine"], "gc_content", 6, "A slip")
+    Staff(cohort, "Ann").override(["cytosine"], "Q1b", 3, "Illness")
+    Staff(cohort, "Ann").bonus(["cytosine"], 1, "A talk")
     page = report(cohort, "cytosine", shared=True)
     assert "A slip" in page and headings(page) == [4, 2]
     assert not any(word in page for word in ("cytosine", "Illness", "A talk"))

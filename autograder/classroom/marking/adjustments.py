@@ -1,227 +1,150 @@
-"""What staff can decide of a student, beyond written marks. Each is one action in the log.
-
-Where `students` may be None, that stands for everyone, later uploads included. `replaces` is as for
-`DecisionLog.record`. A decision that would change no standing is refused, with the reason.
-"""
+"""What staff can decide of a student, beyond written marks. Each is one action in the log."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
+from autograder.classroom.marking.actions import Examiner, checked_text, require_range
 from autograder.classroom.marking.rubrics import new_id
-from autograder.classroom.marking.validation import (
-    checked_text,
-    known_students,
-    require_range,
-    with_teams,
-    worth_of,
-)
-from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.counting import work_out
-from autograder.classroom.model.decisions import (
-    EVERYONE,
-    TOTAL,
-    Attempt,
-    Bonus,
-    Choice,
-    Decision,
-    Excused,
-    HandInTime,
-    Judgement,
-    Override,
-    PartCredit,
-    Release,
-    Remark,
-    Withdrawal,
-)
-from autograder.classroom.model.log import Action, Replaces
-from autograder.classroom.model.standing import Lapse, Standing
+from autograder.classroom.model import decisions as kinds
+from autograder.classroom.model.decisions import EVERYONE, TOTAL, Choice, Decision, Judgement
+from autograder.classroom.model.log import Action
+from autograder.classroom.model.standing import Standing
 from autograder.classroom.sheets import number
 from autograder.errors import Refused
 from autograder.text import counted
 
-
-def override(
-    cohort: Cohort,
-    who: str,
-    students: Sequence[str] | None,
-    question: str,
-    points: float | None,
-    reason: str,
-    check: str = "",
-    replaces: Replaces = None,
-) -> Action:
-    """With None for `points`, this lifts an override."""
-    with cohort.lock:
-        chosen, subject = (
-            known_students(cohort, students),
-            f"{question}: {check}" if check else question,
-        )
-        did = f"Lifted the override of {subject or 'the total'}"
-        if points is not None:
-            require_range(points, 0, worth_of(cohort, question, check, students), "An override")
-            reason = checked_text(reason, "a reason")
-            did = f"Set {subject or 'the total'} to {number(points)}"
-            if question == TOTAL and students is None:
-                raise Refused("One total cannot be set for everyone. Give a bonus instead.")
-        new = Override(question=question, check=check, points=points or 0, reason=reason)
-        overrides = [_about(cohort, new.but(student=s, lifted=points is None)) for s in chosen]
-        return _record(cohort, who, f"{did} for {_whom(cohort, students)}", overrides, replaces)
+Whom = Sequence[str] | None  # None stands for everyone, later uploads included
+LIFTABLE = Judgement | kinds.Bonus | Choice | kinds.Excused | kinds.Withdrawal
 
 
-def credit(
-    cohort: Cohort,
-    who: str,
-    students: Sequence[str],
-    question: str,
-    points: float | None,
-    comment: str,
-    replaces: Replaces = None,
-) -> Action:
-    """At least `points` for work that fails, and a comment on it. With None, the comment alone."""
-    with cohort.lock:
-        members = with_teams(cohort, students)
-        require_range(points or 0, 0, worth_of(cohort, question, "", members), "Credit")
-        given: list[Judgement] = [
-            Remark(question=question, text=checked_text(comment, "a comment"))
-        ]
-        if points is not None:
-            given.insert(0, PartCredit(question=question, points=points))
-        decisions = [_about(cohort, each.but(student=s)) for s in members for each in given]
-        did = "Commented on" if points is None else f"Gave {number(points)} for"
-        what = f"{did} {question} of {_whom(cohort, members)}"
-        return _record(cohort, who, what, decisions, replaces)
+class Staff(Examiner):
+    """A decision that would change no standing is refused, with the reason."""
 
+    def override(
+        self, students: Whom, question: str, points: float, reason: str, check: str = ""
+    ) -> Action:
+        scopes, subject = self._scopes(students), f"{question}: {check}" if check else question
+        require_range(points, 0, self._worth(question, check, students), "An override")
+        reason = checked_text(reason, "a reason")
+        if question == TOTAL and students is None:
+            raise Refused("One total cannot be set for everyone. Give a bonus instead.")
+        new = kinds.Override(question=question, check=check, points=points, reason=reason)
+        what = f"Set {subject or 'the total'} to {number(points)} for {self._whom(students)}"
+        return self._decide(what, scopes, new)
 
-def bonus(
-    cohort: Cohort,
-    who: str,
-    students: Sequence[str] | None,
-    points: float,
-    reason: str,
-    id: str = "",
-) -> Action:
-    """Each adds to the others. A form that is sent twice has one `id`, and so gives one bonus."""
-    with cohort.lock:
-        require_range(points, 0, cohort.paper.manifest.points, "A bonus")
-        new = Bonus(id=id or new_id(), points=points, reason=checked_text(reason, "a reason"))
-        bonuses = [new.but(student=student) for student in known_students(cohort, students)]
-        what = f"Gave a bonus of {number(points)} to {_whom(cohort, students)}"
-        return _record(cohort, who, what, bonuses, "")
+    def credit(
+        self, students: Sequence[str], question: str, points: float | None, comment: str
+    ) -> Action:
+        """At least `points` for failing work, and a comment on it. With None, the comment alone."""
+        members = self._teams(students)
+        require_range(points or 0, 0, self._worth(question, "", members), "Credit")
+        remark = kinds.Remark(question=question, text=checked_text(comment, "a comment"))
+        work = f"{question} of {self._whom(members)}"
+        if points is None:
+            return self._decide(f"Commented on {work}", members, remark)
+        credit = kinds.PartCredit(question=question, points=points)
+        return self._decide(f"Gave {number(points)} for {work}", members, credit, remark)
 
+    def bonus(self, students: Whom, points: float, reason: str, id: str = "") -> Action:
+        """Each adds to the others. A form that is sent twice has one `id`, and so gives one."""
+        require_range(points, 0, self.cohort.paper.manifest.points, "A bonus")
+        new = kinds.Bonus(id=id or new_id(), points=points, reason=checked_text(reason, "a reason"))
+        what = f"Gave a bonus of {number(points)} to {self._whom(students)}"
+        return self._decide(what, self._scopes(students), new)
 
-def release(cohort: Cohort, who: str, student: str) -> Action:
-    """Let a held total become final, and those of the student's group."""
-    with cohort.lock:
-        releases = [_about(cohort, Release(student=s)) for s in with_teams(cohort, [student])]
-        return _record(cohort, who, f"Released the total of {_whom(cohort, [student])}", releases)
+    def release(self, student: str) -> Action:
+        """Let a held total become final, and those of the student's group."""
+        what = f"Released the total of {self._whom([student])}"
+        return self._decide(what, self._teams([student]), kinds.Release())
 
+    def excuse(self, student: str, reason: str) -> Action:
+        excuse = kinds.Excused(reason=checked_text(reason))
+        return self._decide(f"Excused {self._whom([student])}", self._known([student]), excuse)
 
-def excuse(
-    cohort: Cohort, who: str, student: str, reason: str, replaces: Replaces = None
-) -> Action:
-    with cohort.lock:
-        what = f"Excused {_whom(cohort, known_students(cohort, [student]))}"
-        return _record(
-            cohort, who, what, [Excused(student=student, reason=checked_text(reason))], replaces
-        )
+    def set_time(self, student: str, attempt: str, at: datetime) -> Action:
+        """For everyone who shares the attempt."""
+        at, policy = self.cohort.policy.exact(at, "the time of hand-in"), self.cohort.policy
+        what = f"Dated {self._place(student, attempt, may_be_withdrawn=True)} {policy.shown(at)}"
+        time, owners = kinds.HandInTime(about=attempt, at=at), self.cohort.register.owners[attempt]
+        return self._record(what, [time.but(student=id) for id in owners])
 
+    def choose(self, student: str, attempt: str) -> Action:
+        what = f"Chose {self._place(student, attempt)}"
+        return self._decide(what, [student], Choice(attempt=attempt))
 
-def set_time(
-    cohort: Cohort, who: str, student: str, attempt: str, at: datetime, replaces: Replaces = None
-) -> Action:
-    """For everyone who shares the attempt."""
-    with cohort.lock:
-        at, place = cohort.policy.exact(at, "the time of hand-in"), _place(cohort, student, attempt)
-        times = [
-            HandInTime(student=s, about=attempt, at=at) for s in cohort.register.owners[attempt]
-        ]
-        what = f"Dated {place} {cohort.policy.shown(at)}"
-        return cohort.log.record(who, what, times, replaces)
+    def withdraw_attempt(self, student: str, attempt: str) -> Action:
+        """For everyone who shares it."""
+        what = f"Withdrew {self._place(student, attempt)}"
+        owners = self.cohort.register.owners[attempt]
+        return self._record(what, [kinds.Withdrawal(student=id, of=attempt) for id in owners])
 
-
-def choose(
-    cohort: Cohort, who: str, student: str, attempt: str, replaces: Replaces = None
-) -> Action:
-    with cohort.lock:
-        what = f"Chose {_place(cohort, student, attempt)}"
-        if all(each.id != attempt for each in cohort.register.live_attempts(student)):
-            raise Refused("That attempt is withdrawn. Restore it first.")
-        return _record(cohort, who, what, [Choice(student=student, attempt=attempt)], replaces)
-
-
-def withdraw_attempt(cohort: Cohort, who: str, student: str, attempt: str) -> Action:
-    """For everyone who shares it."""
-    with cohort.lock:
-        what = f"Withdrew {_place(cohort, student, attempt)}"
-        if all(each.id != attempt for each in cohort.register.live_attempts(student)):
-            raise Refused("That attempt is withdrawn already.")
-        owners = cohort.register.owners[attempt]
-        return cohort.log.record(who, what, [Withdrawal(student=s, of=attempt) for s in owners])
-
-
-def withdraw_download(cohort: Cohort, who: str, download: int) -> Action:
-    """What another download also held stays."""
-    with cohort.lock:
-        if all(each.number != download for each in cohort.register.in_use):
+    def withdraw_download(self, download: int) -> Action:
+        """What another download also held stays."""
+        if all(each.number != download for each in self.cohort.register.in_use):
             raise Refused("That download is withdrawn already, or there is none such.")
-        return cohort.log.record(
-            who, f"Withdrew download {download}", [Withdrawal(of=str(download))]
-        )
+        return self._record(f"Withdrew download {download}", [kinds.Withdrawal(of=str(download))])
 
-
-def settle_lapse(cohort: Cohort, who: str, student: str, order: int, keep: bool) -> Action:
-    """Keep a lapsed decision for the work that counts now, or drop it. `order` is its entry's."""
-    with cohort.lock:
-        lapses = cohort.standing(known_students(cohort, [student])[0]).lapses
-        lapse = next((each for each in lapses if each.entry.order == order), None)
+    def settle_lapse(self, student: str, order: int, keep: bool) -> Action:
+        """Keep a lapsed decision for the work that counts now, or drop it, by its entry's order."""
+        standing = self.cohort.standing(*self._known([student]))
+        lapse = next((each for each in standing.lapses if each.entry.order == order), None)
         if lapse is None or (keep and not lapse.can_be_kept):
             raise Refused("That has been settled meanwhile, or cannot be kept. Reload the page.")
-        what = f"{'Kept' if keep else 'Dropped'} a lapsed decision for {_whom(cohort, [student])}"
-        return cohort.log.record(who, what, [settled(cohort, lapse, keep)])
+        what = f"{'Kept' if keep else 'Dropped'} a lapsed decision for {self._whom([student])}"
+        settled = standing.applied(lapse.entry.decision.but(lifted=not keep))
+        return self.cohort.log.record(self.who, what, [settled])
 
-
-def settled(cohort: Cohort, lapse: Lapse, keep: bool) -> Decision:
-    return _about(cohort, lapse.entry.decision.but(lifted=not keep))
-
-
-def lift(cohort: Cohort, who: str, order: int) -> Action:
-    """End the decision of that entry. One that a group was given together ends for them all."""
-    with cohort.lock:
-        entry = cohort.log.entry(order)
-        each, liftable = entry.decision, Judgement | Bonus | Choice | Excused | Withdrawal
-        if not isinstance(each, liftable) or getattr(each, "origin", "site") != "site":
+    def lift(self, order: int) -> Action:
+        """End the decision of that entry. One that a group was given together ends for them all."""
+        log = self.cohort.log
+        each, action = log.entry(order).decision, log.entry(order).action
+        if not isinstance(each, LIFTABLE) or getattr(each, "origin", "site") != "site":
             raise Refused("That was not decided on the site. Change it where it was.")
-        if each.lifted or not cohort.log.latest(type(each), each.student, *each.name):
+        if each.lifted or not log.like(each):
             raise Refused("That is no longer in force.")
-        alike = [each.but(student=id) for id in cohort.register.with_partners([each.student])]
-        ended = [one for one in entry.action.decisions if one in alike]
-        whom = _whom(cohort, [each.student] if each.student else None)
-        what = f"Lifted, for {whom}: {entry.action.what}"
-        return cohort.log.record(who, what, [d.but(lifted=True) for d in ended], entry.action.tag)
+        alike = [each.but(student=id) for id in self.cohort.register.with_partners([each.student])]
+        ended = [one.but(lifted=True) for one in action.decisions if one in alike]
+        whom = self._whom([each.student] if each.student else None)
+        return log.record(self.who, f"Lifted, for {whom}: {action.what}", ended, [action.tag])
 
+    def _decide(self, what: str, scopes: Sequence[str], *given: Decision) -> Action:
+        cohort, is_general = self.cohort, EVERYONE in scopes
+        students = cohort.students if is_general else scopes
+        before = list(map(cohort.standing, students))
+        own = (s.applied(each.but(student=s.student.id)) for s in before for each in given)
+        decisions = given if is_general else list(own)
+        cohort.log.require_seen(what, decisions, self.replaces)
+        if list(map(_effect, before)) == list(map(_effect, cohort.supposing(decisions, students))):
+            if not is_general:
+                raise Refused(f"That would change nothing: {_why_idle(before[0], given[0])}")
+            what += ", which changes no mark so far"
+        return self._record(what, decisions)
 
-def _about(cohort: Cohort, judgement: Judgement) -> Judgement:
-    """With the work that counts now."""
-    if judgement.student == EVERYONE:
-        return judgement
-    return judgement.but(about=cohort.standing(judgement.student).about(*judgement.subject))
+    def _scopes(self, students: Whom) -> Sequence[str]:
+        return [EVERYONE] if students is None else self._known(students)
 
+    def _worth(self, question: str, check: str, students: Whom) -> float:
+        """By the first of `students` who has a result, as a published one may have other checks."""
+        summaries = map(self.cohort.summary, [*(students or []), *self.cohort.students])
+        summary = next((each for each in summaries if each.has_score), self.cohort.result(""))
+        found = [c.max_score for c in summary.checks if (c.target, c.title) == (question, check)]
+        if check and not found:
+            raise Refused(f'{question} has no check "{check}".')
+        if question not in (worth := self.cohort.paper.most(summary)):
+            raise Refused(f"There is no question {question}.")
+        return sum(found) if check else worth[question]
 
-def _record(
-    cohort: Cohort, who: str, what: str, decisions: Sequence[Decision], replaces: Replaces = None
-) -> Action:
-    for decision in decisions:
-        cohort.log.require_seen(what, decision, replaces)
-    students = dict.fromkeys(each.student for each in decisions)
-    before = cohort.standings() if EVERYONE in students else list(map(cohort.standing, students))
-    cases = [cohort.case(each.student.id) for each in before]
-    with cohort.log.supposing(decisions):
-        pairs = zip(before, cases, strict=True)
-        matters = any(_effect(old) != _effect(work_out(case)) for old, case in pairs)
-    if not matters and EVERYONE not in students:
-        raise Refused(f"That would change nothing: {_why_idle(before[0], decisions[0])}")
-    what += "" if matters else ", which changes no mark so far"
-    return cohort.log.record(who, what, decisions, replaces)
+    def _place(self, student: str, attempt: str, may_be_withdrawn: bool = False) -> str:
+        register = self.cohort.register
+        for at, each in enumerate(register.attempts(*self._known([student])), start=1):
+            if each.id == attempt and (may_be_withdrawn or not register.is_withdrawn(each)):
+                return f"attempt {at} of {self._whom([student])}"
+        raise Refused("That attempt is withdrawn, or there is none such.")
+
+    def _whom(self, students: Whom) -> str:
+        if students and len(students) == 1 and students[0] in self.cohort.students:
+            return self.cohort.students[students[0]].label
+        return "everyone" if students is None else counted(len(students), "student")
 
 
 def _effect(standing: Standing) -> object:
@@ -247,19 +170,3 @@ def _why_idle(standing: Standing, decision: Decision) -> str:
     if deciding := [each for each in standing.changes if each.question == question]:
         return f"this decides it. {deciding[-1]} Lift or change that."
     return f"it is so already for {label}."
-
-
-def _place(cohort: Cohort, student: str, attempt: str) -> str:
-    attempts: list[Attempt] = cohort.register.attempts(known_students(cohort, [student])[0])
-    for at, each in enumerate(attempts, start=1):
-        if each.id == attempt:
-            return f"attempt {at} of {_whom(cohort, [student])}"
-    raise Refused("There is no such attempt.")
-
-
-def _whom(cohort: Cohort, students: Sequence[str] | None) -> str:
-    if students is None:
-        return "everyone"
-    if len(students) == 1 and students[0] in cohort.students:
-        return cohort.students[students[0]].label
-    return counted(len(students), "student")

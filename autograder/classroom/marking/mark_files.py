@@ -1,13 +1,13 @@
 """Finding the marks sheets in an output folder, and keeping a copy of each version."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
 from autograder.classroom.marking import workbooks
-from autograder.classroom.names import clean, short_hash
-from autograder.classroom.sheets import Sheet, as_number, cell, read_sheet, title_key
+from autograder.classroom.names import short_hash
+from autograder.classroom.sheets import Sheet, read_sheet, title_key
 from autograder.errors import Refused
 from autograder.files import FORBIDDEN, write_atomically
 from autograder.text import decode
@@ -38,8 +38,8 @@ def text_sheets(folder: Path) -> Sheets:
     return sheets
 
 
-def find_sheets(folder: Path, errors: list[str], notices: list[str]) -> Sheets:
-    """With the tabs of workbooks. What may hold marks, and is not read, is added to the lists."""
+def find_sheets(folder: Path, errors: list[str]) -> Sheets:
+    """With the tabs of workbooks. What may hold marks, and is not read, is added to `errors`."""
     sheets = text_sheets(folder)
     for path in _files(folder, (*workbooks.KINDS, *UNREAD_KINDS)):
         try:
@@ -51,28 +51,7 @@ def find_sheets(folder: Path, errors: list[str], notices: list[str]) -> Sheets:
                 f"{path.name} was not read: {str(cause).rstrip('.')}. If it holds marks, save "
                 f"them as CSV in this folder. Then move the workbook out of it."
             )
-    kinds = (*TEXT_KINDS, *workbooks.KINDS, *UNREAD_KINDS)
-    notices += [
-        f"{path.name} is not read. If it holds marks, enter them in {SHEET} or on the site."
-        for path in sorted(folder.glob("[Gg]radebook*"))
-        if path.suffix.lower() in kinds and path.name != "gradebook.csv"
-    ]
-    notices += [
-        f'{label}: the column "{clean(title)}" is not read, only "mark".'
-        for label, (_, sheet) in sheets.items()
-        for title in _other_mark_columns(sheet)
-    ]
     return sheets
-
-
-def _other_mark_columns(sheet: Sheet) -> Iterator[str]:
-    """Staff's own columns are theirs, but one such as "Mark 2" may have been meant to count."""
-    read = sheet.column("mark", "marks")
-    for at, title in enumerate(sheet.header):
-        if at != read and re.search(r"\b(mark|grade|score|point)s?\d*\b", title_key(title)):
-            rows = (row for _, row in sheet.body() if not cell(row, read))
-            if any(as_number(cell(row, at)) is not None for row in rows):
-                yield title
 
 
 def _files(folder: Path, kinds: tuple[str, ...]) -> list[Path]:

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import (
-    TOTAL,
     Decision,
     Excused,
     Extension,
@@ -168,8 +167,7 @@ def _seen(cohort: Cohort, entry: Judgement, last_seen: int, is_new: bool) -> str
 def _question(cohort: Cohort, entries: Entries, entry: OverrideEntry, student: str) -> str:
     """As the gradebook spells it."""
     place = f"{entries.policy.label}: override for {entry.student}"
-    summary, paper = cohort.summary(student), cohort.paper
-    worth = {TOTAL: paper.manifest.points} | paper.worth | summary.worth
+    worth = cohort.paper.most(summary := cohort.summary(student))
     names, typed = {name.casefold(): name for name in worth}, entry.question.strip().casefold()
     question = names.get(typed, names.get(f"q{typed}"))
     if typed and not summary.has_score:

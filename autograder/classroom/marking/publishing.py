@@ -26,33 +26,30 @@ def _yet_to_keep(cohort: Cohort) -> list[Published]:
     kept = []
     for each in cohort.standings():
         if each.summary.has_score and not each.is_as_published:
-            old = cohort.log.latest(Published, each.student.id, each.attempt_id)
-            if not old or old.decision.lifted or old.decision.outline != each.summary.outline:
+            old = cohort.log.current(Published, each.student.id, each.attempt_id)
+            if not old or old.outline != each.summary.outline:
                 kept.append(_published(cohort, each))
     return kept
 
 
 def can_be_regraded(cohort: Cohort) -> list[Standing]:
     """Those whose published result counts, and whom today's checks give another."""
-    return [
-        each for each in cohort.standings() if each.regraded and each.regraded.summary.has_score
-    ]
+    return [s for s in cohort.standings() if s.regraded and s.regraded.summary.has_score]
 
 
 def accept_regrade(cohort: Cohort, who: str) -> Action:
     """Let today's results count in place of the published ones, even where they are lower."""
-    with cohort.lock:
-        standings, decisions = can_be_regraded(cohort), list[Decision]()
-        for each in standings:
-            regraded = cohort.snapshot.keys[each.student.id]
-            old = cohort.log.decided(Published, each.student.id)
-            decisions += [one.but(lifted=True) for one in old if one.attempt in regraded]
-            if cohort.published and each.regraded and not each.regraded.is_as_published:
-                decisions.append(_published(cohort, each.regraded))
-        if not decisions:
-            raise Refused("Today's results already count for everyone.")
-        what = f"Accepted today's results for {counted(len(standings), 'student')}"
-        return cohort.log.record(who, what, decisions)
+    standings, decisions = can_be_regraded(cohort), list[Decision]()
+    for each in standings:
+        regraded = cohort.snapshot.keys[each.student.id]
+        old = cohort.log.decided(Published, each.student.id)
+        decisions += [one.but(lifted=True) for one in old if one.attempt in regraded]
+        if cohort.published and each.regraded and not each.regraded.is_as_published:
+            decisions.append(_published(cohort, each.regraded))
+    if not decisions:
+        raise Refused("Today's results already count for everyone.")
+    what = f"Accepted today's results for {counted(len(standings), 'student')}"
+    return cohort.log.record(who, what, decisions)
 
 
 def _published(cohort: Cohort, standing: Standing) -> Published:

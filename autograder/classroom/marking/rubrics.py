@@ -48,8 +48,8 @@ def changed_rubrics(
                 c.text: text for each in theirs for c, (text, _) in zip(each, listed, strict=True)
             }
             known = [c.model_copy(update={"text": ours.get(c.text, c.text)}) for c in old.criteria]
-            new = {"criteria": _with_ids(listed, known), "out_of": item.points}
-            changed.append(old.model_copy(update={**new, "source": source}))
+            criteria = _with_ids(listed, known)
+            changed.append(old.but(criteria=criteria, out_of=item.points, source=source))
     return changed
 
 

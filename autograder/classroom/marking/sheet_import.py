@@ -15,8 +15,8 @@ from autograder.classroom.marking.sheet_rows import (
     SheetRow,
     comment_hash,
 )
-from autograder.classroom.model.cohort import SHEET_ERRORS, Cohort
-from autograder.classroom.model.decisions import Decision, Dispute, KnownStudent, Mark, Setting
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.model.decisions import EVERYONE, Decision, Dispute, KnownStudent, Mark
 from autograder.classroom.model.log import RUN, Clash
 from autograder.classroom.model.marks import Marked, assess, open_disputes
 from autograder.classroom.names import clean
@@ -45,7 +45,7 @@ class Importer:
 
     def read_folder(self, reader: RowReader) -> list[SheetRow]:
         cohort, rows = self.cohort, []
-        sheets = find_sheets(cohort.folder, self.errors, self.notices) if reader.questions else {}
+        sheets = find_sheets(cohort.folder, self.errors) if reader.questions else {}
         for label, (raw, sheet) in sheets.items():
             back_up(cohort.folder, label, raw)
             try:
@@ -86,7 +86,7 @@ class Importer:
             decisions = by_sheet.setdefault(author, [])
             decisions += [row.as_read() for row in edits]
             if mark := self._changed(edits, current, item.points):
-                decisions += [mark.model_copy(update={"student": owner}) for owner in owners]
+                decisions += [mark.but(student=owner) for owner in owners]
         for label, decisions in by_sheet.items():
             marks = counted(sum(isinstance(each, Mark) for each in decisions), "mark")
             self.log.record(label, f"Read {marks} from {label}", decisions, self.seen)
@@ -111,28 +111,27 @@ class Importer:
         mark = current.mark or (blank if ticked is None else blank.as_number(ticked, worth))
         if row := next((row for row in edits if row.new_mark), None):
             if (points := as_number(row.mark)) is None:
-                mark = mark.model_copy(update={"pending": True})
+                mark = mark.but(pending=True)
             elif points != current.points:
                 mark = mark.as_number(points, as_number(row.out_of) or worth)
             if current.points not in (None, points):
                 self.say(row, f"changed from {number(current.points or 0)} to {row.mark}")
         if (comment := _comment(edits, current.comment)) != current.comment:
-            mark = mark.model_copy(update={"comments": (), "comment": comment})
+            mark = mark.but(comments=(), comment=comment)
             if current.comment:
                 self.say(first, "has another comment")
         return None if mark == (current.mark or blank) else mark
 
     def _record_problems(self) -> None:
         """They are found afresh each time, and logged so that every view of the class waits."""
-        before = open_disputes(self.log, self.log.known_students())
+        before = open_disputes(self.log, [EVERYONE, *self.log.known_students()])
+        self.disputes += [Dispute(question="", answer=text, text=text) for text in self.errors]
         now = {(each.student, *each.name): each for each in self.disputes}
         changes: list[Decision] = [
-            *(old.model_copy(update={"lifted": True}) for k, old in before.items() if k not in now),
+            *(old.but(lifted=True) for k, old in before.items() if k not in now),
             *(new for key, new in now.items() if new != before.get(key)),
             *(read for row in self.refused if (read := row.as_read(True)) != row.last_read),
         ]
-        if self.errors != (self.log.setting(SHEET_ERRORS) or []):
-            changes.append(Setting(option=SHEET_ERRORS, value=self.errors))
         if changes:
             self.log.record(RUN, "Noted what in the sheets cannot be used", changes)
 

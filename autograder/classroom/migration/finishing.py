@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from autograder.classroom.batch.record import make_record
-from autograder.classroom.marking.adjustments import settled
 from autograder.classroom.marking.mark_files import BACKUPS, SHEET, parse_marks
 from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.marking.sheet_rows import Digests, RowReader, SheetRow
@@ -73,7 +72,7 @@ def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
             decisions.append(each.attempt.but(submitted=None))
         if then["totals"].get(each.student.id) is not None:
             own = (lapse for lapse in each.lapses if lapse.entry.decision.student)
-            decisions += [settled(cohort, lapse, keep=False) for lapse in own]
+            decisions += [each.applied(lapse.entry.decision.but(lifted=True)) for lapse in own]
     cohort.log.record(RUN, "Finished taking over from an earlier version", decisions)
 
 
@@ -163,7 +162,7 @@ def _keep_as_withdrawn(importer: Importer, rows: Iterable[SheetRow]) -> None:
             mark = Mark(
                 student=row.student, question=row.question, answer=row.answer, out_of=out_of
             )
-            marks.append(mark.model_copy(update={"points": points, "pending": True}))
+            marks.append(mark.but(points=points, pending=True))
             importer.say(row, f"had the mark {row.mark}, which was cleared. It stays pending")
     if marks:
         log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)

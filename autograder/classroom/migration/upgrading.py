@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from autograder.classroom.batch.record import check_score, digests_of
 from autograder.classroom.database import Damaged, explained
 from autograder.classroom.dates import lms_time
-from autograder.classroom.gradebook import GRADEBOOK
+from autograder.classroom.gradebook import GRADEBOOK, Figures, Ledger
 from autograder.classroom.marking.mark_files import BACKUPS, back_up
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model import log as logs
@@ -24,7 +24,6 @@ from autograder.classroom.model.decisions import Attempt, Decision, Setting
 from autograder.classroom.model.results import Details, Outcome, Summary
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
-from autograder.classroom.moves import Figures, Ledger
 from autograder.classroom.names import file_stem, short_hash
 from autograder.classroom.outputs import ATTACHMENTS
 from autograder.classroom.student import Student
@@ -103,7 +102,7 @@ def _replace_log(path: Path, actions: list[tuple[Any, ...]]) -> None:
     with explained(new, ""), closing(sqlite3.connect(new)) as db, db:
         db.executescript(f"{logs.SCHEMA}; PRAGMA user_version = {logs.VERSIONS[-1]}")
         for *values, decisions in actions:
-            values.append(logs.codec().dump_json(decisions).decode())
+            values.append(kinds.codec().dump_json(decisions).decode())
             link = logs.chained(link, values)
             db.execute("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)", [*values, link])
     if path.exists():
@@ -212,7 +211,7 @@ def _converted(row: tuple[Any, ...], rows: list[Any], old: OldClass) -> Iterator
                 student=student, about=standing.attempt_id if standing and is_all else UNSEEN
             )
         else:
-            yield from logs.codec().validate_python([each])
+            yield from kinds.codec().validate_python([each])
 
 
 def _released(student: str, rows: list[Any]) -> set[str]:

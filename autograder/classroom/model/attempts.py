@@ -42,8 +42,8 @@ class Register:
         return set(students).union(*(self.owners.get(each.id, []) for each in attempts))
 
     def is_withdrawn(self, attempt: Attempt) -> bool:
-        own = self.log.latest(Withdrawal, attempt.student, attempt.id)
-        return attempt.id not in self._brought or bool(own and not own.decision.lifted)
+        own = self.log.current(Withdrawal, attempt.student, attempt.id)
+        return attempt.id not in self._brought or bool(own)
 
     def live_attempts(self, student: str) -> list[Attempt]:
         return [each for each in self.attempts(student) if not self.is_withdrawn(each)]

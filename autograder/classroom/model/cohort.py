@@ -1,11 +1,12 @@
 """A graded class, opened from its folder: each student's standing, kept in step with the log.
 
 with Cohort(folder) as cohort:
-    actions.mark(cohort, "Ann", ["1042"], "Q1b", full=True)
+    Staff(cohort, "Ann").mark(["1042"], "Q1b", full=True)
     print(cohort.standing("1042").total)
     write_outputs(cohort)
 """
 
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +17,10 @@ from pydantic import ValidationError
 from autograder.classroom.database import Closing, locked
 from autograder.classroom.hand_edits import reminders
 from autograder.classroom.model.attempts import Register
-from autograder.classroom.model.counting import work_out
 from autograder.classroom.model.decisions import (
     EVERYONE,
     Attempt,
+    Decision,
     KnownStudent,
     RubricItem,
     SavedComment,
@@ -28,16 +29,15 @@ from autograder.classroom.model.decisions import (
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.marks import Marked, mark_of, open_disputes, rubric_of, ticks
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.results import Details, Outcome, Summary, WrittenAnswer
+from autograder.classroom.model.results import Details, Summary, WrittenAnswer
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import Snapshot, Store
-from autograder.classroom.model.tally import Case, conclude, tally
+from autograder.classroom.model.tally import Case, conclude, tally, work_out
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 
 LONGEST_WRITING_SECONDS = 900
-SHEET_ERRORS = "sheet_errors"  # the setting that says what in the sheets could not be used
-UNGRADED = Summary(outcome=Outcome.UNGRADED)
+POLICY_SETTINGS = ("policy", "policy_text")
 
 
 class NotGraded(Refused):
@@ -45,10 +45,6 @@ class NotGraded(Refused):
         super().__init__(
             f"{folder} holds no graded class. Run `autograder class` with --out {folder} first."
         )
-
-
-def policy_in(log: DecisionLog) -> Policy:
-    return Policy(Path(log.setting("policy") or "").name, log.setting("policy_text") or "")
 
 
 class Cohort(Closing):
@@ -70,7 +66,7 @@ class Cohort(Closing):
 
     def _load(self, snapshot: Snapshot) -> None:
         self.snapshot, self.paper = snapshot, snapshot.paper
-        self._summaries: dict[str, Summary] = {"": UNGRADED}
+        self._summaries: dict[str, Summary] = {}
         self._standings: dict[str, Standing] = {}
         self._authors: list[str] = []
         self._actions_seen: int | None = None
@@ -97,8 +93,8 @@ class Cohort(Closing):
     @property
     def errors(self) -> list[str]:
         """In staff's own files."""
-        disputed = (each.text for each in open_disputes(self.log, self.students).values())
-        texts = [*(self.log.setting(SHEET_ERRORS) or []), *disputed, *self.snapshot.errors]
+        disputes = open_disputes(self.log, [EVERYONE, *self.students]).values()
+        texts = [*(each.text for each in disputes), *self.snapshot.errors]
         return [*dict.fromkeys(texts), *reminders(self.folder)]
 
     @property
@@ -135,11 +131,14 @@ class Cohort(Closing):
         return list(self._in_step()._standings.values())
 
     def case(self, student: str) -> Case:
-        register, keys = self._in_step()._register, self.snapshot.keys.get(student, {})
-        own = register.students[student], register.live_attempts(student), register.owners
-        return Case(
-            *own, keys, self.snapshot.flags, self.result, self.log, self.paper, self._policy
-        )
+        register, keys = self.register, self.snapshot.keys.get(student, {})
+        own = register.students[student], register.live_attempts(student), register.owners, keys
+        return Case(*own, self.snapshot.flags, self.result, self.log, self.paper, self._policy)
+
+    def supposing(self, decisions: Sequence[Decision], students: Iterable[str]) -> list[Standing]:
+        cases = list(map(self.case, students))
+        with self.log.supposing(decisions):
+            return list(map(work_out, cases))
 
     def as_shown(self, standing: Standing, shared: bool = False) -> Standing:
         """A student does not learn before publication that a final answer is right.
@@ -204,40 +203,28 @@ class Cohort(Closing):
         return self.paper.worded(self.summary(student).edition, text)
 
     def _in_step(self) -> Self:
-        """Only those whom the new actions touch are worked out again."""
         with self.lock:
-            if self._actions_seen == len(self.log.actions):
-                return self
-            new = self.log.actions[self._actions_seen or 0 :]
-            decisions = [
-                each
-                for action in new
-                for each in self.log.touched_by(action)
-                if not isinstance(each, Setting) or each.option in ("policy", "policy_text")
-            ]
-            is_general = self._actions_seen is None or any(
-                each.student == EVERYONE or isinstance(each, Attempt | KnownStudent)
-                for each in decisions
-            )
-            self._actions_seen = len(self.log.actions)
-            try:
-                self._work_out(None if is_general else {each.student for each in decisions})
-            except BaseException:
-                self._actions_seen = None
-                raise
+            if (seen := self._actions_seen) != len(self.log.actions):
+                try:
+                    self._actions_seen = len(self.log.actions)
+                    self._work_out(None if seen is None else self.log.touched_since(seen))
+                except BaseException:
+                    self._actions_seen = None
+                    raise
             return self
 
-    def _work_out(self, touched: set[str] | None) -> None:
-        """With None, everyone."""
+    def _work_out(self, news: list[Decision] | None) -> None:
+        """Only those whom the `news` touch. With None, everyone."""
         before = self._standings
-        if touched is None:
-            self._register, self._policy = Register(self.log), policy_in(self.log)
+        if news is None or any(map(_is_general, news)):
+            label, text = (self.log.setting(name) or "" for name in POLICY_SETTINGS)
+            self._register, self._policy = Register(self.log), Policy(Path(label).name, text)
             new = self._standings = {id: work_out(self.case(id)) for id in self._register.students}
-            has_switched = before.keys() != new.keys() or _has_switched(before, new)
+            has_switched = _counted(before, before) != _counted(new, new)
         else:
-            touched = self._register.with_partners(touched)
-            new = {id: work_out(self.case(id)) for id in touched if id in before}
-            has_switched = _has_switched(before, new)
+            touched = self._register.with_partners({each.student for each in news}) & before.keys()
+            new = {id: work_out(self.case(id)) for id in touched}
+            has_switched = _counted(before, new) != _counted(new, new)
             before.update(new)
         if has_switched:
             self._switches += 1
@@ -246,12 +233,11 @@ class Cohort(Closing):
 
     def result(self, key: str) -> Summary:
         if key not in self._summaries:
-            summary = self.store.summary(key) or UNGRADED
+            summary = self.store.summary(key) or Summary()
             for item in self.paper.manifest.written if summary.has_score else ():
                 # A published result knows nothing of a question that was added later.
-                summary.write_ups.answers.setdefault(
-                    item.id, WrittenAnswer(text="", version="0" * 6)
-                )
+                blank = WrittenAnswer(text="", version="0" * 6)
+                summary.write_ups.answers.setdefault(item.id, blank)
             self._summaries[key] = summary
         return self._summaries[key]
 
@@ -265,8 +251,11 @@ class Cohort(Closing):
         self._opened.close()
 
 
-def _has_switched(before: dict[str, Standing], new: dict[str, Standing]) -> bool:
-    return any(
-        (each.attempt_id, each.key) != (before[id].attempt_id, before[id].key)
-        for id, each in new.items()
-    )
+def _is_general(decision: Decision) -> bool:
+    if isinstance(decision, Setting):
+        return decision.option in POLICY_SETTINGS
+    return decision.student == EVERYONE or isinstance(decision, Attempt | KnownStudent)
+
+
+def _counted(standings: dict[str, Standing], students: Iterable[str]) -> dict[str, object]:
+    return {id: (standings[id].attempt_id, standings[id].key) for id in students}

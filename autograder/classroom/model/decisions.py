@@ -4,9 +4,11 @@ A later one replaces an earlier one of the same kind, scope and name.
 """
 
 from datetime import datetime
+from functools import cache, reduce
+from operator import or_
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from autograder.classroom.model.results import Outcome
 
@@ -22,13 +24,14 @@ class Stored(BaseModel):
 
 
 class Decision(Stored):
+    named_by: ClassVar[tuple[str, ...]] = ()  # the fields that make its name
     can_be_undone: ClassVar[bool] = True
     student: str = EVERYONE  # the scope
     lifted: bool = False  # it only ends the one of its name that was in force
 
     @property
     def name(self) -> tuple[str, ...]:
-        return ()
+        return tuple([str(getattr(self, field)) for field in self.named_by])
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
@@ -38,6 +41,7 @@ class Mark(Decision):
     """For one version of an answer: `points`, `full` less deductions, or what `criteria` earn."""
 
     kind: Literal["mark"] = "mark"
+    named_by = ("question", "answer")
     question: str
     answer: str  # its digest
     out_of: float  # what the question was worth at the time
@@ -49,10 +53,6 @@ class Mark(Decision):
     comment: str = ""
     pending: bool = False  # a mark that was withdrawn, or a comment alone
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return self.question, self.answer
-
     def as_number(self, points: float, out_of: float) -> "Mark":
         """A plain mark for the same answer, with the same comments."""
         kept = self.model_dump(include={"student", "question", "answer", "comments", "comment"})
@@ -62,15 +62,12 @@ class Mark(Decision):
 class Alias(Decision):
     """An answer whose digest has changed, though it has not. Decisions know it by the old one."""
 
-    can_be_undone: ClassVar[bool] = False
+    can_be_undone = False
     kind: Literal["alias"] = "alias"
+    named_by = ("question", "answer")
     question: str
     answer: str
     known_as: str
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return self.question, self.answer
 
 
 class RubricItem(Stored):
@@ -81,26 +78,20 @@ class RubricItem(Stored):
 
 class QuestionRubric(Decision):
     kind: Literal["rubric"] = "rubric"
+    named_by = ("question",)
     question: str
     out_of: float = 0
     criteria: tuple[RubricItem, ...] = ()
     removed: tuple[str, ...] = ()  # criteria that staff removed, knowing that marks use them
     source: str = ""  # a digest of what rubric.toml said when it was last read
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.question,)
-
 
 class SavedComment(Decision):
     kind: Literal["comment"] = "comment"
+    named_by = ("question", "id")
     question: str
     id: str
     text: str  # "" once removed
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return self.question, self.id
 
 
 class Judgement(Decision):
@@ -122,40 +113,33 @@ class Judgement(Decision):
         return *self.subject, self.origin, self.about
 
 
-class Override(Judgement):
-    kind: Literal["override"] = "override"
+class QuestionJudgement(Judgement):
     question: str  # a column of the gradebook, or TOTAL
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        return self.question, getattr(self, "check", "")
+
+
+class Override(QuestionJudgement):
+    kind: Literal["override"] = "override"
     check: str = ""  # the title of one of the question's checks
     points: float
     reason: str
 
-    @property
-    def subject(self) -> tuple[str, ...]:
-        return self.question, self.check
 
-
-class PartCredit(Judgement):
+class PartCredit(QuestionJudgement):
     """The least that failing work earns."""
 
     kind: Literal["credit"] = "credit"
-    question: str
     points: float
 
-    @property
-    def subject(self) -> tuple[str, ...]:
-        return self.question, ""
 
-
-class Remark(Judgement):
+class Remark(QuestionJudgement):
     """A comment on failing work."""
 
     kind: Literal["remark"] = "remark"
-    question: str
     text: str
-
-    @property
-    def subject(self) -> tuple[str, ...]:
-        return self.question, ""
 
 
 class Release(Judgement):
@@ -174,54 +158,42 @@ class Bonus(Decision):
     """A student's own takes the place of one for everyone that has the same ID."""
 
     kind: Literal["bonus"] = "bonus"
+    named_by = ("id",)
     id: str = ""
     points: float
     reason: str
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.id,)
 
 
 class Extension(Decision):
     """Of a student's extensions, one from each origin, the one that is due latest counts."""
 
     kind: Literal["extension"] = "extension"
+    named_by = ("origin",)
     due: datetime  # with its zone
     reason: str = ""
     origin: Origin = "site"
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.origin,)
 
 
 class Excused(Decision):
     """The student has no total for this assignment, and none is waited for."""
 
     kind: Literal["excused"] = "excused"
+    named_by = ("origin",)
     reason: str = ""
     origin: Origin = "site"
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.origin,)
 
 
 class Setting(Decision):
     kind: Literal["setting"] = "setting"
+    named_by = ("option",)
     option: str
     value: Any
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.option,)
 
 
 class KnownStudent(Decision):
     """Someone who has been in the class. It is lifted if they leave with nothing to their name."""
 
-    can_be_undone: ClassVar[bool] = False
+    can_be_undone = False
     kind: Literal["student"] = "student"
     full_name: str
     aliases: tuple[str, ...] = ()
@@ -234,8 +206,9 @@ class KnownStudent(Decision):
 class Attempt(Decision):
     """What was handed in. Each member of a group has one, with the same ID."""
 
-    can_be_undone: ClassVar[bool] = False
+    can_be_undone = False
     kind: Literal["attempt"] = "attempt"
+    named_by = ("id",)
     id: str
     download: int  # the number of the one that first brought it
     files: str = ""  # their key in the archive
@@ -249,16 +222,13 @@ class Attempt(Decision):
     holds: tuple[str, ...] = ()  # doubts over whose work it is
     is_inherited: bool = False  # from a version that kept results, and no files
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.id,)
-
 
 class Delivery(Decision):
     """A download that was given."""
 
-    can_be_undone: ClassVar[bool] = False
+    can_be_undone = False
     kind: Literal["download"] = "download"
+    named_by = ("number",)
     number: int
     source: str  # its path
     system: str
@@ -272,20 +242,13 @@ class Delivery(Decision):
     def attempts(self) -> set[str]:
         return {*self.uploads.values(), *self.earlier}
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (str(self.number),)
-
 
 class Withdrawal(Decision):
     """Of a student's attempt, or for everyone of a download."""
 
     kind: Literal["withdrawal"] = "withdrawal"
+    named_by = ("of",)
     of: str  # its ID or number
-
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.of,)
 
 
 class Choice(Decision):
@@ -299,21 +262,19 @@ class Published(Decision):
     """The result that an attempt had when it was published. It counts while today's is worse."""
 
     kind: Literal["published"] = "published"
+    named_by = ("attempt",)
     attempt: str
     key: str  # of the result, in the archive
     outline: str  # as `Summary.outline`
     is_fixed: bool = False  # it counts even if today's is better
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return (self.attempt,)
-
 
 class RowRead(Decision):
     """What a row of a sheet said when it was read, so that it is not taken in a second time."""
 
-    can_be_undone: ClassVar[bool] = False
+    can_be_undone = False
     kind: Literal["row"] = "row"
+    named_by = ("question", "code")
     question: str
     code: str
     sheet: str
@@ -322,46 +283,25 @@ class RowRead(Decision):
     is_refused: bool = False  # it is read again each time, until the answer is marked anew
     has_moved: bool = False  # refused, as its mark or comment seemed to come from another row
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return self.question, self.code
-
 
 class Dispute(Decision):
-    """Sheets give an answer a mark that cannot be used. A later mark settles it."""
+    """Sheets give an answer a mark that cannot be used. A later mark settles it.
 
-    can_be_undone: ClassVar[bool] = False
+    For everyone, it is what cannot be used and is about no answer.
+    """
+
+    can_be_undone = False
     kind: Literal["dispute"] = "dispute"
+    named_by = ("question", "answer")
     question: str
     answer: str  # its digest
     text: str
 
-    @property
-    def name(self) -> tuple[str, ...]:
-        return self.question, self.answer
 
-
-AnyDecision = Annotated[
-    Mark
-    | Alias
-    | QuestionRubric
-    | SavedComment
-    | Override
-    | PartCredit
-    | Remark
-    | Release
-    | HandInTime
-    | Bonus
-    | Attempt
-    | Delivery
-    | Withdrawal
-    | Choice
-    | Published
-    | Extension
-    | Excused
-    | Setting
-    | KnownStudent
-    | RowRead
-    | Dispute,
-    Field(discriminator="kind"),
-]
+@cache
+def codec() -> TypeAdapter[list[Any]]:
+    """Reads and writes a list of decisions of any of the kinds above."""
+    classes = (each for each in globals().values() if isinstance(each, type))
+    kinds = [e for e in classes if issubclass(e, Decision) and "kind" in e.model_fields]
+    one: Any = Annotated[reduce(or_, kinds), Field(discriminator="kind")]
+    return TypeAdapter(list[one])

@@ -13,21 +13,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from pydantic import TypeAdapter
-
 from autograder.classroom.database import Closing, Damaged, Database
 from autograder.classroom.model.archive import ARCHIVE
-from autograder.classroom.model.decisions import (
-    EVERYONE,
-    AnyDecision,
-    Decision,
-    KnownStudent,
-    Setting,
-)
+from autograder.classroom.model.decisions import EVERYONE, Decision, KnownStudent, Setting, codec
 from autograder.classroom.names import short_hash
 from autograder.errors import Refused
 from autograder.files import write_atomically
@@ -53,9 +45,8 @@ IF_LOST = (
     "read again, but you will have to enter again any overrides, credit and bonus points."
 )
 
-# The tag of the action that a change's maker saw in force: "" for none, and several for a change
-# to several students. With None, no person made the change, and it replaces whatever is there.
-Replaces = str | Collection[str] | None
+# The tags of the actions that a change's maker saw in force. With None, it replaces whatever is.
+Replaces = Collection[str] | None
 Kind = TypeVar("Kind", bound=Decision)
 
 
@@ -83,15 +74,7 @@ class Entry(Generic[Kind]):
 
 
 class Clash(Refused):
-    """`proposed` was made without sight of the decision that is `in_force`."""
-
-    def __init__(self, what: str, proposed: Decision, in_force: Entry[Any]) -> None:
-        self.proposed, self.in_force, action = proposed, in_force, in_force.action
-        super().__init__(
-            f"{action.who} decided this at {action.at:%Y-%m-%d %H:%M} UTC, after your page was "
-            f"opened: {action.what}{_words(in_force.decision)}. Yours: {what}{_words(proposed)}. "
-            f"To replace that decision, reload the page and save again: what you typed is kept."
-        )
+    """A change was made without sight of the decision that is in force."""
 
 
 def _words(decision: Decision) -> str:
@@ -119,7 +102,6 @@ class DecisionLog(Closing):
         self._in_order: list[Entry[Decision]] = []
         self._entries: dict[tuple[type, str], dict[tuple[str, ...], list[Entry[Any]]]] = {}
         self._undone: set[int] = set()
-        self._last_changes: dict[str, int] = {}
         try:
             # With SQLite's plain journal the one file is always whole, so it can simply be copied.
             self._db.run("PRAGMA synchronous = EXTRA")
@@ -131,10 +113,44 @@ class DecisionLog(Closing):
             raise
 
     def record(
-        self, who: str, what: str, decisions: Sequence[Decision], replaces: Replaces = None
+        self,
+        who: str,
+        what: str,
+        decisions: Sequence[Decision],
+        replaces: Replaces = None,
+        undoes: int | None = None,
     ) -> Action:
         """All of them or none, and on the disk when this returns. Raises Clash."""
-        return self._append(who, what, None, decisions, replaces)
+        stored = codec().dump_json(list(decisions)).decode()
+        with self.lock:
+            with self._db.transaction():
+                self.refresh()
+                if undoes in self._undone:
+                    raise Refused("That has been undone already.")
+                self.require_seen(what, decisions, replaces)
+                id = len(self.actions) + 1
+                values = (id, datetime.now(UTC).isoformat(), who, what, undoes, stored)
+                link = chained(self._chain[-1], values)
+                self._db.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)", *values, link)
+            # The action is saved, and a witness that is behind does no harm.
+            with suppress(OSError, Refused), self._db.transaction():
+                self.refresh()
+                write_atomically(self._witness, self._chain[-1])
+            self.refresh()
+            return self.actions[id - 1]
+
+    def require_seen(self, what: str, decisions: Sequence[Decision], replaces: Replaces) -> None:
+        for new in decisions:
+            old = self.like(new)
+            if replaces is None or not old or old.decision.lifted or old.decision == new:
+                continue
+            if old.action.tag not in replaces:
+                raise Clash(
+                    f"{old.action.who} decided this at {old.action.at:%Y-%m-%d %H:%M} UTC, after "
+                    f"your page was opened: {old.action.what}{_words(old.decision)}. Yours: "
+                    f"{what}{_words(new)}. To replace that decision, reload the page and save "
+                    f"again: what you typed is kept."
+                )
 
     def undo(self, action_id: int, who: str) -> Action:
         """What the action replaced holds again, wherever a later one has not replaced that too."""
@@ -146,7 +162,7 @@ class DecisionLog(Closing):
                 raise Refused(
                     f"A later decision has replaced that. Undo it first: {later[0].what}."
                 )
-            return self._append(who, f"Undid: {action.what}", action_id, [], None)
+            return self.record(who, f"Undid: {action.what}", [], undoes=action_id)
 
     def redo(self, action_id: int, who: str) -> Action:
         """Only while all is as the undo left it."""
@@ -191,6 +207,11 @@ class DecisionLog(Closing):
             entries = self._entries.get((kind, student), {}).get(name)
             return entries[-1] if entries else None
 
+    def current(self, kind: type[Kind], student: str, *name: str) -> Kind | None:
+        """The decision of that name that is in force."""
+        entry = self.latest(kind, student, *name)
+        return entry.decision if entry and not entry.decision.lifted else None
+
     def like(self, decision: Kind) -> Entry[Kind] | None:
         """The latest of its kind, scope and name."""
         return self.latest(type(decision), decision.student, *decision.name)
@@ -220,15 +241,14 @@ class DecisionLog(Closing):
         entry = self.latest(Setting, EVERYONE, option)
         return entry.decision.value if entry else None
 
-    def last_change(self, students: Collection[str]) -> int:
-        """The ID of the last action that may have changed the marks of one of these."""
-        return max(self._last_changes.get(student, 0) for student in (EVERYONE, *students))
-
     def is_undone(self, action_id: int) -> bool:
         return action_id in self._undone
 
     def touched_by(self, action: Action) -> Sequence[Decision]:
         return (self.actions[action.undoes - 1] if action.undoes else action).decisions
+
+    def touched_since(self, action_id: int) -> list[Decision]:
+        return [each for action in self.actions[action_id:] for each in self.touched_by(action)]
 
     def entries_of(self, action: Action) -> list[Entry[Decision]]:
         """Those that can be undone. For an undo, those that it undid."""
@@ -249,40 +269,6 @@ class DecisionLog(Closing):
                 for decision in decisions:
                     self._entries_like(decision).pop()
 
-    def _append(
-        self,
-        who: str,
-        what: str,
-        undoes: int | None,
-        decisions: Sequence[Decision],
-        replaces: Replaces,
-    ) -> Action:
-        stored = codec().dump_json(list(decisions)).decode()
-        with self.lock:
-            with self._db.transaction():
-                self.refresh()
-                if undoes in self._undone:
-                    raise Refused("That has been undone already.")
-                for decision in decisions:
-                    self.require_seen(what, decision, replaces)
-                id = len(self.actions) + 1
-                values = (id, datetime.now(UTC).isoformat(), who, what, undoes, stored)
-                link = chained(self._chain[-1], values)
-                self._db.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)", *values, link)
-            # The action is saved, and a witness that is behind does no harm.
-            with suppress(OSError, Refused), self._db.transaction():
-                self.refresh()
-                write_atomically(self._witness, self._chain[-1])
-            self.refresh()
-            return self.actions[id - 1]
-
-    def require_seen(self, what: str, decision: Decision, replaces: Replaces) -> None:
-        entry = self.like(decision)
-        if replaces is None or entry is None or entry.decision.lifted or entry.decision == decision:
-            return
-        if entry.action.tag not in ([replaces] if isinstance(replaces, str) else replaces):
-            raise Clash(what, decision, entry)
-
     def _take_in(self, action: Action) -> None:
         self.actions.append(action)
         self.tags.add(action.tag)
@@ -292,13 +278,11 @@ class DecisionLog(Closing):
             for entry in self.entries_of(action):
                 entries = self._entries_like(entry.decision)
                 entries[:] = [each for each in entries if each is not entry]
-                self._last_changes[entry.decision.student] = action.id
         for decision in action.decisions:
             entries = self._entries_like(decision)
             replaced = entries[-1].decision if entries else None
             entries.append(Entry(decision, action, len(self._in_order), replaced))
             self._in_order.append(entries[-1])
-            self._last_changes[decision.student] = action.id
 
     def _entries_like(self, decision: Decision) -> list[Entry[Any]]:
         named = self._entries.setdefault((type(decision), decision.student), {})
@@ -310,8 +294,3 @@ class DecisionLog(Closing):
 
 def chained(before: str, row: Sequence[object]) -> str:
     return short_hash(json.dumps([before, *row], default=repr), 24)
-
-
-@cache
-def codec() -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list[AnyDecision])

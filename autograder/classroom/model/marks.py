@@ -40,8 +40,7 @@ class Marked:
 
 
 def rubric_of(log: DecisionLog, question: str) -> QuestionRubric:
-    entry = log.latest(QuestionRubric, EVERYONE, question)
-    return entry.decision if entry else QuestionRubric(question=question)
+    return log.current(QuestionRubric, EVERYONE, question) or QuestionRubric(question=question)
 
 
 def known_as(log: DecisionLog, team: Sequence[str], question: str, digest: str) -> str:
@@ -56,12 +55,8 @@ def assess(log: DecisionLog, team: Sequence[str], item: Written, digest: str) ->
     for student in team:
         if entry := log.latest(Mark, student, question, digest):
             return _apply(log, entry, item.points)
-    others = [
-        entry
-        for entry in log.in_force(Mark, team[0])
-        if entry.decision.question == question and not entry.decision.pending
-    ]
-    if not others:
+    given = (e for e in log.in_force(Mark, team[0]) if not e.decision.pending)
+    if not (others := [entry for entry in given if entry.decision.question == question]):
         return Marked()
     earlier = max(others, key=lambda entry: entry.action.id).decision
     return Marked(earlier=earlier, waits_for=f"{question} has changed since it was marked.")
@@ -127,8 +122,6 @@ def _apply(log: DecisionLog, entry: Entry[Mark], worth: float) -> Marked:
     comment = "\n".join(filter(None, [*(s.decision.text for s in saved if s), mark.comment]))
     rubric = rubric_of(log, mark.question)
     waits_for = ""
-    if mark.pending:
-        return Marked(None, comment, (), mark, action)
     if mark.out_of != worth:
         waits_for = (
             f"{mark.question} was marked out of {number(mark.out_of)}, and is now worth "
@@ -136,8 +129,8 @@ def _apply(log: DecisionLog, entry: Entry[Mark], worth: float) -> Marked:
         )
     elif set(mark.criteria) - {*(each.id for each in rubric.criteria), *rubric.removed}:
         waits_for = f"{mark.question} was marked by a criterion that its rubric no longer has."
-    if waits_for:
-        return Marked(None, comment, (), mark, action, waits_for=waits_for)
+    if mark.pending or waits_for:
+        return Marked(None, comment, (), mark, action, waits_for="" if mark.pending else waits_for)
     ticked = tuple(
         each
         for each in rubric.criteria

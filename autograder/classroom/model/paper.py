@@ -4,7 +4,8 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from autograder.classroom.model.decisions import RubricItem
+from autograder.classroom.model.decisions import TOTAL, RubricItem
+from autograder.classroom.model.results import Summary
 from autograder.course.manifest import Criterion, Manifest, Rubric, Written
 from autograder.course.mistakes import Mistake
 from autograder.result import DataInUse
@@ -33,6 +34,10 @@ class Paper(BaseModel):
     def worth(self) -> dict[str, float]:
         """By column of the gradebook."""
         return self.autograded | {question: item.points for question, item in self.written.items()}
+
+    def most(self, summary: Summary) -> dict[str, float]:
+        """That an override may give for each column, and for the total."""
+        return {TOTAL: self.manifest.points} | self.worth | summary.worth
 
     @cached_property
     def model_answers(self) -> dict[str, str]:

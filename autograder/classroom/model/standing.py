@@ -1,15 +1,16 @@
 """Where one student stands. The gradebook, the uploads, the site and reports only show it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from autograder.classroom.model.decisions import (
     NO_ATTEMPT,
     TOTAL,
     Attempt,
     Bonus,
+    Decision,
     Excused,
     HandInTime,
+    Judgement,
     Override,
     PartCredit,
     Remark,
@@ -57,17 +58,6 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Hold:
-    """A doubt about an attempt, for which the total waits until staff release it."""
-
-    cause: Literal["upload", "owner"]
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True)
 class Lapse:
     """A decision that no longer fits. The total waits until staff keep or drop it."""
 
@@ -102,7 +92,7 @@ class Standing:
     changes: list[Change] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     bonuses: list[Bonus] = field(default_factory=list)
-    holds: list[Hold] = field(default_factory=list)
+    holds: list[str] = field(default_factory=list)  # doubts, until staff release the attempt
     lapses: list[Lapse] = field(default_factory=list)
     excused: Excused | None = None
     score: float | None = None  # autograded
@@ -121,6 +111,12 @@ class Standing:
             return self.answers[question]
         digests = self.summary.digests
         return digests.get(f"{question}: {check}") or digests.get(question) or self.attempt_id
+
+    def applied(self, decision: Decision) -> Decision:
+        """If it is a judgement of one student, with the work that counts here."""
+        if isinstance(decision, Judgement) and decision.student:
+            return decision.but(about=self.about(*decision.subject))
+        return decision
 
     @property
     def status(self) -> str:
@@ -157,11 +153,8 @@ class Standing:
     @property
     def why_no_total(self) -> str:
         if self.excused:
-            return (
-                f"Excused: {self.excused.reason.rstrip('.')}."
-                if self.excused.reason
-                else "Excused."
-            )
+            reason = self.excused.reason.rstrip(".")
+            return f"Excused: {reason}." if reason else "Excused."
         if self.total is not None:
             return ""
         if not self.summary.has_score:

@@ -1,4 +1,4 @@
-"""What one attempt earns: its result, the decisions that are about it, and the late penalty."""
+"""The one way to a standing: what each attempt earns, which one counts, and by which result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +9,14 @@ from autograder.classroom.model.decisions import (
     TOTAL,
     Attempt,
     Bonus,
+    Choice,
     Excused,
     Extension,
     HandInTime,
     Judgement,
     Override,
     PartCredit,
+    Published,
     Release,
     Remark,
 )
@@ -22,8 +24,8 @@ from autograder.classroom.model.log import DecisionLog, Entry
 from autograder.classroom.model.marks import Marked, known_as, mark_of, open_disputes
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Lateness, Policy
-from autograder.classroom.model.results import Summary
-from autograder.classroom.model.standing import Change, Hold, Lapse, Standing
+from autograder.classroom.model.results import Outcome, Summary
+from autograder.classroom.model.standing import Change, Lapse, Standing
 from autograder.classroom.student import Student
 
 Judged = TypeVar("Judged", bound=Judgement)
@@ -77,17 +79,18 @@ def tally(case: Case, attempt: Attempt, key: str) -> Standing:
     summary = case.summary(key)
     if attempt.unread:
         summary = Summary(outcome=attempt.unread, cause=attempt.cause)
+    found = case.flags.get(case.keys.get(attempt.id, ""), [])
     student = replace(case.student, submitted=attempt.submitted, late=attempt.late)
     student.team, student.notes = attempt.team, [*attempt.notes]
-    student.flags = [*student.flags, *attempt.flags]
-    student.flags += case.flags.get(case.keys.get(attempt.id, ""), [])
+    student.flags = [*student.flags, *attempt.flags, *found]
     standing = Standing(student, attempt, summary, key)
     if summary.has_score:
         standing.lateness = case.lateness(attempt)
         _mark(case, standing, attempt)
         standing.checks = [check.score for check in summary.checks]
         standing.points = {**summary.scores, **{q: m.points for q, m in standing.marks.items()}}
-        _hold(case, standing, attempt)
+        if all(e.decision.about != attempt.id for e in case.judgements(Release, standing.about)):
+            standing.holds = [*summary.holds, *attempt.holds]
         _doubt_time(case, standing, attempt)
         _adjust(case, standing)
         _add_up(case, standing)
@@ -122,14 +125,6 @@ def _mark(case: Case, standing: Standing, attempt: Attempt) -> None:
         standing.marks[question] = Marked() if case.hides_ticks and marked.is_automatic else marked
 
 
-def _hold(case: Case, standing: Standing, attempt: Attempt) -> None:
-    releases = case.judgements(Release, standing.about)
-    if any(entry.decision.about == attempt.id for entry in releases):
-        return
-    standing.holds += [Hold("upload", text) for text in standing.summary.holds]
-    standing.holds += [Hold("owner", text) for text in attempt.holds]
-
-
 def _doubt_time(case: Case, standing: Standing, attempt: Attempt) -> None:
     """A time that was entered for another attempt matters only if it would change the penalty."""
     entries = list(case.judgements(HandInTime, standing.about))
@@ -145,14 +140,9 @@ def _adjust(case: Case, standing: Standing) -> None:
     general = case.log.in_force(Override, EVERYONE)
     own = [e for e in case.judgements(Override, standing.about) if e.decision.question != TOTAL]
     if case.is_shared:
-        partners = case.owners[standing.attempt_id]
+        partners = [id for id in case.owners[standing.attempt_id] if id != case.student.id]
         own = [
-            entry
-            for entry in own
-            if len(partners) > 1
-            and all(
-                entry.decision.but(student=id) in case.log.decided(Override, id) for id in partners
-            )
+            e for e in own if partners and all(_has_too(case, id, e.decision) for id in partners)
         ]
     credits = list(case.judgements(PartCredit, standing.about))
 
@@ -175,6 +165,10 @@ def _adjust(case: Case, standing: Standing) -> None:
             standing.lapses.append(Lapse(each, _is_within_worth(case, standing, each.decision)))
     remarks = (entry.decision for entry in case.judgements(Remark, standing.about))
     standing.remarks = list(filter(fits, remarks))
+
+
+def _has_too(case: Case, partner: str, override: Override) -> bool:
+    return case.log.current(Override, partner, *override.name) == override.but(student=partner)
 
 
 def _places(standing: Standing, question: str, check: str) -> list[int]:
@@ -231,3 +225,64 @@ def _add_up(case: Case, standing: Standing) -> None:
         standing.penalty = min(earned, round(earned * percent / 100, 2))
         if not (standing.holds or standing.lapses):
             standing.total = round(earned - standing.penalty + standing.bonus, 4)
+
+
+def work_out(case: Case) -> Standing:
+    standing = _counting(case, is_regraded=False)
+    if standing.is_as_published and standing.attempt_id in case.keys:
+        standing.regraded = _counting(case, is_regraded=True)
+    return standing
+
+
+def in_order(case: Case) -> list[Attempt]:
+    """By time. One whose time is not known keeps its place in the order of arrival."""
+    attempts = list(map(case.timed, case.attempts))
+    times = {each.id: case.policy.minute(each.submitted) for each in attempts if each.submitted}
+    timed = iter(sorted((each for each in attempts if each.submitted), key=lambda e: times[e.id]))
+    return [next(timed) if each.submitted else each for each in attempts]
+
+
+def standing_of(case: Case, attempt: Attempt, is_regraded: bool = False) -> Standing:
+    """By today's result, unless that is worse than the one that was published."""
+    today = tally(case, attempt, case.keys.get(attempt.id, ""))
+    kept = case.log.current(Published, case.student.id, attempt.id)
+    if not kept or (is_regraded and today.key):
+        return today
+    if kept.outline == today.summary.outline and not kept.is_fixed:
+        return today
+    published = tally(case, attempt, kept.key)
+    return published if kept.is_fixed or _is_worse(today, published) else today
+
+
+def _is_worse(today: Standing, published: Standing) -> bool:
+    if published.total is not None:
+        return today.total is None or today.total < published.total
+    return today.score is None or today.score < (published.score or 0)
+
+
+def _counting(case: Case, is_regraded: bool) -> Standing:
+    attempts = in_order(case)
+    chosen = {each.attempt for each in case.log.decided(Choice, case.student.id)}
+    candidates = [each for each in attempts if each.id in chosen]
+    if not candidates:
+        candidates = [each for each in attempts if not case.lateness(each).is_closed]
+    if not candidates:
+        outcome = Outcome.CLOSED if attempts else Outcome.ABSENT
+        return conclude(case, Standing(case.student, None, Summary(outcome=outcome)))
+    if case.policy.rules.attempt == "latest":
+        candidates = candidates[-1:]
+    standings = [standing_of(case, each, is_regraded) for each in reversed(candidates)]
+    leader = max(standings, key=lambda each: (_most(case, each), each.total is not None))
+    return conclude(case, leader)
+
+
+def _most(case: Case, standing: Standing) -> float:
+    """That it could still earn. What is pending, held or unread might be worth full marks."""
+    assert standing.attempt
+    worth, most = case.paper.worth, case.paper.manifest.points
+    if standing.summary.outcome is Outcome.EMPTY:
+        return -1
+    if standing.summary.has_score and not standing.holds:
+        most = sum(worth[q] if points is None else points for q, points in standing.points.items())
+    percent = case.lateness(standing.attempt).percent or 0
+    return round(most * (1 - percent / 100), 4)

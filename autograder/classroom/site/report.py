@@ -91,7 +91,7 @@ class Report:
             if row.score < points >= row.max_score:
                 row.status, row.message, row.hint, row.distribution = Status.PASSED, "", "", None
             row.score = points
-        result.holds = [hold.text for hold in standing.holds if hold.cause == "upload"]
+        result.holds = [hold for hold in standing.holds if hold in standing.summary.holds]
         result.written = []  # the page gives the written marks itself
         result.staff_flags = []
         return result

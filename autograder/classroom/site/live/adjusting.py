@@ -3,13 +3,12 @@
 from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.marking import adjustments, publishing
+from autograder.classroom.marking import publishing
 from autograder.classroom.model.decisions import EVERYONE
 from autograder.classroom.site.live.failures import FailingGroup, failing_groups, source_of
 from autograder.classroom.site.live.site import (
     acting,
     back,
-    replaces,
     see,
     seen_student,
     typed_integer,
@@ -60,8 +59,7 @@ def credit(id: str) -> Response:
         points = typed_number(form["points"], "Credit") if form["points"].strip() else None
         if points is not None and points < group.score:
             raise Refused(f"Credit cannot be less than the {group.score:g} that the checks gave.")
-        given = chosen, group.question, points, form["comment"], replaces()
-        live.did(adjustments.credit(live.cohort, live.who, *given))
+        live.did(live.staff.credit(chosen, group.question, points, form["comment"]))
     return next_group(id)
 
 
@@ -90,8 +88,7 @@ def override() -> Response:
     question, _, check = request.form["what"].partition("|")  # a bare | is the total
     points, reason = typed_number(request.form["points"], "An override"), request.form["reason"]
     with acting() as live:
-        given = _students(), question, points, reason, check, replaces()
-        live.did(adjustments.override(live.cohort, live.who, *given))
+        live.did(live.staff.override(_students(), question, points, reason, check))
     return back()
 
 
@@ -99,8 +96,7 @@ def override() -> Response:
 def bonus() -> Response:
     with acting() as live:
         points, form = typed_number(request.form["points"], "A bonus"), request.form
-        given = _students(), points, form["reason"], form.get("id", "")
-        live.did(adjustments.bonus(live.cohort, live.who, *given))
+        live.did(live.staff.bonus(_students(), points, form["reason"], form.get("id", "")))
     return back()
 
 
@@ -108,21 +104,21 @@ def bonus() -> Response:
 def excuse() -> Response:
     with acting() as live:
         reason = request.form["reason"]
-        live.did(adjustments.excuse(live.cohort, live.who, seen_student(), reason, replaces()))
+        live.did(live.staff.excuse(seen_student(), reason))
     return back()
 
 
 @routes.post("/release")
 def release() -> Response:
     with acting() as live:
-        live.did(adjustments.release(live.cohort, live.who, seen_student()))
+        live.did(live.staff.release(seen_student()))
     return back()
 
 
 @routes.post("/lift")
 def lift() -> Response:
     with acting() as live:
-        live.did(adjustments.lift(live.cohort, live.who, typed_integer("entry")))
+        live.did(live.staff.lift(typed_integer("entry")))
     return back()
 
 

@@ -8,14 +8,13 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from autograder.classroom.dates import parse_time
-from autograder.classroom.marking import adjustments
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.counting import standing_of
 from autograder.classroom.model.decisions import Attempt
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.tally import standing_of
 from autograder.classroom.sheets import number
-from autograder.classroom.site.live.site import acting, back, replaces, seen_student, typed_integer
+from autograder.classroom.site.live.site import acting, back, seen_student, typed_integer
 from autograder.errors import Refused
 from autograder.text import decode, shorten
 
@@ -78,20 +77,18 @@ def _differences(archive: Archive, first: str, second: str) -> dict[str, str]:
 def choose() -> Response:
     with acting() as live:
         student, attempt = seen_student(), request.form["attempt"]
-        live.did(adjustments.choose(live.cohort, live.who, student, attempt, replaces()))
+        live.did(live.staff.choose(student, attempt))
     return back()
 
 
 @routes.post("/withdraw")
 def withdraw() -> Response:
     with acting() as live:
-        cohort, form = live.cohort, request.form
+        form = request.form
         if "download" in form:
-            live.did(adjustments.withdraw_download(cohort, live.who, typed_integer("download")))
+            live.did(live.staff.withdraw_download(typed_integer("download")))
         else:
-            live.did(
-                adjustments.withdraw_attempt(cohort, live.who, form["student"], form["attempt"])
-            )
+            live.did(live.staff.withdraw_attempt(form["student"], form["attempt"]))
     return back()
 
 
@@ -103,7 +100,7 @@ def set_time() -> Response:
         raise Refused(f"{error}.") from error
     with acting() as live:
         student, attempt = request.form["student"], request.form["attempt"]
-        live.did(adjustments.set_time(live.cohort, live.who, student, attempt, at, replaces()))
+        live.did(live.staff.set_time(student, attempt, at))
     return back()
 
 
@@ -111,5 +108,5 @@ def set_time() -> Response:
 def settle() -> Response:
     with acting() as live:
         entry, keep = typed_integer("entry"), bool(request.form.get("keep"))
-        live.did(adjustments.settle_lapse(live.cohort, live.who, seen_student(), entry, keep))
+        live.did(live.staff.settle_lapse(seen_student(), entry, keep))
     return back()

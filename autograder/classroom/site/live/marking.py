@@ -5,21 +5,13 @@ from itertools import islice
 from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.marking import actions
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Mark, SavedComment
 from autograder.classroom.names import short_hash
 from autograder.classroom.site.live.documents import changes
 from autograder.classroom.site.live.queues import Queue
-from autograder.classroom.site.live.site import (
-    Visit,
-    acting,
-    back,
-    replaces,
-    see,
-    typed_number,
-    visit,
-)
+from autograder.classroom.site.live.site import Visit, acting, back, see, typed_number, visit
 from autograder.errors import Refused
 
 DOCUMENTS_SHOWN, ANSWERS_PREPARED = 20, 3
@@ -94,7 +86,7 @@ def save(question: str, alias: str) -> Response:
         _require_unchanged(cohort, question, author)
         authors = _chosen(queue, author)
         if verdict == "withdraw":
-            live.did(actions.withdraw(cohort, live.who, authors, question, replaces()))
+            live.did(live.staff.withdraw(authors, question))
             return back()
         criteria, adjustment = _ticked(cohort, question, verdict)
         comment, comments = form.get("comment", ""), form.getlist("comments")
@@ -102,10 +94,10 @@ def save(question: str, alias: str) -> Response:
             comment, comments = "", [*comments, _keep_comment(live, question, comment)]
         comments = list(dict.fromkeys(comments))
         if verdict == "earlier":
-            action = actions.keep_mark(cohort, live.who, author, question, comment, comments)
+            action = live.staff.keep_mark(author, question, comment, comments)
         else:
             given = authors, question, criteria, adjustment, comment, comments, verdict == "full"
-            action = actions.mark(cohort, live.who, *given, replaces=replaces())
+            action = live.staff.mark(*given)
         live.did(action)
         if request.args.get("alone") == "report":
             return who(question, alias)
@@ -116,7 +108,7 @@ def save(question: str, alias: str) -> Response:
 def zero_blanks(question: str) -> Response:
     with acting() as live:
         if blanks := live.site.queues.of[question].unmarked_blanks:
-            live.did(actions.mark(live.cohort, live.who, blanks, question))
+            live.did(Staff(live.cohort, live.who).mark(blanks, question))
         return _onwards(live, question, "")
 
 
@@ -160,7 +152,7 @@ def _keep_comment(live: Visit, question: str, text: str) -> str:
     for saved in live.cohort.comments(question):
         if saved.text.split() == text.split():
             return saved.id
-    [new] = actions.save_comment(live.cohort, live.who, question, text).decisions
+    [new] = live.staff.save_comment(question, text).decisions
     assert isinstance(new, SavedComment)
     return new.id
 

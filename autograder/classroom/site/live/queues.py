@@ -111,13 +111,12 @@ class Queues:
         if cohort.version != self._version:
             self._rebuild()
         touched: dict[str, set[str]] = {question: set() for question in self.of}
-        for action in log.actions[self._actions_seen :]:
-            for each in log.touched_by(action):
-                known = cohort.register.with_partners([each.student])
-                known |= set(cohort.authors if each.student == EVERYONE else ())
-                named = getattr(each, "question", "")
-                for question in touched.keys() & {named} if named else touched:
-                    touched[question] |= known
+        for each in log.touched_since(self._actions_seen):
+            known = cohort.register.with_partners([each.student])
+            known |= set(cohort.authors if each.student == EVERYONE else ())
+            named = getattr(each, "question", "")
+            for question in touched.keys() & {named} if named else touched:
+                touched[question] |= known
         self._actions_seen = len(log.actions)
         for question, students in touched.items():
             self.of[question].update(students & self.of[question].pile_of.keys())

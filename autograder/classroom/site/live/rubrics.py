@@ -5,9 +5,8 @@ from collections import Counter
 from flask import Blueprint, request, url_for
 from werkzeug.wrappers import Response
 
-from autograder.classroom.marking import actions
 from autograder.classroom.model.decisions import EVERYONE, QuestionRubric, RubricItem, SavedComment
-from autograder.classroom.site.live.site import back, replaces, see, typed_number, visit
+from autograder.classroom.site.live.site import acting, back, see, typed_number, visit
 
 routes = Blueprint("rubrics", __name__)
 
@@ -37,29 +36,30 @@ def show(question: str) -> str:
 
 @routes.post("/rubric/<question>")
 def save(question: str) -> Response:
-    live = visit()
     rows = zip(*map(request.form.getlist, ("id", "text", "points")), strict=False)
     criteria = [
         RubricItem(id=id, text=text, points=typed_number(points, "A criterion's points"))
         for id, text, points in rows
         if text.strip() or (points.strip() and not id)
     ]
-    live.did(actions.set_rubric(live.cohort, live.who, question, criteria, replaces()))
+    with acting() as live:
+        live.did(live.staff.set_rubric(question, criteria))
     return see(_way_back(question))
 
 
 @routes.post("/rubric/<question>/comment")
 def save_comment(question: str) -> Response:
-    live, text, id = visit(), request.form["text"], request.form["id"]
+    text, id = request.form["text"], request.form["id"]
     if id or text.strip():
-        live.did(actions.save_comment(live.cohort, live.who, question, text, id, replaces()))
+        with acting() as live:
+            live.did(live.staff.save_comment(question, text, id))
     return back()
 
 
 @routes.post("/rubric/<question>/carry")
 def carry_over(question: str) -> Response:
-    live = visit()
-    live.did(actions.carry_over(live.cohort, live.who, question, scale=bool(request.form["scale"])))
+    with acting() as live:
+        live.did(live.staff.carry_over(question, scale=bool(request.form["scale"])))
     return back()
 
 

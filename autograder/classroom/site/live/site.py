@@ -8,6 +8,7 @@ from typing import Any, TypeGuard, TypeVar
 from flask import abort, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.marking.rubrics import new_id
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import (
@@ -98,6 +99,11 @@ class Visit:
         return self.marker.name
 
     @property
+    def staff(self) -> Staff:
+        """Their changes replace only the decisions that the form says they saw."""
+        return Staff(self.cohort, self.who, request.form.get("replaces", "").split())
+
+    @property
     def problem(self) -> str:
         return self.site.writer.progress.problem
 
@@ -183,10 +189,6 @@ def acting() -> Iterator[Visit]:
     with live.cohort.lock:
         live.site.catch_up()
         yield live
-
-
-def replaces() -> list[str]:
-    return request.form.get("replaces", "").split()
 
 
 def seen_student() -> str:
