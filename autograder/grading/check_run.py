@@ -13,11 +13,13 @@ from autograder.evidence.observations import Compare, Evidence, Expectation, Obs
 from autograder.feedback.failures import explain, explain_loading
 from autograder.grading.parts import Parts
 from autograder.grading.program import StandIns
+from autograder.loading.functions import functions_in
 from autograder.result import Status
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Failure, Reply
 from autograder.sandbox.values import File, Handle, Opaque
 from autograder.submission.notebooks import place_of
+from autograder.text import decode
 
 Accepted = Callable[[Call], Iterator[Any]]
 
@@ -208,7 +210,11 @@ class CheckRun:
         graded = manifest.modules.get(self.target)
         is_all_stubs = graded is not None and stubs >= len(graded)
         parts = [part.rpartition(".")[2] for part in manifest.parts_of(self.target)]
-        if function not in parts or is_all_stubs:
+        # A method's stub is never reached while its constructor is one too.
+        source = decode(content(file) or b"")
+        own = functions_in(source).get(self.target) if function == "__init__" else None
+        is_stub = own and PLACEHOLDER in own.within(source.split("\n"))[-1]
+        if function not in parts or is_all_stubs or is_stub:
             place = place_of(file, content(file) or b"", line)
             raise NotStarted(f"Not started: {place} raises NotImplementedError.")
 

@@ -172,7 +172,7 @@ def test_right_work_gets_full_marks(graded, edits):
 def test_the_stub_is_not_started_and_shows_no_helper(graded, profiles):
     stub = profiles.blanks["counting.py"]
     assert b"CODONS = ..." in stub and b"total" not in stub and b"4**3" not in stub
-    assert not graded(files=profiles.blanks).started
+    assert {row.status for row in graded(files=profiles.blanks).rows} == {Status.NOT_STARTED}
 
 
 @pytest.mark.parametrize(
