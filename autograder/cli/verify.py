@@ -27,7 +27,7 @@ def verify(
     data: DataFolder = None,
     course_folder: CourseFolder = None,
 ) -> None:
-    """Test an assignment: right work gets full marks, and known mistakes are caught."""
+    """Test an assignment: right work gets full marks, and slips and junk are caught."""
     from autograder.grading.collecting import targets_named
     from autograder.verification.findings import by_kind, in_full
     from autograder.verification.trials import SHOULD_GIVE, verify_assignment
@@ -103,6 +103,8 @@ def _report(
             console.print(printable(f"Note: {caution}"), style="yellow")
         console.print(table(findings) if findings else "It has nothing to measure.\n")
         for each in findings:
+            for note in each.notes if len(assignments) == 1 else ():
+                console.print(printable(f"Note: {note}\n"), style="yellow")
             place = f"{assignment.name}, {each.kind} {each.name}".rstrip()
             gaps += [printable(f"{place}: {gap}\n") for gap in each.gaps]
     for gap in gaps:

@@ -31,6 +31,7 @@ class Finding:
     outcome: str
     gaps: list[str] = field(default_factory=list)
     remark: str = ""
+    notes: list[str] = field(default_factory=list)  # what may be a gap, or may not
 
 
 def share_out(jobs: Jobs[Item], assignment: Assignment) -> list[Item]:

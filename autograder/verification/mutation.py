@@ -3,8 +3,9 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Strict, read_toml
@@ -66,10 +67,15 @@ def mutate_assignment(assignment: Assignment) -> list[Finding]:
 
 
 def _jobs(grader: Grader) -> Iterator[Callable[[], tuple[Mutant, Status]]]:
-    manifest = grader.assignment.manifest
+    return (partial(_judge, each, impatient(grader)) for each in make_mutants(grader.assignment))
+
+
+@cache
+def impatient(grader: Grader) -> Grader:
+    manifest, assignment = grader.assignment.manifest, copy(grader.assignment)
     limits = manifest.limits.model_copy(update={"call_seconds": CALL_SECONDS, "seconds_for": {}})
-    grader.assignment.manifest = manifest.model_copy(update={"limits": limits})
-    return (partial(_judge, mutant, grader) for mutant in make_mutants(grader.assignment))
+    assignment.manifest = manifest.model_copy(update={"limits": limits})
+    return Grader(grader.launcher, assignment)
 
 
 def _judge(mutant: Mutant, grader: Grader) -> tuple[Mutant, Status]:

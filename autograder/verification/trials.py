@@ -15,6 +15,7 @@ from autograder.feedback.kit_hints import WorkedOutHints
 from autograder.grading.collecting import as_set
 from autograder.grading.grader import Grader
 from autograder.grading.judging import Judging
+from autograder.grading.preparing import run_scripts
 from autograder.grading.results import make_result
 from autograder.grading.scoring import SHARE_OF_A_SLIP, scores
 from autograder.result import Row, Status
@@ -24,12 +25,15 @@ from autograder.submission.reading import Files
 from autograder.verification.consistency import contradictions, wrong_sums
 from autograder.verification.findings import Finding, share_out
 from autograder.verification.samples import JUNK, NONSENSE, Samples, touched_by
+from autograder.verification.slips import try_slips
 
 SHOULD_GIVE = {
     "reference": "full marks",
     "stubs": "0, not started",
     "correct solution": "full marks",
+    "scripts": "only listed files",
     "known mistake": "own marks lost, own hint",
+    "slips": "marks lost, if wrong",
     "nonsense": "0, no check breaks",
     "junk": "nothing hidden",
     "missed edge case": "more than half",
@@ -37,8 +41,7 @@ SHOULD_GIVE = {
 }
 
 Gaps = Iterator[str]
-# With the full titles of the checks that a known mistake fails, and the mistakes suspected.
-Tried = tuple[Finding, set[str], set[str]]
+Tried = tuple[Finding, set[str]]  # with the mistakes that the checks suspected
 
 
 def verify_assignment(assignment: Assignment, targets: Sequence[str] = ()) -> list[Finding]:
@@ -46,9 +49,8 @@ def verify_assignment(assignment: Assignment, targets: Sequence[str] = ()) -> li
     findings = _structure(assignment)
     if any(finding.gaps for finding in findings):
         return findings  # at once, as the trials would only repeat these
-    tried, caught, suspected = zip(*share_out(partial(_trials, targets), assignment), strict=True)
-    coverage = _coverage(assignment, targets, set().union(*caught), set().union(*suspected))
-    return [*tried, *findings, coverage]
+    tried, suspected = zip(*share_out(partial(_trials, targets), assignment), strict=True)
+    return [*tried, *findings, _coverage(assignment, targets, set().union(*suspected))]
 
 
 def _structure(assignment: Assignment) -> list[Finding]:
@@ -67,17 +69,12 @@ def _structure(assignment: Assignment) -> list[Finding]:
     ]
 
 
-def _coverage(
-    assignment: Assignment, targets: Sequence[str], caught: set[str], suspected: set[str]
-) -> Finding:
+def _coverage(assignment: Assignment, targets: Sequence[str], suspected: set[str]) -> Finding:
     manifest = assignment.manifest
     checks = as_set(assignment.suite.checks, manifest)
     checks = [check for check in checks if check.target in targets or not targets]
-    # A check that is worth nothing may have lost its mistakes with a dropped task.
-    due = [check.full_title for check in checks if check.points or not manifest.dropped_checks]
-    gaps = [f"no known mistake fails “{title}”" for title in due if title not in caught]
     stale = suspected - {mistake.name for mistake in assignment.solution.declared_mistakes}
-    gaps += [f"a check suspects {name}, which is no known mistake" for name in sorted(stale)]
+    gaps = [f"a check suspects {name}, which is no known mistake" for name in sorted(stale)]
     for target in (t for t in (*manifest.module_of, *manifest.outputs) if t in (targets or [t])):
         own = [check for check in checks if check.target == target]
         if all(check.hidden for check in own):
@@ -101,12 +98,17 @@ def _trials(only: Sequence[str], grader: Grader) -> Iterator[Callable[[], Tried]
     yield trial("stubs", "", partial(student_files, assignment), _not_unstarted)
     for name in samples.correct_names:
         yield trial("correct solution", name, partial(samples.correct, name), _short_of_full_marks)
+    if assignment.manifest.scripts and not only:
+        yield lambda: (_scripts(grader), set())
     kit = WorkedOutHints(grader.values)
     for each in assignment.solution.mistakes:
         if not only or each.target in only:
             build, gaps_in = partial(samples.mistaken, each), partial(_unfair, each, kit)
             reached = touched_by(each, assignment)
             yield partial(_try, grader, reached, "known mistake", each.name, build, gaps_in)
+    for function in assignment.manifest.module_of:
+        if not only or function in only:
+            yield partial(lambda each: (try_slips(each, grader), set()), function)
     for name, value in NONSENSE.items():
         yield trial("nonsense", name, partial(samples.nonsense, value), partial(_unearned, False))
     for name, value in JUNK.items():
@@ -114,6 +116,16 @@ def _trials(only: Sequence[str], grader: Grader) -> Iterator[Callable[[], Tried]
     typed_in = partial(samples.typed_in, grader, targets)
     yield trial("junk", "a public case's value", typed_in, partial(_unearned, True))
     yield trial("missed edge case", "one case that raises", samples.reference.copy, _too_harsh)
+
+
+def _scripts(grader: Grader) -> Finding:
+    """A file that is not listed could be taken for a student's write-up."""
+    assignment, manifest = grader.assignment, grader.assignment.manifest
+    work = locate(assignment, assignment.solution.files)
+    made, _, failures = run_scripts(grader.launcher, assignment, work)
+    unlisted = sorted(made.keys() - {*manifest.outputs, *manifest.makes})
+    remedy = "List it in assignment.toml, under `outputs` if it is handed in, or else `makes`"
+    return Finding("scripts", "", "", [*failures, *(f"{f} is written. {remedy}" for f in unlisted)])
 
 
 def _try(
@@ -124,19 +136,18 @@ def _try(
     build: Callable[[], Files],
     gaps_in: Callable[[list[Row], Judging], Gaps],
 ) -> Tried:
-    is_mistake = kind == "known mistake"
+    hints = grader.values if kind == "known mistake" else None
     try:
         with grader.judged(locate(grader.assignment, build()), targets) as judging:
-            result = make_result(judging, judging.in_order, grader.values if is_mistake else None)
+            result = make_result(judging, judging.in_order, hints)
             faults = [_brief("broke", row) for row in result.rows if row.status is Status.FAULT]
             gaps = faults or list(gaps_in(result.rows, judging))
     except Refused as refusal:
-        return Finding(kind, name, "refused", [str(refusal)]), set(), set()
+        return Finding(kind, name, "refused", [str(refusal)]), set()
     # The edge case is many sums over the reference's evidence, and has no one mark.
     marks = "" if gaps_in is _too_harsh else f"{result.score:g}/{result.max_score:g}"
-    failed = {each.check.full_title for each in judging.in_order if each.status is Status.FAILED}
     suspected = {mistake for each in judging.in_order for mistake in each.suspicions}
-    return Finding(kind, name, marks, gaps), failed if is_mistake else set(), suspected
+    return Finding(kind, name, marks, gaps), suspected
 
 
 def _short_of_full_marks(rows: list[Row], _: Judging) -> Gaps:
@@ -149,7 +160,11 @@ def _not_unstarted(rows: list[Row], _: Judging) -> Gaps:
 
 
 def _unearned(only_hidden: bool, rows: list[Row], _: Judging) -> Gaps:
-    return (_brief("gets marks on", row) for row in rows if row.score and row.hidden >= only_hidden)
+    for row in rows:
+        if row.score and row.hidden >= only_hidden:
+            yield _brief("gets marks on", row)
+        elif row.status is Status.PASSED and not only_hidden:
+            yield _brief("passes", row)
 
 
 def _too_harsh(_: list[Row], judging: Judging) -> Gaps:

@@ -113,6 +113,5 @@ def test_verify_reports_each_kind_of_gap(toy_copy):
         "rounded-down: also costs “largest",
         "libraries: fails “scaler",
         "nonsense None: gets marks on “total",
-        "no known mistake fails “total: Adds three”",
     ):
         assert gap in verified.stdout

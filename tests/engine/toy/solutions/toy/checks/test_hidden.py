@@ -25,7 +25,7 @@ def test_mean_hidden(student, cases):
 @check("largest", points=2, problem=1)
 def test_largest_hidden(student, cases):
     """Picks among others."""
-    student.agrees(cases)
+    student.agrees([*cases[:-1], ([SECRET, 3],)])
 
 
 @check("scaler", points=1, problem=2)
