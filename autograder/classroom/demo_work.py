@@ -2,11 +2,12 @@
 
 import ast
 import re
+import textwrap
 from collections.abc import Collection
 
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN
-from autograder.loading.functions import functions_in
+from autograder.loading.functions import functions_in, with_methods
 from autograder.loading.needs import Needs
 from autograder.submission.reading import Files
 
@@ -32,8 +33,9 @@ def own_code(assignment: Assignment, work: Files, solution: Files, number: int) 
             right, theirs = _dumps(assignment.solution.files[name]), _dumps(work[name])
             own = functions_in(code[name].decode())
             for function in [f for f in asked if f in own and theirs[f] != right[f]][:1]:
-                new = _with_needs(function, work[name], {*asked} - {function})
+                above, new = _with_needs(function, work[name], {*asked} - {function})
                 lines[own[function].first_line - 1 : own[function].last_line] = [new]
+                lines[:0] = above
         text = SEED.sub(str(number), "\n".join(lines))
         code[name] = (text + SCRATCH.format(number)).encode()
     return {name: content for name, content in work.items() if not name.endswith(".py")} | code
@@ -56,10 +58,19 @@ def _dumps(source: bytes) -> dict[str, str]:
     return {name: ast.dump(f.tree) for name, f in functions_in(source.decode()).items() if f.tree}
 
 
-def _with_needs(function: str, source: bytes, others: Collection[str]) -> str:
-    """The function, with the imports, constants and helpers that it needs, but for `others`."""
-    statements = [
-        each for each in ast.parse(source).body if getattr(each, "name", "") not in others
-    ]
+def _with_needs(function: str, source: bytes, others: Collection[str]) -> tuple[list[str], str]:
+    """The function, with the imports, constants and helpers that it needs, but for `others`.
+
+    What a method needs from outside its class comes apart, to go above that.
+    """
+    owner, parts = function.rpartition(".")[0], []
+    for each in ast.parse(source).body:
+        parts += [*with_methods([each])][1:] if getattr(each, "name", None) == owner else [each]
+    statements = [each for each in parts if getattr(each, "name", "") not in others]
     needed, _ = Needs(statements).of([function])
-    return "\n\n\n".join(ast.unparse(each) for each in statements if each in needed)
+    texts = [ast.unparse(each) for each in parts if each in needed and isinstance(each, ast.stmt)]
+    if not owner:
+        return [], "\n\n\n".join(texts)
+    methods = [text.replace(f"def {owner}.", "def ") for text in texts if f"def {owner}." in text]
+    above = [text for text in texts if f"def {owner}." not in text]
+    return above, textwrap.indent("\n\n".join(methods), "    ")

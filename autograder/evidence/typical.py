@@ -152,4 +152,5 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, object, str]]:
                 yield side, ast.Name(ast.unparse(inner)), f"{words}another order"
     if isinstance(node, ast.For | ast.comprehension):
         for part, words in CHANGED_LOOPS.items():
-            yield "iter", ast.Name(f"list({ast.unparse(node.iter)}){part}"), words
+            # The steps of list() are not counted, and what is looped over may be endless.
+            yield "iter", ast.Name(f"[_ for _ in ({ast.unparse(node.iter)})]{part}"), words

@@ -12,6 +12,7 @@ from autograder.course.manifest import Strict, read_toml
 from autograder.course.stubs import marked_blocks
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
+from autograder.loading.functions import functions_in
 from autograder.result import Status
 from autograder.submission.locating import locate
 from autograder.verification.findings import Finding, share_out
@@ -92,7 +93,7 @@ def _judge(mutant: Mutant, grader: Grader) -> tuple[Mutant, Status]:
 def make_mutants(assignment: Assignment) -> Iterator[Mutant]:
     for file in assignment.manifest.modules:
         source = assignment.solution.files[file].decode()
-        lines = source.splitlines(keepends=True)
+        lines, defined = source.splitlines(keepends=True), functions_in(source).values()
         marked = {n for begin, end in marked_blocks(source, file) for n in range(begin, end)}
         for node in ast.parse(source).body:
             first, last = node.lineno - 1, node.end_lineno or node.lineno
@@ -100,8 +101,9 @@ def make_mutants(assignment: Assignment) -> Iterator[Mutant]:
             for line, mutated in _mutations(original, {n - first for n in marked}):
                 whole = "".join([*lines[:first], mutated, *lines[last:]])
                 change = " ".join(mutated.splitlines()[line - 1].partition("  #")[0].split())
-                name = getattr(node, "name", None) or re.split(r"\W", original)[0]
-                yield Mutant(file, name, change, whole)
+                around = (d for d in defined if d.first_line <= first + line <= d.last_line)
+                name = max((each.name for each in around), key=len, default="")  # not the class
+                yield Mutant(file, name or re.split(r"\W", original)[0], change, whole)
 
 
 def _mutations(source: str, lines: set[int]) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,6 @@
 """The submissions that an assignment's own folder describes, built in memory."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from autograder.checks.calls import show
@@ -11,6 +12,7 @@ from autograder.errors import BrokenAssignment
 from autograder.evidence.observations import observations_of
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import run_scripts, with_outputs
+from autograder.loading.functions import functions_in
 from autograder.loading.needs import functions_used
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
@@ -29,7 +31,18 @@ NONSENSE = {
     "a pair of arrays": '(__import__("numpy").zeros(2), __import__("numpy").zeros((2, 2)))',
     "a function": "lambda *more: None",
     "equal to anything": 'type("Anything", (), {"__eq__": lambda self, other: True})()',
+    "an exception": "raising()",
 }
+# What it raises counts as each common exception, and as each that the reference raises.
+RAISING = """
+def raising():
+    kind = Exception
+    for name in ["ValueError", "TypeError", "LookupError", "KeyError", "IndexError", *{}, "Any"]:
+        kind = type(name, (kind,), {{}})
+    raise kind
+"""
+# A variable that rightly has one of these is left out, since nonsense or junk would be right.
+PLAIN_VALUES = ("None", "0", "0.0", "False", "1", "1.0", "True", "[]", "()", "{}", "np.nan")
 # Values that look like work. They may pass a public check, and must keep nothing hidden.
 JUNK = {
     "1": "1",
@@ -99,10 +112,25 @@ class Samples:
         return self.returning("None", values)
 
     def returning(self, value: str, exceptions: Mapping[str, str] = {}) -> Files:
+        """Every function and method returns `value`, and every attribute that is not set has it."""
         modules = {}
-        for module, functions in self.manifest.modules.items():
-            lines = [f"def {f}(*given): return {exceptions.get(f, value)}" for f in functions]
-            modules[module] = "\n".join(["import numpy as np", *lines]).encode()
+        for module, targets in self.manifest.modules.items():
+            source = decode(self.reference[module])
+            raised = sorted({*re.findall(r"raise (\w+)", source), "ZeroDivisionError"})
+            lines = ["import numpy as np", RAISING.format(raised)]
+            if owners := {each.partition(".")[0] for each in targets if "." in each}:
+                lines.append(decode(self.assignment.blanks[module]))  # it has the given methods
+            for target in [*targets, *(f"{owner}.__getattr__" for owner in owners)]:
+                owner, _, name = target.rpartition(".")
+                own = exceptions.get(target, value)
+                if owner:
+                    body = own if name == "__init__" else f"return {own}"
+                    lines.append(f"class {owner}({owner}):\n def {name}(self, *given): {body}")
+                elif name in functions_in(source):
+                    lines.append(f"def {name}(*given): return {own}")
+                elif show(getattr(self.assignment.solution.reference, name)) not in PLAIN_VALUES:
+                    lines.append(f"{name} = {value}")
+            modules[module] = "\n".join(lines).encode()
         return modules
 
 
@@ -123,4 +151,6 @@ def touched_by(mistake: Mistake, assignment: Assignment) -> set[str]:
     right = assignment.solution.files
     users = (f for f in manifest.module_of if edited in right or edited in used_by(f, right))
     newly_named = used_by(edited, apply_mistake(mistake, right)) - used_by(edited, right)
-    return {mistake.target, edited, *users, *newly_named, *manifest.modules}
+    # A check of one method may call any other.
+    kin = (f for f in manifest.module_of if f.partition(".")[0] == edited.partition(".")[0])
+    return {mistake.target, edited, *users, *kin, *newly_named, *manifest.modules}

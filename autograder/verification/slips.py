@@ -24,6 +24,7 @@ from autograder.verification.mutation import impatient
 
 MAX_VARIED = 12  # cases whose neighbours are tried
 MAX_NAMED = 3  # gaps for one function, as one new case often closes many
+REMEDY = "Add such a case. If the handout rules it out, say so in checks/domains.py."
 
 Case = tuple[Expectation, Call]
 
@@ -64,11 +65,9 @@ def try_slips(function: str, grader: Grader) -> Finding:
         words = f"{slip.hint}: `{line}`" if line else slip.hint
         if wrong and passes(slip):
             value = values.mistaken(slip, wrong)
-            finding.gaps.append(
-                f"every check passes if {words}\n    {wrong.written(function)} then "
-                f"{'raises' if value is Raised else f'gives {show(value)}'}.\n"
-                f"    Add such a case. If the handout rules it out, say so in checks/domains.py."
-            )
+            ending = "It then raises." if value is Raised else f"It then gives {show(value)}."
+            lines = [f"every check passes if {words}", *wrong.written(function).splitlines()]
+            finding.gaps.append("\n    ".join([*lines, ending, REMEDY]))
         # Most other slips in an argument, such as transposing a vector, do nothing at all.
         elif not wrong and (line or slip.keeps == MISSED_IDEA) and passes(slip):
             finding.notes.append(f"{function} passes, and may still be right, if {words}")
@@ -81,7 +80,7 @@ def _is_filled(*arguments: Any) -> bool:
 
 
 def _smallest_first(seen: Sequence[Observation]) -> list[Observation]:
-    return sorted(seen, key=lambda each: len(each.call.written("")))
+    return sorted(seen, key=lambda each: each.call.size)
 
 
 def _fails(values: ReferenceValues, slip: TypicalSlip, case: Case) -> bool:
@@ -98,5 +97,5 @@ def _fails(values: ReferenceValues, slip: TypicalSlip, case: Case) -> bool:
 def _changed_line(slip: TypicalSlip, module: bytes) -> str:
     """There is none if the slip is in an argument."""
     right = {"pass", *map(str.strip, ast.unparse(ast.parse(module)).splitlines())}
-    lines = (line.strip() for line in slip.source.splitlines())
-    return next((line for line in lines if line not in right and not line.startswith("def ")), "")
+    body = (line.strip() for line in slip.source.splitlines() if line.startswith(" "))
+    return next((line for line in body if line not in right), "")

@@ -103,14 +103,15 @@ def _trials(only: Sequence[str], grader: Grader) -> Iterator[Callable[[], Tried]
     kit = WorkedOutHints(grader.values)
     for each in assignment.solution.mistakes:
         if not only or each.target in only:
-            build, gaps_in = partial(samples.mistaken, each), partial(_unfair, each, kit)
+            build, unfair = partial(samples.mistaken, each), partial(_unfair, each, kit)
             reached = touched_by(each, assignment)
-            yield partial(_try, grader, reached, "known mistake", each.name, build, gaps_in)
+            yield partial(_try, grader, reached, "known mistake", each.name, build, unfair)
     for function in assignment.manifest.module_of:
-        if not only or function in only:
+        if function in (only or [function]) and grader.values.typical(function):
             yield partial(lambda each: (try_slips(each, grader), set()), function)
     for name, value in NONSENSE.items():
-        yield trial("nonsense", name, partial(samples.nonsense, value), partial(_unearned, False))
+        gaps_in = _passed if value == "None" else partial(_unearned, False)
+        yield trial("nonsense", name, partial(samples.nonsense, value), gaps_in)
     for name, value in JUNK.items():
         yield trial("junk", name, partial(samples.returning, value), partial(_unearned, True))
     typed_in = partial(samples.typed_in, grader, targets)
@@ -160,11 +161,13 @@ def _not_unstarted(rows: list[Row], _: Judging) -> Gaps:
 
 
 def _unearned(only_hidden: bool, rows: list[Row], _: Judging) -> Gaps:
-    for row in rows:
-        if row.score and row.hidden >= only_hidden:
-            yield _brief("gets marks on", row)
-        elif row.status is Status.PASSED and not only_hidden:
-            yield _brief("passes", row)
+    return (_brief("gets marks on", row) for row in rows if row.score and row.hidden >= only_hidden)
+
+
+def _passed(rows: list[Row], _: Judging) -> Gaps:
+    """Even a check with no points has to be one that can fail."""
+    passed = (row for row in rows if row.score or row.status is Status.PASSED)
+    return (_brief("gets marks on" if row.score else "passes", row) for row in passed)
 
 
 def _too_harsh(_: list[Row], judging: Judging) -> Gaps:
@@ -172,7 +175,8 @@ def _too_harsh(_: list[Row], judging: Judging) -> Gaps:
     for target, own in by_target(judging.in_order).items():
         worth = sum(each.check.points for each in own)
         for each in (each for each in own if each.check.hidden and each.observations):
-            call = each.observations[0].call
+            if (call := each.observations[0].call).reads:
+                break  # a variable has but one case
             scored = scores([_raising_at(call.digest, other) for other in own], judging.values)
             if (kept := sum(score.points for score in scored.values())) <= SHARE_OF_A_SLIP * worth:
                 yield (

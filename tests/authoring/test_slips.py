@@ -49,7 +49,7 @@ def test_a_slip_that_passes_is_named_with_a_call_that_closes_the_gap(launcher, s
         for g in slips_with(launcher, source, f"student.agrees({cases})").gaps
         if "is always 2" in g
     ]
-    call = gap.split("richest_window")[1].split(" then ")[0]
+    call = gap.splitlines()[1].split("richest_window")[1]
     mended = slips_with(launcher, source, f"student.agrees([*{cases}, {call}])")
     assert "is always 2" not in str(mended)
 
