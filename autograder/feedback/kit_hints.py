@@ -34,7 +34,8 @@ NEAR = ""  # in an entry, beside the mistakes' names: pairs of arguments and the
 KINDS: dict[str, Any] = {  # how each kind of value that JSON lacks is made from its items
     "complex": lambda items: complex(*items),
     "tuple": tuple,
-    "set": frozenset,
+    "set": set,
+    "frozenset": frozenset,
     "dict": dict,
     "array": lambda items: np.array(items[0], items[1]).reshape(items[2]),
     "file": lambda items: File(*items),
@@ -173,7 +174,8 @@ def to_plain(value: Any) -> Any:
         case tuple():
             return {"tuple": list(map(to_plain, value))}
         case set() | frozenset():
-            return {"set": sorted(map(to_plain, value), key=repr)}
+            kind = "set" if isinstance(value, set) else "frozenset"
+            return {kind: sorted(map(to_plain, value), key=repr)}
         case dict():
             return {"dict": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
         case np.ndarray():

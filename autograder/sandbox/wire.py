@@ -25,7 +25,7 @@ MAX_DEPTH = 150
 MAX_INT_BITS = 10_000
 PLAIN = {type(None), bool, float, str}
 FLOATS = {float, np.float64}
-CONTAINERS = {list, tuple, dict, frozenset, Table}
+CONTAINERS = {list, tuple, dict, set, frozenset, Table}
 FEW = 4
 ARRAY_KINDS = "biufc"
 TAG = ""
@@ -144,7 +144,8 @@ class _Packer:
             case numbers.Complex():
                 return {TAG: ["complex", float(value.real), float(value.imag)]}
             case set() | frozenset():
-                return {TAG: ["set", self.pack_list(list(value), parents)]}
+                kind = "set" if isinstance(value, set) else "frozenset"
+                return {TAG: [kind, self.pack_list(list(value), parents)]}
             case range() | deque() | MappingView() | Iterator():
                 return self.pack_list(list(islice(value, MAX_ITEMS + 1)), parents)  # type: ignore[arg-type]
         plain = from_pandas(value)
@@ -207,8 +208,8 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
             return Table(columns)
         case ["letters", str(letters)] if len(letters) <= MAX_ITEMS:
             return list(letters)
-        case ["set", list(items)]:
-            return frozenset(items)
+        case ["set" | "frozenset" as kind, list(items)]:
+            return set(items) if kind == "set" else frozenset(items)
         case ["complex", float(real), float(imaginary)]:
             return complex(real, imaginary)
         case ["file", str(name), str(content)]:

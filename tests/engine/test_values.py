@@ -257,3 +257,8 @@ def test_printable_text_has_no_controls(text):
 @pytest.mark.parametrize("got", [np.array([[1, 0]]), [[1, 0]]])
 def test_whole_numbers_are_shown_as_whole(got):
     assert difference(got, np.array([[1, 2]])) == "result[0, 1] is 0, but should be 2."
+
+
+def test_a_set_stays_one_that_can_be_changed():
+    [outer] = wire.decode(wire.encode([{frozenset("AC")}]))
+    assert (type(outer), [*map(type, outer)]) == (set, [frozenset])
