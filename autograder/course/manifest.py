@@ -1,5 +1,6 @@
 """The schemas of `assignment.toml` and `rubric.toml`, and saying where a slip in such a file is."""
 
+import builtins
 import fnmatch
 import re
 import sys
@@ -13,6 +14,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PositiveFloat,
@@ -27,6 +29,7 @@ from autograder.text import decode, shorten
 ANSWERS_FILE = "answers.toml"
 FLAG_FILE = "FLAG.txt"
 DEFAULT_EDITION = "default"
+EVERYWHERE = "*"
 PLAINER = {
     "extra_forbidden": "no such key belongs here. Check its spelling, and the heading above it",
     "missing": "this key is missing",
@@ -117,6 +120,10 @@ def _as_pip_spells_it(name: str) -> str:
 Library = Annotated[str, AfterValidator(_as_pip_spells_it)]
 
 
+def _by_target(names: Any) -> Any:
+    return names if isinstance(names, dict) else {EVERYWHERE: names}
+
+
 class Manifest(Strict):
     title: str
     order: int  # place in the teaching order
@@ -126,6 +133,8 @@ class Manifest(Strict):
     builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
     provided: list[str] = []  # finished modules that students are given
     libraries: list[Library] = []  # that students may import, beside numpy and matplotlib
+    # Modules and builtins, by function or class. A plain list is for EVERYWHERE.
+    forbid: Annotated[dict[str, list[str]], BeforeValidator(_by_target)] = {}
     scripts: list[str] = []  # command lines, less `python`, that run the whole assignment
     outputs: list[str] = []  # files that the scripts make and that students hand in
     makes: list[str] = []  # the scripts' other files, such as figures: none is a write-up
@@ -169,6 +178,30 @@ class Manifest(Strict):
                     )
         return self
 
+    @model_validator(mode="after")
+    def _forbids_what_there_is(self) -> Self:
+        """A misspelt name would forbid nothing. A library may be imported by any name."""
+        known = {"", "numpy", "matplotlib", *sys.stdlib_module_names, *vars(builtins)}
+        targets = [*self.module_of, *self.finished]
+        for target, names in self.forbid.items():
+            if target not in (EVERYWHERE, *targets, *(t.partition(".")[0] for t in targets)):
+                raise ValueError(f"forbid names {target}, which is not under [modules]")
+            for name in names:
+                first, dot, _ = name.partition(".")
+                is_known = (first in known or self.libraries) and not (
+                    dot and first in vars(builtins)
+                )
+                if not (is_known and re.fullmatch(r"\.\w+|\w+(\.\w+)*", name)):
+                    raise ValueError(
+                        f"forbid has {name!r}, which is no module or builtin. Write such as "
+                        f'"numpy", "numpy.linalg.solve", "sorted", or ".sort" for a method'
+                    )
+        return self
+
+    def forbidden_in(self, target: str) -> list[str]:
+        keys = (EVERYWHERE, target.partition(".")[0], target) if target in self.module_of else ()
+        return [*dict.fromkeys(name for key in keys for name in self.forbid.get(key, []))]
+
     def parts_of(self, function: str) -> list[str]:
         """Every function that `function` builds on, directly or not."""
         return self._parts.get(function, [])
@@ -211,7 +244,8 @@ class Manifest(Strict):
     def importable(self) -> str:
         """In the words of the handout's rules, and of the message to those who break them."""
         names = dict.fromkeys(["numpy", "matplotlib", *self.libraries])
-        return f"{', '.join(names)}, the standard library and your own files"
+        allowed = [name for name in names if name not in self.forbid.get(EVERYWHERE, [])]
+        return f"{', '.join([*allowed, 'the standard library'])} and your own files"
 
     @property
     def required_answers(self) -> list[str]:

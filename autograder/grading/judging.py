@@ -12,6 +12,7 @@ from autograder.errors import Refused
 from autograder.evidence.observations import Evidence
 from autograder.evidence.reference import ReferenceValues
 from autograder.grading.check_run import CheckRun
+from autograder.grading.forbidden import ruled_out
 from autograder.grading.parts import Parts
 from autograder.grading.passed_over import TooNew
 from autograder.grading.program import Program, StandIns
@@ -52,7 +53,9 @@ class Judging:
         if self.refusal or (self.ends_at_a_failure and self.parts.failed):
             return
         earlier = self.evidence.get(check.after or "")
-        if earlier is None or earlier.status is Status.PASSED:
+        if instead := ruled_out(check, self.program):
+            self._record(instead)
+        elif earlier is None or earlier.status is Status.PASSED:
             self._record(self._best_try(student, check, run_test))
         elif earlier.status in (Status.NOT_STARTED, Status.FAULT):
             self._record(Evidence(check, earlier.status, earlier.reason))

@@ -73,9 +73,10 @@ def _jobs(grader: Grader) -> Iterator[Callable[[], tuple[Mutant, Status]]]:
 
 @cache
 def impatient(grader: Grader) -> Grader:
+    """For changed references. What they use is no concern, as only the checks are measured."""
     manifest, assignment = grader.assignment.manifest, copy(grader.assignment)
     limits = manifest.limits.model_copy(update={"call_seconds": CALL_SECONDS, "seconds_for": {}})
-    assignment.manifest = manifest.model_copy(update={"limits": limits})
+    assignment.manifest = manifest.model_copy(update={"limits": limits, "forbid": {}})
     return Grader(grader.launcher, assignment)
 
 
