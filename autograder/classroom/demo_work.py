@@ -9,6 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN
 from autograder.loading.functions import functions_in, with_methods
 from autograder.loading.needs import Needs
+from autograder.loading.statements import Statement
 from autograder.submission.reading import Files
 
 # Without it, all who have one solution would have the very same code.
@@ -63,7 +64,7 @@ def _with_needs(function: str, source: bytes, others: Collection[str]) -> tuple[
 
     What a method needs from outside its class comes apart, to go above that.
     """
-    owner, parts = function.rpartition(".")[0], []
+    owner, parts = function.rpartition(".")[0], list[Statement]()
     for each in ast.parse(source).body:
         parts += [*with_methods([each])][1:] if getattr(each, "name", None) == owner else [each]
     statements = [each for each in parts if getattr(each, "name", "") not in others]

@@ -102,11 +102,17 @@ def _report(
         for caution in cautions(assignment):
             console.print(printable(f"Note: {caution}"), style="yellow")
         console.print(table(findings) if findings else "It has nothing to measure.\n")
+        alike: dict[tuple[str, str], tuple[str, list[str]]] = {}
         for each in findings:
             for note in each.notes if len(assignments) == 1 else ():
                 console.print(printable(f"Note: {note}\n"), style="yellow")
-            place = f"{assignment.name}, {each.kind} {each.name}".rstrip()
-            gaps += [printable(f"{place}: {gap}\n") for gap in each.gaps]
+            for gap in each.gaps:  # many trials may meet the same one
+                alike.setdefault((each.kind, gap.partition("\n")[0]), (gap, []))[1].append(
+                    each.name
+                )
+        for (kind, _), (gap, names) in alike.items():
+            place = f"{assignment.name}, {kind} {', '.join(names)}".rstrip()
+            gaps.append(printable(f"{place}: {gap}\n"))
     for gap in gaps:
         console.print(gap)
     console.print(f"{counted(len(gaps), 'gap') if gaps else 'No gaps'}.", style="bold")

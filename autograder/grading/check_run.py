@@ -210,11 +210,12 @@ class CheckRun:
         graded = manifest.modules.get(self.target)
         is_all_stubs = graded is not None and stubs >= len(graded)
         parts = [part.rpartition(".")[2] for part in manifest.parts_of(self.target)]
-        # A method's stub is never reached while its constructor is one too.
-        source = decode(content(file) or b"")
-        own = functions_in(source).get(self.target) if function == "__init__" else None
-        is_stub = own and PLACEHOLDER in own.within(source.split("\n"))[-1]
-        if function not in parts or is_all_stubs or is_stub:
+        if "." in self.target and function in parts:  # the steps before it keep it from running
+            source = decode(content(file := manifest.module_of[self.target]) or b"")
+            own = functions_in(source).get(self.target)
+            if own and PLACEHOLDER in source.split("\n")[own.last_line - 1]:
+                line, function = own.last_line, self.target
+        if function not in parts or is_all_stubs:
             place = place_of(file, content(file) or b"", line)
             raise NotStarted(f"Not started: {place} raises NotImplementedError.")
 

@@ -31,8 +31,11 @@ def _complaints(check: Check, others: list[Check], manifest: Manifest) -> Iterat
         yield f"judges {check.target}, which assignment.toml does not name"
     if check.problem not in [problem.number for problem in manifest.problems]:
         yield f"belongs to problem {check.problem}, which assignment.toml does not name"
-    if check.points and not check.hidden and manifest.parts_of(check.target):
-        yield "must carry 0 points: it is public, and a mistake in a part would cost twice"
+    if check.points and not check.hidden and (parts := manifest.parts_of(check.target)):
+        yield (
+            f"must carry 0 points: it is public, and {check.target} builds on {parts[0]}, so a "
+            f"mistake there would cost twice. Give the points to a hidden check"
+        )
 
 
 def running_order(checks: Sequence[Check], manifest: Manifest) -> list[Check]:

@@ -31,7 +31,7 @@ NONSENSE = {
     "a pair of arrays": '(__import__("numpy").zeros(2), __import__("numpy").zeros((2, 2)))',
     "a function": "lambda *more: None",
     "equal to anything": 'type("Anything", (), {"__eq__": lambda self, other: True})()',
-    "an exception": "raising()",
+    "always raising": "raising()",
 }
 # What it raises counts as each common exception, and as each that the reference raises.
 RAISING = """

@@ -10,6 +10,7 @@ from autograder.course.manifest import ANSWERS_FILE
 from autograder.course.mistakes import Mistake
 from autograder.course.student_files import student_files
 from autograder.errors import Refused
+from autograder.evidence.coincidence import is_trivial
 from autograder.evidence.observations import Evidence, Shortfall, by_target
 from autograder.feedback.kit_hints import WorkedOutHints
 from autograder.grading.collecting import as_set
@@ -141,7 +142,7 @@ def _try(
     try:
         with grader.judged(locate(grader.assignment, build()), targets) as judging:
             result = make_result(judging, judging.in_order, hints)
-            faults = [_brief("broke", row) for row in result.rows if row.status is Status.FAULT]
+            faults = [_broken(row) for row in result.rows if row.status is Status.FAULT]
             gaps = faults or list(gaps_in(result.rows, judging))
     except Refused as refusal:
         return Finding(kind, name, "refused", [str(refusal)]), set()
@@ -175,8 +176,9 @@ def _too_harsh(_: list[Row], judging: Judging) -> Gaps:
     for target, own in by_target(judging.in_order).items():
         worth = sum(each.check.points for each in own)
         for each in (each for each in own if each.check.hidden and each.observations):
-            if (call := each.observations[0].call).reads:
-                break  # a variable has but one case
+            # A variable has but one case, and a value that is only stored gets no credit.
+            if (call := each.observations[0].call).reads or is_trivial(each.cases):
+                continue
             scored = scores([_raising_at(call.digest, other) for other in own], judging.values)
             if (kept := sum(score.points for score in scored.values())) <= SHARE_OF_A_SLIP * worth:
                 yield (
@@ -227,6 +229,11 @@ def _other_hints(mistake: Mistake, rows: list[Row], where: str) -> Gaps:
     for row in rows:
         if row.mistake and mistake.hint not in row.hint:
             yield f"{where}gets the hint of {row.mistake} on “{row.name}”"
+
+
+def _broken(row: Row) -> str:
+    remedy = "Compare by `expect` or `agrees`, or test a value's kind first, as `as_list` does."
+    return f"{_brief('broke', row)}\n    {remedy}"
 
 
 def _brief(what: str, row: Row) -> str:

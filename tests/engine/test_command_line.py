@@ -112,6 +112,7 @@ def test_verify_reports_each_kind_of_gap(toy_copy):
         "one-line: does not get its hint",
         "rounded-down: also costs “largest",
         "libraries: fails “scaler",
-        "nonsense None: gets marks on “total",
+        "nonsense None",
+        ": gets marks on “total",
     ):
         assert gap in verified.stdout
