@@ -201,7 +201,7 @@ def test_two_checks_of_one_name_are_the_authors_to_mend(toy_copy, tmp_path, file
 @pytest.mark.parametrize("command", ["release", "class"])
 def test_a_reference_that_fails_its_own_checks_is_refused(toy_copy, hand_in, tmp_path, command):
     wrong = "assert student.call([1, 3]) == 1, 'that is no 1.'"
-    old = '"""Picks among others."""\n    student.agrees(cases)'
+    old = "([SECRET, 3],)])"
     edited(toy_copy, "checks/test_hidden.py", lambda t: t.replace(old, f"{old}; {wrong}"))
     work = [hand_in(name="class/ann").parent] if command == "class" else ["--practice"]
     ended = autograder(command, "toy", *work, "--out", tmp_path / "out", "--course", toy_copy.root)
