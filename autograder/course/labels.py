@@ -38,7 +38,9 @@ def with_points(handout: str, manifest: Manifest, worth: Callable[[str], float])
                     f"handout.md: the first name after **{label}** is {function[:40]!r}, which is "
                     f"not under [modules] in assignment.toml."
                 )
-            return f"**{label}** ({points(worth(function))}){rest}"
+            without = ", ".join(manifest.forbidden_in(function))
+            terms = points(worth(function)) + (f"; do not use {without}" if without else "")
+            return f"**{label}** ({terms}){rest}"
         if label not in _questions(manifest):
             return ""
         return f"**{label}** ({points(worth(label)) if worth(label) else 'optional'}){rest}"

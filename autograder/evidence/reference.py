@@ -87,7 +87,8 @@ class ReferenceValues:
         """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
         solution, name = self.assignment.solution, mistake.target.partition(".")[0]
         if isinstance(mistake, TypicalSlip):
-            names = dict(getattr(solution.reference, mistake.target).__globals__)
+            file = self.assignment.manifest.module_of[mistake.target]
+            names = dict(vars(solution.reference.module(file.removesuffix(".py"))))
             exec(mistake.source, names)
             return names[name]
         return getattr(solution.modules_of(apply_mistake(mistake, solution.files)), name)

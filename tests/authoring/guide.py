@@ -11,8 +11,8 @@ BLOCK = re.compile(r"(?:(In|Add to) `(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULT
 
 def follow_the_guide(program, folder, skipped=0):
     """In one shell, with `program` as `autograder`. Gives what was printed."""
-    script = []
-    for verb, path, language, text in BLOCK.findall((ROOT / "docs/new-assignment.md").read_text()):
+    script, page = [], (ROOT / "docs/new-assignment.md").read_text()
+    for verb, path, language, text in BLOCK.findall(page.partition("\n## Reference\n")[0]):
         if verb == "Add to":
             script.append(f"cat >> {path} <<'END'\n\n{text}END")
         elif verb == "In":

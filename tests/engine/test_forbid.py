@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
+from autograder.course.labels import with_points
 from autograder.course.student_files import handout_of
 from autograder.errors import BrokenAssignment
 from autograder.grading.grader import Grader
@@ -140,6 +141,12 @@ def test_a_forbidden_method(launcher, forbidding, right, code, status):
     toy = forbidding('forbid = [".sort"]')
     work = locate(toy, right | {"sums.py": right["sums.py"] + code.encode()})
     assert {row.status for row in Grader(launcher, toy).grade(work, ["largest"]).rows} == {status}
+
+
+def test_a_task_says_what_it_may_not_use(forbidding):
+    manifest = forbidding('forbid = { "*" = ["numpy"], total = ["sum"] }').manifest
+    task = with_points("**Code**. `total(values)` adds.", manifest, lambda _: 3)
+    assert task == "**Code** (3 points; do not use numpy, sum). `total(values)` adds."
 
 
 def test_a_reference_that_breaks_its_own_rule_is_refused(launcher, forbidding):

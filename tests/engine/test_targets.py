@@ -10,6 +10,8 @@ from autograder.checks import Call
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import Manifest
+from autograder.evidence.observations import Raised
+from autograder.evidence.reference import ReferenceValues
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.kit.storing import StoredCell
@@ -251,3 +253,19 @@ def test_a_case_is_the_same_with_its_own_values(first, then, later):
 def test_a_module_may_not_have_the_name_of_one_of_pythons_own():
     with pytest.raises(ValueError, match="Rename it"):
         Manifest(title="", order=1, problems=[], modules={"profile.py": ["f"]})
+
+
+def test_slips_in_an_endless_loop_and_in_a_decorated_method(tmp_path):
+    source = SOURCE.replace("    def share(", "    @functools.cache\n    def share(")
+    texts = COURSE | {"counting.py": f"import functools\n{source}"}
+    write_tree(tmp_path / "solutions/profiles", {n: text.encode() for n, text in texts.items()})
+    values = ReferenceValues(Assignment(Course.find(tmp_path), "profiles"))
+    [slip] = [each for each in values.typical("powers") if each.source.endswith("[1:])")]
+    assert "list(" not in slip.source  # which would fill the memory
+    assert values.mistaken(slip, Call((2,)).first(3)) is Raised
+    [slip] = [
+        each
+        for each in values.typical("Profile.share")
+        if " * " in each.source and "total" in each.source
+    ]
+    assert values.mistaken(slip, Call((2,), then=("A",))) == 16
