@@ -17,7 +17,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 NOT_RUN = ("annotation", "returns")
 FOR_DEBUGGING = ("__repr__", "__str__")
-MAX_NAMES = 6  # `node = node.left` would lead on for ever
+MAX_ATTRIBUTES = 3  # `a = b.left` and `b = a.right` would lead on for ever
 MAX_STEPS = 300_000
 
 
@@ -98,7 +98,7 @@ class Uses:
 
     def visit(self, node: ast.AST, scope: Scope, rest: list[str]) -> None:
         """`rest` are the attributes that are taken of it."""
-        if (node, *rest) in self.seen or len(rest) > MAX_NAMES:
+        if (node, *rest) in self.seen:
             return
         self.seen.add((node, *rest))
         place = Use(scope.module, getattr(node, "lineno", 0), "")
@@ -109,7 +109,7 @@ class Uses:
                 ast.Name("getattr"), [owner, ast.Constant(str(name))]
             ):
                 self.found.add(place._replace(name=f".{name}"))
-                self.visit(owner, scope, [name, *rest])
+                self.visit(owner, scope, [name, *rest][:MAX_ATTRIBUTES])
             case ast.Call(function, [ast.Constant(str(name))]) if ast.unparse(function).endswith(
                 ("__import__", "import_module")
             ):
@@ -153,7 +153,8 @@ class Uses:
                 path = [getattr(setter, "module", None) or "", one.name if one.asname else name]
                 self.imported([*filter(None, ".".join(path).split(".")), *rest], place)
             case ast.Assign([ast.Name()], ast.Name() | ast.Attribute() as value):
-                self.visit(value, scope, rest)
+                is_a_step = ast.unparse(value).startswith(f"{name}.")  # as in `node = node.left`
+                self.visit(value, scope, [] if is_a_step else rest)
             case ast.ClassDef() if rest or any(each.startswith(f"{name}.") for each in self.graded):
                 self.member(rest, self.scope(setter, scope), place)
             case ast.FunctionDef(args=ast.arguments(args=[first, *_])) if setter is scope.node:

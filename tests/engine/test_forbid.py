@@ -35,6 +35,7 @@ def lines_of(source, target="f"):
     [
         ("def f(x): return sorted(x)", 1),
         ("f = sorted", 1),
+        ("import numpy|def f(x): return numpy.a.b.c.d.e.f.g.h", 2),
         ("f = lambda x: [*map(sorted, x)]", 1),
         ("import numpy as np|def f(x):| return np.sort(x)", 3),
         ("import numpy.linalg|def f(x): return numpy.sort(x)", 2),
@@ -85,7 +86,8 @@ def test_a_use_is_found_at_its_line(source, line):
         "from numpy import *|def f(x): return len(x)",
         "class H:| def __repr__(s): return str(sorted(s.x))|def f(x): return H()",
         "a = 1|f = a + 1|a = sorted([1])",
-        "def f(node):| while node: node = node.left| return node",
+        "def f(node):" + "".join(f"| node = node.a{n}" for n in range(30)),
+        "def f(a, b):| while a: a = b.left; b = a.right",
     ],
 )
 def test_right_work_has_none(source):
