@@ -11,7 +11,7 @@ from autograder.course.layout import Course
 ROOT = Path(__file__).resolve().parents[1]
 COURSE = Course(ROOT)
 # More is asked of these than of an assignment that somebody has just added.
-THE_FIVE = ("protease", "bayes_nets", "splice_tree", "markov", "pca_gp")
+SHIPPED = ("protease", "bayes_nets", "splice_tree", "markov", "decoding", "pca_gp")
 # The original courses' data and real students' files. They are never part of this repository.
 SHARED = ROOT.parent / "shared"
 

@@ -5,7 +5,7 @@ import pytest
 from autograder.course.student_files import regenerate
 from autograder.result import Status
 from autograder.submission.locating import locate
-from tests.support import COURSE, ROOT, SHARED, THE_FIVE, lost, needs_shared
+from tests.support import COURSE, ROOT, SHARED, SHIPPED, lost, needs_shared
 
 every_assignment = pytest.mark.parametrize("name", COURSE.names)
 
@@ -33,23 +33,28 @@ def test_the_stubs_are_up_to_date(grader_of, name):
     assert regenerate(grader_of(name).assignment, write=False) == {}
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
     assignment = grader_of(name).assignment
-    assert len(assignment.solution.mistakes) >= 20
-    assert len(list(assignment.source.glob("correct/*/"))) >= 3
+    assert len(assignment.solution.mistakes) >= (10 if name == "decoding" else 20)
+    assert len(list(assignment.source.glob("correct/*/"))) >= (2 if name == "decoding" else 3)
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+def breaking(part):
+    return f"\n{part} = lambda *given: 1 / 0\n" if "." in part else f"\ndef {part}(*given): 1 / 0\n"
+
+
+@pytest.mark.parametrize("name", SHIPPED)
 @pytest.mark.parametrize("depth", ["first", "all"])
 def test_a_beginners_broken_parts_cost_only_themselves(grader_of, name, depth):
     """Its functions pass lists to each other, where the reference's pass arrays."""
     grader = grader_of(name)
-    manifest, folder = grader.assignment.manifest, grader.assignment.source / "correct/from_handout"
+    beginner = "plain_lists" if name == "decoding" else "from_handout"
+    manifest, folder = grader.assignment.manifest, grader.assignment.source / "correct" / beginner
     parts = {part for parts in manifest.builds_on.values() for part in parts}
     broken = parts if depth == "all" else parts - set(manifest.builds_on)
     files = {file: (folder / file).read_bytes() for file in manifest.modules}
     for part in broken:
-        files[manifest.module_of[part]] += f"\ndef {part}(*given): 1 / 0\n".encode()
+        files[manifest.module_of[part]] += breaking(part).encode()
     result = grader.grade(locate(grader.assignment, files))
     assert lost(result) & set(manifest.module_of) == broken

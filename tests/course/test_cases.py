@@ -9,7 +9,7 @@ from autograder.result import Status
 from autograder.sandbox.connection import Reply
 from autograder.submission.locating import locate
 from tests.course.test_unlisted_mistakes import graded, share
-from tests.support import THE_FIVE
+from tests.support import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -39,14 +39,14 @@ def beyond_trivial(cases):
     return len(cases) - max(sum(map(accepts, cases, tried)) for tried in (*constants, *arguments))
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_no_trivial_function_comes_near_passing(cases_of, name):
     for function, checks in cases_of(name).items():
         assert beyond_trivial([case for _, seen in checks for case in seen]) >= 6, function
         assert not [c.name for c, seen in checks if c.hidden and not beyond_trivial(seen)]
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_a_slip_that_fails_a_check_without_points_fails_a_hidden_one(cases_of, grader_of, name):
     values = grader_of(name).values
 

@@ -1,4 +1,4 @@
-"""The five assignments' final answers, spelt as students spell them."""
+"""The assignments' final answers, spelt as students spell them."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ from autograder.grading.grader import Grader
 from autograder.submission.locating import locate
 from autograder.verification.consistency import unsound_ties
 from autograder.verification.samples import Samples
-from tests.support import THE_FIVE, lost
+from tests.support import SHIPPED, lost
 
 COURSE = Course.find()
 ASKS_FOR_WORKING = re.compile(r"(?i)\b(show|derive|explain|argue|appl(y|ie)|why)s?\b")
@@ -63,7 +63,7 @@ def test_every_tie_is_sound(name):
     assert not list(unsound_ties(Assignment(COURSE, name)))
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_working_and_reasons_are_left_to_a_person(name):
     assignment = Assignment(COURSE, name)
     for item in assignment.manifest.written:
@@ -73,7 +73,7 @@ def test_working_and_reasons_are_left_to_a_person(name):
         assert not [c.text for c in criteria if c.answers and ASKS_FOR_WORKING.search(c.text)]
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_no_criterion_speaks_to_markers(name):
     questions = Assignment(COURSE, name).solution.rubric.questions.values()
     texts = [each.text for marking in questions for each in marking.criteria]

@@ -16,7 +16,7 @@ from autograder.release.contents import kit_files
 from autograder.release.scan import find_leaks
 from autograder.submission.locating import locate
 from autograder.verification.consistency import cautions, contradictions, require_consistent
-from tests.support import COURSE, ROOT, THE_FIVE, lost
+from tests.support import COURSE, ROOT, SHIPPED, lost
 
 HMM = "W S\n.7 .3\n.8 .2\n.05 .95\nA C G T\n.4 .1 .1 .4\n.2 .3 .3 .2\n"
 
@@ -186,7 +186,7 @@ def test_a_written_questions_points_are_in_one_place(edited):
     require_consistent(markov)
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_any_one_task_can_be_dropped(edited, name):
     whole = edited(name, "assignment.toml", "", "")
     path, manifest = whole.source / "assignment.toml", whole.manifest

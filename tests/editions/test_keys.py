@@ -28,6 +28,7 @@ DRAWS = {
     "bayes_nets": "f3d41fc0d7c5",
     "splice_tree": "6a547669c0f8",
     "markov": "23eece515814",
+    "decoding": "05296dfb8341",
     "pca_gp": "1be15348b1e6",
 }
 
@@ -175,6 +176,20 @@ def test_a_right_genome_passes_in_every_edition_and_another_editions_does_not():
     for hmm in models[:20]:
         with pytest.raises(AssertionError):
             genome.require_drawn_from(Chance(BUDGET / 100), hmm, [last_years])
+
+
+def test_decoding():
+    for _, given, key in each("decoding"):
+        model = CategoricalHMM(2, init_params="")
+        tables = map(np.array, (given.INITIAL, given.TRANSITION, given.EMISSION))
+        model.startprob_, model.transmat_, model.emissionprob_ = tables
+        x = np.array([["ACGT".index(base)] for base in given.QUERY])
+        v = np.array([[key[f"p1e_v{t}_{state}"] for state in "WS"] for t in range(4)])
+        assert np.allclose(np.log(v.max(axis=1)), [model.decode(x[: t + 1])[0] for t in range(4)])
+        steps = (v[:-1, :, None] * model.transmat_).max(axis=1)
+        assert np.allclose(v, [model.startprob_, *steps] * model.emissionprob_.T[x[:, 0]])
+        assert key["p1e_path"] == "".join("WS"[k] for k in model.predict(x))
+        assert list(v.argmax(axis=1)) != list(model.predict(x))
 
 
 def test_pca_gp():

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from html.parser import HTMLParser
+from itertools import cycle
 from urllib.parse import urljoin
 
 import pytest
@@ -16,7 +17,7 @@ from tests.rehearsal.systems import PEOPLE, SYSTEMS
 from tests.release import notebooks
 from tests.release.support import python
 from tests.site.support import Server, send
-from tests.support import COURSE, THE_FIVE, autograder
+from tests.support import COURSE, SHIPPED, autograder
 
 ANN, BO, CY = PEOPLE
 
@@ -97,7 +98,7 @@ def with_a_mistake(assignment):
     return mistake.target, apply_mistake(mistake, assignment.solution.files)
 
 
-@pytest.mark.parametrize(("name", "system"), list(zip(THE_FIVE, SYSTEMS, strict=True)))
+@pytest.mark.parametrize(("name", "system"), list(zip(SHIPPED, cycle(SYSTEMS))))
 def test_from_release_to_the_lms(name, system, tmp_path, monkeypatch):
     assignment, out = Assignment(COURSE, name), tmp_path / "results"
     lms, right = system(assignment.manifest), assignment.solution.files

@@ -7,14 +7,14 @@ from autograder.course.assignment import Assignment
 from autograder.course.student_files import handout_of, student_files
 from autograder.errors import GraderFault
 from autograder.release.handout import render_handout
-from tests.support import COURSE, THE_FIVE
+from tests.support import COURSE, SHIPPED
 
 
 def render(text):
     return render_handout("A <title>", {"handout.md": text.encode(), "figures/a b.png": b"PNG"})
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_each_handout_needs_no_network_and_has_no_raw_formula(name, files_of):
     page = files_of(name)["handout.html"].decode()
     assert "<math" in page
@@ -62,7 +62,7 @@ def tasks_of(text):
         yield kind, question, float(points[1]) if points else 0, code and code[1]
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_each_task_has_one_label_and_the_points_add_up(name):
     assignment = Assignment(COURSE, name)
     manifest, text = assignment.manifest, handout_of(assignment)

@@ -10,7 +10,7 @@ from autograder.files import make_zip, write_tree
 from autograder.release.build import scanned_kit
 from autograder.reports.prose import prose
 from tests.release.notebooks import client, fill_in, read, shown, starting_with, with_cells
-from tests.support import THE_FIVE
+from tests.support import SHIPPED
 
 RIGHT = """\
 %%code build_dict
@@ -28,7 +28,7 @@ def sitting(notebook, folder, *cells):
     return ran.cells[2:]
 
 
-@pytest.mark.parametrize("name", THE_FIVE)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_a_notebook_runs_untouched_and_filled_in_and_packs_the_marks_of_modules(
     name, files_of, grader_of, tmp_path
 ):

@@ -1,0 +1,36 @@
+"""Comparisons that the public and the hidden checks share."""
+
+from autograder.checks import as_array, difference, joined
+
+ATTRIBUTES = ("states", "symbols", "initial", "transition", "emission")
+
+
+def same_letters(got, want):
+    """A list of single characters is as good as a string."""
+    return difference(joined(got) or got, want)
+
+
+def same_path(got, want):
+    if isinstance(got, list | tuple) and len(got) == 2:
+        wrong = difference(joined(got[0]) or got[0], want[0], place="the path")
+        return wrong or difference(got[1], want[1], place="the log probability")
+    return difference(got, want)
+
+
+def without_underflow(got, want, place="the result"):
+    number = float(as_array(got, (), place, finite=False))
+    has_vanished = not 0 < abs(number) < float("inf") or want < -750 < number < -700
+    cause = " On 5,000 bases, a probability underflows: see 1c and 2a." if has_vanished else ""
+    wrong = difference(number, want, place=place)
+    assert not wrong, wrong + cause
+
+
+def require_plot(student, positions, gc, posterior):
+    plot = student.figure(positions, gc, posterior)
+    curves = {"the GC content": gc, "the posterior": posterior}
+    for name, heights in curves.items():
+        plot.require_points(name, positions, heights, scales=(1, 100))
+    with student.slip(keeps=0.5):
+        plot.require_labels()
+        for part, name in zip(plot.named("GC", "posterior"), curves, strict=True):
+            part.in_view().require_points(name, positions, curves[name], scales=(1, 100))
