@@ -46,7 +46,12 @@ class Judging:
         """A public check waits for the failed parts that it calls, even if they failed later."""
         if evidence.check.hidden or evidence.status is not Status.FAILED:
             return evidence
-        called = self.parts.called_by(target := evidence.check.target, self.parts.failed_of(target))
+        failed = self.parts.failed_of(target := evidence.check.target)
+        # The failed case may itself call one of them, as a step.
+        case = evidence.worst and evidence.worst.case
+        steps = {f"{target.partition('.')[0]}.{s.name}" for s in case.call.steps} if case else ()
+        reached = self.parts.called_by(target, failed)
+        called = tuple(part for part in failed if part in reached or part in steps)
         return replace(evidence, status=Status.WAITING, failed_parts=called) if called else evidence
 
     def judge(self, student: StudentFixture, check: Check, run_test: Callable[[], None]) -> None:

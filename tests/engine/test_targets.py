@@ -101,6 +101,11 @@ def test_in_turn(student):
     profile.fit("AC")
     profile.fit("A")
     assert profile.counts["A"] == 2, "A has come twice."
+
+@check("Profile.share", points=0, problem=1)
+def test_after_fit(student):
+    "Uses what fit has counted."
+    student.expect(Call((0,)).method("fit", "AAC").method("share", "A"), returns=2 / 3)
 """,
     "checks/test_hidden.py": """
 from autograder.checks import Call, check
