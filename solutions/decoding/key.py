@@ -37,17 +37,15 @@ def work_out(data: DataSet) -> dict[str, Any]:
         return [{k: combine(joint(head + k) for head in row) for k in "WS"} for row in heads]
 
     best, second, *_ = sorted(map("".join, product("WS", repeat=4)), key=joint, reverse=True)
-    if math.isclose(joint(best), joint(second)):
-        raise ValueError(f"{best} and {second} are equally likely, so 1e is a tie.")
-    v, lead = table(max), 1 - joint(second) / joint(best)
+    if math.isclose(joint(best), joint(second), rel_tol=0.01):
+        raise ValueError(f"{best} and {second} are all but equally likely, so 1e is a tie.")
+    v = table(max)
     greedy = "".join(max(row, key=row.__getitem__) for row in v)
-    return {"v": v, "f": table(sum), "joint": joint, "best": best, "lead": lead, "greedy": greedy}
+    return {"v": v, "f": table(sum), "joint": joint, "best": best, "greedy": greedy}
 
 
 def flaws(values: SimpleNamespace) -> Iterator[str]:
     if values.greedy == values.best:
         yield "the larger entry at each position gives the right path in 1e"
-    if values.lead < 0.1:
-        yield "the best two paths of 1e are close to a tie"
     if any(math.isclose(*row.values(), rel_tol=0.05) for row in values.v):
         yield "the two entries at one position of 1e are close to a tie"

@@ -10,19 +10,26 @@ def same_letters(got, want):
     return difference(joined(got) or got, want)
 
 
+def is_pair(got):
+    return isinstance(got, list | tuple) and len(got) == 2
+
+
+def same_score(got, want):
+    return difference((want[0], got[1]) if is_pair(got) else got, want)
+
+
 def same_path(got, want):
-    if isinstance(got, list | tuple) and len(got) == 2:
-        wrong = difference(joined(got[0]) or got[0], want[0], place="the path")
-        return wrong or difference(got[1], want[1], place="the log probability")
-    return difference(got, want)
+    wrong = is_pair(got) and difference(joined(got[0]) or got[0], want[0], place="the path")
+    return wrong or same_score(got, want)
 
 
-def without_underflow(got, want, place="the result"):
-    number = float(as_array(got, (), place, finite=False))
+def without_underflow(got, want, shape=(), at=()):
+    place = f"result{list(at)}" if at else "the result"
+    number = float(as_array(got, shape, finite=False)[at])
     has_vanished = not 0 < abs(number) < float("inf") or want < -750 < number < -700
     cause = " On 5,000 bases, a probability underflows: see 1c and 2a." if has_vanished else ""
     wrong = difference(number, want, place=place)
-    assert not wrong, wrong + cause
+    assert not wrong, f'{wrong}{cause}\nThe sequence is "AT" * 1250 + "GC" * 1250.'
 
 
 def require_plot(student, positions, gc, posterior):

@@ -3,7 +3,7 @@
 import numpy as np
 from public_compare import ATTRIBUTES, require_plot, same_letters, same_path, without_underflow
 
-from autograder.checks import Call, File, as_array, as_list, check
+from autograder.checks import Call, File, as_list, check
 
 TOY_EMITS = [[0.4, 0.1, 0.2, 0.3], [0.1, 0.5, 0.3, 0.1]]
 TOY = "WS", "ACGT", [0.7, 0.3], [[0.8, 0.2], [0.3, 0.7]], TOY_EMITS
@@ -74,7 +74,7 @@ def test_viterbi_examples(student):
         (Call(TOY).method("viterbi", "T").method("viterbi", "CC"), "SS", 0.0525),
     ]:
         student.expect(call, returns=(path, ln(p)), compare=same_path)
-    without_underflow(as_list(student.call(toy(LONG)), 2)[1], -6472.661934, "the log probability")
+    without_underflow(as_list(student.call(toy(LONG)), 2)[1], -6472.661934)
     student.raises(ValueError, toy("GNA"))
 
 
@@ -91,8 +91,7 @@ def test_forward_examples(student):
     student.expect(toy("T"), returns=ln([[0.21, 0.03]]))
     student.expect(ring("HT"), returns=ln([[1, 0, 0], [0, 0.3, 0]]))
     student.expect(ring("TH"), returns=ln([[0, 0, 0], [0, 0, 0]]))
-    table = as_array(student.call(toy(LONG)), (5000, 2), finite=False)
-    without_underflow(table[-1, 0], -6201.859072, "result[4999, 0]")
+    without_underflow(student.call(toy(LONG)), -6201.859072, (5000, 2), at=(4999, 0))
     student.raises(ValueError, toy("GNA"))
 
 
@@ -111,8 +110,7 @@ def test_backward_examples(student):
     student.expect(toy("GCA"), returns=ln([[0.0462, 0.0767], [0.34, 0.19], [1, 1]]))
     student.expect(toy("T"), returns=ln([[1, 1]]))
     student.expect(ring("HT"), returns=ln([[0.3, 0.81, 0.72], [1, 1, 1]]))
-    table = as_array(student.call(toy(LONG)), (5000, 2), finite=False)
-    without_underflow(table[0, 0], -6198.640081, "result[0, 0]")
+    without_underflow(student.call(toy(LONG)), -6198.640081, (5000, 2), at=(0, 0))
     student.raises(ValueError, toy("GNA"))
 
 
@@ -123,8 +121,7 @@ def test_posterior_examples(student):
     student.expect(toy("GCA"), returns=np.column_stack([1 - of_s, of_s]))
     student.expect(toy("T"), returns=np.array([[0.875, 0.125]]))
     student.expect(ring("HHT"), returns=np.array([[52, 0, 0], [25, 27, 0], [0, 31, 21]]) / 52)
-    table = as_array(student.call(toy(LONG)), (5000, 2), finite=False)
-    without_underflow(table[2500, 1], 0.55932709, "result[2500, 1]")
+    without_underflow(student.call(toy(LONG)), 0.55932709, (5000, 2), at=(2500, 1))
     student.raises(ValueError, toy("GNA"))
 
 
@@ -142,8 +139,9 @@ def test_update_examples(student):
     student.expect(updated.method("viterbi", "GCA"), returns=("SSW", -4.637328), compare=same_path)
     again = Call(RING).method("update", "HTTHH").method("update", "HTTHH")
     student.expect(again, returns=-1.790808)
-    table = student.call(Call(TOY).method("update", LONG).attribute("transition"))
-    without_underflow(as_array(table, (2, 2), finite=False)[0, 1], 0.09175733, "result[0, 1]")
+    without_underflow(
+        student.call(toy(LONG).attribute("transition")), 0.09175733, (2, 2), at=(0, 1)
+    )
     student.raises(ValueError, toy("GNA"))
 
 

@@ -1,15 +1,17 @@
 """Models of other sizes and letters. Those with zeros emit no bases, which domains.py needs."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from public_compare import ATTRIBUTES, require_plot, same_letters
+from public_compare import ATTRIBUTES, is_pair, require_plot, same_letters, same_path, same_score
 
-from autograder.checks import Call, File, check, difference, joined
+from autograder.checks import Call, File, check, joined
 
 # For each method: its problem, and its points for each kind of case.
 POINTS = {
     "log_joint": (1, 3, 2, 2),
-    "viterbi": (1, 8, 3, 3),
+    "viterbi": (1, 4, 2, 2),  # for the path alone
     "forward": (2, 4, 1, 3),
     "log_likelihood": (2, 1, 1, 1),
     "backward": (2, 3, 1, 2),
@@ -23,10 +25,12 @@ def letters(rng, alphabet, count):
     return "".join(rng.choice(list(alphabet), count))
 
 
-def model(rng, states, symbols, has_zeros=False, parts=100):
+def model(rng, states, symbols, has_zeros=False):
+    """In 32nds, whose sums are exact, so that only one check is about rounding."""
+
     def row(size, zero):
         weights = rng.dirichlet([2] * (size - has_zeros))
-        shares = ((rng.multinomial(parts - len(weights), weights) + 1) / parts).tolist()
+        shares = ((rng.multinomial(32 - len(weights), weights) + 1) / 32).tolist()
         return [*shares[: zero % size], 0, *shares[zero % size :]] if has_zeros else shares
 
     transition = [row(len(states), j + 2) for j in range(len(states))]
@@ -66,6 +70,15 @@ def cases(rng, method, kind):
         yield Call(("AB", "XY", [0, 1], [[1, 0], [1, 0]], [[0, 1], [0.4, 0.6]]), then=("XYXY",))
 
 
+def path_fault(reference, value, *arguments):
+    hmm, sequence = reference.HMM(*arguments[:5]), arguments[-1]
+    best, score = hmm.viterbi(sequence)
+    path = (joined(value[0]) or value[0]) if is_pair(value) else None
+    is_path = isinstance(path, str) and len(path) == len(best) and set(path) <= set(hmm.states)
+    ties = is_path and hmm.log_joint(path, sequence) >= score - 1e-7
+    return None if ties else same_path(value, (best, score))
+
+
 @pytest.mark.parametrize(
     ("method", "kind"),
     [
@@ -76,32 +89,26 @@ def cases(rng, method, kind):
 )
 def test_method(student, reference, rng, method, kind):
     """Is right for {kind}."""
-
-    def fault(value, *arguments):
-        hmm, sequence = reference.HMM(*arguments[:5]), arguments[-1]
-        best, score = hmm.viterbi(sequence)
-        if not (isinstance(value, list | tuple) and len(value) == 2):
-            return difference(value, (best, score))
-        path = value[0] if isinstance(value[0], str) else joined(value[0]) or ""
-        is_path = len(path) == len(best) and set(path) <= set(hmm.states)
-        if not (is_path and hmm.log_joint(path, sequence) >= score - 1e-7):
-            return difference(path or value[0], best, place="the path")
-        return difference(value[1], score, place="the log probability")
-
     if method == "viterbi":
-        student.satisfies(cases(rng, method, kind), fault)
+        student.satisfies(cases(rng, method, kind), partial(path_fault, reference))
     else:
         student.agrees(cases(rng, method, kind))
+
+
+@check("HMM.viterbi", points=6, problem=1)
+def test_viterbi_score(student, rng):
+    """Finds the log probability of the best path."""
+    student.agrees([call for kind in KINDS for call in cases(rng, "viterbi", kind)], same_score)
 
 
 @check("read_fasta", points=5, problem=1)
 def test_fasta(student, rng, data):
     """Reads any number of records, in lines of any width and either case, and the genome."""
-    files = [data.file("lambda.fasta"), File("bare.fasta", ">a\n>B2 none\n\n>c\nAC  \n\ng\n>d")]
+    files = [data.file("lambda.fasta"), File("bare.fasta", ">a\n>B2\n\n>c\nAC  \n\ng\n>d")]
     for count, width in (1, 3), (2, 60), (3, 1), (5, 70), (12, 7), (2, 200):
         lines = []
         for number in range(count):
-            lines.append(f">{letters(rng, 'abXY_.', 4)}{number}" + " from a phage" * (number % 2))
+            lines.append(f">{letters(rng, 'abXY_.', 4)}{number}" + " from a phage" * (count == 5))
             dna = letters(rng, "ACGTNacgt" if count % 2 else "ACGT", rng.integers(1, 4 * width))
             lines += [dna[start : start + width] for start in range(0, len(dna), width)]
         files.append(File("reads.fasta", "\n".join(lines) + "\n" * (count % 3)))
@@ -111,7 +118,7 @@ def test_fasta(student, rng, data):
 @check("HMM.__init__", points=2, problem=1)
 def test_model_attributes(student, rng):
     """Keeps the five attributes of other models."""
-    models = [model(rng, *each, parts=16) for each in [("SW", "TGCA"), ("EIN", "XYZ", True)]]
+    models = [model(rng, "SW", "TGCA"), model(rng, "EIN", "XYZ", has_zeros=True)]
     student.agrees([Call(m).attribute(name) for m in models for name in ATTRIBUTES], same_letters)
 
 
@@ -119,7 +126,7 @@ def test_model_attributes(student, rng):
 def test_model_rows(student, rng):
     """Allows for rounding in every row, and refuses any one that is too large or too small."""
     for place, sign in np.ndindex(7, 2):
-        student.make(*(hmm := model(rng, "EIN", "ACGT", parts=16)))  # whose sums are exact
+        student.make(*(hmm := model(rng, "EIN", "ACGT")))
         row = [hmm[2], *hmm[3], *hmm[4]][place]
         row[-1] += (-1) ** sign * 1e-12
         with student.slip(keeps=0.5):
@@ -139,9 +146,8 @@ def test_segments(student, rng):
 def test_plot(student, rng):
     """Shows other curves, as long as the script's."""
     positions = np.arange(0, 48502, 50)
-    wave = np.sin(positions / 3000)
-    gc = 0.47 + 0.1 * wave + rng.uniform(-0.05, 0.05, len(wave))
-    require_plot(student, positions, gc, 1 / (1 + np.exp(-20 * wave)))
+    gc = 0.47 + 0.1 * np.sin(positions / 3000) + rng.uniform(-0.05, 0.05, len(positions))
+    require_plot(student, positions, gc, 1 / (1 + np.exp(80 * (0.47 - gc))))
 
 
 @check("answers.toml", points=1, problem=1)
