@@ -28,7 +28,7 @@ DRAWS = {
     "bayes_nets": "f3d41fc0d7c5",
     "splice_tree": "6a547669c0f8",
     "markov": "23eece515814",
-    "decoding": "05296dfb8341",
+    "decoding": "c3a7d5bc1423",
     "pca_gp": "1be15348b1e6",
 }
 

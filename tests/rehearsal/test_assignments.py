@@ -131,7 +131,7 @@ def test_from_release_to_the_lms(name, system, tmp_path, monkeypatch):
         assert mark_everything(site)
         appeal = {"what": function, "points": number((earned + worth) / 2), "reason": "Upheld"}
         press(site, send(site.link, f"reports/{ANN}.html"), "Override", **appeal)
-        absence = {"what": "", "points": "0", "reason": "Absent"}
+        absence = {"what": "|", "points": "0", "reason": "Absent"}
         press(site, send(site.link, f"reports/{CY}.html"), "Override", **absence)
         site.stop()
     rows = gradebook(out)

@@ -1,7 +1,5 @@
 """Models of other sizes and letters. Those with zeros emit no bases, which domains.py needs."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from public_compare import ATTRIBUTES, is_pair, require_plot, same_letters, same_path, same_score
@@ -46,7 +44,7 @@ def examples(rng, kind):
             emitted = ["XYZ"[(states.index(state) + rng.integers(1, 3)) % 3] for state in path]
             yield model(rng, states, "XYZ", True), "".join(emitted), path
         return
-    shapes = [("SW", "TGCA"), ("EIN", "ACGT"), ("WS", "ACGT"), ("1234", "GC"), ("B", "ACT")]
+    shapes = [("SW", "TGCA"), ("EIN", "ACGT"), ("WS", "ACGT"), ("1234", "GC"), ("RYN", "ACT")]
     lengths = (2, 3, 5, 8, 4, 12, 20, 40) if kind == "short sequences" else (5000, 5000)
     for (states, symbols), n in zip(shapes * 2, lengths, strict=False):
         yield model(rng, states, symbols), letters(rng, symbols, n), letters(rng, states, n)
@@ -90,7 +88,7 @@ def path_fault(reference, value, *arguments):
 def test_method(student, reference, rng, method, kind):
     """Is right for {kind}."""
     if method == "viterbi":
-        student.satisfies(cases(rng, method, kind), partial(path_fault, reference))
+        student.satisfies(cases(rng, method, kind), lambda *seen: path_fault(reference, *seen))
     else:
         student.agrees(cases(rng, method, kind))
 
