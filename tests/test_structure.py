@@ -78,7 +78,7 @@ CLASSROOM = (  # the lowest first
     "enrolment settings slip_days",
     "migration",
     "run",
-    "terminal term made_up demo_work demo",
+    "terminal term made_up demo",
 )
 
 

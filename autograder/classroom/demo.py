@@ -4,8 +4,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from autograder.classroom.demo_work import own_code, own_words
-from autograder.classroom.made_up import made_by_scripts, made_up_submissions
+from autograder.classroom.made_up import drafts, in_notes, made_by_scripts, own_code
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.marking.mark_files import SHEET
 from autograder.classroom.model.cohort import Cohort
@@ -85,7 +84,7 @@ def run_demo(options: Options) -> Overview:
 
 def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
     """One has found the reference, a pair share one solution of correct/, and the rest others."""
-    made_up = made_up_submissions(launcher, assignment, MISTAKES_EACH, is_draft=True)
+    made_up = (files for files, _ in drafts(assignment, MISTAKES_EACH, in_notes))
     works = dict(enumerate(islice(made_up, len(NAMES)), FIRST_ID))
     samples = Samples(launcher, assignment, has_outputs=False)
     shared, *others = [*map(samples.correct, samples.correct_names)] or [samples.reference]
@@ -97,8 +96,7 @@ def _works(launcher: Launcher, assignment: Assignment) -> dict[int, Files]:
     works[BEHIND][unfinished] = assignment.blanks[unfinished]
     works[UNSIGNED].pop(FLAG_FILE, None)
     for student, work in works.items():
-        made = made_by_scripts(launcher, assignment, work, student)
-        works[student] = own_words(assignment, work) | made
+        work |= made_by_scripts(launcher, assignment, work, student)
     original = works[COPIER - 1]
     works[COPIER] |= {n: original[n] for n in assignment.manifest.outputs if n in original}
     return works

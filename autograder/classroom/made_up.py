@@ -1,19 +1,25 @@
 """Made-up students, built from an assignment's correct solutions and known mistakes."""
 
+import ast
 import random
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import re
+import textwrap
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import cycle
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import FLAG_FILE
-from autograder.course.mistakes import apply_mistake
+from autograder.course.mistakes import Mistake, apply_mistake
+from autograder.course.stubs import BEGIN
 from autograder.errors import GraderFault
-from autograder.files import write_tree
 from autograder.grading.preparing import run_scripts
+from autograder.loading.functions import functions_in, with_methods
+from autograder.loading.needs import Needs
+from autograder.loading.statements import Statement
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate
 from autograder.submission.reading import Files
-from autograder.verification.samples import Samples
 
 # The sandbox seeds every generator alike, which would give everyone the same output files.
 RESEED = """import random, numpy
@@ -21,54 +27,38 @@ random.seed({0}); numpy.random.seed({0}); [random.Random() for _ in range({0})]
 random.SystemRandom().getrandbits(64 * {0})
 """
 FLAG = "Name: Made-up student {0}\nID: {0}\nHours spent: 9\nI pledge that this is my own: yes\n"
-MISTAKES_EACH = (0, 1, 3, 0, 6, 2, 12, 4, 0, 30)
+# Without it, all who have one solution would have the very same code.
+SCRATCH = """
+
+def try_it():
+    for size in range({0}, 2 * {0}):
+        print("Made-up student", {0}, "tries a size of", size)
+"""
+SEED = re.compile(r"(?<=seed\()\d+(?=\))")  # or they would have the same random output
+SHORTHAND = {"the": "", "a": "", "an": "", "is": "= ", "and": "& ", "so": "→ ", "with": "w/ "}
+SMALL_WORD = re.compile(rf"(?<= )({'|'.join(SHORTHAND)}) ")
 
 
-def made_up_submissions(
-    launcher: Launcher,
-    assignment: Assignment,
-    mistakes_each: Sequence[int] = MISTAKES_EACH,
-    is_draft: bool = False,
-) -> Iterator[Files]:
-    """Endless and repeatable. They draw `mistakes_each` in turn. No two have the same files.
+def drafts(
+    assignment: Assignment, mistakes_each: Sequence[int], word: Callable[[str], str] = str
+) -> Iterator[tuple[Files, list[Mistake]]]:
+    """The reference with `mistakes_each` drawn in turn, and answers as `word` puts them. Endless.
 
-    Those with no mistake have each of the right solutions in turn. A draft always starts from the
-    reference, and its scripts have yet to be run.
+    No script has been run, so the mistakes in output files are only listed.
     """
-    samples = Samples(launcher, assignment, has_outputs=False)
-    correct = [samples.reference, *map(samples.correct, [] if is_draft else samples.correct_names)]
-    manifest, chance = assignment.manifest, random.Random(0)
+    manifest, solution, chance = assignment.manifest, assignment.solution, random.Random(0)
     # As in a real class, a few mistakes are far commoner than the rest.
-    mistakes = chance.sample(assignment.solution.mistakes, len(assignment.solution.mistakes))
+    mistakes = chance.sample(solution.mistakes, len(solution.mistakes))
     weights = [1 / rank for rank in range(1, len(mistakes) + 1)]
-    number = right = 0
-
-    def outputs(files: Files) -> Files:
-        wanted = manifest.outputs and not is_draft
-        made = made_by_scripts(launcher, assignment, files, number) if wanted else {}
-        return {name: made[name] for name in manifest.outputs if name in made}
-
-    while True:
-        count = mistakes_each[number % len(mistakes_each)] if mistakes else 0
-        number, right = number + 1, right + (not count)
-        files = samples.reference if count else correct[right % len(correct)]
-        files = files | outputs(files)
-        drawn = chance.choices(mistakes, weights, k=count) if count else []
-        for mistake in {each.target: each for each in drawn}.values():
-            try:
-                edited = apply_mistake(mistake, files)
-            except GraderFault:
-                continue  # an earlier mistake has changed the same lines
-            if mistake.target in manifest.outputs:
-                made = outputs(edited)
-                files = files | {n: made[n] for n in made if n == mistake.target}
-            else:
-                files = edited
-        signature = f"\n# Made-up student {number}\n".encode()
-        files = {n: content + signature * n.endswith(".py") for n, content in files.items()}
-        if manifest.flag:
-            files[FLAG_FILE] = FLAG.format(number).encode()
-        yield files | _write_ups(assignment, chance)
+    for number, count in enumerate(cycle(mistakes_each), start=1):
+        flag = {FLAG_FILE: FLAG.format(number).encode()} if manifest.flag else {}
+        files = solution.files | flag
+        drawn = chance.choices(mistakes, weights, k=count) if mistakes else []
+        drawn = list({each.target: each for each in drawn}.values())
+        for mistake in (each for each in drawn if each.target not in manifest.outputs):
+            with suppress(GraderFault):  # an earlier mistake has changed the same lines
+                files = apply_mistake(mistake, files)
+        yield files | _write_ups(assignment, chance, word), drawn
 
 
 def made_by_scripts(launcher: Launcher, assignment: Assignment, files: Files, seed: int) -> Files:
@@ -80,7 +70,7 @@ def made_by_scripts(launcher: Launcher, assignment: Assignment, files: Files, se
     return run_scripts(launcher, assignment, locate(assignment, code))[0]
 
 
-def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
+def _write_ups(assignment: Assignment, chance: random.Random, word: Callable[[str], str]) -> Files:
     """The templates, with some or all of each model answer typed in."""
     files = {}
     for problem, name in assignment.manifest.write_ups.items():
@@ -90,19 +80,51 @@ def _write_ups(assignment: Assignment, chance: random.Random) -> Files:
             marking = assignment.solution.rubric.questions.get(item.id)
             sentences = (marking.model_answer if marking else "Made up.").split(". ")
             answer = ". ".join(sentences[: chance.randint(1, len(sentences) + 1)])
-            head += f"\n## {section.rstrip()}\n\n{answer.rstrip('.')}.\n"
+            head += f"\n## {section.rstrip()}\n\n{word(answer).rstrip('.')}.\n"
         files[name] = head.encode()
     return files
 
 
-def write_class(
-    assignment: Assignment,
-    folder: Path,
-    count: int,
-    mistakes_each: Sequence[int] = MISTAKES_EACH,
-) -> None:
-    """Write `count` distinct submissions, as folder/student0001 and so on."""
-    with Launcher(assignment.course.private_paths, trusted=True) as launcher:
-        submissions = made_up_submissions(launcher, assignment, mistakes_each)
-        for number in range(1, count + 1):
-            write_tree(folder / f"student{number:04}", next(submissions))
+def own_code(assignment: Assignment, work: Files, solution: Files, number: int) -> Files:
+    """`work` with the code of another right `solution`, and at most one mistake to a module."""
+    code = {name: content for name, content in solution.items() if name.endswith(".py")}
+    for name, asked in assignment.manifest.modules.items():
+        lines = code[name].decode().split("\n")
+        # With more than a part of the reference in it, a module would be like that again.
+        if BEGIN.encode() in work[name] and len(asked) > 1:
+            right, theirs = _dumps(assignment.solution.files[name]), _dumps(work[name])
+            own = functions_in(code[name].decode())
+            for function in [f for f in asked if f in own and theirs[f] != right[f]][:1]:
+                above, new = _with_needs(function, work[name], {*asked} - {function})
+                lines[own[function].first_line - 1 : own[function].last_line] = [new]
+                lines[:0] = above
+        text = SEED.sub(str(number), "\n".join(lines))
+        code[name] = (text + SCRATCH.format(number)).encode()
+    return {name: content for name, content in work.items() if not name.endswith(".py")} | code
+
+
+def in_notes(answer: str) -> str:
+    """Or every answer would be like the model answer."""
+    return SMALL_WORD.sub(lambda match: SHORTHAND[match[1]], answer)
+
+
+def _dumps(source: bytes) -> dict[str, str]:
+    return {name: ast.dump(f.tree) for name, f in functions_in(source.decode()).items() if f.tree}
+
+
+def _with_needs(function: str, source: bytes, others: Collection[str]) -> tuple[list[str], str]:
+    """The function, with the imports, constants and helpers that it needs, but for `others`.
+
+    What a method needs from outside its class comes apart, to go above that.
+    """
+    owner, parts = function.rpartition(".")[0], list[Statement]()
+    for each in ast.parse(source).body:
+        parts += [*with_methods([each])][1:] if getattr(each, "name", None) == owner else [each]
+    statements = [each for each in parts if getattr(each, "name", "") not in others]
+    needed, _ = Needs(statements).of([function])
+    texts = [ast.unparse(each) for each in parts if each in needed and isinstance(each, ast.stmt)]
+    if not owner:
+        return [], "\n\n\n".join(texts)
+    methods = [text.replace(f"def {owner}.", "def ") for text in texts if f"def {owner}." in text]
+    above = [text for text in texts if f"def {owner}." not in text]
+    return above, textwrap.indent("\n\n".join(methods), "    ")

@@ -23,7 +23,7 @@ from autograder.classroom.migration import finishing, upgrading
 from autograder.classroom.model.attempts import Register
 from autograder.classroom.model.cohort import Cohort, NotGraded
 from autograder.classroom.model.decisions import Delivery, Setting
-from autograder.classroom.model.log import IF_LOST, LOG_FILE, WRITING_LOCK, DecisionLog
+from autograder.classroom.model.log import IF_LOST, LOG_FILE, RUN, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.store import STATE_FILE, Store
 from autograder.classroom.names import digest
@@ -40,6 +40,7 @@ from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import Refused
 from autograder.text import decode
 
+AUTHOR = f"{RUN}, run by {settings.login_name()}"
 RUN_LOCK = ".run.lock"
 LAST_SEEN = "last_download"  # the setting that names the last one whose results were written
 LOST = "lost_actions"  # the setting with the tags of those that staff have gone on without
@@ -100,7 +101,7 @@ def _opened_log(out: Path, afresh: bool) -> DecisionLog:
         return _opened_log(out, afresh)
     lost = sorted(actions_in_sheet(out) - log.tags)
     if afresh or (lost and (not log.actions or finishing.is_unfinished(log))):
-        log.record(settings.author(), "Started afresh", [Setting(option=LOST, value=lost)])
+        log.record(AUTHOR, "Started afresh", [Setting(option=LOST, value=lost)])
     return log
 
 
@@ -123,7 +124,7 @@ def _assignment(options: Options) -> Assignment:
 
 class ClassRun:
     def __init__(self, options: Options, log: DecisionLog, store: Store) -> None:
-        self.options, self.log, self.store, self.who = options, log, store, settings.author()
+        self.options, self.log, self.store = options, log, store
         self.assignment, self.notices = _assignment(options), list(settings.unused_files(options))
         path, text = options.policy, ""
         if path and path.exists():
@@ -174,7 +175,7 @@ class ClassRun:
         options, log, assignment = self.options, self.log, self.assignment
         register, archive = Register(log), self.store.archive
         is_old_work = partial(finishing.is_inherited_work, assignment, log, self.store)
-        enrolment = Enrolment(log, archive, self.policy, self.who, is_old_work)
+        enrolment = Enrolment(log, archive, self.policy, AUTHOR, is_old_work)
         paths = enumerate([options.roster, options.groups])
         lists = {str(at): path.read_bytes() for at, path in paths if path}
         lists_digest = digest("", lists)[:12] if lists else ""
@@ -238,7 +239,7 @@ class ClassRun:
             rubrics = [each for each in rubrics if each not in held]
             self.notices += [RUBRIC_HELD.format(each.question) for each in held]
         if changes := [*settings.changed_settings(self.options, log), *rubrics]:
-            log.record(self.who, "Set the options and read the rubric", changes)
+            log.record(AUTHOR, "Set the options and read the rubric", changes)
         return entries
 
     def _decide(self, cohort: Cohort) -> None:
@@ -246,15 +247,15 @@ class ClassRun:
         log, former = cohort.log, self.store.recall("snapshot", {}).get("keys", {})
         same_answers.recognise_files_read_anew(cohort, former)
         last_seen = log.setting(LAST_SEEN) or 0
-        record_policy(cohort, self.who, self.policy, last_seen)
+        record_policy(cohort, AUTHOR, self.policy, last_seen)
         seen = (cohort.as_of(student, last_seen) for student in cohort.students)
         shown = {each.student.id: each.answers for each in seen}
         finishing.finish(cohort, shown, import_sheets(cohort, shown))
         same_answers.recognise_documents_saved_again(cohort, Previews(cohort.folder / ATTACHMENTS))
         if self.options.regrade and publishing.can_be_regraded(cohort):
-            publishing.accept_regrade(cohort, self.who)
+            publishing.accept_regrade(cohort, AUTHOR)
         if (count := len(cohort.register.downloads)) != last_seen:
-            log.record(self.who, "Graded the class", [Setting(option=LAST_SEEN, value=count)])
+            log.record(AUTHOR, "Graded the class", [Setting(option=LAST_SEEN, value=count)])
 
     def _job(self, register: Register) -> Job:
         options = self.options

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.classroom.model.cohort import NotGraded
 from autograder.classroom.model.decisions import Setting
-from autograder.classroom.model.log import RUN, DecisionLog
+from autograder.classroom.model.log import DecisionLog
 from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 
@@ -120,9 +120,8 @@ def changed_settings(options: Options, log: DecisionLog) -> list[Setting]:
     return [Setting(option=k, value=v) for k, v in values.items() if v != log.setting(k)]
 
 
-def author() -> str:
-    """Who the log names for what a run decides."""
+def login_name() -> str:
     try:
-        return f"{RUN}, run by {getpass.getuser()}"
+        return getpass.getuser()
     except (KeyError, OSError):  # as in a container whose user has no name
-        return RUN
+        return "Staff"

@@ -3,8 +3,9 @@
 import os
 import statistics
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
@@ -42,42 +43,21 @@ class TermRules(Strict):
     behind_percent: Percent = 60
 
 
-@dataclass(eq=False)
 class Transcript:
-    """One student's term. A class that does not list them has no seat, and counts as missing."""
+    """One student's term, once slip days are spent. Where they have no seat, work is missing."""
 
-    student: Student
-    seats: dict[str, Seat | None]  # by column, in the order of the deadlines
-
-    @property
-    def own(self) -> list[Seat]:
-        return [seat for seat in self.seats.values() if seat]
-
-    @property
-    def missing(self) -> list[str]:
-        return [title for title, seat in self.seats.items() if not seat or seat.is_missing]
-
-    @property
-    def final(self) -> list[tuple[float, float]]:
-        """Each total that is final, and what it is out of."""
-        return [(seat.total, seat.out_of) for seat in self.own if seat.total is not None]
-
-    @property
-    def so_far(self) -> tuple[float, float]:
-        return sum(total for total, _ in self.final), sum(most for _, most in self.final)
-
-    @property
-    def percent(self) -> float | None:
-        total, most = self.so_far
-        return round(100 * total / most, 1) if most else None
-
-    @property
-    def is_final(self) -> bool:
-        return all(s and (s.is_excused or s.total is not None) for s in self.seats.values())
-
-    @property
-    def days(self) -> int:
-        return sum(seat.days for seat in self.own)
+    def __init__(self, own: dict[str, Seat], columns: Iterable[str]) -> None:
+        self.student = next(iter(own.values())).standing.student
+        self.seats = {title: own.get(title) for title in columns}  # in the order of the deadlines
+        seats = list(filter(None, self.seats.values()))
+        self.missing = [title for title, seat in self.seats.items() if not seat or seat.is_missing]
+        self.final = [(seat.total, seat.out_of) for seat in seats if seat.total is not None]
+        total, most = self.so_far = sum(t for t, _ in self.final), sum(m for _, m in self.final)
+        self.percent = round(100 * total / most, 1) if most else None
+        self.is_final = all(
+            s and (s.is_excused or s.total is not None) for s in self.seats.values()
+        )
+        self.days = sum(seat.days for seat in seats)
 
     def concerns(self, rules: TermRules) -> list[str]:
         found = [f"Missing {listed(self.missing)}."] if self.missing else []
@@ -95,7 +75,7 @@ class TermBook:
     rules: TermRules
     columns: dict[str, list[Cohort]]  # several, where sections have a folder each
     transcripts: list[Transcript]
-    notices: list[str] = field(default_factory=list)
+    notices: list[str]
 
     @cached_property
     def behind(self) -> list[Transcript]:
@@ -117,22 +97,29 @@ def run_term(
     policy = policy or (out / POLICY if (out / POLICY).exists() else None)
     text = decode(policy.read_bytes()) if policy else ""
     rules = read_rules(TermRules, policy.name if policy else "", text)
-    with ExitStack() as opened:
+    with disk_errors(out), ExitStack() as opened:
         paths = dict.fromkeys(folder.resolve() for folder in folders)
-        cohorts = sorted(
-            (opened.enter_context(open_class(path, jobs, trust)) for path in paths), key=_order
-        )
-        term = TermBook(out, rules, *_side_by_side(cohorts))
-        with disk_errors(out):
-            out.mkdir(0o700, parents=True, exist_ok=True)
-            if policy:
-                _require_all_that_spent(out, list(paths), rules)
-                _spend(term, cohorts)
-            write_atomically(
-                out / pages.CLASS_PAGE, pages.render("term.html", cohorts[0], "", term=term)
-            )
-            write_atomically(out / GRADEBOOK, _gradebook(term))  # last, as Excel may hold it
-        return _summary(term)
+        cohorts = [opened.enter_context(open_class(path, jobs, trust)) for path in paths]
+        cohorts.sort(key=_order)
+        (columns, rows), notices = _side_by_side(cohorts), list[str]()
+        out.mkdir(0o700, parents=True, exist_ok=True)
+        if policy:
+            _require_all_that_spent(out, list(paths), rules)
+            notices += _spend(rules.slip_days, rows, cohorts)
+        everyone = [Transcript(own, columns) for own in rows]
+        everyone.sort(key=lambda each: (letters(each.student.name), each.student.id))
+        term = TermBook(out, rules, columns, everyone, notices)
+        page = pages.render("term.html", cohorts[0], "", term=term)
+        write_atomically(out / GRADEBOOK, _gradebook(term))
+        write_atomically(out / pages.CLASS_PAGE, page)
+    return [
+        f"{counted(len(everyone), 'student')} and {counted(len(columns), 'assignment')}. "
+        f"{counted(sum(each.is_final for each in everyone), 'total')} final. "
+        f"{len(term.behind)} missing work or behind.",
+        *notices,
+        f"Term page: {out / pages.CLASS_PAGE}",
+        f"Gradebook: {out / GRADEBOOK}",
+    ]
 
 
 def _order(cohort: Cohort) -> tuple[float, float, Path]:
@@ -140,27 +127,25 @@ def _order(cohort: Cohort) -> tuple[float, float, Path]:
     return due.timestamp() if due else float("inf"), cohort.paper.manifest.order, cohort.folder
 
 
-def _side_by_side(cohorts: list[Cohort]) -> tuple[dict[str, list[Cohort]], list[Transcript]]:
+def _side_by_side(cohorts: list[Cohort]) -> tuple[dict[str, list[Cohort]], list[dict[str, Seat]]]:
+    """The classes of each column, and each student's seats by column."""
     columns: dict[str, list[Cohort]] = {}
-    rows: dict[str, set[Transcript]] = {}  # by each key of their student
-    everyone: list[Transcript] = []
+    rows: list[dict[str, Seat]] = []
+    places: dict[str, set[int]] = {}  # in the rows, by each key of their student
     for cohort in cohorts:
         route = route_of(cohort)
         keys = {id: _keys(s, route.system == Moodle.name) for id, s in cohort.students.items()}
-        found, title = _find(keys, rows), cohort.paper.name
-        if any(title in each.seats for each in found.values()):  # set twice, as for a resit
+        found, title = _find(keys, places), cohort.paper.name
+        if any(title in rows[at] for at in found.values()):  # set twice, as for a resit
             title = f"{title} ({cohort.folder.name}, {len(columns) + 1})"
         columns.setdefault(title, []).append(cohort)
-        for id, student in cohort.students.items():
-            if id not in found:
-                found[id] = Transcript(student, {})
-                everyone.append(found[id])
-            found[id].seats[title] = Seat(cohort, id, id in route.excused)
+        for id in cohort.students:
+            if found.setdefault(id, len(rows)) == len(rows):
+                rows.append({})
+            rows[found[id]][title] = Seat(cohort, id, id in route.excused)
             for key in set().union(*keys[id]):
-                rows.setdefault(key, set()).add(found[id])
-    for each in everyone:
-        each.seats = {title: each.seats.get(title) for title in columns}
-    return columns, sorted(everyone, key=lambda each: (letters(each.student.name), each.student.id))
+                places.setdefault(key, set()).add(found[id])
+    return columns, rows
 
 
 def _keys(student: Student, is_moodle: bool) -> list[set[str]]:
@@ -171,11 +156,9 @@ def _keys(student: Student, is_moodle: bool) -> list[set[str]]:
     return [{f"{student.id}: {name}"}, {f"{student.id}:"}, set(map(loose, labels))]
 
 
-def _find(
-    keys: dict[str, list[set[str]]], rows: dict[str, set[Transcript]]
-) -> dict[str, Transcript]:
+def _find(keys: dict[str, list[set[str]]], rows: dict[str, set[int]]) -> dict[str, int]:
     """Only where one student fits one row."""
-    found: dict[str, Transcript] = {}
+    found: dict[str, int] = {}
     for rank in range(3):
         taken = set(found.values())
         fits = {
@@ -184,9 +167,7 @@ def _find(
             if id not in found
         }
         claims = Counter(row for each in fits.values() for row in each)
-        found |= {
-            id: row for id, each in fits.items() for row in each if len(each) == claims[row] == 1
-        }
+        found |= {id: at for id, own in fits.items() for at in own if len(own) == claims[at] == 1}
     return found
 
 
@@ -205,11 +186,12 @@ def _require_all_that_spent(out: Path, folders: list[Path], rules: TermRules) ->
     write_atomically(record, "".join(f"{folder}\n" for folder in (*kept, *folders)))
 
 
-def _spend(term: TermBook, cohorts: list[Cohort]) -> None:
+def _spend(allowed: int, rows: list[dict[str, Seat]], cohorts: list[Cohort]) -> Iterator[str]:
+    """Gives notices."""
     changes: dict[Cohort, list[Extension]] = {cohort: [] for cohort in cohorts}
-    for each in term.transcripts:
-        left = term.rules.slip_days
-        for seat in sorted(each.own, key=lambda seat: cohorts.index(seat.cohort)):
+    for seats in rows:
+        left = allowed
+        for seat in seats.values():
             left -= (days := seat.days_worth_spending(left))
             if days and seat.extension(days) != seat.given:
                 changes[seat.cohort].append(seat.extension(days))
@@ -218,13 +200,11 @@ def _spend(term: TermBook, cohorts: list[Cohort]) -> None:
     for cohort, extensions in changes.items():
         if extensions:
             cohort.log.record(AUTHOR, "Spent slip days", extensions)
-            term.notices.append(
-                f"The slip days of {counted(len(extensions), 'student')} changed in "
-                f"{cohort.folder}. Import its grades again."
-            )
+            whose = counted(len(extensions), "student")
+            yield f"The slip days of {whose} changed in {cohort.folder}. Import its grades again."
         write_outputs(cohort)  # even with no change, as a run may have been stopped just here
-        if term.rules.slip_days and not cohort.policy.due:
-            term.notices.append(f"{cohort.folder} has no `due`, so no slip days are spent there.")
+        if allowed and not cohort.policy.due:
+            yield f"{cohort.folder} has no `due`, so no slip days are spent there."
 
 
 def _gradebook(term: TermBook) -> bytes:
@@ -237,15 +217,3 @@ def _gradebook(term: TermBook) -> bytes:
         notes = " ".join(each.concerns(term.rules))
         rows.append([each.student.name, each.student.id, *cells, *whole, *so_far, notes])
     return render(rows)
-
-
-def _summary(term: TermBook) -> list[str]:
-    everyone = term.transcripts
-    return [
-        f"{counted(len(everyone), 'student')} and {counted(len(term.columns), 'assignment')}. "
-        f"{counted(sum(each.is_final for each in everyone), 'total')} final. "
-        f"{len(term.behind)} missing work or behind.",
-        *term.notices,
-        f"Term page: {term.out / pages.CLASS_PAGE}",
-        f"Gradebook: {term.out / GRADEBOOK}",
-    ]

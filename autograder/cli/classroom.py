@@ -1,6 +1,5 @@
 """The commands for a whole class: `class`, `demo`, `mark` and `term`."""
 
-import getpass
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -150,9 +149,10 @@ def mark(
 ) -> None:
     """Mark a graded class in the browser: written answers, failing code and overrides."""
     from autograder.classroom.run import open_class
+    from autograder.classroom.settings import login_name
     from autograder.classroom.site.live.server import serve
 
-    markers = [" ".join(name.split()) for name in marker or [_login_name()]]
+    markers = [" ".join(name.split()) for name in marker or [login_name()]]
     if not all(markers) or not host:
         raise Refused("--marker and --host cannot be blank.")
     with open_class(folder, cores(), trust) as cohort:
@@ -173,10 +173,3 @@ def term(
     from autograder.classroom.term import run_term
 
     typer.echo(printable("\n".join(run_term(folders, out, policy, cores(), trust))))
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # as in a container whose user has no name
-        return "Staff"

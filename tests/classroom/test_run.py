@@ -8,8 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.classroom.database import locked
-from autograder.classroom.demo_work import own_code
-from autograder.classroom.made_up import write_class
+from autograder.classroom.made_up import own_code
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.decisions import Setting
 from autograder.classroom.outputs import write_outputs
@@ -17,6 +16,7 @@ from autograder.classroom.run import RUN_LOCK
 from autograder.errors import Refused
 from autograder.grading.grader import Grader
 from autograder.sandbox.launcher import NO_FORK
+from benchmarks.classes import write_class
 from tests.classroom.support import (
     PARTLY,
     RIGHT,

@@ -116,7 +116,8 @@ class Staff(Examiner):
         cohort.log.require_seen(what, decisions, self.replaces)
         if list(map(_effect, before)) == list(map(_effect, cohort.supposing(decisions, students))):
             if not is_general:
-                raise Refused(f"That would change nothing: {_why_idle(before[0], given[0])}")
+                whom, why = before[0].student.label, _why_idle(before[0], given[0])
+                raise Refused(f"That would change nothing for {whom}. {why}")
             what += ", which changes no mark so far"
         return self._record(what, decisions)
 
@@ -157,16 +158,8 @@ def _effect(standing: Standing) -> object:
 
 
 def _why_idle(standing: Standing, decision: Decision) -> str:
-    label = standing.student.label
-    if standing.excused:
-        return f"{label} is excused."
-    if isinstance(decision, Choice):
-        return "that attempt counts already."
-    if standing.set_total:
-        return f"the total of {label} is set to {number(standing.total or 0)}. Lift or change that."
-    if not standing.summary.has_score:
-        return f"{label} has no graded work, so set the total instead."
-    question = getattr(decision, "question", None)
-    if deciding := [each for each in standing.changes if each.question == question]:
-        return f"this decides it. {deciding[-1]} Lift or change that."
-    return f"it is so already for {label}."
+    if standing.excused or not (standing.summary.has_score or standing.set_total):
+        return standing.why_no_total
+    questions = TOTAL, getattr(decision, "question", TOTAL)
+    deciding = (each for each in standing.changes if each.question in questions)
+    return " ".join(map(str, deciding)) or "It is so already."

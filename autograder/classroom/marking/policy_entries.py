@@ -1,28 +1,27 @@
 """Taking the policy's entries about students into the log, when they are new or have changed."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from datetime import datetime
+from typing import Any
 
+from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import (
-    Decision,
-    Excused,
-    Extension,
-    HandInTime,
-    Judgement,
-    Override,
-    Release,
-    Setting,
-)
+from autograder.classroom.model.decisions import Decision, HandInTime, Judgement, Override, Release
 from autograder.classroom.model.policy import About, OverrideEntry, Policy
-from autograder.classroom.model.standing import Standing
 from autograder.classroom.names import Directory
 from autograder.classroom.sheets import number
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 
-Line = TypeVar("Line", bound=About)
-Wanted = Extension | Excused | Judgement
+APPLIED = {"about", "lifted"}  # the fields that an entry does not state
+Wanted = kinds.Extension | kinds.Excused | Judgement
+TABLES: dict[str, type[Wanted]] = {
+    "extension": kinds.Extension,
+    "submitted": HandInTime,
+    "release": Release,
+    "excused": kinds.Excused,
+    "override": Override,
+}
 
 
 class Entries:
@@ -32,7 +31,7 @@ class Entries:
         self, policy: Policy, students: Iterable[Student], first: Sequence[Student] = ()
     ) -> None:
         """A name is looked for among the `first`, and then among all `students`."""
-        self.policy, rules, everyone = policy, policy.rules, list(students)
+        self.policy, everyone = policy, list(students)
         self.unused: list[str] = []
         self._teams = Directory((student, [student.team]) for student in everyone)
         self._directories = [
@@ -42,41 +41,33 @@ class Entries:
             self._teams,
         ]
         self.renamed: dict[str, list[str]] = {}
-        for id, renamed in self._by_student(rules.renamed, "renamed"):
-            self.renamed.setdefault(renamed.was, []).append(id)
+        for id, line in self._by_student("renamed"):
+            self.renamed.setdefault(line.was, []).append(id)
         self.decisions: list[tuple[About, Wanted]] = []
-        add = self.decisions.append
-        for id, extension in self._by_student(rules.extension, "extension"):
-            due = policy.exact(extension.due, "extension")
-            add((extension, Extension(student=id, due=due, reason=extension.reason)))
-        for id, time in self._by_student(rules.submitted, "submitted"):
-            add((time, HandInTime(student=id, at=policy.exact(time.at, "submitted"))))
-        for id, release in self._by_student(rules.release, "release"):
-            add((release, Release(student=id, reason=release.reason)))
-        for id, excuse in self._by_student(rules.excused, "excused"):
-            add((excuse, Excused(student=id, reason=excuse.reason)))
-        for question in dict.fromkeys(entry.question for entry in rules.override):
-            entries = [entry for entry in rules.override if entry.question == question]
-            for id, entry in self._by_student(entries, "override"):
-                add((entry, Override.model_validate(entry.model_dump() | {"student": id})))
+        for key, kind in TABLES.items():
+            for id, line in self._by_student(key):
+                fields = {
+                    k: policy.exact(v, key) if isinstance(v, datetime) else v for k, v in line
+                }
+                decision = kind.model_validate(fields | {"student": id, "origin": "policy"})
+                self.decisions.append((line, decision))
 
-    def _by_student(self, entries: Sequence[Line], key: str) -> Iterable[tuple[str, Line]]:
-        """A member's own entry goes before the group's."""
-        own: dict[str, Line] = {}
-        shared: dict[str, Line] = {}
-        for entry in entries:
-            place = f"{self.policy.label}: {key}"
+    def _by_student(self, key: str) -> list[tuple[str, Any]]:
+        """The entries of that table. A member's own goes before the group's."""
+        own, shared = dict[tuple[str, str], About](), dict[tuple[str, str], About]()
+        place = f"{self.policy.label}: {key}"
+        for entry in getattr(self.policy.rules, key):
             found = next(filter(None, (d.find(entry.student) for d in self._directories)), [])
-            chosen = shared if len(found) > 1 else own
+            chosen, question = shared if len(found) > 1 else own, getattr(entry, "question", "")
             if len(found) > 1 and found != self._teams.find(found[0].team):
                 whom = " or ".join(student.label for student in found[:5])
                 raise Refused(f"{place}: {entry.student} could be {whom}. Use the ID.")
             if not found:
                 self.unused.append(f"{place}: there is no student {entry.student}.")
-            elif found[0].id in chosen:
+            elif (found[0].id, question) in chosen:
                 raise Refused(f"{place}: {entry.student} has two entries. Keep one.")
-            chosen.update({student.id: entry for student in found})
-        return (shared | own).items()
+            chosen.update({(student.id, question): entry for student in found})
+        return [(id, entry) for (id, _), entry in (shared | own).items()]
 
 
 def record_policy(cohort: Cohort, who: str, policy: Policy, last_seen: int) -> None:
@@ -88,11 +79,13 @@ def record_policy(cohort: Cohort, who: str, policy: Policy, last_seen: int) -> N
             decision = decision.but(question=_question(cohort, entries, line, decision.student))
         if _slot(decision) in wanted:
             raise Refused(f"{policy.label}: override: {line.student} has two entries. Keep one.")
-        wanted[_slot(decision)] = line, decision.but(origin="policy")
+        wanted[_slot(decision)] = line, decision
     rules = cohort.policy.rules
     old_lines = {*rules.override, *rules.release, *rules.submitted}
     if (text := policy.text) != (log.setting("policy_text") or ""):
-        log.record(who, "Read the policy", [Setting(option="policy_text", value=text or None)])
+        log.record(
+            who, "Read the policy", [kinds.Setting(option="policy_text", value=text or None)]
+        )
     read = _as_last_read(cohort)
     changes: list[Decision] = []
     for slot in read.keys() - wanted.keys():
@@ -100,27 +93,23 @@ def record_policy(cohort: Cohort, who: str, policy: Policy, last_seen: int) -> N
         if isinstance(last := read[slot][-1], Judgement):  # unlike one that was only dropped
             changes.append(last.but(lifted=True, about=""))
     for slot, (line, new) in wanted.items():
-        if slot not in read or _content(read[slot][-1]) != _content(new):
+        if slot not in read or read[slot][-1].model_dump(exclude=APPLIED) != new.model_dump(
+            exclude=APPLIED
+        ):
             if isinstance(new, Judgement):
-                seen = _seen(cohort, new, last_seen, is_new=line not in old_lines)
-                new = new.but(about=seen)
+                new = new.but(about=_seen(cohort, new, last_seen, is_new=line not in old_lines))
             changes.append(new)
     if changes:
         log.record(who, "Read the policy's entries", changes)
     cohort.snapshot.errors += entries.unused
-    cohort.snapshot.notices += [
-        f"{policy.label}: the override of {each.question or 'the total'} for {now.student.label} "
-        f"changes nothing, as that is so already, or another override decides it."
-        for each in changes
-        if isinstance(each, Override) and not each.lifted
-        for now in [cohort.standing(each.student)]
-        if now.summary.has_score and not now.lapses and _is_idle(each, now)
-    ]
-
-
-def _is_idle(override: Override, standing: Standing) -> bool:
-    deciding = [standing.set_total] if standing.set_total else standing.changes
-    return all(change.decision != override for change in deciding)
+    for each in (each for each in changes if isinstance(each, Override) and not each.lifted):
+        now = cohort.standing(each.student)
+        deciding = [one.decision for one in ([now.set_total] if now.set_total else now.changes)]
+        if now.summary.has_score and not now.lapses and each not in deciding:
+            cohort.snapshot.notices.append(
+                f"{policy.label}: the override of {each.question or 'the total'} for "
+                f"{now.student.label} changes nothing: it is so already, or another decides it."
+            )
 
 
 def _slot(decision: Wanted) -> object:
@@ -128,14 +117,10 @@ def _slot(decision: Wanted) -> object:
     return type(decision), decision.student, subject
 
 
-def _content(decision: Decision) -> dict[str, object]:
-    return decision.model_dump(exclude={"about", "lifted"})
-
-
 def _as_last_read(cohort: Cohort) -> dict[object, list[Wanted]]:
     """What the log has from each entry that has not been removed, the latest last."""
-    kinds: tuple[type[Wanted], ...] = (Extension, Excused, HandInTime, Release, Override)
-    entries = (e for id in cohort.students for k in kinds for e in cohort.log.last_of_each(k, id))
+    log, tables = cohort.log, TABLES.values()
+    entries = (e for id in cohort.students for kind in tables for e in log.last_of_each(kind, id))
     slots: dict[object, list[Wanted]] = {}
     for entry in sorted(entries, key=lambda each: each.order):
         if entry.decision.origin == "policy":

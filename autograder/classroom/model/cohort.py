@@ -27,7 +27,7 @@ from autograder.classroom.model.decisions import (
     Setting,
 )
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
-from autograder.classroom.model.marks import Marked, mark_of, open_disputes, rubric_of, ticks
+from autograder.classroom.model.marks import Marked, open_disputes, rubric_of, ticks
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Details, Summary, WrittenAnswer
 from autograder.classroom.model.standing import Standing
@@ -185,8 +185,7 @@ class Cohort(Closing):
 
     def recorded(self, student: str, question: str) -> Marked:
         """The mark, even if a sheet disputes it."""
-        answer, team = self.answer(student, question), [student, *self.team(student)]
-        return mark_of(self.log, self.paper, team, question, answer) if answer else Marked()
+        return (marked := self.marked(student, question)).disputed or marked
 
     def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
         answer = self.answer(student, question)

@@ -28,6 +28,7 @@ class Marked:
     action: Action | None = None  # that gave the mark
     earlier: Mark | None = None  # of an answer that has been replaced
     waits_for: str = ""  # for staff: why the answer is pending though it has been marked
+    disputed: "Marked | None" = None  # what counts once no sheet disputes it
 
     @property
     def is_automatic(self) -> bool:

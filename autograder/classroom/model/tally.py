@@ -121,7 +121,7 @@ def _mark(case: Case, standing: Standing, attempt: Attempt) -> None:
         digest = standing.answers[question] = known_as(case.log, team, question, answer.digest)
         marked = mark_of(case.log, case.paper, team, question, answer)
         if text := disputed.get((question, digest)):
-            marked = Marked(waits_for=text)
+            marked = Marked(waits_for=text, disputed=marked)
         standing.marks[question] = Marked() if case.hides_ticks and marked.is_automatic else marked
 
 
@@ -139,11 +139,7 @@ def _adjust(case: Case, standing: Standing) -> None:
     """Checks come before their question. A student's own override goes before all else."""
     general = case.log.in_force(Override, EVERYONE)
     own = [e for e in case.judgements(Override, standing.about) if e.decision.question != TOTAL]
-    if case.is_shared:
-        partners = [id for id in case.owners[standing.attempt_id] if id != case.student.id]
-        own = [
-            e for e in own if partners and all(_has_too(case, id, e.decision) for id in partners)
-        ]
+    own = [e for e in own if not case.is_shared or _is_shared(case, standing, e.decision)]
     credits = list(case.judgements(PartCredit, standing.about))
 
     def fits(each: Judgement) -> bool:
@@ -167,8 +163,10 @@ def _adjust(case: Case, standing: Standing) -> None:
     standing.remarks = list(filter(fits, remarks))
 
 
-def _has_too(case: Case, partner: str, override: Override) -> bool:
-    return case.log.current(Override, partner, *override.name) == override.but(student=partner)
+def _is_shared(case: Case, standing: Standing, override: Override) -> bool:
+    team = case.owners[standing.attempt_id]
+    have_it = [id for id in team if override.but(student=id) in case.log.decided(Override, id)]
+    return len(have_it) == len(team) > 1
 
 
 def _places(standing: Standing, question: str, check: str) -> list[int]:
