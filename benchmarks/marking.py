@@ -17,8 +17,8 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from autograder.classroom.batch import workers
-from autograder.classroom.batch.job import Job
 from autograder.classroom.batch.record import make_record
+from autograder.classroom.batch.workers import Job
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.results import Record

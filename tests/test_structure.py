@@ -70,12 +70,12 @@ def test_packages_depend_downwards_only():
 
 CLASSROOM = (  # the lowest first
     "names dates sheets tree student database hand_edits",
-    "model",
-    *("lms", "writeups", "similarity", "batch", "editions", "marking"),
+    *("model", "settings"),
+    *("lms", "writeups", "similarity", "batch", "marking"),
     "site",
     "gradebook outputs",
     "site.live",
-    "enrolment settings slip_days",
+    "enrolment slip_days",
     "migration",
     "run",
     "terminal term made_up demo",

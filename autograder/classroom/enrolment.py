@@ -9,7 +9,7 @@ from itertools import starmap
 from autograder.classroom.lms.system import Entrant, Intake
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.archive import Archive
-from autograder.classroom.model.attempts import Register
+from autograder.classroom.model.cohort import Register
 from autograder.classroom.model.decisions import Attempt, Decision, Delivery, KnownStudent
 from autograder.classroom.model.log import DecisionLog, Entry, Kind
 from autograder.classroom.model.policy import Policy

@@ -19,7 +19,7 @@ from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically
 
-REPORTS, ATTACHMENTS = "reports", "written/files"
+REPORTS = "reports"
 
 File = tuple[str, str | bytes | None]  # its path, and None if what is there is current
 

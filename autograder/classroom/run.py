@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from autograder.classroom import editions, settings
-from autograder.classroom.batch.grading import Batch
-from autograder.classroom.batch.job import Job, grader_digest
+from autograder.classroom import settings
+from autograder.classroom.batch.grading import Batch, snapshot_of
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
 from autograder.classroom.gradebook import find_moves
@@ -20,23 +19,20 @@ from autograder.classroom.marking.rubrics import changed_rubrics, would_move_mar
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.marking.sheet_rows import actions_in_sheet
 from autograder.classroom.migration import finishing, upgrading
-from autograder.classroom.model.attempts import Register
-from autograder.classroom.model.cohort import Cohort, NotGraded
+from autograder.classroom.model.archive import ATTACHMENTS
+from autograder.classroom.model.cohort import Cohort, NotGraded, Register
 from autograder.classroom.model.decisions import Delivery, Setting
 from autograder.classroom.model.log import IF_LOST, LOG_FILE, RUN, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.store import STATE_FILE, Store
 from autograder.classroom.names import digest
-from autograder.classroom.outputs import ATTACHMENTS, REPORTS, write_files
+from autograder.classroom.outputs import REPORTS, write_files
 from autograder.classroom.settings import FORGET, Options
 from autograder.classroom.similarity.comparing import compare_class
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree
 from autograder.classroom.writeups.previews import Previews
-from autograder.course.assignment import Assignment
-from autograder.course.layout import Course
-from autograder.course.manifest import DEFAULT_EDITION
 from autograder.errors import Refused
 from autograder.text import decode
 
@@ -63,7 +59,7 @@ def run_class(options: Options) -> Overview:
         raise Refused(f"There is no folder or zip file at {download}.")
     settings.require_paths(options)
     if not out.exists():  # a slip of the hand should leave no folder behind
-        _assignment(options)
+        options.assignment()
     with disk_errors(out), ExitStack() as opened:
         out.mkdir(0o700, parents=True, exist_ok=True)
         opened.enter_context(locked(out / RUN_LOCK, 0))
@@ -113,19 +109,10 @@ def _require_whole(log: DecisionLog, folder: Path) -> None:
         raise Refused(f"{SHEET} has marks from decisions that {LOG_FILE} lacks. {IF_LOST}")
 
 
-def _assignment(options: Options) -> Assignment:
-    """In the first of the class's editions."""
-    first = options.editions[0] if options.editions and options.editions[0] != FORGET else None
-    assignment = Assignment(Course.find(options.course), options.name, options.data, first)
-    if not assignment.has_solution:
-        raise Refused("This is a student's kit, which has no hidden checks to grade a class by.")
-    return assignment
-
-
 class ClassRun:
     def __init__(self, options: Options, log: DecisionLog, store: Store) -> None:
         self.options, self.log, self.store = options, log, store
-        self.assignment, self.notices = _assignment(options), list(settings.unused_files(options))
+        self.assignment, self.notices = options.assignment(), list(settings.unused_files(options))
         path, text = options.policy, ""
         if path and path.exists():
             text = decode(path.read_bytes())
@@ -142,13 +129,10 @@ class ClassRun:
         """Meanwhile nothing else writes to the folder. The class is closed only on an error."""
         options, store, assignment = self.options, self.store, self.assignment
         self._take_in()
-        register = Register(self.log)
-        batch = Batch(register, self._job(register), store, options.out / ATTACHMENTS)
-        if not options.regrade:
-            batch.reuse()
+        batch = Batch(options, assignment, self.log, store)
         if batch.fresh:  # with nothing to grade, no process starts
             batch.grade()
-        snapshot = editions.snapshot_of(assignment, batch, register, options.past_editions)
+        snapshot = snapshot_of(batch)
         snapshot.notices += self.notices
         cohort = Cohort(options.out, snapshot)
         try:
@@ -157,11 +141,7 @@ class ClassRun:
                     for leftover in (options.out / folder).glob(".*.partial"):
                         leftover.unlink()
                 self._decide(cohort)
-                own, salt = (
-                    [options.out, *filter(None, [options.download])],
-                    batch.job.grader_digest,
-                )
-                outside = compare_class(assignment, cohort, options.compare, own, salt)
+                outside = compare_class(assignment, cohort, options, batch.job.grader_digest)
                 snapshot.moves = find_moves(cohort)
                 store.save(snapshot)
                 store.keep_only([*batch.summaries, *outside])
@@ -231,9 +211,7 @@ class ClassRun:
                 self.policy.exact(moment, f"the time at which {students[id].label} handed in")
         if assignment.manifest.written:
             text_sheets(self.options.out)
-        earlier = set((log.setting("editions") or DEFAULT_EDITION).split(","))
-        alike = list(editions.rubrics_of(assignment, earlier - {assignment.edition}))
-        rubrics = finishing.as_marked(log, changed_rubrics(log, assignment, alike))
+        rubrics = finishing.as_marked(log, changed_rubrics(log, assignment))
         if log.setting("published") and not self.options.regrade:
             held = [each for each in rubrics if would_move_marks(log, each)]
             rubrics = [each for each in rubrics if each not in held]
@@ -256,19 +234,3 @@ class ClassRun:
             publishing.accept_regrade(cohort, AUTHOR)
         if (count := len(cohort.register.downloads)) != last_seen:
             log.record(AUTHOR, "Graded the class", [Setting(option=LAST_SEEN, value=count)])
-
-    def _job(self, register: Register) -> Job:
-        options = self.options
-        downloads = (Path(each.source) for each in register.downloads if each.source)
-        private = [options.out, *options.compare, *filter(Path.exists, downloads)]
-        return Job(
-            name=options.name,
-            course=options.course and options.course.resolve(),
-            data=options.data and options.data.resolve(),
-            trusted=options.trust,
-            private=tuple(dict.fromkeys(path.resolve() for path in private)),
-            grader_digest=grader_digest(self.assignment),
-            editions=tuple(options.editions or [DEFAULT_EDITION]),
-            processes=options.jobs,
-            cluster=options.cluster,
-        )

@@ -9,6 +9,9 @@ from typing import Any
 from autograder.classroom.model.cohort import NotGraded
 from autograder.classroom.model.decisions import Setting
 from autograder.classroom.model.log import DecisionLog
+from autograder.course.assignment import Assignment
+from autograder.course.layout import Course
+from autograder.course.manifest import DEFAULT_EDITION
 from autograder.course.parameters import edition_label
 from autograder.errors import Refused
 
@@ -18,7 +21,7 @@ PATHS = (*USUAL_FILES, "course", "data")
 LABELS = ("editions", "past_editions")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Options:
     name: str  # "" for that of the folder
     download: Path | None  # None to work from the attempts that are kept
@@ -39,6 +42,20 @@ class Options:
     editions: Sequence[str] = ()  # those that the class was given; none for as it was
     past_editions: Sequence[str] = ()  # others, whose keys students may have
 
+    def assignment(self) -> Assignment:
+        """In the first of the class's editions."""
+        first = next((each for each in self.editions if each != FORGET), None)
+        assignment = Assignment(Course.find(self.course), self.name, self.data, first)
+        if not assignment.has_solution:
+            raise Refused(
+                "This is a student's kit, which has no hidden checks to grade a class by."
+            )
+        return assignment
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.editions or (DEFAULT_EDITION,)
+
 
 def settle(given: Options, log: DecisionLog) -> Options:
     """A rerun that leaves out --policy must not quietly lift every penalty, and so for the rest."""
@@ -48,10 +65,10 @@ def settle(given: Options, log: DecisionLog) -> Options:
     if given.name and earlier not in (None, given.name):
         raise Refused(f"{given.out} holds the results of {earlier}. Give another --out.")
     values: dict[str, Any] = {name: next(_paths(name, given, log), None) for name in PATHS}
-    values["compare"] = list(_paths("compare", given, log))
+    values["compare"] = tuple(_paths("compare", given, log))
     for name in LABELS:
         labels = getattr(given, name) or (log.setting(name) or FORGET).split(",")
-        values[name] = sorted({edition_label(label) for label in labels if label != FORGET})
+        values[name] = tuple(sorted({edition_label(each) for each in labels if each != FORGET}))
     column = given.column or log.setting("column")
     values["column"] = None if column == FORGET else column
     return replace(given, name=given.name or earlier, **values)

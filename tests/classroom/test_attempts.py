@@ -319,9 +319,9 @@ def test_a_decision_that_would_change_nothing_says_so(give):
     with pytest.raises(Refused, match=r"change nothing.*Staff give gc_content 4"):
         Staff(cohort, "Bo").override(["ann"], "gc_content", 0.5, "Appeal", HIDDEN)
     Staff(cohort, "Bo").override(["ann"], "", 3, "Agreed")
-    with pytest.raises(Refused, match="total of ann is set to 3"):
+    with pytest.raises(Refused, match=r"for ann\. The total is set to 3"):
         Staff(cohort, "Bo").override(["ann"], "gc_content", 6, "Appeal")
-    with pytest.raises(Refused, match="total of ann is set to 3"):
+    with pytest.raises(Refused, match=r"for ann\. The total is set to 3"):
         Staff(cohort, "Bo").bonus(["ann"], 1, "A talk")
     assert "changes no mark" in Staff(cohort, "Bo").bonus(None, 1, "A typo").what
     for question in ("", "gc_content"):

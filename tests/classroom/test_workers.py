@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from autograder.classroom import run as running
+from autograder.classroom.batch import grading
 from autograder.classroom.model.store import Store
 from autograder.errors import Refused
 from tests.classroom.support import PARTLY, RIGHT, gradebook, work
@@ -64,7 +64,7 @@ def test_workers_import_nothing_from_the_working_folder(run, out, tmp_path, monk
 
 
 def test_a_worker_with_another_version_is_refused(run, monkeypatch):
-    monkeypatch.setattr(running, "grader_digest", lambda *arguments: "another")
+    monkeypatch.setattr(grading, "grader_digest", lambda *arguments: "another")
     with pytest.raises(Refused, match="another version"):
         run(work("ann/"), jobs=2)
 

@@ -9,7 +9,7 @@ from autograder.classroom.marking.rubrics import new_id, require_sum
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Decision, Mark, RubricItem, SavedComment
 from autograder.classroom.model.log import Action, Replaces
-from autograder.classroom.model.marks import earned, earned_then, rubric_of
+from autograder.classroom.model.standing import earned, earned_then, rubric_of
 from autograder.classroom.sheets import number
 from autograder.errors import Refused
 from autograder.text import counted

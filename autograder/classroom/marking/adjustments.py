@@ -161,5 +161,5 @@ def _why_idle(standing: Standing, decision: Decision) -> str:
     if standing.excused or not (standing.summary.has_score or standing.set_total):
         return standing.why_no_total
     questions = TOTAL, getattr(decision, "question", TOTAL)
-    deciding = (each for each in standing.changes if each.question in questions)
-    return " ".join(map(str, deciding)) or "It is so already."
+    deciding = [each for each in standing.changes if each.question in questions]
+    return f"{deciding[-1]} Lift or change that." if deciding else "It is so already."

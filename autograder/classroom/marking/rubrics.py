@@ -3,15 +3,16 @@
 import math
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 
 from autograder.classroom.model.decisions import Mark, QuestionRubric, RubricItem
 from autograder.classroom.model.log import DecisionLog
-from autograder.classroom.model.marks import rubric_of
 from autograder.classroom.model.paper import question_label
+from autograder.classroom.model.standing import rubric_of
 from autograder.classroom.names import short_hash
 from autograder.classroom.sheets import number
 from autograder.course.assignment import Assignment
-from autograder.course.manifest import Rubric, Written
+from autograder.course.manifest import DEFAULT_EDITION, Written
 from autograder.errors import Refused
 
 
@@ -29,13 +30,13 @@ def require_sum(points: Sequence[float], item: Written, place: str) -> None:
         )
 
 
-def changed_rubrics(
-    log: DecisionLog, assignment: Assignment, alike: Sequence[Rubric] = ()
-) -> list[QuestionRubric]:
-    """For each question of which rubric.toml says something new.
-
-    `alike` is the same rubric in the editions that the log may have it from.
-    """
+def changed_rubrics(log: DecisionLog, assignment: Assignment) -> list[QuestionRubric]:
+    """For each question of which rubric.toml says something new."""
+    alike = []  # the same rubric in the editions that the log may have it from
+    labels = (log.setting("editions") or DEFAULT_EDITION).split(",")
+    for label in set(labels) - {assignment.edition}:
+        with suppress(Refused):  # it can no longer be drawn
+            alike.append(assignment.in_edition(label).solution.rubric)
     changed = []
     for item in assignment.manifest.written:
         marking = assignment.solution.rubric.questions.get(item.id)
@@ -44,9 +45,8 @@ def changed_rubrics(
         old, source = rubric_of(log, question_label(item)), short_hash(repr(listed), 12)
         if (old.source, old.out_of) != (source, item.points):
             theirs = (rubric.questions[item.id].criteria for rubric in alike if marking)
-            ours = {
-                c.text: text for each in theirs for c, (text, _) in zip(each, listed, strict=True)
-            }
+            pairs = (pair for each in theirs for pair in zip(each, listed, strict=True))
+            ours = {criterion.text: text for criterion, (text, _) in pairs}
             known = [c.model_copy(update={"text": ours.get(c.text, c.text)}) for c in old.criteria]
             criteria = _with_ids(listed, known)
             changed.append(old.but(criteria=criteria, out_of=item.points, source=source))

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Alias, Attempt, Mark, Override, Published
 from autograder.classroom.model.log import RUN
-from autograder.classroom.model.marks import known_as
 from autograder.classroom.model.results import Summary, WrittenAnswer
+from autograder.classroom.model.standing import known_as
 from autograder.classroom.writeups.previews import Previews
 from autograder.text import counted
 

@@ -8,17 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from autograder.classroom.marking.mark_files import back_up, find_sheets
-from autograder.classroom.marking.sheet_rows import (
-    IF_MEANT,
-    Digests,
-    RowReader,
-    SheetRow,
-    comment_hash,
-)
+from autograder.classroom.marking.sheet_rows import IF_MEANT, RowReader, SheetRow, comment_hash
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE, Decision, Dispute, KnownStudent, Mark
 from autograder.classroom.model.log import RUN, Clash
-from autograder.classroom.model.marks import Marked, assess, open_disputes
+from autograder.classroom.model.standing import Marked, assess, open_disputes
 from autograder.classroom.names import clean
 from autograder.classroom.sheets import as_number, number
 from autograder.errors import Refused
@@ -27,7 +21,7 @@ from autograder.text import counted
 WITHDRAW = "pending"  # typed in place of a mark
 
 
-def import_sheets(cohort: Cohort, shown: Digests | None = None) -> list[SheetRow]:
+def import_sheets(cohort: Cohort, shown: dict[str, dict[str, str]] | None = None) -> list[SheetRow]:
     """Gives the rows that were read. What was wrong, and what changed, is then in `cohort`."""
     while True:
         cohort.log.refresh()
@@ -77,10 +71,8 @@ class Importer:
             current = assess(self.log, owners, item, answer)
             if text := _fault(edits, item.points) or _clash(edits, current):
                 self.refused += edits
-                self.disputes += [
-                    Dispute(student=owner, question=question, answer=answer, text=text)
-                    for owner in owners
-                ]
+                dispute = Dispute(question=question, answer=answer, text=text)
+                self.disputes += [dispute.but(student=owner) for owner in owners]
                 continue
             author = next((row for row in edits if row.new_mark), edits[0]).sheet
             decisions = by_sheet.setdefault(author, [])
@@ -99,8 +91,7 @@ class Importer:
     def _owners(self, row: SheetRow) -> tuple[str, ...]:
         """In version 1 each member of a group had a row. Now one row stands for them all."""
         if row.student not in self.cohort.students:
-            known = self.log.latest(KnownStudent, row.student)
-            return (*(known.decision.became if known else ()), row.student)
+            return *self.log.history(KnownStudent, row.student)[-1].decision.became, row.student
         return (row.student,) if row.is_version_1 else tuple(self.cohort.team(row.student))
 
     def _changed(self, edits: list[SheetRow], current: Marked, worth: float) -> Mark | None:

@@ -7,21 +7,12 @@ from autograder.classroom.marking.mark_files import BACKUPS, SHEET, parse_marks
 from autograder.classroom.marking.sheet_import import Importer
 from autograder.classroom.marking.sheet_rows import Digests, RowReader, SheetRow
 from autograder.classroom.migration.upgrading import OLD_UPLOADS, UNFINISHED
+from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import (
-    EVERYONE,
-    Attempt,
-    Decision,
-    Delivery,
-    HandInTime,
-    Mark,
-    Published,
-    QuestionRubric,
-    Setting,
-)
+from autograder.classroom.model.decisions import EVERYONE, Attempt, Mark, Setting
 from autograder.classroom.model.log import RUN, DecisionLog
-from autograder.classroom.model.marks import Marked, rubric_of
 from autograder.classroom.model.results import Summary
+from autograder.classroom.model.standing import Marked, rubric_of
 from autograder.classroom.model.store import Store
 from autograder.classroom.names import clean, digest
 from autograder.classroom.sheets import as_number
@@ -35,21 +26,17 @@ DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".jpg", ".jpeg", ".heic")
 
 
 def is_unfinished(log: DecisionLog) -> bool:
-    return bool(log.setting(UNFINISHED) and log.decided(Delivery, EVERYONE))
+    return bool(log.setting(UNFINISHED) and log.decided(kinds.Delivery, EVERYONE))
 
 
-def as_marked(log: DecisionLog, changed: list[QuestionRubric]) -> list[QuestionRubric]:
+def as_marked(log: DecisionLog, changed: list[kinds.QuestionRubric]) -> list[kinds.QuestionRubric]:
     """The course's rubric came with the program, so a class keeps the one that it was marked by."""
     if not log.setting(UNFINISHED):
         return changed
     marks = (mark for student in log.known_students() for mark in log.decided(Mark, student))
     used = {(mark.question, mark.out_of) for mark in marks if mark.criteria}
-    return [
-        rubric_of(log, new.question).but(source=new.source)
-        if (new.question, new.out_of) in used
-        else new
-        for new in changed
-    ]
+    kept = [new for new in changed if (new.question, new.out_of) in used]
+    return [rubric_of(log, e.question).but(source=e.source) if e in kept else e for e in changed]
 
 
 def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
@@ -57,18 +44,17 @@ def finish(cohort: Cohort, shown: Digests, present: list[SheetRow]) -> None:
     _read_backups(cohort, shown, present)
     if not (then := cohort.log.setting(UNFINISHED)):
         return
-    decisions: list[Decision] = [Setting(option=UNFINISHED, value=None)]
+    decisions: list[kinds.Decision] = [Setting(option=UNFINISHED, value=None)]
     for student, question in then["ticked"]:
         marked = cohort.marked(student, question)
         if question in cohort.paper.written and marked == Marked():
             answer, worth = cohort.digest(student, question), cohort.paper.worth[question]
-            decisions.append(
-                Mark(student=student, question=question, answer=answer, out_of=worth, full=True)
-            )
+            mark = Mark(student=student, question=question, answer=answer, out_of=worth, full=True)
+            decisions.append(mark)
     for each in cohort.standings():
         # 0.3.0's reports gave the policy's time of hand-in, from which the LMS's will differ.
         is_0_3 = (cohort.log.setting(OLD_UPLOADS) or {}).get(each.attempt_id) == ""
-        if each.attempt and is_0_3 and cohort.log.decided(HandInTime, each.student.id):
+        if each.attempt and is_0_3 and cohort.log.decided(kinds.HandInTime, each.student.id):
             decisions.append(each.attempt.but(submitted=None))
         if then["totals"].get(each.student.id) is not None:
             own = (lapse for lapse in each.lapses if lapse.entry.decision.student)
@@ -85,7 +71,9 @@ def is_inherited_work(
     files = store.archive.files(new.files)
     if log.setting(OLD_UPLOADS).get(old.id) == digest("", files):
         return True
-    key = next((each.decision.key for each in log.history(Published, old.student, old.id)), "")
+    key = next(
+        (each.decision.key for each in log.history(kinds.Published, old.student, old.id)), ""
+    )
     then, details = store.summary(key), store.details(key)
     if not (then and details):
         return False
@@ -159,10 +147,8 @@ def _keep_as_withdrawn(importer: Importer, rows: Iterable[SheetRow]) -> None:
         points = as_number(row.mark)
         if points is not None and not log.latest(Mark, row.student, row.question, row.answer):
             out_of = as_number(row.out_of) or importer.cohort.paper.worth[row.question]
-            mark = Mark(
-                student=row.student, question=row.question, answer=row.answer, out_of=out_of
-            )
-            marks.append(mark.but(points=points, pending=True))
+            mark = Mark(question=row.question, answer=row.answer, out_of=out_of, points=points)
+            marks.append(mark.but(student=row.student, pending=True))
             importer.say(row, f"had the mark {row.mark}, which was cleared. It stays pending")
     if marks:
         log.record(BACKUPS, f"Noted {counted(len(marks), 'cleared mark')}", marks)

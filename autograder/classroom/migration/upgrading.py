@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +20,18 @@ from autograder.classroom.gradebook import GRADEBOOK, Figures, Ledger
 from autograder.classroom.marking.mark_files import BACKUPS, back_up
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model import log as logs
-from autograder.classroom.model.archive import Archive
+from autograder.classroom.model.archive import ATTACHMENTS, Archive
 from autograder.classroom.model.decisions import Attempt, Decision, Setting
 from autograder.classroom.model.results import Details, Outcome, Summary
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
 from autograder.classroom.names import file_stem, short_hash
-from autograder.classroom.outputs import ATTACHMENTS
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 
 UNFINISHED, OLD_UPLOADS = "migrating", "inherited_uploads"  # settings
 UNSEEN = "unknown"  # what a decision is about, if the old cache is gone
+UNREAD = (Outcome.REFUSED, Outcome.FAULT)
 Json = dict[str, Any]
 
 
@@ -42,6 +43,7 @@ class OldClass:
     decisions: list[Decision] = field(default_factory=list)
     standings: dict[str, Standing] = field(default_factory=dict)  # only to tell what was seen
     texts: dict[str, dict[str, str]] = field(default_factory=dict)  # each one's modules and files
+    released: set[tuple[str, str]] = field(default_factory=set)  # students and their holds
 
 
 def upgrade(folder: Path, afresh: bool) -> None:
@@ -64,7 +66,10 @@ def upgrade(folder: Path, afresh: bool) -> None:
     if not afresh and (old.facts.get("last_tag") not in tags or (folder / logs.WITNESS).exists()):
         raise Refused(f"{log_file} is an older copy: it lacks decisions. {logs.IF_LOST}")
     try:
-        actions = [(*row[:5], list(_converted(row, rows, old))) for row in rows]
+        undone = {row[4] for row in rows}
+        kept = (each for row in rows if row[0] not in undone for each in json.loads(row[5]))
+        old.released = {(e["student"], e["hold"]) for e in kept if e["kind"] == "release"}
+        actions = [(*row[:5], list(_converted(json.loads(row[5]), old))) for row in rows]
     except (ValueError, LookupError, TypeError) as error:
         raise Damaged(f"{log_file} is damaged. {logs.IF_LOST}") from error
     totals = {id: each["total"] for id, each in old.facts.get("standings", {}).items()}
@@ -132,16 +137,12 @@ def _read_cache(folder: Path) -> OldClass:
         old.decisions += _settings_of_0_3(folder, old.facts)
     for each in snapshot.get("students") or _students_of_0_3(folder, old.facts):
         id, (summary, details) = each["id"], records.get(each["key"], (None, ""))
-        attempt = _inherit(
-            folder, old, each, json.loads(summary) if summary else each["summary"], details
-        )
-        uploads[id] = attempt
-        digests[attempt] = each.get("upload", "")
+        result = json.loads(summary) if summary else each["summary"]
+        uploads[id] = _inherit(folder, old, each, result, details)
+        digests[uploads[id]] = each.get("upload", "")
     if uploads:
-        system, route = snapshot.get("system", ""), snapshot.get("route", {})
-        old.decisions.append(
-            kinds.Delivery(number=1, source="", system=system, uploads=uploads, route=route)
-        )
+        lms = {"system": snapshot.get("system", ""), "route": snapshot.get("route", {})}
+        old.decisions.append(kinds.Delivery(number=1, source="", uploads=uploads, **lms))
     old.decisions.append(Setting(option=OLD_UPLOADS, value=digests))
     old.decisions.append(Setting(option="last_download", value=1 if uploads else 0))
     return old
@@ -155,9 +156,8 @@ def _inherit(folder: Path, old: OldClass, listed: Json, stored: Json, details: s
     old.standings[id] = Standing(Student(id, id), None, Summary(outcome=Outcome.ABSENT))
     if stored["outcome"] == Outcome.ABSENT:
         return ""
-    summary = Summary.model_validate(
-        {"fingerprints": {"outputs": stored.get("outputs", {})}} | stored
-    )
+    stored.setdefault("fingerprints", {"outputs": stored.get("outputs", {})})
+    summary = Summary.model_validate(stored)
     name = short_hash(repr(["inherited", team, "" if team else id, listed.get("upload")]), 12)
     given = {key: listed[key] for key in ("submitted", "late", "notes", "flags") if key in listed}
     attempt = Attempt(student=id, id=name, download=1, team=team, is_inherited=True, **given)
@@ -184,16 +184,14 @@ def _ticked(snapshot: Json, old: OldClass) -> Iterator[tuple[str, str]]:
         tied = [each["answers"] for each in marking["criteria"] if each["points"] > 0]
         for id, standing in old.standings.items() if tied and all(tied) else ():
             answer = standing.summary.write_ups.answers.get(question)
-            right = (
-                {key for key, each in answer.finals.items() if each.is_right} if answer else set()
-            )
+            right = {key for key, f in (answer.finals if answer else {}).items() if f.is_right}
             if all(map(right.issuperset, tied)):
                 yield id, f"Q{question}"
 
 
-def _converted(row: tuple[Any, ...], rows: list[Any], old: OldClass) -> Iterator[Decision]:
+def _converted(decisions: list[Json], old: OldClass) -> Iterator[Decision]:
     """0.4.0 applied each decision to the student's latest work, so that is what it is about."""
-    for each in json.loads(row[5]):
+    for each in decisions:
         student, kind = each["student"], each["kind"]
         standing = old.standings.get(student)
         if kind == "override":
@@ -201,35 +199,17 @@ def _converted(row: tuple[Any, ...], rows: list[Any], old: OldClass) -> Iterator
         elif kind == "bonus":
             yield kinds.Bonus(**each, id=short_hash(each["reason"], 8))
         elif kind == "release":
-            released = _released(student, rows)
-            is_all = (
-                standing
-                and each["hold"] in standing.summary.holds
-                and released.issuperset(standing.summary.holds)
-            )
-            yield kinds.Release(
-                student=student, about=standing.attempt_id if standing and is_all else UNSEEN
-            )
+            holds = standing.summary.holds if standing else []
+            is_all = each["hold"] in holds and all((student, h) in old.released for h in holds)
+            about = standing.attempt_id if standing and is_all else UNSEEN
+            yield kinds.Release(student=student, about=about)
         else:
             yield from kinds.codec().validate_python([each])
 
 
-def _released(student: str, rows: list[Any]) -> set[str]:
-    undone = {row[4] for row in rows}
-    kept = (json.loads(row[5]) for row in rows if row[0] not in undone and '"release"' in row[5])
-    return {
-        d["hold"]
-        for each in kept
-        for d in each
-        if (d["kind"], d["student"]) == ("release", student)
-    }
-
-
 def _overrides(each: Json, standing: Standing | None, old: OldClass) -> Iterator[Decision]:
     """An override, credit and a comment had one name, so each of them ended the others."""
-    student, question, check, code = (
-        each[name] for name in ("student", "question", "check", "code")
-    )
+    student, question, check, code = itemgetter("student", "question", "check", "code")(each)
     about = standing.about(question, check) if standing else UNSEEN if student else ""
     if code:
         modules = old.facts.get("snapshot", {}).get("manifest", {}).get("modules", {})
@@ -279,9 +259,6 @@ def _students_of_0_3(folder: Path, facts: Json) -> Iterator[Json]:
             offset = time[2].removeprefix("UTC") or "Z"
             submitted = lms_time(f"{submitted:%Y-%m-%d %H:%M} {offset}")
         late = "Handed in on time." not in lines if lines and not time else None
-        is_refused = each["status"] in (Outcome.REFUSED, Outcome.FAULT)
-        summary = {
-            "outcome": each["status"],
-            "cause": "It could not be read." if is_refused else "",
-        }
+        cause = "It could not be read." if each["status"] in UNREAD else ""
+        summary = {"outcome": each["status"], "cause": cause}
         yield {**each, "id": id, "summary": summary, "submitted": submitted, "late": late}

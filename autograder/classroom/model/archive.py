@@ -9,7 +9,7 @@ from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.submission.reading import Files
 
-ARCHIVE = "attempts"
+ARCHIVE, ATTACHMENTS = "attempts", "written/files"
 FORMAT_VERSION = 1
 
 

@@ -6,7 +6,7 @@ with Cohort(folder) as cohort:
     write_outputs(cohort)
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -16,28 +16,61 @@ from pydantic import ValidationError
 
 from autograder.classroom.database import Closing, locked
 from autograder.classroom.hand_edits import reminders
-from autograder.classroom.model.attempts import Register
-from autograder.classroom.model.decisions import (
-    EVERYONE,
-    Attempt,
-    Decision,
-    KnownStudent,
-    RubricItem,
-    SavedComment,
-    Setting,
-)
+from autograder.classroom.model import decisions as kinds
+from autograder.classroom.model.decisions import EVERYONE, Attempt, Decision
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
-from autograder.classroom.model.marks import Marked, open_disputes, rubric_of, ticks
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Details, Summary, WrittenAnswer
-from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.standing import Marked, Standing, open_disputes, rubric_of, ticks
 from autograder.classroom.model.store import Snapshot, Store
 from autograder.classroom.model.tally import Case, conclude, tally, work_out
+from autograder.classroom.names import letters
 from autograder.classroom.student import Student
 from autograder.errors import Refused
 
 LONGEST_WRITING_SECONDS = 900
 POLICY_SETTINGS = ("policy", "policy_text")
+
+
+class Register:
+    """Make it anew after a change to the students, the attempts or the downloads."""
+
+    def __init__(self, log: DecisionLog) -> None:
+        self.log = log
+        self.downloads = log.decided(kinds.Delivery, EVERYONE)
+        self.withdrawn = {int(each.of) for each in log.decided(kinds.Withdrawal, EVERYONE)}
+        self.in_use = [each for each in self.downloads if each.number not in self.withdrawn]
+        listed = {student for each in self.in_use for student in each.uploads}
+        # An attempt that two downloads held stays until both are withdrawn.
+        self._brought = {id for each in self.in_use for id in each.attempts}
+        self.students: dict[str, Student] = {}
+        self.owners: dict[str, list[str]] = {}  # of each attempt
+        known = log.known_students().values()
+        for each in sorted(known, key=lambda each: (letters(each.full_name), each.student)):
+            id, attempts = each.student, self.attempts(each.student)
+            is_brought = any(attempt.id in self._brought for attempt in attempts)
+            if (id in listed or is_brought) and not (each.lifted or each.became):
+                student = self.students[id] = Student(id, each.full_name, team=each.team)
+                student.aliases, student.flags = [*each.aliases], [*each.flags]
+                student.edition = each.edition
+                for attempt in attempts:
+                    self.owners.setdefault(attempt.id, []).append(id)
+
+    def attempts(self, student: str) -> list[Attempt]:
+        """In the order of arrival, withdrawn or not."""
+        return sorted(self.log.decided(Attempt, student), key=lambda each: each.download)
+
+    def with_partners(self, students: Collection[str]) -> set[str]:
+        """And all with whom one of them has shared an attempt."""
+        attempts = (each for student in students for each in self.attempts(student))
+        return set(students).union(*(self.owners.get(each.id, []) for each in attempts))
+
+    def is_withdrawn(self, attempt: Attempt) -> bool:
+        own = self.log.current(kinds.Withdrawal, attempt.student, attempt.id)
+        return attempt.id not in self._brought or bool(own)
+
+    def live_attempts(self, student: str) -> list[Attempt]:
+        return [each for each in self.attempts(student) if not self.is_withdrawn(each)]
 
 
 class NotGraded(Refused):
@@ -187,15 +220,15 @@ class Cohort(Closing):
         """The mark, even if a sheet disputes it."""
         return (marked := self.marked(student, question)).disputed or marked
 
-    def ticks(self, student: str, question: str) -> tuple[RubricItem, ...]:
+    def ticks(self, student: str, question: str) -> tuple[kinds.RubricItem, ...]:
         answer = self.answer(student, question)
         return ticks(self.log, self.paper, question, answer) if answer else ()
 
-    def criteria(self, question: str) -> tuple[RubricItem, ...]:
+    def criteria(self, question: str) -> tuple[kinds.RubricItem, ...]:
         return rubric_of(self.log, question).criteria
 
-    def comments(self, question: str) -> list[SavedComment]:
-        saved = self.log.decided(SavedComment, EVERYONE)
+    def comments(self, question: str) -> list[kinds.SavedComment]:
+        saved = self.log.decided(kinds.SavedComment, EVERYONE)
         return [each for each in saved if each.question == question and each.text]
 
     def worded(self, student: str, text: str) -> str:
@@ -251,9 +284,9 @@ class Cohort(Closing):
 
 
 def _is_general(decision: Decision) -> bool:
-    if isinstance(decision, Setting):
+    if isinstance(decision, kinds.Setting):
         return decision.option in POLICY_SETTINGS
-    return decision.student == EVERYONE or isinstance(decision, Attempt | KnownStudent)
+    return decision.student == EVERYONE or isinstance(decision, Attempt | kinds.KnownStudent)
 
 
 def _counted(standings: dict[str, Standing], students: Iterable[str]) -> dict[str, object]:

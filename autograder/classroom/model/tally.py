@@ -4,31 +4,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from autograder.classroom.model.decisions import (
-    EVERYONE,
-    TOTAL,
-    Attempt,
-    Bonus,
-    Choice,
-    Excused,
-    Extension,
-    HandInTime,
-    Judgement,
-    Override,
-    PartCredit,
-    Published,
-    Release,
-    Remark,
-)
+from autograder.classroom.model import decisions as kinds
+from autograder.classroom.model.decisions import EVERYONE, TOTAL, Attempt, Override, PartCredit
 from autograder.classroom.model.log import DecisionLog, Entry
-from autograder.classroom.model.marks import Marked, known_as, mark_of, open_disputes
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Lateness, Policy
 from autograder.classroom.model.results import Outcome, Summary
-from autograder.classroom.model.standing import Change, Lapse, Standing
+from autograder.classroom.model.standing import (
+    Change,
+    Lapse,
+    Marked,
+    Standing,
+    known_as,
+    mark_of,
+    open_disputes,
+)
 from autograder.classroom.student import Student
 
-Judged = TypeVar("Judged", bound=Judgement)
+Judged = TypeVar("Judged", bound=kinds.Judgement)
 
 
 @dataclass(frozen=True)
@@ -63,12 +56,12 @@ class Case:
 
     def timed(self, attempt: Attempt) -> Attempt:
         """With the time of hand-in that staff have entered for it."""
-        entered = (each.decision for each in self.judgements(HandInTime, lambda: attempt.id))
+        entered = (each.decision for each in self.judgements(kinds.HandInTime, lambda: attempt.id))
         times = [each.at for each in entered if each.about == attempt.id]
         return attempt.but(submitted=times[-1]) if times else attempt
 
     def lateness(self, attempt: Attempt) -> Lateness:
-        extensions = self.log.decided(Extension, self.student.id)
+        extensions = self.log.decided(kinds.Extension, self.student.id)
         extension = max(extensions, key=lambda each: each.due, default=None)
         return self.policy.lateness(attempt.submitted, attempt.late, extension)
 
@@ -89,7 +82,9 @@ def tally(case: Case, attempt: Attempt, key: str) -> Standing:
         _mark(case, standing, attempt)
         standing.checks = [check.score for check in summary.checks]
         standing.points = {**summary.scores, **{q: m.points for q, m in standing.marks.items()}}
-        if all(e.decision.about != attempt.id for e in case.judgements(Release, standing.about)):
+        if all(
+            e.decision.about != attempt.id for e in case.judgements(kinds.Release, standing.about)
+        ):
             standing.holds = [*summary.holds, *attempt.holds]
         _doubt_time(case, standing, attempt)
         _adjust(case, standing)
@@ -107,7 +102,7 @@ def conclude(case: Case, standing: Standing) -> Standing:
     elif entries:
         standing.lapses += map(Lapse, entries)
         standing.total = None
-    for excuse in case.log.decided(Excused, case.student.id):
+    for excuse in case.log.decided(kinds.Excused, case.student.id):
         standing.excused, standing.total, standing.penalty = excuse, None, None
         standing.bonuses, standing.holds, standing.lapses = [], [], []
     return standing
@@ -127,7 +122,7 @@ def _mark(case: Case, standing: Standing, attempt: Attempt) -> None:
 
 def _doubt_time(case: Case, standing: Standing, attempt: Attempt) -> None:
     """A time that was entered for another attempt matters only if it would change the penalty."""
-    entries = list(case.judgements(HandInTime, standing.about))
+    entries = list(case.judgements(kinds.HandInTime, standing.about))
     if all(entry.decision.about != attempt.id for entry in entries):
         for entry in entries:
             if_kept = case.lateness(attempt.but(submitted=entry.decision.at))
@@ -142,7 +137,7 @@ def _adjust(case: Case, standing: Standing) -> None:
     own = [e for e in own if not case.is_shared or _is_shared(case, standing, e.decision)]
     credits = list(case.judgements(PartCredit, standing.about))
 
-    def fits(each: Judgement) -> bool:
+    def fits(each: kinds.Judgement) -> bool:
         return each.about == standing.about(*each.subject)
 
     personal = {e.decision.subject: e for e in own if fits(e.decision)}
@@ -159,7 +154,7 @@ def _adjust(case: Case, standing: Standing) -> None:
             _set_points(case, standing, each)
         else:
             standing.lapses.append(Lapse(each, _is_within_worth(case, standing, each.decision)))
-    remarks = (entry.decision for entry in case.judgements(Remark, standing.about))
+    remarks = (entry.decision for entry in case.judgements(kinds.Remark, standing.about))
     standing.remarks = list(filter(fits, remarks))
 
 
@@ -211,7 +206,10 @@ def _set_points(case: Case, standing: Standing, entry: Entry[Override] | Entry[P
 
 
 def _add_up(case: Case, standing: Standing) -> None:
-    bonuses = [*case.log.decided(Bonus, EVERYONE), *case.log.decided(Bonus, case.student.id)]
+    bonuses = [
+        *case.log.decided(kinds.Bonus, EVERYONE),
+        *case.log.decided(kinds.Bonus, case.student.id),
+    ]
     standing.bonuses = [each for each in {b.id: b for b in bonuses}.values() if each.points]
     points, percent = standing.points, standing.lateness.percent
     standing.score = round(sum(points[target] or 0 for target in standing.summary.scores), 4)
@@ -243,7 +241,7 @@ def in_order(case: Case) -> list[Attempt]:
 def standing_of(case: Case, attempt: Attempt, is_regraded: bool = False) -> Standing:
     """By today's result, unless that is worse than the one that was published."""
     today = tally(case, attempt, case.keys.get(attempt.id, ""))
-    kept = case.log.current(Published, case.student.id, attempt.id)
+    kept = case.log.current(kinds.Published, case.student.id, attempt.id)
     if not kept or (is_regraded and today.key):
         return today
     if kept.outline == today.summary.outline and not kept.is_fixed:
@@ -260,7 +258,7 @@ def _is_worse(today: Standing, published: Standing) -> bool:
 
 def _counting(case: Case, is_regraded: bool) -> Standing:
     attempts = in_order(case)
-    chosen = {each.attempt for each in case.log.decided(Choice, case.student.id)}
+    chosen = {each.attempt for each in case.log.decided(kinds.Choice, case.student.id)}
     candidates = [each for each in attempts if each.id in chosen]
     if not candidates:
         candidates = [each for each in attempts if not case.lateness(each).is_closed]

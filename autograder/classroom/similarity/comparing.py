@@ -10,6 +10,7 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
 from autograder.classroom.model.store import Store
 from autograder.classroom.names import digest
+from autograder.classroom.settings import Options
 from autograder.classroom.similarity.fingerprints import fingerprints_of, own_prose
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Medium, Similarity
 from autograder.classroom.similarity.outside import OutsideReader
@@ -24,14 +25,9 @@ CLOSE_PAIRS_LISTED = 500
 STORED = TypeAdapter(Similarity)
 
 
-def compare_class(
-    assignment: Assignment, cohort: Cohort, folders: Sequence[Path], own: list[Path], salt: str
-) -> list[str]:
-    """`own` is this class's download and results, and `salt` changes whenever fingerprints would.
-
-    Gives the keys of the works from outside the class, which the store has to keep.
-    """
-    store, reader = cohort.store, OutsideReader(assignment, own)
+def compare_class(assignment: Assignment, cohort: Cohort, options: Options, salt: str) -> list[str]:
+    """Gives the keys of the works from outside the class. `salt` changes as fingerprints do."""
+    store, reader = cohort.store, OutsideReader(assignment, [options.out, options.download])
     works, found = dict[Author, Fingerprints](), Similarity()
 
     def prints_of(label: str, key: str, read: Callable[[], Texts | None]) -> Works:
@@ -44,7 +40,7 @@ def compare_class(
         id, work = each.student.id, each.regraded or each
         if work.summary.has_score and cohort.team(id)[0] == id:  # a group is one author
             works[Author(each.student.label, work.key, id)] = work.summary.fingerprints
-    for label, folder in _labelled(folders).items():
+    for label, folder in _labelled(options.compare).items():
         before = len(works)
         for name, files in reader.works(folder, label):
             works |= prints_of(name, digest(salt, files), partial(reader.texts, name, files))

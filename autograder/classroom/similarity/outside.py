@@ -34,8 +34,8 @@ Found = Iterator[tuple[PurePosixPath, bytes]]
 class OutsideReader:
     """`skipped` are this class's own download and results, which may lie in the same folder."""
 
-    def __init__(self, assignment: Assignment, skipped: Collection[Path]) -> None:
-        self.manifest, self.skipped = assignment.manifest, {path.resolve() for path in skipped}
+    def __init__(self, assignment: Assignment, skipped: Collection[Path | None]) -> None:
+        self.manifest, self.skipped = assignment.manifest, {p.resolve() for p in skipped if p}
         self.given = {*KIT_FILES, *self.manifest.provided, *assignment.data.files}
         self.unread: list[str] = []
 

@@ -6,8 +6,7 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Decision
 from autograder.classroom.model.log import Action
-from autograder.classroom.model.marks import earned_then
-from autograder.classroom.model.standing import title
+from autograder.classroom.model.standing import earned_then, title
 from autograder.classroom.sheets import number
 
 DECISIONS_SHOWN = 60
