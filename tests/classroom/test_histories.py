@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 )
 
 from autograder.classroom.batch import workers
-from autograder.classroom.batch.job import UploadGrader
+from autograder.classroom.batch.workers import UploadGrader
 from autograder.classroom.marking import publishing
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.outputs import write_outputs
@@ -41,7 +41,8 @@ from tests.classroom.support import (
     zipped,
 )
 
-NAMES = {"41": "Ann Lee", "42": "Bo Sample"}
+NAMES = {"41": "Ann Lee", "42": "Bo Sample", "43": "Cy Lee"}
+AUTHOR, PARTNER = "41", "43"  # all that the first hands in is for both
 ROSTER = "Student,ID,SIS User ID,SIS Login ID,Section,GC content (7)\n" + "".join(
     f"{name},{id},,,A,\n" for id, name in NAMES.items()
 )
@@ -57,7 +58,7 @@ OVERRIDES = {
     "total": ("", "", [0, 7]),
 }
 
-STUDENTS, PICKS = st.sampled_from(list(NAMES)), st.integers(0, 5)
+STUDENTS, PICKS = st.sampled_from(["41", "42"]), st.integers(0, 5)
 MARKS = st.sampled_from([0, 1.5, 3])
 UPLOADS = st.dictionaries(
     STUDENTS,
@@ -78,6 +79,10 @@ def moment(day, minute):
     return datetime(2027, 3, 10 + day, *divmod(minute, 60), tzinfo=UTC)
 
 
+def shared(hand_in):
+    return [hand_in, hand_in._replace(student=PARTNER)] if hand_in.student == AUTHOR else [hand_in]
+
+
 def gradescope_export(hand_ins):
     files, metadata = {}, ""
     for each in hand_ins:
@@ -86,10 +91,9 @@ def gradescope_export(hand_ins):
         if each.answer == UNREAD:
             del files[f"{folder}/README.problem1.txt"]
             files[f"{folder}/answers.rar"] = b"Rar!\x1a\x07\x00"
-        metadata += (
-            f"{folder}:\n  :submitters:\n  - :name: {NAMES[each.student]}\n"
-            f"    :sid: '{each.student}'\n  :created_at: {moment(*each[:2]):%F %T}.000000000 Z\n"
-        )
+        team = (f"  - :name: {NAMES[h.student]}\n    :sid: '{h.student}'\n" for h in shared(each))
+        metadata += f"{folder}:\n  :submitters:\n{''.join(team)}"
+        metadata += f"  :created_at: {moment(*each[:2]):%F %T}.000000000 Z\n"
     return zipped(files | {"submission_metadata.yml": metadata})
 
 
@@ -120,7 +124,7 @@ class History(RuleBasedStateMachine):
             new = [HandIn(day, next(self.numbers), s, *rest) for s, (day, *rest) in uploads.items()]
             held = [*new, *(each for each in again if each.student not in uploads)]
             number = len(self.cohort.register.downloads) + 1 if self.cohort else 1
-            model.downloads[number] = held
+            model.downloads[number] = [one for each in held for one in shared(each)]
             (download := self.root / f"{number}.zip").write_bytes(gradescope_export(held))
         policy = f'{RULES}attempt = "{model.rule}"\n{"".join(self.entries.values())}'
         (self.out / "policy.toml").write_text(policy)
@@ -131,7 +135,7 @@ class History(RuleBasedStateMachine):
 
     def on_site(self, facts, action, *arguments, **options):
         """What is refused must be something that would have changed no total."""
-        changed = deepcopy(self.model)
+        changed, facts = deepcopy(self.model), [*facts, *self.partners(facts[0], action)]
         changed.facts += facts
         try:
             done = action(Staff(self.cohort, "Ann"), *arguments, **options)
@@ -140,6 +144,19 @@ class History(RuleBasedStateMachine):
         else:
             self.model.facts += facts
             self.undoable.append((done.id, facts))
+
+    def partners(self, fact, action):
+        """What is decided of a group's work is decided for the partner too."""
+        if fact.student != AUTHOR:
+            return []
+        own, theirs = (self.model.outcome(each).hand_in for each in (AUTHOR, PARTNER))
+        is_same_work = own and theirs in shared(own)
+        if action in (Staff.set_time, Staff.withdraw_attempt) or (
+            is_same_work and action in (Staff.mark, Staff.credit, Staff.release)
+        ):
+            about = shared(fact.about)[1] if isinstance(fact.about, HandIn) else fact.about
+            return [fact._replace(student=PARTNER, about=about)]
+        return []
 
     def work_of(self, student, kind):
         """What one sees who makes this kind of decision, or None if it cannot be made."""
@@ -173,7 +190,7 @@ class History(RuleBasedStateMachine):
 
     @rule(uploads=UPLOADS, is_whole=st.booleans(), mark=st.none() | MARKS)
     def download(self, uploads, is_whole, mark):
-        latest = [own[-1] for student in NAMES if (own := self.model.hand_ins(student))]
+        latest = [own[-1] for student in ("41", "42") if (own := self.model.hand_ins(student))]
         self.run(uploads, latest if is_whole else ())
         for student in uploads if mark is not None else ():
             self.agrees_with_the_model()
@@ -193,7 +210,8 @@ class History(RuleBasedStateMachine):
             (row,) = (r for r in rows if r["student"] == student and digest in r["code"])
             row.update(mark=points, comment=self.reason(answer))
             save_rows(self.out / "marks.csv", rows)
-            self.model.facts.append(Fact("mark", student, answer, points))
+            fact = Fact("mark", student, answer, points)
+            self.model.facts += [fact, *self.partners(fact, Staff.mark)]
             self.run(uploads)
 
     @rule(at=PICKS)
@@ -388,11 +406,11 @@ def courses(tmp_path, monkeypatch):
     graders, records = {}, {}
 
     def grade_once(job, uploads):
-        if job.course not in graders:
-            graders[job.course] = opened.enter_context(closing(UploadGrader(job)))
+        if (course := job.options.course) not in graders:
+            graders[course] = opened.enter_context(closing(UploadGrader(job)))
         for key, files, _ in uploads:
-            if (same := (job.course, *sorted(files.items()))) not in records:
-                records[same] = graders[job.course].grade(files)
+            if (same := (course, *sorted(files.items()))) not in records:
+                records[same] = graders[course].grade(files)
             yield key, deepcopy(records[same])
 
     monkeypatch.setattr(workers, "grade", grade_once)
