@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.classroom.demo_work import own_code
+from autograder.classroom.made_up import own_code
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.mistakes import apply_mistake
