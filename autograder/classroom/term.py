@@ -110,8 +110,8 @@ def run_term(
         everyone.sort(key=lambda each: (letters(each.student.name), each.student.id))
         term = TermBook(out, rules, columns, everyone, notices)
         page = pages.render("term.html", cohorts[0], "", term=term)
-        write_atomically(out / GRADEBOOK, _gradebook(term))
         write_atomically(out / pages.CLASS_PAGE, page)
+        write_atomically(out / GRADEBOOK, _gradebook(term))  # last, as Excel may hold it
     return [
         f"{counted(len(everyone), 'student')} and {counted(len(columns), 'assignment')}. "
         f"{counted(sum(each.is_final for each in everyone), 'total')} final. "
