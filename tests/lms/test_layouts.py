@@ -73,6 +73,20 @@ def test_one_folder_or_archive_each(read):
     assert taken.intake.notices == ["composition.py belongs to nobody, and was not graded."]
 
 
+@pytest.mark.parametrize("folder", ["", "all/"])
+def test_one_notebook_each(read, folder):
+    files = {f"{folder}{name}.ipynb": name.encode() for name in ("ann", "bo", "cy")}
+    taken = read(files | {f"{folder}di.zip": zipped(CODE)})
+    assert taken.files == {n: {f"{n}.ipynb": n.encode()} for n in ("ann", "bo", "cy")} | {
+        "di": CODE
+    }
+    assert not taken.intake.notices
+
+
+def test_a_class_of_one_with_two_notebooks(read):
+    assert list(read({"ann/work.ipynb": b"a", "ann/work copy.ipynb": b"b"}).files) == ["ann"]
+
+
 def test_a_files_name_cannot_pass_the_download_off_as_another_systems(read):
     files = {f"x_1_{n}_y_{n}_assignsubmission_file_a.py": b"x" for n in range(5)}
     assert list(read(files | work("ann_2_9_")).files) == ["2", "1"]

@@ -160,12 +160,13 @@ def _unwrap(root: Node, assignment: Assignment, is_known: IsKnown) -> tuple[Node
 
 
 def _uploads_in(folder: Node, assignment: Assignment) -> list[Node]:
-    return [n for n in NO_SYSTEM.claims(folder) if not n.is_folder or holds_work(n, assignment)]
+    uploads = filter(is_upload, folder.children.values())
+    return [node for node in uploads if not node.is_folder or holds_work(node, assignment)]
 
 
 def _wrapped(root: Node, assignment: Assignment, is_known: IsKnown) -> Node | None:
     """The only folder in `root`, if that holds the class and is not a class of one."""
-    uploads = NO_SYSTEM.claims(root)
+    uploads = list(filter(is_upload, root.children.values()))
     if len(uploads) != 1 or not uploads[0].is_folder or _system_of(root) is not NO_SYSTEM:
         return None
     (inner,) = uploads
@@ -178,4 +179,4 @@ def _wrapped(root: Node, assignment: Assignment, is_known: IsKnown) -> Node | No
     # A stray module, or one student's work with its folders?
     if is_known(inner.name) or holds_work(inner, assignment):
         below = _uploads_in(inner, assignment)
-    return inner if len(below) > 1 else None
+    return inner if len(below) > 2 or sum(map(is_upload, below)) > 1 else None

@@ -1,4 +1,4 @@
-"""No system: one folder, git clone or archive for each student or group, and any roster."""
+"""No system: a folder, git clone, archive or notebook for each student or group; any roster."""
 
 from collections import Counter
 from contextlib import suppress
@@ -22,7 +22,9 @@ class Plain(System):
     name = PLAIN
 
     def claims(self, root: Node) -> list[Node]:
-        return [node for node in root.children.values() if is_upload(node)]
+        """Notebooks that lie beside a module are one student's."""
+        kinds = {".ipynb"} if ".py" not in map(kind_of, root.children) else set()
+        return [n for n in root.children.values() if is_upload(n) or kind_of(n.name) in kinds]
 
     def read_download(self, intake: Intake) -> list[HandIn]:
         nodes, roster = self.claims(intake.root), intake.roster
@@ -36,7 +38,7 @@ class Plain(System):
         for stem in (each for each in folders if len(twins[each]) > 1):
             are_copies = are_alike(twins[stem], intake.assignment)
             for each in twins[stem]:
-                doubt = f"There is both a folder and an archive {stem}. Each has a row."
+                doubt = f"There is both a folder and a file {stem}. Each has a row."
                 (each.flags if are_copies else each.holds).append(doubt)
         hand_ins = list(found.values())
         names = _clone_names(hand_ins, roster) if roster.names_clones else [h.id for h in hand_ins]
@@ -100,7 +102,7 @@ def unknown_layout(cause: str) -> Refused:
 
 
 def stem_of(node: Node) -> str:
-    return node.name if node.is_folder else ARCHIVE.sub("", node.name)
+    return node.name if node.is_folder else ARCHIVE.sub("", node.name).removesuffix(".ipynb")
 
 
 def is_upload(node: Node) -> bool:
