@@ -23,15 +23,31 @@ from markupsafe import Markup
 RULES = ["backticks", "emphasis", "fence", "heading", "strikethrough", "table"]
 FORMULA = re.compile(
     r"\$\$(?P<block>[^$].{0,2000}?)\$\$|\\\[(?P<square>.{1,2000}?)\\\]|\\\((?P<round>.{1,2000}?)\\\)"
-    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{1,2000}?\\end\{(?P=name)\})"
+    r"|(?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.{1,2000}?\\end\{(?P=name)\})"
     r"|\$(?P<inline>(?:\\.|[^$\\]){1,2000})\$",
     re.DOTALL,
 )
 MONEY = re.compile(r"\$[^\\^_]*\s[a-z]{2,}\s[^\\^_]*\$.?|\$\d[^\\^_]*\$\d", re.DOTALL)
-PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[-])")
+# Stars that multiply or raise, as in a*b and x **2, and tildes that say "about", as in p~~0.5.
+SIGN = re.compile(r"(?<=[\w)\]])(?:\*+(?=[\w(\[-])|~~(?=\.?\d))|(?<=[\w)\]] )\*\*(?=[\d.]+ [-+*/])")
+# How a word processor's text looked. Nobody types these brackets.
+LOOK = re.compile(r"<<br>>|<<(s|b|u|mark|sub|sup|cite)>>((?:(?!<<\1>>).)*?)<</\1>>")
+TYPED = {
+    "s": "~~{}~~",
+    "b": "**{}**",
+    "u": "_{}_",
+    "mark": "=={}==",
+    "sub": "_({})",
+    "sup": "^({})",
+}
 GAP = re.compile(r"[^\s.!?](?: {2,}|\t+)\S")  # not the two spaces after a sentence
 # Macros that define each other can make a formula of any size.
 DEFINITION = re.compile(r"\\(?:def|let|(?:re)?new|provide|Declare)")
+# Typeset, the words of a proof would run together, and 2^10 or 10^-3 would be another number.
+MISLEADING = re.compile(
+    r"\\begin\{(?:itemize|enumerate|proof|document|center|quote|verbatim|figure|table|solution)"
+    r"|[\^_]-?\d\d|\^-\w|\\text\w*\{[^}]*\Z"
+)
 LINED_UP = re.compile(r"(?<=\{)(?:aligned|gather|gathered|eqnarray|multline)\*?(?=\})")
 COMMAND = re.compile(r"\\(?:begin\{array\}|begin|end|color|textcolor)\{.*?\}|\\[A-Za-z]+|\\.")
 # Others, such as href and style, could reach outside the formula.
@@ -46,13 +62,19 @@ def prose(text: str) -> Markup:
     return Markup(_markdown().render(text))
 
 
+def as_typed(text: str) -> str:
+    """With a word processor's looks in the signs that a typist would use."""
+    return LOOK.sub(lambda m: TYPED.get(m[1], " {} ").format(as_typed(m[2] or "")), text)
+
+
 @cache
 def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("zero").enable(RULES)
     markdown.block.ruler.at("heading", _heading, {"alt": ["paragraph"]})
     markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
     markdown.inline.ruler.before("backticks", "formula", _formula)
-    markdown.inline.ruler.before("emphasis", "product", _keep_product)
+    markdown.inline.ruler.before("backticks", "look", _look)
+    markdown.inline.ruler.before("strikethrough", "sign", _keep_sign)
     markdown.add_render_rule("paragraph_open", _open_paragraph)
     markdown.add_render_rule("heading_open", lambda *_: '<p class="title">')
     markdown.add_render_rule("heading_close", lambda *_: "</p>")
@@ -83,16 +105,28 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return rules_block.table(state, start, last, silent)
 
 
-def _keep_product(state: StateInline, silent: bool) -> bool:
-    if match := PRODUCT.match(state.src, state.pos):
+def _keep_sign(state: StateInline, silent: bool) -> bool:
+    if match := SIGN.match(state.src, state.pos):
         state.pos = match.end()
         state.pending += "" if silent else match[0]
     return bool(match)
 
 
+def _look(state: StateInline, silent: bool) -> bool:
+    if not (match := LOOK.match(state.src, state.pos)):
+        return False
+    if not silent:
+        tag, inner = match[1], state.md.renderInline(match[2] or "")
+        state.push("html_inline", "", 0).content = f"<{tag}>{inner}</{tag}>" if tag else "<br>"
+    state.pos = match.end()
+    return True
+
+
 def _formula(state: StateInline, silent: bool) -> bool:
     match = FORMULA.match(state.src, state.pos)
-    if not match or (match["inline"] and MONEY.fullmatch(state.src, state.pos, match.end() + 1)):
+    if not match or LOOK.search(match[0]):
+        return False
+    if match["inline"] and MONEY.fullmatch(state.src, state.pos, match.end() + 1):
         return False
     if not silent:
         latex = next(filter(None, match.groups()))
@@ -122,8 +156,11 @@ def _emphasis(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
 
 def _mathml(latex: str, display: str) -> str:
     """Nothing, if the formula cannot be read, or would lose a letter, a digit or a sign."""
-    if DEFINITION.search(latex):
+    if DEFINITION.search(latex) or MISLEADING.search(latex):
         return ""
+    latex = re.sub(r"(?<=\s)~(?=\s)|~(?=\s*[A-Z]\w*\()", r"\\sim ", latex)  # as in X ~ N(0, 1)
+    latex = re.sub(r"\\label\{.*?\}|\\nonumber|(?<=\\\\)\[[\d.]+(?:pt|e[mx]|[cm]m)\]", "", latex)
+    latex = re.sub(r"\{(align|equation)\}", r"{\1*}", latex)  # or it would gain numbers
     latex = LINED_UP.sub("align*", re.sub(r"(?<!\\)%", r"\\%", latex)).replace(r"\not=", "≠")
     if re.search(r"\\\\|(?<!\\)&", latex) and r"\begin" not in latex:
         latex = rf"\begin{{align*}}{latex}\end{{align*}}"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.classroom.site.live.app import make_app
+from autograder.classroom.site.live.server import make_app
 from autograder.classroom.term import run_term
 from autograder.errors import Refused
 from autograder.grading.program import folder_of

@@ -162,7 +162,7 @@ def test_a_notebooks_markdown_and_pictures_stand_under_their_question(gc):
             ("code", code),
             ("code", "%%written 1b\nSee below."),
             ("markdown", "Bias: ![proof](attachment:a.png)", picture),
-            ("code", "%%written 1c\n> Write here.\n"),
+            ("code", "%%written 1c\n"),
         ]
         found, attachments = read(gc, notebook(*cells))
         assert [attachments[link.file] for link in found.answers["1b"].documents] == [picture]
@@ -183,3 +183,47 @@ def test_a_notebook_of_ones_own_goes_by_its_headings_and_is_never_blank(gc):
 def test_a_blank_answer_does_not_change_with_the_others(gc):
     first, second = (read(gc, {NAME: b"## 1b\n%s\n## 1c\n" % text})[0] for text in (b"A", b"B"))
     assert first.answers["1c"].digest == second.answers["1c"].digest
+
+
+@pytest.fixture(scope="module")
+def protease():
+    assignment = Assignment(COURSE, "protease")
+    return assignment, kit_files(assignment)["protease.ipynb"]
+
+
+@pytest.mark.parametrize("ids", ["sealed", "unsealed", "dropped"])
+@pytest.mark.parametrize(
+    ("step", "kind", "typed"),
+    [
+        (0, "", ""),
+        (-1, "", "\nPigeons."),  # into the question
+        (0, "", " Pigeons."),  # at the end of the line that says where to write
+        (0, "", "\n> Pigeons."),
+        (1, "markdown", "**Answer:** pigeons."),
+        (1, "markdown", "# Pigeons"),
+        (1, "code", "print('Pigeons')"),
+    ],
+)
+def test_no_answer_in_a_kits_notebook_passes_for_blank(protease, ids, step, kind, typed):
+    assignment, content = protease
+    cells = json.loads(content)["cells"]
+    for cell in cells:
+        cell["source"], id = "".join(cell["source"]).rstrip(), cell.pop("id")
+        cell |= {"sealed": {"id": id}, "unsealed": {"id": id[:-7]}, "dropped": {}}[ids]
+    at = step + next(i for i, c in enumerate(cells) if c["source"].startswith("%%written 1.2"))
+    if kind:
+        cells.insert(at, {"cell_type": kind, "source": ""})
+    cells[at]["source"] += typed
+    found, _ = read(assignment, {"protease.ipynb": json.dumps({"cells": cells}).encode()})
+    answer = found.answers["1.2"]
+    assert answer.is_blank is not bool(typed) and found.answers["2.2"].is_blank
+    assert not typed or "igeons" in answer.text or answer.documents
+
+
+def test_a_notebook_is_the_answer_only_where_nothing_else_can_be(gc):
+    def digest(comment, **more):
+        return read(gc, notebook(("code", f"x = 1  # {comment}")) | more)[0].answers["1b"].digest
+
+    assert digest("Bias.") != digest("Drift.")
+    beside = {"answers.pdf": b"%PDF-1"}
+    assert digest("Bias.", **beside) == digest("Drift.", **beside)

@@ -44,11 +44,11 @@ def paragraph(text, more=""):
     return f'<w:p><w:r><w:t xml:space="preserve">{text}</w:t></w:r>{more}</w:p>'
 
 
-def word(body, numbering=""):
+def word(body, **more):
     xml = f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
     parts = {"document.xml": xml, "_rels/document.xml.rels": RELATIONSHIPS, "one.jpg": photograph()}
-    if numbering:
-        parts["numbering.xml"] = f"<w:numbering {NAMESPACES}>{numbering}</w:numbering>"
+    for name, inside in more.items():
+        parts[f"{name}.xml"] = f"<w:{name} {NAMESPACES}>{inside}</w:{name}>"
     return zipped({f"word/{name}": content for name, content in parts.items()})
 
 

@@ -181,6 +181,6 @@ def seen(page):
 def press(page, *keys):
     """As a person would, who reads the page before acting on it in the same way again."""
     for key in keys:
-        page.evaluate("lastTap = {}")
+        page.evaluate("lastTap = {}; lastLetter = -Infinity")
         page.keyboard.press(key)
         page.locator("body:not([aria-busy])").wait_for()

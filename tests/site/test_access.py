@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from autograder.classroom.site.live.access import LINKS_FILE, names_for, secrets_of
-from autograder.classroom.site.live.site import alias_of
+from autograder.classroom.site.live.queues import alias_of
 from tests.site.support import seen, send
 
 PUBLISH = ("publish", {"published": "yes"})

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from autograder.classroom.site.live.site import alias_of
+from autograder.classroom.site.live.queues import alias_of
 from autograder.files import write_tree
 from tests.classroom.support import ESSAY, gradebook
 from tests.site.support import RIGHT, SCRIPT, Server, grade, press, upload

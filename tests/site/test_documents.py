@@ -9,11 +9,13 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from autograder.classroom.model.results import Link
+from autograder.classroom.marking.same_answers import Version
+from autograder.classroom.model.results import Link, WrittenAnswer
 from autograder.classroom.writeups.headings import find_heading
 from autograder.classroom.writeups.previews import UNREADABLE, Previews
 from autograder.course.manifest import Written
 from autograder.reports.prose import prose
+from tests.classroom.support import zipped
 from tests.site.documents import FRACTION, PICTURE, paragraph, pasted, pdf, photograph, word
 
 WRITTEN = [Written(id=id, problem=int(id[0]), points=1, prompt="") for id in ("1b", "1c", "2b")]
@@ -102,9 +104,9 @@ def test_a_file_that_unpacks_past_the_memory_limit_is_given_up(opened):
     buffer = io.BytesIO(word(paragraph("Bias.")))
     with (
         zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("padding", "w") as padding,
+        archive.open("word/styles.xml", "w") as padding,
     ):
-        for _ in range(60):
+        for _ in range(110):
             padding.write(bytes(10 * 2**20))
     assert opened("a.docx", buffer.getvalue()).preview.problem == UNREADABLE
 
@@ -149,7 +151,7 @@ def test_word_shows_what_is_struck_out_as_struck_out(opened, struck):
     added = f"<w:ins>{run('rise', '<w:strike w:val=' + chr(34) + '0' + chr(34) + '/>')}</w:ins>"
     after = run("quite", "<w:strike/>") + run(" so.")
     page = shown(opened, paragraph("It should ", struck + added + run(" ") + after))
-    assert "should <s>not</s> rise <s>quite</s> so." in page
+    assert "should <s>not</s> rise <s>quite</s> so." in re.sub("</?b>", "", page)
 
 
 def test_words_equations_keep_their_deletions_and_binomials(opened):
@@ -175,12 +177,88 @@ def test_word_keeps_its_automatic_numbers_and_says_where_a_chart_stood(opened):
     body += paragraph("Before", "<w:r><w:drawing/></w:r>" + run("after"))
     lines = re.findall("<p>(.*)</p>", shown(opened, body, numbering=numbering))
     assert lines[:-1] == ["1. x", "1(a) x", "1(b) x", "I x", "II x", "2. x", "2(a) x"]
-    assert re.fullmatch(r"Before \[A chart.*\] after", lines[-1])
+    assert re.fullmatch(r"Before <cite>\[A chart.*\]</cite> after", lines[-1])
 
 
-def test_a_file_of_which_only_the_text_is_shown_says_so(opened):
-    first, _ = opened("a.rtf", rb"{\rtf1 It is {\strike not} so.}").preview.blocks
-    assert "Struck-out words look like the rest" in first.text
+def test_word_obeys_a_style_that_strikes_out_even_inside_a_number(opened):
+    styles = (
+        '<w:style w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style>'
+        '<w:style w:styleId="Old"><w:basedOn w:val="Gone"/></w:style>'
+    )
+    body = paragraph("p=0.", run("3", '<w:rStyle w:val="Old"/>') + run("7"))
+    assert "p=0.<s>3</s>7" in shown(opened, body, styles=styles)
+
+
+def test_merged_cells_keep_their_columns_and_a_picture_follows_its_table(opened):
+    def cell(text, look="", more=""):
+        return f"<w:tc><w:tcPr>{look}</w:tcPr>{paragraph(text, more)}</w:tc>"
+
+    rows = [
+        cell("n") + cell("both", '<w:gridSpan w:val="2"/>'),
+        cell("23", '<w:vMerge w:val="restart"/>') + cell("a", more=PICTURE) + cell("b"),
+        cell("", "<w:vMerge/>") + cell("c") + cell("d"),
+    ]
+    body = "<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in rows) + "</w:tbl>"
+    text, picture = opened("a.docx", word(body)).preview.blocks
+    assert picture.jpeg and re.findall("<t[hd]>(.*)</t[hd]>", prose(text.text)) == [
+        *("n", "both", "[merged]", "23", "a<br>[picture below]", "b", "[merged]", "c", "d")
+    ]
+
+
+def test_word_keeps_its_symbols_notes_and_boxes(opened):
+    note = '<w:{0} w:id="1">' + paragraph("{1}") + "</w:{0}>"
+    more = (
+        '<w:r><w:sym w:font="Symbol" w:char="F0A3"/></w:r>'
+        + run("m", '<w:rFonts w:ascii="Symbol"/>')
+        + run("-3", '<w:vertAlign w:val="superscript"/>')
+        + '<w:r><w:footnoteReference w:id="1"/><w:commentReference w:id="1"/></w:r>'
+        + f"<w:r><w:pict><w:txbxContent>{paragraph('0.5')}</w:txbxContent></w:pict></w:r>"
+        + "<m:oMath><m:r><m:t>X~Y</m:t></m:r></m:oMath>"
+    )
+    notes = {f"{kind}s": note.format(kind, "Twins.") for kind in ("footnote", "comment")}
+    page = shown(opened, paragraph("p", more), **notes, header1=paragraph("Ann"))
+    for part in ("p≤μ<sup>-3</sup>", "Footnote: Twins.", "Comment: Twins.", "box: 0.5", "∼", "Ann"):
+        assert part in page
+
+
+def test_a_bold_heading_that_word_has_cut_into_runs_is_found(opened):
+    heading = paragraph("", run("1", "<w:b/>") + run("c. ", "<w:b/>") + run("Frankia."))
+    [block] = (found := opened("a.docx", word(paragraph("Bias.") + heading))).preview.blocks
+    assert prose(block.text.split("\n")[found.line]).strip() == "<p><b>1c.</b> Frankia.</p>"
+
+
+def test_open_document_text_keeps_its_deletions_pictures_and_equations(opened):
+    content = """<content>
+    <style name="T1"><text-properties text-line-through-style="solid"/></style>
+    <body><tracked-changes><changed-region id="c"><deletion><creator>Ann</creator><p>never</p>
+    </deletion></changed-region></tracked-changes><p>It is <span style-name="T1">not</span> so,
+    <change change-id="c"/>.<frame><object href="./Sum"/><image href="x"/></frame><line/>
+    <frame><image href="a.jpg"/></frame></p></body></content>"""
+    equation = "<math><semantics><annotation>1 over 2</annotation></semantics></math>"
+    parts = {"content.xml": content, "Sum/content.xml": equation, "a.jpg": photograph()}
+    text, picture = opened("a.odt", zipped(parts)).preview.blocks
+    assert "It is <s>not</s> so, <s>never</s>. [Equation: 1 over 2]  <cite>" in prose(text.text)
+    assert picture.jpeg and "Ann" not in text.text
+
+
+def test_rtf_keeps_its_deletions_and_says_where_a_picture_stood(opened):
+    content = rb"{\rtf1 {\strike not} 10{\super -3} \deleted was\deleted0  so{\pict 00ff}.}"
+    [block] = opened("a.rtf", content).preview.blocks
+    assert "<s>not</s> 10<sup>-3</sup> <s>was</s> so <cite>[A chart" in prose(block.text)
+
+
+def test_documents_that_differ_where_they_cannot_be_shown_are_not_the_same(tmp_path):
+    def words(name, body):
+        (tmp_path / name).write_bytes(word(body))
+        answer = WrittenAnswer(text="", version="", links=[Link(name=name, file=name)])
+        return Version("", answer, {}).words(previews)
+
+    previews, chart = Previews(tmp_path), '<w:r><w:drawing><w:chart w:top="{}"/></w:drawing></w:r>'
+    previews.folder = tmp_path / "previews"
+    assert words("a.docx", paragraph("So.")) == words("b.docx", paragraph("S", run("o.")))
+    assert words("c.docx", paragraph("So ", run("not", "<w:strike/>"))) == ["So", "~~not~~"]
+    first, second = (words(f"{at}.docx", paragraph("So", chart.format(at))) for at in (1, 2))
+    assert first != second
 
 
 def test_every_page_of_a_scan_is_shown(opened):

@@ -13,7 +13,7 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import RubricItem
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
-from autograder.classroom.site.live.site import alias_of
+from autograder.classroom.site.live.queues import alias_of
 from autograder.course.assignment import Assignment
 from autograder.files import make_zip, write_tree
 from autograder.release.contents import kit_files
@@ -134,6 +134,30 @@ def test_a_double_tap_acts_once(page, server, cohort):
     expect(page.locator(".edit").first).to_contain_text("0 of 2 → none")
 
 
+def test_no_key_marks_an_answer_that_nobody_has_read(page, server, cohort):
+    open_answer(page, server.link, "ann")
+    press(page, "f")
+    page.evaluate("lastTap.at = performance.now() + 1e6")  # however slow this machine is
+    page.keyboard.press("0")
+    expect(page.get_by_role("alert")).to_contain_text("too soon")
+    press(page, "g")  # a comment, with no C before it
+    for key in "ood but 0 f":
+        page.evaluate("lastTap = {}; lastLetter = performance.now() + 1e6")
+        page.keyboard.press(key)
+    press(page, "Escape")
+    expect(page.get_by_role("alert")).to_contain_text("press C")
+    assert marks(cohort) == {"ann": 2}
+
+
+def test_the_space_bar_does_not_untick_what_the_mouse_ticked(page, shared_server):
+    open_answer(page, shared_server.link, "pages")
+    page.locator(".option").first.click()
+    expect(page.locator(".answer")).to_be_focused()
+    press(page, "Space", "c", "Escape")
+    expect(page.locator("[name=criteria]").first).to_be_checked()
+    expect(page.locator(".answer")).to_be_focused()
+
+
 def test_nothing_typed_is_dropped(page, browser, server, cohort):
     ann, ben = server.links.values()
     comment = page.get_by_label("Comment, for the student")
@@ -196,13 +220,15 @@ def test_only_an_answer_that_changed_comes_back_and_one_key_keeps_its_mark(page,
     works = {"ann": typed(again, "So says nna."), "bob": typed(again, "So doubts bob.")}
     works |= {"blank": again, "pages": again | {"README.problem1.pdf": pdf(*PAGES, title="Again")}}
     hand_in(out, works)
-    shutil.rmtree(out / "written/.previews-2")
+    shutil.rmtree(out / "written/.previews-3")
     with Server(out) as server, Cohort(out) as cohort:
         assert {s.student.id: s.pending for s in cohort.standings() if s.pending} == {"bob": [Q]}
         page.goto(f"{server.link}mark")
         expect(page.locator(".notice")).to_contain_text('It had 1 of 2, "Fair."')
         expect(page.locator(".changes del, .changes ins")).to_have_text(["says", "doubts"])
-        press(page, "k")
+        press(page, "1", "k")
+        expect(page.get_by_role("alert")).to_contain_text("would drop what you ticked")
+        press(page, "1", "k")
         assert marks(cohort)["bob"] == 1 and cohort.marked("bob", Q).comment == "Fair."
     hand_in(out, {"pages": again | {"README.problem1.pdf": pdf(*PAGES[:2], ["2.2", "Yes."])}})
     with Cohort(out) as cohort:

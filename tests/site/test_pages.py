@@ -85,7 +85,7 @@ def test_a_queue_that_is_kept_in_step_equals_a_new_one(long_lived, who, step):
         for last in [each for each in own if not cohort.log.is_undone(each.id)][-1:]:
             cohort.log.undo(last.id, "Ben")
     queues.catch_up()
-    assert queues.of["Q1c"].waiting == Queue(cohort, "Q1c").waiting
+    assert queues.of["Q1c"].unmarked == Queue(cohort, "Q1c").unmarked
 
 
 def test_a_report_starts_with_what_was_lost_and_shows_the_rubric_once_published(cohort):

@@ -40,6 +40,11 @@ def test_formulas(form):
         ">0.5 of them\n> 0.2",
         "0.5 *0.3* 0.2 in __init__",
         "It is 5$ or 10$, or $5-$10.",
+        "p~~0.5, q~~0.3",
+        "x **2 + y** 2",
+        "$2^10$ or $10^-3$",
+        r"\begin{proof} It is not so. \end{proof}",
+        "<<s>> and <</b>>",
         r"$\def\a{bb}\a$",
     ],
 )
@@ -53,7 +58,16 @@ def test_only_columns_get_a_typeface_of_fixed_width():
 
 
 PIECES = ["$", "$$", "\n", "`", "**", "|", "}", r"\text{", r"\href{//x}{", r"\style{color:red}{"]
-PIECES += ["<script>", "&lt;img src=x&gt;", "![a](//x)", "[a](javascript:x)", r"\color{", '"']
+PIECES += [
+    "<<s>>",
+    "<</s>>",
+    "<script>",
+    "&lt;img src=x&gt;",
+    "![a](//x)",
+    "[a](javascript:x)",
+    r"\color{",
+    '"',
+]
 
 
 @given(
@@ -77,6 +91,13 @@ def test_formulas_keep_their_rows_and_signs():
 @pytest.mark.parametrize("frame", ["`{}`", "```\n{}\n```"])
 def test_code_is_never_a_formula(frame):
     assert Parsed(frame.format(r"\(a\) $b$")).text.strip() == r"\(a\) $b$"
+
+
+def test_formulas_neither_lose_a_tilde_nor_gain_numbers():
+    assert Parsed("$X ~ N(0,1)$").text.strip() == "X~N(0,1)"
+    assert (
+        Parsed(r"\begin{align} a &= b \\[2pt] &= c \label{x} \end{align}").text.strip() == "a=b=c"
+    )
 
 
 def test_a_table_loses_no_cell():

@@ -11,7 +11,7 @@ from http.client import HTTPException
 
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Mark
-from autograder.classroom.site.live.site import alias_of
+from autograder.classroom.site.live.queues import alias_of
 from tests.classroom.support import gradebook
 from tests.site.support import RIGHT, Server, grade, seen, send, upload
 

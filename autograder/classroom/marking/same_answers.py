@@ -12,7 +12,9 @@ from autograder.classroom.model.decisions import Alias, Attempt, Mark, Override,
 from autograder.classroom.model.log import RUN
 from autograder.classroom.model.results import Summary, WrittenAnswer
 from autograder.classroom.model.standing import known_as
+from autograder.classroom.writeups.markdown import NOTICE
 from autograder.classroom.writeups.previews import Previews
+from autograder.reports.prose import as_typed
 from autograder.text import counted
 
 Keys = Mapping[str, Mapping[str, str]]  # of results, by student and attempt
@@ -40,8 +42,9 @@ class Version:
         for link in self.answer.documents:
             preview = previews.of(link)
             for block in preview.blocks:
-                words += [*block.text.split(), *[f"[image:{block.jpeg[:8]}]"] * bool(block.jpeg)]
-            if preview.problem or preview.is_cut:
+                words += (word for word in as_typed(block.text).split() if word.strip("`"))
+                words += [f"[image:{block.jpeg[:8]}]"] * bool(block.jpeg)
+            if preview.problem or preview.is_cut or any(NOTICE in b.text for b in preview.blocks):
                 words.append(f"[file:{link.file[:8]}]")
         return words
 

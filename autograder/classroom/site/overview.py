@@ -53,21 +53,14 @@ class Overview:
     def __init__(
         self, cohort: Cohort, uploads: Sequence[Upload] = (), warnings: Sequence[str] = ()
     ) -> None:
-        self.upload_warnings = warnings
-        self.cohort, self.uploads, self.standings = cohort, uploads, cohort.standings()
+        self.cohort, self.uploads, self.warnings = cohort, uploads, list(warnings)
+        self.standings = cohort.standings()
         self.scores = [each.score for each in self.standings if each.score is not None]
+        self.median = round(statistics.median(self.scores or [0]), 2)
         self.final = sum(each.total is not None for each in self.standings)
         self.unmarked = Counter(question for each in self.standings for question in each.pending)
         self.would_move = [each for each in self.standings if each.would_move]
         self.outcomes = Counter(each.status for each in self.standings)
-
-    @property
-    def median(self) -> float:
-        return round(statistics.median(self.scores), 2)
-
-    @property
-    def subsets(self) -> list[Subset]:
-        return [each for each in (*self.histogram, *self.hardest, *self.mistakes) if each.standings]
 
     @cached_property
     def histogram(self) -> list[Subset]:
@@ -105,10 +98,8 @@ class Overview:
             if losers:
                 losers.sort(key=lambda each: given[each.student.id])
                 share = statistics.fmean(given.values()) / worth
-                title = f"Lost marks on {label}"
-                subsets.append(
-                    Subset(f"lost-{label}", title, losers, "", question, label, given, share)
-                )
+                name, title = f"lost-{label}", f"Lost marks on {label}"
+                subsets.append(Subset(name, title, losers, "", question, label, given, share))
         return sorted(subsets, key=lambda subset: subset.share)
 
     def _points_for(self, question: str) -> dict[str, float]:
@@ -117,23 +108,13 @@ class Overview:
 
     @cached_property
     def mistakes(self) -> list[Subset]:
-        makers: dict[str, list[Standing]] = {}
-        for each in self.standings:
-            for name in each.summary.mistakes:
-                makers.setdefault(name, []).append(each)
-        subsets = [
-            Subset(
-                f"mistake-{mistake.name}",
-                f"{mistake.target}: {mistake.name.replace('-', ' ')}",
-                makers[mistake.name],
-                mistake.hint,
-                mistake.target,
-                mistake.target,
-                self._points_for(mistake.target),
-            )
-            for mistake in self.cohort.paper.mistakes
-            if mistake.name in makers
-        ]
+        subsets = []
+        for each in self.cohort.paper.mistakes:
+            if makers := [s for s in self.standings if each.name in s.summary.mistakes]:
+                title = f"{each.target}: {each.name.replace('-', ' ')}"
+                subset = Subset(f"mistake-{each.name}", title, makers, each.hint, each.target)
+                subset.label, subset.points = each.target, self._points_for(each.target)
+                subsets.append(subset)
         return sorted(subsets, key=lambda subset: -len(subset.standings))
 
     @property
@@ -157,7 +138,7 @@ class Overview:
         for each in self.standings:
             for text in troubles(self.cohort, each):
                 shared.setdefault(text, []).append(each.student)
-        texts = [*self.cohort.errors, *self.upload_warnings, *self.cohort.notices]
+        texts = [*self.cohort.errors, *self.warnings, *self.cohort.notices]
         general = [Item(text, shared.pop(text, [])) for text in map(printable, texts)]
         return general + [Item(text, students) for text, students in shared.items()]
 
@@ -212,11 +193,9 @@ def _doubts_over_attempts(cohort: Cohort, each: Standing) -> list[str]:
         if choice.order < cohort.log.history(Attempt, last.student, last.id)[0].order:
             return ["Staff chose an attempt, and another has come since. The choice stands."]
     if last.id != counting.id:
-        is_closed = case.lateness(case.timed(last)).is_closed
-        return (
-            ["The last attempt came after closing, so an earlier one counts."] if is_closed else []
-        )
-    if last.files and not last.submitted and last.files in (old.files for old in attempts[:-2]):
+        if case.lateness(case.timed(last)).is_closed:
+            return ["The last attempt came after closing, so an earlier one counts."]
+    elif last.files and not last.submitted and last.files in (old.files for old in attempts[:-2]):
         return ["Earlier files have come again, and count. If the download is old, withdraw it."]
     return []
 

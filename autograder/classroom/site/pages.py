@@ -33,10 +33,8 @@ def signed(points: float) -> str:
 def _environment() -> Environment:
     shared = html.environment()
     assert shared.loader
-    templates = shared.overlay(
-        loader=ChoiceLoader([PackageLoader("autograder.classroom.site"), shared.loader]),
-        auto_reload=False,
-    )
+    loader = ChoiceLoader([PackageLoader("autograder.classroom.site"), shared.loader])
+    templates = shared.overlay(loader=loader, auto_reload=False)
     filters = {"number": number, "printable": printable, "prose": prose, "signed": signed}
     templates.filters = shared.filters | filters
     templates.globals = {**shared.globals, "counted": counted, "question_page": question_page}
@@ -45,25 +43,29 @@ def _environment() -> Environment:
 
 def render(template: str, cohort: Cohort, root: str, live: Any = None, **values: Any) -> str:
     """`root` leads from the page to the class's folder. `live` is the site's visit, if any."""
-    return (
-        _environment().get_template(template).render(cohort=cohort, root=root, live=live, **values)
-    )
+    return _environment().get_template(template).render(values, cohort=cohort, root=root, live=live)
 
 
 def report_page(cohort: Cohort, standing: Standing, shared: bool = False) -> str:
     return render("student.html", cohort, "../", report=Report(cohort, standing, shared))
 
 
+def pages_of(overview: Overview, leads: Leads) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The path, template and values of each page for staff. The slowest to list come last."""
+    yield CLASS_PAGE, "class.html", {"overview": overview, "leads": leads}
+    yield "similarity.html", "similarity.html", {"leads": leads}
+    for question, item in overview.cohort.paper.written.items():
+        yield question_page(item), "question.html", {"question": question}
+    for path, pair in leads.by_path.items():
+        yield path, "pair.html", {"leads": leads, "pair": pair}
+    subsets = *overview.histogram, *overview.hardest, *overview.mistakes
+    yield from ((each.path, "subset.html", {"subset": each}) for each in subsets if each.standings)
+
+
 def staff_pages(overview: Overview) -> Iterator[tuple[str, str | None]]:
     """Each page by its path, with None for one that is there and is still right."""
     cohort = overview.cohort
-    for question, item in cohort.paper.written.items():
-        yield question_page(item), render("question.html", cohort, "../", question=question)
-    for subset in overview.subsets:
-        yield subset.path, render("subset.html", cohort, "../", subset=subset)
-    leads = Leads(cohort)
-    for path, pair in leads.by_path.items():
-        is_there = (cohort.folder / path).exists()
-        yield path, None if is_there else render("pair.html", cohort, "../", leads=leads, pair=pair)
-    yield "similarity.html", render("similarity.html", cohort, "", leads=leads)
-    yield CLASS_PAGE, render("class.html", cohort, "", overview=overview, leads=leads)
+    for path, template, values in pages_of(overview, Leads(cohort)):
+        is_there = "pair" in values and (cohort.folder / path).exists()
+        root = "../" * path.count("/")
+        yield path, None if is_there else render(template, cohort, root, **values)

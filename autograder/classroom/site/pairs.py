@@ -22,6 +22,7 @@ TALLIED = {
 
 Lines = list[tuple[int, str]]  # each with its number
 Phrases = list[tuple[str, bool]]  # each with whether it matches
+Stretch = tuple[Lines, Lines, bool]  # of each side, and whether they match
 
 
 @dataclass
@@ -45,20 +46,6 @@ class Comparison:
         return f"pairs/{short_hash(repr(self), 16)}.html"
 
 
-@dataclass
-class Stretch:
-    left: Lines
-    right: Lines
-    is_match: bool = False
-
-
-@dataclass
-class Listing:
-    likeness: Likeness
-    rows: list[Stretch]
-    prose: tuple[Phrases, ...] = ()
-
-
 class Leads:
     def __init__(self, cohort: Cohort) -> None:
         self.cohort, self.found = cohort, last_comparison(cohort)
@@ -80,23 +67,23 @@ class Leads:
         return texts
 
     def comparisons(self, lead: Lead) -> list[Comparison]:
-        return [
-            Comparison(lead.first, match, lead.kind is LeadKind.LIBRARY) for match in lead.matches
-        ]
+        is_shared = lead.kind is LeadKind.LIBRARY
+        return [Comparison(lead.first, match, is_shared) for match in lead.matches]
 
-    def listings(self, comparison: Comparison) -> list[Listing]:
-        first, second = (texts_of(author, self.cohort.store) for author in comparison.authors)
-        listings = []
-        for each in comparison.match.parts:
+    def listings(self, pair: Comparison) -> list[tuple[Likeness, list[Stretch], list[Phrases]]]:
+        """Each part that is alike, as lines of code or as prose."""
+        first, second = (texts_of(author, self.cohort.store) for author in pair.authors)
+        listings: list[tuple[Likeness, list[Stretch], list[Phrases]]] = []
+        for each in pair.match.parts:
             if each.medium is Medium.CODE:
                 sources = first.code.get(each.first, ""), second.code.get(each.second, "")
-                listings.append(Listing(each, _paired(*sources, self.cohort.paper.given_sources)))
+                listings.append((each, _paired(*sources, self.cohort.paper.given_sources), []))
             elif each.medium is Medium.PROSE:
                 left, right = first.prose.get(each.first, ""), second.prose.get(each.second, "")
-                listings.append(Listing(each, [], (_marked(left, right), _marked(right, left))))
-            elif details := self.cohort.store.details(comparison.match.author.key):
+                listings.append((each, [], [_marked(left, right), _marked(right, left)]))
+            elif details := self.cohort.store.details(pair.match.author.key):
                 start = _numbered(details.excerpts.get(each.second, ""))
-                listings.append(Listing(each, [Stretch(start, start, True)]))
+                listings.append((each, [(start, start, True)], []))
         return listings
 
 
@@ -120,11 +107,11 @@ def _paired(first: str, second: str, given: tuple[str, ...]) -> list[Stretch]:
     for own, other in blocks:
         before = list(takewhile(unshown.__contains__, reversed(range(other.start))))
         unshown.difference_update(before)
-        rows.append(Stretch(left[shown : own.start], [right[at] for at in reversed(before)]))
-        rows.append(Stretch(left[own.start : own.stop], right[other.start : other.stop], True))
+        rows.append((left[shown : own.start], [right[at] for at in reversed(before)], False))
+        rows.append((left[own.start : own.stop], right[other.start : other.stop], True))
         shown = own.stop
-    rows.append(Stretch(left[shown:], [right[at] for at in sorted(unshown)]))
-    return [row for row in rows if any(text.strip() for _, text in row.left + row.right)]
+    rows.append((left[shown:], [right[at] for at in sorted(unshown)], False))
+    return [row for row in rows if any(text.strip() for _, text in row[0] + row[1])]
 
 
 def _numbered(text: str) -> Lines:

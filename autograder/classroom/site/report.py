@@ -27,6 +27,7 @@ class Report:
         self.cohort, self.shared = cohort, shared
         self.standing = cohort.as_shown(standing, shared)
         self.result = self._result()
+        self.rows = self.result.rows if self.result else []
         self.sections = self._sections(self.result) if self.result else {}
 
     @property
@@ -47,25 +48,20 @@ class Report:
     @property
     def fix_first(self) -> Row | None:
         """The first function that lost points, at its smallest failing call."""
-        rows = self.result.rows if self.result else []
-        short = {row.target for row in rows if row.score < row.max_score}
-        failures = to_fix(row for row in rows if row.target in short)
+        short = {row.target for row in self.rows if row.score < row.max_score}
+        failures = to_fix(row for row in self.rows if row.target in short)
         return self._smallest(failures[0].target) if failures else None
 
     @property
     def losses(self) -> list[Loss]:
-        losses = code_losses(self.result.rows) if self.result else []
+        losses = code_losses(self.rows)
         for loss in losses:
             if row := self._smallest(loss.name):
                 loss.why, loss.anchor = f"failed: {row.title}", anchor(row.name)
         for question, marked in self.standing.marks.items():
             if (points := self.standing.points[question]) is not None:
                 item = self.cohort.paper.written[question]
-                why = (
-                    "set by staff"
-                    if self.changes_to(question)
-                    else marked.comment.partition("\n")[0]
-                )
+                why = "set by staff" if self.changes_to(question) else marked.comment.split("\n")[0]
                 lost = round(item.points - points, 4)
                 losses.append(Loss(lost, f"Written question {item.id}", why, anchor(question)))
         losses += [Loss(-points, text, "", "adjustments") for text, points in self.adjustments]
@@ -76,8 +72,7 @@ class Report:
 
     def _smallest(self, target: str) -> Row | None:
         """A message shows the call, so the shortest has the smallest."""
-        rows = self.result.rows if self.result else []
-        failed = [row for row in rows if row.target == target and row.status is Status.FAILED]
+        failed = [row for row in self.rows if row.target == target and row.status is Status.FAILED]
         return min(failed, key=lambda row: (not row.message, len(row.message)), default=None)
 
     def _result(self) -> Result | None:
@@ -107,9 +102,8 @@ class Report:
         # A function's checks may lie in several problems. A note goes where it lost points.
         checks = sorted(standing.summary.checks, key=lambda each: each.score >= each.max_score)
         notes = [(each.decision.subject, str(each)) for each in standing.changes]
-        notes += [
-            (r.subject, f"Staff's comment on {r.question}: {r.text}") for r in standing.remarks
-        ]
+        for remark in standing.remarks:
+            notes.append((remark.subject, f"Staff's comment on {remark.question}: {remark.text}"))
         for (question, title), text in notes:
             own = (each for each in checks if each.target == question and title in ("", each.title))
             if check := next(own, None):

@@ -10,10 +10,16 @@ import importlib
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
+from zipfile import ZipFile
 
 from PIL import Image, ImageOps, ImageSequence
+
+from autograder.classroom.writeups import markdown
+from autograder.classroom.writeups.odt_rtf import odt_as_markdown, rtf_as_markdown
+from autograder.classroom.writeups.word import WordFile
+from autograder.text import decode
 
 SECONDS, MEMORY_MB = 20, 1024
 MAX_PICTURES, MAX_CHARACTERS = 40, 100_000
@@ -23,50 +29,33 @@ HEIC = {".heic", ".heif"}
 PHOTOS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", *HEIC}
 TEXT = ".txt"
 READABLE = {".pdf", ".docx", ".rtf", ".odt", ".ipynb", TEXT, *PHOTOS}
-ONLY_TEXT = (
-    "[Only the plain text of this file is shown. Struck-out words look like the rest, and "
-    "pictures, equations and automatic numbers may be missing.]"
-)
 
 Block = dict[str, Any]  # as previews.Block
 
 
 def blocks_of(suffix: str, content: bytes) -> Iterator[Block]:
-    if suffix == ".pdf":
-        yield from _pages(content)
-    elif suffix in PHOTOS:
-        yield from _photos(content)
-    else:
-        for part in _parts(suffix, content):
-            try:
-                yield from _photos(part) if isinstance(part, bytes) else [{"text": part}]
-            except OSError:
-                yield {"text": "[A picture stands here that only the file itself can show.]"}
+    if suffix == ".pdf" or suffix in PHOTOS:
+        yield from _pages(content) if suffix == ".pdf" else _photos(content)
+        return
+    for part in _parts(suffix, content):
+        try:
+            yield from _photos(part) if isinstance(part, bytes) else [{"text": part}]
+        except OSError:
+            yield {"text": markdown.NOT_SHOWN}
 
 
-def _parts(suffix: str, content: bytes) -> Iterable[str | bytes]:
+def _parts(suffix: str, content: bytes) -> list[str | bytes]:
     """Markdown and pictures, in the order in which they stand."""
-    from autograder.classroom.writeups.markdown import shown_cells, text_and_pictures
-    from autograder.text import decode
-
+    if suffix == ".ipynb":
+        cells = markdown.shown_cells("", content).values()
+        return [part for cell in cells for part in markdown.text_and_pictures(cell)]
     if suffix == ".docx":
-        from autograder.classroom.writeups.word import as_markdown
-
-        text = as_markdown(content)
-    elif suffix == ".ipynb":
-        cells = shown_cells("", content).values()
-        return [part for cell in cells for part in text_and_pictures(cell)]
+        text = WordFile(ZipFile(io.BytesIO(content))).as_markdown()
     elif suffix == ".odt":
-        from odfdo import Document
-
-        return ONLY_TEXT, str(Document(io.BytesIO(content)).get_formatted_text())
+        text = odt_as_markdown(ZipFile(io.BytesIO(content)))
     elif "\0" in (text := decode(content[: 4 * MAX_CHARACTERS if suffix == TEXT else None])):
         raise ValueError("this is not text")
-    elif suffix == ".rtf":
-        from striprtf.striprtf import rtf_to_text
-
-        return ONLY_TEXT, str(rtf_to_text(text, errors="replace"))  # type: ignore[no-untyped-call]
-    return text_and_pictures(text)
+    return markdown.text_and_pictures(rtf_as_markdown(text) if suffix == ".rtf" else text)
 
 
 def _pages(content: bytes) -> Iterator[Block]:
@@ -125,18 +114,14 @@ def _limit_this_process() -> None:
 
 def main() -> None:
     _limit_this_process()
-    blocks: list[Block] = []
-    room, pictures, is_cut = MAX_CHARACTERS, 0, False
+    blocks, room, pictures = list[Block](), MAX_CHARACTERS, MAX_PICTURES  # what is left of each
     for block in blocks_of(sys.argv[1], sys.stdin.buffer.read()):
-        pictures += "jpeg" in block
-        if is_cut := pictures > MAX_PICTURES:
+        text, pictures = block.get("text", ""), pictures - ("jpeg" in block)
+        if pictures >= 0:
+            blocks.append(block | {"text": text[:room]})
+        if min(room := room - len(text), pictures) < 0:
             break
-        text = block.get("text", "")
-        blocks.append(block | {"text": text[:room]})
-        room -= len(text)
-        if is_cut := room < 0:
-            break
-    print(json.dumps({"blocks": blocks, "is_cut": is_cut}))
+    print(json.dumps({"blocks": blocks, "is_cut": min(room, pictures) < 0}))
 
 
 if __name__ == "__main__":

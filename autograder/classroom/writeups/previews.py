@@ -2,16 +2,16 @@
 
 import base64
 import contextlib
+import re
 import subprocess
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -20,9 +20,11 @@ from autograder.classroom.writeups import convert
 from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written
 from autograder.files import short_digest, write_atomically
+from autograder.submission.naming import kind_of
 from autograder.text import printable
 
-FOLDER = ".previews-2"  # a cache, whose name changes with its format
+FOLDER = ".previews-3"  # a cache, whose name changes with its format
+LOOK = re.compile(r"<</?\w+>>")  # as a bold heading has
 VIEWS = ".views.json"
 WAIT_SECONDS = 6 * convert.SECONDS  # by the clock, which also runs while the machine is busy
 UNREADABLE = "This file is damaged, has a password, or takes too much time or memory to read."
@@ -55,8 +57,7 @@ class Views(BaseModel):
     files: dict[str, View] = {}
 
 
-@dataclass
-class Opened:
+class Opened(NamedTuple):
     """A preview, and the place in it of one question's heading."""
 
     link: Link
@@ -70,34 +71,20 @@ class Previews:
     def __init__(self, attachments: Path) -> None:
         self.attachments, self.folder = attachments, attachments.parent / FOLDER
         self.locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self.background = ThreadPoolExecutor(1)
-        self.prepared: set[str] = set()
+        self.background = ThreadPoolExecutor(1)  # for files that will soon be wanted
         self.views = Views()
         with contextlib.suppress(OSError, ValidationError):
             self.views = Views.model_validate_json((attachments.parent / VIEWS).read_bytes())
-
-    def prepare(self, links: Iterable[Link]) -> None:
-        """Start on files that will soon be wanted."""
-        for link in links:
-            if link.file not in self.prepared:
-                self.prepared.add(link.file)
-                self.background.submit(self.of, link)
-
-    def close(self) -> None:
-        self.background.shutdown(cancel_futures=True)
 
     def open(self, link: Link, written: list[Written], item: Written) -> Opened:
         preview, view = self.of(link), self.views.files.get(link.file, View())
         if item.id in view.starts:
             return Opened(link, preview, view, view.starts[item.id])
-        lines = [
-            (at, number, line)
-            for at, block in enumerate(preview.blocks)
-            for number, line in enumerate(block.text.split("\n"))
-        ]
-        found = find_heading([line for _, _, line in lines], written, item)
+        blocks = [block.text.split("\n") for block in preview.blocks]
+        places = [(at, line) for at, lines in enumerate(blocks) for line in range(len(lines))]
+        found = find_heading([LOOK.sub("", blocks[at][line]) for at, line in places], written, item)
         if found is not None:
-            return Opened(link, preview, view, *lines[found][:2])
+            return Opened(link, preview, view, *places[found])
         # In a scan, an answer starts no sooner than the one before it.
         earlier = [view.starts[e.id] for e in written[: written.index(item)] if e.id in view.starts]
         return Opened(link, preview, view, earlier[-1] if earlier else None)
@@ -109,7 +96,9 @@ class Previews:
             write_atomically(self.folder.parent / VIEWS, self.views.model_dump_json())
 
     def of(self, link: Link) -> Preview:
-        suffix = _suffix(link)
+        # A kind of picture that is kept as .txt still goes by the name that the student gave it.
+        given, suffix = kind_of(link.name), kind_of(link.file)
+        suffix = given if suffix == convert.TEXT and given in convert.PHOTOS else suffix
         if suffix not in convert.READABLE:
             return Preview(problem=f"A {suffix} file cannot be shown here.")
         if suffix in convert.HEIC and not find_spec("pillow_heif"):
@@ -119,23 +108,21 @@ class Previews:
             with contextlib.suppress(OSError, ValidationError):
                 return Preview.model_validate_json(kept.read_bytes())
             try:
-                preview = self._make(link, suffix)
-                write_atomically(kept, preview.model_dump_json())
+                write_atomically(kept, (preview := self._make(link, suffix)).model_dump_json())
             except (OSError, subprocess.TimeoutExpired) as error:
                 return Preview(problem=f"This file could not be shown just now ({error}).")
             return preview
 
     def _make(self, link: Link, suffix: str) -> Preview:
-        with (self.attachments / link.file).open("rb") as upload:
-            done = subprocess.run(
-                [sys.executable, "-P", "-B", "-m", convert.__name__, suffix],
-                stdin=upload,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                timeout=WAIT_SECONDS,
-                start_new_session=True,  # or Ctrl-C would pass for a damaged file
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
-            )
+        done = subprocess.run(
+            [sys.executable, "-P", "-B", "-m", convert.__name__, suffix],
+            input=(self.attachments / link.file).read_bytes(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=WAIT_SECONDS,
+            start_new_session=True,  # or Ctrl-C would pass for a damaged file
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
+        )
         try:
             preview = Preview.model_validate_json(done.stdout)
             pictures = [base64.b64decode(block.jpeg) for block in preview.blocks]
@@ -149,10 +136,3 @@ class Previews:
                 block.jpeg = f"{short_digest(picture)}.jpg"
                 write_atomically(self.folder / block.jpeg, picture)
         return preview
-
-
-def _suffix(link: Link) -> str:
-    """A kind of picture that is kept as .txt still goes by the name that the student gave it."""
-    given = PurePosixPath(link.name).suffix.lower()
-    kept = PurePosixPath(link.file).suffix
-    return given if kept == convert.TEXT and given in convert.PHOTOS else kept

@@ -18,7 +18,7 @@ from autograder.errors import GraderFault
 from autograder.grading.answer_checks import right_final_answers
 from autograder.submission.locating import Submission
 from autograder.submission.naming import is_named, kind_of
-from autograder.submission.notebooks import UnreadableNotebook, is_notebook
+from autograder.submission.notebooks import Cell, UnreadableNotebook, is_notebook, seal
 from autograder.submission.reading import Files
 from autograder.submission.unread import own_text
 from autograder.text import decode, printable, shorten
@@ -32,7 +32,9 @@ INERT_KINDS = {
 NEVER_PROSE = {".py", ".pyc", ".toml", ".json", ".npy", ".npz", ".pkl"}
 MAX_SPLIT_BYTES, MAX_SHOWN, MAX_TEXTS = 200_000, 8_000, 10
 # In the kit's notebook, a question's text and its cell.
-ASKS = re.compile(r"\s*(?:%%written +|\*\*Written )(?P<id>[\w.]*\w)(?:\*\*)?(?: \(.*?\))?\.?")
+ASKS = re.compile(
+    r"\s*(?:%%written +|\*\*Written )(?P<id>[\w.]*\w)(?:\*\*)?(?:<span.*?</span>)?(?: \(.*?\))?\.?"
+)
 PICTURE_NAME = re.compile(r"(?<=\[picture )\w+")
 
 
@@ -76,7 +78,8 @@ def read_write_ups(assignment: Assignment, submission: Submission) -> tuple[Writ
 
 class WriteUpReader:
     def __init__(self, assignment: Assignment, submission: Submission) -> None:
-        self.manifest, self.submission = assignment.manifest, submission
+        self.assignment, self.submission = assignment, submission
+        self.manifest = assignment.manifest
         self.right = right_final_answers(submission.answers, assignment)
         self.prompts = {
             line
@@ -128,13 +131,17 @@ class WriteUpReader:
         """The student's own documents come first, and of those the ones named for this problem."""
         names = dict.fromkeys(PICTURE_NAME.findall(said))
         links = [self.pasted[name] for name in names if name in self.pasted]
+        unread = [each for each in mine if item.id in each.unread]
+        # A notebook changes with its code, so it is the answer only where nothing else can be.
+        is_last_resort = not said and all(is_notebook(each.path) for each in unread)
         for each in sorted(self.handed, key=lambda each: each.problem != item.problem):
             if link := each.link:
                 is_figure = has_section and b"Software\0Matplotlib" in self.kept[link.file][:200]
                 role = "beside" if is_figure or each.text else "own"
                 says_all = bool(each.text) and len(said) <= MAX_SHOWN
-                is_aside = each not in mine or says_all or link.file.endswith(".ipynb")
-                links.append(link.model_copy(update={"role": "other" if is_aside else role}))
+                if each not in mine or says_all or is_notebook(link.file):
+                    role = "own" if is_last_resort and each in unread else "other"
+                links.append(link.model_copy(update={"role": role}))
         for name in (name for pattern in item.shows for name in fnmatch.filter(self.made, pattern)):
             link = self._keep(name, self.submission.files[self.made[name]])
             links.append(link.model_copy(update={"role": "beside"}))
@@ -149,10 +156,9 @@ class WriteUpReader:
 
     def _read(self, path: str, problem: int | None) -> Handed:
         content, written = self.submission.files[path], self.manifest.written
-        handed = Handed(printable(path), problem)
+        handed = Handed(printable(path), problem, unread={item.id for item in written})
         if is_notebook(path):
             handed.link = self._keep(path, content, ".ipynb")
-            handed.unread = {item.id for item in written}
             with suppress(UnreadableNotebook):
                 self._read_notebook(handed, content)
             return handed
@@ -166,37 +172,43 @@ class WriteUpReader:
             handed.sections, handed.text = split(lines, written, own), "\n".join(lines).strip()
         if not 0 < len(handed.text) <= MAX_SHOWN:
             handed.link = self._keep(path, content)
-        if not handed.text:
-            handed.unread = {item.id for item in written}
+        if handed.text:
+            handed.unread.clear()
         return handed
 
     def _read_notebook(self, handed: Handed, content: bytes) -> None:
         """Its `%%written` cells are in the write-ups already. This adds the student's Markdown."""
         cells, written = shown_cells(handed.path, content), self.manifest.written
         own, question = own_text(list(cells)), ""
-        is_kits = any(cell.first_line.startswith("%%written") for cell in cells)
         ids, under = {item.id for item in written}, dict[str, list[str]]({"": []})
-        if is_kits:
+        if is_kits := any(cell.first_line.startswith("%%written") for cell in cells):
             handed.unread, under = set(), under | {id: [] for id in ids}
         for cell, text in cells.items():
-            asked = ASKS.match(cell.source)
-            if (
-                asked
-                or cell.first_line.startswith("%")
-                or (cell.kind != "code" and cell not in own)
-            ):
+            asked, is_text = ASKS.match(cell.source), cell.kind != "code"
+            # An earlier kit has no seals, and an editor may drop the IDs.
+            is_doubted = is_text and (asked or not cell.id.startswith("cell-"))
+            is_own = cell in own or (is_doubted and (not is_kits or self._is_typed_in(cell)))
+            if asked or cell.first_line.startswith("%") or (is_text and not is_own):
                 question = asked["id"] if asked and asked["id"] in ids else ""
-            if cell.first_line.startswith("%%written"):
-                handed.unread |= {question} if _unquoted(cell.body) else set()
-            elif cell in own or (cell.kind != "code" and not is_kits):
+            if is_own and not cell.first_line.startswith("%%written"):
                 bare = self._without_pictures(text[asked.end() if asked else 0 :])
                 under.setdefault(question, []).append(bare[:MAX_SPLIT_BYTES])
+            elif question and self._is_typed_in(cell):
+                handed.unread.add(question)
         texts = {id: "\n\n".join(parts).strip() for id, parts in sorted(under.items())}
         handed.sections = split(texts[""].split("\n"), written, [])
         for id in texts.keys() - {""}:
             handed.sections[id] = f"{handed.sections.get(id, '')}\n\n{texts[id]}".strip()
         titled = (f"## {id}\n{text}" if id else text for id, text in texts.items() if text)
         handed.text = "\n\n".join(titled)
+
+    def _is_typed_in(self, cell: Cell) -> bool:
+        """Whether its last line is one that the kit does not have. "No." is too short to tell."""
+        text = cell.body if cell.first_line.startswith("%%written") else cell.source
+        last = _squeezed(text.strip("` \n").rpartition("\n")[2].encode())
+        if not last or cell.id.endswith(seal(cell.source)):
+            return False
+        return len(last) < 5 or not any(last in each for each in _kit_texts(self.assignment))
 
     def _without_pictures(self, text: str) -> str:
         def keep(match: re.Match[str]) -> str:
@@ -222,11 +234,16 @@ def _unquoted(text: str) -> str:
     return re.sub(r"\A\s*(?:> (?![\d$]).*\n?)*+", "", text).strip()
 
 
+def _squeezed(content: bytes) -> bytes:
+    """Less its spaces, and the backslashes that a notebook's JSON adds."""
+    return content.translate(None, b" \t\r\n\\")
+
+
 def _other_documents(assignment: Assignment, submission: Submission) -> list[str]:
     """Whatever else may hold an answer: answers.pdf, notes.txt, a photograph of a page."""
     claimed = {*submission.found.values()}.union(*submission.ambiguous.values())
     given = {"handout.md", "handout.html", *assignment.data.files, *assignment.manifest.outputs}
-    blanks = [b"".join(blank.split()) for blank in assignment.blanks.values()]
+    blanks = [_squeezed(blank) for blank in assignment.blanks.values()]
     names = {PurePosixPath(path).name for path in submission.files}
     if {"README.md", "Makefile"} <= names:  # a whole kit was handed in
         blanks += _kit_texts(assignment)
@@ -238,7 +255,7 @@ def _other_documents(assignment: Assignment, submission: Submission) -> list[str
         and (kind_of(path) not in NEVER_PROSE or is_notebook(path))
         and not (path.endswith(".svg") and PurePosixPath(path).parent.name == "figures")
         and content.strip()
-        and (len(content) > MAX_SPLIT_BYTES or b"".join(content.split()) not in blanks)
+        and (len(content) > MAX_SPLIT_BYTES or _squeezed(content) not in blanks)
     ]
 
 
@@ -247,6 +264,6 @@ def _kit_texts(assignment: Assignment) -> list[bytes]:
     from autograder.release.contents import kit_files  # slow to import, and seldom needed
 
     try:
-        return [b"".join(content.split()) for content in kit_files(assignment).values()]
+        return [_squeezed(content) for content in kit_files(assignment).values()]
     except GraderFault:  # this course cannot make a kit
         return []

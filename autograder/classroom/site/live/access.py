@@ -5,13 +5,13 @@ server on the same machine, and with any request that another site makes.
 """
 
 import hmac
-import ipaddress
+import re
 import secrets
 import socket
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import psutil
@@ -23,6 +23,7 @@ from autograder.errors import Refused
 LINKS_FILE = ".links.json"
 MARKER = "autograder.marker"  # the key of the marker's name in a request's environ
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+EVERY_ADDRESS = {"0.0.0.0", "::"}
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
@@ -50,24 +51,17 @@ def secrets_of(folder: Path, markers: Sequence[str], renew: bool) -> dict[str, s
             raise Refused(f"{path} is damaged. Add --new-links to replace it.") from None
     if new := [marker for marker in markers if marker not in links.secrets]:
         links.secrets |= {marker: secrets.token_urlsafe(18) for marker in new}
-        partial = path.with_suffix(".partial")
-        partial.touch(0o600)
-        partial.write_text(links.model_dump_json(), "utf-8")
-        partial.replace(path)
+        draft = path.with_suffix(".partial")
+        draft.touch(0o600)
+        draft.write_text(links.model_dump_json(), "utf-8")
+        draft.replace(path)
     return {marker: links.secrets[marker] for marker in markers}
-
-
-def is_every_address(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_unspecified
-    except ValueError:
-        return False
 
 
 def names_for(host: str) -> set[str]:
     """What a browser may call a server that listens on `host`."""
     names = {host, *LOOPBACK}
-    if is_every_address(host):
+    if host in EVERY_ADDRESS:
         addresses = (each for card in psutil.net_if_addrs().values() for each in card)
         names |= {socket.gethostname(), *(each.address for each in addresses)}
     return {name.lower() for name in names}
@@ -86,14 +80,11 @@ class Gate:
 
     def _admit(self, environ: WSGIEnvironment) -> str:
         request, host = Request(environ, populate_request=False), environ.get("HTTP_HOST", "")
-        if _host_name(host) not in self.hosts:
+        if re.sub(r":\d+\Z", "", host).strip("[]").lower() not in self.hosts:
             return "The site does not answer to this name. Use the link as it was printed."
         given, slash, path = environ["PATH_INFO"].removeprefix("/").partition("/")
-        markers = [
-            marker
-            for marker, secret in self.links.items()
-            if hmac.compare_digest(given.encode(), secret.encode())
-        ]
+        is_given = partial(hmac.compare_digest, given.encode())
+        markers = [marker for marker, secret in self.links.items() if is_given(secret.encode())]
         if not markers:
             return "This site needs the whole link that `autograder mark` printed."
         # A link may be followed from a mail program, but another site may do no more than that.
@@ -107,10 +98,3 @@ class Gate:
             return "Another site may not send requests to this one."
         environ.update({"SCRIPT_NAME": f"/{given}", "PATH_INFO": slash + path, MARKER: markers[0]})
         return ""
-
-
-def _host_name(header: str) -> str | None:
-    try:
-        return None if "@" in header else urlsplit(f"//{header}").hostname
-    except ValueError:
-        return None

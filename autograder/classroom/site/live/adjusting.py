@@ -1,147 +1,118 @@
-"""Credit for failing code, overrides, bonus points, publishing, and the history of it all."""
+"""Overrides, bonus points, attempts and publishing, and the history of all decisions."""
 
-from flask import Blueprint, abort, request, url_for
+from flask import Blueprint, abort, request
 from werkzeug.wrappers import Response
 
+from autograder.classroom.dates import parse_time
 from autograder.classroom.marking import publishing
-from autograder.classroom.model.decisions import EVERYONE
-from autograder.classroom.site.live.failures import FailingGroup, failing_groups, source_of
-from autograder.classroom.site.live.site import (
-    acting,
-    back,
-    see,
-    seen_student,
-    typed_integer,
-    typed_number,
-    visit,
-)
+from autograder.classroom.model.decisions import EVERYONE, Decision, QuestionRubric
+from autograder.classroom.model.log import Action
+from autograder.classroom.site.live.site import back, live, see, typed_integer, typed_number
 from autograder.errors import Refused
-from autograder.result import Row, Status
+
+ACTIONS_ON_A_PAGE, DECISIONS_SHOWN = 100, 60
 
 routes = Blueprint("adjusting", __name__)
 
 
-@routes.get("/failures")
-def failures() -> str:
-    live = visit()
-    return live.page("live/failures.html", groups=list(live.site.kept(failing_groups).values()))
-
-
-@routes.get("/failures/<id>")
-def group_page(id: str) -> str:
-    live, group = visit(), _group(id)
-    cohort, sources, failed = live.cohort, [], list[Row]()
-    for author in group.authors:
-        if details := cohort.details(author):
-            sources.append(
-                (cohort.standing(author), source_of(group, details, cohort.paper.manifest))
-            )
-            rows = (row for row in details.result.rows if row.target == group.question)
-            failed = failed or [row for row in rows if row.status is Status.FAILED]
-    values = {
-        "group": group,
-        "sources": sources,
-        "failed": failed,
-        "last": group.last_credit(cohort),
-    }
-    with cohort.lock:
-        rival = live.site.queues.open(live.marker, id)
-    return live.page("live/group.html", rival=rival, **values)
-
-
-@routes.post("/failures/<id>")
-def credit(id: str) -> Response:
-    with acting() as live:
-        group, form = _group(id), request.form
-        chosen = sorted(set(group.authors) & set(form.getlist("student")))
-        if form["seen"] != group.version(live.cohort):
-            raise Refused("Newer work has been graded. Reload the page to read it.")
-        points = typed_number(form["points"], "Credit") if form["points"].strip() else None
-        if points is not None and points < group.score:
-            raise Refused(f"Credit cannot be less than the {group.score:g} that the checks gave.")
-        live.did(live.staff.credit(chosen, group.question, points, form["comment"]))
-    return next_group(id)
-
-
-@routes.get("/failures/<id>/next")
-def next_group(id: str) -> Response:
-    live = visit()
-    groups = list(live.site.kept(failing_groups).values())
-    with live.cohort.lock:
-        for group in groups[groups.index(_group(id)) + 1 :]:
-            if not (group.reviewed(live.cohort) or live.site.queues.rival(live.marker, group.id)):
-                return see(url_for(".group_page", id=group.id))
-    return see(url_for(".failures"))
-
-
 @routes.get("/adjust")
 def in_force() -> str:
-    live = visit()
     scopes = [EVERYONE, *live.cohort.students]
     return live.page("live/adjust.html", entries=[e for id in scopes for e in live.in_force(id)])
 
 
-@routes.post("/override")
-def override() -> Response:
-    if not request.form["what"]:
-        raise Refused("Choose what to override.")
-    question, _, check = request.form["what"].partition("|")  # a bare | is the total
-    points, reason = typed_number(request.form["points"], "An override"), request.form["reason"]
-    with acting() as live:
-        live.did(live.staff.override(_students(), question, points, reason, check))
+@routes.post("/<kind>")
+def decide(kind: str) -> Response:
+    live.did(_decide(kind))
     return back()
 
 
-@routes.post("/bonus")
-def bonus() -> Response:
-    with acting() as live:
-        points, form = typed_number(request.form["points"], "A bonus"), request.form
-        live.did(live.staff.bonus(_students(), points, form["reason"], form.get("id", "")))
-    return back()
+def _decide(kind: str) -> Action:
+    staff, form = live.staff, request.form
+    match kind:
+        case "override":
+            if not form["what"]:
+                raise Refused("Choose what to override.")
+            question, _, check = form["what"].partition("|")  # a bare | is the total
+            points = typed_number(form["points"], "An override")
+            return staff.override(_whom(), question, points, form["reason"], check)
+        case "bonus":
+            points = typed_number(form["points"], "A bonus")
+            return staff.bonus(_whom(), points, form["reason"], form.get("id", ""))
+        case "excuse":
+            return staff.excuse(_student(), form["reason"])
+        case "release":
+            return staff.release(_student())
+        case "lift":
+            return staff.lift(typed_integer("entry"))
+        case "lapse":
+            return staff.settle_lapse(_student(), typed_integer("entry"), bool(form.get("keep")))
+        case "choose":
+            return staff.choose(_student(), form["attempt"])
+        case "withdraw" if "download" in form:
+            return staff.withdraw_download(typed_integer("download"))
+        case "withdraw":
+            return staff.withdraw_attempt(form["student"], form["attempt"])
+        case "time":
+            try:
+                at = parse_time(form["at"])
+            except ValueError as error:
+                raise Refused(f"{error}.") from error
+            return staff.set_time(form["student"], form["attempt"], at)
+        case "publish":
+            return publishing.publish(live.cohort, live.who, bool(form["published"]))
+        case "regrade":
+            if form["seen"] != live.cohort.snapshot.generation:
+                raise Refused("The class has been graded again. Reload to see who would move.")
+            return publishing.accept_regrade(live.cohort, live.who)
+    return abort(404)
 
 
-@routes.post("/excuse")
-def excuse() -> Response:
-    with acting() as live:
-        reason = request.form["reason"]
-        live.did(live.staff.excuse(seen_student(), reason))
-    return back()
+def _student() -> str:
+    """The one whom the form is for, if the attempt that its page showed still counts."""
+    student = request.form["student"]
+    if student not in live.cohort.students:
+        raise Refused(f"There is no student {student} in the class.")
+    if request.form["seen"] != live.cohort.standing(student).attempt_id:
+        raise Refused("Another attempt counts now. Reload the page to read it.")
+    return student
 
 
-@routes.post("/release")
-def release() -> Response:
-    with acting() as live:
-        live.did(live.staff.release(seen_student()))
-    return back()
-
-
-@routes.post("/lift")
-def lift() -> Response:
-    with acting() as live:
-        live.did(live.staff.lift(typed_integer("entry")))
-    return back()
-
-
-@routes.post("/publish")
-def publish() -> Response:
-    live = visit()  # other markers need not wait while the results are put in the archive
-    live.did(publishing.publish(live.cohort, live.who, bool(request.form["published"])))
-    return back()
-
-
-@routes.post("/regrade")
-def accept_regrade() -> Response:
-    with acting() as live:
-        if request.form["seen"] != live.cohort.snapshot.generation:
-            raise Refused("The class has been graded again. Reload the page to see who would move.")
-        live.did(publishing.accept_regrade(live.cohort, live.who))
-    return back()
-
-
-def _group(id: str) -> FailingGroup:
-    return visit().site.kept(failing_groups).get(id) or abort(404)
-
-
-def _students() -> list[str] | None:
+def _whom() -> list[str] | None:
     """None for everyone."""
-    return [seen_student()] if request.form["student"] else None
+    return [_student()] if request.form["student"] else None
+
+
+@routes.get("/history")
+def history() -> str:
+    everything = live.cohort.log.actions
+    end = request.args.get("until", len(everything), type=int)
+    start = max(0, end - ACTIONS_ON_A_PAGE)
+    actions = [(each, _edits(each)) for each in everything[start:end][::-1]]
+    return live.page("live/history.html", actions=actions, earlier=start, most=DECISIONS_SHOWN)
+
+
+def _edits(action: Action) -> dict[tuple[str, str], list[Decision]]:
+    """Its decisions, by what held before and after each."""
+    edits: dict[tuple[str, str], list[Decision]] = {}
+    for entry in live.cohort.log.entries_of(action)[:DECISIONS_SHOWN]:
+        old, new = live.in_words(entry.replaced), live.in_words(entry.decision)
+        old, new = (new, old) if action.undoes else (old, new)
+        if isinstance(entry.decision, QuestionRubric):  # only the criteria that differ
+            old, new = [c for c in old if c not in new], [c for c in new if c not in old]
+        if old or new:
+            edits.setdefault(("; ".join(old), "; ".join(new)), []).append(entry.decision)
+    return edits
+
+
+@routes.post("/<any(undo, redo):verb>/<int:id>")
+def undo_or_redo(verb: str, id: int) -> Response:
+    log, others = live.cohort.log, [each for each in live.undone if each != id]
+    if verb == "undo":
+        live.did(log.undo(id, live.who), undone=[*others, id])
+    else:
+        live.did(log.redo(id, live.who), undone=others)
+    for first in log.actions[id - 1].decisions[:1]:
+        if request.form.get("revisit") and live.can_show(first):  # as from the keyboard
+            return see(live.answer_url(first.question, first.student))
+    return back()

@@ -7,14 +7,20 @@ from werkzeug.wrappers import Response
 
 from autograder.classroom.marking.same_answers import versions_of
 from autograder.classroom.model.results import Link
-from autograder.classroom.site.live.site import Visit, back, typed_integer, visit
+from autograder.classroom.site.live.site import back, live, typed_integer
+from autograder.classroom.writeups.previews import Opened
 
 WORDS_AROUND = 12
 
 routes = Blueprint("documents", __name__)
 
 
-def changes(live: Visit, author: str, question: str, earlier: str) -> tuple[list[Link], object]:
+def opened(link: Link, question: str) -> Opened:
+    paper = live.cohort.paper
+    return live.site.previews.open(link, paper.manifest.written, paper.written[question])
+
+
+def changes(author: str, question: str, earlier: str) -> tuple[list[Link], object]:
     """The documents of the answer that was marked, and each stretch of words as it was and is."""
     versions = {each.digest: each for each in versions_of(live.cohort, author, question)}
     then, now = versions.get(earlier), versions.get(live.cohort.digest(author, question))
@@ -32,19 +38,14 @@ def changes(live: Visit, author: str, question: str, earlier: str) -> tuple[list
 
 @routes.get("/mark/<question>/<alias>/<file>")
 def whole(question: str, alias: str, file: str) -> str:
-    live = visit()
-    author, paper = live.site.author(alias), live.cohort.paper
-    links = (
-        link for each in versions_of(live.cohort, author, question) for link in each.answer.links
-    )
-    link = next((each for each in links if each.file == file), None) or abort(404)
-    opened = live.site.previews.open(link, paper.manifest.written, paper.written[question])
-    return live.page("live/whole.html", question=question, author=author, opened=opened)
+    versions = versions_of(live.cohort, author := live.site.author(alias), question)
+    links = {link.file: link for each in versions for link in each.answer.links}
+    shown = opened(links.get(file) or abort(404), question)
+    return live.page("live/whole.html", question=question, author=author, opened=shown)
 
 
 @routes.post("/view/<question>/<file>")
 def change_view(question: str, file: str) -> Response:
-    live = visit()
     if not (live.site.previews.attachments / file).is_file():
         abort(404)
     with live.site.previews.changing_view(file) as view:
@@ -59,7 +60,7 @@ def change_view(question: str, file: str) -> Response:
 @routes.get("/written/files/<name>")
 def handed_in(name: str) -> Response:
     """Only ever as a download, so that nothing in it can run in the site's origin."""
-    folder = visit().site.previews.attachments.resolve()
+    folder = live.site.previews.attachments.resolve()
     response = send_from_directory(
         folder, name, as_attachment=True, mimetype="application/octet-stream"
     )
@@ -69,5 +70,5 @@ def handed_in(name: str) -> Response:
 
 @routes.get("/previews/<name>.jpg")
 def preview(name: str) -> Response:
-    folder = visit().site.previews.folder.resolve()
+    folder = live.site.previews.folder.resolve()
     return send_from_directory(folder, f"{name}.jpg", max_age=3600)

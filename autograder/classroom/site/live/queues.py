@@ -1,12 +1,9 @@
-"""The order in which answers are marked, and who has which one open.
-
-Marking an answer and finding the next take the same time whatever the size of the class.
-"""
+"""The order in which answers are marked, and who has which one open."""
 
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE
@@ -15,8 +12,12 @@ from autograder.classroom.names import short_hash
 CLAIM_SECONDS = 15 * 60  # after which a marker is taken to have left
 
 
-@dataclass(frozen=True)
-class Marker:
+def alias_of(author: str) -> str:
+    """What stands for a student in an address, since marking is anonymous."""
+    return short_hash(f"alias {author}", 12)
+
+
+class Marker(NamedTuple):
     name: str
     browser: str  # tells apart those who share a link
 
@@ -36,19 +37,17 @@ class Queue:
         self.blank_pile = self._name("blank")
         self.order = sorted(self.piles)
         self.unmarked: set[str] = set()
-        self.waiting: list[str] = []  # the piles that hold an unmarked answer, in order
         self.update(set(cohort.authors))
 
     def update(self, authors: set[str]) -> None:
         self.unmarked -= authors
         self.unmarked |= {each for each in authors if self._is_pending(each)}
-        for pile in {self.pile_of[author] for author in authors}:
-            start, end = bisect_left(self.waiting, pile), bisect_right(self.waiting, pile)
-            self.waiting[start:end] = [] if self.unmarked.isdisjoint(self.piles[pile]) else [pile]
 
     def waiting_after(self, pile: str) -> Iterator[str]:
-        start, count = bisect_right(self.waiting, pile), len(self.waiting)
-        return (self.waiting[(start + step) % count] for step in range(count))
+        """The piles that hold an unmarked answer."""
+        start = bisect_right(self.order, pile)
+        piles = self.order[start:] + self.order[:start]
+        return (each for each in piles if not self.unmarked.isdisjoint(self.piles[each]))
 
     def first_of(self, pile: str) -> str:
         authors = self.piles[pile]
@@ -86,7 +85,8 @@ class Queue:
             return self._name("blank")
         texts = self.cohort.summary(author).write_ups.texts
         words = [text.split() for text in (answer.text, *(texts[name] for name in answer.whole))]
-        files = sorted(link.file for link in answer.in_view)
+        # With no text of its own, the answer may be in any file.
+        files = sorted(link.file for link in (answer.in_view if answer.text else answer.links))
         return self._name([words, files, answer.version, answer.beside, answer.finals])
 
     def _name(self, content: object) -> str:
@@ -104,22 +104,20 @@ class Queues:
     def _rebuild(self) -> None:
         cohort = self.cohort
         self._version, self._actions_seen = cohort.version, len(cohort.log.actions)
+        self.by_alias = {alias_of(author): author for author in cohort.authors}
         self.of = {question: Queue(cohort, question) for question in cohort.paper.written}
 
     def catch_up(self) -> None:
         cohort, log = self.cohort, self.cohort.log
         if cohort.version != self._version:
             self._rebuild()
-        touched: dict[str, set[str]] = {question: set() for question in self.of}
         for each in log.touched_since(self._actions_seen):
-            known = cohort.register.with_partners([each.student])
-            known |= set(cohort.authors if each.student == EVERYONE else ())
-            named = getattr(each, "question", "")
-            for question in touched.keys() & {named} if named else touched:
-                touched[question] |= known
+            students = cohort.register.with_partners([each.student])
+            students |= set(cohort.authors if each.student == EVERYONE else ())
+            for question, queue in self.of.items():
+                if getattr(each, "question", "") in ("", question):
+                    queue.update({id for id in students if id in queue.pile_of})
         self._actions_seen = len(log.actions)
-        for question, students in touched.items():
-            self.of[question].update(students & self.of[question].pile_of.keys())
 
     def open(self, marker: Marker, pile: str) -> Marker | None:
         """Keep others away from it for a while. Gives another marker who was there first."""

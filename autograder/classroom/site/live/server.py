@@ -1,22 +1,28 @@
-"""Starting the site, and stopping it with everything written."""
+"""Starting the site, passing each request through it, and stopping it with everything written."""
 
 import gc
 import logging
+import mimetypes
 import signal
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from secrets import token_hex
 
+from flask import Flask, abort, g, request
 from waitress.server import create_server
+from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
 
 from autograder.classroom.database import locked
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.site.live import access
-from autograder.classroom.site.live.app import MAX_REQUEST_BYTES, make_app
-from autograder.classroom.site.live.site import Site
+from autograder.classroom.site.live import access, adjusting, documents, failures, marking, reading
+from autograder.classroom.site.live.queues import Marker
+from autograder.classroom.site.live.site import Site, Visit
 from autograder.classroom.site.live.writer import Writer
 from autograder.classroom.site.pairs import Leads
 from autograder.errors import Refused
@@ -24,6 +30,57 @@ from autograder.text import printable
 
 USUAL_PORT, THREADS = 8642, 8
 SITE_LOCK = ".site.lock"
+MAX_REQUEST_BYTES = 500_000
+BROWSER_COOKIE = "browser"  # no secret: it only tells apart those who share a link
+
+
+def make_app(site: Site) -> Flask:
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
+    app = Flask(__name__, static_folder=Path(__file__).parents[1] / "static")
+    for module in (reading, marking, adjusting, failures, documents):
+        app.register_blueprint(module.routes)
+
+    @app.before_request
+    def begin() -> None:
+        # No two changes overlap. But nobody need wait while publishing fills the archive.
+        if request.method == "POST" and request.path != "/publish":
+            g.is_locked = site.cohort.lock.acquire()
+        site.catch_up()
+        g.last = "".join(each.tag for each in site.cohort.log.actions[-1:])
+        marker = Marker(request.environ[access.MARKER], request.cookies.get(BROWSER_COOKIE, ""))
+        g.visit = site.visits.setdefault(marker, Visit(site, marker))
+        question = (request.view_args or {}).get("question")
+        if question is not None and question not in site.cohort.paper.written:
+            abort(404)
+
+    @app.teardown_request
+    def end(_: BaseException | None) -> None:
+        if g.pop("is_locked", False):
+            site.cohort.lock.release()
+
+    @app.after_request
+    def finish(response: Response) -> Response:
+        for name, value in {**access.HEADERS, "Cache-Control": "no-store"}.items():
+            response.headers.setdefault(name, value)
+        if BROWSER_COOKIE not in request.cookies:
+            browser = token_hex(8)
+            response.set_cookie(BROWSER_COOKIE, browser, path=request.script_root, httponly=True)
+        return response
+
+    # Errors are plain text, which the page shows above what the marker has typed.
+    @app.errorhandler(Refused)
+    def refuse(refusal: Refused) -> Response:
+        return Response(f"Not saved. {refusal}" if request.form else str(refusal), 409)
+
+    @app.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> Response:
+        text = {
+            404: "There is no such page. The class may have been graded again: go back and reload.",
+            500: "That failed, by a fault of the grader. The terminal has the details.",
+        }.get(error.code or 500, error.description)
+        return Response(text, error.code)
+
+    return app
 
 
 def serve(
@@ -42,7 +99,7 @@ def serve(
         with cohort.writing():
             import_sheets(cohort)
         secrets = access.secrets_of(folder, markers, new_links)
-        writer = opened.enter_context(Writer(folder))
+        writer = opened.enter_context(closing(Writer(folder)))
         site = Site(cohort, writer)
         site.kept(Leads)  # now, so that the first page is as quick as the others
         gc.freeze()  # or a page would wait for each collection to go through the whole class
@@ -55,14 +112,14 @@ def serve(
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        name = socket.gethostname() if access.is_every_address(host) else host
+        name = socket.gethostname() if host in access.EVERY_ADDRESS else host
         origin = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         links = {marker: f"{origin}/{secret}/" for marker, secret in secrets.items()}
-        _announce(cohort, links, is_local=host in access.LOOPBACK)
+        print(printable("\n".join(_announcement(cohort, links, host))), flush=True)
         if browser:  # a browser in the terminal would not return
             threading.Thread(target=webbrowser.open, args=[links[markers[0]]], daemon=True).start()
         server.run()  # until Ctrl-C
-        site.previews.close()
+        site.previews.background.shutdown(cancel_futures=True)
     if writer.progress.problem:
         raise Refused(writer.progress.problem)
     print(printable(f"The totals, reports and upload files in {folder} are up to date."))
@@ -82,12 +139,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
 
 
-def _announce(cohort: Cohort, links: dict[str, str], is_local: bool) -> None:
-    lines = [
-        f"Marking {cohort.paper.name}. Each mark is saved as it is given. Ctrl-C stops the site."
-    ]
-    if not is_local:
-        lines.append("The links are not encrypted: share them only on a network that you trust.")
-    lines += [f"Needs attention: {error}" for error in cohort.errors[:5]]
-    lines += [f"{marker}: {link}" for marker, link in links.items()]
-    print(printable("\n".join(lines)), flush=True)
+def _announcement(cohort: Cohort, links: dict[str, str], host: str) -> Iterator[str]:
+    yield f"Marking {cohort.paper.name}. Each mark is saved as it is given. Ctrl-C stops the site."
+    if host not in access.LOOPBACK:
+        yield "The links are not encrypted: share them only on a network that you trust."
+    yield from (f"Needs attention: {error}" for error in cohort.errors[:5])
+    yield from (f"{marker}: {link}" for marker, link in links.items())

@@ -14,7 +14,7 @@ import time
 import traceback
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from subprocess import PIPE
 
 from pydantic import BaseModel
 
@@ -53,19 +53,13 @@ class Writer:
                 self._process.stdin.write(b"\n")
                 self.progress = Progress.model_validate_json(self._process.stdout.readline())
             except (OSError, ValueError):
-                self.progress = Progress(
-                    problem=BEHIND.format("the process that writes them ended.")
-                )
+                self.progress = Progress(problem=BEHIND.format("their process has ended."))
             return self.progress
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, self.folder],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            process_group=0,  # Ctrl-C is for the site alone
-        )
+        """In a group of its own, since Ctrl-C is for the site alone."""
+        command = [sys.executable, "-P", "-m", __name__, str(self.folder)]
+        return subprocess.Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, process_group=0)
 
     def _keep_up(self) -> None:
         pause = 0.0
@@ -75,10 +69,7 @@ class Writer:
             # So that a large class does not keep a core busy for as long as someone is marking.
             pause = max(PAUSE_SECONDS, 3 * (time.monotonic() - started))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._stopping.set()
         self._thread.join()
         self.write_now()
@@ -94,8 +85,7 @@ def _follow(cohort: Cohort) -> None:
             if (state := (cohort.snapshot.generation, len(cohort.log.actions))) != written:
                 overview = write_outputs(cohort)
                 uploads = [replace(each, content=b"") for each in overview.uploads]
-                progress = Progress(uploads=uploads, warnings=list(overview.upload_warnings))
-                progress.actions = state[1]
+                progress = Progress(uploads=uploads, warnings=overview.warnings, actions=state[1])
                 written = state
         except (Refused, OSError) as error:
             progress.problem = BEHIND.format(error)

@@ -2,6 +2,7 @@
 "use strict";
 
 const DOUBLE_TAP_MS = 400;
+const WORD_GAP_MS = 700;
 const FIELDS = "textarea, select, input:not([type=hidden])";
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -9,6 +10,7 @@ const address = () => location.pathname + location.search;
 const parsed = (text) => new DOMParser().parseFromString(text, "text/html");
 let busy = false;
 let lastTap = {};
+let lastLetter = -Infinity; // of words that are being typed outside any field
 let shown;
 
 // What is typed or ticked is a draft until its form is saved, and outlives leaving the page.
@@ -40,7 +42,7 @@ function prepare() {
     const draft = sessionStorage.getItem(draftName(field));
     if (draft !== null) field[held(field)] = JSON.parse(draft);
   }
-  pane?.focus({ preventScroll: true }); // so that the arrows and the space bar scroll it
+  toPane();
   if (heading) {
     pane.scrollTop += heading.getBoundingClientRect().top - pane.getBoundingClientRect().top - 30;
   }
@@ -59,6 +61,9 @@ function show(page, url) {
   scrollTo(0, isSame ? top : 0);
 }
 
+const warn = (text) => void (one("#warning").textContent = text);
+const toPane = () => one(".answer")?.focus({ preventScroll: true }); // so that the arrows and the space bar scroll it
+
 // The page moves on only once the server has answered. A refusal leaves even the cursor in place.
 async function load(url, options, drafts = []) {
   if (busy) return;
@@ -67,11 +72,15 @@ async function load(url, options, drafts = []) {
   try {
     const response = await fetch(url, options);
     const text = await response.text();
-    if (!response.ok) return void (one("#warning").textContent = text);
+    if (!response.ok) {
+      lastTap = {}; // nothing was done, so the next try is no double
+      return warn(text);
+    }
     drafts.forEach((name) => sessionStorage.removeItem(name));
     show(parsed(text), response.url);
+    if (options) lastTap.at = performance.now(); // however long that took, nobody has read this page yet
   } catch {
-    one("#warning").textContent = "The site did not answer, so this may not be saved. Start `autograder mark` again if it has stopped, and repeat it.";
+    warn("The site did not answer, so this may not be saved. Start `autograder mark` again if it has stopped, and repeat it.");
   } finally {
     busy = false;
     document.body.removeAttribute("aria-busy");
@@ -81,9 +90,12 @@ async function load(url, options, drafts = []) {
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const [form, button] = [event.target, event.submitter];
-  const tap = { label: button?.textContent, at: event.timeStamp };
-  const isDouble = tap.label === lastTap.label && tap.at - lastTap.at < DOUBLE_TAP_MS;
-  if (busy || (isDouble && !form.matches(".harmless"))) return;
+  // Any two verdicts make a double tap, as the second would go to an answer that nobody has read.
+  const tap = { label: form.id || button?.textContent, at: event.timeStamp };
+  if (busy) return;
+  if (tap.label === lastTap.label && tap.at - lastTap.at < DOUBLE_TAP_MS && !form.matches(".harmless")) {
+    return warn("That came too soon after the last one, and did nothing.");
+  }
   lastTap = tap;
   const body = new URLSearchParams(new FormData(form, button));
   const sent = button?.matches(".plain") ? [] : [...form.elements].filter((each) => each.matches(FIELDS));
@@ -94,6 +106,8 @@ document.addEventListener("click", (event) => {
   // The second half of a double click may land on whatever the next page has in that place.
   const isSecond = event.detail > 1 && event.timeStamp - lastTap.at < 2 * DOUBLE_TAP_MS;
   if (isSecond && !event.target.closest(".harmless")) return event.preventDefault();
+  // Or the space bar would untick what the mouse has ticked, and Enter would fold what it opened.
+  if (event.detail && event.target.closest(".desk :is(.option, summary, label:has([type=checkbox]))")) setTimeout(toPane);
   const link = event.target.closest("a[data-key]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -104,7 +118,11 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const focus = event.target;
   const isTyping = focus.matches("textarea, select, input:not([type=checkbox])");
-  if (event.key === "Escape") return focus.blur();
+  if (event.key === "Escape") {
+    lastLetter = -Infinity;
+    focus.blur();
+    return toPane();
+  }
   if (event.key === "Enter") {
     if (event.shiftKey || focus.matches("a, button, summary")) return;
     if (isTyping && !focus.closest("#marking")) return;
@@ -112,6 +130,14 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const named = (name) => all("[data-key]").find((each) => each.dataset.key.split(" ").includes(name));
   const control = named(event.shiftKey && key === "u" ? "Shift+u" : key);
+  // A letter that is no shortcut starts a word that was meant for a field. The rest of it gives no marks.
+  const isLetter = /^\p{L}$/u.test(key);
+  const goesOn = event.timeStamp - lastLetter < WORD_GAP_MS && (key.length === 1 || key === "Enter");
+  if (!isTyping && one("#marking") && (goesOn || (isLetter && (!control || (busy && control.matches(FIELDS)))))) {
+    lastLetter = event.timeStamp;
+    event.preventDefault();
+    return warn("Those keys did nothing. To type a comment, wait a moment and press C.");
+  }
   if (!control) return;
   event.preventDefault();
   // A key that is held down, or pressed early, must not mark an answer that nobody has seen.
@@ -121,7 +147,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("input", ({ target }) => {
-  sessionStorage.setItem(draftName(target), JSON.stringify(target[held(target)]));
+  // What is put back as it was is no draft, and must not hide a colleague's later change.
+  if (target[held(target)] === asServed(target)) sessionStorage.removeItem(draftName(target));
+  else sessionStorage.setItem(draftName(target), JSON.stringify(target[held(target)]));
   showDrafts();
 });
 
