@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.checks import Call
+from autograder.classroom.batch.record import make_record
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import Manifest
@@ -220,6 +221,24 @@ def test_a_failure_is_shown_as_the_lines_that_reproduce_it(graded):
     assert "`=` for `+=`" in hidden.hint and hidden.score == 1
     assert "Profile(-1)" in (text := said(graded("< 0", "< -5"))) and "raise ValueError" in text
     assert "line 30" in said(graded("in sequence:", "in sequence"), "Profile.fit")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("        return self\n", "        return (self)\n", {"Profile.fit"}),
+        ("sum(self.counts.values())", "sum(self.counts.values(), 0)", {"Profile.share"}),
+        ("be negative", "be below 0", {"Profile.__init__", "Profile.fit", "Profile.share"}),
+        ("4**3", "64", {"CODONS"}),
+    ],
+)
+def test_a_decision_is_about_a_method_and_what_it_uses(graded, profiles, old, new, changed):
+    def digests(source):
+        work = locate(profiles, {"counting.py": source.encode()})
+        return make_record(profiles, work, graded(files=work.files)).summary.digests
+
+    before, after = digests(SOURCE), digests(SOURCE.replace(old, new))
+    assert {name for name in before if before[name] != after[name]} == changed
 
 
 def test_a_class_is_written_in_one_cell_of_the_notebook(graded, profiles, tmp_path):

@@ -1,6 +1,8 @@
 """Making the record of one upload from its result."""
 
+import ast
 from collections.abc import Iterator
+from functools import cache
 
 from autograder.answers.entries import read_entries, values_of
 from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
@@ -9,7 +11,7 @@ from autograder.classroom.similarity.fingerprints import MAX_CHARACTERS, fingerp
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import ANSWERS_FILE
-from autograder.loading.functions import statements_in
+from autograder.loading.functions import functions_in, statements_in, with_methods
 from autograder.loading.needs import functions_used, names_in
 from autograder.loading.statements import Broken
 from autograder.result import Result, Row, Status
@@ -69,26 +71,32 @@ def digests_of(summary: Summary, details: Details) -> dict[str, str]:
             digests[row.name] = short_hash(row.message, 16)
     sources = list(details.sources.values())
     if all(len(source) < MAX_CHARACTERS for source in sources):  # or else some was cut off
-        passages = [passage for source in sources for passage in _passages(source)]
-        for function in filter(str.isidentifier, summary.scores):
-            needed = {function, *functions_used(sources, function)}
+        split = cache(lambda by_method: [p for s in sources for p in _passages(s, by_method)])
+        defined = {name for source in sources for name in functions_in(source)}
+        for function in (each for each in summary.scores if each.isidentifier() or each in defined):
+            needed, passages = (
+                {function, *functions_used(sources, function)},
+                split("." in function),
+            )
             texts = [text for names, text in passages if not (names and names.isdisjoint(needed))]
             digests[function] = short_hash(repr(texts), 16)
     return digests
 
 
-def _passages(source: str) -> Iterator[tuple[set[str], str]]:
+def _passages(source: str, by_method: bool) -> Iterator[tuple[set[str], str]]:
     """Each statement that sets names, with those. Broken code is one, which all may need."""
     statements, lines = statements_in(source), source.split("\n")
     if statements is None or any(isinstance(each, Broken) for each in statements):
         yield set(), source
         return
-    for each in (each for each in statements if not isinstance(each, Broken)):
+    for each in with_methods(statements) if by_method else statements:
+        assert not isinstance(each, Broken)
         names = names_in(each)
         first = min(node.lineno for node in (each, *getattr(each, "decorator_list", ())))
         own = filter(None, map(str.rstrip, lines[first - 1 : each.end_lineno]))
         if changed := names.binds | names.alters:
-            yield changed, "\n".join(own)
+            is_split = by_method and isinstance(each, ast.ClassDef)  # its lines hold its methods
+            yield changed, ast.unparse(each) if is_split else "\n".join(own)
 
 
 def check_score(row: Row) -> CheckScore:
