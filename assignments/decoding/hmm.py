@@ -1,6 +1,7 @@
 """Read the hidden states behind a genome. `python grade.py run hmm.py` tries it on phage lambda."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -90,7 +91,7 @@ class HMM:
 def segments(path: str) -> Iterator[tuple[int, int, str]]:
     """Yield (start, end, state) for each run, in order. A list of them will do.
 
-    path is a string of one state or more. The run is path[start:end].
+    path is a string of one state or more. The run is path[start:end]. You may use groupby.
     """
     raise NotImplementedError  # Replace this line with your code.
 

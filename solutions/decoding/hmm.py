@@ -1,6 +1,7 @@
 """Read the hidden states behind a genome. `python grade.py run hmm.py` tries it on phage lambda."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -57,7 +58,7 @@ class HMM:
         """
         # BEGIN SOLUTION
         for row in [initial, *transition, *emission]:
-            if abs(sum(row) - 1) > 1e-6:
+            if not np.isclose(sum(row), 1):
                 raise ValueError(f"{row} does not add up to 1.")
         self.states, self.symbols = states, symbols
         self.initial = np.array(initial)
@@ -164,25 +165,25 @@ class HMM:
 def segments(path: str) -> Iterator[tuple[int, int, str]]:
     """Yield (start, end, state) for each run, in order. A list of them will do.
 
-    path is a string of one state or more. The run is path[start:end].
+    path is a string of one state or more. The run is path[start:end]. You may use groupby.
     """
     # BEGIN SOLUTION
     start = 0
-    for end in range(1, len(path) + 1):
-        if end == len(path) or path[end] != path[start]:
-            yield start, end, path[start]
-            start = end
+    for state, run in groupby(path):
+        end = start + len(list(run))
+        yield start, end, state
+        start = end
     # END SOLUTION
 
 
 def plot_posterior(positions: Array, gc: Array, posterior: Array) -> Figure:
     """Both gc and posterior (y) against positions (x). The three arrays are equally long."""
     # BEGIN SOLUTION
-    figure, axes = plt.subplots(figsize=(10, 4), layout="constrained")
+    figure, axes = plt.subplots(layout="constrained")
     axes.plot(positions, gc, color="grey", label="GC content")
     axes.plot(positions, posterior, label="Posterior of S")
     axes.set(xlabel="Position (bases)", ylabel="Share or probability", title="Phage lambda")
-    figure.legend(loc="outside lower center", ncols=2)
+    figure.legend(loc="outside lower center")
     return figure
     # END SOLUTION
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.course.student_files import handout_of
-from tests.support import COURSE, ROOT, autograder
+from tests.support import COURSE, ROOT, autograder, lost, said
 
 SOURCE = ROOT / "solutions/decoding"
 DECODING = Assignment(COURSE, "decoding")
@@ -80,6 +80,28 @@ def test_each_solution_agrees_with_hmmlearn(folder, case):
             assert np.allclose(own.transition, other.transmat_)
             assert np.allclose(own.emission, other.emissionprob_)
             assert own.log_likelihood(sequence) >= total - 1e-9
+
+
+@pytest.mark.parametrize(
+    ("target", "old", "new", "share", "words"),
+    [
+        ("forward", "add_up(ways) + self", "ln(sum(map(math.exp, ways))) + self", 0.7, "underflow"),
+        ("forward", "[j] + ln(self.transition[j][k]", "[j] + ln(self.transition[k][j]", 0.5, "way"),
+        ("backward", "[[0] * K]\n", "[[1] * K]\n", 0.5, "too high by exactly 1"),
+        ("viterbi", "list(path), score", "list(path[::-1]), score", 0.4, 'path is "WSS"'),
+        ("viterbi", "max(ways)", "max([(0, best[0][1]), *ways])", 0, "the path is"),
+        ("__init__", "not math.isclose(sum(row), 1)", "sum(row) != 1", 0.5, "rounding"),
+        ("__init__", "self.transition = moves", "transition = moves", 0.5, "never used"),
+        ("update", "        self.initial = gamma[0]\n", "", 0.5, "hmm.initial"),
+    ],
+)
+def test_a_beginners_mistake_costs_once(grade_changed, target, old, new, share, words):
+    source, target = (SOURCE / "correct/plain_lists/hmm.py").read_text("utf-8"), f"HMM.{target}"
+    assert source.count(old) == 1
+    result = grade_changed("decoding", replace={"hmm.py": source.replace(old, new).encode()})
+    assert lost(result) == {target} and words in said(result, target)
+    own = [row for row in result.rows if row.target == target]
+    assert sum(row.score for row in own) >= share * sum(row.max_score for row in own) - 0.01
 
 
 def test_known_answers(genome):

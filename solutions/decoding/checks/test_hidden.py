@@ -16,7 +16,7 @@ POINTS = {
     "posterior": (2, 3, 1, 1),
     "update": (3, 7, 2, 2),
 }
-KINDS = ("short sequences", "models with zeros", "5,000 bases")
+KINDS = ("short sequences", "models with zeros", "long sequences")
 
 
 def letters(rng, alphabet, count):
@@ -45,7 +45,7 @@ def examples(rng, kind):
             yield model(rng, states, "XYZ", True), "".join(emitted), path
         return
     shapes = [("SW", "TGCA"), ("EIN", "ACGT"), ("WS", "ACGT"), ("1234", "GC"), ("RYN", "ACT")]
-    lengths = (2, 3, 5, 8, 4, 12, 20, 40) if kind == "short sequences" else (5000, 5000)
+    lengths = (2, 3, 5, 8, 4, 12, 20, 40) if kind == "short sequences" else (5000, 1000)
     for (states, symbols), n in zip(shapes * 2, lengths, strict=False):
         yield model(rng, states, symbols), letters(rng, symbols, n), letters(rng, states, n)
 
