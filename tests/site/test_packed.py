@@ -149,6 +149,16 @@ def test_no_key_marks_an_answer_that_nobody_has_read(page, server, cohort):
     assert marks(cohort) == {"ann": 2}
 
 
+def test_a_blank_answer_whose_mark_was_withdrawn_gets_0_again(page, server, cohort):
+    open_answer(page, server.link, "blank")
+    press(page, "f")
+    open_answer(page, server.link, "blank")
+    page.get_by_role("button", name="Withdraw").click()
+    expect(page.get_by_text("Give 0 to 1 blank answer")).to_be_visible()
+    press(page, "b")
+    assert marks(cohort) == {"blank": 0}
+
+
 def test_the_space_bar_does_not_untick_what_the_mouse_ticked(page, shared_server):
     open_answer(page, shared_server.link, "pages")
     page.locator(".option").first.click()

@@ -6,6 +6,7 @@ from itertools import islice
 from flask import Blueprint, abort, request, url_for
 from werkzeug.wrappers import Response
 
+from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.decisions import (
     Mark,
     RubricItem,
@@ -99,7 +100,7 @@ def save(question: str, alias: str) -> Response:
 @routes.post("/mark/<question>/blanks")
 def zero_blanks(question: str) -> Response:
     if blanks := live.site.queues.of[question].unmarked_blanks:
-        live.did(live.staff.mark(blanks, question))
+        live.did(Staff(live.cohort, live.who).mark(blanks, question))
     return _onwards(question, "")
 
 
