@@ -15,7 +15,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count, islice, takewhile
 from pathlib import Path
 from types import ModuleType
@@ -24,11 +24,12 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.values import File, Handle
+from autograder.sandbox.values import File, Handle, Opaque
 
 MAX_KEPT_BYTES = 4 * 2**20
 REPORT_SECONDS = 0.01
 BATCH = 64  # the items of an iterator that travel together
+STATIC = (staticmethod, classmethod)
 ITSELF = object()  # for a method that returns its object
 
 Function = Callable[..., Any]
@@ -70,15 +71,16 @@ class Forwarder:
                 importlib.import_module(module)
         for name, module in elsewhere.items():
             self.replace(name, sys.modules.get(module, script))
-        vars(script)["__stand_in__"] = lambda code: self.stand_in(code.__qualname__, code)
+        vars(script)["__stand_in__"] = lambda name: partial(self.stand_in, name)
         bodies = {
             f"{each.name}.": each.body for each in tree.body if isinstance(each, ast.ClassDef)
         }
         for prefix, body in {"": tree.body, **bodies}.items():
             for node in body:
                 if isinstance(node, ast.FunctionDef) and prefix + node.name in self.owners:
-                    decorator = ast.copy_location(ast.Name("__stand_in__", ast.Load()), node)
-                    node.decorator_list = [decorator]
+                    decorator = ast.parse(f"__stand_in__({prefix + node.name!r})", mode="eval")
+                    ast.increment_lineno(decorator, node.lineno - 1)
+                    node.decorator_list = [decorator.body, *node.decorator_list * bool(prefix)]
 
     def replace(self, name: str, owner: ModuleType) -> None:
         """In the module that defines the part, and in all that have imported it by name."""
@@ -86,7 +88,8 @@ class Forwarder:
         original = getattr(owner, made_by, None)
         if method:
             if isinstance(original, type):
-                setattr(original, method, self.stand_in(name, getattr(original, method, None)))
+                member = inspect.getattr_static(original, method, None)
+                setattr(original, method, self.stand_in(name, member))
             return
         setattr(owner, name, stand_in := self.stand_in(name, original))
         is_own = inspect.isfunction(original) and original.__globals__ is vars(owner)
@@ -99,21 +102,29 @@ class Forwarder:
             if str(names.get("__file__")).startswith(self.folder):
                 names.update({key: stand_in for key in names if names[key] is original})
 
-    def stand_in(self, name: str, original: Any) -> Function:
+    def stand_in(self, name: str, original: Any) -> Any:
+        if getter := _getter(original):
+            return property(self.stand_in(name, getter))
+        is_method = "." in name and not isinstance(original, STATIC)
         signature = None
         with contextlib.suppress(TypeError, ValueError):
-            signature = inspect.signature(original)
+            signature = inspect.signature(
+                original.__get__(None, object) if isinstance(original, STATIC) else original
+            )
 
         def method(own: Any, /, *given: Any, **options: Any) -> Any:
             """It passes on the object's attributes, and sets those that the other child has set."""
-            value, changed = self.forward(name, None, signature, (vars(own), *given), options)
+            value, changed = self.forward(
+                name, None, signature, (_attributes(own), *given), options
+            )
             if self.in_other_types:  # the student's own may also set attributes that only they use
                 with contextlib.suppress(Exception):
                     original(own, *given, **options)
-            vars(own).update(changed)
+            _set(own, changed, lambda each: each)
             return own if value is ITSELF else value
 
-        return method if "." in name else partial(self.value_of, name, None, signature)
+        function = partial(self.value_of, name, None, signature)
+        return method if is_method else staticmethod(function) if "." in name else function
 
     def value_of(
         self, name: str, handle: Handle | None, signature: Any, /, *given: Any, **options: Any
@@ -155,7 +166,7 @@ class Forwarder:
             return chain(first, chain.from_iterable(batches)), changed
         if isinstance(value, Handle):
             return partial(self.value_of, name, value, None), changed
-        return ITSELF if kind == "itself" else adapt(value), changed
+        return ITSELF if kind == "itself" else adapt(_rebuilt(value, adapt)), changed
 
     def answer_to(self, part: str, handle: Handle | None, arguments: bytes) -> dict[str, Any]:
         """Now and then it asks in any case, as the grader has to hear of the overhead."""
@@ -183,6 +194,42 @@ def _in_other_types(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray) else value
 
 
+def _getter(member: Any) -> Any:
+    return member.func if isinstance(member, cached_property) else getattr(member, "fget", None)
+
+
+def _is_own(module: object) -> bool:
+    return str(getattr(module, "__dict__", {}).get("__file__")).startswith(os.getcwd())
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    state: Any = object.__getstate__(value) or {}
+    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else dict(state)  # slots
+
+
+def _set(value: Any, attributes: dict[str, Any], adapt: Function) -> Any:
+    for name, each in attributes.items():
+        with contextlib.suppress(AttributeError):  # this class works that one out
+            object.__setattr__(value, name, adapt(each))
+    return value
+
+
+def _as_data(value: Any) -> Any:
+    """Each child has its own classes, so an object travels as a name and its attributes."""
+    is_own = _is_own(sys.modules.get(type(value).__module__))
+    is_object = is_own and not isinstance(value, tuple | list | dict | Iterator)
+    return (Opaque.of(value), _attributes(value)) if is_object else value
+
+
+def _rebuilt(value: Any, adapt: Function) -> Any:
+    match value:
+        case (Opaque(name), dict(attributes)):
+            for module in filter(_is_own, list(sys.modules.values())):
+                if isinstance(kind := vars(module).get(name), type):
+                    return _set(object.__new__(kind), attributes, adapt)
+    return value
+
+
 def _carry_file(value: Any) -> Any:
     """The other child has another folder, so a file's content has to travel."""
     is_path = isinstance(value, str) or hasattr(value, "__fspath__")
@@ -191,19 +238,19 @@ def _carry_file(value: Any) -> Any:
     return value
 
 
-def answer_as_part(function: Function, packed: bytes, made_by: type | None) -> tuple[Any, ...]:
+def answer_as_part(found: Any, method: str, packed: bytes) -> tuple[Any, ...]:
     """In the child that answers. The caller may have passed extra values, or lists for arrays.
 
     Gives the kind of the value, the value, and the attributes that a method has changed.
     """
-    given = wire.decode(packed, as_pandas=True)
-    takes = inspect.getfullargspec(function)
-    values = list(map(_as_array, given if takes.varargs else given[: len(takes.args)]))
-    state: dict[str, Any] = {}
-    if made_by:
-        values[0], attributes = object.__new__(made_by), values[0]
-        (state := vars(values[0])).update({key: _as_array(attributes[key]) for key in attributes})
-    before = {key: wire.encode(each) for key, each in state.items()}
+    member = inspect.getattr_static(found, method) if method else found
+    is_method = bool(method) and not isinstance(member, STATIC)
+    function = _getter(member) or (getattr(found, method) if method else found)
+    given, takes = wire.decode(packed, as_pandas=True), inspect.getfullargspec(function)
+    values, own = list(map(_as_array, given if takes.varargs else given[: len(takes.args)])), None
+    if is_method:
+        own = values[0] = _set(object.__new__(found), values[0], _as_array)
+    before = {key: wire.encode(each) for key, each in _attributes(own).items()}
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):
             if isinstance(value, File):  # kept apart, or it could replace one of this child's
@@ -211,15 +258,16 @@ def answer_as_part(function: Function, packed: bytes, made_by: type | None) -> t
                 path = os.path.join(folder, os.path.basename(value.name))
                 values[index] = File(path, value.content).save()
         kind, value = "value", function(*values)
-        if made_by and value is values[0]:
+        if is_method and value is own:
             kind, value = "itself", None
         elif isinstance(items := value, Iterator):  # it may be endless
             first = list(islice(items, BATCH))
-            kind, value = (
-                "items",
-                (first, first[BATCH - 1 :] and (lambda: list(islice(items, BATCH)))),
-            )
-    return kind, value, {k: each for k, each in state.items() if wire.encode(each) != before.get(k)}
+            more = first[BATCH - 1 :] and (lambda: list(islice(items, BATCH)))
+            kind, value = "items", (first, more)
+    changed = {
+        k: each for k, each in _attributes(own).items() if wire.encode(each) != before.get(k)
+    }
+    return kind, _as_data(value), changed
 
 
 def _as_array(value: Any) -> Any:

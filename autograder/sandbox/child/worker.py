@@ -181,8 +181,7 @@ class Worker:
     def call_as_part(self, target: Target, arguments: bytes) -> Any:
         """Answer a stand-in's call from another child."""
         owner, _, method = target.partition(".") if isinstance(target, str) else (target, "", "")
-        made_by = self.find(owner) if method else None
-        return answer_as_part(self.find(owner, method), arguments, made_by)
+        return answer_as_part(self.find(owner), method, arguments)
 
     def plot(self, target: Target, arguments: bytes, **details: Any) -> Any:
         value = self.call(target, arguments, **details)
