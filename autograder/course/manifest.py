@@ -131,6 +131,7 @@ class Manifest(Strict):
     problems: list[Problem]
     modules: dict[str, list[str]]  # file to hand in -> its graded functions, methods and variables
     builds_on: dict[str, list[str]] = {}  # function or script -> graded functions it may call
+    steps_to: dict[str, str] = {}  # a function that may be left out -> the one that it helps with
     provided: list[str] = []  # finished modules that students are given
     libraries: list[Library] = []  # that students may import, beside numpy and matplotlib
     # Modules and builtins, by function or class. A plain list is for EVERYWHERE.
@@ -164,6 +165,9 @@ class Manifest(Strict):
         unknown -= set(self.modules) & set(self.builds_on)
         if unknown:
             raise ValueError(f"builds_on names {min(unknown)}, which is not under [modules]")
+        for step, goal in self.steps_to.items():
+            if step not in self.parts_of(goal):
+                raise ValueError(f"steps_to needs {goal} to build on {step}, under [builds_on]")
         if taken := [file for file in self.modules if file[:-3] in sys.stdlib_module_names]:
             raise ValueError(f"{taken[0]} is the name of a module of Python's own. Rename it")
         ids = [item.id for item in self.written]

@@ -71,6 +71,7 @@ def _without(declared: Manifest, checks: Sequence[Check]) -> dict[str, Any]:
             for name, parts in declared.builds_on.items()
             if name not in gone
         },
+        "steps_to": {k: goal for k, goal in declared.steps_to.items() if not {k, goal} & gone},
         "outputs": outputs,
         "answers": answers,
         "written": [

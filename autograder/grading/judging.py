@@ -44,6 +44,8 @@ class Judging:
 
     def as_it_stands(self, evidence: Evidence) -> Evidence:
         """A public check waits for the failed parts that it calls, even if they failed later."""
+        if self._is_done_without(evidence):
+            return Evidence(evidence.check, Status.PASSED)
         if evidence.check.hidden or evidence.status is not Status.FAILED:
             return evidence
         failed = self.parts.failed_of(target := evidence.check.target)
@@ -86,6 +88,17 @@ class Judging:
     def close(self) -> None:
         self.program.close()
         self.parts.reference.close()
+
+    def _is_done_without(self, evidence: Evidence) -> bool:
+        """Whether it is of a step that was left out, and the goal was reached without it."""
+        if not (goal := self.assignment.manifest.steps_to.get(step := evidence.check.target)):
+            return False
+        failures = (each.reply.failure for each in evidence.shortfalls)
+        is_missing = any(each and each.kind == "MissingFunction" for each in failures)
+        own = [each for each in self.evidence.values() if each.check.target == goal]
+        is_reached = bool(own) and all(each.status is Status.PASSED for each in own)
+        is_left_out = is_missing or evidence.status is Status.NOT_STARTED
+        return is_left_out and is_reached and not self.parts.called_by(goal, (step,))
 
     def _record(self, evidence: Evidence) -> None:
         self.evidence[evidence.check.name] = evidence

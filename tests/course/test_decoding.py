@@ -104,6 +104,22 @@ def test_a_beginners_mistake_costs_once(grade_changed, target, old, new, share, 
     assert sum(row.score for row in own) >= share * sum(row.max_score for row in own) - 0.01
 
 
+@pytest.mark.parametrize(
+    ("folder", "old", "new", "loses"),
+    [
+        ("scaled_arrays", r"def (for|back)ward", r"def my_\1ward", ""),
+        ("scaled_arrays", r"rows, sums = self._scaled.*", "raise NotImplementedError", ""),
+        ("scaled_arrays", r"\.cumsum\(\)\[:, None\]", "[:, None]", "forward"),
+        ("scaled_arrays", r"def backward|return both /", r"\g<0>_2", "backward posterior"),
+        ("plain_lists", r"def forward", "def forwards", "forward"),
+    ],
+)
+def test_a_step_may_be_left_out_if_nothing_needs_it(grade_changed, folder, old, new, loses):
+    source = re.sub(old, new, (SOURCE / "correct" / folder / "hmm.py").read_text("utf-8"))
+    result = grade_changed("decoding", replace={"hmm.py": source.encode()})
+    assert lost(result) == {f"HMM.{name}" for name in loses.split()}
+
+
 def test_known_answers(genome):
     given = DECODING.parameters.given
     assert [given[name] for name in ("INITIAL", "TRANSITION", "EMISSION")] == [*MARKOV[2:]]
