@@ -15,6 +15,7 @@ from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE
+from autograder.classroom.model.results import Outcome
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically
@@ -71,7 +72,10 @@ def write_files(cohort: Cohort) -> Overview:
         if held:  # the figures stay, so that the next run still says whose marks moved
             Ledger(files=sorted(names.union(before.files)), figures=before.figures).write(folder)
             raise held_open([folder / name for name in held])
-        figures = {each.student.id: Figures.of(each) for each in overview.standings}
+        # The site may write while a run is grading, and that run has yet to say who moved.
+        figures = {id: old for id, old in before.figures.items() if id in cohort.students}
+        graded = (each for each in overview.standings if each.status != Outcome.UNGRADED)
+        figures |= {each.student.id: Figures.of(each) for each in graded}
         ledger = Ledger(files=sorted(names), figures=figures, last_action=last_action)
         ledger.generation = cohort.snapshot.generation
         ledger.write(folder)

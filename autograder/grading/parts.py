@@ -42,7 +42,8 @@ class Parts:
         return tuple(
             part
             for part in parts
-            if {part, part.partition(".")[2]} & used or part.partition(".")[0] in whole_classes
+            for owner, _, method in [part.partition(".")]
+            if {part, method, f".{method}"} & used or owner in whole_classes
         )
 
     def from_reference(self, parts: tuple[str, ...], other_types: bool) -> StandIns:

@@ -127,13 +127,13 @@ class Needs:
                     for owner, attribute in names.attributes
                     if attribute in (self.setters if owner in self.imported else self.functions)
                 )
-        return needed, {name for name in seen if all(map(str.isidentifier, name.split(".")))}
+        return needed, {name for name in seen if name.rpartition(".")[2].isidentifier()}
 
 
 def functions_used(sources: Iterable[str], function: str) -> set[str]:
     """The functions that `function` may reach, itself aside. It errs towards too many.
 
-    Other global names are among them, as a function may be missing, or be made by an assignment.
+    Other global names and attributes, such as ".fit", are among them, as a function may be missing.
     A method reaches other methods one by one, and anything else a whole class.
     """
     sources = tuple(sources)

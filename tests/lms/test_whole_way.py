@@ -11,6 +11,7 @@ from tests.lms.importers import Canvas, Moodle
 from tests.lms.support import unzipped
 from tests.lms.test_canvas import EXPORT
 from tests.lms.test_moodle import PEOPLE, worksheet
+from tests.site.support import Server, send
 
 HIDDEN_INPUT = "gattacagcg"
 
@@ -181,6 +182,8 @@ def test_a_submission_in_the_hour_that_the_clocks_repeat(gc, tmp_path):
 
 def test_blackboards_file_is_not_taken_for_a_sheet_and_an_edit_of_it_is_kept(gc, tmp_path):
     out = grade(gc, tmp_path, work("GC_7_attempt_2027-03-04-21-11-00_"), "id\n7", marked("7"))
+    with Server(out) as server:
+        assert send(server.link, "blackboard_upload.xls").status == 200
     edited = (path := out / "blackboard_upload.xls").read_text("utf-16").replace("\t8", "\t9")
     path.write_text(edited, "utf-16")
     run_class(Options("gc", None, out)).cohort.close()

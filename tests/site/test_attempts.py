@@ -3,6 +3,9 @@
 import html
 import re
 
+from autograder.classroom.batch.grading import Batch
+from autograder.classroom.model.cohort import Cohort
+from autograder.classroom.outputs import write_outputs
 from tests.classroom.support import gradebook
 from tests.site.support import CAPITALS, RIGHT, Server, grade, send, upload
 from tests.support import autograder
@@ -21,6 +24,19 @@ def press(link, page, label, **typed):
 
 def score(link):
     return re.search(r"So far: (\d+)", send(link, "reports/a.html").text)[1]
+
+
+def test_a_run_says_who_moved_though_the_site_wrote_meanwhile(tmp_path, monkeypatch):
+    out, grade_them = grade(tmp_path, {"a": upload(CAPITALS, "Old.")}), Batch.grade
+
+    def write_first(batch):
+        with Cohort(out) as cohort:
+            write_outputs(cohort)
+        grade_them(batch)
+
+    monkeypatch.setattr(Batch, "grade", write_first)
+    with Cohort(grade(tmp_path, {"a": upload(RIGHT, "Old.")})) as cohort:
+        assert [move.change for move in cohort.snapshot.moves] == ["score 4 → 7; in gc_content"]
 
 
 def test_a_students_page_shows_and_settles_their_attempts(tmp_path):

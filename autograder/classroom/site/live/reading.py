@@ -33,7 +33,7 @@ routes = Blueprint("reading", __name__)
 @routes.get("/")
 @routes.get("/<path:path>")
 def page(path: str = CLASS_PAGE) -> str | Response:
-    if path.endswith((".csv", ".zip")):
+    if not path.endswith(".html"):
         return _download(path)
     progress = live.site.writer.progress
     overview = Overview(live.cohort, progress.uploads, progress.warnings)
