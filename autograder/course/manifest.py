@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -74,9 +75,30 @@ class Written(Strict):
     shows: list[str] = []
 
 
+def _spelt_out(pattern: Any) -> Any:
+    """As in a shell, `v{0,1}{W,S}` stands for v0W, v0S, v1W and v1S. A list is left as it is."""
+    if not isinstance(pattern, str):
+        return pattern
+    if not re.fullmatch(r"([^{},]|\{[^{}]*\})+", pattern):
+        raise ValueError(f"in {pattern!r}, put each set of options in braces, as in v{{0,1}}")
+    options = (map(str.strip, piece.split(",")) for piece in re.split("[{}]", pattern))
+    return list(map("".join, product(*options)))
+
+
+def _by_key(answers: dict[str, "Answer"]) -> dict[str, "Answer"]:
+    spelt = [(key, answer) for keys, answer in answers.items() for key in _spelt_out(keys)]
+    require_distinct([key for key, _ in spelt], "two answers have the key")
+    return dict(spelt)
+
+
+def require_distinct(names: list[str], complaint: str) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"{complaint} {repeated[0]}")
+
+
 class Answer(Strict):
     ask: str
-    choices: list[str] = []
+    choices: Annotated[list[str], BeforeValidator(_spelt_out)] = []
     symbols: dict[str, tuple[float, float]] = {}  # of a formula, each with its least and most
     whole: list[str] = []  # the symbols that are whole numbers
     variables: list[str] = []  # of a formula in their probabilities, such as P(a) P(b | a)
@@ -141,7 +163,7 @@ class Manifest(Strict):
     makes: list[str] = []  # the scripts' other files, such as figures: none is a write-up
     flag: bool = False  # whether FLAG.txt is asked for
     data: Data = Data()
-    answers: dict[str, Answer] = {}
+    answers: Annotated[dict[str, Answer], AfterValidator(_by_key)] = {}
     written: list[Written] = []
     limits: Limits = Limits()
     # Other points for a function, for output files or for such as "Answer 1a". 0 drops it.
@@ -170,9 +192,7 @@ class Manifest(Strict):
                 raise ValueError(f"steps_to needs {goal} to build on {step}, under [builds_on]")
         if taken := [file for file in self.modules if file[:-3] in sys.stdlib_module_names]:
             raise ValueError(f"{taken[0]} is the name of a module of Python's own. Rename it")
-        ids = [item.id for item in self.written]
-        if repeated := [each for each in ids if ids.count(each) > 1]:
-            raise ValueError(f"two written questions have the id {repeated[0]}")
+        require_distinct([item.id for item in self.written], "two written questions have the id")
         names = [*self.module_of, *self.answers, *self.outputs, *self.makes]
         for item in self.written:
             for pattern in item.shows:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.course.manifest import Strict
+from autograder.course.manifest import Strict, require_distinct
 from autograder.errors import BrokenAssignment
 from autograder.loading.functions import functions_in
 from autograder.result import Cause
@@ -39,11 +39,19 @@ class TypicalSlip(Mistake):
 class Mistakes(Strict):
     mistake: tuple[Mistake, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_headings(cls, file: dict[str, Any]) -> dict[str, Any]:
+        """Lists each `[TARGET.NAME]`. It does so in place, so that an error can give the name."""
+        for target, own in list(file.items()):
+            if isinstance(own, dict) and all(isinstance(each, dict) for each in own.values()):
+                headed = [own[name] | {"name": name, "target": target} for name in file.pop(target)]
+                file["mistake"] = [*file.get("mistake", []), *headed]
+        return file
+
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        names = [mistake.name for mistake in self.mistake]
-        if repeated := sorted(name for name in names if names.count(name) > 1):
-            raise ValueError(f"two mistakes are named {repeated[0]}")
+        require_distinct([mistake.name for mistake in self.mistake], "two mistakes are named")
         return self
 
 

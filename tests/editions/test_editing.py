@@ -251,7 +251,7 @@ def test_a_dropped_function_comes_with_its_helper_and_a_mention_gets_a_note(edit
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ('target = "entropy"', 'target = "entropy_of"'),
+        ("[entropy.", "[entropy_of."),
         ("answers.p1a_subset", "answers.p1a_sets"),
         ("<< 14 * useful >>", "<< 14 * usefull >>"),
     ],

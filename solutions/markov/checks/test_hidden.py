@@ -3,6 +3,7 @@
 import re
 from itertools import product
 
+import pytest
 from public_analysis import read_analysis, require_two_analyses
 from public_genome import as_sequences, handout_hmm, judge_draws
 from public_printed import judge_table
@@ -111,51 +112,27 @@ def test_next_character_rare(student, chance):
 
 
 @check("answers.toml", points=0.75, problem=3)
-def test_3a_from_w(student):
-    """3a, the paths that start in W."""
-    student.answers_are_right(*(f"p3a_W{''.join(rest)}" for rest in product("WS", repeat=3)))
-
-
-@check("answers.toml", points=0.75, problem=3)
-def test_3a_from_s(student):
-    """3a, the paths that start in S."""
-    student.answers_are_right(*(f"p3a_S{''.join(rest)}" for rest in product("WS", repeat=3)))
+@pytest.mark.parametrize("first", "WS")
+def test_3a(student, first):
+    """3a, the paths that start in {first}."""
+    student.answers_are_right(*(f"p3a_{first}{''.join(rest)}" for rest in product("WS", repeat=3)))
 
 
 @check("answers.toml", points=0.5, problem=3)
-def test_3b_joint(student):
-    """3b, the joint probability."""
-    student.answers_are_right("p3b_joint")
-
-
-@check("answers.toml", points=0.5, problem=3)
-def test_3b_same(student):
-    """3b, joint and conditional."""
-    student.answers_are_right("p3b_same")
-
-
-@check("answers.toml", points=0.5, problem=3)
-def test_3c(student):
-    """3c, the likelier of two paths."""
-    student.answers_are_right("p3c_likelier")
-
-
-@check("answers.toml", points=0.5, problem=3)
-def test_3d(student):
-    """3d, the likeliest path."""
-    student.answers_are_right("p3d_likeliest")
-
-
-@check("answers.toml", points=0.5, problem=3)
-def test_3e_w(student):
-    """3e, the mean stay in W."""
-    student.answers_are_right("p3e_stay_W")
-
-
-@check("answers.toml", points=0.5, problem=3)
-def test_3e_s(student):
-    """3e, the mean stay in S."""
-    student.answers_are_right("p3e_stay_S")
+@pytest.mark.parametrize(
+    ("key", "title"),
+    [
+        ("p3b_joint", "3b, the joint probability"),
+        ("p3b_same", "3b, joint and conditional"),
+        ("p3c_likelier", "3c, the likelier of two paths"),
+        ("p3d_likeliest", "3d, the likeliest path"),
+        ("p3e_stay_W", "3e, the mean stay in W"),
+        ("p3e_stay_S", "3e, the mean stay in S"),
+    ],
+)
+def test_3b_to_3e(student, key, title):
+    """{title}."""
+    student.answers_are_right(key)
 
 
 @check("generate_HMM_sequence", points=1, problem=3)

@@ -1,5 +1,7 @@
 """Problems 1 and 2, on other inputs than the handout's."""
 
+import pytest
+
 from autograder.checks import check
 
 DISEASES = [(0.3, 0.8, 0.6), (0.04, 0.85, 0.93), (0.0005, 0.99, 0.9), (0.55, 0.92, 0.37)]
@@ -55,15 +57,10 @@ def test_priors(student):
 
 
 @check("answers.toml", points=1, problem=2)
-def test_given_ill(student):
-    """2.1, the results for someone who is ill."""
-    student.answers_are_right("p2_1_positive_given_ill", "p2_1_negative_given_ill")
-
-
-@check("answers.toml", points=1, problem=2)
-def test_given_healthy(student):
-    """2.1, the results for someone who is healthy."""
-    student.answers_are_right("p2_1_positive_given_healthy", "p2_1_negative_given_healthy")
+@pytest.mark.parametrize("state", ["ill", "healthy"])
+def test_results(student, state):
+    """2.1, the results for someone who is {state}."""
+    student.answers_are_right(f"p2_1_positive_given_{state}", f"p2_1_negative_given_{state}")
 
 
 @check("posterior", points=1.5, problem=2)
