@@ -37,7 +37,7 @@ def test_the_stubs_are_up_to_date(grader_of, name):
 def test_there_are_enough_mistakes_and_other_solutions(grader_of, name):
     assignment = grader_of(name).assignment
     assert len(assignment.solution.mistakes) >= (10 if name == "decoding" else 20)
-    assert len(list(assignment.source.glob("correct/*/"))) >= (2 if name == "decoding" else 3)
+    assert len(list(assignment.source.glob("correct/*/"))) >= 3
 
 
 def breaking(part):
@@ -49,8 +49,7 @@ def breaking(part):
 def test_a_beginners_broken_parts_cost_only_themselves(grader_of, name, depth):
     """Its functions pass lists to each other, where the reference's pass arrays."""
     grader = grader_of(name)
-    beginner = "plain_lists" if name == "decoding" else "from_handout"
-    manifest, folder = grader.assignment.manifest, grader.assignment.source / "correct" / beginner
+    manifest, folder = grader.assignment.manifest, grader.assignment.source / "correct/from_handout"
     parts = {part for parts in manifest.builds_on.values() for part in parts}
     broken = parts if depth == "all" else parts - set(manifest.builds_on)
     files = {file: (folder / file).read_bytes() for file in manifest.modules}

@@ -252,6 +252,10 @@ class Manifest(Strict):
         """The file of each graded function, class and variable. A class stands for its methods."""
         return {name.partition(".")[0]: file for name, file in self.module_of.items()}
 
+    @property
+    def classes(self) -> set[str]:
+        return self.defined_in.keys() - self.module_of.keys()
+
     def defined_by(self, module: str) -> list[str]:
         return [name for name, file in self.defined_in.items() if file == module]
 

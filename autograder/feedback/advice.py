@@ -20,10 +20,12 @@ EXCEPTIONS = {
     "is right and is met for the first time, it needs an entry before it is read or added to.",
     r"indices must be integers or slices, not tuple": "`x[i, j]` works on a numpy array only. A "
     "list of lists takes `x[i][j]`.",
+    r"indices must be integers.*not '?str": "An index has to be a whole number, and this is a "
+    "string. `for x in items` gives the items, not their places.",
     r"indices must be integers|only integers, slices|arrays used as indices|"
     r"cannot be interpreted as an integer": "A whole number is needed there, as an index or a "
-    "count, and this is something else. `/` always gives a float, and `for x in items` gives "
-    "the items, not their places.",
+    "count, and this is something else. `/` always gives a float, and so does an array from "
+    "`np.zeros` without `dtype=int`. `for x in items` gives the items, not their places.",
     r"boolean index did not match": "A mask of True and False must be as long as the axis that it "
     "selects from. Is it applied to the right axis, and the right array?",
     r"too many indices|invalid index to scalar|^AxisError": "The array has fewer dimensions than "
@@ -83,8 +85,8 @@ EXCEPTIONS = {
     "a function, for a collection. A loop over a count needs `range`.",
     r"values to unpack|cannot unpack": "The names before `=` or `in` must be as many as the "
     "values. A loop over a dict gives only its keys; `.items()` gives pairs.",
-    r"positional argument": "The function is called with another number of arguments than its "
-    "`def` has. Keep the stub's parameters as they are.",
+    r"positional argument": "A function is called with another number of arguments than it "
+    "takes. If it is one of the stub's, keep its parameters as they were.",
     r"^UnboundLocalError": "The variable has no value yet. It is set only in a branch or a loop "
     "that did not run for this input, or further down.",
     r"^NameError": "Python does not know that name here. Check its spelling, and that it is "
@@ -100,6 +102,17 @@ EXCEPTIONS = {
     r"Singular matrix": "The matrix has no inverse. Compare it with the one in the formula.",
 }
 
+# These go first in a method. {0} is its class.
+IN_A_METHOD = {
+    r"^NameError": "Python does not know that name here. Check its spelling. An attribute or a "
+    "method of the object needs `self.` before it.",
+    r"'{0}' object has no attribute": "The object has nothing of that name. An attribute is made "
+    "by `self.name = …`, and a method by a `def` that is indented in the class. Check the spelling.",
+    r"{0}\.\w+\(\) (takes|missing) \d+ (required )?positional": "Python passes `self` by itself: a "
+    "method's `def` has it first, and a call such as `self.f(x)` leaves it out.",
+    r"{0}\(\) takes no arguments": "The class has no `__init__`. That name has two underscores on "
+    "each side, and its `def` is indented in the class.",
+}
 CAUSES: dict[Cause | None, str] = {
     Cause.NO_VALUE: RETURNS_NONE,
     Cause.AXES_EXCHANGED: "Your axes are exchanged. `plot` and `scatter` take x first.",
@@ -118,14 +131,15 @@ def in_general(evidence: Evidence, seen: Sequence[Observation], parameters: Sequ
     if (worst := evidence.worst) is None:
         return ""
     if failure := worst.reply.failure:
-        return "" if failure.fatal else _about_exception(failure, seen, parameters)
+        owner = evidence.check.target.rpartition(".")[0]
+        return "" if failure.fatal else _about_exception(failure, seen, parameters, owner)
     if worst.case and worst.reply.value is None and worst.case.expected is not None:
         return RETURNS_NONE
     return CAUSES.get(evidence.cause, "")
 
 
 def _about_exception(
-    failure: Failure, seen: Sequence[Observation], parameters: Sequence[str]
+    failure: Failure, seen: Sequence[Observation], parameters: Sequence[str], owner: str
 ) -> str:
     given = {id(each): each.call.given_to(each.expectation.function) for each in seen}
     for place, name in enumerate(parameters):
@@ -140,7 +154,9 @@ def _about_exception(
                 f"no loop over it makes a pass. What should it return in that case?"
             )
     text = f"{failure.kind}: {failure.text[:400]}"
-    return next((hint for pattern, hint in EXCEPTIONS.items() if re.search(pattern, text)), "")
+    hints = [(pattern.format(owner), hint) for pattern, hint in IN_A_METHOD.items() if owner]
+    hints += EXCEPTIONS.items()
+    return next((hint for pattern, hint in hints if re.search(pattern, text)), "")
 
 
 def _is_empty(value: object) -> bool:

@@ -56,11 +56,18 @@ class StudentCode:
     @cached_property
     def defect(self) -> str:
         """What has to be mended, whatever else the values may look like."""
-        return self._first([_ends_in_first_pass])
+        return self._first([_ends_in_first_pass, _returns_for_yield, _writes_to_shared_rows])
 
     @cached_property
     def fact(self) -> str:
-        return self._first(FINDERS)
+        return self._first([*FINDERS, self._attribute_is_unused])
+
+    def _attribute_is_unused(self, function: ast.FunctionDef) -> Facts:
+        """A constructor may well keep something for a method that is still to be written."""
+        for each in every(function, ast.Attribute) if "__" not in function.name else ():
+            is_set = isinstance(each.ctx, ast.Store) and ast.unparse(each.value) == "self"
+            if is_set and len(re.findall(rf"\.{each.attr}\b", decode(self.source))) == 1:
+                yield each, f"`self.{each.attr}` is set, and used nowhere. Check its spelling."
 
     def _first(self, finders: Sequence[Callable[[ast.FunctionDef], Facts]]) -> str:
         with contextlib.suppress(StopIteration, RecursionError):
@@ -80,6 +87,22 @@ def _ends_in_first_pass(function: ast.FunctionDef) -> Facts:
             word = "return" if every(loop.body[-1], ast.Return) else "break"
             fact = f"the loop never gets past its first pass, because `{word}` is inside it."
             yield loop, f"{fact} Check the indentation."
+
+
+def _returns_for_yield(function: ast.FunctionDef) -> Facts:
+    if every(function, ast.Yield | ast.YieldFrom) and len(every(function, ast.FunctionDef)) == 1:
+        for line in (each for each in every(function, ast.Return) if each.value):
+            yield line, "`return` ends the generator, and hands over nothing. That takes `yield`."
+
+
+def _writes_to_shared_rows(function: ast.FunctionDef) -> Facts:
+    for line in every(function, ast.Assign):
+        match line:
+            case ast.Assign([table], ast.BinOp(ast.List([row]), ast.Mult())):
+                cell = rf"(?m)^ +{re.escape(ast.unparse(table))}\[.*\]\[.*\] .?= "
+                is_mutable = isinstance(row, ast.List | ast.Dict | ast.BinOp)
+                if is_mutable and re.search(cell, ast.unparse(function)):
+                    yield line, "`*` makes no copy of the list or dict, so all change together."
 
 
 def _only_last_pass_counts(function: ast.FunctionDef) -> Facts:

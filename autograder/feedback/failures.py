@@ -44,7 +44,8 @@ def _cause(failure: Failure, manifest: Manifest) -> str:
     elif kind == "OSError" and "File too large" in text:
         kind = "scratch"
     return {
-        "time": f"It ran past the time limit of {text} seconds. Is there a loop that never ends?",
+        "time": f"It ran past the time limit of {text} seconds. Is there a loop that never ends, "
+        "or one that repeats slow work?",
         "time again": f"It ran past the time limit of {text} seconds in an "
         "earlier call, so this call had a tenth of that, and it did not finish.",
         "total time": f"The submission used up its total time limit of {limits.total_seconds:g} "

@@ -27,6 +27,15 @@ class Traced(BaseModel, defer_build=True):
     changed_argument: int = 0
 
 
+def stepped_over(function: str, work: Work) -> list[str]:
+    """The other graded functions, and those that came finished and have not been changed."""
+    stub = work.assignment.blanks.get(work.module_of(function), b"")
+    given, own = (functions_in(decode(each)) for each in (stub, work.source_of(function)))
+    dumps = {ast.dump(each.tree) for each in given.values() if each.tree}
+    unchanged = (name for name, each in own.items() if each.tree and ast.dump(each.tree) in dumps)
+    return sorted({*work.assignment.manifest.module_of, *unchanged} - {function})
+
+
 def changed_argument(evidence: Evidence, work: Work) -> int:
     """The place, from 1, of an argument that the check's first case changes; or 0."""
     return _traced(evidence.observations[0], evidence, work).changed_argument

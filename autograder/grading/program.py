@@ -89,7 +89,7 @@ class Program:
         action: str = "call",
         handle: Handle | None = None,
         seed: int | None = None,
-        trace: str | None = None,
+        trace: list[str] | None = None,
         **options: Any,
     ) -> Reply:
         """Each step has a time limit of its own. The `action` and `options` are for the last.

@@ -12,6 +12,7 @@ from autograder.evidence.observations import Evidence, Expectation, Observation
 from autograder.evidence.recognition import MistakenValues
 from autograder.feedback.explaining import Words, explain
 from autograder.feedback.messages import Work, failure_key
+from autograder.feedback.traces import stepped_over
 from autograder.grading.judging import Judging
 from autograder.grading.program import Program
 from autograder.grading.scoring import Score, scores
@@ -52,7 +53,8 @@ class Reruns:
     ) -> Observation:
         program, target = self.program_for(evidence, FEEDBACK_SECONDS), evidence.check.target
         stand_ins = self.runs[evidence.check.name].stand_ins
-        reply = program.call(target, call, stand_ins, trace=target if trace else None)
+        skipped = stepped_over(target, self.work) if trace else None
+        reply = program.call(target, call, stand_ins, trace=skipped)
         return expectation.judge(call, reply)
 
     def picture(self, evidence: Evidence) -> list[str]:

@@ -30,8 +30,11 @@ def open_assignment(kit: Path) -> Assignment:
     return Assignment(course, course.names[0])
 
 
-def open_work(kit: Path, assignment: Assignment) -> Submission:
-    submission = open_submission(assignment, gather(kit, assignment))
+def open_work(kit: Path, assignment: Assignment, in_cells: bool = False) -> Submission:
+    files = gather(kit, assignment)
+    for name in () if in_cells else files.keys() & {*assignment.manifest.modules, ANSWERS_FILE}:
+        files[name] = files[name].replace(b"# ==== From ", b"# ")  # so that lines go by the file
+    submission = open_submission(assignment, files)
     submission.notes += [Note(text=text) for text in changed_data(kit, assignment)]
     return submission
 
@@ -48,11 +51,11 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config.add_cleanup(config.stash[plugin.JUDGING].close)
 
 
-def check(grader: Grader, kit: Path, names: Sequence[str] = ()) -> Result:
+def check(grader: Grader, kit: Path, names: Sequence[str] = (), in_cells: bool = False) -> Result:
     """With `names`, the result has only those functions or files."""
     assignment = grader.assignment
     targets = targets_named(names, assignment.manifest, ("run", "pack"))
-    submission = open_work(kit, assignment)
+    submission = open_work(kit, assignment, in_cells)
     # Their parts are checked too, so that they get the verdicts of a whole run.
     parts = [part for target in targets for part in assignment.manifest.parts_of(target)]
     result = grader.grade(submission, [*targets, *parts] or None)

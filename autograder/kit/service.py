@@ -37,7 +37,8 @@ class Requests:
     def stored(self, header: str) -> StoredCell:
         slots = slots_of(self.manifest)
         if (header := " ".join(header.split())) not in slots:
-            raise Refused(f"The kit has no cell {header}. It has: {', '.join(slots)}.")
+            advice = " A method goes in the cell of its class." * bool(self.manifest.classes)
+            raise Refused(f"The kit has no cell {header}. It has: {', '.join(slots)}.{advice}")
         return StoredCell(KIT, self.assignment, slots[header])
 
     def store(self, header: str, body: str, cell_id: str) -> Outputs:
@@ -51,7 +52,9 @@ class Requests:
             advice = " Write in this cell, on a line with no > before it." * (not cell.current)
             yield {"text/plain": f"Nothing is written here yet.{advice}"}
             return
-        yield {"text/plain": f"Stored in {cell.slot.file}."}
+        advice = " Make your objects again: those from before keep the old methods."
+        is_class = cell.slot.name in self.manifest.classes
+        yield {"text/plain": f"Stored in {cell.slot.file}.{advice * is_class}"}
         readings = read_answers(f"\n{cell.current}" * bool(cell.slot.keys), self.manifest.answers)
         for key, each in readings.items():
             read = {"text/plain": f"{key} is read as {each.shown}"}
@@ -70,7 +73,7 @@ class Requests:
 
     def check(self, line: str, in_kernel: list[str]) -> Outputs:
         names = re.findall(r"[^\s,()'\"]+", line.partition("#")[0])
-        result = checking.check(self.grader, KIT, names)
+        result = checking.check(self.grader, KIT, names, in_cells=True)
         for row in (row for row in result.rows if row.target in self.manifest.module_of):
             self.speak_of_cells(row, in_kernel)
         return show_checks(result, bool(names))

@@ -13,6 +13,7 @@ from autograder.files import write_atomically
 from autograder.kit.environment import HISTORY
 from autograder.loading.functions import functions_in, statements_in
 from autograder.loading.needs import DEFINITIONS, IMPORTS, Needs, names_in
+from autograder.submission.naming import listed
 from autograder.submission.notebooks import COPIES, UnreadableNotebook, read_cells
 from autograder.submission.reading import Files
 from autograder.submission.slots import Slot, slots_of
@@ -52,6 +53,9 @@ class StoredCell:
         if cause := self._reason_to_keep(new, may_go_back, cell_id):
             number = self.number_of(new)
             offer = f"\nTo store this cell in its place, run `%restore {self.label} {number}`."
+            methods = functions_in(self.current).keys() & self.assignment.manifest.module_of.keys()
+            if self.slot.name in defined and (lost := sorted(methods - defined)):
+                offer = f"\nThis cell lacks {listed(lost)}. The whole class goes in one cell."
             kept = f"Your stored work was kept, as {cause}. `%restore {self.label}` shows it."
             raise Refused(kept + offer * (number > 0))
         if new != self.current:

@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 from autograder.course.assignment import Assignment
 from autograder.course.modules import Modules
 from autograder.course.student_files import handout_of
+from autograder.grading.grader import Grader
+from autograder.reports.wording import feedback, to_fix
+from autograder.submission.locating import locate
 from tests.support import COURSE, ROOT, autograder, lost, said
 
 SOURCE = ROOT / "solutions/decoding"
@@ -57,7 +60,9 @@ def test_the_set_is_short():
     assert (DECODING.manifest.points, DECODING.manifest.autograded_points) == (100, 80)
 
 
-@pytest.mark.parametrize("folder", [".", "correct/plain_lists", "correct/scaled_arrays"])
+@pytest.mark.parametrize(
+    "folder", [".", *(f"correct/{each.name}" for each in sorted(SOURCE.glob("correct/*")))]
+)
 @given(models())
 def test_each_solution_agrees_with_hmmlearn(folder, case):
     model, sequence = case
@@ -89,7 +94,7 @@ def test_each_solution_agrees_with_hmmlearn(folder, case):
         ("forward", "[j] + ln(self.transition[j][k]", "[j] + ln(self.transition[k][j]", 0.5, "way"),
         ("backward", "[[0] * K]\n", "[[1] * K]\n", 0.5, "too high by exactly 1"),
         ("viterbi", "list(path), score", "list(path[::-1]), score", 0.4, 'path is "WSS"'),
-        ("viterbi", "max(ways)", "max([(0, best[0][1]), *ways])", 0, "the path is"),
+        ("viterbi", "max(ways)", "max([(0, best[0][1]), *ways])", 0, "result[1] is"),
         ("__init__", "not math.isclose(sum(row), 1)", "sum(row) != 1", 0.5, "rounding"),
         ("__init__", "self.transition = moves", "transition = moves", 0.5, "never used"),
         ("update", "        self.initial = gamma[0]\n", "", 0.5, "hmm.initial"),
@@ -118,6 +123,31 @@ def test_a_step_may_be_left_out_if_nothing_needs_it(grade_changed, folder, old, 
     source = re.sub(old, new, (SOURCE / "correct" / folder / "hmm.py").read_text("utf-8"))
     result = grade_changed("decoding", replace={"hmm.py": source.encode()})
     assert lost(result) == {f"HMM.{name}" for name in loses.split()}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("= self.forward(sequence)", "= forward(sequence)", "needs `self.` before it"),
+        ("= self.forward(sequence)", "= self.forward(self, sequence)", "passes `self` by itself"),
+        ("self.initial = initial", "initial = initial", "made by `self.name = …`"),
+        ("def __init__", "def _init_", "two underscores"),
+        ("self.transition = A", "self.transitions = A", "`self.transitions` is set, and used"),
+        ("v = np.zeros((n, K))", "v = [[0] * K] * n", "Hint: In hmm.py"),
+        (", dtype=int)", ")", "without `dtype=int`"),
+        ("yield (start, len", "return (start, len", "`return` ends the generator"),
+        ("yield (name", "return (name", "first record"),
+        ("np.logaddexp.reduce(ways) +", "max(ways) +", "best way"),
+        ("v[t - 1][j] + log", "v[t - 1][j] * log", "result[1] is"),
+    ],
+)
+def test_what_a_beginner_is_told_in_a_kit(launcher, old, new, words):
+    source = (SOURCE / "correct/from_handout/hmm.py").read_text("utf-8").replace(old, new)
+    result = Grader(launcher, DECODING, public=True).grade(
+        locate(DECODING, {"hmm.py": source.encode()})
+    )
+    told = feedback(to_fix(result.rows)[0])
+    assert words in told and "errstate" not in told and "columns" not in told
 
 
 def test_known_answers(genome):

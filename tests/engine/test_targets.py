@@ -11,6 +11,7 @@ from autograder.classroom.batch.record import make_record
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.course.manifest import Manifest
+from autograder.errors import Refused
 from autograder.evidence.observations import Raised
 from autograder.evidence.reference import ReferenceValues
 from autograder.files import write_tree
@@ -239,6 +240,16 @@ def test_a_decision_is_about_a_method_and_what_it_uses(graded, profiles, old, ne
 
     before, after = digests(SOURCE), digests(SOURCE.replace(old, new))
     assert {name for name in before if before[name] != after[name]} == changed
+
+
+def test_a_second_cell_of_a_class_is_not_offered_in_its_place(profiles, tmp_path):
+    def store(body, cell_id):
+        slot = slots_of(profiles.manifest)["%%code Profile"]
+        StoredCell(tmp_path, profiles, slot).store(body, False, cell_id)
+
+    store(SOURCE[SOURCE.index("class Profile") :], "first")
+    with pytest.raises(Refused, match=r"lacks Profile.__init__ and Profile.share. The whole class"):
+        store("class Profile:\n    def fit(self, sequence):\n        pass", "second")
 
 
 def test_a_class_is_written_in_one_cell_of_the_notebook(graded, profiles, tmp_path):

@@ -3,7 +3,7 @@
 import reprlib
 import sys
 from collections.abc import Callable, Collection
-from inspect import CO_GENERATOR
+from dis import opname
 from types import FrameType
 from typing import Any
 
@@ -70,9 +70,8 @@ class Tracer:
                 if event == "line":
                     self.steps.append((frame.f_lineno, changed := {}))
                 elif event == "return" and not is_raising:
-                    changed["yields" if code.co_flags & CO_GENERATOR else "returns"] = (
-                        f" {self.brief(value)}"
-                    )
+                    has_ended = opname[code.co_code[frame.f_lasti]].startswith("RETURN")
+                    changed["returns" if has_ended else "yields"] = f" {self.brief(value)}"
                 is_raising = event == "exception"
             self.lines.append(frame.f_lineno)
             if len(self.lines) > MAX_LINES:

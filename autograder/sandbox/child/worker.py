@@ -158,11 +158,11 @@ class Worker:
         arguments: bytes | None,
         attribute: str = "",
         times: int | None = None,
-        trace: str | None = None,
+        trace: list[str] | None = None,
         hold: bool = False,
         limit: int | None = None,
     ) -> Any:
-        """With no `arguments` it only reads. `trace` names the graded function to be followed.
+        """With no `arguments` it only reads. A `trace` steps over the functions that it names.
 
         What is to be used again is held here, and the grader gets a handle.
         """
@@ -173,8 +173,8 @@ class Worker:
             return self.held(value) if hold else items_of(value, limit, wire.MAX_ITEMS + 1)
 
         values = self.unpack(arguments) if arguments else []
-        if trace:
-            self.tracer = Tracer(str(self.module.__file__), self.loader.graded.keys() - {trace})
+        if trace is not None:
+            self.tracer = Tracer(str(self.module.__file__), trace)
             return self.tracer.call(run, values)
         return run(*values) if times is None else [run(*values) for _ in range(times)]
 
