@@ -107,7 +107,7 @@ IN_A_METHOD = {
     r"^NameError": "Python does not know that name here. Check its spelling. An attribute or a "
     "method of the object needs `self.` before it.",
     r"'{0}' object has no attribute": "The object has nothing of that name. An attribute is made "
-    "by `self.name = …`, and a method by a `def` that is indented in the class. Check the spelling.",
+    "by `self.name = …`, and a method by a `def` that is indented in the class. Is it misspelt?",
     r"{0}\.\w+\(\) (takes|missing) \d+ (required )?positional": "Python passes `self` by itself: a "
     "method's `def` has it first, and a call such as `self.f(x)` leaves it out.",
     r"{0}\(\) takes no arguments": "The class has no `__init__`. That name has two underscores on "

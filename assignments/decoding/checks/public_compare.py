@@ -19,8 +19,10 @@ def same_score(got, want):
 
 
 def same_path(got, want):
-    wrong = is_pair(got) and difference(joined(got[0]) or got[0], want[0], place="the path")
-    return wrong or same_score(got, want)
+    """The log probability comes first: while the table is wrong, the path tells nothing."""
+    if wrong := same_score(got, want):
+        return wrong + " Compare np.exp of your table for GCA with the figure in 1d." * is_pair(got)
+    return difference(joined(got[0]) or got[0], want[0], place="the path")
 
 
 def without_underflow(got, want, shape=(), at=()):
