@@ -69,7 +69,7 @@ def test_packages_depend_downwards_only():
 
 
 CLASSROOM = (  # the lowest first
-    "names dates sheets tree student database hand_edits",
+    "names dates sheets tree database",
     *("model", "settings"),
     *("lms", "writeups", "similarity", "batch", "marking"),
     "site",

@@ -2,12 +2,12 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 
 EXAMPLE = '"2027-03-04 23:59"'
 YEAR_FIRST = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?"
-    r" *([AP]M)? *(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?"
+    r" *([AP]M)? *(Z|[+-]\d\d(?::?\d\d)?)?"
 )
 WITH_MONTH_NAME = [
     f"{weekday}{date} {clock}"
@@ -20,13 +20,13 @@ WITH_MONTH_NAME = [
 def parse_time(text: str) -> datetime:
     """A date and time, with its zone if it gives one. Raises ValueError, with the remedy."""
     text = " ".join(text.upper().split())
-    if match := YEAR_FIRST.fullmatch(text):
+    if match := YEAR_FIRST.fullmatch(re.sub("(UTC|GMT)$", "Z", text)):
         year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
         if match[7] and 1 <= hour <= 12:
             hour = hour % 12 + 12 * (match[7] == "PM")
-        zone = match[8] and datetime.fromisoformat(f"2000-01-01T00:00{_offset(match[8])}").tzinfo
         with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second, tzinfo=zone or None)
+            zone = datetime.fromisoformat(f"2000-01-01T00:00{match[8] or ''}").tzinfo
+            return datetime(year, month, day, hour, minute, second, tzinfo=zone)
     for form in WITH_MONTH_NAME:
         with suppress(ValueError):
             return datetime.strptime(text.replace(",", ""), form)
@@ -37,26 +37,9 @@ def parse_time(text: str) -> datetime:
     raise ValueError(f"{text} is not a date and time that can be read. Write it like {EXAMPLE}")
 
 
-def _offset(zone: str) -> str:
-    return "Z" if zone.isalpha() else zone
-
-
 def lms_time(text: str) -> datetime | None:
     with suppress(ValueError):
         if re.fullmatch(r"\d{17}", text.strip()):  # older Sakai, in UTC
             return datetime.strptime(text.strip(), "%Y%m%d%H%M%S%f").replace(tzinfo=UTC)
         return parse_time(text) if ":" in text else None
     return None
-
-
-def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
-    """`zone` is for a time that has none of its own."""
-    if moment.tzinfo:
-        return moment
-    shown = f"{moment:%Y-%m-%d %H:%M}"
-    if zone is None:
-        raise ValueError(f'{shown} has no time zone. Add one, like time_zone = "Europe/Lisbon"')
-    first, second = (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
-    if first.utcoffset() != second.utcoffset():
-        raise ValueError(f"the clocks change at {shown}. Give its offset, like {shown} -05:00")
-    return first

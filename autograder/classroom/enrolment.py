@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import starmap
 
+from autograder.classroom.lms.roster import group_key
 from autograder.classroom.lms.system import Entrant, Intake
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.cohort import Register
 from autograder.classroom.model.decisions import Attempt, Decision, Delivery, KnownStudent
-from autograder.classroom.model.log import DecisionLog, Entry, Kind
+from autograder.classroom.model.log import DecisionLog, Entry
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.results import Outcome
-from autograder.classroom.names import Directory, could_be, letters, short_hash
-from autograder.classroom.student import Student
+from autograder.classroom.names import Directory, Student, could_be, letters, short_hash
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused
 from autograder.submission.locating import open_submission
@@ -32,10 +32,17 @@ PERSONAL: tuple[type[Decision], ...] = (
 Uploads = Mapping[str, list[Attempt]]  # by student, the latest first
 
 
-def read_uploads(intake: Intake, archive: Archive) -> Uploads:
+def read_uploads(intake: Intake, archive: Archive, register: Register) -> Uploads:
     """As yet without an ID. Their files are then in the archive."""
-    students = (each for each in intake.students if each.parts is not None)
-    return {each.id: list(_attempts(each, intake.assignment, archive))[::-1] for each in students}
+    uploads = {}
+    for each in (each for each in intake.students if each.parts is not None):
+        new, *earlier = list(_attempts(each, intake.assignment, archive))[::-1]
+        dated = {e.files for e in register.live_attempts(each.id) if e.submitted == new.submitted}
+        is_from_roster = each.hand_in and not each.hand_in.submitted
+        if is_from_roster and new.files and any(dated) and new.files not in dated:
+            new = new.but(submitted=None)  # the roster is older than these files
+        uploads[each.id] = [new, *earlier]
+    return uploads
 
 
 def _attempts(student: Entrant, assignment: Assignment, archive: Archive) -> Iterator[Attempt]:
@@ -96,6 +103,7 @@ class Enrolment:
             )
         decisions: list[Decision] = [delivery.but(number=number, uploads=ids, earlier=earlier)]
         decisions += attempts
+        teams = {team for student in students for team in _teams_of(student)}
         for student in students:
             decisions.append(self._known(student, delivery.lists != ""))
             for old in register.attempts(student.id):
@@ -105,7 +113,9 @@ class Enrolment:
                     notices.append(
                         f"{student.label} is no longer among those who share {old.team}'s upload."
                     )
-        if news := [each for each in decisions if each != self._in_log(each)]:
+                elif (team := group_key(old.team)) and team in teams and not is_theirs:
+                    decisions.append(old.but(has_left=team not in _teams_of(student)))
+        if news := [d for d in decisions if not (was := self.log.like(d)) or was.decision != d]:
             new = brought - register.owners.keys()
             what = f"Read download {number}, with {counted(len(new), 'new attempt')}"
             self.log.record(self.who, what, news)
@@ -169,7 +179,7 @@ class Enrolment:
     def _known(self, student: Entrant, has_lists: bool) -> KnownStudent:
         """What a download without a roster leaves out stays as it was."""
         blank = KnownStudent(student=student.id, full_name=student.id)
-        old = self._in_log(blank) or blank
+        old = entry.decision if (entry := self.log.like(blank)) else blank
         return blank.but(
             full_name=old.full_name if student.name == student.id else student.name,
             aliases=tuple(dict.fromkeys([*old.aliases, *student.aliases])),
@@ -177,10 +187,6 @@ class Enrolment:
             edition=student.edition if has_lists else student.edition or old.edition,
             flags=(*student.flags, *student.holds) if student.parts is None else (),
         )
-
-    def _in_log(self, decision: Kind) -> Kind | None:
-        entry = self.log.latest(type(decision), decision.student, *decision.name)
-        return entry.decision if entry else None
 
     def _entries(self, student: str) -> list[Entry[Decision]]:
         entries = (entry for kind in PERSONAL for entry in self.log.last_of_each(kind, student))
@@ -255,6 +261,11 @@ class Enrolment:
         listing = self.archive.listing(attempt.files) if attempt.files else {}
         rest = [digest for name, digest in listing.items() if not name.endswith(".py")]
         return " ".join(sorted(rest or listing.values()))
+
+
+def _teams_of(student: Entrant) -> set[str]:
+    """By the download, and by the lists."""
+    return {group_key(student.team), group_key(student.person.group if student.person else "")}
 
 
 def _are_alike(first: str, second: str) -> bool:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import Move
+from autograder.classroom.names import Student
 from autograder.classroom.sheets import Cell, number, render
-from autograder.classroom.student import Student
 from autograder.files import write_atomically
 
 GRADEBOOK = "gradebook.csv"
@@ -73,8 +73,8 @@ class Ledger(BaseModel):
         write_atomically(folder / LEDGER, self.model_dump_json())
 
 
-def find_moves(cohort: Cohort) -> list[Move]:
-    if not (before := Ledger.read(cohort.folder).figures):
+def find_moves(before: dict[str, Figures], cohort: Cohort) -> list[Move]:
+    if not before:
         return []
     changes = [(s.student, _change(before.get(s.student.id), s)) for s in cohort.standings()]
     gone = (id for id in before if id not in cohort.students)

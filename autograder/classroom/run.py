@@ -10,10 +10,10 @@ from autograder.classroom import settings
 from autograder.classroom.batch.grading import Batch, snapshot_of
 from autograder.classroom.database import Damaged, OlderFormat, disk_errors, locked
 from autograder.classroom.enrolment import Enrolment, read_uploads
-from autograder.classroom.gradebook import find_moves
+from autograder.classroom.gradebook import Ledger, find_moves
 from autograder.classroom.lms.intake import read_class
 from autograder.classroom.marking import publishing, same_answers
-from autograder.classroom.marking.mark_files import BACKUPS, SHEET, text_sheets
+from autograder.classroom.marking.mark_files import BACKUPS, SHEET, TEXT_KINDS, find_sheets
 from autograder.classroom.marking.policy_entries import Entries, record_policy
 from autograder.classroom.marking.rubrics import changed_rubrics, would_move_marks
 from autograder.classroom.marking.sheet_import import import_sheets
@@ -25,12 +25,11 @@ from autograder.classroom.model.decisions import Delivery, Setting
 from autograder.classroom.model.log import IF_LOST, LOG_FILE, RUN, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.policy import Policy
 from autograder.classroom.model.store import STATE_FILE, Store
-from autograder.classroom.names import digest
+from autograder.classroom.names import Student, digest
 from autograder.classroom.outputs import REPORTS, write_files
 from autograder.classroom.settings import FORGET, Options
 from autograder.classroom.similarity.comparing import compare_class
 from autograder.classroom.site.overview import Overview
-from autograder.classroom.student import Student
 from autograder.classroom.tree import open_tree
 from autograder.classroom.writeups.previews import Previews
 from autograder.errors import Refused
@@ -128,6 +127,7 @@ class ClassRun:
     def graded(self) -> Iterator[Cohort]:
         """Meanwhile nothing else writes to the folder. The class is closed only on an error."""
         options, store, assignment = self.options, self.store, self.assignment
+        before = Ledger.read(options.out).figures  # now, as an open site writes on during the run
         self._take_in()
         batch = Batch(options, assignment, self.log, store)
         if batch.fresh:  # with nothing to grade, no process starts
@@ -142,7 +142,7 @@ class ClassRun:
                         leftover.unlink()
                 self._decide(cohort)
                 outside = compare_class(assignment, cohort, options, batch.job.grader_digest)
-                snapshot.moves = find_moves(cohort)
+                snapshot.moves = find_moves(before, cohort)
                 store.save(snapshot)
                 store.keep_only([*batch.summaries, *outside])
                 yield cohort
@@ -178,7 +178,7 @@ class ClassRun:
                 root, assignment, options.roster, options.groups, options.column, enrolled
             )
             entries = self._checked(register, intake.students, intake.has_roster)
-            uploads = read_uploads(intake, archive)
+            uploads = read_uploads(intake, archive, register)
         delivery = Delivery(
             number=0,
             source=str(options.download.resolve()),
@@ -210,7 +210,7 @@ class ClassRun:
             if moment and (self.policy.due or self.policy.closes) and not is_plain:
                 self.policy.exact(moment, f"the time at which {students[id].label} handed in")
         if assignment.manifest.written:
-            text_sheets(self.options.out)
+            find_sheets(self.options.out, [], TEXT_KINDS)
         rubrics = finishing.as_marked(log, changed_rubrics(log, assignment))
         if log.setting("published") and not self.options.regrade:
             held = [each for each in rubrics if would_move_marks(log, each)]
@@ -232,5 +232,8 @@ class ClassRun:
         same_answers.recognise_documents_saved_again(cohort, Previews(cohort.folder / ATTACHMENTS))
         if self.options.regrade and publishing.can_be_regraded(cohort):
             publishing.accept_regrade(cohort, AUTHOR)
+        for each in cohort.standings() if cohort.published else ():
+            if each.regraded and each.would_move:  # so that accepting on the site writes no file
+                self.store.keep_for_good(each.regraded.key)
         if (count := len(cohort.register.downloads)) != last_seen:
             log.record(AUTHOR, "Graded the class", [Setting(option=LAST_SEEN, value=count)])

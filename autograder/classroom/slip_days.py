@@ -60,17 +60,19 @@ class Seat:
     def extension(self, days: int) -> Extension:
         """Of no days, it lifts the one that was given."""
         due, reason = self._deadline() + timedelta(days), counted(days, "slip day")
+        reason += " after an extension" if self._from_staff() else ""
         return Extension(student=self.id, due=due, reason=reason, origin="term", lifted=not days)
 
     def _with(self, days: int) -> Standing:
         return self.cohort.supposing([self.extension(days)], [self.id])[0]
 
+    def _from_staff(self) -> list[datetime]:
+        return [e.due for e in self.cohort.log.decided(Extension, self.id) if e.origin != "term"]
+
     def _deadline(self) -> datetime:
-        """With staff's extensions. It is in the class's zone, as days go by the clock."""
-        policy, extensions = self.cohort.policy, self.cohort.log.decided(Extension, self.id)
+        policy = self.cohort.policy
         assert policy.due
-        due = max((each.due for each in extensions if each.origin != "term"), default=policy.due)
-        return due.astimezone(policy.zone or policy.due.tzinfo)
+        return policy.on_clock(max(self._from_staff(), default=policy.due))
 
 
 def _is_as_good(standing: Standing, best: Standing) -> bool:

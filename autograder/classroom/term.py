@@ -20,13 +20,12 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
 from autograder.classroom.model.log import LOG_FILE
 from autograder.classroom.model.policy import Percent, read_rules
-from autograder.classroom.names import letters, loose, spellings
+from autograder.classroom.names import Student, letters, loose, spellings
 from autograder.classroom.outputs import REPORTS, route_of, write_outputs
 from autograder.classroom.run import open_class
 from autograder.classroom.sheets import Cell, render
 from autograder.classroom.site import pages
 from autograder.classroom.slip_days import Seat
-from autograder.classroom.student import Student
 from autograder.course.manifest import Strict
 from autograder.errors import Refused
 from autograder.files import write_atomically

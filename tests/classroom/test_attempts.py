@@ -7,6 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from autograder.classroom.batch import record
+from autograder.classroom.batch.grading import Batch
 from autograder.classroom.marking import publishing
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.log import Clash
@@ -85,7 +87,7 @@ def test_an_absent_students_zero_lapses_when_their_work_arrives(give, out, how, 
     elif how == "policy":
         assert total(give(policy=zero)) == 0
     cohort = give(work("ann/"), policy=None if how == "site" else zero)
-    assert total(cohort) is None and "when nothing had been handed in" in attention(cohort)
+    assert total(cohort) is None and "when no work counted" in attention(cohort)
     settle(cohort, keep)
     assert total(cohort) == total(give(work("ann/"))) == right
 
@@ -212,6 +214,86 @@ def test_someone_who_was_never_in_the_group_loses_its_upload(give, out):
     assert (total(cohort), cohort.standing("bo").status) == (10, "no upload")
 
 
+@pytest.mark.parametrize("download", [work("ann/"), work("cy/")])
+def test_a_groups_earlier_work_waits_for_one_who_has_left_it(give, out, download):
+    (out / "roster.csv").write_text("id\nann\nbo\ncy\n")
+    (out / "groups.csv").write_text(together := "id,group\nann,red\nbo,red\n")
+    give(work("ann/", PARTLY))
+    assert total(give(work("ann/")), "bo") == 10
+    (out / "groups.csv").write_text("id,group\nann,red\nbo,\n")
+    for _ in range(2):
+        cohort = give(download)
+        assert (total(cohort), total(cohort, "bo")) == (10, None)
+        assert "has left" in attention(cohort)
+    (out / "groups.csv").write_text(together)
+    assert total(give(download), "bo") == 10
+
+
+def test_a_group_has_its_uploaders_time_and_a_members_own_entry_wins(give, out):
+    (out / "roster.csv").write_text(f"id,submitted\nann,{DAY_LATE}\nbo,\n")
+    (out / "groups.csv").write_text("id,group\nann,red\nbo,red\n")
+    assert total(give(work("ann/"), RULES), "bo") == 9.5
+    entry = '[[override]]\nstudent = "{}"\nquestion = "{}"\npoints = {}\nreason = "So"\n'
+    cohort = give(policy=entry.format("red", "Q1b", 0) + entry.format("bo", "1B", 2))
+    assert (total(cohort), total(cohort, "bo")) == (7, 9)
+    with pytest.raises(Refused, match="two entries"):
+        give(policy=entry.format("bo", "Q1b", 0) + entry.format("bo", "1B", 2))
+
+
+def test_a_rosters_time_is_not_taken_for_files_that_came_later(give):
+    assert total(give(work("ann/", PARTLY), RULES, ON_TIME)) == 5
+    for _ in range(2):
+        cohort = give(work("ann/"))
+        assert total(cohort) is None and "No time is known" in attention(cohort)
+    cohort = give(work("ann/"), at=TEN_DAYS_LATE)
+    assert (total(cohort), len(ids(cohort))) == (5, 2)
+    assert cohort.standing("ann").lateness.days == 10
+
+
+def test_a_latecomer_with_two_versions_is_one_student(give):
+    give(work("ann/") | work("bo/"))
+    cohort = give({"ann.zip": zipped({"a/composition.py": RIGHT, "b/composition.py": PARTLY})})
+    assert (total(cohort), total(cohort, "bo")) == (None, 10) and cohort.standing("ann").holds
+
+
+def test_moves_are_from_before_the_run_though_the_site_writes_meanwhile(give, monkeypatch):
+    site, grade = give(work("ann/", PARTLY)), Batch.grade
+    write_outputs(site)
+    monkeypatch.setattr(Batch, "grade", lambda batch: (write_outputs(site), grade(batch)))
+    (move,) = give(work("ann/")).snapshot.moves
+    assert move.change == "score 1 → 6; total 5 → 10; in gc_content"
+
+
+def test_lifting_says_what_it_did_and_is_done_once(give):
+    cohort = give(work("ann/", PARTLY))
+    staff = Staff(cohort, "Bo")
+
+    def lift(action):
+        order = cohort.log.entries_of(action)[-1].order
+        what = staff.lift(order).what
+        with pytest.raises(Refused, match="no longer in force"):
+            staff.lift(order)
+        return what
+
+    credit = staff.credit(["ann"], "gc_content", 4, "Close")
+    assert lift(credit) == "Lifted the comment on gc_content of ann"
+    assert lift(staff.withdraw_attempt("ann", *ids(cohort))) == "Restored attempt 1 of ann"
+    assert (lift(staff.withdraw_download(1)), total(cohort)) == ("Restored download 1", 8)
+
+
+def test_decisions_outlast_a_grader_that_reads_the_same_code_anew(give, monkeypatch, course, out):
+    """The digest of a function depends on what the grader finds it to use."""
+    Staff(give(work("ann/", PARTLY)), "Bo").credit(["ann"], "gc_content", 4, "Close")
+    monkeypatch.setattr(record, "_passages", lambda source, by_method: [(set(), f"{source} ")])
+    reword(course / "solutions/gc/checks/test_hidden.py", "gattacagcg", "gattacaggc")
+    for _ in range(2):
+        cohort = give()
+        assert total(cohort) == 8 and "Close" in report(cohort)
+        cohort.close()
+        (out / ".state.sqlite").unlink()
+    assert total(give(work("ann/", ANOTHER_WAY))) is None
+
+
 STRICTER = (
     '"gattacagcg", returns=0.5)',
     '"gattacagcg", returns=0.5)\n    student.expect("", returns=0)',
@@ -221,7 +303,10 @@ STRICTER = (
 @pytest.mark.parametrize("accept", ["site", "--regrade"])
 def test_a_published_total_does_not_fall_until_staff_accept_it(give, out, course, accept):
     cohort = give(work("ann/"))
+    archived = set(out.glob("attempts/*/*"))
     publishing.publish(cohort, "Bo", True)
+    assert set(out.glob("attempts/*/*")) == archived  # or else the page would wait
+    write_outputs(cohort)
     cohort.close()
     (out / ".state.sqlite").unlink()
     reword(course / "solutions/gc/checks/test_hidden.py", *STRICTER)
@@ -231,7 +316,9 @@ def test_a_published_total_does_not_fall_until_staff_accept_it(give, out, course
     assert "10 → 5" in (out / "index.html").read_text()
     assert "first given" in report(cohort) and "failed</span>" not in report(cohort)
     if accept == "site":
+        archived = set(out.glob("attempts/*/*"))
         action = publishing.accept_regrade(cohort, "Bo")
+        assert set(out.glob("attempts/*/*")) == archived
         assert total(cohort) == total(give()) == 5
         cohort.log.undo(action.id, "Bo")
         assert total(cohort) == 10

@@ -13,6 +13,7 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.names import file_stem
 from autograder.classroom.outputs import write_outputs
 from autograder.classroom.sheets import cell, read_sheet, render
+from autograder.classroom.site.overview import Overview
 from autograder.errors import Refused
 from autograder.files import NOT_ON_WINDOWS
 from autograder.text import printable
@@ -21,6 +22,7 @@ from tests.classroom.support import (
     IDS,
     enter_marks,
     marks_of,
+    own_work,
     read,
     rows_of,
     save_rows,
@@ -95,6 +97,26 @@ def test_changes_to_marks_are_named(cohort, marked):
     assert read(cohort)[0]["7", "Q1b"] == (2, "Better")
     changes = [notice.split(": ")[1] for notice in cohort.notices]
     assert changes == ["Q1b of 7 changed from 0.5 to 2.", "Q1b of 7 has another comment."]
+
+
+def test_a_change_to_the_mark_of_an_earlier_answer_says_that_it_does_not_count(run, out):
+    run(own_work("ann"))
+    enter_marks(out, {("ann", "Q1b"): 1})
+    run(newer := own_work("ann", version=" again"))
+    rows = rows_of(out / "marks.csv")
+    row_of(rows, "ann")["mark"] = "2"
+    save_rows(out / "marks.csv", rows)
+    cohort = run(newer)
+    assert cohort.notices[0].endswith("from 1 to 2, but that is not the answer that counts.")
+    assert cohort.marked("ann", "Q1b").points is None
+
+
+def test_a_dispute_names_its_student_though_their_total_is_set(cohort, sheet, marked):
+    Staff(cohort, "Ann").override(["7"], "", 4, "Agreed")
+    enter_marks(cohort.folder, {("7", "Q1b"): "full"}, replace=True)
+    (problem,) = read(cohort)[1]
+    (item,) = (each for each in Overview(cohort).attention() if each.text == problem)
+    assert [student.id for student in item.students] == ["7"]
 
 
 def test_an_older_copy_undoes_nothing(cohort, sheet, unmarked, marked):

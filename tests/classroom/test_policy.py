@@ -65,6 +65,14 @@ def test_the_day_on_which_the_clocks_go_back_is_one_day(lateness):
     assert lateness(RULES.replace("03-04", "11-06"), "2027-11-07 23:30 -05:00").days == 1
 
 
+def test_an_extension_past_a_change_of_the_clocks_moves_the_closing_by_whole_days(lateness):
+    rules = f'{RULES}closes = "2027-03-18 23:59"\n{EXTENSION.replace("6 March", "17 March")}'
+    assert not lateness(rules, "2027-03-31 23:59").is_closed
+    assert (
+        "Work counts until 31 March 2027, 23:59 EDT." in lateness(rules, "2027-03-31 23:59").lines
+    )
+
+
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [

@@ -209,7 +209,7 @@ def test_a_policy_in_the_folder_is_never_ignored_in_silence(run, out, tmp_path):
 def test_a_sheet_that_stops_the_run_says_how_to_go_on(run, out):
     run(FILES)
     (out / "marks.csv").write_bytes(b"")
-    with pytest.raises(Refused, match=r"no header row.*move it out of the folder"):
+    with pytest.raises(Refused, match=r"no header row.*move the sheet out of the folder"):
         run(FILES)
 
 

@@ -13,10 +13,10 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
 from autograder.classroom.model.results import CheckScore, Outcome, Summary
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.names import Student
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.classroom.site.overview import Overview
-from autograder.classroom.student import Student
 from autograder.classroom.term import run_term
 from autograder.errors import Refused
 from autograder.files import write_tree
@@ -147,6 +147,10 @@ def test_what_staff_decide_frees_days(late, entry, first, rest):
     late.ann()
     late.hand_in("one", {"ann": 2}, policy=entry)
     assert late.ann() == ([first, *rest], 3)
+    report = (late.folder / "one/reports/ann.html").read_text()
+    assert ("3 March 2027, 23:59 EST: 1 slip day after an extension" in report) == (
+        "03-02" in entry
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,8 @@ from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Route
 from autograder.classroom.lms.sakai import Sakai
 from autograder.classroom.lms.system import Intake, IsKnown, System
-from autograder.classroom.names import letters, loose, spellings
+from autograder.classroom.names import Student, letters, loose, spellings
 from autograder.classroom.sheets import read_sheet
-from autograder.classroom.student import Student
 from autograder.classroom.tree import Node, as_only_entry
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from autograder.classroom.lms.roster import Groups, Person, Roster, group_key
 from autograder.classroom.lms.system import Entrant, HandIn, Intake, System, are_alike
-from autograder.classroom.names import Directory, letters, spellings
-from autograder.classroom.student import Student
+from autograder.classroom.names import Directory, Student, letters, spellings
 
 FormerIds = dict[Entrant, list[str]]  # those that each may have had in earlier downloads
 
@@ -106,7 +105,7 @@ def _share(name: str, group: list[Entrant], intake: Intake) -> None:
         return
     if group_key(name) not in intake.roster.teams and not any(_bears(name, s) for s in uploads):
         return
-    is_agreed = are_alike(list(uploads.values()), intake.assignment)
+    is_agreed, uploader = are_alike(list(uploads.values()), intake.assignment), next(iter(uploads))
     for student in group:
         if not is_agreed:
             student.holds.append(
@@ -115,7 +114,8 @@ def _share(name: str, group: list[Entrant], intake: Intake) -> None:
         elif student in uploads:
             student.team = name
         else:
-            _give(student, next(iter(uploads.values())), name)
+            student.submitted = student.submitted or uploader.submitted
+            _give(student, uploads[uploader], name)
 
 
 def _bears(group: str, student: Entrant) -> bool:

@@ -34,7 +34,7 @@ class Plain(System):
             id = node.name if stem_of(node) in folders else stem_of(node)
             found[node] = HandIn(id, [Person(id)], [("" if node.is_folder else node.name, node)])
             twins.setdefault(stem_of(node), []).append(found[node])
-        _refuse_other_layouts(intake.root, found, intake.assignment)
+        _refuse_other_layouts(intake, found)
         for stem in (each for each in folders if len(twins[each]) > 1):
             are_copies = are_alike(twins[stem], intake.assignment)
             for each in twins[stem]:
@@ -115,7 +115,8 @@ def holds_work(folder: Node, assignment: Assignment) -> bool:
     return any(asked_as(manifest, name) in manifest.modules for name in files)
 
 
-def _refuse_other_layouts(root: Node, uploads: dict[Node, HandIn], assignment: Assignment) -> None:
+def _refuse_other_layouts(intake: Intake, uploads: dict[Node, HandIn]) -> None:
+    root, assignment, groups = intake.root, intake.assignment, Groups(intake.roster)
     sample, crowded = list(uploads)[:SAMPLE], []
     with_work = len(sample)
     for node in sample:
@@ -125,7 +126,8 @@ def _refuse_other_layouts(root: Node, uploads: dict[Node, HandIn], assignment: A
             # One student may well have two versions, or copies, but not ann.py, bo.py and cy.py.
             tied = ((name, paths) for name, paths in work.ambiguous.items() if len(paths) > 2)
             many = (paths for name, paths in tied if not any(mentions(p, name) for p in paths))
-            if rivals := _rivals(list(work.files), assignment) or next(many, []):
+            rivals = _rivals(list(work.files), assignment) or next(many, [])
+            if rivals and (groups.find(stem_of(node)) or not intake.is_known(stem_of(node))):
                 crowded.append(f"{node.name} seems to hold several students, in {listed(rivals)}")
     if holds_work(root, assignment) and with_work <= 1:
         raise Refused(

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from autograder.classroom.student import Student
+from autograder.classroom.names import Student
 
 REPORT_FILE = "report.html"
 EXCUSED = "EX"  # as Canvas writes it

@@ -8,9 +8,8 @@ from datetime import datetime
 
 from autograder.classroom.lms.roster import Person, Roster
 from autograder.classroom.lms.route import Recipient, Route, Totals
-from autograder.classroom.names import could_be, letters
+from autograder.classroom.names import Student, could_be, letters
 from autograder.classroom.sheets import as_number, number, render
-from autograder.classroom.student import Student
 from autograder.classroom.tree import Node, Part, read_parts
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Manifest

@@ -100,12 +100,18 @@ class Staff(Examiner):
         each, action = log.entry(order).decision, log.entry(order).action
         if not isinstance(each, LIFTABLE) or getattr(each, "origin", "site") != "site":
             raise Refused("That was not decided on the site. Change it where it was.")
-        if each.lifted or not log.like(each):
-            raise Refused("That is no longer in force.")
+        if each.lifted or not log.current(type(each), each.student, *each.name):
+            raise Refused("That is no longer in force. Reload the page.")
         alike = [each.but(student=id) for id in self.cohort.register.with_partners([each.student])]
         ended = [one.but(lifted=True) for one in action.decisions if one in alike]
         whom = self._whom([each.student] if each.student else None)
-        return log.record(self.who, f"Lifted, for {whom}: {action.what}", ended, [action.tag])
+        what = f"Lifted, for {whom}: {action.what}"
+        if isinstance(each, kinds.Remark):  # any credit that came with it stays
+            what = f"Lifted the comment on {each.question} of {whom}"
+        elif isinstance(each, kinds.Withdrawal):
+            place = each.student and self._place(each.student, each.of, may_be_withdrawn=True)
+            what = f"Restored {place or f'download {each.of}'}"
+        return log.record(self.who, what, ended, [action.tag])
 
     def _decide(self, what: str, scopes: Sequence[str], *given: Decision) -> Action:
         cohort, is_general = self.cohort, EVERYONE in scopes

@@ -19,44 +19,30 @@ OTHER_FILES = re.compile(
     re.IGNORECASE,
 )
 TEXT_KINDS = (".csv", ".tsv", ".txt")
-UNREAD_KINDS = (".xls", ".xlsb", ".fods", ".numbers")
+KINDS = (*TEXT_KINDS, *workbooks.KINDS, ".xls", ".xlsb", ".fods", ".numbers")
+MOVE_OUT = "move the sheet out of the folder: marks that were read before are kept."
 
 Sheets = dict[str, tuple[bytes, Sheet]]  # by name, each with its CSV
 
 
-def text_sheets(folder: Path) -> Sheets:
-    """All of them, as markers may each have a copy. Refuses one that cannot be read."""
+def find_sheets(folder: Path, errors: list[str], kinds: tuple[str, ...] = KINDS) -> Sheets:
+    """Markers may each have a copy. A workbook that cannot be read is only added to `errors`."""
     sheets: Sheets = {}
-    for path in _files(folder, TEXT_KINDS):
+    for path in sorted(folder.iterdir()):
+        name, kind = path.name, path.suffix.lower()
+        if kind not in kinds or OTHER_FILES.match(name) or not path.is_file():
+            continue
         try:
-            sheets |= _marks_among({path.name: path.read_bytes()}, path.name)
+            tables = {name: path.read_bytes()} if kind in TEXT_KINDS else workbooks.read_tabs(path)
+            sheets |= _marks_among(tables, name)
         except Refused as cause:
-            raise Refused(
-                f"{cause} Mend it, or move it out of the folder: marks that were read before are "
-                f"kept."
-            ) from cause
-    return sheets
-
-
-def find_sheets(folder: Path, errors: list[str]) -> Sheets:
-    """With the tabs of workbooks. What may hold marks, and is not read, is added to `errors`."""
-    sheets = text_sheets(folder)
-    for path in _files(folder, (*workbooks.KINDS, *UNREAD_KINDS)):
-        try:
-            if path.suffix.lower() in UNREAD_KINDS:
-                raise Refused("the grader cannot open that kind of file")
-            sheets |= _marks_among(workbooks.read_tabs(path), path.name)
-        except Refused as cause:
+            if kind in TEXT_KINDS:
+                raise Refused(f"{cause} Mend it, or {MOVE_OUT}") from cause
             errors.append(
-                f"{path.name} was not read: {str(cause).rstrip('.')}. If it holds marks, save "
-                f"them as CSV in this folder. Then move the workbook out of it."
+                f"{name} was not read: {str(cause).rstrip('.')}. If it holds marks, save them as "
+                f"CSV in this folder. Then move the workbook out of it."
             )
     return sheets
-
-
-def _files(folder: Path, kinds: tuple[str, ...]) -> list[Path]:
-    paths = (path for path in folder.iterdir() if not OTHER_FILES.match(path.name))
-    return sorted(path for path in paths if path.suffix.lower() in kinds and path.is_file())
 
 
 def _marks_among(tables: Mapping[str, bytes], file: str) -> Sheets:

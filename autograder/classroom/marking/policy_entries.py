@@ -8,9 +8,8 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Decision, HandInTime, Judgement, Override, Release
 from autograder.classroom.model.policy import About, OverrideEntry, Policy
-from autograder.classroom.names import Directory
+from autograder.classroom.names import Directory, Student
 from autograder.classroom.sheets import number
-from autograder.classroom.student import Student
 from autograder.errors import Refused
 
 APPLIED = {"about", "lifted"}  # the fields that an entry does not state
@@ -58,7 +57,8 @@ class Entries:
         place = f"{self.policy.label}: {key}"
         for entry in getattr(self.policy.rules, key):
             found = next(filter(None, (d.find(entry.student) for d in self._directories)), [])
-            chosen, question = shared if len(found) > 1 else own, getattr(entry, "question", "")
+            chosen = shared if len(found) > 1 else own
+            question = getattr(entry, "question", "").strip().casefold().removeprefix("q")
             if len(found) > 1 and found != self._teams.find(found[0].team):
                 whom = " or ".join(student.label for student in found[:5])
                 raise Refused(f"{place}: {entry.student} could be {whom}. Use the ID.")
@@ -77,8 +77,6 @@ def record_policy(cohort: Cohort, who: str, policy: Policy, last_seen: int) -> N
     for line, decision in entries.decisions:
         if isinstance(line, OverrideEntry):
             decision = decision.but(question=_question(cohort, entries, line, decision.student))
-        if _slot(decision) in wanted:
-            raise Refused(f"{policy.label}: override: {line.student} has two entries. Keep one.")
         wanted[_slot(decision)] = line, decision
     rules = cohort.policy.rules
     old_lines = {*rules.override, *rules.release, *rules.submitted}

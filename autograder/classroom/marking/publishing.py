@@ -9,27 +9,23 @@ from autograder.text import counted
 
 
 def publish(cohort: Cohort, who: str, published: bool) -> Action:
+    """The results are kept by whoever next writes the files, before any of those shows them."""
     if published == cohort.published:
         raise Refused(f"The results are {'already' if published else 'not'} published.")
     what = "Published the results" if published else "Took back the publication"
-    kept = _yet_to_keep(cohort) if published else []
-    return cohort.log.record(who, what, [Setting(option="published", value=published), *kept])
+    return cohort.log.record(who, what, [Setting(option="published", value=published)])
 
 
 def keep_published(cohort: Cohort) -> None:
-    """For work that has come since the publication, and results that have risen."""
-    if cohort.published and (kept := _yet_to_keep(cohort)):
-        cohort.log.record(RUN, f"Kept {counted(len(kept), 'published result')}", kept)
-
-
-def _yet_to_keep(cohort: Cohort) -> list[Published]:
+    """Also for work that has come since the publication, and results that have risen."""
     kept = []
-    for each in cohort.standings():
+    for each in cohort.standings() if cohort.published else ():
         if each.summary.has_score and not each.is_as_published:
             old = cohort.log.current(Published, each.student.id, each.attempt_id)
             if not old or old.outline != each.summary.outline:
                 kept.append(_published(cohort, each))
-    return kept
+    if kept:
+        cohort.log.record(RUN, f"Kept {counted(len(kept), 'published result')}", kept)
 
 
 def can_be_regraded(cohort: Cohort) -> list[Standing]:

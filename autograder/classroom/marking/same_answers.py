@@ -1,4 +1,4 @@
-"""Telling when an answer is one that staff have seen, though its digest is another.
+"""Telling when an answer or a function is one that staff have seen, though its digest is another.
 
 Decisions are stored by the digest. It changes when the grader reads the same files in another way,
 and when a document is saved again. An `Alias` then lets the answer go by the digest that it had.
@@ -7,8 +7,9 @@ and when a document is saved again. An `Alias` then lets the answer go by the di
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.decisions import Alias, Attempt, Mark, Override, Published
+from autograder.classroom.model.decisions import Alias, Attempt, Mark, Published
 from autograder.classroom.model.log import RUN
 from autograder.classroom.model.results import Summary, WrittenAnswer
 from autograder.classroom.model.standing import known_as
@@ -77,8 +78,12 @@ def _read_anew(cohort: Cohort, student: str, former: Mapping[str, str]) -> Itera
     for attempt in sorted(attempts, key=lambda each: each != counting):
         kept = (each.key for each in log.decided(Published, student) if each.attempt == attempt)
         earlier = [s for s in map(cohort.result, [*kept, former.get(attempt, "")]) if s.has_score]
+        today = cohort.result(keys[attempt])
+        for name in today.digests.keys() & today.scores.keys():
+            olds = (known_as(log, [student], name, s.digests.get(name, "")) for s in earlier)
+            names.setdefault((name, today.digests[name]), []).extend(filter(None, olds))
         for question in cohort.paper.written:
-            new = _version(cohort, student, question, cohort.result(keys[attempt]))
+            new = _version(cohort, student, question, today)
             found = names.setdefault((question, new.answer.digest), [])
             for old in (_version(cohort, student, question, each) for each in earlier):
                 was_hidden = old.answer.is_blank and not new.answer.is_blank
@@ -89,7 +94,7 @@ def _read_anew(cohort: Cohort, student: str, former: Mapping[str, str]) -> Itera
     for (question, answer), found in names.items():
         now = known_as(log, [student], question, answer)
         best = max([*found, now], key=lambda digest: decided.get((question, digest), -1))
-        if best != now:
+        if best != now and (question in cohort.paper.written or (question, best) in decided):
             yield Alias(student=student, question=question, answer=answer, known_as=best)
 
 
@@ -132,9 +137,10 @@ def recognise_documents_saved_again(cohort: Cohort, previews: Previews) -> None:
 
 
 def _decided(cohort: Cohort, student: str) -> dict[tuple[str, str], int]:
-    """By question and digest, the place in the log of the last mark or override."""
-    overrides = cohort.log.in_force(Override, student)
-    places = {(e.decision.question, e.decision.about): e.order for e in overrides}
+    """By question and digest, the place in the log of the last mark or judgement."""
+    of_work = kinds.Remark, kinds.PartCredit, kinds.Override
+    judged = (e for kind in of_work for e in cohort.log.in_force(kind, student))
+    places = {(e.decision.question, e.decision.about): e.order for e in judged}
     marks = cohort.log.in_force(Mark, student)
     return places | {(e.decision.question, e.decision.answer): e.order for e in marks}
 

@@ -10,7 +10,6 @@ from autograder.errors import Refused
 from autograder.files import write_atomically
 
 COLUMNS = ("name", "student", "question", "out of", "mark", "comment", "answer", "code")
-KEPT_CURRENT = ("out of", "mark", "comment", "code")
 TICKED = "ticked"  # the points that final answers have earned, where an assignment asks for any
 
 
@@ -26,7 +25,7 @@ def export_sheet(cohort: Cohort) -> None:
     if any(row.error and row.is_edited and row.may_be_garbled for row in rows):
         return  # written back as Unicode, the comment would be garbled for good
     before = [list(cells) for cells in sheet.rows]
-    kept_current = list(KEPT_CURRENT)
+    kept_current = ["out of", "mark", "comment", "code"]
     if any(answer.written for answer in cohort.paper.manifest.answers.values()):
         kept_current.append(TICKED)
     at = _columns(sheet, kept_current)

@@ -86,6 +86,8 @@ class Importer:
     def say(self, row: SheetRow, change: str) -> None:
         student = self.cohort.students.get(row.student)
         whose = student.label if student else row.student
+        if student and row.answer != self.cohort.digest(row.student, row.question):
+            change += ", but that is not the answer that counts"
         self.notices.append(f"{row.place}: {row.question} of {whose} {change}.")
 
     def _owners(self, row: SheetRow) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.classroom.marking.mark_files import SHEET
+from autograder.classroom.marking.mark_files import MOVE_OUT, SHEET
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Mark, RowRead
 from autograder.classroom.names import Directory, clean, letters, loose, short_hash
@@ -88,10 +88,8 @@ def comment_hash(comment: str) -> str:
 
 
 def mixed_up(place: str, sign: str, remedy: str = "") -> Refused:
-    return Refused(
-        f"{place}: {sign}. Was one column sorted alone? Nothing in this sheet was used. Undo the "
-        f"sort, or move the sheet out of the folder: marks that were read before are kept.{remedy}"
-    )
+    cause = "Was one column sorted alone? Nothing in this sheet was used."
+    return Refused(f"{place}: {sign}. {cause} Undo the sort, or {MOVE_OUT}{remedy}")
 
 
 class RowReader:

@@ -19,6 +19,8 @@ Tab = tuple[str, Iterable[list[str]]]  # its name and its rows
 
 def read_tabs(path: Path) -> dict[str, bytes]:
     """By the name under which messages speak of each. Empty tabs are left out."""
+    if path.suffix.lower() not in KINDS:
+        raise Refused("the grader cannot open that kind of file")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_MB * 2**20:

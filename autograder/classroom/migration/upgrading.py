@@ -25,8 +25,7 @@ from autograder.classroom.model.decisions import Attempt, Decision, Setting
 from autograder.classroom.model.results import Details, Outcome, Summary
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
-from autograder.classroom.names import file_stem, short_hash
-from autograder.classroom.student import Student
+from autograder.classroom.names import Student, file_stem, short_hash
 from autograder.errors import Refused
 
 UNFINISHED, OLD_UPLOADS = "migrating", "inherited_uploads"  # settings

@@ -15,7 +15,6 @@ from typing import Self
 from pydantic import ValidationError
 
 from autograder.classroom.database import Closing, locked
-from autograder.classroom.hand_edits import reminders
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.decisions import EVERYONE, Attempt, Decision
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
@@ -24,8 +23,8 @@ from autograder.classroom.model.results import Details, Summary, WrittenAnswer
 from autograder.classroom.model.standing import Marked, Standing, open_disputes, rubric_of, ticks
 from autograder.classroom.model.store import Snapshot, Store
 from autograder.classroom.model.tally import Case, conclude, tally, work_out
-from autograder.classroom.names import letters
-from autograder.classroom.student import Student
+from autograder.classroom.names import Student, letters
+from autograder.classroom.sheets import reminders
 from autograder.errors import Refused
 
 LONGEST_WRITING_SECONDS = 900

@@ -60,7 +60,7 @@ class Mark(Decision):
 
 
 class Alias(Decision):
-    """An answer whose digest has changed, though it has not. Decisions know it by the old one."""
+    """Work whose digest has changed, though it has not. Decisions know it by the old one."""
 
     can_be_undone = False
     kind: Literal["alias"] = "alias"
@@ -220,6 +220,7 @@ class Attempt(Decision):
     notes: tuple[str, ...] = ()  # for the student
     flags: tuple[str, ...] = ()  # for staff
     holds: tuple[str, ...] = ()  # doubts over whose work it is
+    has_left: bool = False  # whether a later download had the team without this student
     is_inherited: bool = False  # from a version that kept results, and no files
 
 

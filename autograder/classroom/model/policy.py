@@ -16,7 +16,7 @@ from pydantic import (
     ValidationError,
 )
 
-from autograder.classroom.dates import in_zone, parse_time
+from autograder.classroom.dates import parse_time
 from autograder.classroom.model.decisions import Extension
 from autograder.classroom.sheets import number
 from autograder.course.manifest import Strict
@@ -106,10 +106,17 @@ class Policy:
             raise Refused(f"{label}: `closes` is before `due`.")
 
     def exact(self, moment: datetime, key: str) -> datetime:
-        try:
-            return in_zone(moment, self.zone)
-        except ValueError as error:
-            raise Refused(f"{self.label}: {key}: {error}.") from error
+        if moment.tzinfo:
+            return moment
+        shown, place = f"{moment:%Y-%m-%d %H:%M}", f"{self.label}: {key}"
+        if self.zone is None:
+            remedy = 'Add one, like time_zone = "Europe/Lisbon".'
+            raise Refused(f"{place}: {shown} has no time zone. {remedy}")
+        first, second = (moment.replace(tzinfo=self.zone, fold=fold) for fold in (0, 1))
+        if first.utcoffset() != second.utcoffset():
+            remedy = f"Give its offset, like {shown} -05:00."
+            raise Refused(f"{place}: the clocks change at {shown}. {remedy}")
+        return first
 
     def minute(self, moment: datetime) -> datetime:
         """A deadline of 23:59 lasts to the end of that minute, so seconds never count."""
@@ -128,7 +135,8 @@ class Policy:
         if due and extension:
             because = f": {extension.reason.rstrip('.')}" if extension.reason else ""
             lines.append(f"Extended to {self.shown(extension.due)}{because}.")
-            closes = closes and max(closes, closes + (extension.due - due))
+            gained = self.on_clock(extension.due) - self.on_clock(due)
+            closes = closes and max(closes, self.on_clock(closes) + gained)
             due = extension.due
         if closes:
             lines.append(f"Work counts until {self.shown(closes)}.")
@@ -137,10 +145,9 @@ class Policy:
         moment, grace = self.minute(moment), timedelta(minutes=rules.grace_minutes)
         lines.append(f"Handed in {self.shown(moment)}.")
         days = 0
-        if due and moment - self.minute(due) > grace:  # days go by the clock, so one may have 25 h
-            place = self.zone or due.tzinfo
-            then, now = (t.astimezone(place).replace(tzinfo=None) for t in (due, moment))
-            days = max(1, math.ceil((now - then.replace(second=0) - grace) / timedelta(days=1)))
+        if due and moment - self.minute(due) > grace:
+            over = self.on_clock(moment) - self.on_clock(due).replace(second=0) - grace
+            days = max(1, math.ceil(over / timedelta(days=1)))
         percent = min(days * rules.late_percent_per_day, rules.late_percent_at_most)
         if days:
             lines.append(f"{counted(days, 'day')} late: {number(percent)}% off.")
@@ -161,9 +168,12 @@ class Policy:
             return Lateness(None, percent, [*lines, f"Late: {number(percent)}% off."])
         return unknown
 
+    def on_clock(self, moment: datetime) -> datetime:
+        """In the class's zone, where sums and differences go by the clock, summer time or not."""
+        return moment.astimezone(self.zone or (self.due or self.closes or moment).tzinfo)
+
     def shown(self, moment: datetime) -> str:
-        zone = self.zone or (self.due or self.closes or moment).tzinfo
-        local = moment.astimezone(zone) if moment.tzinfo else moment
+        local = self.on_clock(moment) if moment.tzinfo else moment
         return f"{local.day} {local:%B %Y, %H:%M %Z}".strip()
 
 

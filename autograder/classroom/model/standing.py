@@ -1,6 +1,6 @@
 """Where one student stands, with each written mark. Every table and page only shows it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.classroom.model import decisions as kinds
@@ -10,9 +10,10 @@ from autograder.classroom.model.paper import Paper, question_label
 from autograder.classroom.model.policy import Lateness
 from autograder.classroom.model.results import Outcome, Summary, WrittenAnswer
 from autograder.classroom.model.store import KEPT
+from autograder.classroom.names import Student
 from autograder.classroom.sheets import number
-from autograder.classroom.student import Student
 from autograder.course.manifest import Written
+from autograder.submission.naming import listed
 from autograder.text import counted
 
 NO_SCORE = {
@@ -192,7 +193,7 @@ class Lapse:
         if not self.can_be_kept:
             return f"{what}, but has since been dropped or is worth less."
         if each.about == NO_ATTEMPT:
-            return f"{what} when nothing had been handed in, so that has lapsed."
+            return f"{what} when no work counted, so that has lapsed."
         return f"{what} for other work, so that has lapsed."
 
 
@@ -205,6 +206,7 @@ class Standing:
     lateness: Lateness = field(default_factory=lambda: Lateness(None, 0, []))
     marks: dict[str, Marked] = field(default_factory=dict)  # by written question
     answers: dict[str, str] = field(default_factory=dict)  # the digest that each is known by
+    aliases: Mapping[tuple[str, ...], str] = field(default_factory=dict)  # for the other digests
     checks: list[float] = field(default_factory=list)  # each one's points, after decisions
     points: dict[str, float | None] = field(default_factory=dict)  # by question; None if pending
     changes: list[Change] = field(default_factory=list)
@@ -228,7 +230,8 @@ class Standing:
         if question in self.answers:
             return self.answers[question]
         digests = self.summary.digests
-        return digests.get(f"{question}: {check}") or digests.get(question) or self.attempt_id
+        digest = digests.get(f"{question}: {check}") or digests.get(question) or self.attempt_id
+        return self.aliases.get((question, digest), digest)
 
     def applied(self, decision: kinds.Decision) -> kinds.Decision:
         """If it is a judgement of one student, with the work that counts here."""
@@ -282,4 +285,4 @@ class Standing:
             waits.append("the time of hand-in")
         if self.holds or self.lapses:
             waits.append("a review by staff")
-        return f"Pending: {' and '.join(waits)}."
+        return f"Pending: {listed(waits)}."

@@ -19,7 +19,7 @@ from autograder.classroom.model.standing import (
     mark_of,
     open_disputes,
 )
-from autograder.classroom.student import Student
+from autograder.classroom.names import Student
 
 Judged = TypeVar("Judged", bound=kinds.Judgement)
 
@@ -79,6 +79,7 @@ def tally(case: Case, attempt: Attempt, key: str) -> Standing:
     standing = Standing(student, attempt, summary, key)
     if summary.has_score:
         standing.lateness = case.lateness(attempt)
+        standing.aliases = {e.name: e.known_as for e in case.log.decided(kinds.Alias, student.id)}
         _mark(case, standing, attempt)
         standing.checks = [check.score for check in summary.checks]
         standing.points = {**summary.scores, **{q: m.points for q, m in standing.marks.items()}}
@@ -86,6 +87,10 @@ def tally(case: Case, attempt: Attempt, key: str) -> Standing:
             e.decision.about != attempt.id for e in case.judgements(kinds.Release, standing.about)
         ):
             standing.holds = [*summary.holds, *attempt.holds]
+            if attempt.has_left:
+                standing.holds.append(
+                    f"This is {attempt.team}'s work, and the student has left it."
+                )
         _doubt_time(case, standing, attempt)
         _adjust(case, standing)
         _add_up(case, standing)

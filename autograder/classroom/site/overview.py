@@ -12,8 +12,7 @@ from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Attempt, Choice
 from autograder.classroom.model.results import CheckScore, Outcome
 from autograder.classroom.model.standing import Standing
-from autograder.classroom.names import file_stem
-from autograder.classroom.student import Student
+from autograder.classroom.names import Student, file_stem
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.text import printable, shorten
 
@@ -178,6 +177,8 @@ def troubles(cohort: Cohort, each: Standing, with_lapses: bool = True) -> list[s
             texts.append(f"{module} does not load, so its checks failed.")
         if check.timed_out:
             texts.append(f"{check.target} ran out of time.")
+    waiting = (mark for q, mark in each.marks.items() if mark.disputed or q in each.pending)
+    texts += [mark.waits_for for mark in waiting if mark.waits_for]
     if each.total is None and not each.excused:
         texts += _reasons_to_wait(each)
         texts += [f"{lapse} Keep or drop it on the site." for lapse in each.lapses if with_lapses]
@@ -212,4 +213,4 @@ def _reasons_to_wait(each: Standing) -> list[str]:
         texts.append(
             f"{cause}. Set it on the site, or give the policy a [[submitted]] entry{remedy}."
         )
-    return texts + [text for question in each.pending if (text := each.marks[question].waits_for)]
+    return texts
