@@ -232,7 +232,7 @@ class ClassRun:
         same_answers.recognise_documents_saved_again(cohort, Previews(cohort.folder / ATTACHMENTS))
         if self.options.regrade and publishing.can_be_regraded(cohort):
             publishing.accept_regrade(cohort, AUTHOR)
-        for each in cohort.standings() if cohort.published else ():
+        for each in publishing.can_be_regraded(cohort) if cohort.published else ():
             if each.regraded and each.would_move:  # so that accepting on the site writes no file
                 self.store.keep_for_good(each.regraded.key)
         if (count := len(cohort.register.downloads)) != last_seen:

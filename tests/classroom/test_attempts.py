@@ -332,7 +332,12 @@ def test_a_published_total_may_rise_and_outlasts_a_broken_check(give, course):
     reword(hidden, "gattacagcg", "GATTACAGCG")
     assert total(give()) == 10
     hidden.write_text(hidden.read_text() + "    assert {0.5: 1}[student.call('ga')]\n")
-    assert total(give()) == total(give(regrade=True)) == 10
+    assert total(give()) == 10
+    cohort = give(regrade=True)
+    assert total(cohort) == 10
+    assert "a regrade gives none" in attention(cohort) and "--regrade" not in attention(cohort)
+    with pytest.raises(Refused, match="nothing to accept"):
+        publishing.accept_regrade(cohort, "Bo")
 
 
 def test_damaged_files_in_the_archive_give_no_zero_and_are_mended(give, out):

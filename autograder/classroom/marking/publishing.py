@@ -43,7 +43,7 @@ def accept_regrade(cohort: Cohort, who: str) -> Action:
         if cohort.published and each.regraded and not each.regraded.is_as_published:
             decisions.append(_published(cohort, each.regraded))
     if not decisions:
-        raise Refused("Today's results already count for everyone.")
+        raise Refused("There is nothing to accept: today's checks give nobody another score.")
     what = f"Accepted today's results for {counted(len(standings), 'student')}"
     return cohort.log.record(who, what, decisions)
 

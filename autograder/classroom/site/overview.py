@@ -163,8 +163,9 @@ def _labels(checks: Sequence[CheckScore], outputs: Sequence[str]) -> dict[tuple[
 
 def troubles(cohort: Cohort, each: Standing, with_lapses: bool = True) -> list[str]:
     texts, summary = [*each.student.flags, *_doubts_over_attempts(cohort, each)], each.summary
-    if each.would_move:
-        texts.append(WOULD_MOVE)
+    if each.would_move and (new := each.regraded):
+        stuck = f"The marks stay as they were given, since a regrade gives none: {new.why_no_total}"
+        texts.append(WOULD_MOVE if new.summary.has_score else stuck)
     if summary.outcome is Outcome.NOT_STARTED and not each.holds:
         texts.append("No work was found in the upload, so it scores 0. Is it the right one?")
     else:
