@@ -132,7 +132,8 @@ class Notebooks:
                         text = f"{cell.place} sets {name} again, and so changes {users[name]}."
                         is_made = CALL.search(old) and CALL.search(value)  # as a generator is
                         (self.notes if is_made else self.holds).append(text)
-            for function in sorted(uses.keys() & self.done(cell)):
+            defined = {each.name for each in skim(cell.source)}  # a variable has its value by now
+            for function in sorted(uses.keys() & self.done(cell) & defined):
                 users |= dict.fromkeys(uses[function], function)
 
     def add_other_files(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Manifest
-from autograder.loading.functions import functions_in
+from autograder.loading.functions import functions_in, statements_in
 from autograder.submission.notebooks import CELL_END, CELL_HEADING
 
 # It stands for the cell's own first line, so that the others keep their numbers.
@@ -70,7 +70,8 @@ class Slot:
         # Without the stored cells, of which one may have left a string open.
         rest = re.sub(rf"# ==== From .*\n{TO_THE_END}", lambda m: "\n" * m[0].count("\n"), text)
         if self.kind == "code" and (function := functions_in(rest, [self.name]).get(self.name)):
-            decorators = function.tree.decorator_list if function.tree else []
+            heads = {getattr(each, "lineno", 0): each for each in statements_in(rest) or []}
+            decorators = getattr(heads.get(function.first_line), "decorator_list", [])
             first = decorators[0].lineno if decorators else function.first_line
             # One that is broken may seem to run on into the next cell's.
             span = range(first - 1, function.last_line)
