@@ -216,6 +216,11 @@ class Solution:
     def reference(self) -> Modules:
         return self.modules_of(self.files)
 
+    @cached_property
+    def variables(self) -> list[str]:
+        graded = (name for name in self._manifest.module_of if "." not in name)
+        return [name for name in graded if not callable(getattr(self.reference, name, None))]
+
     def modules_of(self, files: dict[str, bytes]) -> Modules:
         own = {file: files[file] for file in self._manifest.modules}
         return Modules(own | self._assignment.provided_files)

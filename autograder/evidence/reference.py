@@ -24,7 +24,7 @@ from autograder.evidence.observations import Raised
 from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.values import items_of, without_pandas
+from autograder.sandbox.values import Opaque, items_of
 
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
@@ -41,9 +41,15 @@ def evaluate(code: Any, call: Call, target: str = "") -> Any:
         for step in later:
             value = getattr(subject, step.name) if step.name else subject
             value = value if step.arguments is None else value(*step.arguments)
-        return items_of(value, call.limit, wire.MAX_ITEMS)
+        return as_received(items_of(value, call.limit, wire.MAX_ITEMS))
 
-    return without_pandas(call_quietly(follow, pickle.loads(pickle.dumps(call.values))))
+    return call_quietly(follow, pickle.loads(pickle.dumps(call.values)))
+
+
+def as_received(value: Any) -> Any:
+    """The value as it would come from a child, so that like is compared with like."""
+    received = wire.decode(wire.encode(value))
+    return value if isinstance(received, Opaque) else received  # for a check's own comparison
 
 
 class ReferenceValues:

@@ -56,6 +56,7 @@ def _cause(failure: Failure, manifest: Manifest) -> str:
         f"{2 * limits.submission_files:,} files in the folder.",
         "TooLarge": f"What it returned or wrote is too large or too deeply nested: the size limit "
         f"is {limits.reply_mb} MB.",
+        "Endless": f"It was still giving items after {text} of them. Where should it stop?",
         "not a function": text,
         "name reused": f"The name of the function {text} is used for something else here. It was "
         "graded as the function, but give the other thing a name of its own.",

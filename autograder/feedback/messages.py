@@ -54,7 +54,7 @@ def describe(evidence: Evidence, work: Work, shown: Observation | None = None) -
     if evidence.status is Status.WAITING:
         lines.insert(
             0,
-            f"This calls {parts[0]}, so mend that first. The marks for {target} come from checks "
+            f"This needs {parts[0]}, so mend that first. The marks for {target} come from checks "
             f"that give it a right {parts[0]}. For now:",
         )
     elif parts:

@@ -49,11 +49,9 @@ class Judging:
         if evidence.check.hidden or evidence.status is not Status.FAILED:
             return evidence
         failed = self.parts.failed_of(target := evidence.check.target)
-        # The failed case may itself call one of them, as a step.
-        case = evidence.worst and evidence.worst.case
-        steps = {f"{target.partition('.')[0]}.{s.name}" for s in case.call.steps} if case else ()
         reached = self.parts.called_by(target, failed)
-        called = tuple(part for part in failed if part in reached or part in steps)
+        # The check itself may call a method, to make the object that the target gets.
+        called = tuple(part for part in failed if part in reached or "." in part)
         return replace(evidence, status=Status.WAITING, failed_parts=called) if called else evidence
 
     def judge(self, student: StudentFixture, check: Check, run_test: Callable[[], None]) -> None:
@@ -115,13 +113,14 @@ class Judging:
             student.begin(run := CheckRun(check, self.parts, stand_ins))
             return run.evidence_from(run_test, called if stand_ins else ()), run
 
-        tries = []
+        tries, has_methods = [], any("." in part for part in failed)
         # Either way of passing will do, so the likelier goes first.
         for has_stand_ins in (bool(called), not called) if failed else (False,):
             tried = try_with(self.parts.from_reference(failed, False) if has_stand_ins else None)
-            if has_stand_ins and _has_raised(tried[0]):
-                # The student's own part may have returned lists or a Counter, as callers expect.
-                tried = try_with(self.parts.from_reference(failed, other_types=True))
+            # The student's own part may have returned lists, or set attributes of their own.
+            if has_stand_ins and (_has_raised(tried[0]) or (tried[0].worst and has_methods)):
+                again = try_with(self.parts.from_reference(failed, other_types=True))
+                tried = max(again, tried, key=lambda each: each[0].share_kept)
             tries.append(tried)
             if tried[0].worst is None or isinstance(tried[0].worst.error, Unloadable):
                 break

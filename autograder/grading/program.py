@@ -103,8 +103,8 @@ class Program:
             details |= {"seed": None if replies else seed, "trace": trace if at == traced else None}
             if is_last:
                 details |= {"limit": call.limit, **options}
-            elif not at:  # a function that should be returned need not be one
-                details["hold"] = bool(steps[1].name)
+            else:  # its value may be endless; but a function that is due has to be seen to be one
+                details["hold"] = bool(at or steps[1].name)
             own = action if is_last else "call"
             replies.append(
                 reply := self.request(own, function, step.packed, stand_ins, handle, **details)
@@ -174,6 +174,7 @@ class Program:
         files, what, passed_over = self.files_for(module), f"import {module}", self.passed_over
         request = {"action": "load", "file": module, **self._at_start(stand_ins)}
         request |= {"sources": self.sources, "graded": self.manifest.module_of}
+        request["variables"] = self.assignment.solution.variables if stand_ins else []
         if self._loading_seconds > LOADING_SHARE * self.manifest.limits.total_seconds:
             passed_over.only_needed.update(files)
         for _ in range(LOADING_TRIES):
@@ -188,7 +189,8 @@ class Program:
             self._timed_out.discard((what, bool(stand_ins)))  # the next try runs less
             if not passed_over.avoid(module, reply.failure, files):
                 break
-        self._unloadable[module] = reply
+        if not stand_ins:  # which may be the cause
+            self._unloadable[module] = reply
         return reply
 
     def allow(self, seconds: float) -> None:
@@ -242,9 +244,13 @@ class Program:
         names = [what] if stand_ins else [what, *self.manifest.parts_of(what)]
         again = any((name, bool(stand_ins)) in self._timed_out for name in names)
         allowed = limit * self.second_chance if again else limit
-        asked = self.passed_over if request["action"] == "load" else stand_ins
+
+        def answer(question: Any) -> Reply | None:
+            told = self.passed_over.answer(question) if request["action"] == "load" else None
+            return told or (stand_ins.answer(question) if stand_ins else None)
+
         try:
-            reply = child.ask(request, min(allowed, left), asked.answer if asked else None)
+            reply = child.ask(request, min(allowed, left), answer)
         except Stalled:
             self._stalled.add(what)
             raise

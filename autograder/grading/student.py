@@ -9,11 +9,11 @@ from autograder.checks.compare import difference, unwanted
 from autograder.checks.plots import Plot
 from autograder.checks.verdicts import Explained, Unloadable
 from autograder.evidence.observations import Compare
-from autograder.evidence.reference import evaluate
+from autograder.evidence.reference import as_received, evaluate
 from autograder.grading import answer_checks
 from autograder.grading.check_run import CheckRun
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.values import Drawn, without_pandas
+from autograder.sandbox.values import Drawn
 from autograder.text import decode
 
 MAX_TEXT_BYTES = 4 * 2**20
@@ -40,7 +40,7 @@ class StudentFixture:
 
     def expect_each(self, cases: Iterable[tuple[Case, Any]], compare: Compare = difference) -> None:
         """The same for pairs of arguments and value."""
-        pairs = [(Call.of(case), without_pandas(value)) for case, value in cases]
+        pairs = [(Call.of(case), as_received(value)) for case, value in cases]
         stated = {id(call): value for call, value in pairs}
 
         def accepted(call: Call) -> Iterator[Any]:

@@ -5,7 +5,9 @@ needs.py errs towards too many. Marks hang on this, so it errs towards too few.
 
 import ast
 import builtins
+import itertools
 import math
+import random
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +19,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 NOT_RUN = ("annotation", "returns")
 FOR_DEBUGGING = ("__repr__", "__str__")
+STARRED = {each.__name__: each for each in (itertools, math, random)}  # whose names are known here
 MAX_ATTRIBUTES = 3  # `a = b.left` and `b = a.right` would lead on for ever
 MAX_STEPS = 300_000
 
@@ -142,7 +145,7 @@ class Uses:
             self.imported([own[-1], *names], place)
         elif hasattr(builtins, name) or name == "__builtins__":
             self.imported(["builtins", *names[name == "__builtins__" :]], place)
-        elif stars:
+        elif stars := [m for m in stars if m not in STARRED or hasattr(STARRED[m], name)]:
             self.imported([*stars[-1].split("."), *names], place)
 
     def follow(self, setter: ast.AST, names: list[str], scope: Scope, place: Use) -> None:

@@ -47,7 +47,7 @@ class Failure:
     @property
     def is_costly(self) -> bool:
         """Too costly to go on with other cases, or to make the call again."""
-        return self.fatal or self.kind.endswith(("MemoryError", "TooLarge"))
+        return self.fatal or self.kind.endswith(("MemoryError", "TooLarge", "Endless"))
 
     @property
     def is_time_out(self) -> bool:
@@ -133,6 +133,7 @@ class Connection:
             outgoing = {"printed": reply.printed, "repeatable": reply.repeatable}
             if reply.failure:
                 outgoing["reason"] = f"{reply.failure.kind}: {reply.failure.text[:200]}"
+                outgoing["raised"] = [reply.failure.kind, *reply.failure.bases]
             else:
                 outgoing["value"] = wire.encode(reply.value)
 

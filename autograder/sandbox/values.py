@@ -53,11 +53,17 @@ class Opaque:
         return f"<a {self.type_name} object>"
 
 
-def items_of(value: Any, limit: int | None, most: int | None = None) -> Any:
+class Endless(Exception):
+    pass
+
+
+def items_of(value: Any, limit: int | None, most: int) -> Any:
     """An iterator as a list. With a `limit`, only so many items of it, or of any collection."""
-    if isinstance(value, Iterable if limit else Iterator):
-        return list(islice(value, limit or most))
-    return value
+    if not isinstance(value, Iterable if limit else Iterator):
+        return value
+    if len(items := list(islice(value, limit or most + 1))) > most:
+        raise Endless(f"{most:,}")
+    return items
 
 
 def save_files(arguments: Sequence[Any]) -> list[Any]:
@@ -128,21 +134,10 @@ def from_pandas(value: Any) -> Any:
         ]
         return Column(from_pandas(value.index), from_pandas(value.array), names, str(value.dtype))
     if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
-        return without_pandas(value.tolist())
+        return list(map(from_pandas, value.tolist()))
     if value is pandas.NA or value is pandas.NaT:
         return math.nan
     is_label = isinstance(
         value, pandas.Timestamp | pandas.Timedelta | pandas.Period | pandas.Interval
     )
     return str(value) if is_label else value
-
-
-def without_pandas(value: Any) -> Any:
-    """The same, inside lists, tuples and dicts too."""
-    if "pandas" not in sys.modules:
-        return value
-    if type(value) in (list, tuple):
-        return type(value)(map(without_pandas, value))
-    if type(value) is dict:
-        return {key: without_pandas(item) for key, item in value.items()}
-    return value if isinstance(value, str | float | int) else from_pandas(value)

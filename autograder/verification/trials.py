@@ -176,9 +176,10 @@ def _too_harsh(_: list[Row], judging: Judging) -> Gaps:
     for target, own in by_target(judging.in_order).items():
         worth = sum(each.check.points for each in own)
         for each in (each for each in own if each.check.hidden and each.observations):
-            # A variable has but one case, and a value that is only stored gets no credit.
-            if (call := each.observations[0].call).reads or is_trivial(each.cases):
+            # With no arguments there is but one case. A value that is only stored gets no credit.
+            if not any(case.call.values for case in each.cases) or is_trivial(each.cases):
                 continue
+            call = each.observations[0].call
             scored = scores([_raising_at(call.digest, other) for other in own], judging.values)
             if (kept := sum(score.points for score in scored.values())) <= SHARE_OF_A_SLIP * worth:
                 yield (

@@ -22,7 +22,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.child.imports import load_libraries
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.launcher import NO_FORK, Launcher
-from autograder.sandbox.values import Column, without_pandas
+from autograder.sandbox.values import Column, from_pandas
 from tests.release.support import python
 from tests.support import ROOT, lost, said
 
@@ -218,7 +218,7 @@ def test_a_series_is_a_list_or_a_dict_as_the_check_wants():
     assert not difference(counts, {0: 1, 1: 2}) and not difference(counts, [2, 1])
     assert as_list(returned(pd.Series(["A", "C"], index=[7, 7]))) == ["A", "C"]
     assert as_array(returned(pd.DataFrame([[1, 2], [3, 4]])), (2, 2)).tolist() == [[1, 2], [3, 4]]
-    by_gene = without_pandas(pd.Series({"a": 1, "b": 2}))
+    by_gene = from_pandas(pd.Series({"a": 1, "b": 2}))
     assert not difference({"b": 2, "a": 1}, by_gene) and difference([1, 2], by_gene)
 
 

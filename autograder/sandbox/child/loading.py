@@ -34,6 +34,8 @@ class StudentLoader(Loader):
     # Asked before a statement that could end the child: how it ended an earlier one, if it did.
     earlier_failure: Callable[[str, int], Described | None]
     after_loading: Callable[[ModuleType], None] = lambda module: None
+    # Told after each statement which names are settled, as variables may be made from them.
+    once_set: Callable[[ModuleType, set[str]], None] | None = None
     sources: dict[str, bytes] = field(default_factory=dict)  # of modules that are in no file
     graded: dict[str, str] = field(default_factory=dict)  # each function, with its module's file
     wanted: list[str] = field(default_factory=list)  # those that this child is for
@@ -48,7 +50,7 @@ class StudentLoader(Loader):
         else:
             # Not with the codec utf-8-sig, which every child would have to import.
             text = Path(path).read_text("utf-8", "replace").removeprefix("\ufeff")
-            FileRun(self, path, vars(module)).run_all(read_statements(text, path))
+            FileRun(self, path, module).run_all(read_statements(text, path))
         self.after_loading(module)
 
     def report(self) -> list[Described]:
@@ -69,8 +71,8 @@ class FileRun:
     from a line such as `rmse = rmse(a, b)` or `sum = 0`.
     """
 
-    def __init__(self, loader: StudentLoader, path: str, namespace: dict[str, Any]) -> None:
-        self.loader, self.path, self.namespace = loader, path, namespace
+    def __init__(self, loader: StudentLoader, path: str, module: ModuleType) -> None:
+        self.loader, self.path, self.module, self.namespace = loader, path, module, vars(module)
         self.last_function = ""
         self.functions = dict(BUILT_IN)  # as last defined
         self.graded = {name.partition(".")[0] for name in loader.graded}
@@ -85,7 +87,8 @@ class FileRun:
         sparing = file in loader.only_needed
         # What is done to sys, such as its path or its recursion limit, bears on everything.
         needed = Needs(loader.statements).of([*loader.wanted, "sys"])[0] if sparing else set()
-        for statement in statements:
+        last = _last_set(statements) if loader.once_set else {}
+        for at, statement in enumerate(statements):
             is_plain = _is_plain(statement)
             if isinstance(statement, Broken):
                 self.pass_over_broken(statement)
@@ -97,6 +100,8 @@ class FileRun:
                 loader.passed_over.append((statement, failure))
             else:
                 self.run(statement)
+            if loader.once_set:
+                loader.once_set(self.module, {name for name in last if last[name] <= at})
             self.follow_names(statement)
             if isinstance(statement, ast.FunctionDef):
                 self.last_function = statement.name
@@ -226,6 +231,12 @@ class FileRun:
             self.namespace[name], line = self.functions[name], (file, self.taken[name], "<module>")
             reuse = {"kind": "name reused", "text": name, "lines": [line]}
             self.loader.passed_over.append((None, reuse))
+
+
+def _last_set(statements: list[Statement]) -> dict[str, int]:
+    """Where each name is. A bare call, as of `levels.mean()`, may only be there to show a value."""
+    found = ((at, names_in(s)) for at, s in enumerate(statements) if not isinstance(s, ast.Expr))
+    return {name: at for at, names in found for name in names.binds | names.alters}
 
 
 def _is_plain(statement: Statement) -> bool:

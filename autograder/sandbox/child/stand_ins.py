@@ -5,6 +5,7 @@ student's, although the two never share a process.
 """
 
 import ast
+import builtins
 import contextlib
 import importlib
 import inspect
@@ -43,6 +44,8 @@ class Forwarder:
     ) -> None:
         self.ask_grader, self.overhead = ask_grader, overhead
         self.owners: dict[str, str] = {}  # each part, with the name of the module that defines it
+        self.variables: list[str] = []  # all that are graded
+        self.replaced: set[tuple[str, ModuleType]] = set()
         self.in_other_types = False
         self.folder = os.getcwd()
         self.last_library = next(reversed(sys.modules.values()))
@@ -57,10 +60,10 @@ class Forwarder:
             if inspect.isfunction(getattr(caller, name, None)):
                 self.replace(name, caller)
 
-    def replace_in(self, module: ModuleType) -> None:
-        """For one that loads later, as a function may import its parts only when it is called."""
+    def replace_in(self, module: ModuleType, only: set[str] | None = None) -> None:
+        """For one that is loading, or loads only when a function is called and imports it."""
         for name, owner in self.owners.items():
-            if owner == module.__name__:
+            if owner == module.__name__ and (only is None or name.partition(".")[0] in only):
                 self.replace(name, module)
 
     def replace_in_script(self, script: ModuleType, tree: ast.Module) -> None:
@@ -84,6 +87,13 @@ class Forwarder:
 
     def replace(self, name: str, owner: ModuleType) -> None:
         """In the module that defines the part, and in all that have imported it by name."""
+        if name in self.variables:
+            with contextlib.suppress(Exception):  # the other child has no such variable
+                setattr(owner, name, self.value_of(name, None, None))
+            return
+        if (name, owner) in self.replaced:
+            return
+        self.replaced.add((name, owner))
         made_by, _, method = name.partition(".")
         original = getattr(owner, made_by, None)
         if method:
@@ -152,11 +162,12 @@ class Forwarder:
                     arguments = bound.args
             answer = self.answer_to(name, handle, wire.encode(list(map(_carry_file, arguments))))
             if "value" not in answer:
-                raise ValueError(f"{name} fails with these arguments. {answer['reason']}")
+                raised = filter(None, map(_class_named, answer["raised"]))
+                error = next((each for each in raised if issubclass(each, Exception)), ValueError)
+                raise error(f"{name} fails with these arguments. {answer['reason']}")
             sys.stdout.write(answer["printed"])
             kind, value, rest = wire.decode(answer["value"], as_pandas=True)
         adapt = _in_other_types if self.in_other_types else lambda each: each
-
         changed = {key: adapt(each) for key, each in rest.items()}
         if kind == "items":
             first, more = value
@@ -223,11 +234,14 @@ def _as_data(value: Any) -> Any:
 
 def _rebuilt(value: Any, adapt: Function) -> Any:
     match value:
-        case (Opaque(name), dict(attributes)):
-            for module in filter(_is_own, list(sys.modules.values())):
-                if isinstance(kind := vars(module).get(name), type):
-                    return _set(object.__new__(kind), attributes, adapt)
+        case (Opaque(name), dict(attributes)) if kind := _class_named(name):
+            return _set(object.__new__(kind), attributes, adapt)
     return value
+
+
+def _class_named(name: str) -> type | None:
+    modules = [*filter(_is_own, list(sys.modules.values())), builtins]
+    return next((kind for m in modules if isinstance(kind := vars(m).get(name), type)), None)
 
 
 def _carry_file(value: Any) -> Any:
@@ -243,13 +257,19 @@ def answer_as_part(found: Any, method: str, packed: bytes) -> tuple[Any, ...]:
 
     Gives the kind of the value, the value, and the attributes that a method has changed.
     """
+    with contextlib.suppress(AttributeError, TypeError, ValueError):  # this code may want lists
+        return _answer(found if callable(found) else lambda: found, method, packed, _as_array)
+    return _answer(found, method, packed, lambda each: each)
+
+
+def _answer(found: Any, method: str, packed: bytes, adapt: Function) -> tuple[Any, ...]:
     member = inspect.getattr_static(found, method) if method else found
     is_method = bool(method) and not isinstance(member, STATIC)
     function = _getter(member) or (getattr(found, method) if method else found)
     given, takes = wire.decode(packed, as_pandas=True), inspect.getfullargspec(function)
-    values, own = list(map(_as_array, given if takes.varargs else given[: len(takes.args)])), None
+    values, own = list(map(adapt, given if takes.varargs else given[: len(takes.args)])), None
     if is_method:
-        own = values[0] = _set(object.__new__(found), values[0], _as_array)
+        own = values[0] = _set(object.__new__(found), values[0], adapt)
     before = {key: wire.encode(each) for key, each in _attributes(own).items()}
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):

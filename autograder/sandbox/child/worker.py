@@ -8,8 +8,9 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import tee
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
@@ -27,6 +28,8 @@ MOST_FILES = 50  # that are collected
 DRAWING = "autograder.sandbox.figures.drawing"  # it is loaded only for code that names matplotlib
 
 MISSING = object()
+# Python's own way to call these, which refuses a value of the wrong kind.
+PROTOCOLS: dict[str, Any] = {"__len__": len, "__iter__": iter, "__bool__": bool, "__hash__": hash}
 Target = str | Handle  # a name in the module, or something that a call has returned
 
 
@@ -137,12 +140,15 @@ class Worker:
         sources: dict[str, bytes],
         graded: dict[str, str],
         only_needed: list[str],
+        variables: list[str],
     ) -> list[dict[str, Any]]:
         """Returns what was passed over."""
         loader, forwarder = self.loader, self.forwarder
         loader.sources, loader.graded, loader.only_needed = sources, graded, only_needed
         loader.wanted = [function for function in graded if graded[function] == file]
         forwarder.owners, forwarder.in_other_types = owners, other_types
+        forwarder.variables = variables
+        loader.once_set = forwarder.replace_in if variables else None
         sys.argv = [file]
         # A module that the grader has loaded under this name must not hide the student's.
         sys.modules.pop(Path(file).stem, None)
@@ -170,7 +176,7 @@ class Worker:
 
         def run(*values: Any) -> Any:
             value = found if arguments is None else found(*values)
-            return self.held(value) if hold else items_of(value, limit, wire.MAX_ITEMS + 1)
+            return self.held(value) if hold else items_of(value, limit, wire.MAX_ITEMS)
 
         values = self.unpack(arguments) if arguments else []
         if trace is not None:
@@ -181,7 +187,7 @@ class Worker:
     def call_as_part(self, target: Target, arguments: bytes) -> Any:
         """Answer a stand-in's call from another child."""
         owner, _, method = target.partition(".") if isinstance(target, str) else (target, "", "")
-        return answer_as_part(self.find(owner), method, arguments)
+        return answer_as_part(self.find(owner, is_called=False), method, arguments)
 
     def plot(self, target: Target, arguments: bytes, **details: Any) -> Any:
         value = self.call(target, arguments, **details)
@@ -214,9 +220,13 @@ class Worker:
             found = self.handles[target.number]
         elif (found := getattr(self.module, target, MISSING)) is MISSING and not is_called:
             raise MissingVariable(target)
+        elif isinstance(found, Iterator):  # a variable, which the next check reads too
+            found, vars(self.module)[target] = tee(found)
         if attribute and is_called:
             target = f"{getattr(found, '__name__', type(found).__name__)}.{attribute}"
-            found = getattr(found, attribute, MISSING)
+            subject, found = found, getattr(found, attribute, MISSING)
+            if callable(found) and attribute in PROTOCOLS:
+                found = partial(PROTOCOLS[attribute], subject)
         elif attribute:
             found = getattr(found, attribute)
         if is_called and not callable(found):
