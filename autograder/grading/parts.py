@@ -39,6 +39,7 @@ class Parts:
         own = [name for name in files if _is_module(name) and files[name] != provided.get(name)]
         used = functions_used([decode(files[name]) for name in own], target)
         whole_classes = used - {target.partition(".")[0]}
+        used.add(f"{target.partition('.')[0]}.__init__")  # even where the class lacks one
         return tuple(
             part
             for part in parts

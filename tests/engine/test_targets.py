@@ -195,6 +195,7 @@ def test_the_stub_is_not_started_and_shows_no_helper(graded, profiles):
         ("Profile.__init__", "raise ValueError", "raise TypeError"),
         ("Profile.__init__", "pseudocount < 0", "True"),
         ("Profile.__init__", '"ACGT", pseudocount', '"ACGT", 1'),
+        ("Profile.__init__", "def __init__", "def _init_"),
         ("Profile.fit", "+= 1", "= 1"),
         ("Profile.fit", "+= 1", "+= one"),
         ("Profile.fit", "for base in sequence:", "for base in sequence"),
