@@ -8,13 +8,15 @@ from autograder.checks.compare import as_array, as_list, as_number, difference, 
 from autograder.checks.verdicts import require
 from autograder.errors import Refused
 from autograder.result import Cause
-from autograder.sandbox.values import File
+from autograder.sandbox.values import File, Instance, New
 
 __all__ = [
     "Call",
     "Cause",
     "File",
+    "Instance",
     "Labelled",
+    "New",
     "Refused",
     "as_array",
     "as_list",

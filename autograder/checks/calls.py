@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.values import Column, Drawn, File, Handle, Table, from_pandas
+from autograder.sandbox.values import Column, Drawn, File, Handle, Instance, New, Table, from_pandas
 from autograder.text import printable
 
 SHOWN_CHARACTERS = 240
@@ -29,7 +29,10 @@ class Step:
 
     @cached_property
     def packed(self) -> bytes | None:
-        return None if self.arguments is None else wire.encode(list(self.arguments))
+        for each in self.arguments or ():
+            if isinstance(each, Iterator):  # it would arrive as a list
+                _refuse(each)
+        return None if self.arguments is None else wire.encode(list(self.arguments), _refuse)
 
     @property
     def written(self) -> str:
@@ -122,11 +125,18 @@ class Call:
 
     def written(self, target: str) -> str:
         """The lines that reproduce it."""
-        first, *later = self.plan(target)
-        lines = [first.written + "".join(step.written for step in later)]
-        if any(step.name for step in later):
+        lines, values = list[str](), list(self.values)
+        for at, each in enumerate(values):
+            if isinstance(each, New) and each.steps:
+                values[at] = named = New(f"other{at + 1}" if lines else "other", None)
+                lines.append(f"{named.name} = {show(replace(each, steps=()))}")
+                lines += (f"{named.name}.{Step(*step).written}" for step in each.steps)
+        first, *later = self.with_values(tuple(values)).plan(target)
+        if not any(step.name for step in later):
+            lines.append(first.written + "".join(step.written for step in later))
+        else:
             own = first.name.lower() if first.name.lower() != first.name else "made"
-            lines = [f"{own} = {first.written}"]
+            lines.append(f"{own} = {first.written}")
             lines += (f"{own}{'.' * bool(step.name)}{step.written}" for step in later)
         if self.limit:
             lines[-1] = f"list(itertools.islice({lines[-1]}, {self.limit}))"
@@ -135,6 +145,10 @@ class Call:
                 lines.append(f"  where {file.name} holds:")
                 lines += (f"      {line}" for line in file.content.splitlines())
         return "\n".join(lines)
+
+
+def _refuse(value: Any) -> None:
+    raise TypeError(f"a {type(value).__name__} is not plain data: pass it as a New(...)")
 
 
 def show(value: Any, limit: int = SHOWN_CHARACTERS) -> str:
@@ -179,6 +193,10 @@ def _written(value: Any, room: int) -> str:
             return _listed("{", sorted(value, key=repr), "}", room) if value else "set()"
         case File():
             return json.dumps(value.name)
+        case New(name, arguments, steps):
+            return ".".join(Step(*step).written for step in ((name, arguments), *steps))
+        case Instance(name, attributes):
+            return _listed(f"{printable(name)}(", attributes.items(), ")", room, _keyword)
         case Drawn():
             return "<a figure>"
     if isinstance(plain := from_pandas(value), Column | Table):
@@ -202,6 +220,10 @@ def _rows(array: Any, room: int) -> str:
     if array.ndim > 1:
         return _listed("[", np.asarray(array), "]", room, _rows)
     return _written((array[: max(room, 0) + 1] if array.ndim else array).tolist(), room)
+
+
+def _keyword(pair: tuple[Any, Any], room: int) -> str:
+    return f"{printable(str(pair[0]))}={_written(pair[1], room)}"
 
 
 def _entry(pair: tuple[Any, Any], room: int) -> str:

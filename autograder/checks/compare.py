@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from autograder.checks.calls import show
 from autograder.checks.verdicts import Wrong
 from autograder.result import Cause
-from autograder.sandbox.values import Column, Drawn, Handle, Opaque, in_order
+from autograder.sandbox.values import Column, Drawn, Handle, Instance, Opaque, in_order
 from autograder.text import counted
 
 NUMBER = bool | int | float | complex | np.number | np.bool_
@@ -43,6 +43,16 @@ def difference(
     if kind_of(got) != kind_of(want):
         forgotten = " Is a `return` missing?" if got is None and place == "the result" else ""
         return f"{place} is {_described(got)}, but should be {kind_of(want)}.{forgotten}"
+    if isinstance(want, Instance):
+        for name, wanted in want.attributes.items():
+            inner = f"{place.removeprefix('the ')}.{name}"
+            if name not in got.attributes:
+                return f"{place} has no attribute {name}."
+            if not isinstance(wanted, Opaque) and (  # as a link back to a parent is
+                found := difference(got.attributes[name], wanted, rtol=rtol, atol=atol, place=inner)
+            ):
+                return found
+        return None
     if isinstance(want, dict):
         if (missing := next((key for key in want if key not in got), want)) is not want:
             return f"{place} has no key {show(missing)}."
@@ -76,7 +86,7 @@ def same(got: Any, want: Any) -> bool:
 
 
 def kind_of(value: Any) -> str:
-    if isinstance(value, Opaque):
+    if isinstance(value, Opaque | Instance):
         return f"an object of type {value.type_name}"
     for kind, name in KINDS:
         if isinstance(value, kind):

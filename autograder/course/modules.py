@@ -13,6 +13,8 @@ from typing import Any
 
 from autograder.sandbox.values import File, save_files
 
+PREFIX = "course_"  # of the names of these modules
+
 
 class NoDrawing(ModuleType):
     """Stands for matplotlib, which is slow to import and which the grader never draws with."""
@@ -36,7 +38,7 @@ class Modules:
 
     def module(self, name: str) -> ModuleType:
         if name not in self._loaded:
-            module = self._loaded[name] = ModuleType(f"course_{id(self)}_{name}")
+            module = self._loaded[name] = ModuleType(f"{PREFIX}{id(self)}_{name}")
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
             sys.modules[module.__name__] = module  # dataclasses look their module up here
             try:

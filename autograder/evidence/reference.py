@@ -9,7 +9,8 @@ import itertools
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 from types import FrameType
 from typing import Any
 
@@ -18,13 +19,13 @@ from cachetools import LRUCache
 from autograder.checks.calls import Call
 from autograder.course.assignment import Assignment
 from autograder.course.mistakes import Mistake, TypicalSlip, apply_mistake
-from autograder.course.modules import call_quietly
+from autograder.course.modules import PREFIX, call_quietly
 from autograder.errors import BrokenAssignment
 from autograder.evidence.observations import Raised
 from autograder.evidence.typical import typical_slips
 from autograder.sandbox import wire
 from autograder.sandbox.connection import Reply
-from autograder.sandbox.values import Opaque, items_of
+from autograder.sandbox.values import Instance, Opaque, items_of, made
 
 MAX_KEPT_BYTES = 32 * 2**20
 ENTRY_BYTES = 400
@@ -32,14 +33,15 @@ VALUE_BYTES = 8000  # a value is taken to need this, besides as much as its argu
 MAX_STEPS = 100_000
 
 
-def evaluate(code: Any, call: Call, target: str = "") -> Any:
-    """`code` is a function, a class or a variable. It may change its arguments, so gets copies."""
+def evaluate(find: Callable[[str], Any], call: Call, target: str = "") -> Any:
+    """`find` gives a function, class or variable. It may change its arguments, so gets copies."""
 
     def follow(*values: Any) -> Any:
-        first, *later = call.with_values(values).plan(target)
+        first, *later = call.with_values(tuple(made(each, find) for each in values)).plan(target)
+        code = find(first.name)
         value = subject = code if first.arguments is None else code(*first.arguments)
         for step in later:
-            value = getattr(subject, step.name) if step.name else subject
+            value = attrgetter(step.name)(subject) if step.name else subject
             value = value if step.arguments is None else value(*step.arguments)
         return as_received(items_of(value, call.limit, wire.MAX_ITEMS))
 
@@ -48,7 +50,11 @@ def evaluate(code: Any, call: Call, target: str = "") -> Any:
 
 def as_received(value: Any) -> Any:
     """The value as it would come from a child, so that like is compared with like."""
-    received = wire.decode(wire.encode(value))
+
+    def convert(each: Any) -> Any:
+        return (Instance if type(each).__module__.startswith(PREFIX) else Opaque).of(each)
+
+    received = wire.decode(wire.encode(value, convert))
     return value if isinstance(received, Opaque) else received  # for a check's own comparison
 
 
@@ -71,8 +77,8 @@ class ReferenceValues:
     def right(self, function: str, call: Call) -> Any:
         self.compared.add(function)
         try:
-            code = getattr(self.assignment.solution.reference, function.partition(".")[0])
-            return self.remembered(function, call, lambda: evaluate(code, call, function))
+            find = partial(getattr, self.assignment.solution.reference)
+            return self.remembered(function, call, lambda: evaluate(find, call, function))
         except Exception as error:  # an AssertionError here must not count against the student
             raise BrokenAssignment(f"the reference's {function} raised {error!r}") from error
 
@@ -81,23 +87,23 @@ class ReferenceValues:
 
         def work_out() -> Any:
             try:
-                function = self.loaded(mistake)  # a stale edit may not even load
+                find = self.loaded(mistake)  # a stale edit may not even load
                 with _few_steps() if is_untried else contextlib.nullcontext():
-                    return evaluate(function, call, mistake.target)
+                    return evaluate(find, call, mistake.target)
             except Exception:
                 return Raised
 
         return self.remembered((mistake.target, mistake.name, is_untried), call, work_out)
 
-    def loaded(self, mistake: Mistake) -> Any:
+    def loaded(self, mistake: Mistake) -> Callable[[str], Any]:
         """Afresh each time: a mistake may keep state, and a share must not depend on past calls."""
-        solution, name = self.assignment.solution, mistake.target.partition(".")[0]
+        solution = self.assignment.solution
         if isinstance(mistake, TypicalSlip):
             file = self.assignment.manifest.module_of[mistake.target]
             names = dict(vars(solution.reference.module(file.removesuffix(".py"))))
             exec(mistake.source, names)
-            return names[name]
-        return getattr(solution.modules_of(apply_mistake(mistake, solution.files)), name)
+            return names.__getitem__
+        return partial(getattr, solution.modules_of(apply_mistake(mistake, solution.files)))
 
     def remembered(self, code: object, call: Call, work_out: Callable[[], Any]) -> Any:
         if (entry := self.kept.get(key := (code, call.digest))) is None:
@@ -122,7 +128,7 @@ def _few_steps() -> Iterator[None]:
     steps, earlier = itertools.count(), sys.gettrace()
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:
-        if not frame.f_globals.get("__name__", "").startswith("course_"):
+        if not frame.f_globals.get("__name__", "").startswith(PREFIX):
             return None
         if next(steps) > MAX_STEPS:
             raise TimeoutError

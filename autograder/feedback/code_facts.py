@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
-from autograder.loading.functions import functions_in
+from autograder.loading.functions import functions_in, statements_in
 from autograder.submission.notebooks import place_of
 from autograder.text import decode
 
@@ -48,6 +48,10 @@ class StudentCode:
         names = [*(reads(own) if own else ())]
         owner = function.partition(".")[0]
         names += (f"{owner}.{each.attr}" for each in (every(own, ast.Attribute) if own else ()))
+        classes = (s for s in statements_in(decode(source)) or () if isinstance(s, ast.ClassDef))
+        lines = (line for each in classes if each.name == owner for line in each.body)
+        self.made_once = [getattr(line, "value", None) for line in lines]
+        self.made_once += own.args.defaults if own else []
         others = [name for name in dict.fromkeys(names) if name not in graded]
         trees = list(filter(None, [own, *map(defined.get, others)]))[: 1 + MAX_HELPERS]
         sizes = accumulate(len(every(tree, ast.expr | ast.stmt)) for tree in trees)
@@ -60,7 +64,7 @@ class StudentCode:
 
     @cached_property
     def fact(self) -> str:
-        return self._first([*FINDERS, self._attribute_is_unused])
+        return self._first([self._is_shared, *FINDERS, self._attribute_is_unused])
 
     def _attribute_is_unused(self, function: ast.FunctionDef) -> Facts:
         """A constructor may well keep something for a method that is still to be written."""
@@ -68,6 +72,11 @@ class StudentCode:
             is_set = isinstance(each.ctx, ast.Store) and ast.unparse(each.value) == "self"
             if is_set and len(re.findall(rf"\.{each.attr}\b", decode(self.source))) == 1:
                 yield each, f"`self.{each.attr}` is set, and used nowhere. Check its spelling."
+
+    def _is_shared(self, _: ast.FunctionDef) -> Facts:
+        for each in self.made_once:
+            if isinstance(each, ast.List | ast.Dict) and ast.unparse(each) in ("[]", "{}"):
+                yield each, f"`{ast.unparse(each)}` is made once, so all objects or calls share it."
 
     def _first(self, finders: Sequence[Callable[[ast.FunctionDef], Facts]]) -> str:
         with contextlib.suppress(StopIteration, RecursionError):

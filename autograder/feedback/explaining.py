@@ -19,8 +19,8 @@ from autograder.feedback.traces import changed_argument, trace_of
 from autograder.result import Status
 
 KEEPS_STATE = (
-    "Its result changes from call to call. Does a global variable or a default argument keep "
-    "values between calls?"
+    "Its result changes from call to call. Does a global variable, a default argument or an "
+    "attribute of the class itself keep values between calls?"
 )
 
 

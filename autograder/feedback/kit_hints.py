@@ -25,7 +25,7 @@ from autograder.evidence.reference import ReferenceValues
 from autograder.feedback.small_calls import neighbours, smallest
 from autograder.files import short_digest
 from autograder.sandbox.connection import Failure, Reply
-from autograder.sandbox.values import File
+from autograder.sandbox.values import File, Instance, New
 
 HINTS_FILE = "hints.json"
 FORMAT_VERSION = 2
@@ -39,6 +39,8 @@ KINDS: dict[str, Any] = {  # how each kind of value that JSON lacks is made from
     "dict": dict,
     "array": lambda items: np.array(items[0], items[1]).reshape(items[2]),
     "file": lambda items: File(*items),
+    "instance": lambda items: Instance(*items),
+    "new": lambda items: New(*items),
     "raised": lambda _: Raised,
     "unknown": lambda _: Unknown,
 }
@@ -180,8 +182,8 @@ def to_plain(value: Any) -> Any:
             return {"dict": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
         case np.ndarray():
             return {"array": [to_plain(value.ravel().tolist()), value.dtype.str, list(value.shape)]}
-        case File():
-            return {"file": [value.name, value.content]}
+        case File() | Instance() | New():
+            return {type(value).__name__.lower(): list(map(to_plain, vars(value).values()))}
     return {"raised" if value is Raised else "unknown": []}
 
 

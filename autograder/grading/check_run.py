@@ -153,7 +153,7 @@ class CheckRun:
         value, written = reply.value, partial(call.written, self.target)
         if times := options.get("times"):
             self._written_call = lambda: f"{times:,} calls of {written()}"
-        elif isinstance(value, Opaque | Handle) and "." in self.target:
+        elif isinstance(value, Handle) and "." in self.target:
             self._written_call = written  # it is the object
         else:
             self._written_call = lambda: f"{written()}\n  returned: {show(value, 120)}"

@@ -142,9 +142,7 @@ class Program:
         """For a stand-in in another program."""
         reply = self.request("call_as_part", part, arguments, handle=handle)
         match reply.value:
-            case ("value" | "itself" | "items", Handle() | (_, Handle()), dict()):
-                pass
-            case ("value" | "itself" | "items", _, dict()):
+            case ("value" | "items", bytes(), list()):
                 reply.repeatable = not handle
         return reply
 

@@ -65,7 +65,9 @@ class StudentFixture:
         def accepted(call: Call) -> Iterator[Any]:
             yield self._run.parts.values.right(self.target, call)
             if also_right:
-                yield evaluate(also_right, Call(call.values) if "." in self.target else call)
+                reference = self._run.program.assignment.solution.reference
+                given = Call(call.values) if "." in self.target else call
+                yield evaluate(lambda name: getattr(reference, name) if name else also_right, given)
 
         self._run.try_cases(list(map(Call.of, cases)), compare, accepted)
 

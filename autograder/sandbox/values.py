@@ -3,11 +3,13 @@
 pandas' series and tables pass as plain data, so the grader never needs pandas to read one.
 """
 
+import builtins
 import contextlib
 import math
+import pkgutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -53,8 +55,58 @@ class Opaque:
         return f"<a {self.type_name} object>"
 
 
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """An object of one of the assignment's own classes, as the attributes that it stores."""
+
+    type_name: str
+    attributes: dict[str, Any]
+
+    @classmethod
+    def of(cls, value: Any) -> "Instance":
+        """A private `_start` counts only as `start`, if the class offers that."""
+        names = (name.lstrip("_") for name in attributes_of(value))
+        return cls(type(value).__name__, {n: getattr(value, n) for n in names if hasattr(value, n)})
+
+
+@dataclass(frozen=True)
+class New:
+    """An argument that is made beside the code that gets it: New("Stack").method("push", 3)."""
+
+    name: str  # in the module, a builtin, or in full as "itertools.count"
+    arguments: tuple[Any, ...] | None = ()  # with None it is not called, but passed itself
+    steps: tuple[tuple[str, tuple[Any, ...]], ...] = ()
+
+    def method(self, name: str, *arguments: Any) -> "New":
+        return replace(self, steps=(*self.steps, (name, arguments)))
+
+
 class Endless(Exception):
     pass
+
+
+def made(value: Any, find: Callable[[str], Any]) -> Any:
+    """A `New` becomes its object, in a list or a tuple too. `find` looks in the module."""
+    if type(value) in (list, tuple) and New in map(type, value):
+        return type(value)(made(each, find) for each in value)
+    if not isinstance(value, New):
+        return value
+    name = value.name
+    subject = pkgutil.resolve_name(name) if "." in name else vars(builtins).get(name) or find(name)
+    if value.arguments is not None:
+        subject = subject(*(made(each, find) for each in value.arguments))
+    for method, arguments in value.steps:
+        getattr(subject, method)(*(made(each, find) for each in arguments))
+    return subject
+
+
+def attributes_of(value: Any) -> dict[str, Any]:
+    """Those that it or its class stores. To read an iterator would use it up."""
+    shared = ((n, getattr(type(value), n, None)) for n in dir(type(value)) if n[0] != "_")
+    state: Any = object.__getstate__(value) or {}
+    found = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else dict(state)  # slots
+    found |= {n: each for n, each in shared if n not in found and not hasattr(each, "__get__")}
+    return {name: each for name, each in found.items() if not isinstance(each, Iterator)}
 
 
 def items_of(value: Any, limit: int | None, most: int) -> Any:
@@ -111,6 +163,10 @@ class Table(dict[Any, Column]):
         import pandas
 
         return pandas.DataFrame(dict(self))
+
+
+def with_pandas(value: Any) -> Any:
+    return value.to_pandas() if type(value) in (Column, Table) else value
 
 
 def in_order(value: Any) -> Any:

@@ -16,12 +16,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from autograder.sandbox.values import Column, Drawn, File, Handle, Opaque, Table, from_pandas
+from autograder.sandbox import values
+from autograder.sandbox.values import Column, Drawn, File, Handle, Instance, New, Opaque, Table
 
 LENGTH_BYTES = 8
 MAX_CONTAINERS = 500_000  # an empty list takes 2 bytes to send and 60 to hold
 MAX_ITEMS = 5_000_000
 MAX_DEPTH = 150
+MAX_OBJECTS, MAX_OBJECT_DEPTH = 5000, 120  # past these, as in a graph, an object is opaque
 MAX_INT_BITS = 10_000
 PLAIN = {type(None), bool, float, str}
 FLOATS = {float, np.float64}
@@ -64,7 +66,7 @@ class _Packer:
     """`convert` turns an object of any other kind into one that packs."""
 
     def __init__(self, convert: Convert) -> None:
-        self.convert = convert
+        self.convert, self.objects = convert, 0
         self.raw: list[bytes] = []
 
     def pack(self, value: Any, parents: Parents) -> Any:
@@ -132,7 +134,7 @@ class _Packer:
                 return bool(value)
             case np.integer() | numbers.Integral():
                 return self.pack(int(value), parents)
-            case Handle() | File() | Drawn() | Opaque():
+            case Handle() | File() | Drawn() | Opaque() | Instance() | New():
                 fields = (self.pack(field, parents) for field in vars(value).values())
                 return {TAG: [type(value).__name__.lower(), *fields]}
             case np.ndarray():
@@ -148,8 +150,13 @@ class _Packer:
                 return {TAG: [kind, self.pack_list(list(value), parents)]}
             case range() | deque() | MappingView() | Iterator():
                 return self.pack_list(list(islice(value, MAX_ITEMS + 1)), parents)  # type: ignore[arg-type]
-        plain = from_pandas(value)
-        return self.pack(self.convert(value) if plain is value else plain, parents)
+        if (plain := values.from_pandas(value)) is value:
+            plain = self.convert(value)
+        if isinstance(plain, Instance):
+            self.objects += 1
+            if self.objects > MAX_OBJECTS or len(parents) > MAX_OBJECT_DEPTH:
+                plain = Opaque.of(value)
+        return self.pack(plain, parents)
 
 
 def encode(value: Any, convert: Convert = Opaque.of) -> bytes:
@@ -157,8 +164,12 @@ def encode(value: Any, convert: Convert = Opaque.of) -> bytes:
     return b"".join([_as_json(packer.pack(value, ())).encode(), b"\n", *packer.raw])
 
 
-def decode(body: bytes, as_pandas: bool = False) -> Any:
-    """A child asks for series and tables `as_pandas`, as code that is given one expects that."""
+def as_it_is(value: Any) -> Any:
+    return value
+
+
+def decode(body: bytes, revive: Convert = as_it_is) -> Any:
+    """A child may `revive` what JSON lacks, such as a table, into what its code expects."""
     end = body.find(b"\n") % (len(body) + 1)
     line, rest = body[:end], memoryview(body)[end + 1 :]
     if (containers := line.count(b"[") + line.count(b"{")) > MAX_CONTAINERS:
@@ -174,10 +185,7 @@ def decode(body: bytes, as_pandas: bool = False) -> Any:
         return rest[taken - size : taken]
 
     def unpack(table: dict[str, Any]) -> Any:
-        if TAG not in table:
-            return table
-        value = _unpack(table[TAG], take)
-        return value.to_pandas() if as_pandas and type(value) in (Column, Table) else value
+        return revive(_unpack(table[TAG], take)) if TAG in table else table
 
     try:
         value = json.loads(line.decode(), object_hook=unpack)
@@ -216,6 +224,10 @@ def _unpack(tagged: Any, take: Callable[[int], memoryview]) -> Any:
             return File(name, content)
         case ["handle", int(number)]:
             return Handle(number)
+        case ["instance", str(type_name), dict(attributes)]:
+            return Instance(type_name[:80], attributes)
+        case ["new", str(name), tuple() | None as arguments, tuple(steps)]:
+            return New(name, arguments, steps)
         case ["drawn", shown]:
             return Drawn(shown)
         case ["opaque", str(type_name)]:
@@ -234,8 +246,8 @@ def _is_shallow(value: Any) -> bool:
                 inside += parent.values() if kind in (dict, Table) else ()
             elif kind is Column:
                 inside += [*parent.labels, *parent.cells, *parent.names]
-            elif kind is Drawn:
-                inside.append(parent.shown)
+            elif kind in (Drawn, Instance, New):
+                inside += vars(parent).values()
         if not (level := [child for child in inside if type(child) not in PLAIN]):
             return True
     return False

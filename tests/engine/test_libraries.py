@@ -22,7 +22,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.child.imports import load_libraries
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.launcher import NO_FORK, Launcher
-from autograder.sandbox.values import Column, from_pandas
+from autograder.sandbox.values import Column, from_pandas, with_pandas
 from tests.release.support import python
 from tests.support import ROOT, lost, said
 
@@ -232,7 +232,7 @@ def test_the_values_of_pandas_are_plain():
 def test_a_table_reaches_a_child_as_it_left_another(rows):
     table = pd.DataFrame(rows, columns=["gene", "on", "level"])
     for value in (table, table.set_index("gene"), table.groupby(["gene", "on"]).mean()):
-        arrived = wire.decode(wire.encode(returned(value)), as_pandas=True)
+        arrived = wire.decode(wire.encode(returned(value)), with_pandas)
         pd.testing.assert_frame_equal(arrived, value)
 
 

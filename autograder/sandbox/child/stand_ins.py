@@ -25,15 +25,59 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.values import File, Handle, Opaque
+from autograder.sandbox.values import File, Handle, Instance, Opaque, attributes_of, with_pandas
 
 MAX_KEPT_BYTES = 4 * 2**20
 REPORT_SECONDS = 0.01
 BATCH = 64  # the items of an iterator that travel together
 STATIC = (staticmethod, classmethod)
-ITSELF = object()  # for a method that returns its object
 
 Function = Callable[..., Any]
+States = list[tuple[str, dict[str, bytes]]]  # each object's class, and its packed attributes
+
+
+class Objects:
+    """Those of one call. Each child has its own classes, so an object travels as a number, and
+    its attributes apart. Both sides then keep a list's or a tree's links as they were.
+    """
+
+    def __init__(self, *own: Any) -> None:
+        self.met, self.numbers = list(own), {id(each): 0 for each in own}
+
+    def refer(self, value: Any) -> Any:
+        if id(value) not in self.numbers:
+            if not is_own(value):
+                return Opaque.of(value)
+            self.add(value)
+        return Instance("", {"number": self.numbers[id(value)]})
+
+    def add(self, value: Any) -> None:
+        self.numbers[id(value)] = len(self.met)
+        self.met.append(value)
+
+    def states(self) -> States:
+        return [
+            (type(one).__name__, {n: self.pack(v) for n, v in attributes_of(one).items()})
+            for one in self.met  # which grows meanwhile
+        ]
+
+    def pack(self, value: Any) -> bytes:
+        return wire.encode(value, self.refer)
+
+    def update(self, states: States, adapt: Function) -> None:
+        names = [name for name, _ in states[len(self.met) :]]
+        kinds = {name: _class_named(name) or type(name, (), {}) for name in set(names)}
+        for name in names:
+            self.add(object.__new__(kinds[name]))
+        # The last first, as it may be the key of a dict in an earlier one.
+        for each, (_, attributes) in reversed(list(zip(self.met, states, strict=False))):
+            for name, packed in attributes.items():
+                with contextlib.suppress(AttributeError):  # this class works that one out
+                    object.__setattr__(each, name, adapt(wire.decode(packed, self.revive)))
+
+    def revive(self, value: Any) -> Any:
+        is_object = isinstance(value, Instance)
+        return self.met[value.attributes["number"]] if is_object else with_pandas(value)
 
 
 class Forwarder:
@@ -89,7 +133,7 @@ class Forwarder:
         """In the module that defines the part, and in all that have imported it by name."""
         if name in self.variables:
             with contextlib.suppress(Exception):  # the other child has no such variable
-                setattr(owner, name, self.value_of(name, None, None))
+                setattr(owner, name, self.forward(name))
             return
         if (name, owner) in self.replaced:
             return
@@ -102,8 +146,8 @@ class Forwarder:
                 setattr(original, method, self.stand_in(name, member))
             return
         setattr(owner, name, stand_in := self.stand_in(name, original))
-        is_own = inspect.isfunction(original) and original.__globals__ is vars(owner)
-        if original and is_own and not original.__closure__:
+        is_here = inspect.isfunction(original) and original.__globals__ is vars(owner)
+        if original and is_here and not original.__closure__:
             # In place, for the sake of whatever holds it: np.vectorize, a default value, a table.
             original.__code__ = _calls_stand_in.__code__
             original.__defaults__, original.__kwdefaults__ = None, {"_stand_in": stand_in}
@@ -123,61 +167,58 @@ class Forwarder:
             )
 
         def method(own: Any, /, *given: Any, **options: Any) -> Any:
-            """It passes on the object's attributes, and sets those that the other child has set."""
-            value, changed = self.forward(
-                name, None, signature, (_attributes(own), *given), options
-            )
-            if self.in_other_types:  # the student's own may also set attributes that only they use
+            def also() -> None:  # the student's own may set attributes that only they use
                 with contextlib.suppress(Exception):
                     original(own, *given, **options)
-            _set(own, changed, lambda each: each)
-            return own if value is ITSELF else value
 
-        function = partial(self.value_of, name, None, signature)
+            return self.forward(name, None, signature, (own,), also, *given, **options)
+
+        function = partial(self.forward, name, None, signature, (), None)
         return method if is_method else staticmethod(function) if "." in name else function
-
-    def value_of(
-        self, name: str, handle: Handle | None, signature: Any, /, *given: Any, **options: Any
-    ) -> Any:
-        return self.forward(name, handle, signature, given, options)[0]
 
     def forward(
         self,
         name: str,
-        handle: Handle | None,
-        signature: inspect.Signature | None,
-        arguments: tuple[Any, ...],
-        options: dict[str, Any],
-    ) -> tuple[Any, dict[str, Any]]:
+        handle: Handle | None = None,
+        signature: inspect.Signature | None = None,
+        own: tuple[Any, ...] = (),
+        also: Function | None = None,
+        /,
+        *given: Any,
+        **options: Any,
+    ) -> Any:
         """Call the part `name` in the other child, or the `handle` that it returned.
 
-        Gives the value, and the attributes that a method has changed.
+        A method has its `own` object. What that child does to any object is done here too.
         """
+        objects, adapt = Objects(*own), _in_other_types if self.in_other_types else wire.as_it_is
         with self.one_at_a_time, self.overhead:
             # Names and defaults are the student's own; only positions mean anything elsewhere.
             with contextlib.suppress(TypeError):
-                if signature and (options or len(arguments) < len(signature.parameters)):
-                    bound = signature.bind(*arguments, **options)
+                if signature and (options or len(own + given) < len(signature.parameters)):
+                    bound = signature.bind(*own, *given, **options)
                     bound.apply_defaults()
-                    arguments = bound.args
-            answer = self.answer_to(name, handle, wire.encode(list(map(_carry_file, arguments))))
+                    given = bound.args[len(own) :]
+            packed = objects.pack(list(map(_carry_file, given)))
+            answer = self.answer_to(name, handle, wire.encode([packed, objects.states()]))
             if "value" not in answer:
                 raised = filter(None, map(_class_named, answer["raised"]))
                 error = next((each for each in raised if issubclass(each, Exception)), ValueError)
                 raise error(f"{name} fails with these arguments. {answer['reason']}")
             sys.stdout.write(answer["printed"])
-            kind, value, rest = wire.decode(answer["value"], as_pandas=True)
-        adapt = _in_other_types if self.in_other_types else lambda each: each
-        changed = {key: adapt(each) for key, each in rest.items()}
-        if kind == "items":
+            kind, packed, changed = wire.decode(answer["value"])
+        if also and self.in_other_types:
+            also()
+        with self.overhead:
+            objects.update(changed, adapt)
+            value = wire.decode(packed, objects.revive)
+        if kind == "stream":
             first, more = value
-            batches = (
-                takewhile(bool, (self.value_of(name, more, None) for _ in count())) if more else []
-            )
-            return chain(first, chain.from_iterable(batches)), changed
-        if isinstance(value, Handle):
-            return partial(self.value_of, name, value, None), changed
-        return ITSELF if kind == "itself" else adapt(_rebuilt(value, adapt)), changed
+            batches = takewhile(bool, (self.forward(name, more) for _ in count()))
+            return chain(first, chain.from_iterable(batches))
+        if kind == "function":
+            return partial(self.forward, name, value, None, (), None)
+        return iter(value) if kind == "items" else adapt(value)
 
     def answer_to(self, part: str, handle: Handle | None, arguments: bytes) -> dict[str, Any]:
         """Now and then it asks in any case, as the grader has to hear of the overhead."""
@@ -209,38 +250,17 @@ def _getter(member: Any) -> Any:
     return member.func if isinstance(member, cached_property) else getattr(member, "fget", None)
 
 
-def _is_own(module: object) -> bool:
+def _is_handed_in(module: object) -> bool:
     return str(getattr(module, "__dict__", {}).get("__file__")).startswith(os.getcwd())
 
 
-def _attributes(value: Any) -> dict[str, Any]:
-    state: Any = object.__getstate__(value) or {}
-    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else dict(state)  # slots
-
-
-def _set(value: Any, attributes: dict[str, Any], adapt: Function) -> Any:
-    for name, each in attributes.items():
-        with contextlib.suppress(AttributeError):  # this class works that one out
-            object.__setattr__(value, name, adapt(each))
-    return value
-
-
-def _as_data(value: Any) -> Any:
-    """Each child has its own classes, so an object travels as a name and its attributes."""
-    is_own = _is_own(sys.modules.get(type(value).__module__))
-    is_object = is_own and not isinstance(value, tuple | list | dict | Iterator)
-    return (Opaque.of(value), _attributes(value)) if is_object else value
-
-
-def _rebuilt(value: Any, adapt: Function) -> Any:
-    match value:
-        case (Opaque(name), dict(attributes)) if kind := _class_named(name):
-            return _set(object.__new__(kind), attributes, adapt)
-    return value
+def is_own(value: Any) -> bool:
+    """Whether it is of a class of the assignment's or the student's."""
+    return _is_handed_in(sys.modules.get(type(value).__module__))
 
 
 def _class_named(name: str) -> type | None:
-    modules = [*filter(_is_own, list(sys.modules.values())), builtins]
+    modules = [*filter(_is_handed_in, list(sys.modules.values())), builtins]
     return next((kind for m in modules if isinstance(kind := vars(m).get(name), type)), None)
 
 
@@ -252,25 +272,30 @@ def _carry_file(value: Any) -> Any:
     return value
 
 
-def answer_as_part(found: Any, method: str, packed: bytes) -> tuple[Any, ...]:
-    """In the child that answers. The caller may have passed extra values, or lists for arrays.
+def answer_as_part(found: Any, method: str, packed: bytes, hold: Function) -> Any:
+    """In the child that answers. Gives the value's kind, the value, and the changes to objects.
 
-    Gives the kind of the value, the value, and the attributes that a method has changed.
+    The caller may have passed lists for arrays, which is likely if this code uses numpy.
     """
-    with contextlib.suppress(AttributeError, TypeError, ValueError):  # this code may want lists
-        return _answer(found if callable(found) else lambda: found, method, packed, _as_array)
-    return _answer(found, method, packed, lambda each: each)
+    ways = [_as_array, wire.as_it_is]
+    module = sys.modules.get(getattr(found, "__module__", ""))
+    if not any(each is np for each in getattr(module, "__dict__", {}).values()):
+        ways.reverse()
+    with contextlib.suppress(AttributeError, TypeError, ValueError):
+        return _answer(found, method, packed, hold, ways[0])
+    return _answer(found, method, packed, hold, ways[1])
 
 
-def _answer(found: Any, method: str, packed: bytes, adapt: Function) -> tuple[Any, ...]:
+def _answer(found: Any, method: str, packed: bytes, hold: Function, adapt: Function) -> Any:
     member = inspect.getattr_static(found, method) if method else found
-    is_method = bool(method) and not isinstance(member, STATIC)
+    own = [object.__new__(found)] if method and not isinstance(member, STATIC) else []
     function = _getter(member) or (getattr(found, method) if method else found)
-    given, takes = wire.decode(packed, as_pandas=True), inspect.getfullargspec(function)
-    values, own = list(map(adapt, given if takes.varargs else given[: len(takes.args)])), None
-    if is_method:
-        own = values[0] = _set(object.__new__(found), values[0], adapt)
-    before = {key: wire.encode(each) for key, each in _attributes(own).items()}
+    function = function if callable(function) else lambda: found  # a variable
+    (arguments, states), objects = wire.decode(packed), Objects(*own)
+    objects.update(states, adapt)
+    given, takes = own + wire.decode(arguments, objects.revive), inspect.getfullargspec(function)
+    values = list(map(adapt, given if takes.varargs else given[: len(takes.args)]))  # no extra ones
+    before = dict(enumerate(attributes for _, attributes in objects.states()))
     with contextlib.ExitStack() as folders:
         for index, value in enumerate(values):
             if isinstance(value, File):  # kept apart, or it could replace one of this child's
@@ -278,16 +303,20 @@ def _answer(found: Any, method: str, packed: bytes, adapt: Function) -> tuple[An
                 path = os.path.join(folder, os.path.basename(value.name))
                 values[index] = File(path, value.content).save()
         kind, value = "value", function(*values)
-        if is_method and value is own:
-            kind, value = "itself", None
+        if id(value) in objects.numbers:
+            value = objects.refer(value)
         elif isinstance(items := value, Iterator):  # it may be endless
-            first = list(islice(items, BATCH))
-            more = first[BATCH - 1 :] and (lambda: list(islice(items, BATCH)))
-            kind, value = "items", (first, more)
-    changed = {
-        k: each for k, each in _attributes(own).items() if wire.encode(each) != before.get(k)
-    }
-    return kind, _as_data(value), changed
+            kind, value = "items", list(islice(items, BATCH))
+            if len(value) == BATCH:
+                kind, value = "stream", (value, hold(lambda: list(islice(items, BATCH))))
+        elif callable(value):
+            kind, value = "function", hold(value)
+    packed = objects.pack(value)
+    changed = [
+        (name, dict(each for each in now.items() if each not in before.get(at, {}).items()))
+        for at, (name, now) in enumerate(objects.states())
+    ]
+    return kind, packed, changed
 
 
 def _as_array(value: Any) -> Any:

@@ -11,18 +11,19 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import tee
+from operator import attrgetter
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any
 
 from autograder.errors import Refused
-from autograder.sandbox import wire
+from autograder.sandbox import values, wire
 from autograder.sandbox.child import imports, surroundings
 from autograder.sandbox.child.loading import StudentLoader
-from autograder.sandbox.child.stand_ins import Forwarder, answer_as_part
+from autograder.sandbox.child.stand_ins import Forwarder, answer_as_part, is_own
 from autograder.sandbox.child.tracebacks import describe_error, student_lines
 from autograder.sandbox.child.tracing import Tracer
-from autograder.sandbox.values import Handle, Opaque, items_of, save_files
+from autograder.sandbox.values import Handle, Instance, Opaque
 
 MOST_FILES = 50  # that are collected
 DRAWING = "autograder.sandbox.figures.drawing"  # it is loaded only for code that names matplotlib
@@ -130,7 +131,9 @@ class Worker:
         """What the grader gets for a value that is not plain data."""
         if self.drawing and (drawn := self.drawing.describe_figure(value)):
             return drawn
-        return self.held(value) if callable(value) else Opaque.of(value)
+        if callable(value):
+            return self.held(value)
+        return Instance.of(value) if is_own(value) else Opaque.of(value)
 
     def load(
         self,
@@ -174,20 +177,20 @@ class Worker:
         """
         found = self.find(target, attribute, is_called=arguments is not None)
 
-        def run(*values: Any) -> Any:
-            value = found if arguments is None else found(*values)
-            return self.held(value) if hold else items_of(value, limit, wire.MAX_ITEMS)
+        def run(*given: Any) -> Any:
+            value = found if arguments is None else found(*given)
+            return self.held(value) if hold else values.items_of(value, limit, wire.MAX_ITEMS)
 
-        values = self.unpack(arguments) if arguments else []
+        given = [values.made(each, self.find) for each in self.unpack(arguments)]
         if trace is not None:
             self.tracer = Tracer(str(self.module.__file__), trace)
-            return self.tracer.call(run, values)
-        return run(*values) if times is None else [run(*values) for _ in range(times)]
+            return self.tracer.call(run, given)
+        return run(*given) if times is None else [run(*given) for _ in range(times)]
 
     def call_as_part(self, target: Target, arguments: bytes) -> Any:
         """Answer a stand-in's call from another child."""
         owner, _, method = target.partition(".") if isinstance(target, str) else (target, "", "")
-        return answer_as_part(self.find(owner, is_called=False), method, arguments)
+        return answer_as_part(self.find(owner, is_called=False), method, arguments, self.held)
 
     def plot(self, target: Target, arguments: bytes, **details: Any) -> Any:
         value = self.call(target, arguments, **details)
@@ -228,7 +231,7 @@ class Worker:
             if callable(found) and attribute in PROTOCOLS:
                 found = partial(PROTOCOLS[attribute], subject)
         elif attribute:
-            found = getattr(found, attribute)
+            found = attrgetter(attribute)(found)
         if is_called and not callable(found):
             raise MissingFunction(target)
         return found
@@ -246,9 +249,9 @@ class Worker:
         with self.overhead:
             return wire.decode(self.ask_grader(statement=(file, line))["value"])
 
-    def unpack(self, arguments: bytes) -> list[Any]:
+    def unpack(self, arguments: bytes | None) -> list[Any]:
         with self.overhead:
-            return save_files(wire.decode(arguments, as_pandas=True))
+            return values.save_files(wire.decode(arguments or b"[]", values.with_pandas))
 
     def list_files(self) -> set[tuple[str, int]]:
         """Each with the time at which it was written."""
