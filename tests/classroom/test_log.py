@@ -46,8 +46,9 @@ def test_it_holds_what_was_done_and_not_undone(tmp_path_factory, steps):
             log = first if is_first else second
             if isinstance(step, dict):
                 done[log.record("Ann", "", [bonus(*each) for each in step.items()]).id] = step
-            elif done.pop(step, None):
-                assert log.undo(step, "Bo").undoes == step
+            elif done.get(step, {}).keys() - {s for id in done if id > step for s in done[id]}:
+                assert log.undo(step, "Bo").undoes == step  # as some of it is still in force
+                del done[step]
             else:
                 with pytest.raises(Refused):
                     log.undo(step, "Bo")

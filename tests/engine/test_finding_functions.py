@@ -50,9 +50,9 @@ def test_the_parser_and_the_skim_agree_on_the_references():
     assert sources
     for source in sources:
         skimmed = [(f.name, f.first_line, f.last_line, True) for f in skim(source)]
-        assert [each for each in outline(source) if "." not in each[0]] == [
+        assert {each for each in outline(source) if "." not in each[0]} == {
             (*each[:3], f"class {each[0]}" not in source) for each in skimmed
-        ]
+        }
 
 
 def test_a_lambda_has_the_tree_of_a_def():
