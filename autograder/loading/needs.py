@@ -109,7 +109,7 @@ class Needs:
         """The statements that these names need, directly or not, and the global names in those."""
         waiting, seen, needed = list(wanted), set[str](), set[Statement]()
         while waiting:
-            if (name := waiting.pop()) in seen:
+            if not (name := waiting.pop()) or name in seen:
                 continue
             seen.add(name)
             waiting += [*self.leads_to.get(name, []), name.partition(".")[0]]

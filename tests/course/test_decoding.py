@@ -150,6 +150,12 @@ def test_what_a_beginner_is_told_in_a_kit(launcher, old, new, words):
     assert words in told and "errstate" not in told and "columns" not in told
 
 
+def test_a_failed_constructors_stand_in_keeps_the_students_own_types(grade_changed):
+    source = (SOURCE / "correct/scaled_arrays/hmm.py").read_text("utf-8")
+    refusing = source.replace("if not np.allclose(", "if np.allclose(").encode()
+    assert lost(grade_changed("decoding", replace={"hmm.py": refusing})) == {"HMM.__init__"}
+
+
 def test_known_answers(genome):
     given = DECODING.parameters.given
     assert [given[name] for name in ("INITIAL", "TRANSITION", "EMISSION")] == [*MARKOV[2:]]

@@ -131,3 +131,8 @@ def test_a_function_that_is_missing_or_found_by_a_string_is_reached(code):
 )
 def test_a_function_does_not_reach_what_only_stands_near_it(code):
     assert "total" not in functions_used([TOTAL, code], "mean")
+
+
+def test_an_attribute_does_not_lead_to_every_function_that_calls_a_method():
+    source = "def f(x):\n    return x.T\ndef main():\n    draw().show()\nmain()\n"
+    assert "main" not in functions_used([source], "f")

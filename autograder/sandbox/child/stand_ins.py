@@ -72,8 +72,11 @@ class Objects:
         # The last first, as it may be the key of a dict in an earlier one.
         for each, (_, attributes) in reversed(list(zip(self.met, states, strict=False))):
             for name, packed in attributes.items():
+                new = adapt(wire.decode(packed, self.revive))
+                if adapt is _in_other_types:
+                    new = _in_type_of(attributes_of(each).get(name), new)
                 with contextlib.suppress(AttributeError):  # this class works that one out
-                    object.__setattr__(each, name, adapt(wire.decode(packed, self.revive)))
+                    object.__setattr__(each, name, new)
 
     def revive(self, value: Any) -> Any:
         is_object = isinstance(value, Instance)
@@ -244,6 +247,12 @@ def _in_other_types(value: Any) -> Any:
     if isinstance(value, dict) and all(isinstance(each, int | float) for each in value.values()):
         return Counter(value)
     return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _in_type_of(old: Any, new: Any) -> Any:
+    """The student's other methods expect an attribute as their own code has set it."""
+    make: Any = {np.ndarray: np.array, list: list, tuple: tuple}.get(type(old))
+    return make(new) if make and isinstance(new, str | list | tuple) else new
 
 
 def _getter(member: Any) -> Any:
