@@ -83,7 +83,7 @@ def notebook_seconds(assignment: Assignment, folder: Path) -> dict[str, float]:
     manifest, reference = assignment.manifest, assignment.solution.files
     # Helpers go straight into the files. Each function is then stored from its cell.
     write_tree(folder, {file: reference[file] for file in manifest.modules})
-    functions = {
+    cells = {
         slot.name: f"{header}\n{slot.read(reference[slot.file].decode())}"
         for header, slot in slots_of(manifest).items()
         if slot.kind == "code"
@@ -100,9 +100,12 @@ def notebook_seconds(assignment: Assignment, folder: Path) -> dict[str, float]:
             return time.perf_counter() - started
 
         def check_again(name: str) -> float:
-            run(f"{functions[name]}\n    # edited at {time.time()}")
+            cell = cells[name.partition(".")[0]]  # a method is in the cell of its class
+            run(f"{cell}\n    # edited at {time.time()}")
             return run(f"%check {name}")
 
-        for code in (first_cell, *functions.values(), "%check"):
+        for code in (first_cell, *cells.values(), "%check"):
             run(code)
-        return {name: median(check_again(name) for _ in range(ROUNDS)) for name in functions}
+        return {
+            name: median(check_again(name) for _ in range(ROUNDS)) for name in manifest.module_of
+        }
