@@ -191,6 +191,24 @@ def protease():
     return assignment, kit_files(assignment)["protease.ipynb"]
 
 
+def cells_with(ids, content):
+    cells = json.loads(content)["cells"]
+    for cell in cells:
+        cell["source"], id = "".join(cell["source"]).rstrip(), cell.pop("id")
+        cell |= {"sealed": {"id": id}, "unsealed": {"id": id[:-7]}, "dropped": {}}[ids]
+    return cells
+
+
+@pytest.mark.parametrize("ids", ["sealed", "unsealed", "dropped"])
+@pytest.mark.parametrize("typed", ["\n\n1.2: pigeons.", "\nNo."])
+def test_an_answer_at_the_end_of_the_handouts_own_text_is_not_blank(protease, ids, typed):
+    assignment, content = protease
+    cells = cells_with(ids, content)
+    next(cell for cell in cells if cell["source"].startswith("### 1.2"))["source"] += typed
+    found, _ = read(assignment, {"protease.ipynb": json.dumps({"cells": cells}).encode()})
+    assert not found.answers["1.2"].is_blank
+
+
 @pytest.mark.parametrize("ids", ["sealed", "unsealed", "dropped"])
 @pytest.mark.parametrize(
     ("step", "kind", "typed"),
@@ -206,10 +224,7 @@ def protease():
 )
 def test_no_answer_in_a_kits_notebook_passes_for_blank(protease, ids, step, kind, typed):
     assignment, content = protease
-    cells = json.loads(content)["cells"]
-    for cell in cells:
-        cell["source"], id = "".join(cell["source"]).rstrip(), cell.pop("id")
-        cell |= {"sealed": {"id": id}, "unsealed": {"id": id[:-7]}, "dropped": {}}[ids]
+    cells = cells_with(ids, content)
     at = step + next(i for i, c in enumerate(cells) if c["source"].startswith("%%written 1.2"))
     if kind:
         cells.insert(at, {"cell_type": kind, "source": ""})

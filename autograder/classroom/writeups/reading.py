@@ -193,8 +193,8 @@ class WriteUpReader:
             if is_own and not cell.first_line.startswith("%%written"):
                 bare = self._without_pictures(text[asked.end() if asked else 0 :])
                 under.setdefault(question, []).append(bare[:MAX_SPLIT_BYTES])
-            elif question and self._is_typed_in(cell):
-                handed.unread.add(question)
+            elif (question or is_text) and self._is_typed_in(cell):
+                handed.unread |= {question} if question else ids  # or staff reworded the handout
         texts = {id: "\n\n".join(parts).strip() for id, parts in sorted(under.items())}
         handed.sections = split(texts[""].split("\n"), written, [])
         for id in texts.keys() - {""}:
@@ -203,9 +203,10 @@ class WriteUpReader:
         handed.text = "\n\n".join(titled)
 
     def _is_typed_in(self, cell: Cell) -> bool:
-        """Whether its last line is one that the kit does not have. "No." is too short to tell."""
+        """Whether it ends as nothing in the kit does. "No." alone is too short to tell."""
         text = cell.body if cell.first_line.startswith("%%written") else cell.source
-        last = _squeezed(text.strip("` \n").rpartition("\n")[2].encode())
+        *above, last = map(_squeezed, text.strip("` \n").encode().split(b"\n"))
+        last = b"".join(above)[-20:] + last if len(last) < 5 else last
         if not last or cell.id.endswith(seal(cell.source)):
             return False
         return len(last) < 5 or not any(last in each for each in _kit_texts(self.assignment))
