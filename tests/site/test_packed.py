@@ -166,6 +166,22 @@ def test_the_space_bar_does_not_untick_what_the_mouse_ticked(page, shared_server
     press(page, "Space", "c", "Escape")
     expect(page.locator("[name=criteria]").first).to_be_checked()
     expect(page.locator(".answer")).to_be_focused()
+    for target in (".option", "[name=criteria]"):  # whatever had the cursor before
+        press(page, "c")
+        page.locator(target).first.click()
+        expect(page.locator(".answer")).to_be_focused()
+    press(page, "c", *["Shift+Tab"] * 2)
+    expect(page.locator("[name=criteria]:focus")).to_have_count(1)
+
+
+def test_a_click_never_takes_the_cursor_from_a_field_later(page, shared_server):
+    page.clock.install()
+    open_answer(page, shared_server.link, "ann")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)  # as on a busy machine
+    page.locator(".option").first.click()
+    page.keyboard.press("a")
+    page.clock.run_for(1000)
+    assert page.evaluate("document.activeElement.id") == "adjustment"
 
 
 def test_nothing_typed_is_dropped(page, browser, server, cohort):

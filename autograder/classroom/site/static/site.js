@@ -106,12 +106,15 @@ document.addEventListener("click", (event) => {
   // The second half of a double click may land on whatever the next page has in that place.
   const isSecond = event.detail > 1 && event.timeStamp - lastTap.at < 2 * DOUBLE_TAP_MS;
   if (isSecond && !event.target.closest(".harmless")) return event.preventDefault();
-  // Or the space bar would untick what the mouse has ticked, and Enter would fold what it opened.
-  if (event.detail && event.target.closest(".desk :is(.option, summary, label:has([type=checkbox]))")) setTimeout(toPane);
   const link = event.target.closest("a[data-key]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   load(link.href);
+});
+
+// Or the space bar would untick what the mouse has ticked, and Enter would fold what it opened.
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".desk :is(summary, [type=checkbox]):not(:focus-visible)")) toPane();
 });
 
 document.addEventListener("keydown", (event) => {
