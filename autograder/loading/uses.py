@@ -174,6 +174,10 @@ class Uses:
             return
         for setter in (setters := scope.in_force(names[0], math.inf)):
             self.follow(setter, names, scope, place)
+        if f"{scope.node.name}.__init__" not in self.graded:
+            for init in scope.in_force("__init__", math.inf):
+                for value in [] if self.is_given(init) else _stored_in(init, names[0]):
+                    self.visit(value, self.scope(init, scope), [])
         for base in [] if setters else scope.node.bases:
             self.visit(base, scope.outer, names)
 
@@ -194,6 +198,15 @@ def _parts_that_run(node: ast.AST) -> Iterator[ast.AST]:
         is_for_debugging = getattr(part, "name", None) in FOR_DEBUGGING
         if part not in skipped and not is_for_debugging and not isinstance(part, ast.arguments):
             yield part
+
+
+def _stored_in(method: ast.stmt, attribute: str) -> Iterator[ast.expr]:
+    for node in ast.walk(method):
+        match node:
+            case ast.Assign([ast.Attribute(_, name)], value) | ast.AnnAssign(
+                ast.Attribute(_, name), _, ast.expr() as value
+            ) if name == attribute:
+                yield value
 
 
 def _defaults(node: ast.AST) -> list[ast.expr]:

@@ -101,6 +101,13 @@ def test_a_method_answers_for_its_helpers_and_not_for_other_methods(head):
     assert (lines_of(source, "C.m"), lines_of(source, "C.n")) == ([2], [])
 
 
+@pytest.mark.parametrize("stored", ["me.x = sorted(x)", "me.x: list = y"])
+def test_a_method_answers_for_what_it_reads_of_an_ungraded_constructor(stored):
+    source = f"class C:| def __init__(me, x):|  y = sorted(x); {stored}; me.size = len(x)"
+    source += "| def m(me): return me.x[0]| def n(me): return me.size"
+    assert (lines_of(source, "C.m"), lines_of(source, "C.n")) == ([3], [])
+
+
 @given(st.lists(st.sampled_from(["h{0} = h{1}", "def h{0}(x): return h{1}(x)"]), max_size=8))
 def test_no_chain_of_aliases_and_helpers_hides_a_use(links):
     chain = "|".join(["h0 = sorted", *(each.format(n + 1, n) for n, each in enumerate(links))])
