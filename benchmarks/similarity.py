@@ -50,10 +50,10 @@ def similarity(course: Course, folder: Path, yardstick: Yardstick | None = None)
             for step in STEPS:
                 patches.enter_context(_timed(step, spent))
             cohort = patches.enter_context(run.run_class(options).cohort)
+            leads = Counter(lead.kind.value for lead in last_comparison(cohort).leads)
         if size in SIZES:
             totals.append(sum(spent.values()) / size)
             steps = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in spent.items())
-            leads = Counter(lead.kind.value for lead in last_comparison(cohort).leads)
             print(f"{size:,} students: {1000 * totals[-1]:.0f} ms each ({steps}). {dict(leads)}")
     print(f"At {SIZES[1]:,} a student takes {totals[1] / totals[0]:.2f} times as long")
 
