@@ -174,7 +174,7 @@ class Uses:
             return
         for setter in (setters := scope.in_force(names[0], math.inf)):
             self.follow(setter, names, scope, place)
-        if f"{scope.node.name}.__init__" not in self.graded:
+        if not any(each.endswith(".__init__") for each in self.graded):
             for init in scope.in_force("__init__", math.inf):
                 for value in [] if self.is_given(init) else _stored_in(init, names[0]):
                     self.visit(value, self.scope(init, scope), [])

@@ -20,12 +20,13 @@ GIVEN = "def loaded(x): return sorted(x)"
 HELPER = "import numpy as xp\nfrom numpy import sort\ndef order(x): return sorted(x)\n" + GIVEN
 
 
-def lines_of(source, target="f"):
+def lines_of(source, target="f", also_graded=()):
     """Those that use numpy, sorted or math.fsum."""
     sources = {"work": source.replace("|", "\n"), "helper": HELPER, "numpy": ""}
     modules = {name: lambda text=text: ast.parse(text).body for name, text in sources.items()}
     course = ast.dump(ast.parse(GIVEN).body[0])
-    uses = Uses(modules, target, ["f", "g", "C.m", "C.n"], lambda each: ast.dump(each) == course)
+    graded = ["f", "g", "C.m", "C.n", *also_graded]
+    uses = Uses(modules, target, graded, lambda each: ast.dump(each) == course)
     starts = ("numpy.", "sorted.", "math.fsum.")
     return [use.line for use in uses.in_module("work") if f"{use.name}.".startswith(starts)]
 
@@ -106,6 +107,13 @@ def test_a_method_answers_for_what_it_reads_of_an_ungraded_constructor(stored):
     source = f"class C:| def __init__(me, x):|  y = sorted(x); {stored}; me.size = len(x)"
     source += "| def m(me): return me.x[0]| def n(me): return me.size"
     assert (lines_of(source, "C.m"), lines_of(source, "C.n")) == ([3], [])
+
+
+@pytest.mark.parametrize("head", ["class C:", "class B:"])
+def test_a_graded_constructor_answers_for_itself_even_if_inherited(head):
+    source = head + "| def __init__(me, x): me.x = sorted(x)| def m(me): return me.x[0]"
+    source += "|class C(B): pass" * ("B" in head)
+    assert [lines_of(source, each, ["C.__init__"]) for each in ("C.__init__", "C.m")] == [[2], []]
 
 
 @given(st.lists(st.sampled_from(["h{0} = h{1}", "def h{0}(x): return h{1}(x)"]), max_size=8))
