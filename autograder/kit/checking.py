@@ -23,6 +23,7 @@ from autograder.reports import wording
 from autograder.result import Note, Result, Status
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import Submission, open_submission
+from autograder.submission.notebooks import CELL_START
 
 
 def open_assignment(kit: Path) -> Assignment:
@@ -33,7 +34,9 @@ def open_assignment(kit: Path) -> Assignment:
 def open_work(kit: Path, assignment: Assignment, in_cells: bool = False) -> Submission:
     files = gather(kit, assignment)
     for name in () if in_cells else files.keys() & {*assignment.manifest.modules, ANSWERS_FILE}:
-        files[name] = files[name].replace(b"# ==== From ", b"# ")  # so that lines go by the file
+        files[name] = files[name].replace(
+            CELL_START.encode(), b"# "
+        )  # so that lines go by the file
     submission = open_submission(assignment, files)
     submission.notes += [Note(text=text) for text in changed_data(kit, assignment)]
     return submission

@@ -20,7 +20,8 @@ JSON_ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 NOTEBOOKS_START = re.compile(
     rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata"\s*:\s*\{\s*"kern)'
 )
-CELL_HEADING = "# ==== From {} ====\n"
+CELL_START = "# ==== From "
+CELL_HEADING = CELL_START + "{} ====\n"
 CELL_END = "# ==== End of the cell ====\n"
 ANY_CELL_HEADING = re.compile(CELL_HEADING.format("(.{1,1100})").strip())
 # Cell magics whose body is Python. With any other, the whole cell is left out.

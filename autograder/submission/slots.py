@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from autograder.course.manifest import ANSWERS_FILE, FLAG_FILE, Manifest
 from autograder.loading.functions import functions_in, statements_in
-from autograder.submission.notebooks import CELL_END, CELL_HEADING
+from autograder.submission.notebooks import CELL_END, CELL_HEADING, CELL_START
 
 # It stands for the cell's own first line, so that the others keep their numbers.
 REMARK = "# Stored from the notebook. Edit it there or here.\n"
 MARK = re.compile(r"(?m)^# ==== (From|End) .*")
-TO_THE_END = rf"(?:(?!# ==== From ).*\n)*?{re.escape(CELL_END)}"  # of a stored cell
+TO_THE_END = rf"(?:(?!{CELL_START}).*\n)*?{re.escape(CELL_END)}"  # of a stored cell
 QUESTION = re.compile(r"\A## .*\n(>.*\n)*+")  # above its answer in a write-up
 
 
@@ -68,7 +68,7 @@ class Slot:
         for key in self.keys:  # each with the comments above it
             own += _lines_of(rf"^((?:#(?! ====).*\n)*+ *(?i:{key}) *[=:].*\n)", text)
         # Without the stored cells, of which one may have left a string open.
-        rest = re.sub(rf"# ==== From .*\n{TO_THE_END}", lambda m: "\n" * m[0].count("\n"), text)
+        rest = re.sub(rf"{CELL_START}.*\n{TO_THE_END}", lambda m: "\n" * m[0].count("\n"), text)
         if self.kind == "code" and (function := functions_in(rest, [self.name]).get(self.name)):
             heads = {getattr(each, "lineno", 0): each for each in statements_in(rest) or []}
             decorators = getattr(heads.get(function.first_line), "decorator_list", [])
