@@ -69,7 +69,7 @@ def test_packages_depend_downwards_only():
 
 
 CLASSROOM = (  # the lowest first
-    "names dates sheets tree database",
+    "names dates sheets tree database hand_edits",
     *("model", "settings"),
     *("lms", "writeups", "similarity", "batch", "marking"),
     "site",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.classroom.database import disk_errors, held_open
 from autograder.classroom.gradebook import GRADEBOOK, Figures, Ledger, gradebook
+from autograder.classroom.hand_edits import set_aside_if_edited
 from autograder.classroom.lms.returns import hand_back
 from autograder.classroom.lms.route import Returned, Route
 from autograder.classroom.marking.mark_files import SHEET
@@ -15,7 +16,6 @@ from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE
 from autograder.classroom.model.results import Outcome
-from autograder.classroom.sheets import set_aside_if_edited
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically

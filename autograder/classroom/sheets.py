@@ -1,4 +1,4 @@
-"""Tables as spreadsheets save them, CSV that stays text in one, and edits that must not be lost."""
+"""Tables as spreadsheets save them, and CSV that stays text when one opens it."""
 
 import csv
 import io
@@ -6,17 +6,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from autograder.classroom.names import loose, short_hash
 from autograder.errors import Refused
-from autograder.files import write_atomically
 from autograder.text import decode, printable
 
 MAX_MB = 50
 ROWS_ABOVE_HEADER = 20
 SAVE_AS_UNICODE = 'save the sheet as "CSV UTF-8"'
-EDITED = "edited-"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d+)?")
@@ -113,35 +109,3 @@ def _field(value: Cell) -> str:
         text = f"'{text}"
     # The csv module quotes one separator only. LibreOffice splits at all three by default.
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,;\t|"\n]', text) else text
-
-
-def set_aside_if_edited(path: Path, new: bytes) -> None:
-    """Marks typed into a table that is never read must not vanish when `new` replaces it."""
-    note = path.with_name(f".{path.name}.written")  # the digests of what the grader wrote
-    ours = note.read_text("ascii", "replace").split() if note.exists() else []
-    if not (ours or new):
-        return
-    there = _digest(path.read_bytes()) if path.exists() else ""
-    if ours and there and there not in ours:
-        path.replace(path.with_name(f"{EDITED}{there[:6]}-{path.name}"))
-        there = ""
-    write_atomically(note, f"{there} {_digest(new)}")  # both, in case the run is killed between
-
-
-def reminders(folder: Path) -> list[str]:
-    return [
-        f"{path.name.split('-', 2)[-1]} was changed by hand, but nothing is ever read from it. The "
-        f"changed file is now {path.name}. Enter those marks in marks.csv or with `autograder "
-        f"mark`, and then delete it."
-        for path in sorted(folder.glob(f"{EDITED}*-*.*"))
-    ]
-
-
-def _digest(raw: bytes) -> str:
-    """The same after a spreadsheet has merely sorted and saved the table."""
-    try:
-        rows = read_sheet(raw, "", lambda rows: len(rows[0]) > 1, "").rows
-    except Refused:
-        return short_hash(raw.hex(), 16)
-    cells = ([loose(text) if (n := as_number(text)) is None else n for text in row] for row in rows)
-    return short_hash("".join(sorted(repr(row) for row in cells if set(row) - {""})), 16)

@@ -15,6 +15,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from autograder.classroom.database import Closing, locked
+from autograder.classroom.hand_edits import reminders
 from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.decisions import EVERYONE, Attempt, Decision
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
@@ -24,7 +25,6 @@ from autograder.classroom.model.standing import Marked, Standing, open_disputes,
 from autograder.classroom.model.store import Snapshot, Store
 from autograder.classroom.model.tally import Case, conclude, tally, work_out
 from autograder.classroom.names import Student, letters
-from autograder.classroom.sheets import reminders
 from autograder.errors import Refused
 
 LONGEST_WRITING_SECONDS = 900
