@@ -21,7 +21,7 @@ from autograder.classroom.batch.record import make_record
 from autograder.classroom.batch.workers import Job
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.results import Record
+from autograder.classroom.model.summaries import Record
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment

@@ -20,7 +20,7 @@ from autograder.course.manifest import FLAG_FILE
 from autograder.errors import Refused
 from autograder.files import make_zip, write_atomically, write_tree
 from autograder.kit.packing import gather
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import ZIP_ENDING
 from autograder.submission.reading import Files

@@ -14,7 +14,7 @@ from autograder.classroom.model.cohort import Register
 from autograder.classroom.model.decisions import Attempt, Decision, Delivery, KnownStudent
 from autograder.classroom.model.log import DecisionLog, Entry
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.summaries import Outcome
 from autograder.classroom.names import Directory, Student, could_be, letters, short_hash
 from autograder.course.assignment import Assignment
 from autograder.errors import Refused

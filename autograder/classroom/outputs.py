@@ -15,7 +15,7 @@ from autograder.classroom.marking.publishing import keep_published
 from autograder.classroom.marking.sheet_export import export_sheet
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE
-from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.summaries import Outcome
 from autograder.classroom.site.overview import Overview
 from autograder.classroom.site.pages import report_page, staff_pages
 from autograder.files import write_atomically

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from autograder.classroom.lms.route import EXCUSED
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
-from autograder.classroom.model.results import Outcome
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.summaries import Outcome
 from autograder.classroom.sheets import Cell
 from autograder.text import counted
 

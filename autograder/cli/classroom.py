@@ -96,7 +96,7 @@ def cores() -> int:
 
 
 def finish(overview: "Overview") -> None:
-    from autograder.classroom.model.results import Outcome
+    from autograder.classroom.model.summaries import Outcome
     from autograder.classroom.terminal import print_overview
     from autograder.reports.terminal import make_console
 

@@ -81,7 +81,7 @@ def release(
     """Build the kit that students get: handout, notebook, starting code and public checks."""
     from autograder.course.assignment import Assignment
     from autograder.release.build import rehearse, scanned_kit, write_kit
-    from autograder.release.contents import require_release_data
+    from autograder.release.kit_files import require_release_data
     from autograder.verification.consistency import cautions
 
     assignment = Assignment(Course.find(course_folder), name, data, edition)

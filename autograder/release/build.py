@@ -16,7 +16,7 @@ from autograder.files import make_zip, write_atomically, write_tree
 from autograder.grading.grader import Grader
 from autograder.grading.preparing import with_outputs
 from autograder.kit.packing import RECORD, as_released
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.release.scan import find_leaks
 from autograder.sandbox.launcher import Launcher
 from autograder.submission.locating import locate

@@ -18,7 +18,7 @@ from autograder.course.stubs import BEGIN, END
 from autograder.course.student_files import public_checks
 from autograder.feedback.kit_hints import HINTS_FILE, mistakes_for_kits
 from autograder.loading.functions import with_methods
-from autograder.release.contents import read_tree
+from autograder.release.kit_files import read_tree
 from autograder.text import decode
 
 MAX_NESTING = 4

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.model.results import Fingerprints
+from autograder.classroom.model.summaries import Fingerprints
 from autograder.classroom.similarity.comparing import reference_texts
 from autograder.classroom.similarity.fingerprints import fingerprints_of, own_texts
 from autograder.classroom.similarity.leads import Author
@@ -18,7 +18,7 @@ from autograder.classroom.similarity.search import find_leads
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
 from autograder.course.student_files import written_handout
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.submission.locating import open_submission
 from benchmarks.classes import unused_function
 from tests.classroom.support import ESSAY

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from autograder.classroom.marking.adjustments import Staff
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Extension
-from autograder.classroom.model.results import CheckScore, Outcome, Summary
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.summaries import CheckScore, Outcome, Summary
 from autograder.classroom.names import Student
 from autograder.classroom.run import run_class
 from autograder.classroom.settings import Options

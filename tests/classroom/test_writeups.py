@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from autograder.classroom.writeups.reading import read_write_ups
 from autograder.course.assignment import Assignment
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.submission.locating import locate
 from tests.site.documents import pasted, photograph
 from tests.support import COURSE

@@ -12,7 +12,7 @@ from autograder.course.student_files import handout_of, student_files
 from autograder.errors import GraderFault, Refused
 from autograder.grading.answer_checks import require_right
 from autograder.grading.grader import Grader
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.release.scan import find_leaks
 from autograder.submission.locating import locate
 from autograder.verification.consistency import cautions, contradictions, require_consistent

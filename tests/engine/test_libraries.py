@@ -16,8 +16,8 @@ from autograder.course.layout import Course
 from autograder.errors import GraderFault, Refused
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
-from autograder.release.contents import kit_files
 from autograder.release.gradescope.building import build_zip
+from autograder.release.kit_files import kit_files
 from autograder.sandbox import wire
 from autograder.sandbox.child.imports import load_libraries
 from autograder.sandbox.connection import Connection

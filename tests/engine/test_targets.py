@@ -17,7 +17,7 @@ from autograder.evidence.reference import ReferenceValues
 from autograder.files import write_tree
 from autograder.grading.grader import Grader
 from autograder.kit.storing import StoredCell
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.result import Status
 from autograder.submission.locating import locate
 from autograder.submission.slots import slots_of

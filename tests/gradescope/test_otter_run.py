@@ -13,7 +13,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.files import write_tree
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.reports import results_json
 from tests.gradescope.helpers import findings, spying, zipped
 from tests.release.notebooks import client, fill_in, read, starting_with, with_cells

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from autograder.submission.locating import locate, open_submission
 from tests.classroom.support import zipped
 from tests.support import COURSE, noted

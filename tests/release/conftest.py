@@ -6,7 +6,7 @@ import pytest
 from autograder.course.assignment import Assignment
 from autograder.course.layout import Course
 from autograder.files import write_tree
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from tests.support import COURSE, ROOT
 
 

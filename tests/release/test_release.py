@@ -12,7 +12,7 @@ from autograder.files import write_tree
 from autograder.kit.checking import open_assignment
 from autograder.kit.packing import RECORD, make_record
 from autograder.release.build import rehearse, write_kit
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from tests.release.support import append, run
 from tests.support import COURSE, ROOT, autograder
 

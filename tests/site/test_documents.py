@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from autograder.classroom.marking.same_answers import Version
-from autograder.classroom.model.results import Link, WrittenAnswer
+from autograder.classroom.model.summaries import Link, WrittenAnswer
 from autograder.classroom.writeups.headings import find_heading
 from autograder.classroom.writeups.previews import UNREADABLE, Previews
 from autograder.course.manifest import Written

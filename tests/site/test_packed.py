@@ -16,7 +16,7 @@ from autograder.classroom.settings import Options
 from autograder.classroom.site.live.queues import alias_of
 from autograder.course.assignment import Assignment
 from autograder.files import make_zip, write_tree
-from autograder.release.contents import kit_files
+from autograder.release.kit_files import kit_files
 from tests.release.support import python
 from tests.site.documents import pasted, pdf, photograph
 from tests.site.support import Server, press

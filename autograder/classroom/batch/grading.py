@@ -18,8 +18,8 @@ from autograder.classroom.model.cohort import Register
 from autograder.classroom.model.decisions import Published
 from autograder.classroom.model.log import DecisionLog
 from autograder.classroom.model.paper import Paper
-from autograder.classroom.model.results import Outcome, Record, Summary
 from autograder.classroom.model.store import Snapshot, Store
+from autograder.classroom.model.summaries import Outcome, Record, Summary
 from autograder.classroom.names import digest
 from autograder.classroom.settings import Options
 from autograder.classroom.similarity.fingerprints import given_sources

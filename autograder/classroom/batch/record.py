@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from autograder.answers.entries import read_entries, values_of
-from autograder.classroom.model.results import CheckScore, Details, Outcome, Record, Summary
+from autograder.classroom.model.summaries import CheckScore, Details, Outcome, Record, Summary
 from autograder.classroom.names import short_hash
 from autograder.classroom.similarity.fingerprints import MAX_CHARACTERS, fingerprints_of, own_texts
 from autograder.classroom.writeups.reading import read_write_ups

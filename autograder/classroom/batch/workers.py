@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.classroom.batch.record import make_record, without_score
-from autograder.classroom.model.results import Outcome, Record
+from autograder.classroom.model.summaries import Outcome, Record
 from autograder.classroom.names import digest
 from autograder.classroom.settings import Options
 from autograder.course.assignment import Assignment

@@ -11,8 +11,8 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Alias, Attempt, Mark, Published
 from autograder.classroom.model.log import RUN
-from autograder.classroom.model.results import Summary, WrittenAnswer
 from autograder.classroom.model.standing import known_as
+from autograder.classroom.model.summaries import Summary, WrittenAnswer
 from autograder.classroom.writeups.markdown import NOTICE
 from autograder.classroom.writeups.previews import Previews
 from autograder.reports.prose import as_typed

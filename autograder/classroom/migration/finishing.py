@@ -11,9 +11,9 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import EVERYONE, Attempt, Mark, Setting
 from autograder.classroom.model.log import RUN, DecisionLog
-from autograder.classroom.model.results import Summary
 from autograder.classroom.model.standing import Marked, rubric_of
 from autograder.classroom.model.store import Store
+from autograder.classroom.model.summaries import Summary
 from autograder.classroom.names import clean, digest
 from autograder.classroom.sheets import as_number
 from autograder.course.assignment import Assignment

@@ -22,9 +22,9 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model import log as logs
 from autograder.classroom.model.archive import ATTACHMENTS, Archive
 from autograder.classroom.model.decisions import Attempt, Decision, Setting
-from autograder.classroom.model.results import Details, Outcome, Summary
 from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.store import KEPT, STATE_FILE
+from autograder.classroom.model.summaries import Details, Outcome, Summary
 from autograder.classroom.names import Student, file_stem, short_hash
 from autograder.errors import Refused
 

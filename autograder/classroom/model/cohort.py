@@ -20,9 +20,9 @@ from autograder.classroom.model import decisions as kinds
 from autograder.classroom.model.decisions import EVERYONE, Attempt, Decision
 from autograder.classroom.model.log import LOG_FILE, WRITING_LOCK, DecisionLog
 from autograder.classroom.model.policy import Policy
-from autograder.classroom.model.results import Details, Summary, WrittenAnswer
 from autograder.classroom.model.standing import Marked, Standing, open_disputes, rubric_of, ticks
 from autograder.classroom.model.store import Snapshot, Store
+from autograder.classroom.model.summaries import Details, Summary, WrittenAnswer
 from autograder.classroom.model.tally import Case, conclude, tally, work_out
 from autograder.classroom.names import Student, letters
 from autograder.errors import Refused

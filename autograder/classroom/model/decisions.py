@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from autograder.classroom.model.results import Outcome
+from autograder.classroom.model.summaries import Outcome
 
 EVERYONE = ""  # in place of a student's ID
 TOTAL = ""  # in place of a question

@@ -5,7 +5,7 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from autograder.classroom.model.decisions import TOTAL, RubricItem
-from autograder.classroom.model.results import Summary
+from autograder.classroom.model.summaries import Summary
 from autograder.course.manifest import Criterion, Manifest, Rubric, Written
 from autograder.course.mistakes import Mistake
 from autograder.result import DataInUse

@@ -8,8 +8,8 @@ from autograder.classroom.model.decisions import EVERYONE, NO_ATTEMPT, TOTAL, Ma
 from autograder.classroom.model.log import Action, DecisionLog, Entry
 from autograder.classroom.model.paper import Paper, question_label
 from autograder.classroom.model.policy import Lateness
-from autograder.classroom.model.results import Outcome, Summary, WrittenAnswer
 from autograder.classroom.model.store import KEPT
+from autograder.classroom.model.summaries import Outcome, Summary, WrittenAnswer
 from autograder.classroom.names import Student
 from autograder.classroom.sheets import number
 from autograder.course.manifest import Written

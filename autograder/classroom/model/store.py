@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from autograder.classroom.database import Closing, Damaged, Database, OlderFormat
 from autograder.classroom.model.archive import Archive
 from autograder.classroom.model.paper import Paper
-from autograder.classroom.model.results import Details, Record, Summary
+from autograder.classroom.model.summaries import Details, Record, Summary
 
 VERSIONS = range(4, 6)
 STATE_FILE = ".state.sqlite"

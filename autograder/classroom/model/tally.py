@@ -9,7 +9,6 @@ from autograder.classroom.model.decisions import EVERYONE, TOTAL, Attempt, Overr
 from autograder.classroom.model.log import DecisionLog, Entry
 from autograder.classroom.model.paper import Paper
 from autograder.classroom.model.policy import Lateness, Policy
-from autograder.classroom.model.results import Outcome, Summary
 from autograder.classroom.model.standing import (
     Change,
     Lapse,
@@ -19,6 +18,7 @@ from autograder.classroom.model.standing import (
     mark_of,
     open_disputes,
 )
+from autograder.classroom.model.summaries import Outcome, Summary
 from autograder.classroom.names import Student
 
 Judged = TypeVar("Judged", bound=kinds.Judgement)

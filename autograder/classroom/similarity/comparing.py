@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.model.results import Details, Fingerprints, Record, Summary, Texts
 from autograder.classroom.model.store import Store
+from autograder.classroom.model.summaries import Details, Fingerprints, Record, Summary, Texts
 from autograder.classroom.names import digest
 from autograder.classroom.settings import Options
 from autograder.classroom.similarity.fingerprints import fingerprints_of, own_prose

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
 
-from autograder.classroom.model.results import Fingerprints, Texts, WriteUps
+from autograder.classroom.model.summaries import Fingerprints, Texts, WriteUps
 from autograder.classroom.similarity.passages import Run, is_prose, runs_of_tokens, runs_of_words
 from autograder.course.assignment import Assignment
 from autograder.course.stubs import BEGIN, END

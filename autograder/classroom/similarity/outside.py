@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from autograder.classroom.model.results import Texts
+from autograder.classroom.model.summaries import Texts
 from autograder.classroom.tree import Node, OnDisk, open_tree, read_parts
 from autograder.classroom.writeups.reading import TEXT_KINDS
 from autograder.course.assignment import Assignment

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
-from autograder.classroom.model.results import Fingerprints
+from autograder.classroom.model.summaries import Fingerprints
 from autograder.classroom.similarity.fingerprints import OTHER_CODE
 from autograder.classroom.similarity.leads import Author, Lead, LeadKind, Likeness, Match, Medium
 

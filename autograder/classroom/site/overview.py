@@ -10,8 +10,8 @@ from functools import cached_property
 from autograder.classroom.lms.route import Upload
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import Attempt, Choice
-from autograder.classroom.model.results import CheckScore, Outcome
 from autograder.classroom.model.standing import Standing
+from autograder.classroom.model.summaries import CheckScore, Outcome
 from autograder.classroom.names import Student, file_stem
 from autograder.course.manifest import ANSWERS_FILE
 from autograder.text import printable, shorten

@@ -15,7 +15,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from autograder.classroom.model.results import Link
+from autograder.classroom.model.summaries import Link
 from autograder.classroom.writeups import convert
 from autograder.classroom.writeups.headings import find_heading
 from autograder.course.manifest import Written

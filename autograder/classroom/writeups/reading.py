@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
-from autograder.classroom.model.results import Final, Link, WriteUps, WrittenAnswer
+from autograder.classroom.model.summaries import Final, Link, WriteUps, WrittenAnswer
 from autograder.classroom.names import short_hash
 from autograder.classroom.writeups.headings import UNKNOWN, split
 from autograder.classroom.writeups.markdown import PICTURE, picture_in, shown_cells
@@ -262,7 +262,7 @@ def _other_documents(assignment: Assignment, submission: Submission) -> list[str
 
 @cache
 def _kit_texts(assignment: Assignment) -> list[bytes]:
-    from autograder.release.contents import kit_files  # slow to import, and seldom needed
+    from autograder.release.kit_files import kit_files  # slow to import, and seldom needed
 
     try:
         return [_squeezed(content) for content in kit_files(assignment).values()]

@@ -13,9 +13,9 @@ from autograder.course.assignment import Assignment
 from autograder.course.layout import PACKAGE
 from autograder.errors import GraderFault, Refused
 from autograder.files import make_zip, write_tree
-from autograder.release.contents import read_tree
 from autograder.release.gradescope import bundle
 from autograder.release.gradescope.bundle import COURSE, DATA, ENGINE, LABEL, Label
+from autograder.release.kit_files import read_tree
 from autograder.reports.results_json import dumps
 from autograder.verification.consistency import require_consistent
 

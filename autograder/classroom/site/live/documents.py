@@ -6,7 +6,7 @@ from flask import Blueprint, abort, request, send_from_directory
 from werkzeug.wrappers import Response
 
 from autograder.classroom.marking.same_answers import versions_of
-from autograder.classroom.model.results import Link
+from autograder.classroom.model.summaries import Link
 from autograder.classroom.site.live.site import back, live, typed_integer
 from autograder.classroom.writeups.previews import Opened
 

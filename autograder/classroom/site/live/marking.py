@@ -107,7 +107,7 @@ def zero_blanks(question: str) -> Response:
 @routes.get("/mark/<question>/<alias>/who")
 def who(question: str, alias: str) -> Response:
     student = live.cohort.students[live.site.author(alias)]
-    return see(url_for("reading.student_page", stem=student.stem))
+    return see(url_for("browsing.student_page", stem=student.stem))
 
 
 def _onwards(question: str, pile: str) -> Response:

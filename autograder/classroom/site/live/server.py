@@ -20,7 +20,14 @@ from werkzeug.wrappers import Response
 from autograder.classroom.database import locked
 from autograder.classroom.marking.sheet_import import import_sheets
 from autograder.classroom.model.cohort import Cohort
-from autograder.classroom.site.live import access, adjusting, documents, failures, marking, reading
+from autograder.classroom.site.live import (
+    access,
+    adjusting,
+    browsing,
+    documents,
+    failure_groups,
+    marking,
+)
 from autograder.classroom.site.live.queues import Marker
 from autograder.classroom.site.live.site import Site, Visit
 from autograder.classroom.site.live.writer import Writer
@@ -37,7 +44,7 @@ BROWSER_COOKIE = "browser"  # no secret: it only tells apart those who share a l
 def make_app(site: Site) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
     app = Flask(__name__, static_folder=Path(__file__).parents[1] / "static")
-    for module in (reading, marking, adjusting, failures, documents):
+    for module in (browsing, marking, adjusting, failure_groups, documents):
         app.register_blueprint(module.routes)
 
     @app.before_request

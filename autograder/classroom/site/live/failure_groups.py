@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 
 from autograder.classroom.model.cohort import Cohort
 from autograder.classroom.model.decisions import PartCredit, Remark
-from autograder.classroom.model.results import CheckScore, Details
+from autograder.classroom.model.summaries import CheckScore, Details
 from autograder.classroom.names import short_hash
 from autograder.classroom.site.live.site import live, see, typed_number
 from autograder.course.manifest import Manifest

@@ -15,7 +15,7 @@ from autograder.classroom.model.standing import Standing
 from autograder.classroom.model.tally import standing_of
 from autograder.classroom.outputs import REPORTS
 from autograder.classroom.sheets import number
-from autograder.classroom.site.live.failures import failing_groups
+from autograder.classroom.site.live.failure_groups import failing_groups
 from autograder.classroom.site.live.site import live
 from autograder.classroom.site.overview import Overview, troubles
 from autograder.classroom.site.pages import CLASS_PAGE, pages_of
@@ -27,7 +27,7 @@ from autograder.text import decode, shorten
 
 MAX_FILES, MAX_LINES, MAX_SHOWN = 20, 1000, 8000
 
-routes = Blueprint("reading", __name__)
+routes = Blueprint("browsing", __name__)
 
 
 @routes.get("/")
